@@ -1,0 +1,102 @@
+import * as E from 'fp-ts/lib/Either.js'
+import type * as t from 'io-ts'
+import { decodeJson, messageOf } from '../codec/decode.js'
+import { followEvents, type FollowOptions } from './follow.js'
+import { Bytes, Problem } from './route.js'
+import type { BodyOf, ParamsOf, QueryOf, ReplyOf, Route } from './route.js'
+import { routes, type Routes } from './routes.js'
+
+export interface ClientOptions {
+  /** The server's address, such as `http://127.0.0.1:4870`. */
+  readonly baseUrl: string
+  readonly token: string
+}
+
+/** A part of a request, which may be left out when nothing in it is required. */
+type Part<Name extends string, A> =
+  Record<never, never> extends A ? Partial<Readonly<Record<Name, A>>> : Readonly<Record<Name, A>>
+
+export type RequestOf<R extends Route> = Part<'params', ParamsOf<R>> &
+  Part<'query', QueryOf<R>> &
+  Part<'body', BodyOf<R>> & { readonly idempotencyKey?: string }
+
+export type Result<A> = E.Either<Problem, A>
+
+export interface Client {
+  /** Calls one route. It never rejects: a failure is a Left. */
+  readonly call: <Name extends keyof Routes>(
+    name: Name,
+    request: RequestOf<Routes[Name]>,
+  ) => Promise<Result<ReplyOf<Routes[Name]>>>
+  /** Follows the event stream, reconnecting with no gap, until the signal aborts. */
+  readonly follow: (options: FollowOptions) => Promise<void>
+}
+
+interface AnyRequest {
+  readonly params?: Readonly<Record<string, string>>
+  readonly query?: object
+  readonly body?: unknown
+  readonly idempotencyKey?: string
+}
+
+const addressOf = (baseUrl: string, path: string, request: AnyRequest): string => {
+  const filled = path.replace(/:(\w+)/g, (_, name: string) =>
+    encodeURIComponent(request.params?.[name] ?? ''),
+  )
+  const pairs = Object.entries(request.query ?? {}).filter(([, value]) => value !== undefined)
+  const search = new URLSearchParams(pairs.map(([key, value]) => [key, String(value)])).toString()
+  return `${baseUrl.replace(/\/+$/, '')}/api${filled}${search && `?${search}`}`
+}
+
+const payloadOf = (route: Route, body: unknown): { type: string; data: BodyInit } | null => {
+  if (route.method === 'GET' || route.method === 'DELETE') return null
+  return Bytes.is(body)
+    ? { type: 'application/octet-stream', data: body }
+    : { type: 'application/json', data: JSON.stringify(body ?? {}) }
+}
+
+const readReply = async <A>(codec: t.Decoder<unknown, A>, reply: Response): Promise<Result<A>> => {
+  const { status } = reply
+  const odd = (detail: string): Problem => ({ title: 'Unexpected reply', status, detail })
+  if (!reply.ok) {
+    const problem = decodeJson(Problem, await reply.text())
+    return E.left(E.isRight(problem) ? problem.right : odd(`The server answered ${status}.`))
+  }
+  return Object.is(codec, Bytes)
+    ? E.mapLeft(() => odd('Expected bytes.'))(
+        codec.decode(new Uint8Array(await reply.arrayBuffer())),
+      )
+    : E.mapLeft(odd)(decodeJson(codec, await reply.text(), 'the reply'))
+}
+
+export const createClient = ({ baseUrl, token }: ClientOptions): Client => {
+  const authorization = { authorization: `Bearer ${token}` }
+
+  const send = async <R extends Route>(
+    route: R,
+    request: AnyRequest,
+  ): Promise<Result<ReplyOf<R>>> => {
+    const payload = payloadOf(route, request.body)
+    const headers = {
+      ...authorization,
+      ...(payload && { 'content-type': payload.type }),
+      ...(request.idempotencyKey && { 'idempotency-key': request.idempotencyKey }),
+    }
+    try {
+      const init = { method: route.method, headers, body: payload?.data }
+      return await readReply(
+        route.reply,
+        await fetch(addressOf(baseUrl, route.path, request), init),
+      )
+    } catch (error) {
+      const detail = `Baton did not answer (${messageOf(error)}). Check that it is running.`
+      return E.left({ title: 'No answer', status: 0, detail })
+    }
+  }
+
+  return {
+    call: (name, request) => send(routes[name], request),
+    follow: (options) =>
+      followEvents(addressOf(baseUrl, '/events', { query: options.query }), authorization, options),
+  }
+}

@@ -1,0 +1,155 @@
+import * as t from 'io-ts'
+import { list, nullable, oneOf, optionals, refine, struct } from '../codec/combinators.js'
+import { Count, Text, fromQuery } from '../codec/scalars.js'
+import { AgentDefinition, AgentInfo, SkippedFile } from '../records/agent.js'
+import { HistoryEvent, PhaseEvent } from '../records/events.js'
+import { Folder, RepoInfo, ServerInfo } from '../records/machine.js'
+import { PermissionDecision } from '../records/permission.js'
+import { Plan } from '../records/plan.js'
+import { Settings } from '../records/settings.js'
+import { Lane, statusTypes } from '../records/status.js'
+import { Task, TaskSummary } from '../records/task.js'
+import { budgetFields } from '../records/usage.js'
+import { Bytes, Nothing, pageFields, paging, route } from './route.js'
+
+const both = <A extends t.Props, B extends t.Props>(
+  needed: A,
+  optional: B,
+): t.IntersectionC<[ReturnType<typeof struct<A>>, ReturnType<typeof optionals<B>>]> =>
+  t.intersection([struct(needed), optionals(optional)], 'an object')
+
+const Statuses = refine(t.string, `one or more of ${statusTypes.join(', ')}`, (text) =>
+  text.split(',').every((name) => statusTypes.some((type) => type === name)),
+)
+
+const agentName = nullable(Text)
+const budget = nullable(optionals(budgetFields))
+const inRepo = optionals({ repo: Text })
+const { name: _name, ...agentFields } = AgentDefinition.type.type.props
+
+export const routes = {
+  health: route('GET', '/health', 'Check that the server is up', {
+    reply: struct({ status: t.string }),
+  }),
+  server: route('GET', '/server', 'Describe the server and the programs that it found', {
+    reply: ServerInfo,
+  }),
+  getSettings: route('GET', '/settings', 'Read the settings', { reply: Settings }),
+  putSettings: route('PUT', '/settings', 'Replace the settings', {
+    body: Settings,
+    reply: Settings,
+  }),
+
+  listTasks: route('GET', '/tasks', 'List tasks, newest change first', {
+    query: optionals({ ...paging, status: Statuses, lane: Lane, q: t.string }),
+    reply: struct(pageFields(TaskSummary)),
+  }),
+  createTask: route('POST', '/tasks', 'Create a task', {
+    body: both({ description: Text }, { repo: nullable(Text) }),
+    reply: Task,
+    status: 201,
+  }),
+  getTask: route('GET', '/tasks/:id', 'Read a task and its handoffs', { reply: Task }),
+  deleteTask: route('DELETE', '/tasks/:id', 'Delete a task, keeping its files in git', {
+    reply: struct({ id: t.string, keptRef: nullable(t.string), detail: t.string }),
+  }),
+  planTask: route('POST', '/tasks/:id/plan', 'Have an agent plan the task', {
+    body: optionals({ agentName }),
+    reply: Task,
+  }),
+  putPlan: route('PUT', '/tasks/:id/plan', 'Set the plan', { body: Plan, reply: Task }),
+  startTask: route('POST', '/tasks/:id/start', 'Start the task', {
+    body: optionals({ agentName, prompt: nullable(Text), budget, unattended: t.boolean }),
+    reply: Task,
+  }),
+  answer: route('POST', '/tasks/:id/answers', 'Answer the open questions', {
+    body: both({ answers: list(t.string) }, { questionId: nullable(t.string) }),
+    reply: Task,
+  }),
+  sendMessage: route('POST', '/tasks/:id/messages', 'Write to the agent that you started', {
+    body: struct({ text: Text }),
+    reply: Task,
+  }),
+  decidePermission: route('POST', '/tasks/:id/permissions/:permissionId', 'Allow or deny', {
+    body: both({ decision: PermissionDecision }, { reason: nullable(t.string) }),
+    reply: Task,
+  }),
+  cancelTask: route('POST', '/tasks/:id/cancel', 'Stop all work on the task', { reply: Task }),
+  completeTask: route('POST', '/tasks/:id/complete', 'Mark a waiting task as done', {
+    reply: Task,
+  }),
+  resumeTask: route('POST', '/tasks/:id/resume', 'Go on, perhaps with another agent or budget', {
+    body: optionals({ agentName, budget }),
+    reply: Task,
+  }),
+  restartTurn: route('POST', '/tasks/:id/restart', 'Stop a running program and run it again', {
+    body: optionals({ handoffIndex: nullable(Count) }),
+    reply: Task,
+  }),
+  history: route('GET', '/tasks/:id/history', 'List what happened, oldest first', {
+    query: optionals(paging),
+    reply: struct(pageFields(HistoryEvent)),
+  }),
+  activity: route('GET', '/tasks/:id/activity', 'List what the agents said and did', {
+    query: optionals({
+      ...paging,
+      handoffIndex: fromQuery(Count),
+      phaseIndex: fromQuery(Count),
+      order: oneOf('oldest', 'newest'),
+      raw: fromQuery(t.boolean),
+    }),
+    reply: struct(pageFields(PhaseEvent)),
+  }),
+
+  addAttachment: route('POST', '/tasks/:id/attachments', 'Attach a file', {
+    query: struct({ filename: Text }),
+    body: Bytes,
+    reply: Task,
+    status: 201,
+  }),
+  getAttachment: route('GET', '/tasks/:id/attachments/:filename', 'Download an attachment', {
+    reply: Bytes,
+  }),
+  deleteAttachment: route('DELETE', '/tasks/:id/attachments/:filename', 'Remove an attachment', {
+    reply: Task,
+  }),
+
+  listAgents: route('GET', '/agents', 'List agents, and the files that were skipped', {
+    query: inRepo,
+    reply: struct({ ...pageFields(AgentInfo), skipped: list(SkippedFile) }),
+  }),
+  getAgent: route('GET', '/agents/:name', 'Read an agent', { query: inRepo, reply: AgentInfo }),
+  putAgent: route('PUT', '/agents/:name', 'Create or change an agent', {
+    query: inRepo,
+    body: struct(agentFields),
+    reply: AgentInfo,
+  }),
+  deleteAgent: route('DELETE', '/agents/:name', "Delete an agent's file", {
+    query: inRepo,
+    reply: Nothing,
+  }),
+
+  inspectRepo: route('GET', '/repo', 'Describe the repository that holds a folder', {
+    query: struct({ path: Text }),
+    reply: RepoInfo,
+  }),
+  trustRepo: route('POST', '/repo/trust', 'Let a repository supply files that run code', {
+    body: struct({ path: Text, trusted: t.boolean }),
+    reply: RepoInfo,
+  }),
+  listFolders: route('GET', '/folders', 'List the folders in a folder', {
+    query: optionals({ path: Text }),
+    reply: Folder,
+  }),
+} as const
+
+export type Routes = typeof routes
+
+/** The query of `GET /events`, which answers with a stream and so stands outside the table. */
+export const EventsQuery = optionals({
+  /** Only this task's events. */
+  taskId: Text,
+  /** `task` and `deleted` events of every task, and the other kinds for this task alone. */
+  focus: t.string,
+})
+export type EventsQuery = t.TypeOf<typeof EventsQuery>

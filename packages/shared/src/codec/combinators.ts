@@ -1,0 +1,98 @@
+import * as E from 'fp-ts/lib/Either.js'
+import * as t from 'io-ts'
+
+export type JsonSchema = Readonly<Record<string, unknown>>
+
+/** How a codec made here appears in JSON Schema: `inner`'s schema with `extra` laid over it. */
+export interface Annotation {
+  readonly inner: t.Mixed | null
+  readonly extra: JsonSchema
+  readonly nullable?: boolean
+}
+
+const annotations = new WeakMap<t.Mixed, Annotation>()
+
+export const annotationOf = (codec: t.Mixed): Annotation | undefined => annotations.get(codec)
+
+export const annotate = <C extends t.Mixed>(codec: C, annotation: Annotation): C => {
+  annotations.set(codec, annotation)
+  return codec
+}
+
+/** An object whose unknown fields are accepted and dropped. */
+export const struct = <P extends t.Props>(props: P): t.ReadonlyC<t.ExactC<t.TypeC<P>>> =>
+  t.readonly(t.exact(t.type(props, 'an object'), 'an object'), 'an object')
+
+/** An object whose fields may all be left out. */
+export const optionals = <P extends t.Props>(props: P): t.ExactC<t.PartialC<P>> =>
+  t.exact(t.partial(props, 'an object'), 'an object')
+
+/** One member of a union that is tagged by `type`. */
+export const tagged = <T extends string, P extends t.Props>(
+  type: T,
+  props: P,
+): t.ReadonlyC<t.ExactC<t.TypeC<{ type: t.LiteralC<T> } & P>>> =>
+  struct({ type: t.literal(type), ...props })
+
+export const list = <C extends t.Mixed>(item: C): t.ReadonlyArrayC<C> =>
+  t.readonlyArray(item, 'a list')
+
+export const oneOf = <const V extends string>(...values: readonly V[]): t.Type<V> => {
+  const is = (value: unknown): value is V => values.some((known) => known === value)
+  const validate: t.Validate<unknown, V> = (value, context) =>
+    is(value) ? t.success(value) : t.failure(value, context)
+  const codec = new t.Type(`one of ${values.join(', ')}`, is, validate, t.identity)
+  return annotate(codec, { inner: null, extra: { type: 'string', enum: values } })
+}
+
+/** A value that may be null. A missing one reads as null. */
+export const nullable = <A, O>(inner: t.Type<A, O>): t.Type<A | null, O | null> =>
+  annotate(
+    new t.Type<A | null, O | null>(
+      inner.name,
+      (value): value is A | null => value === null || inner.is(value),
+      (value, context) =>
+        value === null || value === undefined ? t.success(null) : inner.validate(value, context),
+      (value) => (value === null ? null : inner.encode(value)),
+    ),
+    { inner, extra: {}, nullable: true },
+  )
+
+/** A value that reads as `fallback` when it is missing or null. */
+export const withDefault = <A, O>(inner: t.Type<A, O>, fallback: NoInfer<A>): t.Type<A, O> =>
+  annotate(
+    new t.Type<A, O>(
+      inner.name,
+      inner.is,
+      (value, context) => inner.validate(value ?? fallback, context),
+      inner.encode,
+    ),
+    { inner, extra: { default: fallback } },
+  )
+
+/** Narrows a codec. `name` completes the sentence "… must be". */
+export const refine = <A, O>(
+  inner: t.Type<A, O>,
+  name: string,
+  holds: (value: A) => boolean,
+  extra: JsonSchema = {},
+): t.Type<A, O> =>
+  annotate(
+    new t.Type<A, O>(
+      name,
+      (value): value is A => inner.is(value) && holds(value),
+      (value, context) => {
+        const result = inner.validate(value, context)
+        return E.isLeft(result) || holds(result.right) ? result : t.failure(value, context)
+      },
+      inner.encode,
+    ),
+    { inner, extra },
+  )
+
+/** Adds the description that agents and API readers see. */
+export const described = <A, O>(inner: t.Type<A, O>, description: string): t.Type<A, O> =>
+  annotate(new t.Type<A, O>(inner.name, inner.is, inner.validate, inner.encode), {
+    inner,
+    extra: { description },
+  })

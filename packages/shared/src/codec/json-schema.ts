@@ -1,0 +1,40 @@
+import * as E from 'fp-ts/lib/Either.js'
+import * as t from 'io-ts'
+import { annotationOf, type JsonSchema } from './combinators.js'
+
+const objectSchema = (props: t.Props, partial: boolean): JsonSchema => {
+  const fields = Object.entries(props)
+  const needed = fields.filter(([, codec]) => !partial && E.isLeft(codec.decode(undefined)))
+  return {
+    type: 'object',
+    properties: Object.fromEntries(fields.map(([name, codec]) => [name, toJsonSchema(codec)])),
+    ...(needed.length > 0 && { required: needed.map(([name]) => name) }),
+  }
+}
+
+/** The JSON Schema (2020-12) of what a codec accepts, so that codecs stay the only schema. */
+export const toJsonSchema = (codec: t.Mixed): JsonSchema => {
+  const note = annotationOf(codec)
+  if (note) {
+    const schema = { ...(note.inner && toJsonSchema(note.inner)), ...note.extra }
+    return note.nullable ? { anyOf: [schema, { type: 'null' }] } : schema
+  }
+  if (codec instanceof t.StringType) return { type: 'string' }
+  if (codec instanceof t.NumberType) return { type: 'number' }
+  if (codec instanceof t.BooleanType) return { type: 'boolean' }
+  if (codec instanceof t.NullType) return { type: 'null' }
+  if (codec instanceof t.UnknownType) return {}
+  if (codec instanceof t.AnyDictionaryType) return { type: 'object' }
+  if (codec instanceof t.LiteralType) return { const: codec.value }
+  if (codec instanceof t.ReadonlyType || codec instanceof t.ExactType)
+    return toJsonSchema(codec.type)
+  if (codec instanceof t.InterfaceType) return objectSchema(codec.props, false)
+  if (codec instanceof t.PartialType) return objectSchema(codec.props, true)
+  if (codec instanceof t.ReadonlyArrayType)
+    return { type: 'array', items: toJsonSchema(codec.type) }
+  if (codec instanceof t.DictionaryType)
+    return { type: 'object', additionalProperties: toJsonSchema(codec.codomain) }
+  if (codec instanceof t.UnionType) return { anyOf: codec.types.map(toJsonSchema) }
+  if (codec instanceof t.IntersectionType) return { allOf: codec.types.map(toJsonSchema) }
+  throw new Error(`The codec "${codec.name}" has no JSON Schema. Annotate it.`)
+}

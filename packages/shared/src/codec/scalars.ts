@@ -1,0 +1,46 @@
+import * as t from 'io-ts'
+import { annotate, refine } from './combinators.js'
+
+export const Text = refine(t.string, 'text that is not empty', (text) => text.trim() !== '', {
+  minLength: 1,
+})
+
+const wholeFrom = (minimum: number): t.Type<number> =>
+  refine(
+    t.number,
+    `a whole number, ${minimum} or more`,
+    (value) => Number.isSafeInteger(value) && value >= minimum,
+    { type: 'integer', minimum },
+  )
+
+export const Count = wholeFrom(0)
+export const PositiveCount = wholeFrom(1)
+
+export const Positive = refine(
+  t.number,
+  'a number above 0',
+  (value) => Number.isFinite(value) && value > 0,
+  { exclusiveMinimum: 0 },
+)
+
+export const Timestamp = refine(
+  t.string,
+  'an ISO 8601 time in UTC',
+  (text) => /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$/.test(text) && !isNaN(Date.parse(text)),
+  { format: 'date-time' },
+)
+
+/** A number or boolean as a query string holds it. */
+export const fromQuery = <A>(inner: t.Type<A>): t.Type<A> => {
+  const parse = (value: unknown): unknown =>
+    typeof value === 'string' && /^(0|[1-9]\d*|true|false)$/.test(value) ? JSON.parse(value) : value
+  return annotate(
+    new t.Type<A>(
+      inner.name,
+      inner.is,
+      (v, context) => inner.validate(parse(v), context),
+      (v) => v,
+    ),
+    { inner, extra: {} },
+  )
+}

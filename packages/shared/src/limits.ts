@@ -1,0 +1,15 @@
+const MIB = 1024 * 1024
+
+export const limits = {
+  requestBytes: 8 * MIB,
+  promptBytes: 4 * MIB,
+  attachmentBytes: 25 * MIB,
+  lineBytes: 16 * MIB,
+  outputBytes: 4 * MIB,
+  taskBytes: 64 * MIB,
+  nestedHandoffs: 8,
+  handoffs: 100,
+  pageItems: 1000,
+} as const
+
+export const mebibytes = (bytes: number): string => `${bytes / MIB} MiB`

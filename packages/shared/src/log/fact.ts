@@ -1,0 +1,128 @@
+import * as t from 'io-ts'
+import { list, nullable, oneOf, tagged } from '../codec/combinators.js'
+import { Count, Timestamp } from '../codec/scalars.js'
+import { Agent } from '../records/agent.js'
+import { CompletionReport, Outcome } from '../records/handoff.js'
+import { Permission, PermissionDecision } from '../records/permission.js'
+import { Plan } from '../records/plan.js'
+import { Status } from '../records/status.js'
+import { Attachment, Base } from '../records/task.js'
+import { Budget, Usage } from '../records/usage.js'
+
+/** `planner` and `lead` were asked by the user, a `callee` by another agent. */
+export const Role = oneOf('planner', 'lead', 'callee')
+export type Role = t.TypeOf<typeof Role>
+
+/** A tool call that decides what follows the turn. */
+export const Intent = t.union([
+  tagged('handoff', { agent: Agent, prompt: t.string }),
+  tagged('ask', { questions: list(t.string) }),
+  tagged('plan', { plan: Plan }),
+  tagged('report', { report: CompletionReport }),
+])
+export type Intent = t.TypeOf<typeof Intent>
+
+export const Ending = t.union([
+  tagged('finished', {}),
+  tagged('failed', { error: t.string }),
+  tagged('quota', { error: t.string, retryAt: nullable(Timestamp), fallback: nullable(Agent) }),
+  // The program no longer has the conversation that it was asked to continue.
+  tagged('forgot', {}),
+  // Baton ended the turn on purpose.
+  tagged('stopped', {}),
+  // The server died during the turn.
+  tagged('crashed', {}),
+])
+export type Ending = t.TypeOf<typeof Ending>
+
+export const StopReason = oneOf('budget', 'restart', 'grace')
+export type StopReason = t.TypeOf<typeof StopReason>
+
+const handoffIndex = Count
+
+/**
+ * A turn's input is `recap + news`. The recap retells the conversation to a program that cannot
+ * continue it, and is kept apart so that the next recap does not retell it too. `delivered` counts
+ * the queued messages that the news includes.
+ */
+const prompt = { recap: t.string, news: t.string, delivered: Count }
+
+/** One change to a task. This is the stored format: add facts and optional fields, change none. */
+export const Fact = t.union(
+  [
+    tagged('TaskCreated', { id: t.string, description: t.string, repo: t.string, budget: Budget }),
+    tagged('AttachmentAdded', { attachment: Attachment }),
+    tagged('AttachmentRemoved', { filename: t.string }),
+    tagged('WorktreeCreated', { branch: t.string, path: t.string, base: Base }),
+    tagged('BudgetSet', { budget: Budget }),
+    tagged('UnattendedSet', { unattended: t.boolean }),
+    tagged('AgentChosen', { role: oneOf('planner', 'lead'), agent: Agent }),
+    tagged('PlanSet', { plan: Plan, handoffIndex: nullable(Count) }),
+    tagged('MessageSent', { text: t.string }),
+    tagged('HandoffOpened', {
+      handoffIndex,
+      agent: Agent,
+      role: Role,
+      parentIndex: nullable(Count),
+      instructions: t.string,
+      ...prompt,
+      /** The handoff whose conversation this one carries on. */
+      continues: nullable(Count),
+      session: nullable(t.string),
+      /** The agents that had this same job before. */
+      triedAgents: list(t.string),
+    }),
+    tagged('TurnQueued', { handoffIndex, reason: t.string, ...prompt }),
+    tagged('TurnStarted', { handoffIndex, attempt: Count, snapshot: nullable(t.string) }),
+    tagged('SessionNoted', { handoffIndex, session: t.string }),
+    tagged('SilenceNoted', { handoffIndex, since: nullable(Timestamp) }),
+    tagged('IntentRecorded', { handoffIndex, intent: Intent }),
+    tagged('PermissionRequested', { handoffIndex, permission: Permission }),
+    tagged('PermissionDecided', {
+      handoffIndex,
+      permission: Permission,
+      decision: PermissionDecision,
+      reason: nullable(t.string),
+      by: oneOf('user', 'earlier decision', 'unattended mode', 'read-only planning'),
+    }),
+    tagged('StopRequested', { handoffIndex, reason: StopReason }),
+    tagged('TurnEnded', {
+      handoffIndex,
+      ending: Ending,
+      output: t.string,
+      usage: Usage,
+      snapshot: nullable(t.string),
+    }),
+    tagged('QuestionsAsked', { handoffIndex, questionId: t.string, questions: list(t.string) }),
+    tagged('AnswersSubmitted', { handoffIndex, questionId: t.string, answers: list(t.string) }),
+    tagged('HandoffPaused', {
+      handoffIndex,
+      reason: t.string,
+      detail: t.string,
+      until: nullable(Timestamp),
+    }),
+    tagged('HandoffClosed', {
+      handoffIndex,
+      agentName: t.string,
+      outcome: Outcome,
+      error: nullable(t.string),
+      outputLength: Count,
+      /** True when another handoff takes over the job, so that the caller goes on waiting. */
+      replaced: t.boolean,
+    }),
+    // The work is over, for now. Any handoff that is still open is abandoned.
+    tagged('TaskSettled', { status: Status }),
+    tagged('StatusChanged', { from: t.string, status: Status }),
+  ],
+  'a known fact',
+)
+export type Fact = t.TypeOf<typeof Fact>
+
+export type FactOf<T extends Fact['type']> = Extract<Fact, { type: T }>
+
+/** A fact in its place in a task's log. `seq` counts from 1. */
+export interface Entry<F extends Fact = Fact> {
+  readonly seq: number
+  readonly at: string
+  readonly fact: F
+}

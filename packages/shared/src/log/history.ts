@@ -1,0 +1,101 @@
+import type { HistoryEvent } from '../records/events.js'
+import type { Status } from '../records/status.js'
+import { clip } from '../text.js'
+import type { Entry, Fact } from './fact.js'
+
+const VALUE_CHARS = 200
+
+type Data = Readonly<Record<string, string | number | null>>
+type Told = readonly [eventType: string, data: Data] | null
+
+const causeOf = (status: Status): Data => {
+  if (status.type === 'waiting') return { reason: status.reason, detail: status.detail }
+  return status.type === 'failed' ? { detail: status.message } : {}
+}
+
+const tell = (fact: Fact): Told => {
+  switch (fact.type) {
+    case 'TaskCreated':
+      return ['task_created', {}]
+    case 'AttachmentAdded':
+      return ['attachment_added', { filename: fact.attachment.filename }]
+    case 'AttachmentRemoved':
+      return ['attachment_removed', { filename: fact.filename }]
+    case 'WorktreeCreated': {
+      const { branch, base } = fact
+      return ['worktree_created', { branch, uncommittedLeftOut: base.leftOut.count }]
+    }
+    case 'BudgetSet':
+      return ['budget_set', fact.budget]
+    case 'UnattendedSet':
+      return ['unattended_set', { unattended: String(fact.unattended) }]
+    case 'AgentChosen':
+      return fact.role === 'planner' ? ['planning_started', { agentName: fact.agent.name }] : null
+    case 'PlanSet':
+      return [
+        fact.handoffIndex === null ? 'plan_edited' : 'planning_completed',
+        { summary: fact.plan.summary },
+      ]
+    case 'MessageSent':
+      return ['message_sent', { text: fact.text }]
+    case 'HandoffOpened': {
+      const { agent, handoffIndex, parentIndex } = fact
+      return ['agent_handoff_started', { agentName: agent.name, handoffIndex, parentIndex }]
+    }
+    case 'HandoffClosed': {
+      const { agentName, handoffIndex, outputLength, outcome } = fact
+      return ['agent_handoff_completed', { agentName, handoffIndex, outputLength, outcome }]
+    }
+    case 'IntentRecorded': {
+      const { intent, handoffIndex } = fact
+      return intent.type === 'report'
+        ? ['completion_report_submitted', { handoffIndex, status: intent.report.status }]
+        : null
+    }
+    case 'QuestionsAsked': {
+      const { handoffIndex, questionId, questions } = fact
+      return ['questions_asked', { handoffIndex, questionId, text: questions.join(' · ') }]
+    }
+    case 'AnswersSubmitted': {
+      const { handoffIndex, questionId, answers } = fact
+      return ['answers_submitted', { handoffIndex, questionId, text: answers.join(' · ') }]
+    }
+    case 'PermissionRequested':
+      return ['permission_requested', fact.permission]
+    case 'PermissionDecided': {
+      const { permission, decision, reason, by } = fact
+      return ['permission_decided', { ...permission, decision, reason, by }]
+    }
+    case 'SilenceNoted':
+      return fact.since === null
+        ? null
+        : ['agent_silent', { handoffIndex: fact.handoffIndex, since: fact.since }]
+    case 'TurnQueued':
+      return fact.reason === 'restart' || fact.reason === 'rebuilt'
+        ? ['turn_repeated', { handoffIndex: fact.handoffIndex, reason: fact.reason }]
+        : null
+    case 'StatusChanged': {
+      const { from, status } = fact
+      return from === status.type
+        ? null
+        : ['status_changed', { from, to: status.type, ...causeOf(status) }]
+    }
+    case 'TurnStarted':
+    case 'TurnEnded':
+    case 'SessionNoted':
+    case 'StopRequested':
+    case 'HandoffPaused':
+    case 'TaskSettled':
+      return null
+  }
+}
+
+/** What a fact adds to the history. It needs no other fact, so history is read in pages. */
+export const toHistoryEvent = ({ seq, at, fact }: Entry): HistoryEvent | null => {
+  const told = tell(fact)
+  if (!told) return null
+  const [eventType, data] = told
+  const present = Object.entries(data).filter(([, value]) => value !== null)
+  const short = present.map(([key, value]) => [key, clip(String(value), VALUE_CHARS)])
+  return { seq, timestamp: at, eventType, data: Object.fromEntries(short) }
+}

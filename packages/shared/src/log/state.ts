@@ -1,0 +1,114 @@
+import type { Agent } from '../records/agent.js'
+import type { HandoffRecord } from '../records/handoff.js'
+import type { Permission } from '../records/permission.js'
+import type { Plan } from '../records/plan.js'
+import type { Status } from '../records/status.js'
+import type { Attachment, Base } from '../records/task.js'
+import type { Budget, Usage } from '../records/usage.js'
+import type { Ending, Intent, Role, StopReason } from './fact.js'
+import { findNewest, type Stack } from './stack.js'
+
+/** Where an open handoff stands. */
+export type Step =
+  | { readonly type: 'queued' }
+  | {
+      readonly type: 'running'
+      /** Since when its time counts against the budget. Null while it waits for a permission. */
+      readonly since: string | null
+      readonly permissions: readonly Permission[]
+    }
+  // Between turns. It stays here while the agents that it called are working.
+  | { readonly type: 'idle'; readonly ending: Ending }
+  | { readonly type: 'asking'; readonly questionId: string; readonly questions: readonly string[] }
+  | {
+      readonly type: 'paused'
+      readonly reason: string
+      readonly detail: string
+      readonly until: string | null
+    }
+
+export interface Utterance {
+  readonly to: 'agent' | 'baton'
+  readonly text: string
+}
+
+export interface Handoff {
+  readonly index: number
+  readonly record: Omit<HandoffRecord, 'state'>
+  readonly role: Role
+  readonly agent: Agent
+  readonly depth: number
+  readonly step: Step
+  /** The number of turns begun. A result must name the latest. */
+  readonly attempt: number
+  /** The program's own id for the conversation. */
+  readonly session: string | null
+  readonly transcript: Stack<Utterance>
+  /** What the agent was last asked, leaving aside requests to try that again. */
+  readonly request: string
+  /** The latest turn's deciding calls that have not been acted on yet. */
+  readonly intents: readonly Intent[]
+  /** When the latest turn made its last deciding call. */
+  readonly decidedAt: string | null
+  /** The handoffs that the latest turn asked for and that have closed. */
+  readonly results: readonly Handoff['record'][]
+  readonly stopReason: StopReason | null
+  readonly abandoned: boolean
+  /** Crashes and quota pauses since a turn last finished. */
+  readonly crashes: number
+  readonly quotaPauses: number
+  readonly triedAgents: readonly string[]
+}
+
+export interface Worktree {
+  readonly branch: string
+  readonly path: string
+  readonly base: Base
+}
+
+export interface Exchange {
+  readonly questions: readonly string[]
+  readonly answers: readonly string[]
+}
+
+/** Everything that the facts of one task add up to. */
+export interface TaskState {
+  readonly id: string
+  readonly description: string
+  readonly repo: string
+  readonly seq: number
+  readonly createdAt: string
+  readonly updatedAt: string
+  readonly status: Status
+  /** The status to show while no handoff is open. */
+  readonly resting: Status
+  readonly plan: Plan | null
+  readonly attachments: readonly Attachment[]
+  readonly worktree: Worktree | null
+  readonly lastSnapshot: string | null
+  /** The agent that the user last chose, which gets their messages. A plan ends a planner's term. */
+  readonly entry: { readonly role: 'planner' | 'lead'; readonly agent: Agent } | null
+  readonly open: readonly Handoff[]
+  readonly closed: Stack<Handoff>
+  readonly handoffCount: number
+  readonly exchanges: Stack<Exchange>
+  readonly queuedMessages: readonly string[]
+  /** Whether queued messages may open a handoff. A failure or a cancel withdraws this. */
+  readonly delivering: boolean
+  readonly grants: Stack<Permission>
+  readonly unattended: boolean
+  readonly budget: Budget
+  readonly usage: Usage
+  readonly costIncomplete: boolean
+  readonly workedMs: number
+  readonly recordedBytes: number
+}
+
+export const openHandoff = (state: TaskState, index: number | null): Handoff | null =>
+  state.open.find((handoff) => handoff.index === index) ?? null
+
+export const findHandoff = (state: TaskState, index: number): Handoff | null =>
+  openHandoff(state, index) ?? findNewest(state.closed, (handoff) => handoff.index === index)
+
+export const pendingPermissions = ({ step, abandoned }: Handoff): readonly Permission[] =>
+  step.type === 'running' && !abandoned ? step.permissions : []

@@ -1,0 +1,56 @@
+import type { HandoffRecord } from '../records/handoff.js'
+import type { Task, TaskSummary } from '../records/task.js'
+import { clip } from '../text.js'
+import { oldestFirst } from './stack.js'
+import { pendingPermissions, type Handoff, type TaskState } from './state.js'
+
+const SUMMARY_CHARS = 500
+
+const stateOf = (handoff: Handoff): HandoffRecord['state'] => {
+  const { type } = handoff.step
+  if (handoff.record.outcome !== null) return 'closed'
+  if (pendingPermissions(handoff).length > 0) return 'waiting'
+  return type === 'queued' || type === 'running' ? type : 'waiting'
+}
+
+export const toRecord = (handoff: Handoff): HandoffRecord => ({
+  ...handoff.record,
+  state: stateOf(handoff),
+})
+
+export const toSummary = (state: TaskState): TaskSummary => ({
+  id: state.id,
+  description: clip(state.description, SUMMARY_CHARS),
+  repo: state.repo,
+  status: state.status,
+  attachments: state.attachments,
+  branch: state.worktree?.branch ?? null,
+  worktree: state.worktree?.path ?? null,
+  forkedFrom: null,
+  usage: state.usage,
+  createdAt: state.createdAt,
+  updatedAt: state.updatedAt,
+  seq: state.seq,
+  base: state.worktree?.base ?? null,
+  costIncomplete: state.costIncomplete,
+  budget: state.budget,
+  unattended: state.unattended,
+  handoffCount: state.handoffCount,
+  openHandoffs: state.open.map((handoff) => ({
+    handoffIndex: handoff.index,
+    agentName: handoff.agent.name,
+    state: stateOf(handoff),
+  })),
+  permissions: state.open.flatMap(pendingPermissions),
+  queuedMessages: state.queuedMessages.map((text) => clip(text, SUMMARY_CHARS)),
+})
+
+export const toTask = (state: TaskState): Task => ({
+  ...toSummary(state),
+  description: state.description,
+  queuedMessages: state.queuedMessages,
+  plan: state.plan,
+  agentChain: [...oldestFirst(state.closed), ...state.open]
+    .sort((a, b) => a.index - b.index)
+    .map(toRecord),
+})

@@ -1,0 +1,30 @@
+import { laneOf, type Status } from './records/status.js'
+import type { TaskSummary } from './records/task.js'
+
+/** What the user can ask of a task. A message is always accepted. */
+export type Move = 'plan' | 'start' | 'answer' | 'resume' | 'complete' | 'cancel' | 'delete'
+
+/** Waits that have no open handoff behind them. */
+const isRestingWait = (status: Status): boolean =>
+  status.type === 'waiting' && (status.reason === 'no_report' || status.reason === 'blocked')
+
+/** The one table of what each status allows: the server refuses by it, the page offers by it. */
+export const allows = ({ status }: Pick<TaskSummary, 'status'>, move: Move): boolean => {
+  const lane = laneOf(status)
+  const stopped = status.type === 'failed' || status.type === 'cancelled'
+  switch (move) {
+    case 'plan':
+      return lane === 'ready' || stopped
+    case 'start':
+    case 'delete':
+      return lane === 'ready' || lane === 'finished' || isRestingWait(status)
+    case 'answer':
+      return status.type === 'awaiting_input'
+    case 'resume':
+      return stopped || (status.type === 'waiting' && status.reason !== 'permission')
+    case 'complete':
+      return status.type === 'waiting'
+    case 'cancel':
+      return lane !== 'finished'
+  }
+}

@@ -1,0 +1,42 @@
+import * as t from 'io-ts'
+import { list, nullable, oneOf, struct, withDefault } from '../codec/combinators.js'
+import { Count, Timestamp } from '../codec/scalars.js'
+import { Usage, unknownUsage } from './usage.js'
+
+export const ReportStatus = oneOf('complete', 'blocked', 'failed')
+
+export const CompletionReport = struct({
+  status: ReportStatus,
+  summary: t.string,
+  blockedReason: nullable(t.string),
+})
+export type CompletionReport = t.TypeOf<typeof CompletionReport>
+
+export const HandoffState = oneOf('queued', 'running', 'waiting', 'closed')
+
+export const Outcome = oneOf('finished', 'failed', 'cancelled')
+export type Outcome = t.TypeOf<typeof Outcome>
+
+/** One agent given one job. */
+export const HandoffRecord = struct({
+  agentName: t.string,
+  provider: t.string,
+  parentIndex: nullable(Count),
+  instructions: t.string,
+  input: t.string,
+  followUps: list(struct({ at: Timestamp, reason: t.string, input: t.string })),
+  output: t.string,
+  completionReport: nullable(CompletionReport),
+  state: HandoffState,
+  outcome: nullable(Outcome),
+  error: nullable(t.string),
+  startedAt: nullable(Timestamp),
+  completedAt: nullable(Timestamp),
+  usage: withDefault(Usage, unknownUsage),
+  snapshots: struct({ before: nullable(t.string), after: nullable(t.string) }),
+  /** When its program ran. */
+  turns: withDefault(list(struct({ startedAt: Timestamp, endedAt: nullable(Timestamp) })), []),
+  /** Set while its program has said nothing for longer than the user's setting. */
+  silentSince: nullable(Timestamp),
+})
+export type HandoffRecord = t.TypeOf<typeof HandoffRecord>

@@ -1,0 +1,32 @@
+import * as t from 'io-ts'
+import { list, nullable, struct } from '../codec/combinators.js'
+import { PositiveCount } from '../codec/scalars.js'
+import { ProgramInfo } from './agent.js'
+import { Uncommitted } from './task.js'
+
+export const ServerInfo = struct({
+  version: t.string,
+  demo: t.boolean,
+  /** The repository of tasks that name none. Null when they get a scratch repository. */
+  repo: nullable(t.string),
+  recentRepos: list(t.string),
+  maxAgents: PositiveCount,
+  programs: list(ProgramInfo),
+})
+export type ServerInfo = t.TypeOf<typeof ServerInfo>
+
+export const RepoInfo = struct({
+  path: t.string,
+  branch: nullable(t.string),
+  hasCommits: t.boolean,
+  uncommitted: Uncommitted,
+  trusted: t.boolean,
+})
+export type RepoInfo = t.TypeOf<typeof RepoInfo>
+
+export const Folder = struct({
+  path: t.string,
+  parent: nullable(t.string),
+  folders: list(struct({ name: t.string, path: t.string, isRepo: t.boolean })),
+})
+export type Folder = t.TypeOf<typeof Folder>

@@ -1,0 +1,60 @@
+import * as t from 'io-ts'
+import { list, nullable, struct, withDefault } from '../codec/combinators.js'
+import { Count, Timestamp } from '../codec/scalars.js'
+import { HandoffRecord, HandoffState } from './handoff.js'
+import { Permission } from './permission.js'
+import { Plan } from './plan.js'
+import { Status } from './status.js'
+import { Budget, Usage, noBudget, unknownUsage } from './usage.js'
+
+/** `path` is where agents find the file, relative to the worktree. */
+export const Attachment = struct({ filename: t.string, size: Count, path: t.string })
+export type Attachment = t.TypeOf<typeof Attachment>
+
+/** Uncommitted files in a checkout: how many, and the first few. */
+export const Uncommitted = struct({ count: Count, files: list(t.string) })
+export type Uncommitted = t.TypeOf<typeof Uncommitted>
+
+/** Where the task's branch began, and what was left behind in the user's checkout. */
+export const Base = struct({ branch: nullable(t.string), commit: t.string, leftOut: Uncommitted })
+export type Base = t.TypeOf<typeof Base>
+
+const summaryFields = {
+  id: t.string,
+  description: t.string,
+  repo: t.string,
+  status: Status,
+  attachments: list(Attachment),
+  branch: nullable(t.string),
+  worktree: nullable(t.string),
+  forkedFrom: nullable(struct({ taskId: t.string, handoffIndex: Count })),
+  usage: withDefault(Usage, unknownUsage),
+  createdAt: Timestamp,
+  updatedAt: Timestamp,
+  /** Grows with every change, so of two copies the one with the greater `seq` is newer. */
+  seq: withDefault(Count, 0),
+  base: nullable(Base),
+  /** True when some turn told no cost, so that `usage.costUsd` is only a part. */
+  costIncomplete: withDefault(t.boolean, false),
+  budget: withDefault(Budget, noBudget),
+  unattended: withDefault(t.boolean, false),
+  handoffCount: withDefault(Count, 0),
+  openHandoffs: withDefault(
+    list(struct({ handoffIndex: Count, agentName: t.string, state: HandoffState })),
+    [],
+  ),
+  permissions: withDefault(list(Permission), []),
+  /** The user's messages that no agent has been given yet. */
+  queuedMessages: withDefault(list(t.string), []),
+}
+
+/** A task without its plan and handoffs. Its description and queued messages are cut short. */
+export const TaskSummary = struct(summaryFields)
+export type TaskSummary = t.TypeOf<typeof TaskSummary>
+
+export const Task = struct({
+  ...summaryFields,
+  plan: nullable(Plan),
+  agentChain: list(HandoffRecord),
+})
+export type Task = t.TypeOf<typeof Task>

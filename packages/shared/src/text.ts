@@ -1,0 +1,34 @@
+const encoder = new TextEncoder()
+
+/** The length of a text in UTF-8. */
+export const byteLength = (text: string): number => encoder.encode(text).length
+
+/** The longest start of a text that fits in `bytes` of UTF-8, never ending inside a character. */
+export const takeBytes = (text: string, bytes: number): string =>
+  text.length * 3 <= bytes
+    ? text
+    : text.slice(0, encoder.encodeInto(text, new Uint8Array(bytes)).read)
+
+/** A text of at most `chars` UTF-16 units, with an ellipsis where it was cut. */
+export const clip = (text: string, chars: number): string =>
+  text.length <= chars ? text : `${text.slice(0, chars - 1).replace(/[\ud800-\udbff]$/, '')}…`
+
+export const firstLine = (text: string): string => /\S[^\r\n]*/.exec(text)?.[0].trimEnd() ?? ''
+
+export const plural = (count: number, noun: string): string =>
+  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`
+
+const SLUG_CHARS = 40
+
+/** Lower-case ASCII words joined by hyphens, safe as a file or branch name. It may be empty. */
+export const slugOf = (text: string): string =>
+  text
+    .slice(0, SLUG_CHARS * 4)
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .replace(/^-/, '')
+    .replace(new RegExp(`^(?=.{${SLUG_CHARS + 1}})(.{1,${SLUG_CHARS}})-.*`), '$1')
+    .slice(0, SLUG_CHARS)
+    .replace(/-$/, '')
