@@ -1,0 +1,3 @@
+export { lockFile } from './file-lock.js'
+export { openSqliteStore } from './sqlite/sqlite-store.js'
+export type * from './store.js'

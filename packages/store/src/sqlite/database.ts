@@ -1,0 +1,85 @@
+import { decode, decodeJson } from '@baton/shared/internal'
+import Sqlite from 'better-sqlite3'
+import * as E from 'fp-ts/lib/Either.js'
+import * as t from 'io-ts'
+import { migrations } from './migrations.js'
+
+/** An open SQLite file. Every row that it returns has passed a codec. */
+export interface Database {
+  /** Runs a statement, and gives the id of the last row inserted. */
+  readonly run: (sql: string, ...values: readonly unknown[]) => number
+  readonly rows: <A>(
+    codec: t.Decoder<unknown, A>,
+    sql: string,
+    ...values: readonly unknown[]
+  ) => Iterable<A>
+  readonly first: <A>(
+    codec: t.Decoder<unknown, A>,
+    sql: string,
+    ...values: readonly unknown[]
+  ) => A | null
+  readonly transaction: <A>(work: () => A) => A
+  readonly close: () => void
+}
+
+const whole = <A>(result: E.Either<string, A>): A => {
+  if (E.isLeft(result)) throw new Error(`The store holds a damaged row: ${result.left}`)
+  return result.right
+}
+
+export const storedJson = <A>(codec: t.Decoder<unknown, A>, text: string): A =>
+  whole(decodeJson(codec, text))
+
+const prepareFile = (db: Sqlite.Database): void => {
+  const format = whole(decode(t.number, db.pragma('user_version', { simple: true })))
+  if (format > migrations.length)
+    throw new Error(
+      `a newer Baton wrote it (format ${format}; this one reads up to ${migrations.length}). ` +
+        'Upgrade Baton',
+    )
+  db.pragma('journal_mode = WAL')
+  db.pragma('synchronous = FULL')
+  if (format === migrations.length) return
+  db.transaction(() => {
+    for (const sql of migrations.slice(format)) db.exec(sql)
+    db.pragma(`user_version = ${migrations.length}`)
+  }).immediate()
+}
+
+export const openDatabase = (path: string): Database => {
+  const db = new Sqlite(path)
+  try {
+    prepareFile(db)
+  } catch (error) {
+    db.close()
+    throw error
+  }
+  const statements = new Map<string, Sqlite.Statement>()
+  const prepared = (sql: string): Sqlite.Statement => {
+    const statement = statements.get(sql) ?? db.prepare(sql)
+    statements.set(sql, statement)
+    return statement
+  }
+  return {
+    run: (sql, ...values) => Number(prepared(sql).run(...values).lastInsertRowid),
+    *rows(codec, sql, ...values) {
+      for (const row of prepared(sql).iterate(...values)) yield whole(decode(codec, row))
+    },
+    first: (codec, sql, ...values) => {
+      const row = prepared(sql).get(...values)
+      return row === undefined ? null : whole(decode(codec, row))
+    },
+    transaction: (work) => {
+      prepared('BEGIN IMMEDIATE').run()
+      try {
+        const result = work()
+        prepared('COMMIT').run()
+        return result
+      } catch (error) {
+        if (db.inTransaction) prepared('ROLLBACK').run()
+        throw error
+      }
+    },
+    close: () => void db.close(),
+  }
+}

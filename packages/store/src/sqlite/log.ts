@@ -1,0 +1,148 @@
+import type { Page, PhaseEvent } from '@baton/shared'
+import { Fact, limits, nullable, type Entry } from '@baton/shared/internal'
+import * as t from 'io-ts'
+import type { ActivityQuery, LogQuery, LogRow, NewActivity } from '../store.js'
+import { storedJson, type Database } from './database.js'
+
+/** A page ends early past this size, since one row alone can hold 16 MiB. */
+const PAGE_CHARS = 4 * 1024 * 1024
+
+const Row = t.type({
+  position: t.number,
+  task_id: t.string,
+  kind: t.string,
+  at: t.string,
+  seq: nullable(t.number),
+  handoff_index: nullable(t.number),
+  phase_index: nullable(t.number),
+  body: t.string,
+  raw: nullable(t.string),
+})
+type Row = t.TypeOf<typeof Row>
+
+const COLUMNS = 'position, task_id, kind, at, seq, handoff_index, phase_index, body'
+
+const ActivityBody = t.type({
+  type: t.string,
+  content: t.string,
+  metadata: nullable(t.UnknownRecord),
+})
+
+const Highest = t.type({ value: nullable(t.number) })
+
+const toEntry = (row: Row): Entry => ({
+  seq: row.seq ?? 0,
+  at: row.at,
+  fact: storedJson(Fact, row.body),
+})
+
+const toEvent = (row: Row): PhaseEvent => {
+  const { type, content, metadata } = storedJson(ActivityBody, row.body)
+  const extra = row.raw === null ? metadata : { ...metadata, raw: row.raw }
+  return {
+    id: row.position,
+    type,
+    timestamp: row.at,
+    content,
+    ...(extra && { metadata: extra }),
+    handoffIndex: row.handoff_index,
+    phaseIndex: row.phase_index,
+  }
+}
+
+const toLogRow = (row: Row): LogRow => {
+  const place = { position: row.position, taskId: row.task_id }
+  if (row.kind === 'fact') return { ...place, kind: 'fact', entry: toEntry(row) }
+  if (row.kind === 'activity') return { ...place, kind: 'activity', event: toEvent(row) }
+  return { ...place, kind: 'deleted' }
+}
+
+const takePage = (rows: Iterable<Row>, limit: number): { page: Row[]; more: boolean } => {
+  const page: Row[] = []
+  let chars = 0
+  for (const row of rows) {
+    if (page.length === limit || chars > PAGE_CHARS) return { page, more: true }
+    page.push(row)
+    chars += row.body.length + (row.raw?.length ?? 0)
+  }
+  return { page, more: false }
+}
+
+export const lastSeq = (db: Database, taskId: string): number =>
+  db.first(Highest, "SELECT max(seq) AS value FROM log WHERE kind = 'fact' AND task_id = ?", taskId)
+    ?.value ?? 0
+
+export const lastPosition = (db: Database): number =>
+  db.first(Highest, 'SELECT max(position) AS value FROM log')?.value ?? 0
+
+/** Gives the fact's position. */
+export const insertFact = (db: Database, taskId: string, { seq, at, fact }: Entry): number =>
+  db.run(
+    "INSERT INTO log (task_id, kind, at, seq, body) VALUES (?, 'fact', ?, ?, ?)",
+    taskId,
+    at,
+    seq,
+    JSON.stringify(fact),
+  )
+
+export const readFacts = (
+  db: Database,
+  taskId: string,
+  after = 0,
+  limit = -1,
+): readonly Entry[] => {
+  const sql = `SELECT ${COLUMNS} FROM log
+    WHERE kind = 'fact' AND task_id = ? AND seq > ? ORDER BY seq LIMIT ?`
+  return Array.from(db.rows(Row, sql, taskId, after, limit), toEntry)
+}
+
+export const insertActivity = (db: Database, event: NewActivity): void => {
+  const { taskId, type, content, metadata } = event
+  db.run(
+    `INSERT INTO log (task_id, kind, at, handoff_index, phase_index, body, raw)
+     VALUES (?, 'activity', ?, ?, ?, ?, ?)`,
+    taskId,
+    event.timestamp,
+    event.handoffIndex,
+    event.phaseIndex,
+    JSON.stringify({ type, content, metadata }),
+    event.raw ?? null,
+  )
+}
+
+export const readActivity = (
+  db: Database,
+  taskId: string,
+  query: ActivityQuery,
+): Page<PhaseEvent> => {
+  const newest = query.order === 'newest'
+  const sql = `SELECT ${COLUMNS}${query.raw ? ', raw' : ''} FROM log INDEXED BY activity
+    WHERE kind = 'activity' AND task_id = @taskId AND position ${newest ? '<' : '>'} @from
+      AND (@handoff IS NULL OR handoff_index = @handoff)
+      AND (@phase IS NULL OR phase_index = @phase)
+    ORDER BY position ${newest ? 'DESC' : 'ASC'}`
+  const from = Number(query.cursor ?? (newest ? Number.MAX_SAFE_INTEGER : 0))
+  const filter = { taskId, from, handoff: query.handoffIndex, phase: query.phaseIndex }
+  const { page, more } = takePage(db.rows(Row, sql, filter), query.limit)
+  return { items: page.map(toEvent), next: more ? String(page.at(-1)?.position) : null }
+}
+
+export const readLog = (
+  db: Database,
+  { after, taskId, focus }: LogQuery,
+): { rows: readonly LogRow[]; reached: number } => {
+  const sql = `SELECT ${COLUMNS} FROM log WHERE position > @after
+      AND (@taskId IS NULL OR task_id = @taskId)
+      AND (@focus IS NULL OR task_id = @focus OR kind != 'activity')
+    ORDER BY position`
+  const { page, more } = takePage(db.rows(Row, sql, { after, taskId, focus }), limits.pageItems)
+  const reached = more ? (page.at(-1)?.position ?? after) : Math.max(after, lastPosition(db))
+  return { rows: page.map(toLogRow), reached }
+}
+
+/** Replaces a task's rows with one that tells followers of the log that it is gone. */
+export const eraseTask = (db: Database, taskId: string, at: string): void => {
+  db.run("DELETE FROM log WHERE kind = 'fact' AND task_id = ?", taskId)
+  db.run("DELETE FROM log WHERE kind = 'activity' AND task_id = ?", taskId)
+  db.run("INSERT INTO log (task_id, kind, at, body) VALUES (?, 'deleted', ?, '{}')", taskId, at)
+}

@@ -1,0 +1,48 @@
+/** Migration N takes a store from format N to N + 1. A released one never changes. */
+export const migrations: readonly string[] = [
+  `
+  -- Facts and activity share one table so that they share one sequence of positions.
+  CREATE TABLE log (
+    position      INTEGER PRIMARY KEY AUTOINCREMENT,
+    task_id       TEXT NOT NULL,
+    kind          TEXT NOT NULL,
+    at            TEXT NOT NULL,
+    seq           INTEGER,
+    handoff_index INTEGER,
+    phase_index   INTEGER,
+    body          TEXT NOT NULL,
+    raw           TEXT
+  ) STRICT;
+  CREATE UNIQUE INDEX facts ON log (task_id, seq) WHERE kind = 'fact';
+  CREATE INDEX activity ON log (task_id, position, handoff_index, phase_index)
+    WHERE kind = 'activity';
+
+  -- The board and its search text follow from the facts, and are rebuilt when found empty.
+  CREATE TABLE board (
+    task_id  TEXT PRIMARY KEY,
+    position INTEGER NOT NULL,
+    status   TEXT NOT NULL,
+    lane     TEXT NOT NULL,
+    busy     INTEGER NOT NULL,
+    summary  TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX board_order ON board (position);
+  CREATE INDEX board_lanes ON board (lane, position);
+  CREATE INDEX board_busy ON board (position) WHERE busy = 1;
+  CREATE TABLE search (task_id TEXT PRIMARY KEY, text TEXT NOT NULL) STRICT;
+
+  CREATE TABLE attachments (
+    task_id  TEXT NOT NULL,
+    filename TEXT NOT NULL,
+    bytes    BLOB NOT NULL,
+    PRIMARY KEY (task_id, filename)
+  ) STRICT;
+  CREATE TABLE requests (
+    key         TEXT PRIMARY KEY,
+    fingerprint TEXT NOT NULL,
+    task_id     TEXT NOT NULL
+  ) STRICT;
+  CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+  CREATE TABLE trusted_repos (path TEXT PRIMARY KEY) STRICT;
+  `,
+]

@@ -1,0 +1,101 @@
+import { Settings } from '@baton/shared'
+import { Bytes, defaultSettings, messageOf, type Fact } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import * as t from 'io-ts'
+import type { Commit, Store } from '../store.js'
+import * as board from './board.js'
+import { openDatabase, storedJson, type Database } from './database.js'
+import * as log from './log.js'
+
+const Blob = t.type({ bytes: Bytes })
+const Value = t.type({ value: t.string })
+const Request = t.type({ fingerprint: t.string, taskId: t.string })
+
+/** Keeps the side tables in step with a fact. */
+const project = (db: Database, { summary: { id }, bytes }: Commit, fact: Fact): void => {
+  if (fact.type === 'TaskCreated') board.putSearchText(db, id, fact.description)
+  if (fact.type === 'AttachmentAdded')
+    db.run('INSERT INTO attachments VALUES (?, ?, ?)', id, fact.attachment.filename, bytes)
+  if (fact.type === 'AttachmentRemoved')
+    db.run('DELETE FROM attachments WHERE task_id = ? AND filename = ?', id, fact.filename)
+}
+
+const append = (db: Database, commit: Commit): 'appended' | 'conflict' => {
+  const { summary, entries, request } = commit
+  const [first] = entries
+  if (first && first.seq !== log.lastSeq(db, summary.id) + 1) return 'conflict'
+  let position = 0
+  for (const entry of entries) {
+    position = log.insertFact(db, summary.id, entry)
+    project(db, commit, entry.fact)
+  }
+  if (first) board.putSummary(db, summary, position)
+  if (request)
+    db.run('INSERT INTO requests VALUES (?, ?, ?)', request.key, request.fingerprint, summary.id)
+  return 'appended'
+}
+
+const deleteTask = (db: Database, taskId: string): void => {
+  log.eraseTask(db, taskId, new Date().toISOString())
+  for (const table of ['board', 'search', 'attachments', 'requests'])
+    db.run(`DELETE FROM ${table} WHERE task_id = ?`, taskId)
+}
+
+const storeOn = (db: Database): Store => {
+  const listeners = new Set<() => void>()
+  const grow = <A>(work: () => A): A => {
+    const result = db.transaction(work)
+    for (const listener of [...listeners]) listener()
+    return result
+  }
+  return {
+    append: async (commit) => grow(() => append(db, commit)),
+    readFacts: async (taskId, after, limit) => log.readFacts(db, taskId, after, limit),
+    appendActivity: async (events) =>
+      grow(() => events.forEach((event) => log.insertActivity(db, event))),
+    readActivity: async (taskId, query) => log.readActivity(db, taskId, query),
+    readLog: async (query) => log.readLog(db, query),
+    lastPosition: async () => log.lastPosition(db),
+    watch: (listener) => {
+      listeners.add(listener)
+      return () => void listeners.delete(listener)
+    },
+    readSummary: async (taskId) => board.readSummary(db, taskId),
+    listTasks: async (query) => board.listTasks(db, query),
+    busyTasks: async () => board.busyTasks(db),
+    deleteTask: async (taskId) => grow(() => deleteTask(db, taskId)),
+    readAttachment: async (taskId, filename) => {
+      const sql = 'SELECT bytes FROM attachments WHERE task_id = ? AND filename = ?'
+      return db.first(Blob, sql, taskId, filename)?.bytes ?? null
+    },
+    findRequest: async (key) =>
+      db.first(Request, 'SELECT fingerprint, task_id AS taskId FROM requests WHERE key = ?', key),
+    readSettings: async () => {
+      const row = db.first(Value, "SELECT value FROM settings WHERE name = 'user'")
+      return row ? storedJson(Settings, row.value) : defaultSettings
+    },
+    writeSettings: async (settings) =>
+      void db.run("REPLACE INTO settings VALUES ('user', ?)", JSON.stringify(settings)),
+    isTrusted: async (repo) =>
+      db.first(t.unknown, 'SELECT 1 FROM trusted_repos WHERE path = ?', repo) !== null,
+    setTrusted: async (repo, trusted) =>
+      void db.run(
+        trusted
+          ? 'REPLACE INTO trusted_repos VALUES (?)'
+          : 'DELETE FROM trusted_repos WHERE path = ?',
+        repo,
+      ),
+    close: async () => db.close(),
+  }
+}
+
+/** Opens the store in one SQLite file, creating or migrating it as needed. */
+export const openSqliteStore = (path: string): E.Either<string, Store> =>
+  E.tryCatch(
+    () => {
+      const db = openDatabase(path)
+      board.rebuildBoard(db)
+      return storeOn(db)
+    },
+    (error) => `Cannot open the store ${path}: ${messageOf(error)}.`,
+  )
