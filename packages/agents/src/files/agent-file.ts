@@ -1,0 +1,106 @@
+import type { AgentDefinition } from '@baton/shared'
+import { list, match } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import * as t from 'io-ts'
+import { stringify } from 'yaml'
+import { findProvider, unknownProvider } from '../providers/registry.js'
+import { readFrontMatter, readYaml, type Field } from './front-matter.js'
+
+const keys = [
+  'name',
+  'description',
+  'provider',
+  'model',
+  'tools',
+  'disallowedTools',
+  'command',
+  'fallback',
+] as const
+
+export interface AgentFile {
+  readonly definition: AgentDefinition
+  /** The keys that mean nothing to Baton, kept for the program that they are meant for. */
+  readonly otherKeys: Readonly<Record<string, unknown>>
+}
+
+const plain = ({ source }: Field): string => source.trim().replace(/^(["'])([^]*)\1$/, '$2')
+
+const valueOf = (field: Field, schema: 'core' | 'failsafe'): unknown =>
+  E.getOrElseW(() => plain(field))(readYaml(field, schema))
+
+const textOf = (field: Field | undefined): string | null => {
+  const text = field && (match(t.string, valueOf(field, 'failsafe')) ?? plain(field)).trim()
+  return !text || /^(null|~)$/.test(text) ? null : text
+}
+
+/** YAML would take the rest of an unquoted line for a comment at ` #`, as in "bug #12". */
+const descriptionOf = (field: Field | undefined): string => {
+  if (!field) return ''
+  const source = field.source.replace(/(\n(#.*)?)+$/, '')
+  const isBare = !/^\s*["'|>]/.test(source)
+  return isBare && /\s#/.test(source) ? source.trim() : (textOf({ ...field, source }) ?? '')
+}
+
+/** A comma string or either kind of list. A comma inside `Bash(a, b)` separates nothing. */
+const toolsOf = (field: Field | undefined): readonly string[] | null => {
+  const listed = field ? match(list(t.string), valueOf(field, 'failsafe')) : null
+  const text = listed?.join(',') ?? textOf(field)
+  if (text === null || /^(\*|all|all tools)$/i.test(text)) return null
+  return (text.match(/[^\s,()[\]"']+(\([^)]*\))?/g) ?? []).filter((tool) => tool !== '-')
+}
+
+/** Why an agent could not run, or null. */
+export const faultOf = ({ name, provider, command }: AgentDefinition): string | null => {
+  const entry = provider === null ? null : findProvider(provider)
+  if (/\p{Cc}/u.test(name)) return 'its name holds a line break or another control character'
+  if (provider !== null && !entry) return unknownProvider(provider).replace(/\.$/, '')
+  return entry && !entry.known && !command?.[0]
+    ? `the provider "${provider}" needs a command, such as: command: [node, agent.mjs]`
+    : null
+}
+
+/** Reads an agent, or says why the text is none. */
+export const parseAgentFile = (text: string): E.Either<string, AgentFile> => {
+  const document = readFrontMatter(text, keys)
+  if (E.isLeft(document)) return document
+  const { fields, body } = document.right
+  const field = (key: (typeof keys)[number]): Field | undefined =>
+    fields.findLast((it) => it.key === key)
+
+  const name = textOf(field('name'))
+  if (name === null) return E.left('its front matter has no name')
+  const commandField = field('command')
+  const command = commandField ? match(list(t.string), valueOf(commandField, 'failsafe')) : null
+  if (!command && textOf(commandField) !== null)
+    return E.left('its command must be a list of arguments, such as [node, agent.mjs]')
+
+  const definition: AgentDefinition = {
+    name,
+    description: descriptionOf(field('description')),
+    instructions: body,
+    provider: textOf(field('provider'))?.toLowerCase() ?? (command && 'command'),
+    model: textOf(field('model')),
+    tools: toolsOf(field('tools')),
+    disallowedTools: toolsOf(field('disallowedTools')),
+    command,
+    fallback: textOf(field('fallback')),
+  }
+  const others = fields.filter((it) => !keys.some((key) => key === it.key))
+  const otherKeys = Object.fromEntries(others.map((it) => [it.key, valueOf(it, 'core')]))
+  const fault = faultOf(definition)
+  return fault === null ? E.right({ definition, otherKeys }) : E.left(fault)
+}
+
+/** Strict YAML, which `parseAgentFile` and any other reader take the same way. */
+export const printAgentFile = ({ definition, otherKeys }: AgentFile): string => {
+  const own = keys.filter((key) => definition[key] !== null)
+  const entries = [...own.map((key) => [key, definition[key]]), ...Object.entries(otherKeys)]
+  // After the description, a key such as `user` would read as more of it, unless that is quoted.
+  const yaml = entries.map(([key, value]) =>
+    stringify(new Map([[key, value]]), {
+      lineWidth: 0,
+      ...(key === 'description' && { defaultKeyType: 'PLAIN', defaultStringType: 'QUOTE_DOUBLE' }),
+    }),
+  )
+  return `---\n${yaml.join('')}---\n\n${definition.instructions.trim()}\n`
+}

@@ -1,0 +1,76 @@
+// Agent files begin with what is meant to be YAML and often is not. So the block is first cut into
+// fields line by line, and each field is read as YAML where it can be and as plain text otherwise.
+import * as E from 'fp-ts/lib/Either.js'
+import { parseDocument } from 'yaml'
+
+export interface Field {
+  readonly key: string
+  /** Everything after the colon, as written. */
+  readonly source: string
+}
+
+export interface Document {
+  readonly fields: readonly Field[]
+  readonly body: string
+}
+
+const KEY_LINE = /^["']?([A-Za-z_$][\w.$-]*)["']?[ \t]*:(.*)$/
+
+/** Words that begin a line of an example, and only look like keys. */
+const PROSE_KEY = /^(Context|[Uu]ser|[Aa]ssistant|Examples?|[Cc]ommentary|Note)$/
+
+/** `failsafe` reads every scalar as text, so that `007` or `no` stay as they were written. */
+export const readYaml = (field: Field, schema: 'core' | 'failsafe'): E.Either<string, unknown> => {
+  const document = parseDocument(`key: ${field.source}\n`, { schema, logLevel: 'silent' })
+  const [fault] = [...document.errors, ...document.warnings]
+  if (fault) return E.left(fault.message)
+  return E.tryCatch(() => {
+    const entries = Object.entries<unknown>(document.toJS())
+    if (entries.length !== 1) throw new Error('more than one key')
+    return entries[0]?.[1]
+  }, String)
+}
+
+/** Whether a line that looks like `key: value` is really more of the description before it. */
+const continues = (description: Field, key: string, rest: readonly string[]): boolean => {
+  const { source } = description
+  const inExample = source.lastIndexOf('<example>') > source.lastIndexOf('</example>')
+  if (/^\s*[|>]/.test(source)) return false
+  if (inExample && rest.some((line) => line.includes('</example>'))) return true
+  if (/^\s*["']/.test(source) && E.isRight(readYaml(description, 'failsafe'))) return false
+  const isProse = /\n[^\s#]/.test(source)
+  return PROSE_KEY.test(key) || (isProse && /^[A-Z]/.test(key))
+}
+
+const cutIntoFields = (
+  lines: readonly string[],
+  knownKeys: readonly string[],
+): readonly Field[] => {
+  const fields: Field[] = []
+  lines.forEach((line, at) => {
+    const [, written = '', source = ''] = KEY_LINE.exec(line) ?? []
+    const known = knownKeys.find((key) => key.toLowerCase() === written.toLowerCase())
+    const key = known ?? written
+    const last = fields.at(-1)
+    const isKey = key !== '' && (known !== undefined || !/^\S/.test(source))
+    if (isKey && !(last?.key === 'description' && continues(last, key, lines.slice(at))))
+      fields.push({ key, source })
+    else if (last) fields[fields.length - 1] = { ...last, source: `${last.source}\n${line}` }
+  })
+  return fields
+}
+
+/** `knownKeys` are recognised in any case. */
+export const readFrontMatter = (
+  text: string,
+  knownKeys: readonly string[],
+): E.Either<string, Document> => {
+  const lines = text.replace(/^\s+/, '').split(/\r\n|\r|\n/)
+  const isFence = (line: string | undefined): boolean => line?.trimEnd() === '---'
+  if (text.trim() === '') return E.left('it is empty')
+  if (!isFence(lines[0])) return E.left('it does not begin with front matter (a line of ---)')
+  const end = lines.findIndex((line, at) => at > 0 && isFence(line))
+  if (end < 0) return E.left('its front matter has no closing line of ---')
+  const body = lines.slice(end + 1).join('\n')
+  return E.right({ fields: cutIntoFields(lines.slice(1, end), knownKeys), body: body.trim() })
+}

@@ -1,0 +1,74 @@
+import { randomBytes } from 'node:crypto'
+import { renameSync, writeFileSync } from 'node:fs'
+import { mkdir, readFile, readdir, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { decodeJson } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { Family, endFamily } from './family.js'
+import { processTable } from './process-table.js'
+
+const RECORD = 'processes.json'
+const HEARTBEAT_MS = 20_000
+/** Start times are coarse: whole seconds on macOS. */
+const CLOCK_SLACK_MS = 2000
+
+/** A running turn's private folder, which also records its processes in case the server dies. */
+export interface TurnFolder {
+  readonly path: string
+  /** Put this variable in the environment of what the turn starts. */
+  readonly marker: string
+  readonly recordLeader: (pid: number) => void
+  readonly endProcesses: () => Promise<void>
+  readonly remove: () => Promise<void>
+}
+
+export const openTurnFolder = async (root: string): Promise<TurnFolder> => {
+  const id = randomBytes(12).toString('hex').toUpperCase()
+  const path = join(root, id)
+  await mkdir(path, { recursive: true, mode: 0o700 })
+  // The marker is in the name, not the value, so that a Baton inside a turn adds to it.
+  const marker = `BATON_MARK_${id}`
+  const fixed = {
+    marker,
+    boot: processTable.boot(),
+    sinceMs: processTable.nowMs() - CLOCK_SLACK_MS,
+  }
+  let leader: Family['leader'] = null
+
+  const family = (): Family => ({ ...fixed, leader, seenMs: processTable.nowMs() })
+  const save = (): void => {
+    writeFileSync(join(path, 'next'), JSON.stringify(family()))
+    renameSync(join(path, 'next'), join(path, RECORD))
+  }
+  save()
+  // Should a later save fail, the first one still names the marker.
+  const update = (): void => void E.tryCatch(save, String)
+  const heartbeat = setInterval(update, HEARTBEAT_MS).unref()
+
+  return {
+    path,
+    marker,
+    recordLeader: (pid) => {
+      leader = { pid, startedMs: processTable.find(pid)?.startedMs ?? null }
+      update()
+    },
+    endProcesses: () => endFamily(family()),
+    remove: () => {
+      clearInterval(heartbeat)
+      return rm(path, { recursive: true, force: true })
+    },
+  }
+}
+
+/** Ends what the turns of a dead server left running. Call it before any new turn starts. */
+export const endLeftovers = async (root: string): Promise<void> => {
+  const names = await readdir(root).catch((): readonly string[] => [])
+  await Promise.all(
+    names.map(async (name) => {
+      const text = await readFile(join(root, name, RECORD), 'utf8').catch(() => '')
+      const family = decodeJson(Family, text)
+      if (E.isRight(family)) await endFamily(family.right)
+      await rm(join(root, name), { recursive: true, force: true })
+    }),
+  )
+}

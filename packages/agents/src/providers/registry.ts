@@ -1,0 +1,52 @@
+import { accessSync, constants, statSync } from 'node:fs'
+import { delimiter, isAbsolute, join } from 'node:path'
+import type { ProgramInfo } from '@baton/shared'
+import type { Environment, Provider } from '../turn.js'
+
+interface ProviderEntry {
+  readonly name: string
+  /** The program that it runs, or null when the agent's `command` says. */
+  readonly known: Omit<ProgramInfo, 'provider' | 'path'> | null
+  /** Loaded on first use, so that an idle server carries no vendor's SDK. */
+  readonly load: () => Promise<Provider>
+}
+
+/** In the order in which the default provider is chosen. */
+const providers: readonly ProviderEntry[] = [
+  {
+    name: 'claude-code',
+    known: {
+      label: 'Claude Code',
+      program: 'claude',
+      install: 'npm install -g @anthropic-ai/claude-code',
+    },
+    load: async () => (await import('./claude/claude-code.js')).claudeCode,
+  },
+  { name: 'command', known: null, load: async () => (await import('./command.js')).command },
+]
+
+export const findProvider = (name: string): ProviderEntry | null =>
+  providers.find((provider) => provider.name === name) ?? null
+
+export const unknownProvider = (name: string): string =>
+  `"${name}" is not a provider. Use one of ${providers.map((entry) => entry.name).join(', ')}.`
+
+const isExecutable = (path: string): boolean => {
+  try {
+    accessSync(path, constants.X_OK)
+    return statSync(path).isFile()
+  } catch {
+    return false
+  }
+}
+
+export const findOnPath = (program: string, env: Environment): string | null => {
+  const folders = (env.PATH ?? '').split(delimiter).filter(isAbsolute)
+  const places = isAbsolute(program) ? [program] : folders.map((folder) => join(folder, program))
+  return places.find(isExecutable) ?? null
+}
+
+export const findPrograms = (env: Environment): readonly ProgramInfo[] =>
+  providers.flatMap(({ name, known }) =>
+    known ? { provider: name, ...known, path: findOnPath(known.program, env) } : [],
+  )

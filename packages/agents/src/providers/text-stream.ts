@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto'
+import type { Activity } from '../turn.js'
+
+const JOIN_MS = 250
+
+/** One message after another, arriving a few tokens at a time. */
+export interface TextStream {
+  readonly add: (delta: string) => void
+  /**
+   * Closes the message and gives its text. Where the program repeats the `whole` message at its
+   * end, only the part that was not streamed is added.
+   */
+  readonly finish: (whole?: string, raw?: string) => string
+}
+
+/**
+ * Joins token deltas into a few `text` events a second. The events of one message share
+ * `metadata.message`, and their contents in order are its text.
+ */
+export const textStream = (emit: (activity: Activity) => void): TextStream => {
+  let message = randomUUID()
+  let sent = ''
+  let unsent = ''
+  let timer: NodeJS.Timeout | undefined
+
+  const flush = (raw?: string): void => {
+    clearTimeout(timer)
+    timer = undefined
+    if (unsent !== '') emit({ type: 'text', content: unsent, metadata: { message }, raw })
+    sent += unsent
+    unsent = ''
+  }
+
+  return {
+    add: (delta) => {
+      unsent += delta
+      timer ??= setTimeout(() => flush(), JOIN_MS)
+    },
+    finish: (whole, raw) => {
+      if (whole !== undefined) {
+        // A retried request starts the message over.
+        if (!whole.startsWith(sent)) [message, sent] = [randomUUID(), '']
+        unsent = whole.slice(sent.length)
+      }
+      flush(raw)
+      const text = sent
+      message = randomUUID()
+      sent = ''
+      return text
+    },
+  }
+}
