@@ -1,0 +1,67 @@
+import type { Agent, Attachment, Budget, PermissionDecision, Plan, Usage } from '@baton/shared'
+import type { Ending, Fact, Intent, Worktree } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+
+/** Names one turn. A command from any other attempt than the running one is refused. */
+export interface TurnId {
+  readonly handoffIndex: number
+  readonly attempt: number
+}
+
+type Of<T extends string, Fields = unknown> = { readonly type: T } & Readonly<Fields>
+
+export type UserCommand =
+  | Of<'Plan', { agent: Agent }>
+  | Of<'SetPlan', { plan: Plan }>
+  | Of<
+      'Start',
+      { agent: Agent; prompt: string | null; budget: Partial<Budget> | null; unattended?: boolean }
+    >
+  | Of<'Answer', { answers: readonly string[]; questionId: string | null }>
+  // `recipient` is the agent that `recipientName` names, or why it was not found.
+  | Of<'SendMessage', { text: string; recipient: E.Either<Refusal, Agent> }>
+  | Of<
+      'Resume',
+      {
+        recipient: E.Either<Refusal, Agent>
+        takeover: Agent | null
+        budget: Partial<Budget> | null
+      }
+    >
+  | Of<
+      'DecidePermission',
+      { permissionId: string; decision: PermissionDecision; reason: string | null }
+    >
+  | Of<'RestartTurn', { handoffIndex: number | null }>
+  | Of<'Cancel'>
+  | Of<'Complete'>
+  | Of<'Attach', { attachment: Attachment }>
+  | Of<'Detach', { filename: string }>
+
+export type TurnCommand = TurnId &
+  (
+    | Of<'BeginTurn', { snapshot: string | null }>
+    | Of<'NoteSession', { session: string }>
+    | Of<'NoteUsage', { usage: Usage }>
+    | Of<'NoteSilence', { since: string | null }>
+    | Of<'RecordIntent', { intent: Intent }>
+    | Of<'RequestPermission', { permissionId: string; tool: string; detail: string }>
+    | Of<'EndTurn', { ending: Ending; output: string; usage: Usage; snapshot: string | null }>
+  )
+
+export type Command =
+  | UserCommand
+  | TurnCommand
+  | Of<'NoteWorktree', { worktree: Worktree }>
+  // Time has passed.
+  | Of<'Tick'>
+
+export interface Refusal {
+  readonly kind: 'malformed' | 'not_found' | 'conflict' | 'too_large' | 'unusable'
+  readonly detail: string
+}
+
+export type Decision = E.Either<Refusal, readonly Fact[]>
+
+export const refuse = (kind: Refusal['kind'], detail: string): E.Either<Refusal, never> =>
+  E.left({ kind, detail })

@@ -1,0 +1,50 @@
+import { evolve, type Entry, type Fact, type TaskState } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { advance } from './advance.js'
+import type { Command, Decision, Refusal } from './command.js'
+import { statusOf } from './status.js'
+import { decideForTurn } from './turn-rules.js'
+import { decideForUser } from './user-rules.js'
+
+/** The entries to append, and the state after them. */
+export interface Change {
+  readonly entries: readonly Entry[]
+  readonly state: TaskState
+}
+
+const rule = (state: TaskState, command: Command): Decision => {
+  if (command.type === 'Tick') return E.right([])
+  if (command.type === 'NoteWorktree')
+    return E.right([{ type: 'WorktreeCreated', ...command.worktree }])
+  return 'attempt' in command ? decideForTurn(state, command) : decideForUser(state, command)
+}
+
+const extend = (change: Change, facts: readonly Fact[], at: string): Change => {
+  const entries = facts.map((fact, offset) => ({ seq: change.state.seq + offset + 1, at, fact }))
+  return { entries: [...change.entries, ...entries], state: entries.reduce(evolve, change.state) }
+}
+
+/** Adds what the state forces, and only then the status, so that none shows in between. */
+const settle = (change: Change, now: string): Change => {
+  const forced = advance(change.state, now)
+  if (forced.length > 0) return settle(extend(change, forced, now), now)
+  const status = statusOf(change.state)
+  return isSame(status, change.state.status)
+    ? change
+    : extend(change, [{ type: 'StatusChanged', from: change.state.status.type, status }], now)
+}
+
+const isSame = (a: object, b: object): boolean => {
+  const keys = Object.keys({ ...a, ...b })
+  return JSON.stringify(a, keys) === JSON.stringify(b, keys)
+}
+
+/** The whole of Baton's logic for a task: what a command changes, or why it may not. */
+export const decide = (
+  state: TaskState,
+  command: Command,
+  now: string,
+): E.Either<Refusal, Change> =>
+  E.map((facts: readonly Fact[]) => settle(extend({ entries: [], state }, facts, now), now))(
+    rule(state, command),
+  )

@@ -1,0 +1,34 @@
+import type { Handoff, TaskState } from '@baton/shared/internal'
+import { turnBarrier } from './budget.js'
+import type { TurnId } from './command.js'
+import { deadlineOf } from './deadlines.js'
+import { liveHandoffs } from './handoffs.js'
+
+/** Something that the runtime must be doing. It keeps its `id` for as long as it is due. */
+export type Effect =
+  | (TurnId & {
+      readonly type: 'RunTurn'
+      readonly id: string
+      /** `due`: not begun. `running`: begun, perhaps by a server that died. `stop`: end it. */
+      readonly stage: 'due' | 'running' | 'stop'
+    })
+  | { readonly type: 'Wake'; readonly id: string; readonly atMs: number }
+
+const runTurn = ({ index, attempt, step, abandoned, stopReason }: Handoff): Effect => {
+  const turn = { handoffIndex: index, attempt: step.type === 'running' ? attempt : attempt + 1 }
+  const stage = step.type !== 'running' ? 'due' : abandoned || stopReason ? 'stop' : 'running'
+  return { type: 'RunTurn', id: `turn:${index}:${turn.attempt}`, ...turn, stage }
+}
+
+/** Turns that share a worktree run one at a time. */
+const turnHolder = (state: TaskState): Handoff | undefined =>
+  state.open.find(({ step }) => step.type === 'running') ??
+  (turnBarrier(state) ? undefined : liveHandoffs(state).find(({ step }) => step.type === 'queued'))
+
+export const dueEffects = (state: TaskState): readonly Effect[] => {
+  const holder = turnHolder(state)
+  const wakes = state.open
+    .flatMap((handoff) => deadlineOf(state, handoff) ?? [])
+    .map(({ atMs }): Effect => ({ type: 'Wake', id: `wake:${atMs}`, atMs }))
+  return holder ? [runTurn(holder), ...wakes] : wakes
+}

@@ -1,0 +1,136 @@
+// The facts that open, continue and close a handoff.
+import type { Agent } from '@baton/shared'
+import { byteLength, findNewest, oldestFirst, openHandoff } from '@baton/shared/internal'
+import type { Fact, FactOf, Handoff, Outcome, Role, TaskState } from '@baton/shared/internal'
+import { attachmentsText, fit, instructionsFor, notices, paragraphs } from './prompts.js'
+import { promptLimit, recapOf } from './recap.js'
+
+export const liveHandoffs = (state: TaskState): readonly Handoff[] =>
+  state.open.filter((handoff) => !handoff.abandoned)
+
+export const isEntry = ({ role }: Handoff): boolean => role === 'lead' || role === 'planner'
+
+export const hasOpenCallee = (state: TaskState, { index }: Handoff): boolean =>
+  state.open.some(({ record }) => record.parentIndex === index)
+
+interface Job {
+  readonly agent: Agent
+  readonly role: Role
+  readonly prompt: string
+  readonly parentIndex?: number | null
+  /** Whether the prompt tells what the task is. */
+  readonly briefed?: boolean
+  readonly delivered?: number
+}
+
+/** A handoff in a new conversation, whose input is the prompt as it is. */
+export const opened = (state: TaskState, job: Job): FactOf<'HandoffOpened'> => ({
+  type: 'HandoffOpened',
+  handoffIndex: state.handoffCount,
+  agent: job.agent,
+  role: job.role,
+  parentIndex: job.parentIndex ?? null,
+  instructions: instructionsFor(state, job.agent, job.role, job.briefed ?? false),
+  recap: '',
+  news: job.prompt,
+  delivered: job.delivered ?? 0,
+  continues: null,
+  session: null,
+  triedAgents: [],
+})
+
+const recapFor = (agent: Agent, earlier: Handoff, news: string): string =>
+  recapOf(earlier.transcript, promptLimit(agent.provider) - byteLength(news))
+
+/** The queued messages, and any attachment that this conversation has not been told of. */
+const fromUser = (state: TaskState, handoff: Handoff | null): string => {
+  const isNew = (path: string): boolean =>
+    handoff !== null &&
+    !handoff.record.instructions.includes(path) &&
+    !oldestFirst(handoff.transcript).some(({ text }) => text.includes(path))
+  const attachments = state.attachments.filter(({ path }) => isNew(path))
+  return paragraphs(...state.queuedMessages, attachmentsText(attachments))
+}
+
+/** A program that continues its conversation may have missed the request that was cut short. */
+const withRequest = (notice: string, handoff: Handoff): string =>
+  paragraphs(
+    notice,
+    'You were working on this:',
+    fit(handoff.request, promptLimit(handoff.agent.provider) / 2),
+  )
+
+/** A new handoff that carries on the conversation of the agent that the user last started. */
+export const continued = (
+  state: TaskState,
+  { agent, role }: NonNullable<TaskState['entry']>,
+  notice: string | null,
+): FactOf<'HandoffOpened'> => {
+  const sameRole = (handoff: Handoff): boolean => handoff.role === role
+  const earlier = state.open.findLast(sameRole) ?? findNewest(state.closed, sameRole)
+  const sameAgent = earlier?.agent.name === agent.name && earlier.agent.provider === agent.provider
+  const session = sameAgent ? earlier.session : null
+  const lead = notice && earlier && session ? withRequest(notice, earlier) : notice
+  const prompt = paragraphs(lead, fromUser(state, earlier))
+  const fresh = opened(state, { agent, role, prompt, delivered: state.queuedMessages.length })
+  if (!earlier) return fresh
+  return session
+    ? // A program keeps the system prompt that its conversation began with.
+      { ...fresh, continues: earlier.index, session, instructions: earlier.record.instructions }
+    : { ...fresh, continues: earlier.index, recap: recapFor(agent, earlier, prompt) }
+}
+
+/** The next turn of a handoff. The agent that the user started also gets their queued messages. */
+export const queued = (state: TaskState, handoff: Handoff, reason: string, text: string): Fact => {
+  const mail = isEntry(handoff) ? fromUser(state, handoff) : ''
+  const news = paragraphs(text, text && mail && 'The user has written meanwhile:', mail)
+  return {
+    type: 'TurnQueued',
+    handoffIndex: handoff.index,
+    reason,
+    recap: handoff.session ? '' : recapFor(handoff.agent, handoff, news),
+    news,
+    delivered: isEntry(handoff) ? state.queuedMessages.length : 0,
+  }
+}
+
+export const retried = (
+  state: TaskState,
+  handoff: Handoff,
+  reason: 'restart' | 'quota' | 'budget' | 'rebuilt',
+): Fact =>
+  queued(
+    state,
+    handoff,
+    reason,
+    handoff.session ? withRequest(notices[reason], handoff) : notices[reason],
+  )
+
+export const closed = (
+  { index, record }: Handoff,
+  outcome: Outcome,
+  error: string | null = null,
+): FactOf<'HandoffClosed'> => ({
+  type: 'HandoffClosed',
+  handoffIndex: index,
+  agentName: record.agentName,
+  outcome,
+  error,
+  outputLength: record.output.length,
+  replaced: false,
+})
+
+/** Closes a handoff and gives its job to another agent, under the same caller. */
+export const takenOver = (state: TaskState, old: Handoff, agent: Agent): readonly Fact[] => {
+  const { role } = old
+  const parentIndex = openHandoff(state, old.record.parentIndex)?.index
+  const untouched = old.transcript?.rest === null
+  const prompt = untouched ? old.request : notices.takeover
+  const history = untouched ? null : { continues: old.index, recap: recapFor(agent, old, prompt) }
+  const triedAgents = [...old.triedAgents, old.agent.name]
+  return [
+    { ...closed(old, 'cancelled', `${agent.name} took over.`), replaced: true },
+    ...(role === 'callee' ? [] : [{ type: 'AgentChosen', role, agent } as const]),
+    { ...opened(state, { agent, role, prompt, parentIndex }), ...history, triedAgents },
+  ]
+}

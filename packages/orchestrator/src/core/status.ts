@@ -1,0 +1,50 @@
+import type { Status } from '@baton/shared'
+import { clip, pendingPermissions, waiting } from '@baton/shared/internal'
+import type { Handoff, TaskState } from '@baton/shared/internal'
+import { hasMailToDeliver } from './advance.js'
+import { handoffBarrier, turnBarrier } from './budget.js'
+import { hasOpenCallee, liveHandoffs } from './handoffs.js'
+
+const DETAIL_CHARS = 2000
+
+const overBudget = (detail: string | null): Status | null =>
+  detail === null ? null : waiting('budget', detail)
+
+const waitOf = (state: TaskState, handoff: Handoff): Status | null => {
+  const { step, agent } = handoff
+  switch (step.type) {
+    case 'asking': {
+      const { questionId, questions } = step
+      return { type: 'awaiting_input', questionId, questions, agentName: agent.name }
+    }
+    case 'running': {
+      const [permission] = pendingPermissions(handoff)
+      if (!permission) return null
+      const { permissionId, tool } = permission
+      const detail = clip(`${agent.name} wants to use ${tool}: ${permission.detail}`, DETAIL_CHARS)
+      return { type: 'waiting', reason: 'permission', detail, until: null, permissionId }
+    }
+    case 'paused':
+      return waiting(step.reason, step.detail, step.until)
+    case 'queued':
+      return overBudget(turnBarrier(state))
+    case 'idle':
+      return hasOpenCallee(state, handoff) ? null : overBudget(handoffBarrier(state))
+  }
+}
+
+const urgency = (status: Status): number =>
+  status.type === 'waiting' ? (status.reason === 'quota' ? 0 : 1) : 2
+
+/** The status follows from the open handoffs, and what needs the user comes first. */
+export const statusOf = (state: TaskState): Status => {
+  const live = liveHandoffs(state)
+  if (live.length === 0)
+    return (hasMailToDeliver(state) && overBudget(handoffBarrier(state))) || state.resting
+  const waits = live.flatMap((handoff) => waitOf(state, handoff) ?? [])
+  const planner = live.find(({ role }) => role === 'planner')
+  return (
+    waits.toSorted((a, b) => urgency(b) - urgency(a))[0] ??
+    (planner ? { type: 'planning', agentName: planner.agent.name } : { type: 'active' })
+  )
+}

@@ -1,0 +1,49 @@
+import { createHash, timingSafeEqual } from 'node:crypto'
+import type { Request, RequestHandler } from 'express'
+import { sendProblem } from './problem.js'
+
+export const isLoopback = (host: string): boolean =>
+  /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host)
+
+/**
+ * The Host check stops a site whose name was pointed at this machine. The Origin check stops any
+ * other page, one on another port of localhost included.
+ */
+export const sameSiteOnly =
+  (allowedHosts: readonly string[]): RequestHandler =>
+  (request, response, next) => {
+    const { host = '', origin } = request.headers
+    const name = host.replace(/:\d+$/, '').toLowerCase()
+    if (!isLoopback(name) && !allowedHosts.includes(name))
+      return sendProblem(
+        response,
+        403,
+        `The Host "${host}" is not this server. Use the address that Baton printed.`,
+      )
+    if (origin !== undefined && origin.replace(/^https?:\/\//, '') !== host)
+      return sendProblem(
+        response,
+        403,
+        `The Origin "${origin}" is another site, and may not call Baton.`,
+      )
+    next()
+  }
+
+export const bearerOf = (request: Request): string | null =>
+  /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? null
+
+const digest = (text: string): Buffer => createHash('sha256').update(text).digest()
+
+export const requireToken =
+  (token: string): RequestHandler =>
+  (request, response, next) => {
+    const given = bearerOf(request)
+    if (given !== null && timingSafeEqual(digest(given), digest(token))) return next()
+    response.set('WWW-Authenticate', 'Bearer')
+    const cause = given === null ? 'The token is missing.' : 'The token is wrong.'
+    sendProblem(
+      response,
+      401,
+      `${cause} Send "Authorization: Bearer TOKEN", with the token in the address that Baton printed.`,
+    )
+  }

@@ -1,0 +1,80 @@
+import { once } from 'node:events'
+import { decode, EventsQuery } from '@baton/shared/internal'
+import type { RequestHandler, Response } from 'express'
+import * as E from 'fp-ts/lib/Either.js'
+import type { Services } from '../runtime/services.js'
+import { sendProblem } from './problem.js'
+import { eventsOf, IDS_PER_ROW } from './stream-events.js'
+
+const HEARTBEAT_MS = 15_000
+/** A client that reads nothing for this long is dropped. It catches up when it reconnects. */
+const STALL_MS = 30_000
+const WRITE_CHARS = 64 * 1024
+
+const write = async (response: Response, text: string, closed: AbortSignal): Promise<void> => {
+  if (text === '' || closed.aborted || response.write(text)) return
+  const timer = setTimeout(() => response.destroy(), STALL_MS)
+  await once(response, 'drain', { signal: closed }).catch(() => null)
+  clearTimeout(timer)
+}
+
+/** Each client reads the log at its own pace, so nothing is queued in memory for a slow one. */
+const follow = async (
+  services: Services,
+  response: Response,
+  query: EventsQuery,
+  lastId: number,
+): Promise<void> => {
+  const { store } = services
+  const closed = new AbortController()
+  let wake = (): void => undefined
+  const unwatch = store.watch(() => wake())
+  const heartbeat = setInterval(() => response.write(':\n\n'), HEARTBEAT_MS)
+  response.once('close', () => {
+    closed.abort()
+    wake()
+  })
+  try {
+    for (let after = Math.floor(lastId / IDS_PER_ROW) - 1; !closed.signal.aborted;) {
+      const grown = new Promise<void>((resolve) => (wake = resolve))
+      const { rows, reached } = await store.readLog({ ...query, after })
+      let text = ''
+      for (const row of rows) {
+        if (closed.signal.aborted) return
+        for (const event of await eventsOf(
+          services,
+          row,
+          (query.focus ?? row.taskId) === row.taskId,
+        ))
+          if (event.id > lastId) text += `id: ${event.id}\ndata: ${JSON.stringify(event)}\n\n`
+        if (text.length < WRITE_CHARS) continue
+        await write(response, text, closed.signal)
+        text = ''
+      }
+      await write(response, text, closed.signal)
+      after = reached
+      // Catching up on a long log must not keep other requests waiting.
+      await (rows.length === 0 ? grown : new Promise(setImmediate))
+    }
+  } finally {
+    unwatch()
+    clearInterval(heartbeat)
+  }
+}
+
+export const eventStream =
+  (services: Services): RequestHandler =>
+  async (request, response) => {
+    const query = decode(EventsQuery, { ...request.query }, 'the query')
+    const resumeAt = request.get('last-event-id')
+    if (E.isLeft(query)) return sendProblem(response, 400, query.left)
+    if (resumeAt && !/^\d{1,15}$/.test(resumeAt))
+      return sendProblem(response, 400, 'Last-Event-ID must be the id of an event.')
+    const newestId = ((await services.store.lastPosition()) + 1) * IDS_PER_ROW - 1
+    // An id from the future belongs to another store.
+    const lastId = Math.min(resumeAt ? Number(resumeAt) : newestId, newestId)
+    response.writeHead(200, { 'content-type': 'text/event-stream', 'x-accel-buffering': 'no' })
+    // An id with no data is no event. It gives a client that has seen none a place to resume from.
+    response.write(String(lastId) === resumeAt ? ':\n\n' : `id: ${lastId}\n\n`)
+    await follow(services, response, query.right, lastId)
+  }

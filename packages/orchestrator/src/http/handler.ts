@@ -1,0 +1,38 @@
+import type { Routes } from '@baton/shared'
+import type { BodyOf, ParamsOf, QueryOf, ReplyOf, Route } from '@baton/shared/internal'
+import type { KeyedRequest } from '@baton/store'
+import * as E from 'fp-ts/lib/Either.js'
+import type { Outcome } from '../runtime/tasks.js'
+
+/** A request that its route's codecs have accepted. */
+export interface Call<R extends Route> {
+  readonly params: ParamsOf<R>
+  readonly query: QueryOf<R>
+  readonly body: BodyOf<R>
+  /** To be committed with the request's facts, when it has an Idempotency-Key. */
+  readonly request?: KeyedRequest
+}
+
+export type Handler<R extends Route> = (call: Call<R>) => Promise<Outcome<ReplyOf<R>>>
+
+export type Handlers = { readonly [Name in keyof Routes]: Handler<Routes[Name]> }
+
+/** What the server was started with. */
+export interface ServerFacts {
+  readonly version: string
+  readonly demo: boolean
+  readonly repo: string | null
+  readonly dataDir: string
+  readonly maxAgents: number
+}
+
+export const DEFAULT_PAGE_ITEMS = 200
+
+/** Goes on with `next` unless the first step was refused. */
+export const andThen = async <A, B>(
+  first: Promise<Outcome<A>> | Outcome<A>,
+  next: (value: A) => Promise<Outcome<B>> | Outcome<B>,
+): Promise<Outcome<B>> => {
+  const outcome = await first
+  return E.isLeft(outcome) ? outcome : next(outcome.right)
+}

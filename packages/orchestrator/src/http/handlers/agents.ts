@@ -1,0 +1,71 @@
+import { rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { faultOf, findPrograms, newAgentPath, saveAgent } from '@baton/agents'
+import type { AgentInfo } from '@baton/shared'
+import * as E from 'fp-ts/lib/Either.js'
+import { refuse, type Refusal } from '../../core/command.js'
+import { keyedQueue } from '../../runtime/keyed-queue.js'
+import type { Services } from '../../runtime/services.js'
+import type { Outcome } from '../../runtime/tasks.js'
+import { andThen, type Handlers, type ServerFacts } from '../handler.js'
+import { repoAt } from './repos.js'
+
+type Names = 'listAgents' | 'getAgent' | 'putAgent' | 'deleteAgent' | 'getSettings' | 'putSettings'
+
+export const agentHandlers = (
+  { agents, store, machine }: Services,
+  server: ServerFacts,
+): Pick<Handlers, Names> => {
+  const inOrder = keyedQueue()
+
+  const repoOf = async (asked: string | undefined): Promise<Outcome<string | null>> =>
+    asked === undefined ? E.right(server.repo) : repoAt(asked)
+
+  const existing = async (repo: string | null, name: string): Promise<Outcome<AgentInfo>> =>
+    E.mapLeft((refusal: Refusal): Refusal => ({ ...refusal, kind: 'not_found' }))(
+      await agents.find(repo, name),
+    )
+
+  return {
+    listAgents: ({ query }) =>
+      andThen(repoOf(query.repo), async (repo) => {
+        const catalog = await agents.list(repo)
+        return E.right({ items: catalog.agents, next: null, skipped: catalog.skipped })
+      }),
+    getAgent: ({ params, query }) =>
+      andThen(repoOf(query.repo), (repo) => existing(repo, params.name)),
+    putAgent: ({ params, query, body }) =>
+      andThen(repoOf(query.repo), (repo) =>
+        inOrder('files', async () => {
+          const provider = body.provider?.toLowerCase() ?? (body.command && 'command')
+          const definition = { ...body, provider, name: params.name.trim() }
+          const fault = definition.name === '' ? 'its name is empty' : faultOf(definition)
+          if (fault) return refuse('unusable', `The agent was not saved: ${fault}.`)
+          const found = await agents.find(repo, definition.name)
+          const old = E.isRight(found) ? found.right : null
+          if (definition.command && old && !old.trusted)
+            return refuse('conflict', `${old.path} cannot hold a command until you trust ${repo}.`)
+          const path = old?.path ?? newAgentPath(join(server.dataDir, 'agents'), definition.name)
+          await saveAgent(path, definition)
+          return existing(repo, definition.name)
+        }),
+      ),
+    deleteAgent: ({ params, query }) =>
+      andThen(repoOf(query.repo), (repo) =>
+        andThen(existing(repo, params.name), async ({ path, name }) => {
+          if (path === null)
+            return refuse('conflict', `"${name}" is built in, and has no file to delete.`)
+          await rm(path)
+          return E.right({})
+        }),
+      ),
+    getSettings: async () => E.right(await store.readSettings()),
+    putSettings: async ({ body }) => {
+      const known = findPrograms(machine.env).map(({ provider }) => provider)
+      if (body.defaultProvider !== null && !known.includes(body.defaultProvider))
+        return refuse('unusable', `defaultProvider must be null or one of ${known.join(', ')}.`)
+      await store.writeSettings(body)
+      return E.right(body)
+    },
+  }
+}

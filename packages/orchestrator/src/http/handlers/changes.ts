@@ -1,0 +1,180 @@
+import { randomUUID } from 'node:crypto'
+import type { Agent, Task } from '@baton/shared'
+import { toTask, type TaskState } from '@baton/shared/internal'
+import type { KeyedRequest } from '@baton/store'
+import * as E from 'fp-ts/lib/Either.js'
+import { refuse, type UserCommand } from '../../core/command.js'
+import { allowed, fitsPrompt, given, unless } from '../../core/guards.js'
+import { defaultAgentName, recipientName } from '../../core/user-rules.js'
+import type { Services } from '../../runtime/services.js'
+import { awaitChange, type Outcome } from '../../runtime/tasks.js'
+import { attachmentPath, faultOfFilename } from '../../workspace/attachments.js'
+import { andThen, type Handlers, type ServerFacts } from '../handler.js'
+import { repoAt } from './repos.js'
+
+/** Longer than it takes to interrupt, terminate and kill a program. */
+const STOP_WAIT_MS = 15_000
+
+interface Target {
+  readonly params: { readonly id: string }
+  readonly request?: KeyedRequest
+}
+
+type Names =
+  | 'createTask'
+  | 'deleteTask'
+  | 'planTask'
+  | 'putPlan'
+  | 'startTask'
+  | 'answer'
+  | 'sendMessage'
+  | 'decidePermission'
+  | 'cancelTask'
+  | 'completeTask'
+  | 'resumeTask'
+  | 'restartTurn'
+  | 'addAttachment'
+  | 'deleteAttachment'
+
+const isStopping = (state: TaskState): boolean => state.open.some(({ abandoned }) => abandoned)
+
+export const changeHandlers = (services: Services, server: ServerFacts): Pick<Handlers, Names> => {
+  const { tasks, agents, workspace, store } = services
+
+  const run = async (
+    { params, request }: Target,
+    command: UserCommand,
+    bytes?: Uint8Array,
+  ): Promise<Outcome<Task>> =>
+    E.map(toTask)(await tasks.execute(params.id, command, { request, bytes }))
+
+  /** For a command that needs agents from the task's repository. */
+  const runWith = (
+    call: Target,
+    build: (
+      state: TaskState,
+      find: (name: string) => Promise<Outcome<Agent>>,
+    ) => Promise<Outcome<UserCommand>>,
+  ): Promise<Outcome<Task>> =>
+    andThen(tasks.read(call.params.id), (state) =>
+      andThen(
+        build(state, (name) => agents.resolve(state.repo, name)),
+        (command) => run(call, command),
+      ),
+    )
+
+  /** Answers once the programs have ended, so that the task in the reply is at rest. */
+  const stop = async (call: Target, command: UserCommand): Promise<Outcome<Task>> => {
+    const { id } = call.params
+    const waited = new AbortController()
+    const timer = setTimeout(() => waited.abort(), STOP_WAIT_MS)
+    const atRest = awaitChange(tasks, id, waited.signal, ({ state }) =>
+      state.open.length === 0 ? state : null,
+    )
+    try {
+      return await andThen(tasks.execute(id, command, { request: call.request }), async (state) =>
+        E.right(toTask((isStopping(state) ? await atRest : null) ?? state)),
+      )
+    } finally {
+      clearTimeout(timer)
+      waited.abort()
+    }
+  }
+
+  return {
+    createTask: async ({ body: { description, repo: asked }, request }) =>
+      andThen(fitsPrompt('description', description), () =>
+        andThen(asked ? repoAt(asked) : E.right(server.repo), async (found) => {
+          const repo = found ?? (await workspace.scratchRepo())
+          const { budget } = await store.readSettings()
+          const fact = { type: 'TaskCreated', id: randomUUID(), description, repo, budget } as const
+          return E.right(toTask(await tasks.create(fact, { request })))
+        }),
+      ),
+    deleteTask: ({ params: { id } }) =>
+      tasks.remove(id, (state) => {
+        const busy = unless(
+          isStopping(state) ? 'The task is still stopping. Try again in a moment.' : null,
+        )
+        return andThen(
+          given([allowed(state, 'delete'), busy], () => E.right(null)),
+          async () => {
+            const keptRef = await workspace.release(state)
+            const detail = keptRef
+              ? `Its files are kept in ${state.repo}. To get them back, run: git branch restored ${keptRef}`
+              : 'No files were removed.'
+            return E.right({ id, keptRef, detail })
+          },
+        )
+      }),
+    planTask: (call) =>
+      runWith(call, (_, find) =>
+        andThen(find(call.body.agentName ?? 'planner'), (agent) =>
+          E.right({ type: 'Plan', agent }),
+        ),
+      ),
+    putPlan: (call) =>
+      runWith(call, (_, find) =>
+        andThen(call.body.assignedAgent ? find(call.body.assignedAgent) : E.right(null), (agent) =>
+          E.right({ type: 'SetPlan', plan: { ...call.body, assignedAgent: agent?.name ?? null } }),
+        ),
+      ),
+    startTask: (call) => {
+      const { agentName, prompt = null, budget = null, unattended } = call.body
+      return runWith(call, (state, find) =>
+        andThen(find(agentName ?? defaultAgentName(state)), (agent) =>
+          E.right({ type: 'Start', agent, prompt, budget, unattended }),
+        ),
+      )
+    },
+    answer: (call) =>
+      run(call, {
+        type: 'Answer',
+        answers: call.body.answers,
+        questionId: call.body.questionId ?? null,
+      }),
+    sendMessage: (call) =>
+      runWith(call, async (state, find) =>
+        E.right({
+          type: 'SendMessage',
+          text: call.body.text,
+          recipient: await find(recipientName(state)),
+        }),
+      ),
+    resumeTask: (call) => {
+      const { agentName, budget = null } = call.body
+      return runWith(call, (state, find) =>
+        andThen(agentName ? find(agentName) : E.right(null), async (takeover) =>
+          E.right({
+            type: 'Resume',
+            takeover,
+            budget,
+            recipient: await find(recipientName(state)),
+          }),
+        ),
+      )
+    },
+    decidePermission: (call) => {
+      const { decision, reason = null } = call.body
+      return run(call, {
+        type: 'DecidePermission',
+        permissionId: call.params.permissionId,
+        decision,
+        reason,
+      })
+    },
+    restartTurn: (call) =>
+      run(call, { type: 'RestartTurn', handoffIndex: call.body.handoffIndex ?? null }),
+    cancelTask: (call) => stop(call, { type: 'Cancel' }),
+    completeTask: (call) => stop(call, { type: 'Complete' }),
+    addAttachment: async (call) => {
+      const filename = call.query.filename.normalize('NFC')
+      const fault = faultOfFilename(filename)
+      const attachment = { filename, size: call.body.length, path: attachmentPath(filename) }
+      return fault
+        ? refuse('malformed', fault)
+        : run(call, { type: 'Attach', attachment }, call.body)
+    },
+    deleteAttachment: (call) => run(call, { type: 'Detach', filename: call.params.filename }),
+  }
+}

@@ -1,0 +1,56 @@
+import type { HistoryEvent, Page } from '@baton/shared'
+import { toHistoryEvent, toTask } from '@baton/shared/internal'
+import type { Store } from '@baton/store'
+import * as E from 'fp-ts/lib/Either.js'
+import { refuse } from '../../core/command.js'
+import type { Services } from '../../runtime/services.js'
+import { noSuchTask, type Outcome } from '../../runtime/tasks.js'
+import { andThen, DEFAULT_PAGE_ITEMS, type Handlers } from '../handler.js'
+
+const FACTS_AT_ONCE = 500
+
+const readHistory = async (
+  store: Store,
+  id: string,
+  after: number,
+  limit: number,
+): Promise<Page<HistoryEvent>> => {
+  const events: HistoryEvent[] = []
+  for (let from: number | undefined = after; from !== undefined && events.length <= limit;) {
+    const entries = await store.readFacts(id, from, FACTS_AT_ONCE)
+    events.push(...entries.flatMap((entry) => toHistoryEvent(entry) ?? []))
+    from = entries.at(-1)?.seq
+  }
+  const items = events.slice(0, limit)
+  return { items, next: events.length > limit ? String(items.at(-1)?.seq) : null }
+}
+
+type Names = 'listTasks' | 'getTask' | 'history' | 'activity' | 'getAttachment'
+
+export const readHandlers = ({ store, tasks }: Services): Pick<Handlers, Names> => {
+  const ofTask = async <A>(id: string, read: () => Promise<A>): Promise<Outcome<A>> =>
+    (await store.readSummary(id)) ? E.right(await read()) : noSuchTask(id)
+  return {
+    listTasks: async ({ query: { cursor, limit = DEFAULT_PAGE_ITEMS, lane, status, q } }) => {
+      const words = q?.split(/\s+/).filter(Boolean)
+      return E.right(
+        await store.listTasks({ cursor, limit, lane, statuses: status?.split(','), words }),
+      )
+    },
+    getTask: async ({ params }) => E.map(toTask)(await tasks.read(params.id)),
+    history: ({ params: { id }, query: { cursor = '0', limit = DEFAULT_PAGE_ITEMS } }) =>
+      ofTask(id, () => readHistory(store, id, Number(cursor), limit)),
+    activity: ({ params: { id }, query }) =>
+      ofTask(id, () =>
+        store.readActivity(id, { ...query, limit: query.limit ?? DEFAULT_PAGE_ITEMS }),
+      ),
+    getAttachment: ({ params: { id, filename } }) =>
+      andThen(
+        ofTask(id, () => store.readAttachment(id, filename)),
+        (bytes) =>
+          bytes
+            ? E.right(bytes)
+            : refuse('not_found', `The task has no attachment named "${filename}".`),
+      ),
+  }
+}

@@ -1,0 +1,42 @@
+import { STATUS_CODES } from 'node:http'
+import { match, mebibytes, messageOf, nullable, struct } from '@baton/shared/internal'
+import type { ErrorRequestHandler, Response } from 'express'
+import * as t from 'io-ts'
+import type { Refusal } from '../core/command.js'
+
+const statusCodes: Readonly<Record<Refusal['kind'], number>> = {
+  malformed: 400,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  unusable: 422,
+}
+
+/** Answers with an RFC 9457 problem document. */
+export const sendProblem = (response: Response, status: number, detail: string): void =>
+  void response
+    .status(status)
+    .type('application/problem+json')
+    .json({ type: 'about:blank', title: STATUS_CODES[status], status, detail })
+
+export const sendRefusal = (response: Response, { kind, detail }: Refusal): void =>
+  sendProblem(response, statusCodes[kind], detail)
+
+/** What express throws for a request that it cannot read. */
+const RequestFault = struct({ status: t.number, limit: nullable(t.number) })
+
+export const answerErrors =
+  (report: (error: unknown) => void): ErrorRequestHandler =>
+  (error: unknown, _request, response, next) => {
+    if (response.headersSent) return next(error)
+    const fault = match(RequestFault, error)
+    if (fault?.status === 413 && fault.limit)
+      return sendProblem(
+        response,
+        413,
+        `The body is larger than the limit of ${mebibytes(fault.limit)}.`,
+      )
+    if (fault && fault.status < 500) return sendProblem(response, fault.status, messageOf(error))
+    report(error)
+    sendProblem(response, 500, `Baton could not do that: ${messageOf(error)}`)
+  }

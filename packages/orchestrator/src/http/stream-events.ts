@@ -1,0 +1,52 @@
+// Turns rows of the log into the events that followers see.
+import type { KnownStreamEvent } from '@baton/shared'
+import { findHandoff, toHistoryEvent, toRecord, type Fact } from '@baton/shared/internal'
+import type { LogRow } from '@baton/store'
+import * as E from 'fp-ts/lib/Either.js'
+import type { Services } from '../runtime/services.js'
+
+/** A row gives up to this many events. Each has a fixed place, so its id is the same for all. */
+export const IDS_PER_ROW = 4
+
+/** Facts that change neither a task's summary nor a handoff's record. */
+const unseen: readonly Fact['type'][] = [
+  'SessionNoted',
+  'StopRequested',
+  'AgentChosen',
+  'TaskSettled',
+  'AnswersSubmitted',
+]
+
+/** A `task` or `handoff` event carries the value as it is when sent, so a view never goes back. */
+export const eventsOf = async (
+  { store, tasks }: Services,
+  row: LogRow,
+  detailed: boolean,
+): Promise<readonly KnownStreamEvent[]> => {
+  const { taskId } = row
+  const id = row.position * IDS_PER_ROW
+  if (row.kind === 'deleted') return [{ id, taskId, kind: 'deleted', data: {} }]
+  if (row.kind === 'activity') return [{ id, taskId, kind: 'activity', data: row.event }]
+
+  const { fact } = row.entry
+  const events: KnownStreamEvent[] = []
+  const visible = !unseen.includes(fact.type)
+  const handoffIndex = 'handoffIndex' in fact && fact.type !== 'PlanSet' ? fact.handoffIndex : null
+  const state = detailed && visible && handoffIndex !== null ? await tasks.read(taskId) : null
+  if (state && E.isRight(state) && handoffIndex !== null) {
+    const handoff = findHandoff(state.right, handoffIndex)
+    const { seq } = state.right
+    if (handoff)
+      events.push({
+        id,
+        taskId,
+        kind: 'handoff',
+        data: { handoffIndex, record: toRecord(handoff), seq },
+      })
+  }
+  const history = detailed ? toHistoryEvent(row.entry) : null
+  if (history) events.push({ id: id + 1, taskId, kind: 'history', data: history })
+  const summary = visible ? await store.readSummary(taskId) : null
+  if (summary) events.push({ id: id + 3, taskId, kind: 'task', data: summary })
+  return events
+}

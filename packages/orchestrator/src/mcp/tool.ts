@@ -1,0 +1,39 @@
+import { decode, toJsonSchema, type JsonSchema } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import type * as t from 'io-ts'
+
+/** A Left is a tool error, which tells the agent how to correct its call. */
+export type ToolReply = E.Either<string, string>
+
+export interface Tool {
+  readonly name: string
+  readonly description: string
+  readonly inputSchema: JsonSchema
+  readonly readOnly: boolean
+  /** False for a tool that this caller is not shown, and that answers it with the reason. */
+  readonly listed: boolean
+  readonly call: (input: unknown) => Promise<ToolReply>
+}
+
+interface ToolSpec<A, O> {
+  readonly name: string
+  readonly description: string
+  readonly input: t.Type<A, O>
+  readonly readOnly?: boolean
+  readonly listed?: boolean
+  readonly run: (input: A) => Promise<ToolReply>
+}
+
+export const defineTool = <A, O>(spec: ToolSpec<A, O>): Tool => ({
+  name: spec.name,
+  description: spec.description,
+  inputSchema: toJsonSchema(spec.input),
+  readOnly: spec.readOnly ?? false,
+  listed: spec.listed ?? true,
+  call: async (input) => {
+    const decoded = decode(spec.input, input ?? {}, 'the arguments')
+    return E.isLeft(decoded)
+      ? E.left(`Wrong arguments: ${decoded.left}. Correct them and call ${spec.name} again.`)
+      : spec.run(decoded.right)
+  },
+})

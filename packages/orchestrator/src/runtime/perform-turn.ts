@@ -1,0 +1,169 @@
+import { randomBytes } from 'node:crypto'
+import type { TurnResult } from '@baton/agents'
+import { messageOf, openHandoff, unknownUsage } from '@baton/shared/internal'
+import type { Ending, Handoff, TaskState, Worktree } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import type { Command, TurnId } from '../core/command.js'
+import type { Services } from './services.js'
+import type { Slot } from './slots.js'
+import { openTurnHost } from './turn-host.js'
+
+/** A turn's result is offered to the core until the store takes it. */
+export type Deliver = (command: Command) => Promise<void>
+
+interface Job {
+  readonly state: TaskState
+  readonly turn: TurnId
+  readonly signal: AbortSignal
+  readonly deliver: Deliver
+}
+
+/** A snapshot that fails is told in the activity, and does not cost the turn its result. */
+const snapshot = async (
+  services: Services,
+  job: Job,
+  worktree: Worktree | null,
+  moment: string,
+): Promise<string | null> => {
+  const { handoffIndex, attempt } = job.turn
+  const taskId = job.state.id
+  if (!worktree) return null
+  try {
+    return await services.workspace.snapshot(
+      worktree.path,
+      `${taskId}/${handoffIndex}-${attempt}-${moment}`,
+    )
+  } catch (error) {
+    const content = `Baton could not take a snapshot of the files: ${messageOf(error)}`
+    services.activity.add({
+      type: 'error',
+      content,
+      taskId,
+      handoffIndex,
+      phaseIndex: null,
+      timestamp: services.now(),
+    })
+    return null
+  }
+}
+
+const prepareWorktree = async (
+  { workspace, tasks, store }: Services,
+  state: TaskState,
+): Promise<Worktree> => {
+  const worktree = state.worktree ?? (await workspace.create(state))
+  if (state.worktree) await workspace.restore(state.repo, worktree, state.lastSnapshot)
+  else await tasks.execute(state.id, { type: 'NoteWorktree', worktree })
+  await workspace.placeAttachments(worktree.path, state.attachments, (filename) =>
+    store.readAttachment(state.id, filename),
+  )
+  return worktree
+}
+
+const runProgram = async (
+  services: Services,
+  job: Job,
+  handoff: Handoff,
+  cwd: string,
+  slot: Slot,
+): Promise<TurnResult> => {
+  const { state, turn, signal } = job
+  const { agent, record, role, session } = handoff
+  const { silenceSeconds } = await services.store.readSettings()
+  const token = randomBytes(32).toString('base64url')
+  const request = {
+    taskId: state.id,
+    handoffIndex: handoff.index,
+    turn: turn.attempt,
+    agent,
+    instructions: record.instructions,
+    input: record.followUps.at(-1)?.input ?? record.input,
+    session,
+    cwd,
+    readOnly: role === 'planner',
+    trustedRepo: await services.agents.isTrusted(state.repo),
+    mcp: { url: services.mcpUrl, token },
+  }
+  const caller = { ...turn, taskId: state.id, role }
+  const host = openTurnHost(services, { caller, slot, signal, silenceSeconds })
+  services.callers.set(token, caller)
+  try {
+    return await services.dispatcher.run(request, host)
+  } finally {
+    services.callers.delete(token)
+    host.close()
+  }
+}
+
+const withFallback = async (
+  { agents }: Services,
+  repo: string,
+  { agent }: Handoff,
+  { ending }: TurnResult,
+): Promise<Ending> => {
+  if (ending.type !== 'quota') return ending
+  const found = agent.fallback === null ? null : await agents.resolve(repo, agent.fallback)
+  if (!found || E.isRight(found)) return { ...ending, fallback: found?.right ?? null }
+  return {
+    ...ending,
+    fallback: null,
+    error: `${ending.error} Its fallback was not used. ${found.left.detail}`,
+  }
+}
+
+const failure = (error: string): TurnResult => ({
+  ending: { type: 'failed', error },
+  output: '',
+  usage: unknownUsage,
+})
+
+const runInSlot = async (services: Services, job: Job, slot: Slot): Promise<void> => {
+  const { state, turn, signal } = job
+  const prepared = await TE.tryCatch(() => prepareWorktree(services, state), messageOf)()
+  const worktree = E.isRight(prepared) ? prepared.right : null
+  const isFirst = !openHandoff(state, turn.handoffIndex)?.record.snapshots.before
+  const before = isFirst ? await snapshot(services, job, worktree, 'before') : null
+  if (signal.aborted) return
+  const begun = await services.tasks.execute(state.id, {
+    type: 'BeginTurn',
+    ...turn,
+    snapshot: before,
+  })
+  const handoff = E.isRight(begun) ? openHandoff(begun.right, turn.handoffIndex) : null
+  if (!handoff) return
+  const result = E.isLeft(prepared)
+    ? failure(`Baton could not prepare the task's worktree. ${prepared.left}`)
+    : await runProgram(services, job, handoff, prepared.right.path, slot)
+  const after = await snapshot(services, job, worktree, 'after')
+  const ending = await withFallback(services, state.repo, handoff, result)
+  await services.activity.flush()
+  await job.deliver({ type: 'EndTurn', ...turn, ...result, ending, snapshot: after })
+}
+
+/** Waits for a free place, runs the turn in the task's worktree, and reports how it ended. */
+export const performTurn = async (services: Services, job: Job): Promise<void> => {
+  const slot = services.dispatcher.slot(job.signal)
+  if (!(await slot.take())) return
+  try {
+    // The wait may have been long, and the user may have attached a file meanwhile.
+    const fresh = await services.tasks.read(job.state.id)
+    if (E.isRight(fresh)) await runInSlot(services, { ...job, state: fresh.right }, slot)
+  } finally {
+    slot.free()
+  }
+}
+
+/** Closes the books on a turn that is on record as running but that nothing here is running. */
+export const reportLostTurn = async (services: Services, job: Job): Promise<void> => {
+  const after = await snapshot(services, job, job.state.worktree, 'after')
+  const ending = { type: 'crashed' } as const
+  await job.deliver({
+    type: 'EndTurn',
+    ...job.turn,
+    ending,
+    output: '',
+    usage: unknownUsage,
+    snapshot: after,
+  })
+}

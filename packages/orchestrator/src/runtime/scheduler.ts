@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { TaskState } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { dueEffects, type Effect } from '../core/effects.js'
+import { keyedQueue } from './keyed-queue.js'
+import { performTurn, reportLostTurn, type Deliver } from './perform-turn.js'
+import type { Services } from './services.js'
+
+const RETRY_MS = 2000
+/** Timers stand still while a laptop sleeps, so a long wait looks at the clock this often. */
+const LONGEST_SLEEP_MS = 10_000
+
+interface Performance {
+  readonly controller: AbortController
+  readonly done: Promise<void>
+}
+
+export interface Scheduler {
+  /** Stops every turn and records that. They go on at the next start. */
+  readonly stop: () => Promise<void>
+}
+
+const pause = (ms: number, signal: AbortSignal): Promise<unknown> =>
+  sleep(ms, null, { signal }).catch(() => null)
+
+/**
+ * Keeps what is being done equal to what `dueEffects` says, for every task. Recovery is no more
+ * than its first look at the tasks that were busy.
+ */
+export const startScheduler = async (services: Services): Promise<Scheduler> => {
+  const { tasks, report } = services
+  const performing = new Map<string, Map<string, Performance>>()
+  const inWorktree = keyedQueue()
+  const stopping = new AbortController()
+
+  const deliverTo =
+    (taskId: string): Deliver =>
+    async (command) => {
+      do {
+        try {
+          return void (await tasks.execute(taskId, command))
+        } catch (error) {
+          report(error)
+          await pause(RETRY_MS, stopping.signal)
+        }
+      } while (!stopping.signal.aborted)
+    }
+
+  const perform = async (state: TaskState, effect: Effect, signal: AbortSignal): Promise<void> => {
+    const deliver = deliverTo(state.id)
+    if (effect.type === 'Wake') {
+      while (!signal.aborted && Date.now() < effect.atMs)
+        await pause(Math.min(effect.atMs - Date.now(), LONGEST_SLEEP_MS), signal)
+      return signal.aborted ? undefined : deliver({ type: 'Tick' })
+    }
+    const turn = { handoffIndex: effect.handoffIndex, attempt: effect.attempt }
+    const run = effect.stage === 'due' ? performTurn : reportLostTurn
+    return inWorktree(state.id, () => run(services, { state, turn, signal, deliver }))
+  }
+
+  const look = async (taskId: string): Promise<void> => {
+    if (stopping.signal.aborted) return
+    const found = await tasks.read(taskId)
+    if (E.isRight(found)) reconcile(found.right)
+  }
+
+  const begin = (state: TaskState, effect: Effect): void => {
+    const controller = new AbortController()
+    const current = performing.get(state.id) ?? new Map<string, Performance>()
+    const done = perform(state, effect, controller.signal)
+      .catch(async (error: unknown) => {
+        report(error)
+        await pause(RETRY_MS, stopping.signal)
+      })
+      .then(() => {
+        current.delete(effect.id)
+        if (current.size === 0) performing.delete(state.id)
+        return look(state.id)
+      })
+      .catch(report)
+    performing.set(state.id, current.set(effect.id, { controller, done }))
+  }
+
+  const reconcile = (state: TaskState): void => {
+    if (stopping.signal.aborted) return
+    const due = dueEffects(state)
+    for (const [id, { controller }] of performing.get(state.id) ?? []) {
+      const effect = due.find((it) => it.id === id)
+      if (!effect || (effect.type === 'RunTurn' && effect.stage === 'stop')) controller.abort()
+    }
+    for (const effect of due) if (!performing.get(state.id)?.has(effect.id)) begin(state, effect)
+  }
+
+  tasks.watch(({ state }) => reconcile(state))
+  // One damaged task must not keep the others from going on.
+  for (const taskId of await services.store.busyTasks()) await look(taskId).catch(report)
+
+  return {
+    stop: async () => {
+      stopping.abort()
+      const all = [...performing.values()].flatMap((effects) => [...effects.values()])
+      for (const { controller } of all) controller.abort()
+      await Promise.all(all.map(({ done }) => done))
+    },
+  }
+}

@@ -1,0 +1,32 @@
+import type { Machine } from '@baton/agents'
+import type { Role } from '@baton/shared/internal'
+import type { Store } from '@baton/store'
+import type { TurnId } from '../core/command.js'
+import type { Workspace } from '../workspace/workspace.js'
+import type { ActivityWriter } from './activity-writer.js'
+import type { AgentDirectory } from './agent-directory.js'
+import type { Dispatcher } from './dispatcher.js'
+import type { Tasks } from './tasks.js'
+
+/** The turn that an agent's token stands for. */
+export interface Caller extends TurnId {
+  readonly taskId: string
+  readonly role: Role
+}
+
+/** Everything through which the runtime and the servers reach the world. */
+export interface Services {
+  readonly store: Store
+  readonly tasks: Tasks
+  readonly agents: AgentDirectory
+  readonly workspace: Workspace
+  readonly dispatcher: Dispatcher
+  readonly activity: ActivityWriter
+  readonly machine: Machine
+  /** The tokens of the turns that are running now. */
+  readonly callers: Map<string, Caller>
+  readonly mcpUrl: string
+  readonly now: () => string
+  /** Tells the person who runs the server about a fault that no request can be answered with. */
+  readonly report: (error: unknown) => void
+}

@@ -1,0 +1,125 @@
+import { evolve, foldTask, initialState, toSummary } from '@baton/shared/internal'
+import type { FactOf, TaskState } from '@baton/shared/internal'
+import type { Commit, Store } from '@baton/store'
+import * as E from 'fp-ts/lib/Either.js'
+import { refuse, type Command, type Refusal } from '../core/command.js'
+import { decide, type Change } from '../core/decide.js'
+import { keyedQueue } from './keyed-queue.js'
+
+/** How many tasks with no open handoff stay folded in memory. */
+const IDLE_STATES = 16
+
+export type Outcome<A = TaskState> = E.Either<Refusal, A>
+
+export const noSuchTask = (id: string): Outcome<never> =>
+  refuse('not_found', `There is no task with the id "${id}".`)
+
+type Extras = Pick<Commit, 'request' | 'bytes'>
+
+/** The only way to a task's state. What it does to one task, it does in order. */
+export interface Tasks {
+  readonly create: (fact: FactOf<'TaskCreated'>, extras?: Extras) => Promise<TaskState>
+  readonly read: (id: string) => Promise<Outcome>
+  /** Resolves after the command's facts are committed. */
+  readonly execute: (id: string, command: Command, extras?: Extras) => Promise<Outcome>
+  /** Deletes a task unless `prepare` refuses. No command comes between the two. */
+  readonly remove: <A>(
+    id: string,
+    prepare: (state: TaskState) => Promise<Outcome<A>>,
+  ) => Promise<Outcome<A>>
+  /** Calls `listener` after each commit, until the result is called. */
+  readonly watch: (listener: (change: Change) => void) => () => void
+}
+
+export const createTasks = (store: Store, now: () => string): Tasks => {
+  const inOrder = keyedQueue()
+  const listeners = new Set<(change: Change) => void>()
+  const busy = new Map<string, TaskState>()
+  const idle = new Map<string, TaskState>()
+
+  const forget = (id: string): void => [busy, idle].forEach((cache) => cache.delete(id))
+
+  const remember = (state: TaskState): void => {
+    forget(state.id)
+    const cache = state.open.length > 0 ? busy : idle
+    cache.set(state.id, state)
+    for (const id of [...idle.keys()].slice(0, -IDLE_STATES)) idle.delete(id)
+  }
+
+  const load = async (id: string): Promise<Outcome> => {
+    const known = busy.get(id) ?? idle.get(id)
+    const state = known
+      ? (await store.readFacts(id, known.seq)).reduce(evolve, known)
+      : foldTask(await store.readFacts(id))
+    if (!state) return noSuchTask(id)
+    remember(state)
+    return E.right(state)
+  }
+
+  /** False when another writer got there first. */
+  const commit = async (change: Change, extras?: Extras): Promise<boolean> => {
+    const { entries, state } = change
+    if (entries.length === 0 && !extras?.request) return true
+    const result = await store.append({ summary: toSummary(state), entries, ...extras })
+    if (result === 'conflict') return false
+    remember(state)
+    for (const listener of [...listeners]) listener(change)
+    return true
+  }
+
+  const execute = async (id: string, command: Command, extras?: Extras): Promise<Outcome> => {
+    const loaded = await load(id)
+    const change = E.isLeft(loaded) ? loaded : decide(loaded.right, command, now())
+    if (E.isLeft(change)) return change
+    return (await commit(change.right, extras))
+      ? E.right(change.right.state)
+      : execute(id, command, extras)
+  }
+
+  return {
+    create: async (fact, extras) => {
+      const entry = { seq: 1, at: now(), fact }
+      const state = initialState(entry)
+      if (!(await commit({ entries: [entry], state }, extras)))
+        throw new Error(`The task id ${fact.id} is taken.`)
+      return state
+    },
+    read: (id) => inOrder(id, () => load(id)),
+    execute: (id, command, extras) => inOrder(id, () => execute(id, command, extras)),
+    remove: (id, prepare) =>
+      inOrder(id, async () => {
+        const loaded = await load(id)
+        const prepared = E.isLeft(loaded) ? loaded : await prepare(loaded.right)
+        if (E.isLeft(prepared)) return prepared
+        await store.deleteTask(id)
+        forget(id)
+        return prepared
+      }),
+    watch: (listener) => {
+      listeners.add(listener)
+      return () => void listeners.delete(listener)
+    },
+  }
+}
+
+/** Resolves to the first change of a task that `pick` makes something of, or null on abort. */
+export const awaitChange = <A>(
+  tasks: Tasks,
+  id: string,
+  signal: AbortSignal,
+  pick: (change: Change) => A | null,
+): Promise<A | null> =>
+  new Promise((resolve) => {
+    const end = (value: A | null): void => {
+      unwatch()
+      signal.removeEventListener('abort', abort)
+      resolve(value)
+    }
+    const abort = (): void => end(null)
+    const unwatch = tasks.watch((change) => {
+      const value = change.state.id === id ? pick(change) : null
+      if (value !== null) end(value)
+    })
+    signal.addEventListener('abort', abort)
+    if (signal.aborted) abort()
+  })

@@ -1,0 +1,94 @@
+import { once } from 'node:events'
+import { createServer, type Server } from 'node:http'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { endLeftovers } from '@baton/agents'
+import { messageOf } from '@baton/shared/internal'
+import type { Store } from '@baton/store'
+import * as E from 'fp-ts/lib/Either.js'
+import { createApp, type AppOptions } from './http/app.js'
+import { activityWriter } from './runtime/activity-writer.js'
+import { agentDirectory } from './runtime/agent-directory.js'
+import { localDispatcher } from './runtime/dispatcher.js'
+import { startScheduler } from './runtime/scheduler.js'
+import type { Services } from './runtime/services.js'
+import { createTasks } from './runtime/tasks.js'
+import { gitWorkspace } from './workspace/workspace.js'
+
+export interface ServerOptions extends AppOptions {
+  readonly store: Store
+  readonly host: string
+  /** 0 takes a free one. */
+  readonly port: number
+  readonly report: (error: unknown) => void
+}
+
+export interface RunningServer {
+  readonly url: string
+  /** Stops the turns so that the next start continues them. The caller closes the store. */
+  readonly stop: () => Promise<void>
+}
+
+const listen = async (
+  server: Server,
+  { host, port }: ServerOptions,
+): Promise<E.Either<string, string>> => {
+  try {
+    await once(server.listen(port, host), 'listening')
+  } catch (error) {
+    return E.left(
+      messageOf(error).includes('EADDRINUSE')
+        ? `Port ${port} is already in use. Stop what uses it, or choose another with --port.`
+        : `Cannot listen on ${host}, port ${port}: ${messageOf(error)}.`,
+    )
+  }
+  const address = server.address()
+  const name =
+    host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host
+  return E.right(`http://${name}:${typeof address === 'object' ? address?.port : port}`)
+}
+
+const assemble = (options: ServerOptions, url: string, turnsFolder: string): Services => {
+  const { store, dataDir, repo, report } = options
+  const now = (): string => new Date().toISOString()
+  const machine = { env: process.env, turnsFolder }
+  return {
+    store,
+    tasks: createTasks(store, now),
+    agents: agentDirectory(store, { home: homedir(), dataDir, repo, env: machine.env }),
+    workspace: gitWorkspace(dataDir),
+    dispatcher: localDispatcher(machine, options.maxAgents),
+    activity: activityWriter(store, report),
+    machine,
+    callers: new Map(),
+    mcpUrl: `${url}/mcp`,
+    now,
+    report,
+  }
+}
+
+/** Serves a data folder that the caller has locked, and goes on with its unfinished tasks. */
+export const startServer = async (
+  options: ServerOptions,
+): Promise<E.Either<string, RunningServer>> => {
+  const turnsFolder = join(options.dataDir, 'turns')
+  await endLeftovers(turnsFolder)
+  const server = createServer()
+  const listening = await listen(server, options)
+  if (E.isLeft(listening)) return listening
+
+  const url = listening.right
+  const services = assemble(options, url, turnsFolder)
+  const allowedHosts = [...options.allowedHosts, new URL(url).hostname]
+  server.on('request', createApp(services, { ...options, allowedHosts }))
+  const scheduler = await startScheduler(services)
+  return E.right({
+    url,
+    stop: async () => {
+      await scheduler.stop()
+      await services.activity.flush()
+      server.close().closeAllConnections()
+      await once(server, 'close')
+    },
+  })
+}
