@@ -1,0 +1,87 @@
+import { randomBytes } from 'node:crypto'
+import { chmod, mkdir, realpath, rm } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { existsSync } from 'node:fs'
+import { readTextFile, writeAtomically } from '@baton/agents'
+import { decodeJson, messageOf, struct } from '@baton/shared/internal'
+import { lockFile, openSqliteStore, type Store } from '@baton/store'
+import envPaths from 'env-paths'
+import * as E from 'fp-ts/lib/Either.js'
+import * as t from 'io-ts'
+
+export const defaultDataDir = (): string => envPaths('baton', { suffix: '' }).data
+
+/** The server that holds a data folder. Only the lock says whether it is still alive. */
+const Holder = struct({ pid: t.number, url: t.string })
+type Holder = t.TypeOf<typeof Holder>
+
+const readOrEmpty = (path: string): Promise<string> => readTextFile(path).catch(() => '')
+
+export const readHolder = async (path: string): Promise<Holder | null> =>
+  E.getOrElseW(() => null)(decodeJson(Holder, await readOrEmpty(join(path, 'server.json'))))
+
+/** A data folder that this process alone holds. */
+export interface DataFolder {
+  readonly path: string
+  readonly store: Store
+  /** The token that lasts across restarts. */
+  readonly token: string
+  readonly announce: (url: string) => Promise<void>
+  readonly close: () => Promise<void>
+}
+
+const lastingToken = async (file: string): Promise<string> => {
+  const stored = (await readOrEmpty(file)).trim()
+  if (/^[\w-]{16,}$/.test(stored)) return chmod(file, 0o600).then(() => stored)
+  const token = randomBytes(32).toString('base64url')
+  await writeAtomically(file, `${token}\n`, 0o600)
+  return token
+}
+
+/** Node's recursive `mkdir` never returns where a folder refuses children with ENOENT, as /proc does. */
+export const makeFolder = async (path: string): Promise<void> => {
+  if (existsSync(path)) return
+  await makeFolder(dirname(path))
+  await mkdir(path, { mode: 0o700 }).catch((error: unknown) => {
+    if (!existsSync(path)) throw error
+  })
+}
+
+const claim = async (asked: string): Promise<E.Either<string, DataFolder>> => {
+  await makeFolder(asked)
+  const path = await realpath(asked)
+  const unlock = lockFile(join(path, 'lock'))
+  if (!unlock) {
+    const holder = await readHolder(path)
+    const who = holder ? ` (process ${holder.pid}, at ${holder.url})` : ''
+    return E.left(
+      `Another Baton${who} is using the data folder ${path}. Use that one, or choose another folder with --data-dir.`,
+    )
+  }
+  const token = await lastingToken(join(path, 'token'))
+  const opened = openSqliteStore(join(path, 'baton.db'))
+  if (E.isLeft(opened)) {
+    unlock()
+    return opened
+  }
+  const store = opened.right
+  const holderFile = join(path, 'server.json')
+  return E.right({
+    path,
+    store,
+    token,
+    announce: (url) => writeAtomically(holderFile, JSON.stringify({ pid: process.pid, url })),
+    close: async () => {
+      await store.close()
+      await rm(holderFile, { force: true })
+      unlock()
+    },
+  })
+}
+
+export const claimDataFolder = (path: string): Promise<E.Either<string, DataFolder>> =>
+  claim(path).catch((error: unknown) =>
+    E.left(
+      `Cannot write to the data folder ${path} (${messageOf(error)}). Choose another with --data-dir.`,
+    ),
+  )

@@ -1,0 +1,113 @@
+// The demo's agents. They are fixed scripts, but their edits, test runs and tool calls are real.
+import { spawnSync } from 'node:child_process'
+import { writeFileSync } from 'node:fs'
+import { text } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { list, match, struct } from '@baton/shared/internal'
+import * as t from 'io-ts'
+import { print } from '../terminal.js'
+import { fixedSource } from './sample.js'
+
+/** Slow enough to watch. */
+const PACE_MS = 350
+
+const ToolReply = struct({
+  result: struct({ isError: t.boolean, content: list(struct({ text: t.string })) }),
+})
+
+const say = async (line: string): Promise<void> => {
+  print(line)
+  await sleep(PACE_MS)
+}
+
+const callTool = async (name: string, input: object): Promise<void> => {
+  const response = await fetch(process.env.BATON_MCP_URL ?? '', {
+    method: 'POST',
+    headers: {
+      authorization: `Bearer ${process.env.BATON_MCP_TOKEN}`,
+      'content-type': 'application/json',
+    },
+    body: JSON.stringify({
+      jsonrpc: '2.0',
+      id: 1,
+      method: 'tools/call',
+      params: { name, arguments: input },
+    }),
+  })
+  const result = match(ToolReply, await response.json())?.result
+  if (!result || result.isError)
+    throw new Error(`${name} failed: ${result?.content[0]?.text ?? response.status}`)
+}
+
+const runTests = async (): Promise<boolean> => {
+  const { status, stdout } = spawnSync(process.execPath, ['--test', '--test-reporter=tap'], {
+    encoding: 'utf8',
+  })
+  const count = (label: string): string =>
+    new RegExp(`^# ${label} (\\d+)`, 'm').exec(stdout)?.[1] ?? '?'
+  await say(`node --test: ${count('pass')} passed, ${count('fail')} failed.`)
+  return status === 0
+}
+
+const payersIn = (input: string): 'first' | 'last' =>
+  /^A: .*\blast\b|to the last people/im.test(input) ? 'last' : 'first'
+
+const planner = async (input: string): Promise<void> => {
+  if (!/^A: /m.test(input)) {
+    await say('split.js rounds every share down, so the remainder is never paid.')
+    return callTool('ask_user', {
+      questions: ['Who should pay the leftover cents: the first people or the last?'],
+    })
+  }
+  await say('That settles it. Here is the plan.')
+  await callTool('submit_plan', {
+    summary: `Give the leftover cents, one each, to the ${payersIn(input)} people.`,
+    requirements: ['The shares add up to the bill', 'No two shares differ by more than a cent'],
+    steps: [
+      'Run the test and see it fail',
+      'Share out the remainder in split.js',
+      'Have it reviewed',
+    ],
+    acceptanceCriteria: ['node --test passes'],
+    assignedAgent: 'developer',
+  })
+}
+
+const developer = async (input: string): Promise<void> => {
+  if (input.includes('## reviewer ')) {
+    const status = (await runTests()) ? 'complete' : 'failed'
+    await say(status === 'complete' ? 'The fix is in and reviewed.' : 'The test still fails.')
+    return callTool('report_completion', {
+      status,
+      summary: 'splitBill now shares out the leftover cents.',
+    })
+  }
+  await runTests()
+  writeFileSync('split.js', fixedSource(payersIn(input)))
+  await say(`Edited split.js: the ${payersIn(input)} people pay the leftover cents.`)
+  await runTests()
+  await callTool('handoff', {
+    agentName: 'reviewer',
+    prompt:
+      'splitBill lost the remainder of a bill. I changed split.js to share it out. Check the diff and run the test.',
+  })
+}
+
+const reviewer = async (): Promise<void> => {
+  await say(spawnSync('git', ['diff', '--stat'], { encoding: 'utf8' }).stdout.trimEnd())
+  const verdict = (await runTests())
+    ? 'Approved: the shares add up.'
+    : 'Changes needed: a test fails.'
+  await say(verdict)
+  await callTool('report_completion', { status: 'complete', summary: verdict })
+}
+
+const roles: Readonly<Record<string, (input: string) => Promise<void>>> = {
+  planner,
+  developer,
+  reviewer,
+}
+
+const role = roles[process.argv[2] ?? '']
+if (!role) throw new Error(`Name a role: ${Object.keys(roles).join(', ')}.`)
+await role(await text(process.stdin))

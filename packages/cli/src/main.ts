@@ -1,0 +1,58 @@
+#!/usr/bin/env node
+import { messageOf } from '@baton/shared/internal'
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
+import { version } from './installation.js'
+import type { ServeOptions } from './serve.js'
+import { exitCodes, fail } from './terminal.js'
+
+const wholeNumber =
+  (least: number, most: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text)
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`)
+  }
+
+const dataDir = (): Option =>
+  new Option('--data-dir <folder>', 'where tasks and worktrees are kept').env('BATON_DATA_DIR')
+
+const program = new Command('baton')
+  .description('Hands tasks to AI coding agents, and keeps every handoff on record.')
+  .version(version)
+  .exitOverride()
+
+const command = (name: string, description: string, example: string): Command =>
+  program
+    .command(name, { isDefault: name === 'serve' })
+    .description(description)
+    .addHelpText('after', `\nExample:\n  baton ${name} ${example}`)
+
+const serving = (base: Command, port: number): Command =>
+  base
+    .option('--port <number>', 'the port, or 0 for a free one', wholeNumber(0, 65535), port)
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .option('--allowed-host <names...>', 'host names by which other machines may reach it')
+    .option('--max-agents <number>', 'how many turns run at once', wholeNumber(1, 10_000), 4)
+    .option('--no-open', 'do not open a browser')
+
+/** Each command loads its own code, so that a quick one does not wait for the server's. */
+const exitWith = async (code: Promise<number>): Promise<void> =>
+  void (process.exitCode = await code)
+
+serving(command('serve', 'Serve the page and the API', '--repo ~/code/shop'), 4870)
+  .option('--repo <folder>', 'the repository for new tasks (default: the current folder)')
+  .addOption(dataDir())
+  .action(async (options: ServeOptions) => exitWith((await import('./serve.js')).serve(options)))
+
+serving(command('demo', 'Serve a sample repository with scripted agents', '--no-open'), 4871)
+  .option('--data-dir <folder>', 'keep the demo here (default: a temporary folder)')
+  .action(async (options: ServeOptions) => exitWith((await import('./demo/demo.js')).demo(options)))
+
+// A reader that has gone, such as `head` or a closed terminal, is no reason to stop working.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined)
+
+try {
+  await program.parseAsync()
+} catch (error) {
+  process.exitCode =
+    error instanceof CommanderError ? error.exitCode && exitCodes.usage : fail(messageOf(error))
+}

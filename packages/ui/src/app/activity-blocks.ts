@@ -1,0 +1,29 @@
+import type { PhaseEvent } from '@baton/shared'
+
+/** Events that read as one: the pieces of a streamed message, or the lines of a program. */
+export interface Block extends PhaseEvent {
+  readonly isMarkdown: boolean
+}
+
+const messageOf = (event: PhaseEvent): unknown => event.metadata?.message
+
+const belongsTo = (block: Block | undefined, event: PhaseEvent): block is Block =>
+  block?.type === 'text' &&
+  event.type === 'text' &&
+  block.handoffIndex === event.handoffIndex &&
+  messageOf(block) === messageOf(event)
+
+export const toBlocks = (events: readonly PhaseEvent[]): readonly Block[] => {
+  const blocks: Block[] = []
+  for (const event of events) {
+    if (event.metadata?.unknown) continue
+    const last = blocks.at(-1)
+    if (belongsTo(last, event))
+      blocks[blocks.length - 1] = {
+        ...last,
+        content: last.content + (last.isMarkdown ? '' : '\n') + event.content,
+      }
+    else blocks.push({ ...event, isMarkdown: messageOf(event) !== undefined })
+  }
+  return blocks
+}

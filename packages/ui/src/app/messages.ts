@@ -1,0 +1,21 @@
+import type { Connection } from '@baton/shared'
+import type * as Board from '../pages/board/messages.js'
+import type * as NewTask from '../pages/new-task/messages.js'
+import type * as Task from '../pages/task/messages.js'
+import type { News } from './commands.js'
+
+export type Msg =
+  | Exclude<News, { type: 'Connected' }>
+  | { readonly type: 'AddressChanged'; readonly path: string }
+  | { readonly type: 'ConnectionChanged'; readonly connection: Connection }
+  | { readonly type: 'VisibilityChanged'; readonly visible: boolean }
+  | { readonly type: 'Ticked'; readonly nowMs: number }
+  | { readonly type: 'Copied'; readonly key: string | null }
+  | { readonly type: 'Announced'; readonly text: string | null }
+  | { readonly type: 'TypedToken'; readonly text: string }
+  | { readonly type: 'SubmittedToken' }
+  | { readonly type: 'Board'; readonly msg: Board.Msg }
+  | { readonly type: 'NewTask'; readonly msg: NewTask.Msg }
+  | { readonly type: 'Task'; readonly msg: Task.Msg }
+
+export type Send<M> = (msg: M) => void

@@ -1,0 +1,31 @@
+import type { ServerInfo } from '@baton/shared'
+import type * as Board from '../pages/board/model.js'
+import type * as NewTask from '../pages/new-task/model.js'
+import type * as Task from '../pages/task/model.js'
+import type { Remote } from './remote.js'
+
+export type Page =
+  | { readonly type: 'board'; readonly model: Board.Model }
+  | { readonly type: 'new-task'; readonly model: NewTask.Model }
+  | { readonly type: 'task'; readonly model: Task.Model }
+  | { readonly type: 'missing' }
+
+/** What every page's view may read. */
+export interface Context {
+  readonly nowMs: number
+  readonly server: Remote<ServerInfo>
+  /** The key of the text that was just copied. */
+  readonly copied: string | null
+}
+
+export interface Model extends Context {
+  readonly path: string
+  readonly page: Page
+  readonly token: string | null
+  readonly tokenDraft: string
+  readonly connection: 'connecting' | 'open' | 'lost' | 'refused'
+  readonly visible: boolean
+  /** The ids of the tasks that need the user. */
+  readonly needsUser: ReadonlySet<string>
+  readonly announcement: string | null
+}

@@ -1,0 +1,26 @@
+// What the runtime must keep true of the world for a model.
+import { clip, firstLine } from '@baton/shared/internal'
+import type { Model } from './model.js'
+import { valueOf } from './remote.js'
+
+export interface Stream {
+  readonly token: string
+  /** The task whose details are wanted, or empty for none. */
+  readonly focus: string
+  /** Each page opens the stream anew, and loads its data once it is open. */
+  readonly path: string
+}
+
+/** A hidden tab holds no stream, because browsers allow only six connections to a host. */
+export const streamOf = ({ token, page, path, visible, connection }: Model): Stream | null =>
+  token !== null && connection !== 'refused' && visible
+    ? { token, path, focus: page.type === 'task' ? page.model.id : '' }
+    : null
+
+const TITLE_CHARS = 60
+
+export const titleOf = ({ page, needsUser }: Model): string => {
+  const task = page.type === 'task' ? valueOf(page.model.task) : null
+  const count = needsUser.size > 0 ? `(${needsUser.size}) ` : ''
+  return `${count}${task ? `${clip(firstLine(task.description), TITLE_CHARS)} · ` : ''}Baton`
+}

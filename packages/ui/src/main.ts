@@ -1,0 +1,3 @@
+import { runPage } from './runtime/loop.js'
+
+runPage(document.body)

@@ -1,0 +1,7 @@
+import type { Lane } from '@baton/shared/internal'
+import type { News } from '../../app/commands.js'
+
+export type Msg =
+  | News
+  | { readonly type: 'TypedSearch'; readonly text: string }
+  | { readonly type: 'ClickedMore'; readonly lane: Lane }

@@ -1,0 +1,9 @@
+import type { News } from '../../app/commands.js'
+
+export type Msg =
+  | News
+  | { readonly type: 'TypedDescription' | 'TypedRepo'; readonly text: string }
+  | { readonly type: 'ChoseRepo' | 'OpenedFolder'; readonly path: string }
+  | { readonly type: 'ToggledPicker' | 'Submitted' }
+  | { readonly type: 'AddedFiles'; readonly files: readonly File[] }
+  | { readonly type: 'RemovedFile'; readonly filename: string }

@@ -1,0 +1,35 @@
+import type { Budget } from '@baton/shared'
+import type { News } from '../../app/commands.js'
+import type * as Needs from '../../parts/needs/model.js'
+import type { PlanDraft, TextField } from './model.js'
+
+/** What the user does to the task itself. */
+export type TaskMsg =
+  | { readonly type: 'Needs'; readonly msg: Needs.Msg }
+  | { readonly type: 'ClickedPlan' | 'ClickedEditPlan' | 'SubmittedPlan' | 'ClickedStart' }
+  | { readonly type: 'SubmittedReply' | 'ClickedCancel' | 'ConfirmedDelete' | 'ClickedTrust' }
+  | { readonly type: 'AddedFiles'; readonly files: readonly File[] }
+  | { readonly type: 'RemovedFile' | 'ClickedFile'; readonly filename: string }
+
+export type ActivityMsg =
+  | { readonly type: 'ClickedEarlierActivity' }
+  | { readonly type: 'FilteredActivity'; readonly handoffIndex: number | null }
+  | { readonly type: 'ToggledActivity'; readonly id: number }
+
+export type Msg =
+  | News
+  | TaskMsg
+  | ActivityMsg
+  | { readonly type: 'Typed'; readonly field: TextField; readonly text: string }
+  | { readonly type: 'TypedPlan'; readonly field: keyof PlanDraft; readonly text: string }
+  | { readonly type: 'TypedBudget'; readonly key: keyof Budget; readonly text: string }
+  | { readonly type: 'ToggleEventExpanded'; readonly seq: number }
+  | { readonly type: 'ClickedCopy'; readonly key: string; readonly text: string }
+  | {
+      readonly type:
+        | 'ToggledUnattended'
+        | 'ToggledOptions'
+        | 'ToggledDelete'
+        | 'DiscardedPlan'
+        | 'ClickedEarlierHistory'
+    }

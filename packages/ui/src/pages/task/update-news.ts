@@ -1,0 +1,120 @@
+import { Task, type HistoryEvent, type KnownStreamEvent } from '@baton/shared'
+import { limits } from '@baton/shared/internal'
+import { settle } from '../../app/action.js'
+import { blankBudget } from '../../app/budget-form.js'
+import { mergeBy } from '../../app/by-key.js'
+import { call, type Cmd, type News, type Reply, type Update } from '../../app/commands.js'
+import { isForTask, withEvent, withLoaded, withTask } from '../../app/live-task.js'
+import { fromResult, mapRemote, valueOf } from '../../app/remote.js'
+import * as Needs from '../../parts/needs/update.js'
+import type { Model } from './model.js'
+import { loadActivity, onActivityPage, withActivity } from './update-activity.js'
+
+const loadTask = (id: string): Cmd => call('getTask', { params: { id } })
+
+const loadHistory = (id: string, cursor?: string): Cmd =>
+  call('history', { params: { id }, query: { cursor, limit: limits.pageItems } })
+
+const loadRepo = (repo: string): readonly Cmd[] => [
+  call('listAgents', { query: { repo } }),
+  call('inspectRepo', { query: { path: repo } }),
+]
+
+const withHistory = (model: Model, events: readonly HistoryEvent[]): Model => ({
+  ...model,
+  history: mergeBy(({ seq }) => seq, model.history, events),
+})
+
+/** Clears what a request has sent, but not what the user has typed since. */
+const clearSent =
+  (reply: Reply) =>
+  (model: Model): Model => {
+    switch (reply.route) {
+      case 'sendMessage': {
+        const { text } = reply.request.body
+        return model.reply.startsWith(text)
+          ? { ...model, reply: model.reply.slice(text.length) }
+          : model
+      }
+      case 'putPlan':
+        return { ...model, planDraft: null }
+      case 'startTask':
+        return { ...model, prompt: '', budget: blankBudget, unattended: false, optionsOpen: false }
+      default:
+        return model
+    }
+  }
+
+const onData = (model: Model, reply: Reply): Update<Model> => {
+  switch (reply.route) {
+    case 'getTask': {
+      const task = valueOf(fromResult(reply.result))
+      return [withLoaded(model, reply.result), task && model.stale ? loadRepo(task.repo) : []]
+    }
+    case 'history': {
+      const page = valueOf(fromResult(reply.result))
+      const historyStatus = mapRemote(fromResult(reply.result), () => null)
+      return [
+        withHistory({ ...model, historyStatus }, page?.items ?? []),
+        page?.next ? [loadHistory(model.id, page.next)] : [],
+      ]
+    }
+    case 'activity':
+      return [{ ...model, activity: onActivityPage(model.activity, reply) }, []]
+    case 'listAgents': {
+      const list = valueOf(fromResult(reply.result))
+      return [list ? { ...model, agents: list.items, skipped: list.skipped } : model, []]
+    }
+    case 'inspectRepo':
+      return [{ ...model, repo: valueOf(fromResult(reply.result)) }, []]
+    case 'trustRepo':
+      return [model, loadRepo(reply.request.body.path)]
+    case 'deleteTask':
+      return reply.result._tag === 'Left'
+        ? [model, []]
+        : [
+            model,
+            [
+              { type: 'Announce', text: `The task is deleted. ${reply.result.right.detail}` },
+              { type: 'Navigate', path: '/' },
+            ],
+          ]
+    default:
+      return [
+        reply.result._tag === 'Right' && Task.is(reply.result.right)
+          ? withTask(model, reply.result.right)
+          : model,
+        [],
+      ]
+  }
+}
+
+const onEvent = (model: Model, event: KnownStreamEvent): Update<Model> => {
+  if (event.kind === 'activity')
+    return [{ ...model, activity: withActivity(model.activity, [event.data]) }, []]
+  if (event.kind !== 'history') return [withEvent(model, event), []]
+  const newPlan = ['planning_completed', 'plan_edited'].includes(event.data.eventType)
+  return [withHistory(model, [event.data]), newPlan ? [loadTask(model.id)] : []]
+}
+
+export const onNews = (model: Model, news: News): Update<Model> => {
+  const { id } = model
+  switch (news.type) {
+    case 'Connected':
+      return [
+        { ...model, stale: true },
+        [loadTask(id), loadHistory(id), loadActivity(id, model.activity)],
+      ]
+    case 'Streamed':
+      return news.event.taskId === id ? onEvent(model, news.event) : [model, []]
+    case 'Uploaded':
+      return [{ ...model, uploading: false }, []]
+    case 'Replied':
+      return isForTask(news, id)
+        ? onData(
+            settle({ ...model, needs: Needs.onReply(model.needs, news) }, news, clearSent(news)),
+            news,
+          )
+        : [model, []]
+  }
+}

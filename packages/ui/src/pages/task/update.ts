@@ -1,0 +1,78 @@
+import { blankBudget } from '../../app/budget-form.js'
+import { toggle } from '../../app/by-key.js'
+import type { Update } from '../../app/commands.js'
+import { awaitingTask } from '../../app/live-task.js'
+import { loading } from '../../app/remote.js'
+import * as Needs from '../../parts/needs/update.js'
+import type { Msg } from './messages.js'
+import type { Model } from './model.js'
+import { updateTask } from './update-actions.js'
+import { emptyWindow, updateActivity } from './update-activity.js'
+import { onNews } from './update-news.js'
+
+const HISTORY_ROWS = 300
+
+export const init = (id: string): Model => ({
+  ...awaitingTask(id),
+  history: [],
+  historyStatus: loading,
+  historyShown: HISTORY_ROWS,
+  expandedEvents: new Set(),
+  activity: emptyWindow,
+  agents: [],
+  skipped: [],
+  repo: null,
+  needs: Needs.init,
+  reply: '',
+  prompt: '',
+  agentName: '',
+  plannerName: 'planner',
+  planDraft: null,
+  budget: blankBudget,
+  unattended: false,
+  optionsOpen: false,
+  confirmingDelete: false,
+  uploading: false,
+  action: null,
+})
+
+export const update = (model: Model, msg: Msg): Update<Model> => {
+  switch (msg.type) {
+    case 'Connected':
+    case 'Streamed':
+    case 'Replied':
+    case 'Uploaded':
+      return onNews(model, msg)
+    case 'Typed':
+      return [{ ...model, [msg.field]: msg.text }, []]
+    case 'TypedPlan':
+      return [
+        { ...model, planDraft: model.planDraft && { ...model.planDraft, [msg.field]: msg.text } },
+        [],
+      ]
+    case 'DiscardedPlan':
+      return [{ ...model, planDraft: null }, []]
+    case 'TypedBudget':
+      return [{ ...model, budget: { ...model.budget, [msg.key]: msg.text } }, []]
+    case 'ToggledUnattended':
+      return [{ ...model, unattended: !model.unattended }, []]
+    case 'ToggledOptions':
+      return [{ ...model, optionsOpen: !model.optionsOpen }, []]
+    case 'ToggledDelete':
+      return [{ ...model, confirmingDelete: !model.confirmingDelete }, []]
+    case 'ToggleEventExpanded':
+      return [{ ...model, expandedEvents: toggle(model.expandedEvents, msg.seq) }, []]
+    case 'ClickedEarlierHistory':
+      return [{ ...model, historyShown: model.historyShown + HISTORY_ROWS }, []]
+    case 'ClickedCopy':
+      return [model, [{ type: 'Copy', key: msg.key, text: msg.text }]]
+    case 'ClickedEarlierActivity':
+    case 'FilteredActivity':
+    case 'ToggledActivity': {
+      const [activity, cmds] = updateActivity(model.activity, model.id, msg)
+      return [{ ...model, activity }, cmds]
+    }
+    default:
+      return model.task.type === 'loaded' ? updateTask(model, model.task.value, msg) : [model, []]
+  }
+}

@@ -1,0 +1,118 @@
+import { allows, clip, firstLine } from '@baton/shared/internal'
+import { html, nothing, type TemplateResult } from 'lit'
+import { failureOf } from '../../app/action.js'
+import type { Send } from '../../app/messages.js'
+import type { Context } from '../../app/model.js'
+import { valueOf } from '../../app/remote.js'
+import { needsView } from '../../parts/needs/view.js'
+import { actionButton } from '../../views/action-button.js'
+import { leftOutNotice } from '../../views/checkout.js'
+import { copyButton, failure, remoteView, type View } from '../../views/controls.js'
+import { fileChip, filePicker, pasted } from '../../views/files.js'
+import { cost, folderName, tokens } from '../../views/format.js'
+import { icon } from '../../views/icons.js'
+import { isQueued, statusBadge } from '../../views/status.js'
+import type { Msg } from './messages.js'
+import type { Model } from './model.js'
+import type { Scene } from './scene.js'
+import { activityView } from './view-activity.js'
+import { planView } from './view-plan.js'
+import { startView } from './view-start.js'
+import { timelineView } from './view-timeline.js'
+
+const TITLE_CHARS = 140
+
+const deleteControls = ({ model, send }: Scene): TemplateResult => {
+  const toggle = (): void => send({ type: 'ToggledDelete' })
+  const onClick = (): void => send({ type: 'ConfirmedDelete' })
+  return html`<button @click=${toggle}>${model.confirmingDelete ? 'Keep it' : 'Delete…'}</button>
+    ${model.confirmingDelete ? actionButton(model, { label: 'Delete the record', route: 'deleteTask', look: 'danger', onClick }) : nothing}`
+}
+
+const header = (scene: Scene): TemplateResult => {
+  const { model, task, context, send } = scene
+  const { worktree } = task
+  const onClick = (): void => send({ type: 'ClickedCancel' })
+  return html`<header class="task-head">
+    <div class="page-head">
+      <h1>${clip(firstLine(task.description), TITLE_CHARS)}</h1>
+      <div class="row push">
+        ${allows(task, 'cancel') ? actionButton(model, { label: 'Cancel task', route: 'cancelTask', onClick }) : nothing}
+        ${allows(task, 'delete') ? deleteControls(scene) : nothing}
+      </div>
+    </div>
+    <div class="meta">
+      <span role="status">${statusBadge(task)}</span>
+      ${task.unattended ? html`<span class="badge attention">${icon('alert')} Unattended</span>` : nothing}
+      <span title=${task.repo}>${icon('folder')} ${folderName(task.repo)}</span>
+      ${task.branch ? html`<span>${icon('branch')} <code>${task.branch}</code></span>` : nothing}
+      ${
+        worktree
+          ? html`<span title=${worktree}
+              >Worktree path
+              ${copyButton('the worktree path', context.copied === 'worktree', () => send({ type: 'ClickedCopy', key: 'worktree', text: worktree }))}</span
+            >`
+          : nothing
+      }
+      ${task.handoffCount > 0 ? html`<span class="push">${tokens(task.usage)} · ${cost(task.usage, task.costIncomplete)}</span>` : nothing}
+    </div>
+    ${failure(failureOf(model, 'cancelTask', 'deleteTask', 'deleteAttachment', 'trustRepo'))}
+  </header>`
+}
+
+const description = ({ model, task, send }: Scene): TemplateResult => {
+  const isInTitle = task.description.trim() === clip(firstLine(task.description), TITLE_CHARS)
+  const chips = task.attachments.map(({ filename, size }) => {
+    const name = html`<button class="link" @click=${() => send({ type: 'ClickedFile', filename })}>
+      ${filename}
+    </button>`
+    return fileChip(name, filename, size, () => send({ type: 'RemovedFile', filename }))
+  })
+  return html`${isInTitle ? nothing : html`<section class="card" aria-label="Description"><p class="plain tall" tabindex="0">${task.description}</p></section>`}
+    <div class="row">
+      ${filePicker((files) => send({ type: 'AddedFiles', files }), model.uploading)} ${chips}
+    </div>`
+}
+
+const trustNotice = ({ model, send }: Scene): View =>
+  model.repo && !model.repo.trusted
+    ? html`<div class="note">
+        <span class="grow"
+          >You have not trusted this repository, so Baton skips its agents that run commands, its
+          tool approvals and its settings for agent programs.</span
+        >
+        ${actionButton(model, { label: 'Trust it', route: 'trustRepo', onClick: () => send({ type: 'ClickedTrust' }) })}
+      </div>`
+    : nothing
+
+const notices = (scene: Scene): TemplateResult => {
+  const { model, task, context } = scene
+  const uncommitted = task.base?.leftOut ?? model.repo?.uncommitted
+  const places = valueOf(context.server)?.maxAgents
+  return html`${uncommitted ? leftOutNotice(uncommitted, task.base !== null) : nothing}
+  ${trustNotice(scene)}
+  ${isQueued(task) ? html`<p class="note appears-late">${icon('clock')} Queued until one of the ${places} places for agents is free.</p>` : nothing}`
+}
+
+const page = (scene: Scene): TemplateResult => {
+  const { model, task, context, send } = scene
+  const needs = needsView({
+    model: model.needs,
+    task,
+    agents: model.agents,
+    nowMs: context.nowMs,
+    send: (msg) => send({ type: 'Needs', msg }),
+  })
+  return html`${header(scene)}
+    <div class="task-body" @paste=${pasted((files) => send({ type: 'AddedFiles', files }))}>
+      <div class="stack">
+        ${needs} ${notices(scene)} ${description(scene)} ${planView(scene)} ${startView(scene)}
+        ${timelineView(scene)}
+      </div>
+      ${activityView(scene)}
+    </div>`
+}
+
+export const taskView = (model: Model, context: Context, send: Send<Msg>): TemplateResult =>
+  html`${remoteView(model.task, (task) => page({ model, task, context, send }))}
+  ${model.task.type === 'failed' ? html`<p><a href="/">Go to the board</a></p>` : nothing}`

@@ -1,0 +1,99 @@
+// The one place where the page holds state and touches the world.
+import { createClient, type Client } from '@baton/shared'
+import { messageOf } from '@baton/shared/internal'
+import { render } from 'lit'
+import type { Cmd } from '../app/commands.js'
+import type { Msg, Send } from '../app/messages.js'
+import { streamOf, titleOf, type Stream } from '../app/subscriptions.js'
+import { init, update } from '../app/update.js'
+import { view } from '../app/view.js'
+import { perform } from './perform.js'
+import { savedToken, takeTokenFromAddress } from './token.js'
+
+const TICK_MS = 1000
+
+const clientFor = (token: string | null): Client =>
+  createClient({ baseUrl: location.origin, token: token ?? '' })
+
+/** Keeps one event stream open: the one that was last asked for. */
+const streamKeeper = (send: Send<Msg>): ((stream: Stream | null) => void) => {
+  let current = { key: 'null', controller: new AbortController() }
+  return (stream) => {
+    const key = JSON.stringify(stream)
+    if (key === current.key) return
+    current.controller.abort()
+    current = { key, controller: new AbortController() }
+    if (!stream) return
+    void clientFor(stream.token).follow({
+      query: { focus: stream.focus },
+      signal: current.controller.signal,
+      onEvent: (event) => send({ type: 'Streamed', event }),
+      onConnection: (connection) => send({ type: 'ConnectionChanged', connection }),
+    })
+  }
+}
+
+/** The path of a plain click on a link to one of our own pages. */
+const ownLinkOf = (event: MouseEvent): string | null => {
+  const link = event.target instanceof Element ? event.target.closest('a') : null
+  const plain =
+    event.button === 0 && !(event.metaKey || event.ctrlKey || event.shiftKey || event.altKey)
+  return link && plain && !link.target && link.origin === location.origin ? link.pathname : null
+}
+
+export const runPage = (root: HTMLElement): void => {
+  const isVisible = (): boolean => document.visibilityState === 'visible'
+  let model = init({
+    path: location.pathname,
+    token: savedToken(),
+    visible: isVisible(),
+    nowMs: Date.now(),
+  })
+  let frame = 0
+
+  const draw = (): void => {
+    cancelAnimationFrame(frame)
+    frame = 0
+    render(view(model, send), root)
+  }
+
+  const run = (cmd: Cmd): void =>
+    void perform(clientFor(model.token), cmd, send).catch((error: unknown) =>
+      send({ type: 'Announced', text: `That did not work: ${messageOf(error)}` }),
+    )
+
+  const send = (msg: Msg): void => {
+    const [next, cmds] = update(model, msg)
+    model = next
+    // Events can come by the thousand, so they share a frame. What the user does shows at once.
+    if (msg.type === 'Streamed' || msg.type === 'Ticked') frame ||= requestAnimationFrame(draw)
+    else draw()
+    const title = titleOf(model)
+    if (document.title !== title) document.title = title
+    keepStream(streamOf(model))
+    cmds.forEach(run)
+  }
+  const keepStream = streamKeeper(send)
+
+  const signInFromAddress = (): void => {
+    const text = takeTokenFromAddress()
+    if (!text) return
+    send({ type: 'TypedToken', text })
+    send({ type: 'SubmittedToken' })
+  }
+
+  root.addEventListener('click', (event) => {
+    const path = ownLinkOf(event)
+    if (path === null) return
+    event.preventDefault()
+    run({ type: 'Navigate', path })
+  })
+  addEventListener('popstate', () => send({ type: 'AddressChanged', path: location.pathname }))
+  addEventListener('hashchange', signInFromAddress)
+  document.addEventListener('visibilitychange', () =>
+    send({ type: 'VisibilityChanged', visible: isVisible() }),
+  )
+  setInterval(() => send({ type: 'Ticked', nowMs: Date.now() }), TICK_MS)
+  signInFromAddress()
+  send({ type: 'AddressChanged', path: location.pathname })
+}

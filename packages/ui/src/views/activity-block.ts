@@ -1,0 +1,40 @@
+import { clip } from '@baton/shared/internal'
+import { html, nothing, type TemplateResult } from 'lit'
+import type { Block } from '../app/activity-blocks.js'
+import '../elements/markdown-text.js'
+import { icon, type IconName } from './icons.js'
+
+const FOLDED_CHARS = 80
+/** More text than this is folded like a tool's result. */
+const TEXT_CHARS = 50_000
+
+const icons: Readonly<Record<string, IconName>> = {
+  tool_call: 'tool',
+  tool_result: 'back',
+  error: 'alert',
+  text: 'chat',
+}
+
+/** Text shows whole. Anything else is one line, which opens when there is more. */
+export const blockView = (block: Block, open: boolean, toggle: () => void): TemplateResult => {
+  const { type, content } = block
+  if (type === 'text' && content.length <= TEXT_CHARS)
+    return block.isMarkdown
+      ? html`<markdown-text .text=${content}></markdown-text>`
+      : html`<p class="plain">${content}</p>`
+  if (type === 'error') return html`<p class="failure plain">${content}</p>`
+  const line = clip(
+    content
+      .slice(0, FOLDED_CHARS * 4)
+      .replace(/^mcp__baton__/, '')
+      .replace(/\s+/g, ' ')
+      .trim(),
+    FOLDED_CHARS,
+  )
+  const tone = block.metadata?.failed ? 'bad-text' : 'muted'
+  const summary = html`${icon(icons[type] ?? 'dot')}<span>${line || 'No output'}</span>`
+  return content.length <= FOLDED_CHARS && !content.trim().includes('\n')
+    ? html`<div class="step ${tone}">${summary}</div>`
+    : html`<button class="step ${tone}" aria-expanded=${open} @click=${toggle}>${summary}</button>
+        ${open ? html`<pre tabindex="0">${content}</pre>` : nothing}`
+}

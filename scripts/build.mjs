@@ -1,0 +1,38 @@
+// Builds the command and the page into dist/.
+import { readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { installPackages, markBuilt, root } from './lib/steps.mjs'
+
+installPackages()
+const [esbuild, vite] = await Promise.all([import('esbuild'), import('vite')])
+const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
+const dist = join(root, 'dist')
+
+rmSync(dist, { recursive: true, force: true })
+
+await esbuild.build({
+  absWorkingDir: root,
+  entryPoints: {
+    baton: 'packages/cli/src/main.ts',
+    'demo-agent': 'packages/cli/src/demo/demo-agent.ts',
+  },
+  outdir: dist,
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  external: Object.keys(dependencies),
+  logLevel: 'warning',
+})
+
+await vite.build({
+  configFile: false,
+  root: join(root, 'packages/ui'),
+  logLevel: 'warn',
+  // Node needs fp-ts's CommonJS build, but only its ES build can be tree-shaken.
+  resolve: { alias: [{ find: /^fp-ts\/lib\//, replacement: 'fp-ts/es6/' }] },
+  build: { outDir: join(dist, 'web'), emptyOutDir: true, modulePreload: { polyfill: false } },
+})
+
+markBuilt()

@@ -1,0 +1,90 @@
+// Steps that are skipped while their inputs are unchanged. Only Node's own modules are used here,
+// because these run before anything is installed.
+import { spawnSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+export const root = fileURLToPath(new URL('../..', import.meta.url))
+
+export const stop = (message) => {
+  console.error(message)
+  process.exit(1)
+}
+
+/** Runs a program with its output on standard error, and says whether it succeeded. */
+export const attempt = (program, args, options = {}) =>
+  spawnSync(program, args, { cwd: root, stdio: ['ignore', 2, 2], ...options }).status === 0
+
+export const filesUnder = (path) => {
+  if (!existsSync(path)) return []
+  if (!statSync(path).isDirectory()) return [path]
+  const names = readdirSync(path).filter((name) => name !== 'node_modules')
+  return names.sort().flatMap((name) => filesUnder(join(path, name)))
+}
+
+export const inPackages = (name) =>
+  readdirSync(join(root, 'packages')).flatMap((folder) =>
+    filesUnder(join(root, 'packages', folder, name)),
+  )
+
+const fingerprint = (files) => {
+  // Native modules are built for one version of Node.
+  const hash = createHash('sha256').update(process.versions.modules)
+  for (const file of files) hash.update(file.slice(root.length)).update(readFileSync(file))
+  return hash.digest('hex')
+}
+
+const isCurrent = (stamp, files) =>
+  existsSync(stamp) && readFileSync(stamp, 'utf8') === fingerprint(files)
+
+/** Whether npm's record of node_modules has every package of the lock file, at its version. */
+const matchesLock = (folder) => {
+  const record = join(folder, 'node_modules/.package-lock.json')
+  if (!existsSync(record)) return false
+  const installed = JSON.parse(readFileSync(record, 'utf8')).packages
+  const wanted = JSON.parse(readFileSync(join(folder, 'package-lock.json'), 'utf8')).packages
+  return Object.entries(wanted).every(
+    ([path, { version, optional }]) =>
+      !path.includes('node_modules/') ||
+      optional ||
+      (installed[path]?.version === version && existsSync(join(folder, path))),
+  )
+}
+
+export const install = (folder, what, works = () => true) => {
+  if (matchesLock(folder) && works()) return
+  console.error(`Installing ${what}. The first time can take a few minutes.`)
+  if (!attempt('npm', ['ci', '--include=dev', '--loglevel=error'], { cwd: folder }))
+    stop(`Could not install ${what}. npm's reason is above.`)
+}
+
+/** A native module that was built for another version of Node is installed but does not load. */
+const sqliteLoads = () =>
+  attempt(process.execPath, ['-e', "new (require('better-sqlite3'))(':memory:')"], {
+    stdio: 'ignore',
+  })
+
+export const installPackages = () => {
+  const [major, minor] = process.versions.node.split('.').map(Number)
+  if (major < 20 || (major === 20 && minor < 19))
+    stop(`Baton needs Node 20.19 or newer, and this is ${process.version}.`)
+  install(root, "Baton's packages", sqliteLoads)
+}
+
+const buildStamp = join(root, 'dist/.inputs')
+
+const buildInputs = () => [
+  ...['src', 'index.html', 'package.json'].flatMap(inPackages),
+  ...['package.json', 'package-lock.json', 'scripts/build.mjs'].map((name) => join(root, name)),
+]
+
+export const markBuilt = () => writeFileSync(buildStamp, fingerprint(buildInputs()))
+
+export const buildIfStale = () => {
+  if (isCurrent(buildStamp, buildInputs())) return
+  console.error('Building Baton.')
+  if (!attempt(process.execPath, ['scripts/build.mjs']))
+    stop('The build failed. The reason is above.')
+}
