@@ -81,6 +81,8 @@ export const startModel = async (script) => {
   const upstream = await mock.start()
 
   const front = createServer(async (request, response) => {
+    const gone = new AbortController()
+    response.once('close', () => gone.abort())
     try {
       const body = await readText(request)
       bodies.push(body)
@@ -88,6 +90,7 @@ export const startModel = async (script) => {
         method: request.method,
         headers: { 'content-type': 'application/json' },
         body: body || undefined,
+        signal: gone.signal,
       })
       const text = await reply.text()
       response.writeHead(reply.status, { 'content-type': reply.headers.get('content-type') ?? '' })

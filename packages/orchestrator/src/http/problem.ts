@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http'
-import { match, mebibytes, messageOf, nullable, struct } from '@baton/shared/internal'
+import { match, mebibytes, messageOf, nullable } from '@baton/shared/internal'
 import type { ErrorRequestHandler, Response } from 'express'
 import * as t from 'io-ts'
 import type { Refusal } from '../core/command.js'
@@ -22,8 +22,8 @@ export const sendProblem = (response: Response, status: number, detail: string):
 export const sendRefusal = (response: Response, { kind, detail }: Refusal): void =>
   sendProblem(response, statusCodes[kind], detail)
 
-/** What express throws for a request that it cannot read. */
-const RequestFault = struct({ status: t.number, limit: nullable(t.number) })
+/** What express throws for a request that it cannot read. Its `status` may be inherited. */
+const RequestFault = t.type({ status: t.number, limit: nullable(t.number) })
 
 export const answerErrors =
   (report: (error: unknown) => void): ErrorRequestHandler =>

@@ -60,6 +60,7 @@ const toPage = (
   return [model, []]
 }
 
+/** It has no `q`, which tells its reply from those for the board's columns. */
 const needsUserQuery = { lane: 'attention', limit: limits.pageItems } as const
 
 const onConnection = (model: Model, connection: Connection): Update<Model> => {
@@ -72,7 +73,7 @@ const onConnection = (model: Model, connection: Connection): Update<Model> => {
 }
 
 const onReply = (model: Model, reply: Reply): Update<Model> => {
-  if (reply.route === 'listTasks' && reply.request.query === needsUserQuery)
+  if (reply.route === 'listTasks' && reply.request.query?.q === undefined)
     return reply.result._tag === 'Left'
       ? [model, []]
       : [{ ...model, needsUser: new Set(reply.result.right.items.map(({ id }) => id)) }, []]

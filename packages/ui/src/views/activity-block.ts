@@ -5,6 +5,8 @@ import '../elements/markdown-text.js'
 import { icon, type IconName } from './icons.js'
 
 const FOLDED_CHARS = 80
+/** What fits on one line of the narrowest pane. */
+const WHOLE_CHARS = 40
 /** More text than this is folded like a tool's result. */
 const TEXT_CHARS = 50_000
 
@@ -33,7 +35,7 @@ export const blockView = (block: Block, open: boolean, toggle: () => void): Temp
   )
   const tone = block.metadata?.failed ? 'bad-text' : 'muted'
   const summary = html`${icon(icons[type] ?? 'dot')}<span>${line || 'No output'}</span>`
-  return content.length <= FOLDED_CHARS && !content.trim().includes('\n')
+  return content.length <= WHOLE_CHARS && !content.trim().includes('\n')
     ? html`<div class="step ${tone}">${summary}</div>`
     : html`<button class="step ${tone}" aria-expanded=${open} @click=${toggle}>${summary}</button>
         ${open ? html`<pre tabindex="0">${content}</pre>` : nothing}`

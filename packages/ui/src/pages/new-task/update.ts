@@ -58,9 +58,9 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
     case 'TypedDescription':
       return [{ ...model, description: msg.text }, []]
     case 'TypedRepo':
-      return [{ ...model, repo: msg.text, repoInfo: null }, []]
+      return [{ ...model, repo: msg.text, repoInfo: null, failure: null }, []]
     case 'ChoseRepo':
-      return choose(model, msg.path)
+      return choose({ ...model, failure: null }, msg.path)
     case 'ToggledPicker':
       return model.picker
         ? [{ ...model, picker: null }, []]

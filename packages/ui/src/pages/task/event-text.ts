@@ -15,10 +15,7 @@ export const eventText = ({ eventType, data }: HistoryEvent): readonly [string, 
     case 'plan_edited':
       return ['You set the plan']
     case 'status_changed':
-      return [
-        statusWord(data.to ?? '', data.reason),
-        data.to === 'failed' ? data.detail : undefined,
-      ]
+      return ['Status', statusWord(data.to ?? '', data.reason)]
     case 'questions_asked':
       return ['Asked', data.text]
     case 'answers_submitted':

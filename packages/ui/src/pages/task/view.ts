@@ -48,7 +48,7 @@ const header = (scene: Scene): TemplateResult => {
       ${task.branch ? html`<span>${icon('branch')} <code>${task.branch}</code></span>` : nothing}
       ${
         worktree
-          ? html`<span title=${worktree}
+          ? html`<span class="row tight" title=${worktree}
               >Worktree path
               ${copyButton('the worktree path', context.copied === 'worktree', () => send({ type: 'ClickedCopy', key: 'worktree', text: worktree }))}</span
             >`

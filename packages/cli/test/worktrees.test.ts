@@ -1,0 +1,114 @@
+import { existsSync, rmSync } from 'node:fs'
+import * as assert from 'uvu/assert'
+import { git, makeRepo, read, writeFiles } from '../../agents/test/support/scratch.js'
+import { serverSuite, startServer } from './support/server.js'
+
+const test = serverSuite('worktrees and snapshots')
+
+const writer = ({ fs, done }) => {
+  fs.appendFileSync('né w.txt', 'line\n')
+  return done()
+}
+
+const changes = (repo, { snapshots }) =>
+  git(
+    repo,
+    '-c',
+    'core.quotePath=false',
+    'diff',
+    '--name-status',
+    snapshots.before,
+    snapshots.after,
+  )
+    .split('\n')
+    .map((it) => it.trim())
+
+test("snapshots hold each handoff's changes, and leave the agent's index and the checkout alone", async () => {
+  const lead = ({ fs, childProcess, turn, handOff, done }) => {
+    if (turn > 1) return done()
+    fs.writeFileSync('staged.txt', 'x')
+    fs.writeFileSync('build.log', 'x')
+    fs.rmSync('old.txt')
+    childProcess.execFileSync('git', ['add', 'staged.txt'])
+    childProcess.execFileSync('git', ['init', '-q', 'nested'])
+    return handOff('writer')
+  }
+  const repo = makeRepo({ 'old.txt': 'old', '.gitignore': '*.log' }, 'my répo')
+  const server = await startServer({ repo, agents: { lead, writer } })
+  const task = await server.reach(await server.start('lead'), 'completed')
+  assert.equal(changes(repo, task.agentChain[1]), ['A\tné w.txt'])
+  assert.equal(changes(repo, task.agentChain[0]), ['A\tné w.txt', 'D\told.txt', 'A\tstaged.txt'])
+  assert.is(git(task.worktree, 'diff', '--cached', '--name-only'), 'staged.txt')
+  assert.is(git(task.worktree, 'branch', '--show-current'), task.branch)
+  assert.match(task.branch, /^baton\/a-task-/)
+  assert.is(git(repo, 'rev-parse', task.branch), git(repo, 'rev-parse', 'main'))
+  assert.is(git(repo, 'status', '--porcelain'), '')
+  assert.match(git(repo, 'for-each-ref', 'refs/baton/'), task.agentChain[0].snapshots.after)
+})
+
+test('a repository with no commits works, and stays without one', async () => {
+  const repo = makeRepo(null, 'vidé encore')
+  const server = await startServer({ repo, agents: { writer } })
+  const task = await server.reach(await server.start('writer'), 'completed')
+  assert.equal(changes(repo, task.agentChain[0]), ['A\tné w.txt'])
+  assert.is(git(repo, 'branch', '--list', 'main'), '')
+})
+
+test('a server with no repository gives tasks a scratch one, several at once', async () => {
+  const server = await startServer({ repo: null, agents: { writer } })
+  const ids = await Promise.all([1, 2, 3, 4].map(() => server.start('writer')))
+  for (const id of ids)
+    assert.is(read((await server.reach(id, 'completed')).worktree, 'né w.txt'), 'line\n')
+  assert.match(server.run.stderr, 'is not a git repository')
+})
+
+test('uncommitted changes are left out, and the task says which', async () => {
+  const repo = writeFiles(makeRepo(), { 'README.md': 'edited', 'dráft.txt': 'new' })
+  const server = await startServer({ repo, agents: { writer } })
+  const task = await server.reach(await server.start('writer'), 'completed')
+  assert.equal(task.base.leftOut, { count: 2, files: ['README.md', 'dráft.txt'] })
+  assert.equal(
+    [read(task.worktree, 'README.md'), read(repo, 'README.md')],
+    ['# Sample\n', 'edited'],
+  )
+})
+
+test('an agent can read an attachment, which stays out of the diff', async () => {
+  const reader = ({ fs, childProcess, input, say }) => {
+    say(fs.readFileSync(/^- (.*\.png)$/m.exec(input)[1]).toString('hex'))
+    childProcess.execFileSync('git', ['add', '--all'])
+  }
+  const server = await startServer({ agents: { reader } })
+  const { id } = await server.create()
+  const [path, bytes] = [`/tasks/${id}/attachments`, Buffer.from([0x89, 0, 0xff, 13, 10])]
+  const name = encodeURIComponent('écran 1.png')
+  await server.ok('POST', `${path}?filename=${name}`, bytes)
+  assert.is((await server.send('POST', `${path}?filename=${name}`, 'other')).status, 409)
+  await server.post(id, 'start', { agentName: 'reader' })
+  const task = await server.reach(id, 'no_report')
+  assert.is(task.agentChain[0].output, bytes.toString('hex'))
+  assert.equal(changes(server.repo, task.agentChain[0]), [''])
+  assert.ok(bytes.equals(await server.ok('GET', `${path}/${name}`)))
+  assert.equal((await server.ok('DELETE', `${path}/${name}`)).attachments, [])
+  assert.is((await server.send('GET', `${path}/${name}`)).status, 404)
+})
+
+test('a worktree that vanished comes back from its snapshot, and a deleted task keeps its files', async () => {
+  const server = await startServer({ agents: { writer } })
+  const { id, worktree } = await server.reach(await server.start('writer'), 'completed')
+  rmSync(worktree, { recursive: true })
+  await server.post(id, 'messages', { text: 'Again' })
+  await server.reach(id, 'completed')
+  writeFiles(worktree, { 'by-hand.txt': 'mine' })
+  const { keptRef } = await server.ok('DELETE', `/tasks/${id}`)
+  assert.is(
+    git(server.repo, 'show', `${keptRef}:né w.txt`, `${keptRef}:by-hand.txt`),
+    'line\nline\nmine',
+  )
+  assert.equal(
+    [existsSync(worktree), (await server.send('GET', `/tasks/${id}`)).status],
+    [false, 404],
+  )
+})
+
+test.run()
