@@ -55,8 +55,12 @@ const matchesLock = (folder) => {
 
 export const install = (folder, what, works = () => true) => {
   if (matchesLock(folder) && works()) return
+  // A module that has to be compiled can use the headers beside Node, and need not download them.
+  const nodeFolder = join(process.execPath, '../..')
+  const hasHeaders = existsSync(join(nodeFolder, 'include/node/node.h'))
+  const env = { ...(hasHeaders && { npm_config_nodedir: nodeFolder }), ...process.env }
   console.error(`Installing ${what}. The first time can take a few minutes.`)
-  if (!attempt('npm', ['ci', '--include=dev', '--loglevel=error'], { cwd: folder }))
+  if (!attempt('npm', ['ci', '--include=dev', '--loglevel=error'], { cwd: folder, env }))
     stop(`Could not install ${what}. npm's reason is above.`)
 }
 

@@ -78,6 +78,11 @@ export const runTurn = async (
   )
   const result = { output: fitOutput(output), usage }
   if (host.signal.aborted) return { ...result, ending: { type: 'stopped' } }
+  if (ending.type === 'forgot' && request.session === null)
+    return {
+      ...result,
+      ending: { type: 'failed', error: 'The program could not open a conversation.' },
+    }
   if (!('error' in ending)) return { ...result, ending }
   const error = clip(ending.error, ERROR_CHARS)
   host.emit({ type: 'error', content: error })

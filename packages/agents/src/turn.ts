@@ -17,6 +17,8 @@ export interface TurnRequest {
   readonly session: string | null
   readonly cwd: string
   readonly readOnly: boolean
+  /** What is left of the task's budget, for a program that can stop itself there. */
+  readonly maxCostUsd: number | null
   /** Whether the repository's own settings for the program, which can run code, may load. */
   readonly trustedRepo: boolean
   readonly mcp: { readonly url: string; readonly token: string }
@@ -36,7 +38,14 @@ export interface PermissionRequest {
 }
 
 export type Verdict =
-  { readonly allowed: true } | { readonly allowed: false; readonly reason: string }
+  | { readonly allowed: true }
+  | {
+      readonly allowed: false
+      /** What to tell the agent. */
+      readonly reason: string
+      /** The part of it that the user wrote. */
+      readonly usersReason: string | null
+    }
 
 /** What a turn tells and asks the one who started it. None of these functions rejects. */
 export interface TurnHost {
@@ -53,7 +62,9 @@ export interface TurnHost {
 }
 
 export type TurnEnding =
-  | { readonly type: 'finished' | 'forgot' | 'stopped' }
+  // `unsaid` is the user's reason for a denial, where the program had no way to be told it.
+  | { readonly type: 'finished'; readonly unsaid: string | null }
+  | { readonly type: 'forgot' | 'stopped' | 'spent' }
   | { readonly type: 'failed'; readonly error: string }
   | { readonly type: 'quota'; readonly error: string; readonly retryAt: string | null }
 

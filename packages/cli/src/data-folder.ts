@@ -8,8 +8,10 @@ import { lockFile, openSqliteStore, type Store } from '@baton/store'
 import envPaths from 'env-paths'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
+import { expandPath } from '@baton/orchestrator'
 
-export const defaultDataDir = (): string => envPaths('baton', { suffix: '' }).data
+export const dataDirAt = (asked: string | undefined): string =>
+  expandPath(asked || envPaths('baton', { suffix: '' }).data)
 
 /** The server that holds a data folder. Only the lock says whether it is still alive. */
 const Holder = struct({ pid: t.number, url: t.string })

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { messageOf } from '@baton/shared/internal'
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
+import type { InspectOptions } from './agents.js'
 import { version } from './installation.js'
 import type { ServeOptions } from './serve.js'
 import { exitCodes, fail } from './terminal.js'
@@ -46,6 +47,21 @@ serving(command('serve', 'Serve the page and the API', '--repo ~/code/shop'), 48
 serving(command('demo', 'Serve a sample repository with scripted agents', '--no-open'), 4871)
   .option('--data-dir <folder>', 'keep the demo here (default: a temporary folder)')
   .action(async (options: ServeOptions) => exitWith((await import('./demo/demo.js')).demo(options)))
+
+command('agents', 'List the agents, and the files that were skipped', '--repo . --json')
+  .option('--repo <folder>', 'the repository whose agents count (default: the current folder)')
+  .addOption(dataDir())
+  .option('--json', 'print { agents, skipped }')
+  .action(async (options: InspectOptions) =>
+    exitWith((await import('./agents.js')).listAgents(options)),
+  )
+
+command('doctor', 'Check git, the agent programs and the data folder', '--json')
+  .addOption(dataDir())
+  .option('--json', 'print { ok, checks }')
+  .action(async (options: InspectOptions) =>
+    exitWith((await import('./doctor.js')).doctor(options)),
+  )
 
 // A reader that has gone, such as `head` or a closed terminal, is no reason to stop working.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined)

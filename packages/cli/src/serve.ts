@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { expandPath, findRepository, isLoopback, startServer } from '@baton/orchestrator'
 import * as E from 'fp-ts/lib/Either.js'
-import { claimDataFolder, defaultDataDir } from './data-folder.js'
+import { claimDataFolder, dataDirAt } from './data-folder.js'
 import { inDist, version } from './installation.js'
 import { exitCodes, fail, print, report, tell } from './terminal.js'
 
@@ -42,10 +42,18 @@ const faultOfAccess = (
     : `--host ${host} lets other machines run programs on this one, so it needs BATON_TOKEN and --allowed-host NAME.`
 }
 
-/** The handlers stay, since npm passes on a Ctrl-C that the terminal has already sent. */
+/** npm passes on a Ctrl-C that the terminal has already sent, so a quick second one is the same. */
+const SAME_SIGNAL_MS = 1000
+
 const stopSignal = (): Promise<void> =>
   new Promise((resolve) => {
-    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => resolve())
+    let firstMs: number | null = null
+    const onSignal = (): void => {
+      if (firstMs !== null && Date.now() - firstMs > SAME_SIGNAL_MS) process.exit(exitCodes.failed)
+      firstMs ??= Date.now()
+      resolve()
+    }
+    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, onSignal)
   })
 
 const openBrowser = async (address: string): Promise<void> => {
@@ -59,7 +67,9 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
   const fault = faultOfAccess(options, ownToken)
   if (fault) return fail(fault)
   const stopped = stopSignal()
-  const claimed = await claimDataFolder(expandPath(options.dataDir || defaultDataDir()))
+  // One task's fault must not take the other tasks down with it.
+  process.on('unhandledRejection', report)
+  const claimed = await claimDataFolder(dataDirAt(options.dataDir))
   if (E.isLeft(claimed)) return fail(claimed.left)
   const folder = claimed.right
   try {
@@ -90,7 +100,7 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
       // With no browser to open, the printed address still serves.
       if (options.open && process.stdout.isTTY) openBrowser(address).catch(() => undefined)
       await stopped
-      tell('Stopping. Unfinished work goes on at the next start.')
+      tell(demo ? 'Stopping.' : 'Stopping. Unfinished work goes on at the next start.')
     } finally {
       await stop()
     }

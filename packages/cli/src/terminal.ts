@@ -14,3 +14,18 @@ export const fail = (message: string): number => {
   report(message)
   return exitCodes.failed
 }
+
+export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2))
+
+/** Text from files and agents must not steer the terminal, so control characters become spaces. */
+export const printTable = (rows: readonly (readonly string[])[]): void => {
+  const widthOf = (column: number): number =>
+    Math.max(...rows.map((row) => row[column]?.length ?? 0))
+  const widths = (rows[0] ?? []).map((_, column) => widthOf(column))
+  for (const row of rows) {
+    const cells = row.map((cell, column) =>
+      cell.replace(/\p{Cc}/gu, ' ').padEnd(widths[column] ?? 0),
+    )
+    print(cells.join('  ').trimEnd())
+  }
+}

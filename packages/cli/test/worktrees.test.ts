@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs'
 import * as assert from 'uvu/assert'
 import { git, makeRepo, read, writeFiles } from '../../agents/test/support/scratch.js'
-import { serverSuite, startServer } from './support/server.js'
+import { serverSuite, signalled, startServer } from './support/server.js'
 
 const test = serverSuite('worktrees and snapshots')
 
@@ -109,6 +109,51 @@ test('a worktree that vanished comes back from its snapshot, and a deleted task 
     [existsSync(worktree), (await server.send('GET', `/tasks/${id}`)).status],
     [false, 404],
   )
+})
+
+test('work survives an agent that removes or replaces .git, and a nested repository is never deleted', async () => {
+  const vandal = ({ fs, childProcess, input }) => {
+    const step = input.split('\n').at(-1)
+    fs.writeFileSync(`${step}.txt`, step)
+    if (step !== 'nested') fs.rmSync('.git')
+    if (step !== 'removed')
+      childProcess.execFileSync('git', ['init', '-q', step === 'nested' ? 'app' : '.'])
+  }
+  const server = await startServer({ agents: { vandal } })
+  const id = await server.start('vandal', { prompt: 'removed' })
+  for (const text of ['replaced', 'nested']) {
+    await server.reach(id, 'no_report')
+    await server.post(id, 'messages', { text })
+  }
+  const { agentChain, worktree } = await server.reach(id, 'no_report')
+  assert.equal(
+    agentChain.map((it) => changes(server.repo, it)),
+    [['A\tremoved.txt'], ['A\treplaced.txt'], ['A\tnested.txt']],
+  )
+  writeFiles(worktree, { 'app/only-copy.txt': 'precious' })
+  assert.match((await server.ok('DELETE', `/tasks/${id}`)).detail, `Its files stay in ${worktree}`)
+  assert.is(read(worktree, 'app/only-copy.txt'), 'precious')
+})
+
+test('a task whose repository is gone fails with the cause, and can be deleted with its files left', async () => {
+  const server = await startServer({ agents: { writer } })
+  const { id, worktree } = await server.reach(await server.start('writer'), 'completed')
+  rmSync(server.repo, { recursive: true })
+  await server.post(id, 'messages', { text: 'Again' })
+  assert.match((await server.reach(id, 'failed')).status.message, `${server.repo} does not exist`)
+  assert.is((await server.ok('DELETE', `/tasks/${id}`)).keptRef, null)
+  assert.is(read(worktree, 'né w.txt'), 'line\n')
+})
+
+test('a cancel stops a checkout that hangs, and frees its place', async () => {
+  const server = await startServer({ agents: { writer }, args: ['--max-agents', '1'] })
+  const slow = makeRepo({ '.gitattributes': '*.bin filter=slow', 'a.bin': 'a' })
+  git(slow, 'config', 'filter.slow.smudge', 'touch "$SIGNALS/smudging"; sleep 1000')
+  const { id } = await server.create('Slow', slow)
+  await server.post(id, 'start', { agentName: 'writer' })
+  await signalled(server, 'smudging')
+  await server.post(id, 'cancel')
+  assert.is((await server.reach(await server.start('writer'), 'completed')).agentChain.length, 1)
 })
 
 test.run()

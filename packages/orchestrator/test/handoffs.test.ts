@@ -195,6 +195,27 @@ test('a cancel stops the running turn, and closes callee then caller once it has
   )
 })
 
+test('what a handoff had not heard when it was cut short goes to the one that carries on', () => {
+  const session = fromTurn({ type: 'NoteSession', session: 's1' })
+  const calls = steps(start('lead'), session, handOff('a'), handOff('b'), handOff('c'), end())
+  const { input } = story(calls, finish('result of a'), cancel, resume()).chain[3]
+  assert.match(input, /result of a[^]*b cancelled[^]*did not run, to: c/)
+  const failure = end('', { type: 'failed', error: 'x' })
+  const retry = story(start('lead'), session, end(), message('FIRST'), failure, message('again'))
+  assert.match(retry.chain[2].input, /FIRST[^]*again$/)
+})
+
+test('asking again and again renews no grace, and an overlong report is refused', () => {
+  const asking = story(start('lead'), ask('1'), after(40_000), ask('2'), after(20_000))
+  assert.is(asking.effects[0].stage, 'stop')
+  const long = { status: 'failed', summary: 'x'.repeat(2_000_000), blockedReason: null }
+  const { refusal } = story(
+    start('lead'),
+    fromTurn({ type: 'RecordIntent', intent: { type: 'report', report: long } }),
+  )
+  assert.match(refusal.detail, 'at most 1024 KiB')
+})
+
 const goesTo = {
   pending: 'planning planned active cancelled',
   planning: 'planned awaiting_input waiting failed cancelled',
@@ -220,6 +241,8 @@ test('in any story the statuses follow the table, handoffs close once, and the l
     ],
     ...[begin, handOff('coder'), ask('?'), submitPlan, report(), report('blocked'), after(61_000)],
     ...[end(), end(), end(), crash, end('', { type: 'failed', error: 'x' })],
+    start('lead', { budget: { maxTokens: 5, maxHandoffs: 3 } }),
+    end('', undefined, { inputTokens: 5 }),
     end('', { type: 'quota', error: 'x', retryAt: null, fallback: null }),
   )
   const holds = (all) => {

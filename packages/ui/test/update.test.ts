@@ -36,7 +36,7 @@ const typeReply = (text) => onTask({ type: 'Typed', field: 'reply', text })
 test('a page loads its data only once its stream is open', () => {
   assert.equal(streamOf(visit('/tasks/t').model), { token: 'token', path: '/tasks/t', focus: 't' })
   const routes = visit('/tasks/t', connected).cmds.map(({ route }) => route)
-  assert.equal(routes, ['server', 'listTasks', 'getTask', 'history', 'activity'])
+  assert.equal(routes, ['server', 'listTasks', 'listTasks', 'getTask', 'history', 'activity'])
 })
 
 test('expanding an event asks for nothing, and a live update keeps it open', () => {
@@ -67,7 +67,7 @@ test('a late reply about another task is ignored', () => {
 test('a reply is sent once, outlasts a failure, and keeps what was typed meanwhile', () => {
   const submit = onTask({ type: 'SubmittedReply' })
   const sent = [connected, loadedTask(running), typeReply('Hello'), submit]
-  const request = { params, body: { text: 'Hello' } }
+  const request = { params, body: { text: 'Hello', agentName: 'lead' } }
   assert.equal(visit('/tasks/t', ...sent).cmds, [{ type: 'Call', route: 'sendMessage', request }])
   assert.equal(visit('/tasks/t', ...sent, submit).cmds, [])
   const failed = visit(
@@ -108,6 +108,44 @@ test("the tab's title counts the tasks that need the user", () => {
   })
   assert.is(titleOf(visit('/', blocked, blocked).model), '(1) Baton')
   assert.is(titleOf(visit('/', blocked, summaryOf(running)).model), 'Baton')
+})
+
+test('a reload that gets no answer leaves the page following the stream', () => {
+  const lost = replied('getTask', E.left({ status: 0, detail: 'No answer' }))
+  const msgs = [
+    connected,
+    loadedTask(running),
+    connected,
+    recordOf(finished),
+    lost,
+    summaryOf(finished),
+  ]
+  assert.equal(visit('/tasks/t', ...msgs).page.task.value, finished.task)
+})
+
+test('one tab notifies, once, when a task stops working, and only if the user opted in', () => {
+  const [lookout, on] = [{ type: 'BecameLookout' }, { type: 'NotifyingChanged', notifying: true }]
+  const run = [summaryOf(running), summaryOf(finished)]
+  assert.equal(visit('/', lookout, on, ...run).cmds, [
+    { type: 'Notify', title: 'Completed', body: 'The task', path: '/tasks/t' },
+  ])
+  for (const msgs of [
+    [lookout, ...run],
+    [on, ...run],
+    [lookout, on, ...run, run[1]],
+  ])
+    assert.equal(visit('/', ...msgs).cmds, [])
+})
+
+test('a hidden tab follows events only as the lookout, and counts what ends until it is seen', () => {
+  const showing = (visible) => ({ type: 'VisibilityChanged', visible })
+  assert.is(streamOf(visit('/', showing(false)).model), null)
+  const away = [{ type: 'BecameLookout' }, showing(false), summaryOf(running), summaryOf(finished)]
+  assert.ok(streamOf(visit('/', ...away).model))
+  assert.equal(
+    [titleOf(visit('/', ...away).model), titleOf(visit('/', ...away, showing(true)).model)],
+    ['(1) Baton', 'Baton'],
+  )
 })
 
 test('a budget reads as people type it', () => {

@@ -23,7 +23,8 @@ export interface AgentFile {
   readonly otherKeys: Readonly<Record<string, unknown>>
 }
 
-const plain = ({ source }: Field): string => source.trim().replace(/^(["'])([^]*)\1$/, '$2')
+const plain = ({ source }: Field): string =>
+  source.trim().replace(/^"([^"]*)"$|^'([^']*)'$/, '$1$2')
 
 const valueOf = (field: Field, schema: 'core' | 'failsafe'): unknown =>
   E.getOrElseW(() => plain(field))(readYaml(field, schema))

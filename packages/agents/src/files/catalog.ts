@@ -5,6 +5,7 @@ import { findOnPath, findPrograms, findProvider } from '../providers/registry.js
 import type { Environment } from '../turn.js'
 import { readAgentFolder } from './agent-folder.js'
 import { builtInAgents } from './built-in.js'
+import { notesFor } from '../providers/notes.js'
 
 export interface CatalogPlaces {
   readonly home: string
@@ -64,7 +65,14 @@ const describe = (
   // A relative path is looked up in the worktree, which does not exist yet.
   const available = /^[^/]+\//.test(program) || findOnPath(program, places.env) !== null
   const usesDefaultProvider = definition.provider === null
-  return { ...definition, ...origin, provider, usesDefaultProvider, available, notes: [] }
+  return {
+    ...definition,
+    ...origin,
+    provider,
+    usesDefaultProvider,
+    available,
+    notes: notesFor(definition, provider),
+  }
 }
 
 /** Reads the agents afresh, so that an edit on disk shows at once. */

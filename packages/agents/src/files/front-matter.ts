@@ -36,8 +36,8 @@ const continues = (description: Field, key: string, rest: readonly string[]): bo
   const { source } = description
   const inExample = source.lastIndexOf('<example>') > source.lastIndexOf('</example>')
   if (/^\s*[|>]/.test(source)) return false
-  if (inExample && rest.some((line) => line.includes('</example>'))) return true
   if (/^\s*["']/.test(source) && E.isRight(readYaml(description, 'failsafe'))) return false
+  if (inExample && rest.some((line) => line.includes('</example>'))) return true
   const isProse = /\n[^\s#]/.test(source)
   return PROSE_KEY.test(key) || (isProse && /^[A-Z]/.test(key))
 }

@@ -109,7 +109,9 @@ export const launchProgram = async (launch: Launch): Promise<Program> => {
 
   const exited = new Promise<void>((resolve) => child.once('exit', () => resolve()))
   let ending: Promise<void> | null = null
-  const end = (): Promise<void> => (ending ??= folder.endProcesses())
+  const end = (): Promise<void> =>
+    // Should the process table be unreadable, the program itself can still be ended.
+    (ending ??= folder.endProcesses().catch(() => void child.kill('SIGKILL')))
   const endAfter = async (graceMs: number): Promise<void> => {
     await Promise.race([exited, sleep(graceMs, null, { ref: false })])
     await end()

@@ -28,6 +28,8 @@ export const command: Provider = async (turn) => {
   )
   const error = await program.failure()
   const ending =
-    error === null ? ({ type: 'finished' } as const) : ({ type: 'failed', error } as const)
+    error === null
+      ? ({ type: 'finished', unsaid: null } as const)
+      : ({ type: 'failed', error } as const)
   return { ending, output, usage: unknownUsage }
 }

@@ -22,6 +22,22 @@ const providers: readonly ProviderEntry[] = [
     },
     load: async () => (await import('./claude/claude-code.js')).claudeCode,
   },
+  {
+    name: 'codex',
+    known: { label: 'Codex', program: 'codex', install: 'npm install -g @openai/codex' },
+    load: async () => (await import('./codex/codex.js')).codex,
+  },
+  {
+    name: 'gemini',
+    known: { label: 'Gemini CLI', program: 'gemini', install: 'npm install -g @google/gemini-cli' },
+    load: async () => (await import('./acp/acp.js')).gemini,
+  },
+  {
+    name: 'opencode',
+    known: { label: 'opencode', program: 'opencode', install: 'npm install -g opencode-ai' },
+    load: async () => (await import('./acp/acp.js')).opencode,
+  },
+  { name: 'acp', known: null, load: async () => (await import('./acp/acp.js')).acp },
   { name: 'command', known: null, load: async () => (await import('./command.js')).command },
 ]
 

@@ -35,3 +35,16 @@ export const unknownLine = (line: string, kind?: string): Activity =>
   kind === undefined
     ? { type: 'progress', content: line }
     : { type: 'progress', content: kind, metadata: { unknown: true }, raw: line }
+
+/**
+ * Tells the first call of a tool that ends the turn. A budget should stop a turn that is going on,
+ * and not one that is about to end anyway.
+ */
+export const decisionSpotter = (): ((tool: string) => boolean) => {
+  const unused = new Set(
+    ['handoff', 'ask_user', 'submit_plan', 'report_completion'].map(
+      (name) => `mcp__baton__${name}`,
+    ),
+  )
+  return (tool) => unused.delete(tool)
+}

@@ -32,3 +32,15 @@ export const endingFor = (login: Login, { message, status, resetsAt }: Trouble):
       : `${login.label} failed: ${message}`
   return { type: 'failed', error }
 }
+
+export const LONG_WAIT_MS = 20_000
+const LIMIT_REFUSALS = 4
+
+/**
+ * Whether to stop a program that would go on retrying for minutes. One retry is enough for a login
+ * to be refreshed, and a limit that lasts is better waited out by Baton, which holds no process.
+ */
+export const givesUp = (status: number | null, refusals: number, waitMs = 0): boolean =>
+  status === 401
+    ? refusals >= 2
+    : status === 429 && (refusals >= LIMIT_REFUSALS || waitMs > LONG_WAIT_MS)

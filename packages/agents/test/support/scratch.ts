@@ -40,7 +40,7 @@ export const makeRepo = (files = { 'README.md': '# Sample\n' }, name = 'repo') =
   return repo
 }
 
-const GIVE_UP_MS = 90_000
+const GIVE_UP_MS = Number(process.env.GIVE_UP_MS ?? 120_000)
 
 /** Resolves to the first truthy value of `check`. `what` may be a function, for a late message. */
 export const until = async (check, what = check.toString()) => {

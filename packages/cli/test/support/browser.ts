@@ -22,6 +22,8 @@ export const openPage = async (address, options = {}) => {
     ...options,
   })
   context.setDefaultTimeout(60_000)
+  // The tests' compiler wraps named functions in `__name`, also those that run in the page.
+  await context.addInitScript('window.__name = (fn) => fn')
   const page = await context.newPage()
   page.faults = []
   page.on('pageerror', (error) => page.faults.push(error.message))

@@ -1,13 +1,15 @@
 // What follows from a state without anyone asking.
 import type { Status } from '@baton/shared'
-import { waiting } from '@baton/shared/internal'
+import { clip, waiting } from '@baton/shared/internal'
 import type { Ending, Fact, Handoff, Intent, TaskState } from '@baton/shared/internal'
-import { handoffBarrier } from './budget.js'
+import { handoffBarrier, turnBarrier } from './budget.js'
 import { deadlineOf } from './deadlines.js'
 import { closed, continued, hasOpenCallee, isEntry, liveHandoffs } from './handoffs.js'
 import { opened, queued, retried, takenOver } from './handoffs.js'
 import { notices, resultsText } from './prompts.js'
 
+/** A status is in every summary, so it holds only the start of a long report. */
+const STATUS_CHARS = 4000
 const MAX_CRASHES = 3
 const FIRST_QUOTA_PAUSE_MS = 30_000
 const LONGEST_QUOTA_PAUSE_MS = 30 * 60_000
@@ -18,9 +20,9 @@ const statusAfter = ({ record }: Handoff): Status => {
     case 'complete':
       return { type: 'completed' }
     case 'blocked':
-      return waiting('blocked', report.blockedReason ?? report.summary)
+      return waiting('blocked', clip(report.blockedReason ?? report.summary, STATUS_CHARS))
     case 'failed':
-      return { type: 'failed', message: report.summary }
+      return { type: 'failed', message: clip(report.summary, STATUS_CHARS) }
     case undefined:
       return waiting('no_report', `${record.agentName} has replied and is waiting for you.`)
   }
@@ -102,6 +104,19 @@ const afterCrash = (state: TaskState, handoff: Handoff): Fact => {
   return { type: 'HandoffPaused', handoffIndex, reason: 'interrupted', detail, until: null }
 }
 
+/** The queued turn waits behind the budget. Where the totals fall just short of it, a pause does. */
+const afterBudgetStop = (state: TaskState, handoff: Handoff): Fact => {
+  if (turnBarrier(state)) return retried(state, handoff, 'budget')
+  const detail = `${handoff.agent.name} was stopped at the task's budget. Raise it to go on.`
+  return {
+    type: 'HandoffPaused',
+    handoffIndex: handoff.index,
+    reason: 'budget',
+    detail,
+    until: null,
+  }
+}
+
 /** A recorded call stands however the turn ended, so the ending counts only when there is none. */
 const afterTurn = (
   state: TaskState,
@@ -115,7 +130,9 @@ const afterTurn = (
     return [queued(state, handoff, 'handoff_result', resultsText(handoff.results))]
   switch (ending.type) {
     case 'finished':
-      return afterPlainTurn(state, handoff)
+      return ending.unsaid
+        ? [queued(state, handoff, 'permission', ending.unsaid)]
+        : afterPlainTurn(state, handoff)
     case 'failed':
       return fail(handoff, ending.error)
     case 'quota':
@@ -123,7 +140,13 @@ const afterTurn = (
     case 'forgot':
       return [retried(state, handoff, 'rebuilt')]
     case 'stopped':
-      return [retried(state, handoff, handoff.stopReason === 'budget' ? 'budget' : 'restart')]
+      return [
+        handoff.stopReason === 'budget'
+          ? afterBudgetStop(state, handoff)
+          : retried(state, handoff, 'restart'),
+      ]
+    case 'spent':
+      return [afterBudgetStop(state, handoff)]
     case 'crashed':
       return [afterCrash(state, handoff)]
   }

@@ -18,6 +18,9 @@ export const maxHandoffs = ({ budget }: TaskState): number => budget.maxHandoffs
 export const timeLeftMs = ({ budget, workedMs }: TaskState): number =>
   budget.maxMinutes === null ? Infinity : Math.ceil(budget.maxMinutes * MINUTE_MS) - workedMs
 
+export const costLeftUsd = ({ budget, usage }: TaskState): number | null =>
+  budget.maxCostUsd === null ? null : budget.maxCostUsd - (usage.costUsd ?? 0)
+
 const reached = (what: string, field: keyof Budget): string =>
   `The task has reached its budget of ${what}. Raise ${field} to go on.`
 

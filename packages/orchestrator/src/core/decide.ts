@@ -1,8 +1,9 @@
-import { evolve, type Entry, type Fact, type TaskState } from '@baton/shared/internal'
+import type { Status } from '@baton/shared'
+import { evolve, laneOf, type Entry, type Fact, type TaskState } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { advance } from './advance.js'
 import type { Command, Decision, Refusal } from './command.js'
-import { statusOf } from './status.js'
+import { statusOf, workingStatus } from './status.js'
 import { decideForTurn } from './turn-rules.js'
 import { decideForUser } from './user-rules.js'
 
@@ -28,10 +29,19 @@ const extend = (change: Change, facts: readonly Fact[], at: string): Change => {
 const settle = (change: Change, now: string): Change => {
   const forced = advance(change.state, now)
   if (forced.length > 0) return settle(extend(change, forced, now), now)
-  const status = statusOf(change.state)
-  return isSame(status, change.state.status)
-    ? change
-    : extend(change, [{ type: 'StatusChanged', from: change.state.status.type, status }], now)
+  return statusesFrom(change.state).reduce(
+    (so, status) =>
+      extend(so, [{ type: 'StatusChanged', from: so.state.status.type, status }], now),
+    change,
+  )
+}
+
+/** A task that is asked to work when its budget is already spent still begins before it waits. */
+const statusesFrom = (state: TaskState): readonly Status[] => {
+  const status = statusOf(state)
+  if (isSame(status, state.status)) return []
+  const wasAtRest = ['ready', 'finished'].includes(laneOf(state.status))
+  return wasAtRest && status.type === 'waiting' ? [workingStatus(state), status] : [status]
 }
 
 const isSame = (a: object, b: object): boolean => {

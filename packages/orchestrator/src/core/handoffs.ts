@@ -2,7 +2,14 @@
 import type { Agent } from '@baton/shared'
 import { byteLength, findNewest, oldestFirst, openHandoff } from '@baton/shared/internal'
 import type { Fact, FactOf, Handoff, Outcome, Role, TaskState } from '@baton/shared/internal'
-import { attachmentsText, fit, instructionsFor, notices, paragraphs } from './prompts.js'
+import {
+  attachmentsText,
+  fit,
+  instructionsFor,
+  notices,
+  paragraphs,
+  resultsText,
+} from './prompts.js'
 import { promptLimit, recapOf } from './recap.js'
 
 export const liveHandoffs = (state: TaskState): readonly Handoff[] =>
@@ -60,6 +67,15 @@ const withRequest = (notice: string, handoff: Handoff): string =>
     fit(handoff.request, promptLimit(handoff.agent.provider) / 2),
   )
 
+/** What came of the calls of a handoff that was closed before it heard. */
+const unheard = ({ results, intents }: Handoff): string => {
+  const waiting = intents.flatMap((intent) => (intent.type === 'handoff' ? intent.agent.name : []))
+  return paragraphs(
+    results.length > 0 && resultsText(results),
+    waiting.length > 0 && `The last handoff calls did not run, to: ${waiting.join(', ')}.`,
+  )
+}
+
 /** A new handoff that carries on the conversation of the agent that the user last started. */
 export const continued = (
   state: TaskState,
@@ -70,8 +86,10 @@ export const continued = (
   const earlier = state.open.findLast(sameRole) ?? findNewest(state.closed, sameRole)
   const sameAgent = earlier?.agent.name === agent.name && earlier.agent.provider === agent.provider
   const session = sameAgent ? earlier.session : null
-  const lead = notice && earlier && session ? withRequest(notice, earlier) : notice
-  const prompt = paragraphs(lead, fromUser(state, earlier))
+  const wasCutShort = earlier !== null && earlier.record.outcome !== 'finished'
+  const lead =
+    earlier && session && wasCutShort ? withRequest(notice ?? notices.cutShort, earlier) : notice
+  const prompt = paragraphs(lead, earlier && unheard(earlier), fromUser(state, earlier))
   const fresh = opened(state, { agent, role, prompt, delivered: state.queuedMessages.length })
   if (!earlier) return fresh
   return session
@@ -125,7 +143,7 @@ export const takenOver = (state: TaskState, old: Handoff, agent: Agent): readonl
   const { role } = old
   const parentIndex = openHandoff(state, old.record.parentIndex)?.index
   const untouched = old.transcript?.rest === null
-  const prompt = untouched ? old.request : notices.takeover
+  const prompt = untouched ? old.request : paragraphs(notices.takeover, unheard(old))
   const history = untouched ? null : { continues: old.index, recap: recapFor(agent, old, prompt) }
   const triedAgents = [...old.triedAgents, old.agent.name]
   return [

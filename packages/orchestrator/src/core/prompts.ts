@@ -112,6 +112,7 @@ export const notices = {
   quota: `Your last turn ran into a usage limit, which may be over now. ${filesKept}`,
   budget: `Your last turn was stopped by a budget, which has been raised. ${filesKept}`,
   rebuilt: `Your program lost that conversation. Carry on from the last message to you.`,
+  cutShort: `Your last turn did not finish, and the user's next message follows below.`,
   resume: `The user asks you to go on with the job. ${filesKept}`,
   takeover: `Another agent began this job, and you take it over. ${filesKept}`,
   reminder:

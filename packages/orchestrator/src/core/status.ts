@@ -36,15 +36,14 @@ const waitOf = (state: TaskState, handoff: Handoff): Status | null => {
 const urgency = (status: Status): number =>
   status.type === 'waiting' ? (status.reason === 'quota' ? 0 : 1) : 2
 
+export const workingStatus = ({ entry }: TaskState): Status =>
+  entry?.role === 'planner' ? { type: 'planning', agentName: entry.agent.name } : { type: 'active' }
+
 /** The status follows from the open handoffs, and what needs the user comes first. */
 export const statusOf = (state: TaskState): Status => {
   const live = liveHandoffs(state)
   if (live.length === 0)
     return (hasMailToDeliver(state) && overBudget(handoffBarrier(state))) || state.resting
   const waits = live.flatMap((handoff) => waitOf(state, handoff) ?? [])
-  const planner = live.find(({ role }) => role === 'planner')
-  return (
-    waits.toSorted((a, b) => urgency(b) - urgency(a))[0] ??
-    (planner ? { type: 'planning', agentName: planner.agent.name } : { type: 'active' })
-  )
+  return waits.toSorted((a, b) => urgency(b) - urgency(a))[0] ?? workingStatus(state)
 }

@@ -7,6 +7,9 @@ import { maxHandoffs, turnBarrier } from './budget.js'
 import { refuse, type Decision, type TurnCommand } from './command.js'
 import { dueEffects } from './effects.js'
 
+const QUESTION_BYTES = 64 * 1024
+const REPORT_BYTES = 1024 * 1024
+
 export const toolNames = {
   handoff: 'handoff',
   ask: 'ask_user',
@@ -26,7 +29,12 @@ const faultOfIntent = (state: TaskState, handoff: Handoff, intent: Intent): stri
       : 'submit_plan is only for an agent that was asked to plan. Use report_completion.'
   if (earlier && (earlier.type !== intent.type || ['plan', 'report'].includes(intent.type)))
     return `You have already called ${toolNames[earlier.type]} in this turn, and that call stands. End your turn now.`
-  if (intent.type !== 'handoff') return null
+  if (intent.type !== 'handoff') {
+    const most = intent.type === 'ask' ? QUESTION_BYTES : REPORT_BYTES
+    return byteLength(JSON.stringify([...handoff.intents, intent])) > most
+      ? `${toolNames[intent.type]} takes at most ${most / 1024} KiB in a turn. Be brief, or name a file.`
+      : null
+  }
   if (handoff.depth >= limits.nestedHandoffs)
     return `Handoffs nest at most ${limits.nestedHandoffs} deep. Do the job yourself, or report that you are blocked.`
   if (handoff.intents.length >= maxHandoffs(state))

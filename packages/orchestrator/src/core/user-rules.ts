@@ -19,8 +19,8 @@ const conversationOf = ({ entry, status }: TaskState): TaskState['entry'] =>
 export const defaultAgentName = (state: TaskState): string =>
   state.plan?.assignedAgent || (state.entry?.role === 'lead' ? state.entry.agent.name : 'developer')
 
-export const recipientName = (state: TaskState): string =>
-  conversationOf(state)?.agent.name ?? defaultAgentName(state)
+export const recipientName = (state: TaskState, ifFirst?: string | null): string =>
+  conversationOf(state)?.agent.name ?? ifFirst ?? defaultAgentName(state)
 
 const withBudget = (state: TaskState, change: Partial<Budget> | null): [TaskState, Fact[]] => {
   const budget = raise(state.budget, change ?? {})
@@ -124,7 +124,13 @@ const resumeOpen = (state: TaskState, handoff: Handoff, takeover: Agent | null):
   return given([unless(step.type === 'idle' ? handoffBarrier(state) : turnBarrier(state))], () =>
     E.right(
       step.type === 'paused'
-        ? [retried(state, handoff, step.reason === 'quota' ? 'quota' : 'restart')]
+        ? [
+            retried(
+              state,
+              handoff,
+              step.reason === 'quota' || step.reason === 'budget' ? step.reason : 'restart',
+            ),
+          ]
         : [],
     ),
   )

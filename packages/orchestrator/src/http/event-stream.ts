@@ -27,6 +27,8 @@ const follow = async (
 ): Promise<void> => {
   const { store } = services
   const closed = new AbortController()
+  // The socket knows before the response does, and by then the store may have closed.
+  const isOpen = (): boolean => !closed.signal.aborted && response.socket?.destroyed === false
   let wake = (): void => undefined
   const unwatch = store.watch(() => wake())
   const heartbeat = setInterval(() => response.write(':\n\n'), HEARTBEAT_MS)
@@ -35,12 +37,12 @@ const follow = async (
     wake()
   })
   try {
-    for (let after = Math.floor(lastId / IDS_PER_ROW) - 1; !closed.signal.aborted;) {
+    for (let after = Math.floor(lastId / IDS_PER_ROW) - 1; isOpen();) {
       const grown = new Promise<void>((resolve) => (wake = resolve))
       const { rows, reached } = await store.readLog({ ...query, after })
       let text = ''
       for (const row of rows) {
-        if (closed.signal.aborted) return
+        if (!isOpen()) return
         for (const event of await eventsOf(
           services,
           row,

@@ -100,7 +100,7 @@ export const agentTools = ({ tasks, agents }: Services, caller: Caller): readonl
     defineTool({
       name: toolNames.ask,
       description:
-        'Ask the user questions. This returns at once: end your turn, and your next one holds the answers.',
+        'Ask the user questions (ask_user). This returns at once: end your turn, and your next one holds the answers.',
       input: Questions,
       run: ({ questions }) =>
         withTask(() =>

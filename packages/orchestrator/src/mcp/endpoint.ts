@@ -5,6 +5,8 @@ import { bytesOf, jsonOf } from '../http/mount.js'
 import { sendProblem } from '../http/problem.js'
 import type { Services } from '../runtime/services.js'
 import { agentTools } from './agent-tools.js'
+import { match, Text } from '@baton/shared/internal'
+import { toolNames } from '../core/turn-rules.js'
 
 /** Serves an agent's tools. Its token works here alone, and only during its turn. */
 export const mcpEndpoint =
@@ -21,12 +23,12 @@ export const mcpEndpoint =
       return sendProblem(response.set('Allow', 'POST'), 405, 'Send each MCP message as a POST.')
     const body = jsonOf(bytesOf(request))
     if (E.isLeft(body)) return sendProblem(response, 400, body.left)
+    // For a program that keeps the name `ask_user` for a tool of its own.
+    const alias = match(Text, request.query.askUser)
+    const tools = agentTools(services, caller).map((tool) =>
+      alias && tool.name === toolNames.ask ? { ...tool, name: alias } : tool,
+    )
     // The SDK is large, and a server whose agents never call a tool does without it.
     const { answerOverHttp, toolServer } = await import('./tool-server.js')
-    await answerOverHttp(
-      toolServer(agentTools(services, caller), version),
-      request,
-      body.right,
-      response,
-    )
+    await answerOverHttp(toolServer(tools, version), request, body.right, response)
   }

@@ -8,6 +8,7 @@ import type { Command, TurnId } from '../core/command.js'
 import type { Services } from './services.js'
 import type { Slot } from './slots.js'
 import { openTurnHost } from './turn-host.js'
+import { costLeftUsd } from '../core/budget.js'
 
 /** A turn's result is offered to the core until the store takes it. */
 export type Deliver = (command: Command) => Promise<void>
@@ -24,17 +25,22 @@ const snapshot = async (
   services: Services,
   job: Job,
   worktree: Worktree | null,
-  moment: string,
+  moment: 'before' | 'after',
 ): Promise<string | null> => {
   const { handoffIndex, attempt } = job.turn
   const taskId = job.state.id
   if (!worktree) return null
+  // The snapshot after a turn is wanted even when the turn was stopped.
+  const signal = moment === 'before' ? job.signal : undefined
   try {
+    await services.workspace.restore(job.state.repo, worktree, job.state.lastSnapshot)
     return await services.workspace.snapshot(
       worktree.path,
       `${taskId}/${handoffIndex}-${attempt}-${moment}`,
+      signal,
     )
   } catch (error) {
+    if (signal?.aborted) return null
     const content = `Baton could not take a snapshot of the files: ${messageOf(error)}`
     services.activity.add({
       type: 'error',
@@ -50,11 +56,14 @@ const snapshot = async (
 
 const prepareWorktree = async (
   { workspace, tasks, store }: Services,
-  state: TaskState,
+  { state, signal }: Job,
 ): Promise<Worktree> => {
-  const worktree = state.worktree ?? (await workspace.create(state))
+  const worktree = state.worktree ?? (await workspace.create(state, signal))
   if (state.worktree) await workspace.restore(state.repo, worktree, state.lastSnapshot)
-  else await tasks.execute(state.id, { type: 'NoteWorktree', worktree })
+  else if (E.isLeft(await tasks.execute(state.id, { type: 'NoteWorktree', worktree }))) {
+    await workspace.release({ ...state, worktree })
+    throw new Error('The task has been deleted.')
+  }
   await workspace.placeAttachments(worktree.path, state.attachments, (filename) =>
     store.readAttachment(state.id, filename),
   )
@@ -82,6 +91,7 @@ const runProgram = async (
     session,
     cwd,
     readOnly: role === 'planner',
+    maxCostUsd: costLeftUsd(state),
     trustedRepo: await services.agents.isTrusted(state.repo),
     mcp: { url: services.mcpUrl, token },
   }
@@ -120,7 +130,7 @@ const failure = (error: string): TurnResult => ({
 
 const runInSlot = async (services: Services, job: Job, slot: Slot): Promise<void> => {
   const { state, turn, signal } = job
-  const prepared = await TE.tryCatch(() => prepareWorktree(services, state), messageOf)()
+  const prepared = await TE.tryCatch(() => prepareWorktree(services, job), messageOf)()
   const worktree = E.isRight(prepared) ? prepared.right : null
   const isFirst = !openHandoff(state, turn.handoffIndex)?.record.snapshots.before
   const before = isFirst ? await snapshot(services, job, worktree, 'before') : null

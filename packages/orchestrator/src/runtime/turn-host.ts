@@ -17,10 +17,11 @@ interface HostOptions {
 }
 
 const verdictOf = (fact: FactOf<'PermissionDecided'> | null): Verdict => {
-  if (!fact) return { allowed: false, reason: 'The turn was stopped.' }
+  if (!fact) return { allowed: false, reason: 'The turn was stopped.', usersReason: null }
   if (fact.decision !== 'deny') return { allowed: true }
   const who = fact.by === 'user' ? 'The user' : 'Baton'
-  return { allowed: false, reason: `${who} denied this. ${fact.reason ?? ''}`.trim() }
+  const usersReason = (fact.by === 'user' && fact.reason?.trim()) || null
+  return { allowed: false, reason: `${who} denied this. ${fact.reason ?? ''}`.trim(), usersReason }
 }
 
 /** Connects a running program to the core and the activity log. Close it when the turn ends. */

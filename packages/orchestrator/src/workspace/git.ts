@@ -3,8 +3,10 @@ import { existsSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
 import { agentEnvironment, type Environment } from '@baton/agents'
 import { clip } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
 
 const ERROR_CHARS = 1000
+const GIVE_UP_MS = 15 * 60_000
 
 export interface GitResult {
   readonly code: number | null
@@ -31,7 +33,9 @@ export const runGit = async (
   cwd: string,
   args: readonly string[],
   env: Environment = {},
+  signal?: AbortSignal,
 ): Promise<GitResult> => {
+  signal?.throwIfAborted()
   if (!existsSync(cwd)) throw new Error(`The folder ${cwd} does not exist.`)
   const child = spawn('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
     cwd,
@@ -52,8 +56,17 @@ export const runGit = async (
       reject(new Error(`Could not run git (${cause.message}). Check that it is installed.`)),
     )
   })
-  const [code, stdout, stderr] = await Promise.all([exit, text(child.stdout), text(child.stderr)])
-  return { code, stdout, stderr }
+  // The whole group, since what hangs is usually a filter that git has started.
+  const stop = (): void => void E.tryCatch(() => child.pid && process.kill(-child.pid), String)
+  const timer = setTimeout(stop, GIVE_UP_MS)
+  signal?.addEventListener('abort', stop)
+  try {
+    const [code, stdout, stderr] = await Promise.all([exit, text(child.stdout), text(child.stderr)])
+    return { code, stdout, stderr: code === null ? `it was stopped. ${stderr}` : stderr }
+  } finally {
+    clearTimeout(timer)
+    signal?.removeEventListener('abort', stop)
+  }
 }
 
 const chomp = (output: string): string => output.replace(/\n$/, '')
@@ -63,8 +76,9 @@ export const git = async (
   cwd: string,
   args: readonly string[],
   env?: Environment,
+  signal?: AbortSignal,
 ): Promise<string> => {
-  const { code, stdout, stderr } = await runGit(cwd, args, env)
+  const { code, stdout, stderr } = await runGit(cwd, args, env, signal)
   if (code !== 0) throw new Error(`git ${args[0]} failed: ${clip(stderr.trim(), ERROR_CHARS)}`)
   return chomp(stdout)
 }

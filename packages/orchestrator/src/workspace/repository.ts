@@ -39,7 +39,7 @@ const uncommittedIn = async (repo: string): Promise<Uncommitted> => {
   return { count: files.length, files: files.slice(0, FILES_NAMED) }
 }
 
-export interface Checkout extends Omit<RepoInfo, 'trusted'> {
+export interface Checkout extends Omit<RepoInfo, 'trusted' | 'hasSettings'> {
   readonly head: string | null
 }
 
@@ -59,3 +59,17 @@ export const scratchRepository = async (path: string): Promise<string> => {
   if (!existsSync(join(path, '.git'))) await git(path, ['init', '--quiet', '--initial-branch=main'])
   return path
 }
+
+const settingsNames = [
+  '.baton',
+  '.claude',
+  '.mcp.json',
+  '.codex',
+  '.gemini',
+  '.opencode',
+  'opencode.json',
+  'opencode.jsonc',
+]
+
+export const hasSettings = (repo: string): boolean =>
+  settingsNames.some((name) => existsSync(join(repo, name)))

@@ -3,6 +3,7 @@ import { copyFile, rm, stat, utimes } from 'node:fs/promises'
 import { dirname, resolve } from 'node:path'
 import type { Environment } from '@baton/agents'
 import { commitOf, commitTree, git, runGit } from './git.js'
+import { existsSync } from 'node:fs'
 
 /** If an agent deletes its `.git` file, git must not go on to a repository further up. */
 export const confinedTo = (worktree: string): Environment => ({
@@ -21,7 +22,7 @@ const copyIndex = async (index: string, copy: string): Promise<void> => {
 }
 
 /** The tree of the tracked and untracked files as they are now. The real index is not touched. */
-export const currentTree = async (worktree: string): Promise<string> => {
+export const currentTree = async (worktree: string, signal?: AbortSignal): Promise<string> => {
   const confined = confinedTo(worktree)
   const index = resolve(
     worktree,
@@ -31,7 +32,12 @@ export const currentTree = async (worktree: string): Promise<string> => {
   try {
     await copyIndex(index, env.GIT_INDEX_FILE)
     // Code 1 means that some path could not be added, such as a nested repository with no commit.
-    const { code, stderr } = await runGit(worktree, ['add', '--all', '--ignore-errors'], env)
+    const { code, stderr } = await runGit(
+      worktree,
+      ['add', '--all', '--ignore-errors'],
+      env,
+      signal,
+    )
     if (code !== 0 && code !== 1) throw new Error(`git add failed: ${stderr.trim()}`)
     return await git(worktree, ['write-tree'], env)
   } finally {
@@ -40,10 +46,36 @@ export const currentTree = async (worktree: string): Promise<string> => {
 }
 
 /** Commits the files under `refs/baton/<name>`, moving no branch, and gives the commit's id. */
-export const takeSnapshot = async (worktree: string, name: string): Promise<string> => {
+export const takeSnapshot = async (
+  worktree: string,
+  name: string,
+  signal?: AbortSignal,
+): Promise<string> => {
   const env = confinedTo(worktree)
-  const [tree, head] = await Promise.all([currentTree(worktree), commitOf(worktree, 'HEAD', env)])
+  const [tree, head] = await Promise.all([
+    currentTree(worktree, signal),
+    commitOf(worktree, 'HEAD', env),
+  ])
   const commit = await commitTree(worktree, tree, head ? [head] : [], `Snapshot ${name}`, env)
   await git(worktree, ['update-ref', `refs/baton/${name}`, commit], env)
   return commit
+}
+
+/** The repositories inside a worktree, submodules included. A snapshot does not hold their files. */
+export const nestedRepositories = async (
+  worktree: string,
+  snapshot: string,
+): Promise<readonly string[]> => {
+  const list = async (...args: readonly string[]): Promise<readonly string[]> =>
+    (await git(worktree, args, confinedTo(worktree))).split('\0')
+  const links = (await list('ls-tree', '-r', '-z', snapshot)).flatMap(
+    (line) => /^160000 [^\t]*\t(.*)/s.exec(line)?.[1] ?? [],
+  )
+  // Of an untracked repository, git lists only the folder.
+  const others = (await list('ls-files', '-z', '--others', '--exclude-standard')).flatMap(
+    (path) => /(.*)\/$/s.exec(path)?.[1] ?? [],
+  )
+  return [...new Set([...links, ...others])].filter((path) =>
+    existsSync(resolve(worktree, path, '.git')),
+  )
 }

@@ -55,7 +55,7 @@ export const fromTurn = (command) => (world) => {
 
 export const begin = fromTurn({ type: 'NoteUsage', usage: unknownUsage })
 
-export const end = (output = '', ending = { type: 'finished' }, usage = {}) =>
+export const end = (output = '', ending = { type: 'finished', unsaid: null }, usage = {}) =>
   fromTurn({
     type: 'EndTurn',
     output,

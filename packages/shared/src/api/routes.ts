@@ -67,7 +67,7 @@ export const routes = {
     reply: Task,
   }),
   sendMessage: route('POST', '/tasks/:id/messages', 'Write to the agent that you started', {
-    body: struct({ text: Text }),
+    body: both({ text: Text }, { agentName }),
     reply: Task,
   }),
   decidePermission: route('POST', '/tasks/:id/permissions/:permissionId', 'Allow or deny', {

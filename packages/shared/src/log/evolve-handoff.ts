@@ -152,7 +152,11 @@ export const evolveHandoff = (handoff: Handoff, fact: HandoffFact, at: string): 
     case 'SilenceNoted':
       return withRecord(handoff, { silentSince: fact.since })
     case 'IntentRecorded':
-      return { ...recordIntent(handoff, fact), decidedAt: at }
+      // Writing the next handoff's prompt takes time. No other call renews the grace.
+      return {
+        ...recordIntent(handoff, fact),
+        decidedAt: fact.intent.type === 'handoff' ? at : (handoff.decidedAt ?? at),
+      }
     case 'PermissionRequested':
       return withPermissions(handoff, at, (step) => [...step.permissions, fact.permission])
     case 'PermissionDecided':

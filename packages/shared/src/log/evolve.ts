@@ -86,6 +86,11 @@ const onHandoff = (earlier: TaskState, fact: HandoffFact, at: string): TaskState
       return promptSent(state, fact)
     case 'TurnStarted':
       return { ...state, lastSnapshot: fact.snapshot ?? state.lastSnapshot }
+    case 'IntentRecorded': {
+      // A handoff's prompt is counted when it is sent.
+      const bytes = fact.intent.type === 'handoff' ? 0 : byteLength(JSON.stringify(fact.intent))
+      return { ...state, recordedBytes: state.recordedBytes + bytes }
+    }
     case 'PermissionRequested':
       return withTimeWorked(state, before, at)
     case 'PermissionDecided':

@@ -23,13 +23,16 @@ export const Intent = t.union([
 export type Intent = t.TypeOf<typeof Intent>
 
 export const Ending = t.union([
-  tagged('finished', {}),
+  // `unsaid` is the user's reason for a denial, where the program had no way to be told it.
+  tagged('finished', { unsaid: nullable(t.string) }),
   tagged('failed', { error: t.string }),
   tagged('quota', { error: t.string, retryAt: nullable(Timestamp), fallback: nullable(Agent) }),
   // The program no longer has the conversation that it was asked to continue.
   tagged('forgot', {}),
   // Baton ended the turn on purpose.
   tagged('stopped', {}),
+  // The program stopped itself at the cost that it was allowed.
+  tagged('spent', {}),
   // The server died during the turn.
   tagged('crashed', {}),
 ])

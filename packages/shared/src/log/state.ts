@@ -48,7 +48,7 @@ export interface Handoff {
   readonly request: string
   /** The latest turn's deciding calls that have not been acted on yet. */
   readonly intents: readonly Intent[]
-  /** When the latest turn made its last deciding call. */
+  /** When the latest turn's grace began. */
   readonly decidedAt: string | null
   /** The handoffs that the latest turn asked for and that have closed. */
   readonly results: readonly Handoff['record'][]

@@ -21,6 +21,8 @@ export const RepoInfo = struct({
   hasCommits: t.boolean,
   uncommitted: Uncommitted,
   trusted: t.boolean,
+  /** Whether it has files that count only once it is trusted. */
+  hasSettings: t.boolean,
 })
 export type RepoInfo = t.TypeOf<typeof RepoInfo>
 

@@ -5,6 +5,8 @@ export interface Block extends PhaseEvent {
   readonly isMarkdown: boolean
 }
 
+const TERMINAL_CODES = new RegExp(`${String.fromCharCode(27)}\\[[\\d;?]*[A-Za-z]`, 'g')
+
 const messageOf = (event: PhaseEvent): unknown => event.metadata?.message
 
 const belongsTo = (block: Block | undefined, event: PhaseEvent): block is Block =>
@@ -15,8 +17,9 @@ const belongsTo = (block: Block | undefined, event: PhaseEvent): block is Block 
 
 export const toBlocks = (events: readonly PhaseEvent[]): readonly Block[] => {
   const blocks: Block[] = []
-  for (const event of events) {
-    if (event.metadata?.unknown) continue
+  for (const recorded of events) {
+    if (recorded.metadata?.unknown) continue
+    const event = { ...recorded, content: recorded.content.replace(TERMINAL_CODES, '') }
     const last = blocks.at(-1)
     if (belongsTo(last, event))
       blocks[blocks.length - 1] = {

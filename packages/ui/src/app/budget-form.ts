@@ -25,7 +25,7 @@ export const blankBudget: BudgetDraft = {
 }
 
 /** A comma before exactly three digits separates thousands. Any other is a decimal comma. */
-const numberIn = (text: string): number | null => {
+export const numberIn = (text: string): number | null => {
   const digits = text.replace(/[\s_$]|(?<!^0),(?=\d{3}\b)/g, '').replace(',', '.')
   return digits === '' ? null : Number(digits)
 }

@@ -34,6 +34,13 @@ export type Cmd =
   | { readonly type: 'Upload'; readonly taskId: string; readonly uploads: readonly Upload[] }
   | { readonly type: 'Download'; readonly taskId: string; readonly filename: string }
   | { readonly type: 'Announce'; readonly text: string }
+  | { readonly type: 'SetNotifying'; readonly notifying: boolean }
+  | {
+      readonly type: 'Notify'
+      readonly title: string
+      readonly body: string
+      readonly path: string
+    }
 
 /** What the world tells whichever page is showing. */
 export type News =

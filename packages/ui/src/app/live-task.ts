@@ -45,11 +45,11 @@ export const withTask = <M extends LiveTask>(model: M, task: Task): M => {
   return { ...model, task: loaded(model.early.reduce(applyEvent, newest)), early: [], stale: false }
 }
 
-/** A reload that gets no answer leaves what is showing. */
+/** A reload that gets no answer leaves what is showing, for the stream to keep current. */
 export const withLoaded = <M extends LiveTask>(model: M, result: Result<Task>): M => {
   if (result._tag === 'Right') return withTask(model, result.right)
   return model.task.type === 'loaded' && result.left.status === 0
-    ? model
+    ? withTask(model, model.task.value)
     : { ...model, task: fromResult(result) }
 }
 

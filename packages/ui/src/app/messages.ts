@@ -3,6 +3,7 @@ import type * as Board from '../pages/board/messages.js'
 import type * as NewTask from '../pages/new-task/messages.js'
 import type * as Task from '../pages/task/messages.js'
 import type { News } from './commands.js'
+import type * as Agents from '../pages/agents/messages.js'
 
 export type Msg =
   | Exclude<News, { type: 'Connected' }>
@@ -13,7 +14,9 @@ export type Msg =
   | { readonly type: 'Copied'; readonly key: string | null }
   | { readonly type: 'Announced'; readonly text: string | null }
   | { readonly type: 'TypedToken'; readonly text: string }
-  | { readonly type: 'SubmittedToken' }
+  | { readonly type: 'SubmittedToken' | 'BecameLookout' | 'ClickedNotifications' }
+  | { readonly type: 'NotifyingChanged'; readonly notifying: boolean }
+  | { readonly type: 'Agents'; readonly msg: Agents.Msg }
   | { readonly type: 'Board'; readonly msg: Board.Msg }
   | { readonly type: 'NewTask'; readonly msg: NewTask.Msg }
   | { readonly type: 'Task'; readonly msg: Task.Msg }

@@ -3,11 +3,13 @@ import type * as Board from '../pages/board/model.js'
 import type * as NewTask from '../pages/new-task/model.js'
 import type * as Task from '../pages/task/model.js'
 import type { Remote } from './remote.js'
+import type * as Agents from '../pages/agents/model.js'
 
 export type Page =
   | { readonly type: 'board'; readonly model: Board.Model }
   | { readonly type: 'new-task'; readonly model: NewTask.Model }
   | { readonly type: 'task'; readonly model: Task.Model }
+  | { readonly type: 'agents'; readonly model: Agents.Model }
   | { readonly type: 'missing' }
 
 /** What every page's view may read. */
@@ -25,7 +27,15 @@ export interface Model extends Context {
   readonly tokenDraft: string
   readonly connection: 'connecting' | 'open' | 'lost' | 'refused'
   readonly visible: boolean
-  /** The ids of the tasks that need the user. */
+  /** Pages that the user has left, by path, so that what they typed there is not lost. */
+  readonly left: ReadonlyMap<string, Page>
+  /** The ids of the tasks that need the user, and of those at work. */
   readonly needsUser: ReadonlySet<string>
+  readonly working: ReadonlySet<string>
+  /** The tasks that have ended while the tab was hidden. */
+  readonly endedUnseen: ReadonlySet<string>
+  readonly notifying: boolean
+  /** True in the one tab that follows events even while hidden, and that notifies. */
+  readonly isLookout: boolean
   readonly announcement: string | null
 }

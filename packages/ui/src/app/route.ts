@@ -1,11 +1,12 @@
 export type Address =
-  | { readonly page: 'board' | 'new-task' | 'missing' }
+  | { readonly page: 'board' | 'new-task' | 'agents' | 'missing' }
   | { readonly page: 'task'; readonly id: string }
 
 export const addressOf = (path: string): Address => {
   const [first, id, ...rest] = path.split('/').filter(Boolean)
   if (first === undefined) return { page: 'board' }
   if (first === 'new' && id === undefined) return { page: 'new-task' }
+  if (first === 'agents' && id === undefined) return { page: 'agents' }
   if (first === 'tasks' && id !== undefined && rest.length === 0) return { page: 'task', id }
   return { page: 'missing' }
 }

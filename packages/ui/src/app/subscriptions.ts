@@ -11,16 +11,24 @@ export interface Stream {
   readonly path: string
 }
 
-/** A hidden tab holds no stream, because browsers allow only six connections to a host. */
-export const streamOf = ({ token, page, path, visible, connection }: Model): Stream | null =>
-  token !== null && connection !== 'refused' && visible
+/** Of the hidden tabs only the lookout holds a stream: browsers allow six connections to a host. */
+export const streamOf = ({
+  token,
+  page,
+  path,
+  visible,
+  connection,
+  isLookout,
+}: Model): Stream | null =>
+  token !== null && connection !== 'refused' && (visible || isLookout)
     ? { token, path, focus: page.type === 'task' ? page.model.id : '' }
     : null
 
 const TITLE_CHARS = 60
 
-export const titleOf = ({ page, needsUser }: Model): string => {
+export const titleOf = ({ page, needsUser, endedUnseen }: Model): string => {
   const task = page.type === 'task' ? valueOf(page.model.task) : null
-  const count = needsUser.size > 0 ? `(${needsUser.size}) ` : ''
+  const total = needsUser.size + endedUnseen.size
+  const count = total > 0 ? `(${total}) ` : ''
   return `${count}${task ? `${clip(firstLine(task.description), TITLE_CHARS)} · ` : ''}Baton`
 }

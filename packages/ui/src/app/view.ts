@@ -8,6 +8,7 @@ import { icon } from '../views/icons.js'
 import type { Msg, Send } from './messages.js'
 import type { Model } from './model.js'
 import { valueOf } from './remote.js'
+import { agentsView } from '../pages/agents/view.js'
 
 const pageView = (model: Model, send: Send<Msg>): TemplateResult => {
   const { page } = model
@@ -18,6 +19,8 @@ const pageView = (model: Model, send: Send<Msg>): TemplateResult => {
       return newTaskView(page.model, model, (msg) => send({ type: 'NewTask', msg }))
     case 'task':
       return taskView(page.model, model, (msg) => send({ type: 'Task', msg }))
+    case 'agents':
+      return agentsView(page.model, model, (msg) => send({ type: 'Agents', msg }))
     case 'missing':
       return html`<div class="narrow">
         <h1>There is no such page</h1>
@@ -84,11 +87,12 @@ const banners = (model: Model, send: Send<Msg>): TemplateResult => {
   `
 }
 
-const topBar = ({ needsUser, page }: Model): TemplateResult =>
+const topBar = ({ needsUser, page, notifying }: Model, send: Send<Msg>): TemplateResult =>
   html`<header class="top-bar">
     <a class="brand" href="/">${icon('baton')} Baton</a>
     <nav aria-label="Main">
       <a href="/" aria-current=${page.type === 'board' ? 'page' : 'false'}>Board</a>
+      <a href="/agents" aria-current=${page.type === 'agents' ? 'page' : 'false'}>Agents</a>
     </nav>
     ${
       needsUser.size > 0
@@ -97,11 +101,20 @@ const topBar = ({ needsUser, page }: Model): TemplateResult =>
           >`
         : nothing
     }
-    <a class="button primary push" href="/new">${icon('plus')} New task</a>
+    <button
+      class="quiet push"
+      aria-label="Notifications"
+      aria-pressed=${notifying}
+      title="Notify me when a task needs me or ends"
+      @click=${() => send({ type: 'ClickedNotifications' })}
+    >
+      ${icon('bell')} ${notifying ? 'On' : 'Off'}
+    </button>
+    <a class="button primary" href="/new">${icon('plus')} New task</a>
   </header>`
 
 export const view = (model: Model, send: Send<Msg>): TemplateResult =>
   model.token === null || model.connection === 'refused'
     ? html`<main>${signIn(model, send)}</main>`
-    : html`${topBar(model)} ${banners(model, send)}
-        <main>${pageView(model, send)}</main>`
+    : html`${topBar(model, send)} ${banners(model, send)}
+        <main tabindex="-1">${pageView(model, send)}</main>`

@@ -9,6 +9,7 @@ import { init, update } from '../app/update.js'
 import { view } from '../app/view.js'
 import { perform } from './perform.js'
 import { savedToken, takeTokenFromAddress } from './token.js'
+import { isNotifying, whenLookout } from './notifications.js'
 
 const TICK_MS = 1000
 
@@ -47,6 +48,7 @@ export const runPage = (root: HTMLElement): void => {
     path: location.pathname,
     token: savedToken(),
     visible: isVisible(),
+    notifying: isNotifying(),
     nowMs: Date.now(),
   })
   let frame = 0
@@ -54,7 +56,10 @@ export const runPage = (root: HTMLElement): void => {
   const draw = (): void => {
     cancelAnimationFrame(frame)
     frame = 0
+    const focused = document.activeElement
     render(view(model, send), root)
+    // When the focused control has gone, the keyboard goes on from the top of the page's content.
+    if (focused?.isConnected === false) root.querySelector('main')?.focus({ preventScroll: true })
   }
 
   const run = (cmd: Cmd): void =>
@@ -93,6 +98,8 @@ export const runPage = (root: HTMLElement): void => {
   document.addEventListener('visibilitychange', () =>
     send({ type: 'VisibilityChanged', visible: isVisible() }),
   )
+  addEventListener('storage', () => send({ type: 'NotifyingChanged', notifying: isNotifying() }))
+  whenLookout(() => send({ type: 'BecameLookout' }))
   setInterval(() => send({ type: 'Ticked', nowMs: Date.now() }), TICK_MS)
   signInFromAddress()
   send({ type: 'AddressChanged', path: location.pathname })

@@ -3,6 +3,7 @@ import { limits, mebibytes, messageOf } from '@baton/shared/internal'
 import type { Call, Cmd, Reply, RouteName, Upload } from '../app/commands.js'
 import type { Msg, Send } from '../app/messages.js'
 import { saveToken } from './token.js'
+import { notify, setNotifying } from './notifications.js'
 
 const COPIED_MS = 1500
 
@@ -53,6 +54,16 @@ export const perform = async (client: Client, cmd: Cmd, send: Send<Msg>): Promis
       return document.getElementById(cmd.id)?.focus()
     case 'Announce':
       return send({ type: 'Announced', text: cmd.text })
+    case 'SetNotifying':
+      await setNotifying(cmd.notifying)
+      return send({ type: 'NotifyingChanged', notifying: cmd.notifying })
+    case 'Notify':
+      return notify(
+        cmd.title,
+        cmd.body,
+        cmd.path,
+        () => void perform(client, { type: 'Navigate', path: cmd.path }, send),
+      )
     case 'Copy':
       await navigator.clipboard.writeText(cmd.text)
       clearTimeout(copiedTimer)

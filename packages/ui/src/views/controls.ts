@@ -38,7 +38,7 @@ export const remoteView = <A>(remote: Remote<A>, show: (value: A) => View): View
   return remote.type === 'failed' ? failure(remote.detail) : html`<p class="empty">Loading…</p>`
 }
 
-interface Field {
+export interface Field {
   readonly label: string
   readonly value: string
   readonly onInput: (text: string) => void

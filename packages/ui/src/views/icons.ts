@@ -25,6 +25,7 @@ const paths = {
   tool: 'M3 4l4 4-4 4M9 12h4',
   back: 'M4 3v4a2 2 0 0 0 2 2h7M10 6l3 3-3 3',
   close: 'M4 4l8 8M12 4l-8 8',
+  bell: 'M3 11.5c1-1 1-3 1-5a4 4 0 0 1 8 0c0 2 0 4 1 5zM7 13.7h2',
   chat: 'M2.5 3h11v8H7l-3 2.5V11H2.5z',
 } as const
 

@@ -1,5 +1,6 @@
 import { approvedTools, canEdit, editTools } from '../../tool-list.js'
 import type { Turn } from '../../turn.js'
+import { modelOf } from '../model-name.js'
 
 const protocol = [
   '-p',
@@ -15,11 +16,12 @@ const interactiveTools = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode']
 
 export const claudeArguments = async (turn: Turn): Promise<readonly string[]> => {
   const { agent, mcp } = turn
+  const model = modelOf(agent)
   const readOnly = turn.readOnly || !canEdit(agent)
   // Without `alwaysLoad` the model sees these tools only after it searches for them.
   const headers = { Authorization: `Bearer ${mcp.token}` }
   const servers = { baton: { type: 'http', url: mcp.url, headers, alwaysLoad: true } }
-  const allowed = ['mcp__baton', ...(turn.readOnly ? [] : approvedTools(agent))]
+  const allowed = ['mcp__baton', ...approvedTools(agent, turn.readOnly)]
   const denied = [
     ...interactiveTools,
     ...(agent.disallowedTools ?? []),
@@ -33,7 +35,8 @@ export const claudeArguments = async (turn: Turn): Promise<readonly string[]> =>
     `--allowedTools=${allowed.join(',')}`,
     `--disallowedTools=${denied.join(',')}`,
     ...(turn.trustedRepo ? [] : ['--setting-sources=user']),
-    ...(agent.model && agent.model !== 'inherit' ? [`--model=${agent.model}`] : []),
+    ...(model ? [`--model=${model}`] : []),
+    ...(turn.maxCostUsd === null ? [] : [`--max-budget-usd=${turn.maxCostUsd}`]),
     ...(turn.session ? [`--resume=${turn.session}`] : []),
   ]
 }

@@ -5,8 +5,8 @@ import * as t from 'io-ts'
 import { withoutNewline } from '../../process/line-splitter.js'
 import type { Provider, TurnEnding } from '../../turn.js'
 import { textStream } from '../text-stream.js'
-import { detailOf, toolCall, toolResult, unknownLine } from '../tool-call.js'
-import { endingFor, type Login } from '../trouble.js'
+import { decisionSpotter, detailOf, toolCall, toolResult, unknownLine } from '../tool-call.js'
+import { endingFor, givesUp, LONG_WAIT_MS, type Login } from '../trouble.js'
 import { claudeArguments, userMessage } from './arguments.js'
 import { Block, Line, TextDelta, usageOfResult, usageOfTokens, type Result } from './lines.js'
 
@@ -17,7 +17,8 @@ const Tagged = t.type({ type: t.string })
 type LineOf<T extends Line['type']> = Extract<Line, { type: T }>
 
 const endingOf = (result: Result, resetsAt: number | null): TurnEnding => {
-  if (!result.is_error) return { type: 'finished' }
+  if (result.subtype === 'error_max_budget_usd') return { type: 'spent' }
+  if (!result.is_error) return { type: 'finished', unsaid: null }
   const message = [result.result, ...result.errors].filter(Boolean).join(' ') || 'no reason given'
   return message.includes('No conversation found')
     ? { type: 'forgot' }
@@ -29,6 +30,7 @@ export const claudeCode: Provider = async (turn) => {
   const program = await turn.launch(['claude', ...(await claudeArguments(turn))])
   const send = (message: object): void => program.write(`${JSON.stringify(message)}\n`)
   const text = textStream(host.emit)
+  const isFirstDecision = decisionSpotter()
   const usageByMessage = new Map<string, Usage>()
   const seen: { ending: TurnEnding | null; resetsAt: number | null; output: string; usage: Usage } =
     { ending: null, resetsAt: null, output: '', usage: unknownUsage }
@@ -39,9 +41,15 @@ export const claudeCode: Provider = async (turn) => {
       const cause = [line.error_status, match(t.string, line.error)].filter(Boolean).join(' ')
       const content = `Claude Code is retrying (${line.attempt} of ${line.max_retries}): ${cause}`
       host.emit({ type: 'progress', content, raw })
-      // It would retry a bad login for minutes. One retry is enough for a token to be refreshed.
-      if (line.error_status !== 401 || line.attempt < 2) return
-      seen.ending = endingFor(login, { message: cause, status: 401 })
+      const status = line.error_status
+      if (!givesUp(status, line.attempt, line.retry_delay_ms)) return
+      const afterDelay =
+        line.retry_delay_ms > LONG_WAIT_MS ? (Date.now() + line.retry_delay_ms) / 1000 : null
+      seen.ending = endingFor(login, {
+        message: cause,
+        status,
+        resetsAt: seen.resetsAt ?? afterDelay,
+      })
       void program.close(0)
     } else if (line.subtype !== 'status') host.emit(unknownLine(raw, line.subtype))
   }
@@ -70,9 +78,8 @@ export const claudeCode: Provider = async (turn) => {
     if (!message.usage) return
     usageByMessage.set(message.id, usageOfTokens(message.usage))
     seen.usage = [...usageByMessage.values()].reduce(addUsage)
-    // A budget should stop a turn that is going on, not one that is about to end anyway.
-    const calls = message.content.map((block) => match(Block, block))
-    if (calls.some((it) => it?.type === 'tool_use' && !it.name.startsWith('mcp__baton__')))
+    const blocks = message.content.map((block) => match(Block, block))
+    if (blocks.some((it) => it?.type === 'tool_use' && !isFirstDecision(it.name)))
       host.usage(seen.usage)
   }
 
@@ -90,7 +97,10 @@ export const claudeCode: Provider = async (turn) => {
 
   const onResult = (result: Result): void => {
     seen.ending ??= endingOf(result, seen.resetsAt)
-    seen.usage = usageOfResult(result, turn.session !== null)
+    // An interrupted turn's result may leave out calls that were already made.
+    const final = usageOfResult(result, turn.session !== null)
+    const isShort = (final.inputTokens ?? 0) < (seen.usage.inputTokens ?? 0)
+    seen.usage = isShort ? { ...seen.usage, costUsd: final.costUsd || null } : final
     if (!result.is_error) seen.output = seen.output || result.result
     void program.close()
   }

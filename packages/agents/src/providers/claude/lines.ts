@@ -38,6 +38,7 @@ export const Block = t.union([
 export const TextDelta = struct({ delta: tagged('text_delta', { text: t.string }) })
 
 export const Result = tagged('result', {
+  subtype: nullable(t.string),
   is_error: flag,
   result: withDefault(t.string, ''),
   errors: withDefault(list(t.string), []),
@@ -55,6 +56,7 @@ export const Line = t.union([
     session_id: nullable(t.string),
     attempt: count,
     max_retries: count,
+    retry_delay_ms: count,
     error_status: nullable(t.number),
     error: t.unknown,
   }),

@@ -99,11 +99,7 @@ export const changeHandlers = (services: Services, server: ServerFacts): Pick<Ha
         return andThen(
           given([allowed(state, 'delete'), busy], () => E.right(null)),
           async () => {
-            const keptRef = await workspace.release(state)
-            const detail = keptRef
-              ? `Its files are kept in ${state.repo}. To get them back, run: git branch restored ${keptRef}`
-              : 'No files were removed.'
-            return E.right({ id, keptRef, detail })
+            return E.right({ id, ...(await workspace.release(state)) })
           },
         )
       }),
@@ -138,7 +134,7 @@ export const changeHandlers = (services: Services, server: ServerFacts): Pick<Ha
         E.right({
           type: 'SendMessage',
           text: call.body.text,
-          recipient: await find(recipientName(state)),
+          recipient: await find(recipientName(state, call.body.agentName)),
         }),
       ),
     resumeTask: (call) => {

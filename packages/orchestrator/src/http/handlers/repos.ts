@@ -6,7 +6,7 @@ import { refuse, type Refusal } from '../../core/command.js'
 import type { Services } from '../../runtime/services.js'
 import type { Outcome } from '../../runtime/tasks.js'
 import { listFolders } from '../../workspace/folders.js'
-import { findRepository, inspectCheckout } from '../../workspace/repository.js'
+import { findRepository, hasSettings, inspectCheckout } from '../../workspace/repository.js'
 import { andThen, DEFAULT_PAGE_ITEMS, type Handlers, type ServerFacts } from '../handler.js'
 
 const RECENT_REPOS = 8
@@ -24,7 +24,14 @@ export const repoHandlers = (
 ): Pick<Handlers, Names> => {
   const describe = async (path: string): Promise<Outcome<RepoInfo>> => {
     const { branch, hasCommits, uncommitted } = await inspectCheckout(path)
-    return E.right({ path, branch, hasCommits, uncommitted, trusted: await agents.isTrusted(path) })
+    return E.right({
+      path,
+      branch,
+      hasCommits,
+      uncommitted,
+      trusted: await agents.isTrusted(path),
+      hasSettings: hasSettings(path),
+    })
   }
   return {
     health: async () => E.right({ status: 'ok' }),

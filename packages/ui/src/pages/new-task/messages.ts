@@ -4,6 +4,6 @@ export type Msg =
   | News
   | { readonly type: 'TypedDescription' | 'TypedRepo'; readonly text: string }
   | { readonly type: 'ChoseRepo' | 'OpenedFolder'; readonly path: string }
-  | { readonly type: 'ToggledPicker' | 'Submitted' }
+  | { readonly type: 'ToggledPicker' | 'LeftRepoField' | 'Submitted' }
   | { readonly type: 'AddedFiles'; readonly files: readonly File[] }
   | { readonly type: 'RemovedFile'; readonly filename: string }

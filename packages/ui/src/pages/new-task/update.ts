@@ -17,9 +17,9 @@ export const init: Model = {
 
 const choose = (model: Model, repo: string): Update<Model> =>
   repo.trim() === ''
-    ? [{ ...model, repo, repoInfo: null, picker: null }, []]
+    ? [{ ...model, repo, repoInfo: null }, []]
     : [
-        { ...model, repo, repoInfo: loading, picker: null },
+        { ...model, repo, repoInfo: loading },
         [call('inspectRepo', { query: { path: repo.trim() } })],
       ]
 
@@ -60,11 +60,17 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
     case 'TypedRepo':
       return [{ ...model, repo: msg.text, repoInfo: null, failure: null }, []]
     case 'ChoseRepo':
-      return choose({ ...model, failure: null }, msg.path)
+      return choose({ ...model, failure: null, picker: null }, msg.path)
+    case 'LeftRepoField':
+      return choose(model, model.repo ?? '')
     case 'ToggledPicker':
       return model.picker
         ? [{ ...model, picker: null }, []]
-        : browse(model, valueOf(model.repoInfo ?? loading)?.path.concat('/..'))
+        : browse(
+            model,
+            valueOf(model.repoInfo ?? loading)?.path.concat('/..') ??
+              (model.repo?.trim() || undefined),
+          )
     case 'OpenedFolder':
       return browse(model, msg.path)
     case 'AddedFiles': {

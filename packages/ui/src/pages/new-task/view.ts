@@ -96,7 +96,7 @@ export const newTaskView = (model: Model, context: Context, send: Send<Msg>): Te
           spellcheck="false"
           .value=${live(model.repo ?? '')}
           @input=${typed((text) => send({ type: 'TypedRepo', text }))}
-          @change=${typed((path) => send({ type: 'ChoseRepo', path }))}
+          @change=${() => send({ type: 'LeftRepoField' })}
         />
       </label>
       <button

@@ -48,6 +48,14 @@ export interface Model extends LiveTask, Readonly<Record<TextField, string>> {
   readonly action: Action
 }
 
+const lastLead = ({ history }: Model, { agentChain }: Task): string | undefined => {
+  const planners = history
+    .filter((it) => it.eventType === 'planning_started')
+    .map((it) => it.data.agentName)
+  return agentChain.findLast((it) => it.parentIndex === null && !planners.includes(it.agentName))
+    ?.agentName
+}
+
 /** The agent that Start would run. */
 export const chosenAgent = (model: Model, task: Task): string =>
-  model.agentName || task.plan?.assignedAgent || 'developer'
+  model.agentName || task.plan?.assignedAgent || lastLead(model, task) || 'developer'

@@ -33,6 +33,8 @@ const fromDraft = (draft: PlanDraft, assignedAgent: string | null): Plan => ({
 })
 
 const start = (model: Model, task: Task): Update<Model> => {
+  if (model.planDraft)
+    return refuseAction(model, 'startTask', 'Save or discard the plan that you are editing first.')
   const read = readBudget(model.budget)
   if (read._tag === 'Left') return refuseAction(model, 'startTask', read.left)
   const body = {
@@ -69,7 +71,13 @@ export const updateTask = (model: Model, task: Task, msg: TaskMsg): Update<Model
       return start(model, task)
     case 'SubmittedReply':
       return model.reply.trim()
-        ? act(model, call('sendMessage', { params, body: { text: model.reply } }))
+        ? act(
+            model,
+            call('sendMessage', {
+              params,
+              body: { text: model.reply, agentName: chosenAgent(model, task) },
+            }),
+          )
         : [model, []]
     case 'ClickedCancel':
       return act(model, call('cancelTask', { params }))

@@ -36,6 +36,18 @@ export const init = (id: string): Model => ({
   action: null,
 })
 
+export const draftsOf = ({ id, reply, prompt, planDraft, needs, action }: Model): Model =>
+  action?.type === 'pending'
+    ? init(id)
+    : {
+        ...init(id),
+        reply,
+        prompt,
+        planDraft,
+        optionsOpen: prompt !== '',
+        needs: { ...Needs.init, answers: needs.answers },
+      }
+
 export const update = (model: Model, msg: Msg): Update<Model> => {
   switch (msg.type) {
     case 'Connected':

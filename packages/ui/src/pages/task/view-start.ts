@@ -1,4 +1,4 @@
-import { allows, laneOf } from '@baton/shared/internal'
+import { allows, laneOf, plural } from '@baton/shared/internal'
 import { html, nothing, type TemplateResult } from 'lit'
 import { failureOf } from '../../app/action.js'
 import { actionButton } from '../../views/action-button.js'
@@ -53,6 +53,7 @@ export const startView = (scene: Scene): View => {
       </button>
     </div>
     ${agent?.notes.map((note) => html`<p class="hint">${icon('alert')} ${note}</p>`)}
+    ${model.skipped.length > 0 ? html`<p class="hint"><a href="/agents">${plural(model.skipped.length, 'agent file')} skipped</a></p>` : nothing}
     ${model.optionsOpen ? options(scene) : nothing} ${failure(failureOf(model, 'startTask'))}
   </form>`
 }

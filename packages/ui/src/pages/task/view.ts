@@ -1,4 +1,4 @@
-import { allows, clip, firstLine } from '@baton/shared/internal'
+import { allows, clip, firstLine, plural } from '@baton/shared/internal'
 import { html, nothing, type TemplateResult } from 'lit'
 import { failureOf } from '../../app/action.js'
 import type { Send } from '../../app/messages.js'
@@ -22,11 +22,20 @@ import { timelineView } from './view-timeline.js'
 
 const TITLE_CHARS = 140
 
-const deleteControls = ({ model, send }: Scene): TemplateResult => {
-  const toggle = (): void => send({ type: 'ToggledDelete' })
+/** It stands away from the button that opens it, so that a double click confirms nothing. */
+const deleteQuestion = ({ model, task, send }: Scene): View => {
+  if (!model.confirmingDelete || !allows(task, 'delete')) return nothing
   const onClick = (): void => send({ type: 'ConfirmedDelete' })
-  return html`<button @click=${toggle}>${model.confirmingDelete ? 'Keep it' : 'Delete…'}</button>
-    ${model.confirmingDelete ? actionButton(model, { label: 'Delete the record', route: 'deleteTask', look: 'danger', onClick }) : nothing}`
+  return html`<div class="card bad stack" role="group" aria-label="Delete this task?">
+    <p>
+      Delete this task's record and its worktree? The files stay in git, except those that git
+      ignores.
+    </p>
+    <div class="row">
+      ${actionButton(model, { label: 'Delete the task', route: 'deleteTask', look: 'danger', onClick })}
+      <button @click=${() => send({ type: 'ToggledDelete' })}>Keep it</button>
+    </div>
+  </div>`
 }
 
 const header = (scene: Scene): TemplateResult => {
@@ -38,7 +47,7 @@ const header = (scene: Scene): TemplateResult => {
       <h1>${clip(firstLine(task.description), TITLE_CHARS)}</h1>
       <div class="row push">
         ${allows(task, 'cancel') ? actionButton(model, { label: 'Cancel task', route: 'cancelTask', onClick }) : nothing}
-        ${allows(task, 'delete') ? deleteControls(scene) : nothing}
+        ${allows(task, 'delete') ? html`<button @click=${() => send({ type: 'ToggledDelete' })}>Delete…</button>` : nothing}
       </div>
     </div>
     <div class="meta">
@@ -75,7 +84,7 @@ const description = ({ model, task, send }: Scene): TemplateResult => {
 }
 
 const trustNotice = ({ model, send }: Scene): View =>
-  model.repo && !model.repo.trusted
+  model.repo?.hasSettings && !model.repo.trusted
     ? html`<div class="note">
         <span class="grow"
           >You have not trusted this repository, so Baton skips its agents that run commands, its
@@ -91,7 +100,17 @@ const notices = (scene: Scene): TemplateResult => {
   const places = valueOf(context.server)?.maxAgents
   return html`${uncommitted ? leftOutNotice(uncommitted, task.base !== null) : nothing}
   ${trustNotice(scene)}
-  ${isQueued(task) ? html`<p class="note appears-late">${icon('clock')} Queued until one of the ${places} places for agents is free.</p>` : nothing}`
+  ${
+    task.status.type === 'completed' && task.worktree
+      ? html`<p class="note">
+          <span
+            >The work is in <code>${task.worktree}</code>. Review it there, commit it, and merge the
+            branch.</span
+          >
+        </p>`
+      : nothing
+  }
+  ${isQueued(task) ? html`<p class="note appears-late">${icon('clock')} Queued. Baton runs at most ${plural(places ?? 1, 'agent')} at once.</p>` : nothing}`
 }
 
 const page = (scene: Scene): TemplateResult => {
@@ -106,8 +125,8 @@ const page = (scene: Scene): TemplateResult => {
   return html`${header(scene)}
     <div class="task-body" @paste=${pasted((files) => send({ type: 'AddedFiles', files }))}>
       <div class="stack">
-        ${needs} ${notices(scene)} ${description(scene)} ${planView(scene)} ${startView(scene)}
-        ${timelineView(scene)}
+        ${deleteQuestion(scene)} ${needs} ${notices(scene)} ${description(scene)} ${planView(scene)}
+        ${startView(scene)} ${timelineView(scene)}
       </div>
       ${activityView(scene)}
     </div>`

@@ -51,6 +51,7 @@ const questions = (
     return textArea({
       label,
       rows: 2,
+      required: true,
       value: model.answers[key] ?? '',
       onInput: (text) => send({ type: 'TypedAnswer', key, text }),
     })

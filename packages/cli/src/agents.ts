@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { loadCatalog, type Catalog } from '@baton/agents'
+import { expandPath, findRepository } from '@baton/orchestrator'
+import { clip, firstLine } from '@baton/shared/internal'
+import { openSqliteStore } from '@baton/store'
+import * as E from 'fp-ts/lib/Either.js'
+import { dataDirAt } from './data-folder.js'
+import { exitCodes, fail, print, printJson, printTable } from './terminal.js'
+
+export interface InspectOptions {
+  readonly repo?: string
+  readonly dataDir?: string
+  readonly json?: boolean
+}
+
+const DESCRIPTION_CHARS = 70
+
+const defaultProviderIn = async (dataDir: string): Promise<string | null> => {
+  const path = join(dataDir, 'baton.db')
+  if (!existsSync(path)) return null
+  const store = openSqliteStore(path)
+  if (E.isLeft(store)) throw new Error(store.left)
+  return (await store.right.readSettings().finally(store.right.close)).defaultProvider
+}
+
+const printCatalog = ({ agents, skipped }: Catalog): void => {
+  printTable([
+    ['NAME', 'PROVIDER', 'SOURCE', 'DESCRIPTION'],
+    ...agents.map(({ name, provider, available, source, description }) => [
+      name,
+      available ? provider : `${provider} (not found)`,
+      source,
+      clip(firstLine(description), DESCRIPTION_CHARS),
+    ]),
+  ])
+  if (skipped.length > 0) print('')
+  printTable(skipped.map(({ path, reason }) => [`Skipped ${path}: ${reason}.`]))
+}
+
+export const listAgents = async (options: InspectOptions): Promise<number> => {
+  const folder = expandPath(options.repo ?? '.')
+  const found = await findRepository(folder)
+  if (E.isLeft(found) && !existsSync(`${folder}/`)) return fail(found.left)
+  const dataDir = dataDirAt(options.dataDir)
+  const catalog = await loadCatalog({
+    home: homedir(),
+    dataDir,
+    // Listing runs nothing, and shows what `baton serve` would have for the same folder.
+    repo: { path: E.isRight(found) ? found.right : folder, trusted: true },
+    env: process.env,
+    defaultProvider: await defaultProviderIn(dataDir),
+  })
+  if (options.json) printJson(catalog)
+  else printCatalog(catalog)
+  return exitCodes.done
+}
