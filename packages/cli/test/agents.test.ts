@@ -81,7 +81,7 @@ test('default budgets stop a new task, the page raises them, and the user is not
   await server.start('ping')
   await page.getByRole('link', { name: '1 needs you' }).click()
   await page.getByRole('link', { name: /Budget reached/ }).click()
-  await page.getByLabel('Handoffs').fill('3')
+  await page.getByRole('textbox', { name: 'Handoffs' }).fill('3')
   await screenshot(page, 'budget')
   await button(page, 'Raise and resume').click()
   await showsStatus(page, 'completed')

@@ -31,7 +31,7 @@ const valueOf = (field: Field, schema: 'core' | 'failsafe'): unknown =>
 
 const textOf = (field: Field | undefined): string | null => {
   const text = field && (match(t.string, valueOf(field, 'failsafe')) ?? plain(field)).trim()
-  return !text || /^(null|~)$/.test(text) ? null : text
+  return !text || /^(null|~)$/.test(field.source.trim()) ? null : text
 }
 
 /** YAML would take the rest of an unquoted line for a comment at ` #`, as in "bug #12". */
