@@ -14,6 +14,7 @@ await esbuild.build({
   absWorkingDir: root,
   entryPoints: {
     baton: 'packages/cli/src/main.ts',
+    'help-desk': 'docs/examples/help-desk.mjs',
     'demo-agent': 'packages/cli/src/demo/demo-agent.ts',
   },
   outdir: dist,

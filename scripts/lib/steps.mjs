@@ -81,6 +81,7 @@ const buildStamp = join(root, 'dist/.inputs')
 
 const buildInputs = () => [
   ...['src', 'index.html', 'package.json'].flatMap(inPackages),
+  ...filesUnder(join(root, 'docs/examples')),
   ...['package.json', 'package-lock.json', 'scripts/build.mjs'].map((name) => join(root, name)),
 ]
 

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { byteLength, clip, limits, mebibytes, messageOf } from '@baton/shared/internal'
-import { takeBytes, unknownUsage } from '@baton/shared/internal'
+import { clip, messageOf, unknownUsage } from '@baton/shared/internal'
+import { fitOutput } from './fit-output.js'
 import { launchProgram, type Program } from './process/program.js'
 import { openTurnFolder } from './process/turn-folder.js'
 import { findProvider, unknownProvider } from './providers/registry.js'
@@ -25,13 +25,6 @@ export const agentEnvironment = (env: Environment): Environment =>
   Object.fromEntries(
     Object.entries(env).filter(([name]) => !withheld.test(name) && !gitLocation.test(name)),
   )
-
-const CUT_MARK = `\n[Baton cut this output at ${mebibytes(limits.outputBytes)}. The activity has all of it.]`
-
-const fitOutput = (output: string): string =>
-  byteLength(output) <= limits.outputBytes
-    ? output
-    : takeBytes(output, limits.outputBytes - CUT_MARK.length) + CUT_MARK
 
 const run = async (machine: Machine, request: TurnRequest, host: TurnHost): Promise<TurnResult> => {
   const entry = findProvider(request.agent.provider)

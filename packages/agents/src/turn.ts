@@ -1,5 +1,5 @@
 import type { Agent, Usage } from '@baton/shared'
-import type { PhaseEventType } from '@baton/shared/internal'
+import type { GraphNode, PhaseEventType } from '@baton/shared/internal'
 import type { Program } from './process/program.js'
 
 export type Environment = Readonly<Record<string, string | undefined>>
@@ -10,6 +10,8 @@ export interface TurnRequest {
   readonly handoffIndex: number
   /** From 1 within a handoff. */
   readonly turn: number
+  /** From 1 within a conversation, counting the user's messages. */
+  readonly turnNumber: number
   readonly agent: Agent
   readonly instructions: string
   readonly input: string
@@ -29,6 +31,8 @@ export interface Activity {
   readonly content: string
   readonly metadata?: Readonly<Record<string, unknown>>
   readonly raw?: string
+  /** For a node's activity, the node's handoff. */
+  readonly handoffIndex?: number
 }
 
 export interface PermissionRequest {
@@ -59,6 +63,23 @@ export interface TurnHost {
   /** The turn's usage so far. */
   readonly usage: (usage: Usage) => void
   readonly permit: (request: PermissionRequest) => Promise<Verdict>
+
+  // These are for a program that has agents of its own inside it.
+  readonly graph: (nodes: readonly GraphNode[]) => void
+  /** Gives the node's `handoffIndex`, or null when it was not recorded. */
+  readonly startNode: (start: {
+    node: GraphNode
+    input: string
+    parentIndex: number | null
+    opens: boolean
+  }) => Promise<number | null>
+  readonly stopNode: (stop: {
+    nodeIndex: number
+    output: string
+    error: string | null
+    told: boolean
+  }) => Promise<void>
+  readonly conclude: (status: 'complete' | 'failed', summary: string) => Promise<void>
 }
 
 export type TurnEnding =

@@ -3,6 +3,8 @@ const MIB = 1024 * 1024
 export const limits = {
   requestBytes: 8 * MIB,
   promptBytes: 4 * MIB,
+  /** Linux takes at most 128 KiB in one argument. */
+  argumentBytes: 120 * 1024,
   attachmentBytes: 25 * MIB,
   lineBytes: 16 * MIB,
   outputBytes: 4 * MIB,

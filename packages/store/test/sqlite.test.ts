@@ -15,14 +15,26 @@ const create = async (store, id, description = id) => {
   const entry = {
     seq: 1,
     at,
-    fact: { type: 'TaskCreated', id, description, repo: '/r', budget: noBudget },
+    fact: {
+      type: 'TaskCreated',
+      id,
+      description,
+      repo: '/r',
+      budget: noBudget,
+      defaultAgent: null,
+      isChat: false,
+    },
   }
   const summary = toSummary(initialState(entry))
   await store.append({ summary, entries: [entry] })
   return summary
 }
 
-const said = (seq, text = 'hi') => ({ seq, at, fact: { type: 'MessageSent', text } })
+const said = (seq, text = 'hi') => ({
+  seq,
+  at,
+  fact: { type: 'MessageSent', text, blocked: false },
+})
 const line = (taskId, content, handoffIndex = 0) => ({
   taskId,
   type: 'text',

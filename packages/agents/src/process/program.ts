@@ -18,9 +18,12 @@ const STRAY_QUIET_MS = 100
 export interface Program {
   readonly write: (text: string) => void
   readonly endInput: () => void
-  /** Calls back with each line of output, `\n` included, and resolves once the program is gone. */
+  /**
+   * Calls back with each line of output, `\n` included, waiting for a callback that gives a promise.
+   * Resolves once the program is gone.
+   */
   readonly read: (
-    onOutput: (line: string) => void,
+    onOutput: (line: string) => unknown,
     onError?: (line: string) => void,
   ) => Promise<void>
   /** Null after a clean exit, else how it ended, with the end of its standard error. */
@@ -67,7 +70,7 @@ const readLines = async (
   stream: Readable,
   gone: Promise<void>,
   host: Launch['host'],
-  onLine: (line: string) => void,
+  onLine: (line: string) => unknown,
 ): Promise<void> => {
   const splitter = lineSplitter()
   let bytes = 0
@@ -88,7 +91,10 @@ const readLines = async (
       busy = true
       bytes += chunk.length
       host.heard()
-      for (const line of splitter.push(chunk)) onLine(line)
+      for (const line of splitter.push(chunk)) {
+        const result = onLine(line)
+        if (result instanceof Promise) await result
+      }
       await host.room()
       busy = false
     }
@@ -96,7 +102,7 @@ const readLines = async (
     // While not busy, this is only the stream being destroyed above.
     if (busy) throw error
   }
-  for (const line of splitter.end()) onLine(line)
+  for (const line of splitter.end()) await onLine(line)
 }
 
 export const launchProgram = async (launch: Launch): Promise<Program> => {

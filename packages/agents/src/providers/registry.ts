@@ -38,6 +38,11 @@ const providers: readonly ProviderEntry[] = [
     load: async () => (await import('./acp/acp.js')).opencode,
   },
   { name: 'acp', known: null, load: async () => (await import('./acp/acp.js')).acp },
+  {
+    name: 'event-stream',
+    known: null,
+    load: async () => (await import('./event-stream/event-stream.js')).eventStream,
+  },
   { name: 'command', known: null, load: async () => (await import('./command.js')).command },
 ]
 

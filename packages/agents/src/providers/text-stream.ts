@@ -6,6 +6,8 @@ const JOIN_MS = 250
 /** One message after another, arriving a few tokens at a time. */
 export interface TextStream {
   readonly add: (delta: string) => void
+  /** The open message so far. */
+  readonly peek: () => string
   /**
    * Closes the message and gives its text. Where the program repeats the `whole` message at its
    * end, only the part that was not streamed is added.
@@ -36,6 +38,7 @@ export const textStream = (emit: (activity: Activity) => void): TextStream => {
       unsent += delta
       timer ??= setTimeout(() => flush(), JOIN_MS)
     },
+    peek: () => sent + unsent,
     finish: (whole, raw) => {
       if (whole !== undefined) {
         // A retried request starts the message over.

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { saveAgent, writeAtomically } from '@baton/agents'
 import { expandPath, git, ownIdentity } from '@baton/orchestrator'
-import { createClient } from '@baton/shared'
+import { createClient, type Result, type Task } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import { makeFolder } from '../data-folder.js'
 import { inDist } from '../installation.js'
@@ -16,6 +16,7 @@ const scripts: Readonly<Record<string, string>> = {
   planner: 'asks one question, then submits a plan',
   developer: 'fixes split.js, runs the test and hands off to the reviewer',
   reviewer: 'reads the diff and runs the test',
+  'help-desk': 'chats about an order, with three agents of its own',
 }
 
 const createSample = async (repo: string): Promise<void> => {
@@ -35,8 +36,9 @@ const writeAgents = async (repo: string): Promise<void> => {
       name,
       description: `A script that ${job}. No model is involved.`,
       instructions: '',
-      provider: 'command',
-      command: [process.execPath, inDist('demo-agent.js'), name],
+      ...(name === 'help-desk'
+        ? { provider: 'event-stream', command: [process.execPath, inDist('help-desk.js')] }
+        : { provider: 'command', command: [process.execPath, inDist('demo-agent.js'), name] }),
       model: null,
       tools: null,
       disallowedTools: null,
@@ -44,11 +46,23 @@ const writeAgents = async (repo: string): Promise<void> => {
     })
 }
 
-const addFirstTask = async (baseUrl: string, token: string): Promise<void> => {
-  const client = createClient({ baseUrl, token })
-  const request = { body: { description: sampleTask }, idempotencyKey: 'demo' }
-  const created = await client.call('createTask', request)
-  if (E.isLeft(created)) throw new Error(created.left.detail)
+const accepted = (result: Result<Task>): Task => {
+  if (E.isLeft(result)) throw new Error(result.left.detail)
+  return result.right
+}
+
+/** The keys keep a demo that is started again on its folder from adding them twice. */
+const addFirstTasks = async (baseUrl: string, token: string): Promise<void> => {
+  const { call } = createClient({ baseUrl, token })
+  const body = { description: 'Chat', isChat: true, agentName: 'help-desk' }
+  const { id } = accepted(await call('createTask', { body, idempotencyKey: 'demo chat' }))
+  const message = { text: 'Where is my order?' }
+  accepted(
+    await call('sendMessage', { params: { id }, body: message, idempotencyKey: `demo ${id}` }),
+  )
+  accepted(
+    await call('createTask', { body: { description: sampleTask }, idempotencyKey: 'demo task' }),
+  )
   tell('This is a demo. Its agents are scripts, and no model is involved.')
 }
 
@@ -60,7 +74,7 @@ export const demo = async (options: ServeOptions): Promise<number> => {
   try {
     if (!existsSync(repo)) await createSample(repo)
     await writeAgents(repo)
-    return await serve({ ...options, dataDir, repo }, { prepare: addFirstTask })
+    return await serve({ ...options, dataDir, repo }, { prepare: addFirstTasks })
   } finally {
     if (!options.dataDir) await rm(dataDir, { recursive: true, force: true })
   }

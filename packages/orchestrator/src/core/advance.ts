@@ -1,6 +1,6 @@
 // What follows from a state without anyone asking.
 import type { Status } from '@baton/shared'
-import { clip, waiting } from '@baton/shared/internal'
+import { clip, isEventStream, waiting } from '@baton/shared/internal'
 import type { Ending, Fact, Handoff, Intent, TaskState } from '@baton/shared/internal'
 import { handoffBarrier, turnBarrier } from './budget.js'
 import { deadlineOf } from './deadlines.js'
@@ -14,7 +14,7 @@ const MAX_CRASHES = 3
 const FIRST_QUOTA_PAUSE_MS = 30_000
 const LONGEST_QUOTA_PAUSE_MS = 30 * 60_000
 
-const statusAfter = ({ record }: Handoff): Status => {
+const statusAfter = ({ record, dialogue }: Handoff): Status => {
   const report = record.completionReport
   switch (report?.status) {
     case 'complete':
@@ -24,7 +24,10 @@ const statusAfter = ({ record }: Handoff): Status => {
     case 'failed':
       return { type: 'failed', message: clip(report.summary, STATUS_CHARS) }
     case undefined:
-      return waiting('no_report', `${record.agentName} has replied and is waiting for you.`)
+      return waiting(
+        'no_report',
+        `${dialogue.entryNode?.name ?? record.agentName} has replied and is waiting for you.`,
+      )
   }
 }
 
@@ -67,7 +70,7 @@ const actOn = (state: TaskState, handoff: Handoff, intent: Intent): readonly Fac
 }
 
 const afterPlainTurn = (state: TaskState, handoff: Handoff): readonly Fact[] => {
-  if (isEntry(handoff) && state.queuedMessages.length > 0)
+  if (isEntry(handoff) && !isEventStream(handoff.agent) && state.queuedMessages.length > 0)
     return [queued(state, handoff, 'message', '')]
   if (handoff.role !== 'planner') return finish(state, handoff)
   return handoff.record.followUps.some(({ reason }) => reason === 'reminder')

@@ -44,7 +44,7 @@ export const turnBarrier = (state: TaskState, running: Usage = unknownUsage): st
 }
 
 export const handoffsSpent = (state: TaskState): string | null =>
-  state.handoffCount >= maxHandoffs(state)
+  state.handoffCount - state.nodeCount >= maxHandoffs(state)
     ? reached(plural(maxHandoffs(state), 'handoff'), 'maxHandoffs')
     : null
 

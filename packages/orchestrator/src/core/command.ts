@@ -1,5 +1,5 @@
 import type { Agent, Attachment, Budget, PermissionDecision, Plan, Usage } from '@baton/shared'
-import type { Ending, Fact, Intent, Worktree } from '@baton/shared/internal'
+import type { Ending, Fact, GraphNode, Intent, Worktree } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 
 /** Names one turn. A command from any other attempt than the running one is refused. */
@@ -46,6 +46,14 @@ export type TurnCommand = TurnId &
     | Of<'NoteSilence', { since: string | null }>
     | Of<'RecordIntent', { intent: Intent }>
     | Of<'RequestPermission', { permissionId: string; tool: string; detail: string }>
+    | Of<'NoteGraph', { nodes: readonly GraphNode[] }>
+    // `parentIndex` is the node that handed off to this one. `opens` is true for a plain `node_start`.
+    | Of<
+        'StartNode',
+        { node: GraphNode; input: string; parentIndex: number | null; opens: boolean }
+      >
+    // `told` is false for a node that the program left unfinished.
+    | Of<'StopNode', { nodeIndex: number; output: string; error: string | null; told: boolean }>
     | Of<'EndTurn', { ending: Ending; output: string; usage: Usage; snapshot: string | null }>
   )
 
@@ -55,6 +63,8 @@ export type Command =
   | Of<'NoteWorktree', { worktree: Worktree }>
   // Time has passed.
   | Of<'Tick'>
+
+export type CommandOf<T extends Command['type']> = Extract<Command, { type: T }>
 
 export interface Refusal {
   readonly kind: 'malformed' | 'not_found' | 'conflict' | 'too_large' | 'unusable'

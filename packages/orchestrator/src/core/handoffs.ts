@@ -1,6 +1,12 @@
 // The facts that open, continue and close a handoff.
 import type { Agent } from '@baton/shared'
-import { byteLength, findNewest, oldestFirst, openHandoff } from '@baton/shared/internal'
+import {
+  byteLength,
+  findNewest,
+  isEventStream,
+  oldestFirst,
+  openHandoff,
+} from '@baton/shared/internal'
 import type { Fact, FactOf, Handoff, Outcome, Role, TaskState } from '@baton/shared/internal'
 import {
   attachmentsText,
@@ -11,6 +17,7 @@ import {
   resultsText,
 } from './prompts.js'
 import { promptLimit, recapOf } from './recap.js'
+import { contextOf } from './event-stream.js'
 
 export const liveHandoffs = (state: TaskState): readonly Handoff[] =>
   state.open.filter((handoff) => !handoff.abandoned)
@@ -37,7 +44,10 @@ export const opened = (state: TaskState, job: Job): FactOf<'HandoffOpened'> => (
   agent: job.agent,
   role: job.role,
   parentIndex: job.parentIndex ?? null,
-  instructions: instructionsFor(state, job.agent, job.role, job.briefed ?? false),
+  instructions: isEventStream(job.agent)
+    ? ''
+    : instructionsFor(state, job.agent, job.role, job.briefed ?? false),
+  briefed: job.briefed ?? false,
   recap: '',
   news: job.prompt,
   delivered: job.delivered ?? 0,
@@ -76,6 +86,24 @@ const unheard = ({ results, intents }: Handoff): string => {
   )
 }
 
+/** An event-stream program runs once for each message, and again for the last one on a resume. */
+const nextRun = (
+  state: TaskState,
+  entry: Pick<Job, 'agent' | 'role'>,
+  earlier: Handoff | null,
+  sameAgent: boolean,
+): FactOf<'HandoffOpened'> => {
+  const [message] = state.queuedMessages
+  const run = opened(state, {
+    ...entry,
+    prompt: message ?? earlier?.request ?? state.description,
+    delivered: Number(message !== undefined),
+  })
+  return earlier && sameAgent
+    ? { ...run, continues: earlier.index, instructions: contextOf(earlier.dialogue) }
+    : run
+}
+
 /** A new handoff that carries on the conversation of the agent that the user last started. */
 export const continued = (
   state: TaskState,
@@ -85,6 +113,7 @@ export const continued = (
   const sameRole = (handoff: Handoff): boolean => handoff.role === role
   const earlier = state.open.findLast(sameRole) ?? findNewest(state.closed, sameRole)
   const sameAgent = earlier?.agent.name === agent.name && earlier.agent.provider === agent.provider
+  if (isEventStream(agent)) return nextRun(state, { agent, role }, earlier, sameAgent)
   const session = sameAgent ? earlier.session : null
   const wasCutShort = earlier !== null && earlier.record.outcome !== 'finished'
   const lead =
@@ -100,15 +129,17 @@ export const continued = (
 
 /** The next turn of a handoff. The agent that the user started also gets their queued messages. */
 export const queued = (state: TaskState, handoff: Handoff, reason: string, text: string): Fact => {
-  const mail = isEntry(handoff) ? fromUser(state, handoff) : ''
+  const getsMail = isEntry(handoff) && !isEventStream(handoff.agent)
+  const mail = getsMail ? fromUser(state, handoff) : ''
   const news = paragraphs(text, text && mail && 'The user has written meanwhile:', mail)
   return {
     type: 'TurnQueued',
     handoffIndex: handoff.index,
     reason,
-    recap: handoff.session ? '' : recapFor(handoff.agent, handoff, news),
+    recap:
+      handoff.session || isEventStream(handoff.agent) ? '' : recapFor(handoff.agent, handoff, news),
     news,
-    delivered: isEntry(handoff) ? state.queuedMessages.length : 0,
+    delivered: getsMail ? state.queuedMessages.length : 0,
   }
 }
 
@@ -116,13 +147,15 @@ export const retried = (
   state: TaskState,
   handoff: Handoff,
   reason: 'restart' | 'quota' | 'budget' | 'rebuilt',
-): Fact =>
-  queued(
+): Fact => {
+  if (isEventStream(handoff.agent)) return queued(state, handoff, reason, handoff.request)
+  return queued(
     state,
     handoff,
     reason,
     handoff.session ? withRequest(notices[reason], handoff) : notices[reason],
   )
+}
 
 export const closed = (
   { index, record }: Handoff,
@@ -142,13 +175,15 @@ export const closed = (
 export const takenOver = (state: TaskState, old: Handoff, agent: Agent): readonly Fact[] => {
   const { role } = old
   const parentIndex = openHandoff(state, old.record.parentIndex)?.index
-  const untouched = old.transcript?.rest === null
+  const untouched = old.transcript?.rest === null || isEventStream(agent)
   const prompt = untouched ? old.request : paragraphs(notices.takeover, unheard(old))
   const history = untouched ? null : { continues: old.index, recap: recapFor(agent, old, prompt) }
   const triedAgents = [...old.triedAgents, old.agent.name]
   return [
     { ...closed(old, 'cancelled', `${agent.name} took over.`), replaced: true },
-    ...(role === 'callee' ? [] : [{ type: 'AgentChosen', role, agent } as const]),
+    ...(role === 'lead' || role === 'planner'
+      ? [{ type: 'AgentChosen', role, agent } as const]
+      : []),
     { ...opened(state, { agent, role, prompt, parentIndex }), ...history, triedAgents },
   ]
 }

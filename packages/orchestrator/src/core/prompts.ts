@@ -56,7 +56,7 @@ const askUser = `- ask_user: put questions to the user, when you cannot go on se
 const working = `- handoff: give a job to another agent (list_agents names them). It sees your files but not your conversation, so write a prompt that stands alone. You get its reply in your next turn.
 - report_completion: say that your job is complete, blocked or failed.`
 
-const protocols: Readonly<Record<Role, string>> = {
+const protocols: Readonly<Record<'planner' | 'lead' | 'callee', string>> = {
   planner: `${askUser}
 - submit_plan: deliver the plan. This is the only way to finish: a plan in plain text is not seen.
 
@@ -80,7 +80,10 @@ export const instructionsFor = (
 ): string =>
   paragraphs(
     agent.instructions,
-    section('Working in Baton', `${common}\n\n${protocols[role]}`),
+    section(
+      'Working in Baton',
+      `${common}\n\n${protocols[role === 'planner' || role === 'lead' ? role : 'callee']}`,
+    ),
     !briefed && section('The whole task, for context', clip(state.description, CONTEXT_CHARS)),
     !briefed && clip(background(state), CONTEXT_CHARS),
     attachmentsText(state.attachments),

@@ -1,11 +1,19 @@
 // What a running turn may tell the core.
 import type { Permission } from '@baton/shared'
-import { byteLength, findNewest, limits, mebibytes, openHandoff } from '@baton/shared/internal'
+import {
+  byteLength,
+  findNewest,
+  isEventStream,
+  limits,
+  mebibytes,
+  openHandoff,
+} from '@baton/shared/internal'
 import type { Fact, FactOf, Handoff, Intent, TaskState } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { maxHandoffs, turnBarrier } from './budget.js'
 import { refuse, type Decision, type TurnCommand } from './command.js'
 import { dueEffects } from './effects.js'
+import { nodesLeftBy, startNode, stopNode } from './event-stream.js'
 
 const QUESTION_BYTES = 64 * 1024
 const REPORT_BYTES = 1024 * 1024
@@ -93,9 +101,15 @@ export const decideForTurn = (state: TaskState, command: TurnCommand): Decision 
     case 'NoteSilence':
       return E.right([{ type: 'SilenceNoted', handoffIndex, since: command.since }])
     case 'RecordIntent': {
+      // A queued message keeps a conversation from completing, but hides no error.
+      const failed = command.intent.type === 'report' && command.intent.report.status === 'failed'
+      const final =
+        isEventStream(handoff.agent) &&
+        handoff.role === 'lead' &&
+        (failed || state.queuedMessages.length === 0)
       const fault = faultOfIntent(state, handoff, command.intent)
       return fault === null
-        ? E.right([{ type: 'IntentRecorded', handoffIndex, intent: command.intent }])
+        ? E.right([{ type: 'IntentRecorded', handoffIndex, intent: command.intent, final }])
         : refuse('conflict', fault)
     }
     case 'RequestPermission': {
@@ -103,9 +117,18 @@ export const decideForTurn = (state: TaskState, command: TurnCommand): Decision 
       const permission = { permissionId, handoffIndex, agentName: handoff.agent.name, tool, detail }
       return handoff.abandoned ? stale : E.right([requestPermission(state, handoff, permission)])
     }
+    case 'NoteGraph':
+      return E.right([{ type: 'GraphNoted', handoffIndex, nodes: command.nodes }])
+    case 'StartNode':
+      return startNode(state, handoff, command)
+    case 'StopNode':
+      return stopNode(state, handoff, command)
     case 'EndTurn': {
       const { ending, output, usage, snapshot } = command
-      return E.right([{ type: 'TurnEnded', handoffIndex, ending, output, usage, snapshot }])
+      return E.right([
+        ...nodesLeftBy(state, handoff, ending),
+        { type: 'TurnEnded', handoffIndex, ending, output, usage, snapshot },
+      ])
     }
   }
 }

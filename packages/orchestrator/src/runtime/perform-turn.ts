@@ -85,6 +85,7 @@ const runProgram = async (
     taskId: state.id,
     handoffIndex: handoff.index,
     turn: turn.attempt,
+    turnNumber: handoff.dialogue.turnNumber,
     agent,
     instructions: record.instructions,
     input: record.followUps.at(-1)?.input ?? record.input,

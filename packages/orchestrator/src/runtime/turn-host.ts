@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { PermissionRequest, TurnHost, Verdict } from '@baton/agents'
-import type { FactOf } from '@baton/shared/internal'
+import type { FactOf, TaskState } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import type { TurnCommand } from '../core/command.js'
 import type { Caller, Services } from './services.js'
@@ -33,6 +33,15 @@ export const openTurnHost = (
   const turn = { handoffIndex, attempt }
   const over = new AbortController()
   const tell = (command: TurnCommand): void => void tasks.execute(taskId, command).catch(report)
+  /** Activity goes first, so that a reader sees what a node said before it sees the node stop. */
+  const commit = (command: TurnCommand): Promise<TaskState | null> =>
+    activity
+      .flush()
+      .then(() => tasks.execute(taskId, command))
+      .then(
+        E.getOrElseW(() => null),
+        (error: unknown) => (report(error), null),
+      )
   let prompts = 0
   let heardMs = Date.now()
   let flagged = false
@@ -90,12 +99,22 @@ export const openTurnHost = (
   return {
     signal: stop,
     emit: (event) =>
-      activity.add({ ...event, taskId, handoffIndex, phaseIndex: null, timestamp: now() }),
+      activity.add({ handoffIndex, ...event, taskId, phaseIndex: null, timestamp: now() }),
     room: activity.room,
     heard,
     session: (session) => tell({ type: 'NoteSession', ...turn, session }),
     usage: (usage) => tell({ type: 'NoteUsage', ...turn, usage }),
     permit,
+    graph: (nodes) => tell({ type: 'NoteGraph', ...turn, nodes }),
+    startNode: async (start) => {
+      const state = await commit({ type: 'StartNode', ...turn, ...start })
+      return state && state.handoffCount - 1
+    },
+    stopNode: async (stopped) => void (await commit({ type: 'StopNode', ...turn, ...stopped })),
+    conclude: async (status, summary) => {
+      const intent = { type: 'report', report: { status, summary, blockedReason: null } } as const
+      await commit({ type: 'RecordIntent', ...turn, intent })
+    },
     close: () => {
       clearInterval(listening)
       over.abort()

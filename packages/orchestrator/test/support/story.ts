@@ -108,6 +108,8 @@ export const story = (...all) => {
     description: 'The task',
     repo: '/r',
     budget: noBudget,
+    defaultAgent: null,
+    isChat: false,
   }
   const created = { seq: 1, at: new Date(BEGINNING).toISOString(), fact }
   const world = steps(...all)({

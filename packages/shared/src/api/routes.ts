@@ -11,6 +11,7 @@ import { Lane, statusTypes } from '../records/status.js'
 import { Task, TaskSummary } from '../records/task.js'
 import { budgetFields } from '../records/usage.js'
 import { Bytes, Nothing, pageFields, paging, route } from './route.js'
+import { Conversation } from '../records/conversation.js'
 
 const both = <A extends t.Props, B extends t.Props>(
   needed: A,
@@ -45,7 +46,7 @@ export const routes = {
     reply: struct(pageFields(TaskSummary)),
   }),
   createTask: route('POST', '/tasks', 'Create a task', {
-    body: both({ description: Text }, { repo: nullable(Text) }),
+    body: both({ description: Text }, { repo: nullable(Text), agentName, isChat: t.boolean }),
     reply: Task,
     status: 201,
   }),
@@ -89,6 +90,10 @@ export const routes = {
   history: route('GET', '/tasks/:id/history', 'List what happened, oldest first', {
     query: optionals(paging),
     reply: struct(pageFields(HistoryEvent)),
+  }),
+  conversation: route('GET', '/tasks/:id/conversation', 'Read the task as a chat', {
+    query: optionals({ after: fromQuery(Count) }),
+    reply: Conversation,
   }),
   activity: route('GET', '/tasks/:id/activity', 'List what the agents said and did', {
     query: optionals({

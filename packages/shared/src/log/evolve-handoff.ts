@@ -5,7 +5,7 @@ import type { Handoff, Step } from './state.js'
 
 export type HandoffFact = Exclude<
   Extract<Fact, { handoffIndex: number }>,
-  { type: 'HandoffOpened' }
+  { type: 'HandoffOpened' | 'NodeStarted' | 'NodeStopped' }
 >
 
 /** Follow-ups that ask for the same thing again. */
@@ -42,6 +42,11 @@ export const newHandoff = (
   attempt: 0,
   session: fact.session,
   transcript: push(earlier?.transcript ?? null, { to: 'agent', text: fact.news }),
+  dialogue: {
+    turnNumber: (earlier?.dialogue.turnNumber ?? 0) + 1,
+    entryNode: earlier?.dialogue.entryNode ?? null,
+    turns: push(earlier?.dialogue.turns ?? null, { role: 'human', content: fact.news }),
+  },
   request: fact.news,
   intents: [],
   decidedAt: null,
@@ -172,6 +177,7 @@ export const evolveHandoff = (handoff: Handoff, fact: HandoffFact, at: string): 
       return { ...handoff, intents: [], step: { type: 'asking', questionId, questions } }
     }
     case 'AnswersSubmitted':
+    case 'GraphNoted':
       return handoff
     case 'HandoffPaused': {
       const { reason, detail, until } = fact

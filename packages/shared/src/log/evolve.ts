@@ -4,11 +4,14 @@ import { evolveHandoff, newHandoff, type HandoffFact } from './evolve-handoff.js
 import type { Entry, Fact, FactOf } from './fact.js'
 import { push } from './stack.js'
 import { findHandoff, openHandoff, type Handoff, type TaskState } from './state.js'
+import { startNode, stopNode } from './evolve-node.js'
 
 export const initialState = ({ seq, at, fact }: Entry<FactOf<'TaskCreated'>>): TaskState => ({
   id: fact.id,
   description: fact.description,
+  isChat: fact.isChat,
   repo: fact.repo,
+  defaultAgent: fact.defaultAgent,
   seq,
   createdAt: at,
   updatedAt: at,
@@ -21,7 +24,9 @@ export const initialState = ({ seq, at, fact }: Entry<FactOf<'TaskCreated'>>): T
   entry: null,
   open: [],
   closed: null,
+  nodes: [],
   handoffCount: 0,
+  nodeCount: 0,
   exchanges: null,
   queuedMessages: [],
   delivering: false,
@@ -121,7 +126,14 @@ const onHandoff = (earlier: TaskState, fact: HandoffFact, at: string): TaskState
 const apply = (state: TaskState, fact: Fact, at: string): TaskState => {
   switch (fact.type) {
     case 'TaskCreated':
+    case 'Resumed':
       return state
+    case 'TaskDescribed':
+      return { ...state, description: fact.description }
+    case 'NodeStarted':
+      return startNode(state, fact, at)
+    case 'NodeStopped':
+      return stopNode(state, fact, at)
     case 'AttachmentAdded':
       return { ...state, attachments: [...state.attachments, fact.attachment] }
     case 'AttachmentRemoved':
@@ -136,7 +148,12 @@ const apply = (state: TaskState, fact: Fact, at: string): TaskState => {
     case 'UnattendedSet':
       return { ...state, unattended: fact.unattended }
     case 'AgentChosen':
-      return { ...state, entry: { role: fact.role, agent: fact.agent }, delivering: true }
+      return {
+        ...state,
+        entry: { role: fact.role, agent: fact.agent },
+        defaultAgent: fact.role === 'lead' ? fact.agent.name : state.defaultAgent,
+        delivering: true,
+      }
     case 'PlanSet':
       return { ...state, plan: fact.plan, entry: null, resting: { type: 'planned' } }
     case 'MessageSent':

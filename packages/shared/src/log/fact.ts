@@ -1,5 +1,5 @@
 import * as t from 'io-ts'
-import { list, nullable, oneOf, tagged } from '../codec/combinators.js'
+import { list, nullable, oneOf, struct, tagged, withDefault } from '../codec/combinators.js'
 import { Count, Timestamp } from '../codec/scalars.js'
 import { Agent } from '../records/agent.js'
 import { CompletionReport, Outcome } from '../records/handoff.js'
@@ -9,8 +9,12 @@ import { Status } from '../records/status.js'
 import { Attachment, Base } from '../records/task.js'
 import { Budget, Usage } from '../records/usage.js'
 
-/** `planner` and `lead` were asked by the user, a `callee` by another agent. */
-export const Role = oneOf('planner', 'lead', 'callee')
+/**
+ * `planner` and `lead` were asked by the user, and a `callee` by another agent. A `node` is an agent
+ * inside an event-stream program, which Baton records but does not run; `entry_node` is the one that
+ * talks with the user.
+ */
+export const Role = oneOf('planner', 'lead', 'callee', 'node', 'entry_node')
 export type Role = t.TypeOf<typeof Role>
 
 /** A tool call that decides what follows the turn. */
@@ -38,10 +42,14 @@ export const Ending = t.union([
 ])
 export type Ending = t.TypeOf<typeof Ending>
 
+export const GraphNode = struct({ id: t.string, name: t.string })
+export type GraphNode = t.TypeOf<typeof GraphNode>
+
 export const StopReason = oneOf('budget', 'restart', 'grace')
 export type StopReason = t.TypeOf<typeof StopReason>
 
 const handoffIndex = Count
+const flag = withDefault(t.boolean, false)
 
 /**
  * A turn's input is `recap + news`. The recap retells the conversation to a program that cannot
@@ -53,7 +61,16 @@ const prompt = { recap: t.string, news: t.string, delivered: Count }
 /** One change to a task. This is the stored format: add facts and optional fields, change none. */
 export const Fact = t.union(
   [
-    tagged('TaskCreated', { id: t.string, description: t.string, repo: t.string, budget: Budget }),
+    tagged('TaskCreated', {
+      id: t.string,
+      description: t.string,
+      repo: t.string,
+      budget: Budget,
+      defaultAgent: nullable(t.string),
+      /** True for a chat, whose first message becomes its description. */
+      isChat: flag,
+    }),
+    tagged('TaskDescribed', { description: t.string }),
     tagged('AttachmentAdded', { attachment: Attachment }),
     tagged('AttachmentRemoved', { filename: t.string }),
     tagged('WorktreeCreated', { branch: t.string, path: t.string, base: Base }),
@@ -61,7 +78,9 @@ export const Fact = t.union(
     tagged('UnattendedSet', { unattended: t.boolean }),
     tagged('AgentChosen', { role: oneOf('planner', 'lead'), agent: Agent }),
     tagged('PlanSet', { plan: Plan, handoffIndex: nullable(Count) }),
-    tagged('MessageSent', { text: t.string }),
+    // `blocked` says that the task needs something else of the user before it can go on.
+    tagged('MessageSent', { text: t.string, blocked: flag }),
+    tagged('Resumed', {}),
     tagged('HandoffOpened', {
       handoffIndex,
       agent: Agent,
@@ -69,6 +88,8 @@ export const Fact = t.union(
       parentIndex: nullable(Count),
       instructions: t.string,
       ...prompt,
+      /** Whether Baton composed the prompt from the task. */
+      briefed: flag,
       /** The handoff whose conversation this one carries on. */
       continues: nullable(Count),
       session: nullable(t.string),
@@ -79,7 +100,8 @@ export const Fact = t.union(
     tagged('TurnStarted', { handoffIndex, attempt: Count, snapshot: nullable(t.string) }),
     tagged('SessionNoted', { handoffIndex, session: t.string }),
     tagged('SilenceNoted', { handoffIndex, since: nullable(Timestamp) }),
-    tagged('IntentRecorded', { handoffIndex, intent: Intent }),
+    // `final` marks the verdict of the event-stream program that the user is talking with.
+    tagged('IntentRecorded', { handoffIndex, intent: Intent, final: flag }),
     tagged('PermissionRequested', { handoffIndex, permission: Permission }),
     tagged('PermissionDecided', {
       handoffIndex,
@@ -112,6 +134,25 @@ export const Fact = t.union(
       outputLength: Count,
       /** True when another handoff takes over the job, so that the caller goes on waiting. */
       replaced: t.boolean,
+    }),
+    tagged('GraphNoted', { handoffIndex, nodes: list(GraphNode) }),
+    tagged('NodeStarted', {
+      handoffIndex,
+      /** The handoff of the program that the node is in. */
+      ownerIndex: Count,
+      parentIndex: Count,
+      node: GraphNode,
+      input: t.string,
+      isEntry: t.boolean,
+    }),
+    tagged('NodeStopped', {
+      handoffIndex,
+      agentName: t.string,
+      outcome: Outcome,
+      error: nullable(t.string),
+      output: t.string,
+      /** True when the program said that the node which talks with the user has stopped. */
+      awaitsUser: t.boolean,
     }),
     // The work is over, for now. Any handoff that is still open is abandoned.
     tagged('TaskSettled', { status: Status }),

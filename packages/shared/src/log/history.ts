@@ -37,10 +37,27 @@ const tell = (fact: Fact): Told => {
         { summary: fact.plan.summary },
       ]
     case 'MessageSent':
-      return ['message_sent', { text: fact.text }]
+      return ['message_sent', { text: fact.text, blocked: fact.blocked ? 'true' : null }]
+    case 'Resumed':
+      return ['task_resumed', {}]
+    case 'NodeStarted': {
+      const { node, handoffIndex, parentIndex } = fact
+      return [
+        'agent_handoff_started',
+        { agentName: node.name, handoffIndex, parentIndex, nodeId: node.id },
+      ]
+    }
+    case 'NodeStopped': {
+      const { agentName, handoffIndex, outcome, output, awaitsUser } = fact
+      const data = { agentName, handoffIndex, outputLength: output.length, outcome }
+      return ['agent_handoff_completed', { ...data, awaitsUser: awaitsUser ? 'true' : null }]
+    }
     case 'HandoffOpened': {
       const { agent, handoffIndex, parentIndex } = fact
-      return ['agent_handoff_started', { agentName: agent.name, handoffIndex, parentIndex }]
+      return [
+        'agent_handoff_started',
+        { agentName: agent.name, handoffIndex, parentIndex, role: fact.role },
+      ]
     }
     case 'HandoffClosed': {
       const { agentName, handoffIndex, outputLength, outcome } = fact
@@ -49,7 +66,10 @@ const tell = (fact: Fact): Told => {
     case 'IntentRecorded': {
       const { intent, handoffIndex } = fact
       return intent.type === 'report'
-        ? ['completion_report_submitted', { handoffIndex, status: intent.report.status }]
+        ? [
+            'completion_report_submitted',
+            { handoffIndex, status: intent.report.status, final: fact.final ? 'true' : null },
+          ]
         : null
     }
     case 'QuestionsAsked': {
@@ -76,10 +96,14 @@ const tell = (fact: Fact): Told => {
         : null
     case 'StatusChanged': {
       const { from, status } = fact
-      return from === status.type
-        ? null
-        : ['status_changed', { from, to: status.type, ...causeOf(status) }]
+      if (from !== status.type)
+        return ['status_changed', { from, to: status.type, ...causeOf(status) }]
+      return status.type === 'waiting'
+        ? ['waiting_changed', { to: status.type, ...causeOf(status) }]
+        : null
     }
+    case 'TaskDescribed':
+    case 'GraphNoted':
     case 'TurnStarted':
     case 'TurnEnded':
     case 'SessionNoted':

@@ -5,7 +5,7 @@ import type { Plan } from '../records/plan.js'
 import type { Status } from '../records/status.js'
 import type { Attachment, Base } from '../records/task.js'
 import type { Budget, Usage } from '../records/usage.js'
-import type { Ending, Intent, Role, StopReason } from './fact.js'
+import type { Ending, GraphNode, Intent, Role, StopReason } from './fact.js'
 import { findNewest, type Stack } from './stack.js'
 
 /** Where an open handoff stands. */
@@ -32,6 +32,20 @@ export interface Utterance {
   readonly text: string
 }
 
+/** What an event-stream program is told of its conversation. */
+export interface Dialogue {
+  readonly turnNumber: number
+  readonly entryNode: GraphNode | null
+  readonly turns: Stack<{ readonly role: 'human' | 'entry_agent'; readonly content: string }>
+}
+
+/** An agent at work inside an event-stream program. */
+export interface OpenNode {
+  readonly handoff: Handoff
+  readonly ownerIndex: number
+  readonly node: GraphNode
+}
+
 export interface Handoff {
   readonly index: number
   readonly record: Omit<HandoffRecord, 'state'>
@@ -44,6 +58,7 @@ export interface Handoff {
   /** The program's own id for the conversation. */
   readonly session: string | null
   readonly transcript: Stack<Utterance>
+  readonly dialogue: Dialogue
   /** What the agent was last asked, leaving aside requests to try that again. */
   readonly request: string
   /** The latest turn's deciding calls that have not been acted on yet. */
@@ -75,7 +90,10 @@ export interface Exchange {
 export interface TaskState {
   readonly id: string
   readonly description: string
+  readonly isChat: boolean
   readonly repo: string
+  /** The agent that the user last started, or named when they created the task. */
+  readonly defaultAgent: string | null
   readonly seq: number
   readonly createdAt: string
   readonly updatedAt: string
@@ -90,7 +108,10 @@ export interface TaskState {
   readonly entry: { readonly role: 'planner' | 'lead'; readonly agent: Agent } | null
   readonly open: readonly Handoff[]
   readonly closed: Stack<Handoff>
+  readonly nodes: readonly OpenNode[]
+  /** Nodes included. */
   readonly handoffCount: number
+  readonly nodeCount: number
   readonly exchanges: Stack<Exchange>
   readonly queuedMessages: readonly string[]
   /** Whether queued messages may open a handoff. A failure or a cancel withdraws this. */
@@ -108,7 +129,15 @@ export const openHandoff = (state: TaskState, index: number | null): Handoff | n
   state.open.find((handoff) => handoff.index === index) ?? null
 
 export const findHandoff = (state: TaskState, index: number): Handoff | null =>
-  openHandoff(state, index) ?? findNewest(state.closed, (handoff) => handoff.index === index)
+  openHandoff(state, index) ??
+  state.nodes.find(({ handoff }) => handoff.index === index)?.handoff ??
+  findNewest(state.closed, (handoff) => handoff.index === index)
 
 export const pendingPermissions = ({ step, abandoned }: Handoff): readonly Permission[] =>
   step.type === 'running' && !abandoned ? step.permissions : []
+
+export const isEventStream = ({ provider }: Agent): boolean => provider === 'event-stream'
+
+/** The agent that a start takes when none is named. */
+export const defaultAgentName = (state: TaskState): string =>
+  state.plan?.assignedAgent || state.defaultAgent || 'developer'

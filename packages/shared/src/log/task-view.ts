@@ -2,7 +2,7 @@ import type { HandoffRecord } from '../records/handoff.js'
 import type { Task, TaskSummary } from '../records/task.js'
 import { clip } from '../text.js'
 import { oldestFirst } from './stack.js'
-import { pendingPermissions, type Handoff, type TaskState } from './state.js'
+import { defaultAgentName, pendingPermissions, type Handoff, type TaskState } from './state.js'
 
 const SUMMARY_CHARS = 500
 
@@ -17,6 +17,11 @@ export const toRecord = (handoff: Handoff): HandoffRecord => ({
   ...handoff.record,
   state: stateOf(handoff),
 })
+
+const allOpen = ({ open, nodes }: TaskState): readonly Handoff[] => [
+  ...open,
+  ...nodes.map(({ handoff }) => handoff),
+]
 
 export const toSummary = (state: TaskState): TaskSummary => ({
   id: state.id,
@@ -36,10 +41,13 @@ export const toSummary = (state: TaskState): TaskSummary => ({
   budget: state.budget,
   unattended: state.unattended,
   handoffCount: state.handoffCount,
-  openHandoffs: state.open.map((handoff) => ({
+  isChat: state.isChat,
+  defaultAgent: defaultAgentName(state),
+  openHandoffs: allOpen(state).map((handoff) => ({
     handoffIndex: handoff.index,
     agentName: handoff.agent.name,
     state: stateOf(handoff),
+    role: handoff.role,
   })),
   permissions: state.open.flatMap(pendingPermissions),
   queuedMessages: state.queuedMessages.map((text) => clip(text, SUMMARY_CHARS)),
@@ -50,7 +58,7 @@ export const toTask = (state: TaskState): Task => ({
   description: state.description,
   queuedMessages: state.queuedMessages,
   plan: state.plan,
-  agentChain: [...oldestFirst(state.closed), ...state.open]
+  agentChain: [...oldestFirst(state.closed), ...allOpen(state)]
     .sort((a, b) => a.index - b.index)
     .map(toRecord),
 })

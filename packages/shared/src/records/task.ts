@@ -38,9 +38,20 @@ const summaryFields = {
   costIncomplete: withDefault(t.boolean, false),
   budget: withDefault(Budget, noBudget),
   unattended: withDefault(t.boolean, false),
+  /** True for a task that began as a chat. */
+  isChat: withDefault(t.boolean, false),
+  /** The agent that a start takes when none is named. */
+  defaultAgent: withDefault(t.string, 'developer'),
   handoffCount: withDefault(Count, 0),
   openHandoffs: withDefault(
-    list(struct({ handoffIndex: Count, agentName: t.string, state: HandoffState })),
+    list(
+      struct({
+        handoffIndex: Count,
+        agentName: t.string,
+        state: HandoffState,
+        role: withDefault(t.string, 'callee'),
+      }),
+    ),
     [],
   ),
   permissions: withDefault(list(Permission), []),

@@ -13,7 +13,8 @@ const Request = t.type({ fingerprint: t.string, taskId: t.string })
 
 /** Keeps the side tables in step with a fact. */
 const project = (db: Database, { summary: { id }, bytes }: Commit, fact: Fact): void => {
-  if (fact.type === 'TaskCreated') board.putSearchText(db, id, fact.description)
+  if (fact.type === 'TaskCreated' || fact.type === 'TaskDescribed')
+    board.putSearchText(db, id, fact.description)
   if (fact.type === 'AttachmentAdded')
     db.run('INSERT INTO attachments VALUES (?, ?, ?)', id, fact.attachment.filename, bytes)
   if (fact.type === 'AttachmentRemoved')

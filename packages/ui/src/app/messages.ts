@@ -4,6 +4,7 @@ import type * as NewTask from '../pages/new-task/messages.js'
 import type * as Task from '../pages/task/messages.js'
 import type { News } from './commands.js'
 import type * as Agents from '../pages/agents/messages.js'
+import type * as Chat from '../pages/chat/messages.js'
 
 export type Msg =
   | Exclude<News, { type: 'Connected' }>
@@ -17,6 +18,7 @@ export type Msg =
   | { readonly type: 'SubmittedToken' | 'BecameLookout' | 'ClickedNotifications' }
   | { readonly type: 'NotifyingChanged'; readonly notifying: boolean }
   | { readonly type: 'Agents'; readonly msg: Agents.Msg }
+  | { readonly type: 'Chat'; readonly msg: Chat.Msg }
   | { readonly type: 'Board'; readonly msg: Board.Msg }
   | { readonly type: 'NewTask'; readonly msg: NewTask.Msg }
   | { readonly type: 'Task'; readonly msg: Task.Msg }

@@ -4,12 +4,14 @@ import type * as NewTask from '../pages/new-task/model.js'
 import type * as Task from '../pages/task/model.js'
 import type { Remote } from './remote.js'
 import type * as Agents from '../pages/agents/model.js'
+import type * as Chat from '../pages/chat/model.js'
 
 export type Page =
   | { readonly type: 'board'; readonly model: Board.Model }
   | { readonly type: 'new-task'; readonly model: NewTask.Model }
   | { readonly type: 'task'; readonly model: Task.Model }
   | { readonly type: 'agents'; readonly model: Agents.Model }
+  | { readonly type: 'chat'; readonly model: Chat.Model }
   | { readonly type: 'missing' }
 
 /** What every page's view may read. */

@@ -1,6 +1,6 @@
 export type Address =
   | { readonly page: 'board' | 'new-task' | 'agents' | 'missing' }
-  | { readonly page: 'task'; readonly id: string }
+  | { readonly page: 'task' | 'chat'; readonly id: string }
 
 export const addressOf = (path: string): Address => {
   const [first, id, ...rest] = path.split('/').filter(Boolean)
@@ -8,7 +8,15 @@ export const addressOf = (path: string): Address => {
   if (first === 'new' && id === undefined) return { page: 'new-task' }
   if (first === 'agents' && id === undefined) return { page: 'agents' }
   if (first === 'tasks' && id !== undefined && rest.length === 0) return { page: 'task', id }
+  if (first === 'tasks' && id !== undefined && rest.join('/') === 'chat')
+    return { page: 'chat', id }
   return { page: 'missing' }
 }
 
 export const taskPath = (id: string): string => `/tasks/${encodeURIComponent(id)}`
+
+export const chatPath = (id: string): string => `${taskPath(id)}/chat`
+
+/** Where a task opens. */
+export const homeOf = ({ id, isChat }: { id: string; isChat: boolean }): string =>
+  isChat ? chatPath(id) : taskPath(id)

@@ -1,7 +1,8 @@
 // What the runtime must keep true of the world for a model.
 import { clip, firstLine } from '@baton/shared/internal'
-import type { Model } from './model.js'
-import { valueOf } from './remote.js'
+import type { LiveTask } from './live-task.js'
+import type { Model, Page } from './model.js'
+import { loading, valueOf } from './remote.js'
 
 export interface Stream {
   readonly token: string
@@ -10,6 +11,9 @@ export interface Stream {
   /** Each page opens the stream anew, and loads its data once it is open. */
   readonly path: string
 }
+
+const taskOf = (page: Page): LiveTask | null =>
+  page.type === 'task' || page.type === 'chat' ? page.model : null
 
 /** Of the hidden tabs only the lookout holds a stream: browsers allow six connections to a host. */
 export const streamOf = ({
@@ -21,13 +25,13 @@ export const streamOf = ({
   isLookout,
 }: Model): Stream | null =>
   token !== null && connection !== 'refused' && (visible || isLookout)
-    ? { token, path, focus: page.type === 'task' ? page.model.id : '' }
+    ? { token, path, focus: taskOf(page)?.id ?? '' }
     : null
 
 const TITLE_CHARS = 60
 
 export const titleOf = ({ page, needsUser, endedUnseen }: Model): string => {
-  const task = page.type === 'task' ? valueOf(page.model.task) : null
+  const task = valueOf(taskOf(page)?.task ?? loading)
   const total = needsUser.size + endedUnseen.size
   const count = total > 0 ? `(${total}) ` : ''
   return `${count}${task ? `${clip(firstLine(task.description), TITLE_CHARS)} · ` : ''}Baton`

@@ -4,7 +4,7 @@ import { clip, firstLine, laneOf, limits } from '@baton/shared/internal'
 import { statusWord } from '../views/status.js'
 import { call, type Cmd, type ReplyTo, type Update } from './commands.js'
 import type { Model } from './model.js'
-import { taskPath } from './route.js'
+import { homeOf } from './route.js'
 
 const BODY_CHARS = 120
 
@@ -31,11 +31,11 @@ const withMember = (
     ? ids
     : new Set(isMember ? [...ids, id] : [...ids].filter((other) => other !== id))
 
-const notice = ({ id, status, description }: TaskSummary): Cmd => ({
+const notice = ({ id, isChat, status, description }: TaskSummary): Cmd => ({
   type: 'Notify',
   title: statusWord(status.type, status.type === 'waiting' ? status.reason : undefined),
   body: clip(firstLine(description), BODY_CHARS),
-  path: taskPath(id),
+  path: homeOf({ id, isChat }),
 })
 
 export const onTaskEvent = (model: Model, event: KnownStreamEvent): Update<Model> => {

@@ -6,6 +6,7 @@ import type { News, Update } from './commands.js'
 import type { Msg } from './messages.js'
 import type { Model, Page } from './model.js'
 import { addressOf } from './route.js'
+import * as Chat from '../pages/chat/update.js'
 
 const PAGES_KEPT = 10
 
@@ -20,6 +21,8 @@ export const pageAt = (path: string): Page => {
       return { type: 'agents', model: Agents.init }
     case 'task':
       return { type: 'task', model: Task.init(address.id) }
+    case 'chat':
+      return { type: 'chat', model: Chat.init(address.id) }
     case 'missing':
       return { type: 'missing' }
   }
@@ -36,6 +39,8 @@ const draftsOf = (page: Page): Page => {
       return { ...page, model: { ...Agents.init, repo: page.model.repo, draft: page.model.draft } }
     case 'task':
       return { ...page, model: Task.draftsOf(page.model) }
+    case 'chat':
+      return { ...page, model: Chat.draftsOf(page.model) }
     case 'missing':
       return page
   }
@@ -64,6 +69,8 @@ const onPage = (page: Page, msg: ForPage): Update<Page> => {
     return lift(page, Agents.update(page.model, msg.msg))
   if (page.type === 'task' && (msg.type === 'Task' || msg.type === 'News'))
     return lift(page, Task.update(page.model, msg.msg))
+  if (page.type === 'chat' && (msg.type === 'Chat' || msg.type === 'News'))
+    return lift(page, Chat.update(page.model, msg.msg))
   return [page, []]
 }
 

@@ -9,6 +9,7 @@ import type { Msg, Send } from './messages.js'
 import type { Model } from './model.js'
 import { valueOf } from './remote.js'
 import { agentsView } from '../pages/agents/view.js'
+import { chatView } from '../pages/chat/view.js'
 
 const pageView = (model: Model, send: Send<Msg>): TemplateResult => {
   const { page } = model
@@ -21,6 +22,8 @@ const pageView = (model: Model, send: Send<Msg>): TemplateResult => {
       return taskView(page.model, model, (msg) => send({ type: 'Task', msg }))
     case 'agents':
       return agentsView(page.model, model, (msg) => send({ type: 'Agents', msg }))
+    case 'chat':
+      return chatView(page.model, model, (msg) => send({ type: 'Chat', msg }))
     case 'missing':
       return html`<div class="narrow">
         <h1>There is no such page</h1>

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import type { Agent, Task } from '@baton/shared'
-import { toTask, type TaskState } from '@baton/shared/internal'
+import { defaultAgentName, toTask, type TaskState } from '@baton/shared/internal'
 import type { KeyedRequest } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse, type UserCommand } from '../../core/command.js'
 import { allowed, fitsPrompt, given, unless } from '../../core/guards.js'
-import { defaultAgentName, recipientName } from '../../core/user-rules.js'
+import { recipientName } from '../../core/starting.js'
 import type { Services } from '../../runtime/services.js'
 import { awaitChange, type Outcome } from '../../runtime/tasks.js'
 import { attachmentPath, faultOfFilename } from '../../workspace/attachments.js'
@@ -82,13 +82,30 @@ export const changeHandlers = (services: Services, server: ServerFacts): Pick<Ha
   }
 
   return {
-    createTask: async ({ body: { description, repo: asked }, request }) =>
+    createTask: async ({
+      body: { description, repo: asked, agentName, isChat = false },
+      request,
+    }) =>
       andThen(fitsPrompt('description', description), () =>
         andThen(asked ? repoAt(asked) : E.right(server.repo), async (found) => {
           const repo = found ?? (await workspace.scratchRepo())
-          const { budget } = await store.readSettings()
-          const fact = { type: 'TaskCreated', id: randomUUID(), description, repo, budget } as const
-          return E.right(toTask(await tasks.create(fact, { request })))
+          return andThen(
+            agentName ? agents.resolve(repo, agentName) : E.right(null),
+            async (agent) => {
+              const { budget } = await store.readSettings()
+              const fields = {
+                id: randomUUID(),
+                description,
+                repo,
+                budget,
+                isChat,
+                defaultAgent: agent?.name ?? null,
+              }
+              return E.right(
+                toTask(await tasks.create({ type: 'TaskCreated', ...fields }, { request })),
+              )
+            },
+          )
         }),
       ),
     deleteTask: ({ params: { id } }) =>

@@ -1,5 +1,5 @@
 import type { HistoryEvent, Page } from '@baton/shared'
-import { toHistoryEvent, toTask } from '@baton/shared/internal'
+import { foldConversation, toHistoryEvent, toTask } from '@baton/shared/internal'
 import type { Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse } from '../../core/command.js'
@@ -25,7 +25,7 @@ const readHistory = async (
   return { items, next: events.length > limit ? String(items.at(-1)?.seq) : null }
 }
 
-type Names = 'listTasks' | 'getTask' | 'history' | 'activity' | 'getAttachment'
+type Names = 'listTasks' | 'getTask' | 'history' | 'conversation' | 'activity' | 'getAttachment'
 
 export const readHandlers = ({ store, tasks }: Services): Pick<Handlers, Names> => {
   const ofTask = async <A>(id: string, read: () => Promise<A>): Promise<Outcome<A>> =>
@@ -40,6 +40,12 @@ export const readHandlers = ({ store, tasks }: Services): Pick<Handlers, Names> 
     getTask: async ({ params }) => E.map(toTask)(await tasks.read(params.id)),
     history: ({ params: { id }, query: { cursor = '0', limit = DEFAULT_PAGE_ITEMS } }) =>
       ofTask(id, () => readHistory(store, id, Number(cursor), limit)),
+    conversation: async ({ params: { id }, query: { after = 0 } }) => {
+      const whole = foldConversation(await store.readFacts(id))
+      return whole
+        ? E.right({ ...whole, messages: whole.messages.filter(({ seq }) => seq > after) })
+        : noSuchTask(id)
+    },
     activity: ({ params: { id }, query }) =>
       ofTask(id, () =>
         store.readActivity(id, { ...query, limit: query.limit ?? DEFAULT_PAGE_ITEMS }),

@@ -4,7 +4,8 @@ import * as E from 'fp-ts/lib/Either.js'
 import { numberIn, readBudget } from '../../app/budget-form.js'
 import type { AgentDraft, SettingsDraft } from './model.js'
 
-export const needsCommand = (provider: string): boolean => ['command', 'acp'].includes(provider)
+export const needsCommand = (provider: string): boolean =>
+  ['command', 'acp', 'event-stream'].includes(provider)
 
 export const toDraft = (agent: AgentInfo | null, isNew: boolean): AgentDraft => ({
   original: agent,

@@ -34,6 +34,7 @@ const programChoices = (programs: readonly ProgramInfo[]): readonly Choice[] =>
 
 const ownPrograms: readonly Choice[] = [
   { value: 'acp', text: 'Another ACP program' },
+  { value: 'event-stream', text: 'A multi-agent program of your own' },
   { value: 'command', text: 'Any command' },
 ]
 

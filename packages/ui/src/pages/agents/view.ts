@@ -58,7 +58,7 @@ const agentRow = (scene: Scene, agent: AgentInfo): TemplateResult => {
     <p class="hint">
       ${sources[agent.source] ?? agent.source}${path ? html`: <code>${path}</code>` : nothing}
     </p>
-    ${agent.notes.map((note) => html`<p class="note warning">${icon('alert')} ${note}</p>`)}
+    ${agent.notes.map((note) => html`<p class="hint">${icon('alert')} ${note}</p>`)}
     ${path && scene.model.deleting === name ? deleteQuestion(scene, path) : nothing}
   </li>`
 }

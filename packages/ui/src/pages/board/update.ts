@@ -4,11 +4,13 @@ import { call, type Cmd, type ReplyTo, type Update } from '../../app/commands.js
 import { fromResult, loading, mapRemote, valueOf } from '../../app/remote.js'
 import type { Msg } from './messages.js'
 import { lanes, type Model } from './model.js'
+import { onChatCreated, startChat } from '../../app/new-chat.js'
 
 const PAGE_ITEMS = 30
 const RECENT_TASKS = 100
 
 export const init: Model = {
+  action: null,
   search: '',
   columns: { attention: loading, working: loading, ready: loading, finished: loading },
   recent: [],
@@ -72,7 +74,10 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
       const next = valueOf(model.columns[msg.lane])?.next
       return [model, next ? [load(model.search, msg.lane, next)] : []]
     }
+    case 'ClickedNewChat':
+      return startChat(model)
     case 'Replied':
+      if (msg.route === 'createTask') return onChatCreated(model, msg)
       return [msg.route === 'listTasks' ? onPage(model, msg) : model, []]
     case 'Streamed': {
       const { event } = msg

@@ -6,12 +6,14 @@ import { repeat } from 'lit/directives/repeat.js'
 import type { Send } from '../../app/messages.js'
 import type { Context } from '../../app/model.js'
 import { valueOf } from '../../app/remote.js'
-import { taskPath } from '../../app/route.js'
-import { remoteView, typed } from '../../views/controls.js'
+import { homeOf } from '../../app/route.js'
+import { failure, remoteView, typed } from '../../views/controls.js'
 import { ago, cost, folderName } from '../../views/format.js'
 import { statusBadge } from '../../views/status.js'
 import type { Msg } from './messages.js'
 import { lanes, type Model } from './model.js'
+import { failureOf } from '../../app/action.js'
+import { actionButton } from '../../views/action-button.js'
 
 const CARD_CHARS = 140
 
@@ -36,7 +38,7 @@ const situation = ({ status, openHandoffs }: TaskSummary): string => {
 
 const card = (task: TaskSummary, { nowMs }: Context): TemplateResult =>
   html`<li>
-    <a class="task-card" href=${taskPath(task.id)}>
+    <a class="task-card" href=${homeOf(task)}>
       <span class="task-title">${clip(firstLine(task.description), CARD_CHARS)}</span>
       ${situation(task) ? html`<span class="muted">${clip(situation(task), CARD_CHARS)}</span>` : nothing}
       <span class="meta">
@@ -79,5 +81,7 @@ export const boardView = (model: Model, context: Context, send: Send<Msg>): Temp
         .value=${live(model.search)}
         @input=${typed((text) => send({ type: 'TypedSearch', text }))}
       />
+      ${actionButton(model, { label: 'New chat', route: 'createTask', onClick: () => send({ type: 'ClickedNewChat' }) })}
     </div>
+    ${failure(failureOf(model))}
     <div class="board">${lanes.map((lane) => column(model, context, send, lane))}</div>`

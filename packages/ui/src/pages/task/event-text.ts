@@ -15,6 +15,7 @@ export const eventText = ({ eventType, data }: HistoryEvent): readonly [string, 
     case 'plan_edited':
       return ['You set the plan']
     case 'status_changed':
+    case 'waiting_changed':
       return ['Status', statusWord(data.to ?? '', data.reason)]
     case 'questions_asked':
       return ['Asked', data.text]

@@ -2,6 +2,7 @@ import type { Budget } from '@baton/shared'
 import type { News } from '../../app/commands.js'
 import type * as Needs from '../../parts/needs/model.js'
 import type { PlanDraft, TextField } from './model.js'
+import type { ActivityMsg } from '../../app/activity-window.js'
 
 /** What the user does to the task itself. */
 export type TaskMsg =
@@ -10,11 +11,6 @@ export type TaskMsg =
   | { readonly type: 'SubmittedReply' | 'ClickedCancel' | 'ConfirmedDelete' | 'ClickedTrust' }
   | { readonly type: 'AddedFiles'; readonly files: readonly File[] }
   | { readonly type: 'RemovedFile' | 'ClickedFile'; readonly filename: string }
-
-export type ActivityMsg =
-  | { readonly type: 'ClickedEarlierActivity' }
-  | { readonly type: 'FilteredActivity'; readonly handoffIndex: number | null }
-  | { readonly type: 'ToggledActivity'; readonly id: number }
 
 export type Msg =
   | News

@@ -8,7 +8,7 @@ import { isForTask, withEvent, withLoaded, withTask } from '../../app/live-task.
 import { fromResult, mapRemote, valueOf } from '../../app/remote.js'
 import * as Needs from '../../parts/needs/update.js'
 import type { Model } from './model.js'
-import { loadActivity, onActivityPage, withActivity } from './update-activity.js'
+import { loadActivity, onActivityPage, withActivity } from '../../app/activity-window.js'
 
 const loadTask = (id: string): Cmd => call('getTask', { params: { id } })
 

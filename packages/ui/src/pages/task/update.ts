@@ -7,7 +7,7 @@ import * as Needs from '../../parts/needs/update.js'
 import type { Msg } from './messages.js'
 import type { Model } from './model.js'
 import { updateTask } from './update-actions.js'
-import { emptyWindow, updateActivity } from './update-activity.js'
+import { emptyWindow, updateActivity } from '../../app/activity-window.js'
 import { onNews } from './update-news.js'
 
 const HISTORY_ROWS = 300

@@ -19,6 +19,7 @@ import { activityView } from './view-activity.js'
 import { planView } from './view-plan.js'
 import { startView } from './view-start.js'
 import { timelineView } from './view-timeline.js'
+import { taskTabs } from '../../views/task-tabs.js'
 
 const TITLE_CHARS = 140
 
@@ -45,6 +46,7 @@ const header = (scene: Scene): TemplateResult => {
   return html`<header class="task-head">
     <div class="page-head">
       <h1>${clip(firstLine(task.description), TITLE_CHARS)}</h1>
+      ${taskTabs(task.id, 'task')}
       <div class="row push">
         ${allows(task, 'cancel') ? actionButton(model, { label: 'Cancel task', route: 'cancelTask', onClick }) : nothing}
         ${allows(task, 'delete') ? html`<button @click=${() => send({ type: 'ToggledDelete' })}>Delete…</button>` : nothing}

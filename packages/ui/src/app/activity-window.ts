@@ -1,9 +1,23 @@
 import type { PhaseEvent } from '@baton/shared'
-import { mergeBy, toggle } from '../../app/by-key.js'
-import { call, type Cmd, type ReplyTo, type Update } from '../../app/commands.js'
-import { fromResult, loading, mapRemote } from '../../app/remote.js'
-import type { ActivityMsg } from './messages.js'
-import type { ActivityWindow } from './model.js'
+import { mergeBy, toggle } from './by-key.js'
+import { call, type Cmd, type ReplyTo, type Update } from './commands.js'
+import { fromResult, loading, mapRemote, type Remote } from './remote.js'
+import { limits } from '@baton/shared/internal'
+
+/** The latest activity. Older events leave it as new ones come, and load again on request. */
+export interface ActivityWindow {
+  readonly events: readonly PhaseEvent[]
+  readonly size: number
+  readonly hasEarlier: boolean
+  readonly handoffIndex: number | null
+  readonly expanded: ReadonlySet<number>
+  readonly status: Remote<null>
+}
+
+export type ActivityMsg =
+  | { readonly type: 'ClickedEarlierActivity' }
+  | { readonly type: 'FilteredActivity'; readonly handoffIndex: number | null }
+  | { readonly type: 'ToggledActivity'; readonly id: number }
 
 const PAGE_EVENTS = 200
 
@@ -18,14 +32,14 @@ export const emptyWindow: ActivityWindow = {
 
 export const loadActivity = (
   id: string,
-  { handoffIndex }: ActivityWindow,
+  { handoffIndex, size }: ActivityWindow,
   before?: PhaseEvent,
 ): Cmd =>
   call('activity', {
     params: { id },
     query: {
       order: 'newest',
-      limit: PAGE_EVENTS,
+      limit: before ? PAGE_EVENTS : Math.min(size, limits.pageItems),
       handoffIndex: handoffIndex ?? undefined,
       cursor: before?.id.toString(),
     },

@@ -1,0 +1,44 @@
+import * as t from 'io-ts'
+import { list, nullable, oneOf, struct, withDefault } from '../codec/combinators.js'
+import { Count, Timestamp } from '../codec/scalars.js'
+
+export const WorkflowStatus = oneOf('running', 'partial', 'complete', 'error')
+export type WorkflowStatus = t.TypeOf<typeof WorkflowStatus>
+
+export const Message = struct({
+  pane: oneOf('conversation', 'collaboration'),
+  role: oneOf('user', 'agent'),
+  agentName: nullable(t.string),
+  text: t.string,
+  timestamp: Timestamp,
+  /** `message`, `answer`, `prompt`, `reply`, `question`, `notice` or `error`. */
+  kind: withDefault(t.string, 'message'),
+  /** Its place in the task's log. No two messages share one. */
+  seq: withDefault(Count, 0),
+  handoffIndex: nullable(Count),
+  /** For a prompt, the agent that it went to. */
+  to: nullable(t.string),
+  /** For a reply, when its turn began. */
+  since: nullable(Timestamp),
+  /** True for a message of the user's that no agent has been given yet. */
+  queued: withDefault(t.boolean, false),
+})
+export type Message = t.TypeOf<typeof Message>
+
+export const Stage = struct({ agentName: t.string, state: oneOf('pending', 'active', 'completed') })
+export type Stage = t.TypeOf<typeof Stage>
+
+export const Conversation = struct({
+  workflowId: t.string,
+  workflowStatus: WorkflowStatus,
+  entryAgent: nullable(t.string),
+  turnCount: Count,
+  startedAt: Timestamp,
+  messages: list(Message),
+  /** Set while the status is `complete` or `error`. */
+  endedAt: nullable(Timestamp),
+  pipeline: withDefault(list(Stage), []),
+  /** The task's `seq` that this is a view of. */
+  seq: withDefault(Count, 0),
+})
+export type Conversation = t.TypeOf<typeof Conversation>

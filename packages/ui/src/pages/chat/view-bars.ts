@@ -1,0 +1,54 @@
+import type { Conversation, Task, WorkflowStatus } from '@baton/shared'
+import { html, nothing, type TemplateResult } from 'lit'
+import type { View } from '../../views/controls.js'
+import { duration } from '../../views/format.js'
+import { icon, type IconName } from '../../views/icons.js'
+
+const ID_CHARS = 8
+
+const badges: Readonly<Record<WorkflowStatus, readonly [string, IconName, string]>> = {
+  running: ['Running', 'spinner', 'working'],
+  partial: ['Awaiting input', 'hourglass', 'attention'],
+  complete: ['Complete', 'check', 'good'],
+  error: ['Error', 'cross', 'bad'],
+}
+
+/** A conversation in which nothing has been said counts as running, but must not look busy. */
+const fresh = ['New', 'circle', 'neutral'] as const
+
+export const infoBar = (
+  conversation: Conversation,
+  task: Task,
+  status: WorkflowStatus,
+  nowMs: number,
+): TemplateResult => {
+  const isFresh = task.status.type === 'pending'
+  const [word, name, tone] = isFresh ? fresh : badges[status]
+  const endMs = conversation.endedAt ? Date.parse(conversation.endedAt) : nowMs
+  return html`<div class="meta info-bar">
+    <span class="badge ${tone}" data-workflow-status=${status}>${icon(name)} ${word}</span>
+    <span title=${conversation.workflowId}
+      >Workflow <code>${conversation.workflowId.slice(0, ID_CHARS)}</code></span
+    >
+    <span>Turn ${conversation.turnCount}</span>
+    ${isFresh ? nothing : html`<span>${icon('clock')} ${duration(endMs - Date.parse(conversation.startedAt))}</span>`}
+  </div>`
+}
+
+const stages = {
+  pending: ['circle', 'neutral'],
+  active: ['dot', 'working'],
+  completed: ['check', 'good'],
+} as const
+
+export const pipelineBar = ({ pipeline }: Conversation): View =>
+  pipeline.length === 0
+    ? nothing
+    : html`<ol class="row pipeline" aria-label="Agents">
+        ${pipeline.map(
+          ({ agentName, state }) =>
+            html`<li class="badge ${stages[state][1]}" data-stage=${state}>
+              ${icon(stages[state][0])} <strong>${agentName}</strong> ${state}
+            </li>`,
+        )}
+      </ol>`
