@@ -3,6 +3,7 @@ const mayImport = {
   shared: [],
   agents: ['shared'],
   store: ['shared'],
+  workflow: ['shared', 'store'],
   orchestrator: ['shared', 'store', 'agents'],
   ui: ['shared'],
 }
@@ -23,6 +24,9 @@ module.exports = {
     }),
     forbid('core-is-pure', '^packages/orchestrator/src/core', {
       pathNot: '^(packages/(orchestrator/src/core|shared/src)|node_modules/fp-ts)/',
+    }),
+    forbid('ralph-uses-the-public-sdk', '^packages/workflow/src/ralph', {
+      pathNot: '^(packages/workflow/src/(ralph/|index.ts)|node_modules/io-ts/)',
     }),
     forbid('no-cycles', '^packages/', {
       circular: true,

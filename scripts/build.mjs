@@ -14,6 +14,8 @@ await esbuild.build({
   absWorkingDir: root,
   entryPoints: {
     baton: 'packages/cli/src/main.ts',
+    workflow: 'packages/workflow/src/index.ts',
+    'workflow-runner': 'packages/cli/src/runner/workflow-runner.ts',
     'help-desk': 'docs/examples/help-desk.mjs',
     'demo-agent': 'packages/cli/src/demo/demo-agent.ts',
   },
@@ -24,6 +26,27 @@ await esbuild.build({
   platform: 'node',
   target: 'node20',
   external: Object.keys(dependencies),
+  logLevel: 'warning',
+})
+
+// Ralph is built as a user's workflow would be written: against the public SDK, by its name.
+const publicSdk = {
+  name: 'public-sdk',
+  setup: (build) =>
+    build.onResolve({ filter: /^\.\.\/index\.js$/ }, () => ({
+      path: 'baton-orchestrator/workflow',
+      external: true,
+    })),
+}
+
+await esbuild.build({
+  absWorkingDir: root,
+  entryPoints: ['packages/workflow/src/ralph/ralph.ts'],
+  outdir: join(dist, 'workflows'),
+  bundle: true,
+  format: 'esm',
+  external: ['io-ts'],
+  plugins: [publicSdk],
   logLevel: 'warning',
 })
 

@@ -84,6 +84,8 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
       dataDir: folder.path,
       store: folder.store,
       webFolder: inDist('web'),
+      runnerProgram: inDist('workflow-runner.js'),
+      builtInWorkflows: inDist('workflows'),
       demo: demo !== undefined,
       token,
       version,

@@ -38,7 +38,7 @@ test('the demo says that it is scripts, and really fixes its failing test', asyn
   const activity = await page.getByRole('region', { name: 'Activity' }).innerText()
   assert.match(activity, /1 passed, 1 failed[^]*2 passed, 0 failed[^]*Approved/)
   const repo = join(dataDir, 'split-bill')
-  const worktree = /^worktree (.*worktrees.*)$/m.exec(
+  const worktree = /^worktree (.*worktrees.splitbill.*)$/m.exec(
     git(repo, 'worktree', 'list', '--porcelain'),
   )[1]
   assert.match(read(worktree, 'split.js'), 'person >= people - leftover')
@@ -54,6 +54,13 @@ test('the demo says that it is scripts, and really fixes its failing test', asyn
   await page.locator('[data-workflow-status=complete]').waitFor()
   await page.getByText('Order 4711 is paid for and packed.').waitFor()
   await screenshot(page, 'demo-chat')
+  await page.getByRole('link', { name: 'Board' }).click()
+  await page.getByRole('link', { name: /Ralph: keep going/ }).click()
+  await page.getByText('[Workflow] Ralph workflow completed.').waitFor()
+  assert.match(
+    await page.getByRole('region', { name: 'Phases' }).innerText(),
+    /failed with code 1[^]*passed/,
+  )
   assert.equal(page.faults, [])
 })
 

@@ -14,9 +14,14 @@ import { startScheduler } from './runtime/scheduler.js'
 import type { Services } from './runtime/services.js'
 import { createTasks } from './runtime/tasks.js'
 import { gitWorkspace } from './workspace/workspace.js'
+import { workflowDirectory } from './workflows/directory.js'
+import { runnerOn } from './workflows/runner.js'
 
 export interface ServerOptions extends AppOptions {
   readonly store: Store
+  /** The built program that runs a workflow's code, and the folder of the built-in workflows. */
+  readonly runnerProgram: string
+  readonly builtInWorkflows: string
   readonly host: string
   /** 0 takes a free one. */
   readonly port: number
@@ -52,10 +57,18 @@ const assemble = (options: ServerOptions, url: string, turnsFolder: string): Ser
   const { store, dataDir, repo, report } = options
   const now = (): string => new Date().toISOString()
   const machine = { env: process.env, turnsFolder }
+  const agents = agentDirectory(store, { home: homedir(), dataDir, repo, env: machine.env })
+  const runner = runnerOn(machine, options.runnerProgram)
   return {
     store,
     tasks: createTasks(store, now),
-    agents: agentDirectory(store, { home: homedir(), dataDir, repo, env: machine.env }),
+    agents,
+    workflows: workflowDirectory({
+      runner,
+      dataDir,
+      builtIn: options.builtInWorkflows,
+      isTrusted: agents.isTrusted,
+    }),
     workspace: gitWorkspace(dataDir),
     dispatcher: localDispatcher(machine, options.maxAgents),
     activity: activityWriter(store, report),

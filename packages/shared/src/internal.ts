@@ -23,3 +23,8 @@ export { addUsage, noBudget, totalTokens, unknownUsage } from './records/usage.j
 export * from './text.js'
 export * from './chat/conversation.js'
 export { statusAfterEvent } from './chat/workflow-status.js'
+export * from './log/journal.js'
+export * from './log/phases.js'
+export * from './log/run-state.js'
+export * from './runner-protocol.js'
+export { DEFAULT_PHASE_ICON, Todos } from './records/workflow.js'

@@ -11,6 +11,7 @@ export const limits = {
   taskBytes: 64 * MIB,
   nestedHandoffs: 8,
   handoffs: 100,
+  workflowSteps: 1000,
   pageItems: 1000,
 } as const
 

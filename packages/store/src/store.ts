@@ -19,6 +19,8 @@ export interface Commit {
   readonly summary: TaskSummary
   /** The first entry's `seq` must follow the last one stored. */
   readonly entries: readonly Entry[]
+  /** Events that must not be lost apart from the facts. */
+  readonly activity?: readonly NewActivity[]
   readonly request?: KeyedRequest
   /** The content of the attachment that an entry adds. */
   readonly bytes?: Uint8Array
@@ -53,6 +55,8 @@ export interface TaskQuery extends PageQuery {
 export interface ActivityQuery extends PageQuery {
   readonly handoffIndex?: number
   readonly phaseIndex?: number
+  /** Only events that belong to no handoff. */
+  readonly ownOnly?: boolean
   readonly order?: 'oldest' | 'newest'
   /** Put each event's raw line in `metadata.raw`. */
   readonly raw?: boolean
@@ -64,6 +68,10 @@ export interface Store {
   readonly readFacts: (taskId: string, after?: number, limit?: number) => Promise<readonly Entry[]>
   readonly appendActivity: (events: readonly NewActivity[]) => Promise<void>
   readonly readActivity: (taskId: string, query: ActivityQuery) => Promise<Page<PhaseEvent>>
+  readonly countActivity: (
+    taskId: string,
+    phaseIndex: number,
+  ) => Promise<{ count: number; lastId: number }>
   /** The next rows, and the position up to which the log was searched for them. */
   readonly readLog: (query: LogQuery) => Promise<{ rows: readonly LogRow[]; reached: number }>
   readonly lastPosition: () => Promise<number>
@@ -72,7 +80,7 @@ export interface Store {
 
   readonly readSummary: (taskId: string) => Promise<TaskSummary | null>
   readonly listTasks: (query: TaskQuery) => Promise<Page<TaskSummary>>
-  /** The tasks that have an open handoff, least recently changed first. */
+  /** The tasks that are busy, least recently changed first. */
   readonly busyTasks: () => Promise<readonly string[]>
   readonly deleteTask: (taskId: string) => Promise<void>
   readonly readAttachment: (
@@ -80,6 +88,10 @@ export interface Store {
     filename: string,
   ) => Promise<Uint8Array<ArrayBuffer> | null>
   readonly findRequest: (key: string) => Promise<{ fingerprint: string; taskId: string } | null>
+
+  /** A workflow's code, under its hash. */
+  readonly writeBundle: (hash: string, code: string) => Promise<void>
+  readonly readBundle: (hash: string) => Promise<string | null>
 
   readonly readSettings: () => Promise<Settings>
   readonly writeSettings: (settings: Settings) => Promise<void>

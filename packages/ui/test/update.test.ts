@@ -36,7 +36,15 @@ const typeReply = (text) => onTask({ type: 'Typed', field: 'reply', text })
 test('a page loads its data only once its stream is open', () => {
   assert.equal(streamOf(visit('/tasks/t').model), { token: 'token', path: '/tasks/t', focus: 't' })
   const routes = visit('/tasks/t', connected).cmds.map(({ route }) => route)
-  assert.equal(routes, ['server', 'listTasks', 'listTasks', 'getTask', 'history', 'activity'])
+  assert.equal(routes, [
+    'server',
+    'listTasks',
+    'listTasks',
+    'getTask',
+    'history',
+    'phases',
+    'activity',
+  ])
 })
 
 test('expanding an event asks for nothing, and a live update keeps it open', () => {

@@ -1,12 +1,12 @@
 // The demo's agents. They are fixed scripts, but their edits, test runs and tool calls are real.
 import { spawnSync } from 'node:child_process'
-import { writeFileSync } from 'node:fs'
+import { appendFileSync, writeFileSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { list, match, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { print } from '../terminal.js'
-import { fixedSource } from './sample.js'
+import { extraTest, fixedSource } from './sample.js'
 
 /** Slow enough to watch. */
 const PACE_MS = 350
@@ -52,7 +52,22 @@ const runTests = async (): Promise<boolean> => {
 const payersIn = (input: string): 'first' | 'last' =>
   /^A: .*\blast\b|to the last people/im.test(input) ? 'last' : 'first'
 
+const asJson = (value: object): Promise<void> => say(`\`\`\`json\n${JSON.stringify(value)}\n\`\`\``)
+
+/** In Ralph, the first round only adds a test, so that the check fails and it goes round again. */
+const ralphTasks = [{ id: 'test', title: 'Add a test for a bill of one cent' }]
+
+const ralphItem = async (input: string): Promise<void> => {
+  const isFix = input.startsWith('Your task: Make the check pass')
+  if (isFix) writeFileSync('split.js', fixedSource('first'))
+  else appendFileSync('split.test.js', extraTest)
+  await say(
+    isFix ? 'Edited split.js to share out the leftover cents.' : 'Added the test to split.test.js.',
+  )
+}
+
 const planner = async (input: string): Promise<void> => {
+  if (input.startsWith('Break this task')) return asJson({ tasks: ralphTasks })
   if (!/^A: /m.test(input)) {
     await say('split.js rounds every share down, so the remainder is never paid.')
     return callTool('ask_user', {
@@ -74,6 +89,7 @@ const planner = async (input: string): Promise<void> => {
 }
 
 const developer = async (input: string): Promise<void> => {
+  if (input.startsWith('Your task: ')) return ralphItem(input)
   if (input.includes('## reviewer ')) {
     const status = (await runTests()) ? 'complete' : 'failed'
     await say(status === 'complete' ? 'The fix is in and reviewed.' : 'The test still fails.')
@@ -93,7 +109,11 @@ const developer = async (input: string): Promise<void> => {
   })
 }
 
-const reviewer = async (): Promise<void> => {
+const reviewer = async (input: string): Promise<void> => {
+  if (input.startsWith('Review the changes'))
+    return asJson({
+      findings: (await runTests()) ? [] : [{ severity: 'serious', title: 'Make the check pass' }],
+    })
   await say(spawnSync('git', ['diff', '--stat'], { encoding: 'utf8' }).stdout.trimEnd())
   const verdict = (await runTests())
     ? 'Approved: the shares add up.'

@@ -31,6 +31,10 @@ const createSample = async (repo: string): Promise<void> => {
 }
 
 const writeAgents = async (repo: string): Promise<void> => {
+  await writeAtomically(
+    join(repo, '.baton', 'config.json'),
+    JSON.stringify({ check: 'node --test' }),
+  )
   for (const [name, job] of Object.entries(scripts))
     await saveAgent(join(repo, '.baton', 'agents', `${name}.md`), {
       name,
@@ -62,6 +66,15 @@ const addFirstTasks = async (baseUrl: string, token: string): Promise<void> => {
   )
   accepted(
     await call('createTask', { body: { description: sampleTask }, idempotencyKey: 'demo task' }),
+  )
+  const loop = { description: 'Ralph: keep going until the tests pass and the review is clean' }
+  const ralph = accepted(await call('createTask', { body: loop, idempotencyKey: 'demo ralph' }))
+  accepted(
+    await call('startTask', {
+      params: { id: ralph.id },
+      body: { workflow: 'ralph' },
+      idempotencyKey: `demo ${ralph.id}`,
+    }),
   )
   tell('This is a demo. Its agents are scripts, and no model is involved.')
 }

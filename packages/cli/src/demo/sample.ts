@@ -35,6 +35,12 @@ test('the shares add up to the bill', () => {
 })
 `
 
+export const extraTest = `
+test('one cent is paid once', () => {
+  assert.equal(splitBill(1, 2).reduce((sum, share) => sum + share), 1)
+})
+`
+
 const manifest = {
   name: 'split-bill',
   private: true,

@@ -1,16 +1,14 @@
 // What follows from a state without anyone asking.
 import type { Status } from '@baton/shared'
-import { clip, isEventStream, waiting } from '@baton/shared/internal'
+import { clip, isEventStream, liveRun, waiting } from '@baton/shared/internal'
 import type { Ending, Fact, Handoff, Intent, TaskState } from '@baton/shared/internal'
 import { handoffBarrier, turnBarrier } from './budget.js'
 import { deadlineOf } from './deadlines.js'
 import { closed, continued, hasOpenCallee, isEntry, liveHandoffs } from './handoffs.js'
 import { opened, queued, retried, takenOver } from './handoffs.js'
 import { notices, resultsText } from './prompts.js'
+import { advanceWorkflow, MAX_CRASHES, STATUS_CHARS } from './workflow.js'
 
-/** A status is in every summary, so it holds only the start of a long report. */
-const STATUS_CHARS = 4000
-const MAX_CRASHES = 3
 const FIRST_QUOTA_PAUSE_MS = 30_000
 const LONGEST_QUOTA_PAUSE_MS = 30 * 60_000
 
@@ -169,7 +167,10 @@ const advanceHandoff = (state: TaskState, handoff: Handoff, now: string): readon
 
 /** Whether queued messages have no open handoff to go to, and so need a new one. */
 export const hasMailToDeliver = (state: TaskState): boolean =>
-  state.delivering && state.queuedMessages.length > 0 && liveHandoffs(state).length === 0
+  state.delivering &&
+  state.queuedMessages.length > 0 &&
+  liveHandoffs(state).length === 0 &&
+  !liveRun(state)
 
 /** The next facts that the state forces. Empty when the task can only wait. */
 export const advance = (state: TaskState, now: string): readonly Fact[] => {
@@ -177,6 +178,7 @@ export const advance = (state: TaskState, now: string): readonly Fact[] => {
     const facts = advanceHandoff(state, handoff, now)
     if (facts.length > 0) return facts
   }
+  if (liveRun(state)) return advanceWorkflow(state)
   return state.entry && hasMailToDeliver(state) && !handoffBarrier(state)
     ? [continued(state, state.entry, null)]
     : []

@@ -1,5 +1,13 @@
 import type { Agent, Attachment, Budget, PermissionDecision, Plan, Usage } from '@baton/shared'
-import type { Ending, Fact, GraphNode, Intent, Worktree } from '@baton/shared/internal'
+import type {
+  Ending,
+  Fact,
+  FactOf,
+  GraphNode,
+  Intent,
+  JournalRecord,
+  Worktree,
+} from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 
 /** Names one turn. A command from any other attempt than the running one is refused. */
@@ -16,6 +24,15 @@ export type UserCommand =
   | Of<
       'Start',
       { agent: Agent; prompt: string | null; budget: Partial<Budget> | null; unattended?: boolean }
+    >
+  | Of<
+      'StartWorkflow',
+      {
+        run: Omit<FactOf<'WorkflowStarted'>, 'type' | 'prompt' | 'briefed'>
+        prompt: string | null
+        budget: Partial<Budget> | null
+        unattended?: boolean
+      }
     >
   | Of<'Answer', { answers: readonly string[]; questionId: string | null }>
   // `recipient` is the agent that `recipientName` names, or why it was not found.
@@ -57,7 +74,18 @@ export type TurnCommand = TurnId &
     | Of<'EndTurn', { ending: Ending; output: string; usage: Usage; snapshot: string | null }>
   )
 
+/** From the process that runs a workflow. `executor` is its attempt, and a stale one is refused. */
+export type ExecutorCommand = { readonly executor: number } & (
+  | Of<'BeginExecutor'>
+  | Of<'Journal', { records: readonly JournalRecord[] }>
+  | Of<'OpenPhase', { step: number }>
+  | Of<'RequestAgent', { request: Omit<FactOf<'AgentRequested'>, 'type'> }>
+  // With an `error`, the workflow's own code brought the process down.
+  | Of<'EndExecutor', { how: FactOf<'ExecutorEnded'>['how']; error: string | null }>
+)
+
 export type Command =
+  | ExecutorCommand
   | UserCommand
   | TurnCommand
   | Of<'NoteWorktree', { worktree: Worktree }>

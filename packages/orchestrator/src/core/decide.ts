@@ -6,6 +6,7 @@ import type { Command, Decision, Refusal } from './command.js'
 import { statusOf, workingStatus } from './status.js'
 import { decideForTurn } from './turn-rules.js'
 import { decideForUser } from './user-rules.js'
+import { decideForExecutor } from './executor-rules.js'
 
 /** The entries to append, and the state after them. */
 export interface Change {
@@ -17,6 +18,7 @@ const rule = (state: TaskState, command: Command): Decision => {
   if (command.type === 'Tick') return E.right([])
   if (command.type === 'NoteWorktree')
     return E.right([{ type: 'WorktreeCreated', ...command.worktree }])
+  if ('executor' in command) return decideForExecutor(state, command)
   return 'attempt' in command ? decideForTurn(state, command) : decideForUser(state, command)
 }
 

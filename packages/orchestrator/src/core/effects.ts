@@ -3,6 +3,7 @@ import { turnBarrier } from './budget.js'
 import type { TurnId } from './command.js'
 import { deadlineOf } from './deadlines.js'
 import { liveHandoffs } from './handoffs.js'
+import { executorDue } from './workflow.js'
 
 /** Something that the runtime must be doing. It keeps its `id` for as long as it is due. */
 export type Effect =
@@ -12,6 +13,12 @@ export type Effect =
       /** `due`: not begun. `running`: begun, perhaps by a server that died. `stop`: end it. */
       readonly stage: 'due' | 'running' | 'stop'
     })
+  | {
+      readonly type: 'RunWorkflow'
+      readonly id: string
+      readonly attempt: number
+      readonly stage: 'due' | 'running' | 'stop'
+    }
   | { readonly type: 'Wake'; readonly id: string; readonly atMs: number }
 
 const runTurn = ({ index, attempt, step, abandoned, stopReason }: Handoff): Effect => {
@@ -25,10 +32,18 @@ const turnHolder = (state: TaskState): Handoff | undefined =>
   state.open.find(({ step }) => step.type === 'running') ??
   (turnBarrier(state) ? undefined : liveHandoffs(state).find(({ step }) => step.type === 'queued'))
 
+const runWorkflow = (state: TaskState): readonly Effect[] => {
+  const { executor } = state
+  if (executor.stage === 'none' && !executorDue(state)) return []
+  const attempt = executor.attempt + Number(executor.stage === 'none')
+  const stage = ({ none: 'due', running: 'running', stale: 'stop' } as const)[executor.stage]
+  return [{ type: 'RunWorkflow', id: `workflow:${attempt}`, attempt, stage }]
+}
+
 export const dueEffects = (state: TaskState): readonly Effect[] => {
   const holder = turnHolder(state)
   const wakes = state.open
     .flatMap((handoff) => deadlineOf(state, handoff) ?? [])
     .map(({ atMs }): Effect => ({ type: 'Wake', id: `wake:${atMs}`, atMs }))
-  return holder ? [runTurn(holder), ...wakes] : wakes
+  return [...(holder ? [runTurn(holder)] : []), ...runWorkflow(state), ...wakes]
 }

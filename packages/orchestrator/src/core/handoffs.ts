@@ -53,6 +53,8 @@ export const opened = (state: TaskState, job: Job): FactOf<'HandoffOpened'> => (
   delivered: job.delivered ?? 0,
   continues: null,
   session: null,
+  call: null,
+  phaseIndex: openHandoff(state, job.parentIndex ?? null)?.phaseIndex ?? null,
   triedAgents: [],
 })
 
@@ -86,6 +88,21 @@ const unheard = ({ results, intents }: Handoff): string => {
   )
 }
 
+const isSameAgent = (a: Agent, b: Agent): boolean => a.name === b.name && a.provider === b.provider
+
+/** Joins a new handoff to an earlier one's conversation: in the program if it can, else by a recap. */
+export const carryingOn = (
+  fresh: FactOf<'HandoffOpened'>,
+  earlier: Handoff,
+): FactOf<'HandoffOpened'> => {
+  const joined = { ...fresh, continues: earlier.index }
+  if (isEventStream(fresh.agent)) return { ...joined, instructions: contextOf(earlier.dialogue) }
+  // A program keeps the system prompt that its conversation began with.
+  return earlier.session && isSameAgent(fresh.agent, earlier.agent)
+    ? { ...joined, session: earlier.session, instructions: earlier.record.instructions }
+    : { ...joined, recap: recapFor(fresh.agent, earlier, fresh.news) }
+}
+
 /** An event-stream program runs once for each message, and again for the last one on a resume. */
 const nextRun = (
   state: TaskState,
@@ -99,9 +116,7 @@ const nextRun = (
     prompt: message ?? earlier?.request ?? state.description,
     delivered: Number(message !== undefined),
   })
-  return earlier && sameAgent
-    ? { ...run, continues: earlier.index, instructions: contextOf(earlier.dialogue) }
-    : run
+  return earlier && sameAgent ? carryingOn(run, earlier) : run
 }
 
 /** A new handoff that carries on the conversation of the agent that the user last started. */
@@ -112,7 +127,7 @@ export const continued = (
 ): FactOf<'HandoffOpened'> => {
   const sameRole = (handoff: Handoff): boolean => handoff.role === role
   const earlier = state.open.findLast(sameRole) ?? findNewest(state.closed, sameRole)
-  const sameAgent = earlier?.agent.name === agent.name && earlier.agent.provider === agent.provider
+  const sameAgent = earlier !== null && isSameAgent(earlier.agent, agent)
   if (isEventStream(agent)) return nextRun(state, { agent, role }, earlier, sameAgent)
   const session = sameAgent ? earlier.session : null
   const wasCutShort = earlier !== null && earlier.record.outcome !== 'finished'
@@ -120,11 +135,7 @@ export const continued = (
     earlier && session && wasCutShort ? withRequest(notice ?? notices.cutShort, earlier) : notice
   const prompt = paragraphs(lead, earlier && unheard(earlier), fromUser(state, earlier))
   const fresh = opened(state, { agent, role, prompt, delivered: state.queuedMessages.length })
-  if (!earlier) return fresh
-  return session
-    ? // A program keeps the system prompt that its conversation began with.
-      { ...fresh, continues: earlier.index, session, instructions: earlier.record.instructions }
-    : { ...fresh, continues: earlier.index, recap: recapFor(agent, earlier, prompt) }
+  return earlier ? carryingOn(fresh, earlier) : fresh
 }
 
 /** The next turn of a handoff. The agent that the user started also gets their queued messages. */
@@ -184,6 +195,12 @@ export const takenOver = (state: TaskState, old: Handoff, agent: Agent): readonl
     ...(role === 'lead' || role === 'planner'
       ? [{ type: 'AgentChosen', role, agent } as const]
       : []),
-    { ...opened(state, { agent, role, prompt, parentIndex }), ...history, triedAgents },
+    {
+      ...opened(state, { agent, role, prompt, parentIndex }),
+      ...history,
+      triedAgents,
+      call: old.call,
+      phaseIndex: old.phaseIndex,
+    },
   ]
 }

@@ -68,7 +68,7 @@ Call report_completion when the job is over; until then the task stays open. To 
   callee: `${askUser}
 ${working}
 
-Another agent gave you this job, and your last message is what it reads. So call report_completion first, then end with a message that holds your whole result.`,
+Another agent or a workflow gave you this job, and your last message is what it reads. So call report_completion first, then end with a message that holds your whole result.`,
 }
 
 /** `briefed` says that the prompt already tells what the task is. */

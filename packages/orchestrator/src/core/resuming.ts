@@ -3,7 +3,7 @@ import type { Agent } from '@baton/shared'
 import type { Handoff, TaskState } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { handoffBarrier, turnBarrier } from './budget.js'
-import type { CommandOf, Decision } from './command.js'
+import { refuse, type CommandOf, type Decision } from './command.js'
 import { given, unless } from './guards.js'
 import { continued, liveHandoffs, retried, takenOver } from './handoffs.js'
 import { notices } from './prompts.js'
@@ -47,8 +47,24 @@ export const resume = (
 ): Decision => {
   const [state, raised] = withBudget(earlier, budget)
   const facts = [...raised, { type: 'Resumed' } as const]
-  const innermost = liveHandoffs(state).at(-1)
-  if (innermost) return after(facts, resumeOpen(state, innermost, takeover))
+  const live = liveHandoffs(state)
+  const stuck =
+    live.findLast(({ step }) => step.type === 'paused') ??
+    live.findLast(({ step }) => step.type !== 'running' && step.type !== 'asking')
+  const run = state.workflow
+  if (run && run.stage !== 'over') {
+    const more = [...facts, { type: 'WorkflowResumed' } as const]
+    if (stuck) return after(more, resumeOpen(state, stuck, takeover))
+    if (takeover)
+      return refuse(
+        'unusable',
+        `A workflow keeps its agents. Resume ${run.name} without agentName, or start it afresh.`,
+      )
+    return given([unless(run.requests.length > 0 ? handoffBarrier(state) : null)], () =>
+      E.right(more),
+    )
+  }
+  if (stuck) return after(facts, resumeOpen(state, stuck, takeover))
   const agent = takeover ? E.right(takeover) : recipient
   return E.isLeft(agent) ? agent : after(facts, resumeClosed(state, agent.right))
 }

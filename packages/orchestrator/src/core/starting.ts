@@ -4,7 +4,7 @@ import { defaultAgentName, type Fact, type TaskState } from '@baton/shared/inter
 import * as E from 'fp-ts/lib/Either.js'
 import { handoffsSpent, raise, recordFull } from './budget.js'
 import type { CommandOf, Decision } from './command.js'
-import { fitsProgram, given, unless } from './guards.js'
+import { fitsProgram, fitsPrompt, given, unless } from './guards.js'
 import { opened } from './handoffs.js'
 import { brief, paragraphs } from './prompts.js'
 
@@ -46,10 +46,28 @@ export const begin = (
 export const after = (facts: readonly Fact[], decision: Decision): Decision =>
   E.map((later: readonly Fact[]) => [...facts, ...later])(decision)
 
-export const start = (earlier: TaskState, command: CommandOf<'Start'>): Decision => {
+const beginWorkflow = (
+  state: TaskState,
+  { run, prompt: asked }: CommandOf<'StartWorkflow'>,
+): Decision => {
+  const prompt = asked ?? brief(state)
+  return given([fitsPrompt('The prompt', prompt), unless(recordFull(state))], () =>
+    E.right([{ type: 'WorkflowStarted', ...run, prompt, briefed: asked === null }]),
+  )
+}
+
+export const start = (
+  earlier: TaskState,
+  command: CommandOf<'Start' | 'StartWorkflow'>,
+): Decision => {
   const [state, facts] = withBudget(earlier, command.budget)
   const unattended = command.unattended ?? false
   const mode: Fact[] =
     unattended === state.unattended ? [] : [{ type: 'UnattendedSet', unattended }]
-  return after([...facts, ...mode], begin(state, 'lead', command.agent, command.prompt))
+  return after(
+    [...facts, ...mode],
+    command.type === 'Start'
+      ? begin(state, 'lead', command.agent, command.prompt)
+      : beginWorkflow(state, command),
+  )
 }

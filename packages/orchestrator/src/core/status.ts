@@ -1,9 +1,10 @@
 import type { Status } from '@baton/shared'
-import { clip, pendingPermissions, waiting } from '@baton/shared/internal'
+import { clip, liveRun, pendingPermissions, waiting } from '@baton/shared/internal'
 import type { Handoff, TaskState } from '@baton/shared/internal'
 import { hasMailToDeliver } from './advance.js'
 import { handoffBarrier, turnBarrier } from './budget.js'
 import { hasOpenCallee, liveHandoffs } from './handoffs.js'
+import { workflowWait } from './workflow.js'
 
 const DETAIL_CHARS = 2000
 
@@ -36,14 +37,18 @@ const waitOf = (state: TaskState, handoff: Handoff): Status | null => {
 const urgency = (status: Status): number =>
   status.type === 'waiting' ? (status.reason === 'quota' ? 0 : 1) : 2
 
-export const workingStatus = ({ entry }: TaskState): Status =>
-  entry?.role === 'planner' ? { type: 'planning', agentName: entry.agent.name } : { type: 'active' }
+export const workingStatus = ({ entry, workflow }: TaskState): Status =>
+  entry?.role === 'planner' && workflow?.stage !== 'live'
+    ? { type: 'planning', agentName: entry.agent.name }
+    : { type: 'active' }
 
 /** The status follows from the open handoffs, and what needs the user comes first. */
 export const statusOf = (state: TaskState): Status => {
   const live = liveHandoffs(state)
-  if (live.length === 0)
+  if (live.length === 0 && !liveRun(state))
     return (hasMailToDeliver(state) && overBudget(handoffBarrier(state))) || state.resting
-  const waits = live.flatMap((handoff) => waitOf(state, handoff) ?? [])
+  const waits = [...live.map((handoff) => waitOf(state, handoff)), workflowWait(state)].flatMap(
+    (wait) => wait ?? [],
+  )
   return waits.toSorted((a, b) => urgency(b) - urgency(a))[0] ?? workingStatus(state)
 }

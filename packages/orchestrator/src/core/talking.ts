@@ -1,11 +1,5 @@
 // The user's answers and messages.
-import {
-  isEventStream,
-  plural,
-  type Fact,
-  type Handoff,
-  type TaskState,
-} from '@baton/shared/internal'
+import { isEventStream, liveRun, plural, type Fact, type TaskState } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { recordFull } from './budget.js'
 import { refuse, type CommandOf, type Decision } from './command.js'
@@ -13,56 +7,70 @@ import { fitsProgram, fitsPrompt, given, unless } from './guards.js'
 import { liveHandoffs, queued, retried } from './handoffs.js'
 import { answersText } from './prompts.js'
 import { after, begin, conversationOf } from './starting.js'
+import type { Status } from '@baton/shared'
 
-const asker = (state: TaskState): Handoff | undefined =>
-  liveHandoffs(state).find(({ step }) => step.type === 'asking')
+type Asking = Extract<Status, { type: 'awaiting_input' }>
 
+/** Answers the question that the status shows, whether an agent's or a workflow's. */
 const submitAnswers = (
   state: TaskState,
-  handoff: Handoff,
+  { questionId, questions }: Asking,
   answers: readonly string[],
 ): Decision => {
-  if (handoff.step.type !== 'asking') return refuse('conflict', 'No question is open.')
-  const { questionId, questions } = handoff.step
   const text = answersText({ questions, answers })
-  return given([fitsPrompt('The answer', text)], () =>
-    E.right([
-      { type: 'AnswersSubmitted', handoffIndex: handoff.index, questionId, answers },
-      queued(state, handoff, 'answers', text),
-    ]),
+  const handoff = liveHandoffs(state).find(
+    ({ step }) => step.type === 'asking' && step.questionId === questionId,
   )
+  const asked = liveRun(state)?.questions.find((it) => it.questionId === questionId)
+  return given([fitsPrompt('The answer', text)], () => {
+    if (handoff)
+      return E.right([
+        { type: 'AnswersSubmitted', handoffIndex: handoff.index, questionId, answers },
+        queued(state, handoff, 'answers', text),
+      ])
+    return asked
+      ? E.right([
+          {
+            type: 'Journaled',
+            record: { type: 'Answered', step: asked.step, key: asked.key, answers },
+            phaseIndex: null,
+          },
+        ])
+      : refuse('conflict', 'No question is open.')
+  })
 }
 
 export const answer = (
   state: TaskState,
   { answers, questionId }: CommandOf<'Answer'>,
 ): Decision => {
-  const handoff = asker(state)
-  if (handoff?.step.type !== 'asking') return refuse('conflict', 'No question is open.')
-  const { step } = handoff
-  if (questionId !== null && questionId !== step.questionId)
+  const { status } = state
+  if (status.type !== 'awaiting_input') return refuse('conflict', 'No question is open.')
+  if (questionId !== null && questionId !== status.questionId)
     return refuse(
       'conflict',
-      `questionId "${questionId}" is stale. The open one is "${step.questionId}".`,
+      `questionId "${questionId}" is stale. The open one is "${status.questionId}".`,
     )
-  return answers.length === step.questions.length
-    ? submitAnswers(state, handoff, answers)
+  return answers.length === status.questions.length
+    ? submitAnswers(state, status, answers)
     : refuse(
         'unusable',
-        `answers must hold ${plural(step.questions.length, 'item')}, one for each question, not ${answers.length}.`,
+        `answers must hold ${plural(status.questions.length, 'item')}, one for each question, not ${answers.length}.`,
       )
 }
 
 /** A message cannot settle these waits. */
-const isBlocked = ({ status }: TaskState): boolean =>
-  status.type === 'waiting' && (status.reason === 'permission' || status.reason === 'budget')
+const isBlocked = ({ status, workflow }: TaskState): boolean =>
+  status.type === 'waiting' &&
+  (['permission', 'budget'].includes(status.reason) ||
+    (status.reason === 'interrupted' && workflow?.stage === 'live'))
 
 export const sendMessage = (
   earlier: TaskState,
   { text, recipient }: CommandOf<'SendMessage'>,
 ): Decision => {
-  const asking = asker(earlier)
-  if (asking) return submitAnswers(earlier, asking, [text])
+  if (earlier.status.type === 'awaiting_input')
+    return submitAnswers(earlier, earlier.status, [text])
   const describes = earlier.isChat && earlier.handoffCount === 0
   const queuedMessages = [...earlier.queuedMessages, text]
   const state = { ...earlier, queuedMessages, description: describes ? text : earlier.description }
@@ -78,6 +86,10 @@ export const sendMessage = (
       ? fitsProgram('text', text, conversation.agent)
       : fitsPrompt('text, with the messages queued before it,', queuedMessages.join(''))
   return given([fits, unless(recordFull(state))], () => {
+    if (liveRun(state))
+      return E.isLeft(recipient)
+        ? recipient
+        : E.right([{ type: 'AgentChosen', role: 'lead', agent: recipient.right }, ...sent])
     if (live.length > 0)
       return E.right([...sent, ...stuck.map((it) => retried(state, it, 'restart'))])
     if (E.isLeft(recipient)) return recipient

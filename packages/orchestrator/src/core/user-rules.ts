@@ -59,6 +59,7 @@ export const decideForUser = (state: TaskState, command: UserCommand): Decision 
         () => E.right([{ type: 'PlanSet', plan: command.plan, handoffIndex: null }]),
       )
     case 'Start':
+    case 'StartWorkflow':
       return given([allowed(state, 'start')], () => start(state, command))
     case 'Answer':
       return given([allowed(state, 'answer')], () => answer(state, command))

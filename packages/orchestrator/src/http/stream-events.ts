@@ -1,9 +1,10 @@
 // Turns rows of the log into the events that followers see.
 import type { KnownStreamEvent } from '@baton/shared'
-import { findHandoff, toHistoryEvent, toRecord, type Fact } from '@baton/shared/internal'
+import { findHandoff, findPhase, toHistoryEvent, toRecord, type Fact } from '@baton/shared/internal'
 import type { LogRow } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Services } from '../runtime/services.js'
+import { phaseData } from '../workflows/phase-data.js'
 
 /** A row gives up to this many events. Each has a fixed place, so its id is the same for all. */
 export const IDS_PER_ROW = 4
@@ -46,6 +47,14 @@ export const eventsOf = async (
   }
   const history = detailed ? toHistoryEvent(row.entry) : null
   if (history) events.push({ id: id + 1, taskId, kind: 'history', data: history })
+  const phaseIndex = detailed && 'phaseIndex' in fact ? fact.phaseIndex : null
+  const current = phaseIndex === null ? null : await tasks.read(taskId)
+  const phase =
+    current && E.isRight(current) && phaseIndex !== null
+      ? findPhase(current.right, phaseIndex)
+      : null
+  if (phase)
+    events.push({ id: id + 2, taskId, kind: 'phase', data: await phaseData(store, taskId, phase) })
   const summary = visible ? await store.readSummary(taskId) : null
   if (summary) events.push({ id: id + 3, taskId, kind: 'task', data: summary })
   return events

@@ -54,9 +54,9 @@ const snapshot = async (
   }
 }
 
-const prepareWorktree = async (
+export const prepareWorktree = async (
   { workspace, tasks, store }: Services,
-  { state, signal }: Job,
+  { state, signal }: Pick<Job, 'state' | 'signal'>,
 ): Promise<Worktree> => {
   const worktree = state.worktree ?? (await workspace.create(state, signal))
   if (state.worktree) await workspace.restore(state.repo, worktree, state.lastSnapshot)
@@ -96,7 +96,7 @@ const runProgram = async (
     trustedRepo: await services.agents.isTrusted(state.repo),
     mcp: { url: services.mcpUrl, token },
   }
-  const caller = { ...turn, taskId: state.id, role }
+  const caller = { ...turn, taskId: state.id, role, phaseIndex: handoff.phaseIndex }
   const host = openTurnHost(services, { caller, slot, signal, silenceSeconds })
   services.callers.set(token, caller)
   try {

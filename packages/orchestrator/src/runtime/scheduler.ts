@@ -5,6 +5,7 @@ import { dueEffects, type Effect } from '../core/effects.js'
 import { keyedQueue } from './keyed-queue.js'
 import { performTurn, reportLostTurn, type Deliver } from './perform-turn.js'
 import type { Services } from './services.js'
+import { performWorkflow } from '../workflows/perform-workflow.js'
 
 const RETRY_MS = 2000
 /** Timers stand still while a laptop sleeps, so a long wait looks at the clock this often. */
@@ -53,6 +54,16 @@ export const startScheduler = async (services: Services): Promise<Scheduler> => 
         await pause(Math.min(effect.atMs - Date.now(), LONGEST_SLEEP_MS), signal)
       return signal.aborted ? undefined : deliver({ type: 'Tick' })
     }
+    if (effect.type === 'RunWorkflow')
+      return effect.stage === 'due'
+        ? performWorkflow(services, {
+            state,
+            executor: effect.attempt,
+            signal,
+            deliver,
+            inWorktree,
+          })
+        : deliver({ type: 'EndExecutor', executor: effect.attempt, how: 'crashed', error: null })
     const turn = { handoffIndex: effect.handoffIndex, attempt: effect.attempt }
     const run = effect.stage === 'due' ? performTurn : reportLostTurn
     return inWorktree(state.id, () => run(services, { state, turn, signal, deliver }))
@@ -86,7 +97,7 @@ export const startScheduler = async (services: Services): Promise<Scheduler> => 
     const due = dueEffects(state)
     for (const [id, { controller }] of performing.get(state.id) ?? []) {
       const effect = due.find((it) => it.id === id)
-      if (!effect || (effect.type === 'RunTurn' && effect.stage === 'stop')) controller.abort()
+      if (!effect || (effect.type !== 'Wake' && effect.stage === 'stop')) controller.abort()
     }
     for (const effect of due) if (!performing.get(state.id)?.has(effect.id)) begin(state, effect)
   }

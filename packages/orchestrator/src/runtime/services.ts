@@ -7,11 +7,13 @@ import type { ActivityWriter } from './activity-writer.js'
 import type { AgentDirectory } from './agent-directory.js'
 import type { Dispatcher } from './dispatcher.js'
 import type { Tasks } from './tasks.js'
+import type { WorkflowDirectory } from '../workflows/directory.js'
 
 /** The turn that an agent's token stands for. */
 export interface Caller extends TurnId {
   readonly taskId: string
   readonly role: Role
+  readonly phaseIndex: number | null
 }
 
 /** Everything through which the runtime and the servers reach the world. */
@@ -19,6 +21,7 @@ export interface Services {
   readonly store: Store
   readonly tasks: Tasks
   readonly agents: AgentDirectory
+  readonly workflows: WorkflowDirectory
   readonly workspace: Workspace
   readonly dispatcher: Dispatcher
   readonly activity: ActivityWriter

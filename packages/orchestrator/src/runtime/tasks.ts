@@ -1,4 +1,11 @@
-import { evolve, foldTask, initialState, toSummary } from '@baton/shared/internal'
+import {
+  evolve,
+  foldTask,
+  handoffMarker,
+  initialState,
+  isBusy,
+  toSummary,
+} from '@baton/shared/internal'
 import type { FactOf, TaskState } from '@baton/shared/internal'
 import type { Commit, Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
@@ -6,7 +13,7 @@ import { refuse, type Command, type Refusal } from '../core/command.js'
 import { decide, type Change } from '../core/decide.js'
 import { keyedQueue } from './keyed-queue.js'
 
-/** How many tasks with no open handoff stay folded in memory. */
+/** How many tasks that are not busy stay folded in memory. */
 const IDLE_STATES = 16
 
 export type Outcome<A = TaskState> = E.Either<Refusal, A>
@@ -41,7 +48,7 @@ export const createTasks = (store: Store, now: () => string): Tasks => {
 
   const remember = (state: TaskState): void => {
     forget(state.id)
-    const cache = state.open.length > 0 ? busy : idle
+    const cache = isBusy(state) ? busy : idle
     cache.set(state.id, state)
     for (const id of [...idle.keys()].slice(0, -IDLE_STATES)) idle.delete(id)
   }
@@ -60,7 +67,10 @@ export const createTasks = (store: Store, now: () => string): Tasks => {
   const commit = async (change: Change, extras?: Extras): Promise<boolean> => {
     const { entries, state } = change
     if (entries.length === 0 && !extras?.request) return true
-    const result = await store.append({ summary: toSummary(state), entries, ...extras })
+    const activity = entries
+      .flatMap((entry) => handoffMarker(state, entry) ?? [])
+      .map((event) => ({ ...event, taskId: state.id }))
+    const result = await store.append({ summary: toSummary(state), entries, activity, ...extras })
     if (result === 'conflict') return false
     remember(state)
     for (const listener of [...listeners]) listener(change)

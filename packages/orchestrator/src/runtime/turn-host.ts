@@ -99,7 +99,13 @@ export const openTurnHost = (
   return {
     signal: stop,
     emit: (event) =>
-      activity.add({ handoffIndex, ...event, taskId, phaseIndex: null, timestamp: now() }),
+      activity.add({
+        handoffIndex,
+        ...event,
+        taskId,
+        phaseIndex: caller.phaseIndex,
+        timestamp: now(),
+      }),
     room: activity.room,
     heard,
     session: (session) => tell({ type: 'NoteSession', ...turn, session }),

@@ -6,6 +6,7 @@ import { releaseWorktree, type Release } from './release.js'
 import { scratchRepository } from './repository.js'
 import { takeSnapshot } from './snapshot.js'
 import { createWorktree, isIntact, restoreWorktree } from './worktree.js'
+import { askGit } from './git.js'
 
 /** Tasks' files. A function rejects with a message for the user when git fails. */
 export interface Workspace {
@@ -14,6 +15,8 @@ export interface Workspace {
   readonly restore: typeof restoreWorktree
   readonly placeAttachments: typeof placeAttachments
   readonly snapshot: typeof takeSnapshot
+  /** Whether two snapshots differ in any file. */
+  readonly differ: (repo: string, before: string, after: string) => Promise<boolean>
   readonly release: (task: TaskState) => Promise<Release>
 }
 
@@ -31,6 +34,8 @@ export const gitWorkspace = (dataDir: string): Workspace => {
         : inRepo(repo, () => restoreWorktree(repo, worktree, snapshot)),
     placeAttachments,
     snapshot: takeSnapshot,
+    differ: async (repo, before, after) =>
+      (await askGit(repo, ['diff-tree', '--quiet', before, after])) === null,
     release: (task) => inRepo(task.repo, () => releaseWorktree(task)),
   }
 }

@@ -12,6 +12,7 @@ import { Task, TaskSummary } from '../records/task.js'
 import { budgetFields } from '../records/usage.js'
 import { Bytes, Nothing, pageFields, paging, route } from './route.js'
 import { Conversation } from '../records/conversation.js'
+import { PhaseData, WorkflowInfo } from '../records/workflow.js'
 
 const both = <A extends t.Props, B extends t.Props>(
   needed: A,
@@ -60,7 +61,14 @@ export const routes = {
   }),
   putPlan: route('PUT', '/tasks/:id/plan', 'Set the plan', { body: Plan, reply: Task }),
   startTask: route('POST', '/tasks/:id/start', 'Start the task', {
-    body: optionals({ agentName, prompt: nullable(Text), budget, unattended: t.boolean }),
+    body: optionals({
+      agentName,
+      workflow: nullable(Text),
+      agents: nullable(t.record(t.string, Text, 'an object of agent names')),
+      prompt: nullable(Text),
+      budget,
+      unattended: t.boolean,
+    }),
     reply: Task,
   }),
   answer: route('POST', '/tasks/:id/answers', 'Answer the open questions', {
@@ -90,6 +98,10 @@ export const routes = {
   history: route('GET', '/tasks/:id/history', 'List what happened, oldest first', {
     query: optionals(paging),
     reply: struct(pageFields(HistoryEvent)),
+  }),
+  phases: route('GET', '/tasks/:id/phases', "List a workflow's phases", {
+    query: optionals(paging),
+    reply: struct(pageFields(PhaseData)),
   }),
   conversation: route('GET', '/tasks/:id/conversation', 'Read the task as a chat', {
     query: optionals({ after: fromQuery(Count) }),
@@ -132,6 +144,11 @@ export const routes = {
   deleteAgent: route('DELETE', '/agents/:name', "Delete an agent's file", {
     query: inRepo,
     reply: Nothing,
+  }),
+
+  listWorkflows: route('GET', '/workflows', 'List workflows, and the files that did not load', {
+    query: inRepo,
+    reply: struct({ ...pageFields(WorkflowInfo), skipped: list(SkippedFile) }),
   }),
 
   inspectRepo: route('GET', '/repo', 'Describe the repository that holds a folder', {

@@ -30,10 +30,10 @@ const promptTo = (state: TaskState, handoff: Handoff): Said => {
   const caller = parentIndex === null ? null : findHandoff(state, parentIndex)?.record.agentName
   return {
     pane: 'collaboration',
-    role: caller ? 'agent' : 'user',
+    role: caller || handoff.call ? 'agent' : 'user',
     kind: 'prompt',
     text: input,
-    agentName: caller ?? null,
+    agentName: caller ?? (handoff.call && state.workflow?.name) ?? null,
     to: agentName,
     handoffIndex: handoff.index,
   }
@@ -73,8 +73,24 @@ const needOf = (state: TaskState, status: Status): Said | null => {
   return isNews ? { ...said, kind: 'notice', text: status.detail ?? status.reason } : null
 }
 
+const fromWorkflow = (
+  { workflow }: TaskState,
+  { record, phaseIndex }: FactOf<'Journaled'>,
+): Said | null => {
+  const said = { pane: 'conversation', role: 'agent', agentName: workflow?.name ?? null } as const
+  if (record.type === 'Answered') return fromUser('answer', record.answers.join('\n'))
+  if (record.type === 'Asked')
+    return { ...said, kind: 'question', text: record.questions.join('\n\n') }
+  return record.type === 'StepFinished' && record.message && phaseIndex !== null
+    ? { ...said, kind: 'phase', text: record.message }
+    : null
+}
+
 const saidIn = (state: TaskState, { fact }: Entry): Said | null => {
   if (fact.type === 'MessageSent') return fromUser('message', fact.text)
+  if (fact.type === 'WorkflowStarted')
+    return fromUser('message', fact.briefed ? state.description : fact.prompt)
+  if (fact.type === 'Journaled') return fromWorkflow(state, fact)
   if (fact.type === 'StatusChanged') return needOf(state, fact.status)
   if (fact.type === 'AnswersSubmitted') return fromUser('answer', fact.answers.join('\n'))
   const handoff =
@@ -108,7 +124,7 @@ const saidIn = (state: TaskState, { fact }: Entry): Said | null => {
         ? from(handoff, 'reply', fact.output)
         : from(handoff, 'error', [fact.output, fact.error].filter(Boolean).join('\n\n'))
     case 'HandoffClosed':
-      return fact.error !== null && handoff.role === 'callee'
+      return fact.error !== null && !['lead', 'planner'].includes(handoff.role)
         ? from(handoff, 'error', fact.error)
         : null
     case 'IntentRecorded':

@@ -26,11 +26,16 @@ export const toJsonSchema = (codec: t.Mixed): JsonSchema => {
   if (codec instanceof t.UnknownType) return {}
   if (codec instanceof t.AnyDictionaryType) return { type: 'object' }
   if (codec instanceof t.LiteralType) return { const: codec.value }
-  if (codec instanceof t.ReadonlyType || codec instanceof t.ExactType)
+  if (codec instanceof t.KeyofType) return { enum: Object.keys(codec.keys) }
+  if (
+    codec instanceof t.ReadonlyType ||
+    codec instanceof t.ExactType ||
+    codec instanceof t.RefinementType
+  )
     return toJsonSchema(codec.type)
   if (codec instanceof t.InterfaceType) return objectSchema(codec.props, false)
   if (codec instanceof t.PartialType) return objectSchema(codec.props, true)
-  if (codec instanceof t.ReadonlyArrayType)
+  if (codec instanceof t.ReadonlyArrayType || codec instanceof t.ArrayType)
     return { type: 'array', items: toJsonSchema(codec.type) }
   if (codec instanceof t.DictionaryType)
     return { type: 'object', additionalProperties: toJsonSchema(codec.codomain) }

@@ -38,6 +38,8 @@ export const newHandoff = (
   role: fact.role,
   agent: fact.agent,
   depth: parent ? parent.depth + 1 : 0,
+  call: fact.call,
+  phaseIndex: fact.phaseIndex,
   step: { type: 'queued' },
   attempt: 0,
   session: fact.session,

@@ -27,7 +27,16 @@ export const startNode = (state: TaskState, fact: FactOf<'NodeStarted'>, at: str
   } as const
   const prompt = { instructions: '', recap: '', news: fact.input, delivered: 0, briefed: false }
   const made = newHandoff(
-    { type: 'HandoffOpened', ...job, ...prompt, continues: null, session: null, triedAgents: [] },
+    {
+      type: 'HandoffOpened',
+      ...job,
+      ...prompt,
+      continues: null,
+      session: null,
+      triedAgents: [],
+      call: null,
+      phaseIndex: owner.phaseIndex,
+    },
     owner,
     null,
   )

@@ -5,6 +5,7 @@ import type { Entry, Fact, FactOf } from './fact.js'
 import { push } from './stack.js'
 import { findHandoff, openHandoff, type Handoff, type TaskState } from './state.js'
 import { startNode, stopNode } from './evolve-node.js'
+import { evolveWorkflow } from './evolve-workflow.js'
 
 export const initialState = ({ seq, at, fact }: Entry<FactOf<'TaskCreated'>>): TaskState => ({
   id: fact.id,
@@ -27,6 +28,10 @@ export const initialState = ({ seq, at, fact }: Entry<FactOf<'TaskCreated'>>): T
   nodes: [],
   handoffCount: 0,
   nodeCount: 0,
+  workflow: null,
+  executor: { attempt: 0, stage: 'none' },
+  pastPhases: null,
+  phaseCount: 0,
   exchanges: null,
   queuedMessages: [],
   delivering: false,
@@ -127,6 +132,13 @@ const apply = (state: TaskState, fact: Fact, at: string): TaskState => {
   switch (fact.type) {
     case 'TaskCreated':
     case 'Resumed':
+    case 'WorkflowStarted':
+    case 'WorkflowResumed':
+    case 'ExecutorStarted':
+    case 'ExecutorEnded':
+    case 'Journaled':
+    case 'PhaseOpened':
+    case 'AgentRequested':
       return state
     case 'TaskDescribed':
       return { ...state, description: fact.description }
@@ -174,10 +186,10 @@ const apply = (state: TaskState, fact: Fact, at: string): TaskState => {
   }
 }
 
-export const evolve = (state: TaskState, { seq, at, fact }: Entry): TaskState => ({
-  ...apply(state, fact, at),
-  seq,
-  updatedAt: at,
+export const evolve = (state: TaskState, entry: Entry): TaskState => ({
+  ...evolveWorkflow(apply(state, entry.fact, entry.at), entry),
+  seq: entry.seq,
+  updatedAt: entry.at,
 })
 
 /** The state after a task's whole log, or null when the log does not begin with its creation. */

@@ -8,13 +8,15 @@ import { Plan } from '../records/plan.js'
 import { Status } from '../records/status.js'
 import { Attachment, Base } from '../records/task.js'
 import { Budget, Usage } from '../records/usage.js'
+import { Graph } from '../records/workflow.js'
+import { JournalRecord } from './journal.js'
 
 /**
- * `planner` and `lead` were asked by the user, and a `callee` by another agent. A `node` is an agent
+ * `planner` and `lead` were asked by the user, a `callee` by another agent, and a `step` by a workflow. A `node` is an agent
  * inside an event-stream program, which Baton records but does not run; `entry_node` is the one that
  * talks with the user.
  */
-export const Role = oneOf('planner', 'lead', 'callee', 'node', 'entry_node')
+export const Role = oneOf('planner', 'lead', 'callee', 'step', 'node', 'entry_node')
 export type Role = t.TypeOf<typeof Role>
 
 /** A tool call that decides what follows the turn. */
@@ -45,8 +47,14 @@ export type Ending = t.TypeOf<typeof Ending>
 export const GraphNode = struct({ id: t.string, name: t.string })
 export type GraphNode = t.TypeOf<typeof GraphNode>
 
+/** Names one call of `runAgent`, the same each time that its step runs. */
+export const Call = struct({ step: Count, key: t.string })
+export type Call = t.TypeOf<typeof Call>
+
 export const StopReason = oneOf('budget', 'restart', 'grace')
 export type StopReason = t.TypeOf<typeof StopReason>
+
+export const ExecutorEnding = oneOf('idle', 'stopped', 'crashed')
 
 const handoffIndex = Count
 const flag = withDefault(t.boolean, false)
@@ -93,6 +101,9 @@ export const Fact = t.union(
       /** The handoff whose conversation this one carries on. */
       continues: nullable(Count),
       session: nullable(t.string),
+      /** The workflow's call that it answers. */
+      call: nullable(Call),
+      phaseIndex: nullable(Count),
       /** The agents that had this same job before. */
       triedAgents: list(t.string),
     }),
@@ -153,6 +164,28 @@ export const Fact = t.union(
       output: t.string,
       /** True when the program said that the node which talks with the user has stopped. */
       awaitsUser: t.boolean,
+    }),
+    tagged('WorkflowStarted', {
+      name: t.string,
+      /** The hash of its code, as the store keeps it. */
+      bundle: t.string,
+      graph: Graph,
+      prompt: t.string,
+      briefed: t.boolean,
+      /** The agent for each role. */
+      cast: t.record(t.string, t.string),
+      config: nullable(t.UnknownRecord),
+    }),
+    tagged('WorkflowResumed', {}),
+    tagged('ExecutorStarted', { attempt: Count }),
+    tagged('ExecutorEnded', { how: ExecutorEnding }),
+    tagged('Journaled', { record: JournalRecord, phaseIndex: nullable(Count) }),
+    tagged('PhaseOpened', { step: Count, phaseIndex: Count }),
+    tagged('AgentRequested', {
+      call: Call,
+      agent: Agent,
+      prompt: t.string,
+      continues: nullable(Count),
     }),
     // The work is over, for now. Any handoff that is still open is abandoned.
     tagged('TaskSettled', { status: Status }),

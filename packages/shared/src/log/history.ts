@@ -2,6 +2,7 @@ import type { HistoryEvent } from '../records/events.js'
 import type { Status } from '../records/status.js'
 import { clip } from '../text.js'
 import type { Entry, Fact } from './fact.js'
+import type { JournalRecord } from './journal.js'
 
 const VALUE_CHARS = 200
 
@@ -11,6 +12,17 @@ type Told = readonly [eventType: string, data: Data] | null
 const causeOf = (status: Status): Data => {
   if (status.type === 'waiting') return { reason: status.reason, detail: status.detail }
   return status.type === 'failed' ? { detail: status.message } : {}
+}
+
+const tellRecord = (record: JournalRecord): Told => {
+  if (record.type === 'Asked') return ['questions_asked', { text: record.questions.join(' · ') }]
+  if (record.type === 'Answered') return ['answers_submitted', { text: record.answers.join(' · ') }]
+  if (record.type !== 'StepFinished' || record.signals.length === 0) return null
+  const types = record.signals.map(({ type }) => type).join(', ')
+  return [
+    'workflow_signal',
+    { types, text: record.signals.flatMap(({ message }) => message ?? []).join(' · ') },
+  ]
 }
 
 const tell = (fact: Fact): Told => {
@@ -102,6 +114,15 @@ const tell = (fact: Fact): Told => {
         ? ['waiting_changed', { to: status.type, ...causeOf(status) }]
         : null
     }
+    case 'WorkflowStarted':
+      return ['workflow_started', { workflow: fact.name }]
+    case 'Journaled':
+      return tellRecord(fact.record)
+    case 'WorkflowResumed':
+    case 'ExecutorStarted':
+    case 'ExecutorEnded':
+    case 'PhaseOpened':
+    case 'AgentRequested':
     case 'TaskDescribed':
     case 'GraphNoted':
     case 'TurnStarted':

@@ -5,7 +5,8 @@ import type { Plan } from '../records/plan.js'
 import type { Status } from '../records/status.js'
 import type { Attachment, Base } from '../records/task.js'
 import type { Budget, Usage } from '../records/usage.js'
-import type { Ending, GraphNode, Intent, Role, StopReason } from './fact.js'
+import type { Executor, Phase, WorkflowRun } from './run-state.js'
+import type { Call, Ending, GraphNode, Intent, Role, StopReason } from './fact.js'
 import { findNewest, type Stack } from './stack.js'
 
 /** Where an open handoff stands. */
@@ -52,6 +53,8 @@ export interface Handoff {
   readonly role: Role
   readonly agent: Agent
   readonly depth: number
+  readonly call: Call | null
+  readonly phaseIndex: number | null
   readonly step: Step
   /** The number of turns begun. A result must name the latest. */
   readonly attempt: number
@@ -112,6 +115,11 @@ export interface TaskState {
   /** Nodes included. */
   readonly handoffCount: number
   readonly nodeCount: number
+  readonly workflow: WorkflowRun | null
+  readonly executor: Executor
+  /** The phases of steps that are no longer open. */
+  readonly pastPhases: Stack<Phase>
+  readonly phaseCount: number
   readonly exchanges: Stack<Exchange>
   readonly queuedMessages: readonly string[]
   /** Whether queued messages may open a handoff. A failure or a cancel withdraws this. */
@@ -141,3 +149,10 @@ export const isEventStream = ({ provider }: Agent): boolean => provider === 'eve
 /** The agent that a start takes when none is named. */
 export const defaultAgentName = (state: TaskState): string =>
   state.plan?.assignedAgent || state.defaultAgent || 'developer'
+
+export const liveRun = ({ workflow }: TaskState): WorkflowRun | null =>
+  workflow?.stage === 'live' ? workflow : null
+
+/** Whether anything of the task is under way or may become due. */
+export const isBusy = (state: TaskState): boolean =>
+  state.open.length > 0 || liveRun(state) !== null || state.executor.stage !== 'none'

@@ -2,7 +2,14 @@ import type { HandoffRecord } from '../records/handoff.js'
 import type { Task, TaskSummary } from '../records/task.js'
 import { clip } from '../text.js'
 import { oldestFirst } from './stack.js'
-import { defaultAgentName, pendingPermissions, type Handoff, type TaskState } from './state.js'
+import {
+  defaultAgentName,
+  isBusy,
+  liveRun,
+  pendingPermissions,
+  type Handoff,
+  type TaskState,
+} from './state.js'
 
 const SUMMARY_CHARS = 500
 
@@ -40,6 +47,13 @@ export const toSummary = (state: TaskState): TaskSummary => ({
   costIncomplete: state.costIncomplete,
   budget: state.budget,
   unattended: state.unattended,
+  workflow: state.workflow && {
+    name: state.workflow.name,
+    activeNodes: (liveRun(state)?.steps ?? [])
+      .filter(({ parent }) => parent === null)
+      .map(({ nodeId }) => nodeId),
+  },
+  busy: isBusy(state),
   handoffCount: state.handoffCount,
   isChat: state.isChat,
   defaultAgent: defaultAgentName(state),
@@ -58,6 +72,7 @@ export const toTask = (state: TaskState): Task => ({
   description: state.description,
   queuedMessages: state.queuedMessages,
   plan: state.plan,
+  graph: state.workflow?.graph ?? null,
   agentChain: [...oldestFirst(state.closed), ...allOpen(state)]
     .sort((a, b) => a.index - b.index)
     .map(toRecord),

@@ -4,6 +4,7 @@ import { Count } from '../codec/scalars.js'
 import { HistoryEvent, PhaseEvent } from './events.js'
 import { HandoffRecord } from './handoff.js'
 import { TaskSummary } from './task.js'
+import { PhaseData } from './workflow.js'
 
 const event = <K extends string, D extends t.Mixed>(
   kind: K,
@@ -19,6 +20,7 @@ const known = [
     'handoff',
     struct({ handoffIndex: Count, record: HandoffRecord, seq: withDefault(Count, 0) }),
   ),
+  event('phase', PhaseData),
   event('activity', PhaseEvent),
   event('deleted', t.unknown),
 ] as const

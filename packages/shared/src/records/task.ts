@@ -6,6 +6,7 @@ import { Permission } from './permission.js'
 import { Plan } from './plan.js'
 import { Status } from './status.js'
 import { Budget, Usage, noBudget, unknownUsage } from './usage.js'
+import { Graph } from './workflow.js'
 
 /** `path` is where agents find the file, relative to the worktree. */
 export const Attachment = struct({ filename: t.string, size: Count, path: t.string })
@@ -42,6 +43,10 @@ const summaryFields = {
   isChat: withDefault(t.boolean, false),
   /** The agent that a start takes when none is named. */
   defaultAgent: withDefault(t.string, 'developer'),
+  /** The latest workflow run, and the nodes that it is at. */
+  workflow: nullable(struct({ name: t.string, activeNodes: list(t.string) })),
+  /** Whether anything of it is under way or may become due. */
+  busy: withDefault(t.boolean, false),
   handoffCount: withDefault(Count, 0),
   openHandoffs: withDefault(
     list(
@@ -66,6 +71,7 @@ export type TaskSummary = t.TypeOf<typeof TaskSummary>
 export const Task = struct({
   ...summaryFields,
   plan: nullable(Plan),
+  graph: nullable(Graph),
   agentChain: list(HandoffRecord),
 })
 export type Task = t.TypeOf<typeof Task>

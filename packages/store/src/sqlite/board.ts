@@ -18,7 +18,7 @@ export const putSummary = (db: Database, summary: TaskSummary, position: number)
     position,
     summary.status.type,
     laneOf(summary.status),
-    Number(summary.openHandoffs.length > 0),
+    Number(summary.busy),
     JSON.stringify(summary),
   )
 

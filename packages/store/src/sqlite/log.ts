@@ -116,10 +116,12 @@ export const readActivity = (
   query: ActivityQuery,
 ): Page<PhaseEvent> => {
   const newest = query.order === 'newest'
-  const sql = `SELECT ${COLUMNS}${query.raw ? ', raw' : ''} FROM log INDEXED BY activity
+  const inPhase = query.phaseIndex !== undefined
+  const sql = `SELECT ${COLUMNS}${query.raw ? ', raw' : ''} FROM log
+    INDEXED BY ${inPhase ? 'phase_activity' : 'activity'}
     WHERE kind = 'activity' AND task_id = @taskId AND position ${newest ? '<' : '>'} @from
       AND (@handoff IS NULL OR handoff_index = @handoff)
-      AND (@phase IS NULL OR phase_index = @phase)
+      ${inPhase ? 'AND phase_index = @phase' : ''} ${query.ownOnly ? 'AND handoff_index IS NULL' : ''}
     ORDER BY position ${newest ? 'DESC' : 'ASC'}`
   const from = Number(query.cursor ?? (newest ? Number.MAX_SAFE_INTEGER : 0))
   const filter = { taskId, from, handoff: query.handoffIndex, phase: query.phaseIndex }
@@ -145,4 +147,17 @@ export const eraseTask = (db: Database, taskId: string, at: string): void => {
   db.run("DELETE FROM log WHERE kind = 'fact' AND task_id = ?", taskId)
   db.run("DELETE FROM log WHERE kind = 'activity' AND task_id = ?", taskId)
   db.run("INSERT INTO log (task_id, kind, at, body) VALUES (?, 'deleted', ?, '{}')", taskId, at)
+}
+
+const Tally = t.type({ count: t.number, lastId: nullable(t.number) })
+
+export const countActivity = (
+  db: Database,
+  taskId: string,
+  phaseIndex: number,
+): { count: number; lastId: number } => {
+  const sql =
+    'SELECT count(*) AS count, max(position) AS lastId FROM log WHERE task_id = ? AND phase_index = ?'
+  const tally = db.first(Tally, sql, taskId, phaseIndex)
+  return { count: tally?.count ?? 0, lastId: tally?.lastId ?? 0 }
 }

@@ -16,6 +16,8 @@ export const migrations: readonly string[] = [
   CREATE UNIQUE INDEX facts ON log (task_id, seq) WHERE kind = 'fact';
   CREATE INDEX activity ON log (task_id, position, handoff_index, phase_index)
     WHERE kind = 'activity';
+  CREATE INDEX phase_activity ON log (task_id, phase_index, position)
+    WHERE phase_index IS NOT NULL;
 
   -- The board and its search text follow from the facts, and are rebuilt when found empty.
   CREATE TABLE board (
@@ -42,6 +44,7 @@ export const migrations: readonly string[] = [
     fingerprint TEXT NOT NULL,
     task_id     TEXT NOT NULL
   ) STRICT;
+  CREATE TABLE bundles (hash TEXT PRIMARY KEY, code TEXT NOT NULL) STRICT;
   CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
   CREATE TABLE trusted_repos (path TEXT PRIMARY KEY) STRICT;
   `,

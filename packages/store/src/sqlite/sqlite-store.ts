@@ -30,6 +30,7 @@ const append = (db: Database, commit: Commit): 'appended' | 'conflict' => {
     position = log.insertFact(db, summary.id, entry)
     project(db, commit, entry.fact)
   }
+  for (const event of commit.activity ?? []) log.insertActivity(db, event)
   if (first) board.putSummary(db, summary, position)
   if (request)
     db.run('INSERT INTO requests VALUES (?, ?, ?)', request.key, request.fingerprint, summary.id)
@@ -55,6 +56,11 @@ const storeOn = (db: Database): Store => {
     appendActivity: async (events) =>
       grow(() => events.forEach((event) => log.insertActivity(db, event))),
     readActivity: async (taskId, query) => log.readActivity(db, taskId, query),
+    countActivity: async (taskId, phaseIndex) => log.countActivity(db, taskId, phaseIndex),
+    writeBundle: async (hash, code) =>
+      void db.run('INSERT OR IGNORE INTO bundles VALUES (?, ?)', hash, code),
+    readBundle: async (hash) =>
+      db.first(Value, 'SELECT code AS value FROM bundles WHERE hash = ?', hash)?.value ?? null,
     readLog: async (query) => log.readLog(db, query),
     lastPosition: async () => log.lastPosition(db),
     watch: (listener) => {

@@ -38,12 +38,12 @@ export const withEvent = <M extends LiveTask>(model: M, event: KnownStreamEvent)
     : { ...model, early: [...model.early, event] }
 }
 
-/** The stream carries neither the plan nor the whole description, so even an older reply supplies them. */
+/** The stream carries no plan, graph or whole description, so even an older reply supplies them. */
 export const withTask = <M extends LiveTask>(model: M, task: Task): M => {
   const known = model.task.type === 'loaded' ? model.task.value : null
   const newest =
     known && known.seq > task.seq
-      ? { ...known, plan: task.plan, description: task.description }
+      ? { ...known, plan: task.plan, graph: task.graph, description: task.description }
       : task
   return { ...model, task: loaded(model.early.reduce(applyEvent, newest)), early: [], stale: false }
 }

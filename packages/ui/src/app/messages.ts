@@ -5,6 +5,7 @@ import type * as Task from '../pages/task/messages.js'
 import type { News } from './commands.js'
 import type * as Agents from '../pages/agents/messages.js'
 import type * as Chat from '../pages/chat/messages.js'
+import type * as Workflows from '../pages/workflows/update.js'
 
 export type Msg =
   | Exclude<News, { type: 'Connected' }>
@@ -19,6 +20,7 @@ export type Msg =
   | { readonly type: 'NotifyingChanged'; readonly notifying: boolean }
   | { readonly type: 'Agents'; readonly msg: Agents.Msg }
   | { readonly type: 'Chat'; readonly msg: Chat.Msg }
+  | { readonly type: 'Workflows'; readonly msg: Workflows.Msg }
   | { readonly type: 'Board'; readonly msg: Board.Msg }
   | { readonly type: 'NewTask'; readonly msg: NewTask.Msg }
   | { readonly type: 'Task'; readonly msg: Task.Msg }

@@ -5,6 +5,7 @@ import type * as Task from '../pages/task/model.js'
 import type { Remote } from './remote.js'
 import type * as Agents from '../pages/agents/model.js'
 import type * as Chat from '../pages/chat/model.js'
+import type * as Workflows from '../pages/workflows/update.js'
 
 export type Page =
   | { readonly type: 'board'; readonly model: Board.Model }
@@ -12,6 +13,7 @@ export type Page =
   | { readonly type: 'task'; readonly model: Task.Model }
   | { readonly type: 'agents'; readonly model: Agents.Model }
   | { readonly type: 'chat'; readonly model: Chat.Model }
+  | { readonly type: 'workflows'; readonly model: Workflows.Model }
   | { readonly type: 'missing' }
 
 /** What every page's view may read. */

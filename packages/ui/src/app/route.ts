@@ -1,12 +1,12 @@
 export type Address =
-  | { readonly page: 'board' | 'new-task' | 'agents' | 'missing' }
+  | { readonly page: 'board' | 'new-task' | 'agents' | 'workflows' | 'missing' }
   | { readonly page: 'task' | 'chat'; readonly id: string }
 
 export const addressOf = (path: string): Address => {
   const [first, id, ...rest] = path.split('/').filter(Boolean)
   if (first === undefined) return { page: 'board' }
   if (first === 'new' && id === undefined) return { page: 'new-task' }
-  if (first === 'agents' && id === undefined) return { page: 'agents' }
+  if ((first === 'agents' || first === 'workflows') && id === undefined) return { page: first }
   if (first === 'tasks' && id !== undefined && rest.length === 0) return { page: 'task', id }
   if (first === 'tasks' && id !== undefined && rest.join('/') === 'chat')
     return { page: 'chat', id }

@@ -7,6 +7,7 @@ import type { Msg } from './messages.js'
 import type { Model, Page } from './model.js'
 import { addressOf } from './route.js'
 import * as Chat from '../pages/chat/update.js'
+import * as Workflows from '../pages/workflows/update.js'
 
 const PAGES_KEPT = 10
 
@@ -23,6 +24,8 @@ export const pageAt = (path: string): Page => {
       return { type: 'task', model: Task.init(address.id) }
     case 'chat':
       return { type: 'chat', model: Chat.init(address.id) }
+    case 'workflows':
+      return { type: 'workflows', model: Workflows.init }
     case 'missing':
       return { type: 'missing' }
   }
@@ -41,6 +44,7 @@ const draftsOf = (page: Page): Page => {
       return { ...page, model: Task.draftsOf(page.model) }
     case 'chat':
       return { ...page, model: Chat.draftsOf(page.model) }
+    case 'workflows':
     case 'missing':
       return page
   }
@@ -71,6 +75,8 @@ const onPage = (page: Page, msg: ForPage): Update<Page> => {
     return lift(page, Task.update(page.model, msg.msg))
   if (page.type === 'chat' && (msg.type === 'Chat' || msg.type === 'News'))
     return lift(page, Chat.update(page.model, msg.msg))
+  if (page.type === 'workflows' && (msg.type === 'Workflows' || msg.type === 'News'))
+    return lift(page, Workflows.update(page.model, msg.msg))
   return [page, []]
 }
 

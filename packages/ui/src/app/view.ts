@@ -10,6 +10,7 @@ import type { Model } from './model.js'
 import { valueOf } from './remote.js'
 import { agentsView } from '../pages/agents/view.js'
 import { chatView } from '../pages/chat/view.js'
+import { workflowsView } from '../pages/workflows/view.js'
 
 const pageView = (model: Model, send: Send<Msg>): TemplateResult => {
   const { page } = model
@@ -24,6 +25,8 @@ const pageView = (model: Model, send: Send<Msg>): TemplateResult => {
       return agentsView(page.model, model, (msg) => send({ type: 'Agents', msg }))
     case 'chat':
       return chatView(page.model, model, (msg) => send({ type: 'Chat', msg }))
+    case 'workflows':
+      return workflowsView(page.model, model, (msg) => send({ type: 'Workflows', msg }))
     case 'missing':
       return html`<div class="narrow">
         <h1>There is no such page</h1>
@@ -96,6 +99,9 @@ const topBar = ({ needsUser, page, notifying }: Model, send: Send<Msg>): Templat
     <nav aria-label="Main">
       <a href="/" aria-current=${page.type === 'board' ? 'page' : 'false'}>Board</a>
       <a href="/agents" aria-current=${page.type === 'agents' ? 'page' : 'false'}>Agents</a>
+      <a href="/workflows" aria-current=${page.type === 'workflows' ? 'page' : 'false'}
+        >Workflows</a
+      >
     </nav>
     ${
       needsUser.size > 0

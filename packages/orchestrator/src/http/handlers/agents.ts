@@ -10,10 +10,17 @@ import type { Outcome } from '../../runtime/tasks.js'
 import { andThen, type Handlers, type ServerFacts } from '../handler.js'
 import { repoAt } from './repos.js'
 
-type Names = 'listAgents' | 'getAgent' | 'putAgent' | 'deleteAgent' | 'getSettings' | 'putSettings'
+type Names =
+  | 'listAgents'
+  | 'listWorkflows'
+  | 'getAgent'
+  | 'putAgent'
+  | 'deleteAgent'
+  | 'getSettings'
+  | 'putSettings'
 
 export const agentHandlers = (
-  { agents, store, machine }: Services,
+  { agents, workflows, store, machine }: Services,
   server: ServerFacts,
 ): Pick<Handlers, Names> => {
   const inOrder = keyedQueue()
@@ -31,6 +38,15 @@ export const agentHandlers = (
       andThen(repoOf(query.repo), async (repo) => {
         const catalog = await agents.list(repo)
         return E.right({ items: catalog.agents, next: null, skipped: catalog.skipped })
+      }),
+    listWorkflows: ({ query }) =>
+      andThen(repoOf(query.repo), async (repo) => {
+        const found = await workflows.list(repo)
+        return E.right({
+          items: found.workflows.map(({ info }) => info),
+          next: null,
+          skipped: found.skipped,
+        })
       }),
     getAgent: ({ params, query }) =>
       andThen(repoOf(query.repo), (repo) => existing(repo, params.name)),

@@ -11,6 +11,7 @@ import { awaitChange, type Outcome } from '../../runtime/tasks.js'
 import { attachmentPath, faultOfFilename } from '../../workspace/attachments.js'
 import { andThen, type Handlers, type ServerFacts } from '../handler.js'
 import { repoAt } from './repos.js'
+import { prepareRun } from '../../workflows/prepare-run.js'
 
 /** Longer than it takes to interrupt, terminate and kill a program. */
 const STOP_WAIT_MS = 15_000
@@ -36,7 +37,8 @@ type Names =
   | 'addAttachment'
   | 'deleteAttachment'
 
-const isStopping = (state: TaskState): boolean => state.open.some(({ abandoned }) => abandoned)
+const isStopping = (state: TaskState): boolean =>
+  state.open.some(({ abandoned }) => abandoned) || state.executor.stage === 'stale'
 
 export const changeHandlers = (services: Services, server: ServerFacts): Pick<Handlers, Names> => {
   const { tasks, agents, workspace, store } = services
@@ -63,23 +65,25 @@ export const changeHandlers = (services: Services, server: ServerFacts): Pick<Ha
       ),
     )
 
-  /** Answers once the programs have ended, so that the task in the reply is at rest. */
-  const stop = async (call: Target, command: UserCommand): Promise<Outcome<Task>> => {
-    const { id } = call.params
+  /** Waits for the programs of a task that has just settled to end. */
+  const afterStopping = async (id: string): Promise<Outcome> => {
     const waited = new AbortController()
     const timer = setTimeout(() => waited.abort(), STOP_WAIT_MS)
     const atRest = awaitChange(tasks, id, waited.signal, ({ state }) =>
-      state.open.length === 0 ? state : null,
+      isStopping(state) ? null : state,
     )
     try {
-      return await andThen(tasks.execute(id, command, { request: call.request }), async (state) =>
-        E.right(toTask((isStopping(state) ? await atRest : null) ?? state)),
+      return await andThen(tasks.read(id), async (state) =>
+        E.right((isStopping(state) ? await atRest : null) ?? state),
       )
     } finally {
       clearTimeout(timer)
       waited.abort()
     }
   }
+
+  const stop = (call: Target, command: UserCommand): Promise<Outcome<Task>> =>
+    andThen(run(call, command), async () => E.map(toTask)(await afterStopping(call.params.id)))
 
   return {
     createTask: async ({
@@ -109,17 +113,19 @@ export const changeHandlers = (services: Services, server: ServerFacts): Pick<Ha
         }),
       ),
     deleteTask: ({ params: { id } }) =>
-      tasks.remove(id, (state) => {
-        const busy = unless(
-          isStopping(state) ? 'The task is still stopping. Try again in a moment.' : null,
-        )
-        return andThen(
-          given([allowed(state, 'delete'), busy], () => E.right(null)),
-          async () => {
-            return E.right({ id, ...(await workspace.release(state)) })
-          },
-        )
-      }),
+      afterStopping(id).then(() =>
+        tasks.remove(id, (state) => {
+          const busy = unless(
+            isStopping(state) ? 'The task is still stopping. Try again in a moment.' : null,
+          )
+          return andThen(
+            given([allowed(state, 'delete'), busy], () => E.right(null)),
+            async () => {
+              return E.right({ id, ...(await workspace.release(state)) })
+            },
+          )
+        }),
+      ),
     planTask: (call) =>
       runWith(call, (_, find) =>
         andThen(find(call.body.agentName ?? 'planner'), (agent) =>
@@ -133,7 +139,15 @@ export const changeHandlers = (services: Services, server: ServerFacts): Pick<Ha
         ),
       ),
     startTask: (call) => {
-      const { agentName, prompt = null, budget = null, unattended } = call.body
+      const { agentName, workflow, prompt = null, budget = null, unattended } = call.body
+      if (workflow && agentName)
+        return Promise.resolve(refuse('malformed', 'Give agentName or workflow, not both.'))
+      if (workflow)
+        return runWith(call, ({ repo }) =>
+          andThen(prepareRun(services, repo, workflow, call.body.agents ?? {}), (run) =>
+            E.right({ type: 'StartWorkflow', run, prompt, budget, unattended }),
+          ),
+        )
       return runWith(call, (state, find) =>
         andThen(find(agentName ?? defaultAgentName(state)), (agent) =>
           E.right({ type: 'Start', agent, prompt, budget, unattended }),

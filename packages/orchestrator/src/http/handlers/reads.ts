@@ -1,11 +1,12 @@
 import type { HistoryEvent, Page } from '@baton/shared'
-import { foldConversation, toHistoryEvent, toTask } from '@baton/shared/internal'
+import { foldConversation, phasesOf, toHistoryEvent, toTask } from '@baton/shared/internal'
 import type { Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse } from '../../core/command.js'
 import type { Services } from '../../runtime/services.js'
 import { noSuchTask, type Outcome } from '../../runtime/tasks.js'
 import { andThen, DEFAULT_PAGE_ITEMS, type Handlers } from '../handler.js'
+import { phaseData } from '../../workflows/phase-data.js'
 
 const FACTS_AT_ONCE = 500
 
@@ -25,7 +26,8 @@ const readHistory = async (
   return { items, next: events.length > limit ? String(items.at(-1)?.seq) : null }
 }
 
-type Names = 'listTasks' | 'getTask' | 'history' | 'conversation' | 'activity' | 'getAttachment'
+type Names =
+  'listTasks' | 'getTask' | 'history' | 'phases' | 'conversation' | 'activity' | 'getAttachment'
 
 export const readHandlers = ({ store, tasks }: Services): Pick<Handlers, Names> => {
   const ofTask = async <A>(id: string, read: () => Promise<A>): Promise<Outcome<A>> =>
@@ -40,6 +42,16 @@ export const readHandlers = ({ store, tasks }: Services): Pick<Handlers, Names> 
     getTask: async ({ params }) => E.map(toTask)(await tasks.read(params.id)),
     history: ({ params: { id }, query: { cursor = '0', limit = DEFAULT_PAGE_ITEMS } }) =>
       ofTask(id, () => readHistory(store, id, Number(cursor), limit)),
+    phases: ({ params: { id }, query: { cursor = '0', limit = DEFAULT_PAGE_ITEMS } }) =>
+      andThen(tasks.read(id), async (state) => {
+        const end = Number(cursor) + limit
+        const items = await Promise.all(
+          phasesOf(state)
+            .slice(Number(cursor), end)
+            .map((phase) => phaseData(store, id, phase)),
+        )
+        return E.right({ items, next: end < state.phaseCount ? String(end) : null })
+      }),
     conversation: async ({ params: { id }, query: { after = 0 } }) => {
       const whole = foldConversation(await store.readFacts(id))
       return whole

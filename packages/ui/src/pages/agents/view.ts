@@ -1,4 +1,4 @@
-import type { AgentInfo, ProgramInfo, SkippedFile } from '@baton/shared'
+import type { AgentInfo, ProgramInfo } from '@baton/shared'
 import { clip } from '@baton/shared/internal'
 import { html, nothing, type TemplateResult } from 'lit'
 import { failureOf } from '../../app/action.js'
@@ -6,22 +6,14 @@ import type { Send } from '../../app/messages.js'
 import type { Context } from '../../app/model.js'
 import { valueOf } from '../../app/remote.js'
 import { actionButton } from '../../views/action-button.js'
-import { failure, remoteView, select, type View } from '../../views/controls.js'
-import { folderName } from '../../views/format.js'
+import { failure, remoteView } from '../../views/controls.js'
+import { origin, repoChoice, skippedFiles } from '../../views/catalog.js'
 import { icon } from '../../views/icons.js'
 import type { Msg } from './messages.js'
 import type { Model } from './model.js'
 import { agentForm, settingsForm, type Scene } from './view-forms.js'
 
 const DESCRIPTION_CHARS = 240
-
-const sources: Readonly<Record<string, string>> = {
-  'built-in': 'Built in',
-  user: 'Your Claude folder',
-  baton: "Baton's data folder",
-  'repo-claude': 'This repository',
-  'repo-baton': 'This repository',
-}
 
 const deleteQuestion = ({ model, send }: Scene, path: string): TemplateResult =>
   html`<p>Delete the file <code>${path}</code>?</p>
@@ -55,23 +47,11 @@ const agentRow = (scene: Scene, agent: AgentInfo): TemplateResult => {
       </span>
     </div>
     <p>${clip(agent.description, DESCRIPTION_CHARS)}</p>
-    <p class="hint">
-      ${sources[agent.source] ?? agent.source}${path ? html`: <code>${path}</code>` : nothing}
-    </p>
+    ${origin(agent)}
     ${agent.notes.map((note) => html`<p class="hint">${icon('alert')} ${note}</p>`)}
     ${path && scene.model.deleting === name ? deleteQuestion(scene, path) : nothing}
   </li>`
 }
-
-const skippedFiles = (skipped: readonly SkippedFile[]): View =>
-  skipped.length === 0
-    ? nothing
-    : html`<section class="card stack" aria-label="Skipped files">
-        <h2>Skipped files</h2>
-        <ul class="entries">
-          ${skipped.map(({ path, reason }) => html`<li><code>${path}</code><span class="hint">Skipped because ${reason}.</span></li>`)}
-        </ul>
-      </section>`
 
 const programRow = ({ label, path, install }: ProgramInfo): TemplateResult =>
   html`<li>
@@ -84,27 +64,12 @@ const programRow = ({ label, path, install }: ProgramInfo): TemplateResult =>
     <code class="muted">${path ?? install}</code>
   </li>`
 
-const repoChoice = ({ model, send }: Scene, { server }: Context): View => {
-  const { repo = null, recentRepos = [] } = valueOf(server) ?? {}
-  const others = recentRepos
-    .filter((path) => path !== repo)
-    .map((path) => ({ value: path, text: folderName(path) }))
-  const field = {
-    label: 'Repository',
-    value: model.repo,
-    onInput: (text: string) => send({ type: 'ChoseRepo', repo: text }),
-  }
-  return others.length === 0 || model.draft
-    ? nothing
-    : select(field, [{ value: '', text: repo ? folderName(repo) : 'None' }, ...others])
-}
-
 export const agentsView = (model: Model, context: Context, send: Send<Msg>): TemplateResult => {
   const scene = { model, send, programs: valueOf(context.server)?.programs ?? [] }
   return html`<div class="page-head">
       <h1>Agents</h1>
       <div class="row end">
-        ${repoChoice(scene, context)}
+        ${model.draft ? nothing : repoChoice(context, model.repo, (repo) => send({ type: 'ChoseRepo', repo }))}
         <button ?disabled=${model.draft !== null} @click=${() => send({ type: 'ClickedNew' })}>
           ${icon('plus')} New agent
         </button>

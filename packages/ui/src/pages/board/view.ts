@@ -28,12 +28,14 @@ const wording: Readonly<Record<Lane, { title: string; empty: TemplateResult | st
 }
 
 /** The one line that says why a task stands where it does. */
-const situation = ({ status, openHandoffs }: TaskSummary): string => {
+const situation = ({ status, openHandoffs, workflow }: TaskSummary): string => {
   if (status.type === 'awaiting_input') return status.questions[0] ?? ''
   if (status.type === 'waiting') return status.detail ?? ''
   return status.type === 'failed'
     ? status.message
-    : openHandoffs.map(({ agentName }) => agentName).join(' → ')
+    : [...(workflow?.activeNodes ?? []), ...openHandoffs.map(({ agentName }) => agentName)].join(
+        ' → ',
+      )
 }
 
 const card = (task: TaskSummary, { nowMs }: Context): TemplateResult =>

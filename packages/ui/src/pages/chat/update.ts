@@ -70,7 +70,7 @@ const onConversation = (earlier: Model, { result }: ReplyTo<'conversation'>): Up
 const onEvent = (model: Model, event: KnownStreamEvent): Update<Model> => {
   if (event.kind === 'activity')
     return [{ ...model, activity: withActivity(model.activity, [event.data]) }, []]
-  if (event.kind === 'deleted') return [withEvent(model, event), []]
+  if (event.kind === 'deleted' || event.kind === 'phase') return [withEvent(model, event), []]
   const isNews = event.data.seq > (valueOf(model.conversation)?.seq ?? 0)
   const next =
     event.kind === 'history' && isNews

@@ -157,7 +157,7 @@ const page = (scene: Scene): TemplateResult => {
         <h1>${clip(firstLine(task.description), TITLE_CHARS)}</h1>
         ${taskTabs(task.id, 'chat')}
         <div class="row">
-          ${task.openHandoffs.length > 0 && allows(task, 'cancel') ? actionButton(model, { label: 'Stop', route: 'cancelTask', onClick: () => send({ type: 'ClickedStop' }) }) : nothing}
+          ${task.busy && allows(task, 'cancel') ? actionButton(model, { label: 'Stop', route: 'cancelTask', onClick: () => send({ type: 'ClickedStop' }) }) : nothing}
           ${actionButton(model, { label: 'New Conversation', route: 'createTask', onClick: () => send({ type: 'ClickedNewConversation' }) })}
         </div>
       </div>

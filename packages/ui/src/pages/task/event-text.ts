@@ -34,6 +34,10 @@ export const eventText = ({ eventType, data }: HistoryEvent): readonly [string, 
         [data.detail, data.reason].filter(Boolean).join(' · '),
       ]
     }
+    case 'workflow_started':
+      return ['Workflow started', data.workflow]
+    case 'workflow_signal':
+      return [`Signal ${data.types}`, data.text]
     case 'turn_repeated':
       return [data.reason === 'restart' ? 'Turn restarted' : 'Conversation rebuilt from the record']
     case 'unattended_set':

@@ -3,6 +3,7 @@ import type { News } from '../../app/commands.js'
 import type * as Needs from '../../parts/needs/model.js'
 import type { PlanDraft, TextField } from './model.js'
 import type { ActivityMsg } from '../../app/activity-window.js'
+import type { PhaseMsg } from './update-phases.js'
 
 /** What the user does to the task itself. */
 export type TaskMsg =
@@ -16,6 +17,10 @@ export type Msg =
   | News
   | TaskMsg
   | ActivityMsg
+  | { readonly type: 'Phases'; readonly msg: PhaseMsg }
+  | { readonly type: 'ClickedHandoffLink'; readonly handoffIndex: number }
+  | { readonly type: 'ChoseRunner'; readonly agentName: string; readonly workflowName: string }
+  | { readonly type: 'ChoseRole'; readonly role: string; readonly agentName: string }
   | { readonly type: 'Typed'; readonly field: TextField; readonly text: string }
   | { readonly type: 'TypedPlan'; readonly field: keyof PlanDraft; readonly text: string }
   | { readonly type: 'TypedBudget'; readonly key: keyof Budget; readonly text: string }

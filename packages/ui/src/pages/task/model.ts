@@ -1,10 +1,19 @@
-import type { AgentInfo, HistoryEvent, Plan, RepoInfo, SkippedFile, Task } from '@baton/shared'
+import type {
+  AgentInfo,
+  HistoryEvent,
+  Plan,
+  RepoInfo,
+  SkippedFile,
+  Task,
+  WorkflowInfo,
+} from '@baton/shared'
 import type { Action } from '../../app/action.js'
 import type { BudgetDraft } from '../../app/budget-form.js'
 import type { LiveTask } from '../../app/live-task.js'
 import type { Remote } from '../../app/remote.js'
 import type * as Needs from '../../parts/needs/model.js'
 import type { ActivityWindow } from '../../app/activity-window.js'
+import type { Phases } from './update-phases.js'
 
 /** A plan being edited. Each list is a text with one item a line. */
 export type PlanDraft = Readonly<Record<Exclude<keyof Plan, 'assignedAgent'>, string>>
@@ -18,6 +27,11 @@ export interface Model extends LiveTask, Readonly<Record<TextField, string>> {
   /** The `seq` of each timeline event that is open. */
   readonly expandedEvents: ReadonlySet<number>
   readonly activity: ActivityWindow
+  readonly phases: Phases
+  readonly workflows: readonly WorkflowInfo[]
+  /** The workflow that Start would run in place of an agent, and the agents chosen for its roles. */
+  readonly workflowName: string
+  readonly cast: Readonly<Record<string, string>>
   readonly agents: readonly AgentInfo[]
   readonly skipped: readonly SkippedFile[]
   readonly repo: RepoInfo | null

@@ -38,7 +38,9 @@ const start = (model: Model, task: Task): Update<Model> => {
   const read = readBudget(model.budget)
   if (read._tag === 'Left') return refuseAction(model, 'startTask', read.left)
   const body = {
-    agentName: chosenAgent(model, task),
+    ...(model.workflowName
+      ? { workflow: model.workflowName, agents: model.cast }
+      : { agentName: chosenAgent(model, task) }),
     prompt: model.prompt.trim() ? model.prompt : null,
     budget: budgetKeys.some((key) => read.right[key] !== null) ? read.right : null,
     unattended: model.unattended,

@@ -9,6 +9,7 @@ import { fromResult, mapRemote, valueOf } from '../../app/remote.js'
 import * as Needs from '../../parts/needs/update.js'
 import type { Model } from './model.js'
 import { loadActivity, onActivityPage, withActivity } from '../../app/activity-window.js'
+import { loadPhases, onPhaseEvents, withPhaseEvent, withPhases } from './update-phases.js'
 
 const loadTask = (id: string): Cmd => call('getTask', { params: { id } })
 
@@ -17,6 +18,7 @@ const loadHistory = (id: string, cursor?: string): Cmd =>
 
 const loadRepo = (repo: string): readonly Cmd[] => [
   call('listAgents', { query: { repo } }),
+  call('listWorkflows', { query: { repo } }),
   call('inspectRepo', { query: { path: repo } }),
 ]
 
@@ -59,7 +61,21 @@ const onData = (model: Model, reply: Reply): Update<Model> => {
         page?.next ? [loadHistory(model.id, page.next)] : [],
       ]
     }
+    case 'phases': {
+      const page = valueOf(fromResult(reply.result))
+      return [
+        { ...model, phases: withPhases(model.phases, page?.items ?? []) },
+        page?.next ? [loadPhases(model.id, page.next)] : [],
+      ]
+    }
+    case 'listWorkflows':
+      return [
+        { ...model, workflows: valueOf(fromResult(reply.result))?.items ?? model.workflows },
+        [],
+      ]
     case 'activity':
+      if (reply.request.query?.phaseIndex !== undefined)
+        return [{ ...model, phases: onPhaseEvents(model.phases, reply) }, []]
       return [{ ...model, activity: onActivityPage(model.activity, reply) }, []]
     case 'listAgents': {
       const list = valueOf(fromResult(reply.result))
@@ -91,10 +107,32 @@ const onData = (model: Model, reply: Reply): Update<Model> => {
 
 const onEvent = (model: Model, event: KnownStreamEvent): Update<Model> => {
   if (event.kind === 'activity')
-    return [{ ...model, activity: withActivity(model.activity, [event.data]) }, []]
+    return [
+      {
+        ...model,
+        activity: withActivity(model.activity, [event.data]),
+        phases: withPhaseEvent(model.phases, event.data),
+      },
+      [],
+    ]
+  if (event.kind === 'phase')
+    return [{ ...model, phases: withPhases(model.phases, [event.data]) }, []]
   if (event.kind !== 'history') return [withEvent(model, event), []]
-  const newPlan = ['planning_completed', 'plan_edited'].includes(event.data.eventType)
-  return [withHistory(model, [event.data]), newPlan ? [loadTask(model.id)] : []]
+  const { eventType, data } = event.data
+  const hasNewParts = ['planning_completed', 'plan_edited', 'workflow_started'].includes(eventType)
+  // A stop or a resume changes all the open phases at once, with no event for each.
+  const stops =
+    eventType === 'task_resumed' || ['cancelled', 'failed', 'completed'].includes(data.to ?? '')
+  const firstOpen = stops
+    ? model.phases.items.find(({ status }) => status !== 'completed')
+    : undefined
+  return [
+    withHistory(model, [event.data]),
+    [
+      ...(hasNewParts ? [loadTask(model.id)] : []),
+      ...(firstOpen ? [loadPhases(model.id, String(firstOpen.phaseIndex))] : []),
+    ],
+  ]
 }
 
 export const onNews = (model: Model, news: News): Update<Model> => {
@@ -103,7 +141,7 @@ export const onNews = (model: Model, news: News): Update<Model> => {
     case 'Connected':
       return [
         { ...model, stale: true },
-        [loadTask(id), loadHistory(id), loadActivity(id, model.activity)],
+        [loadTask(id), loadHistory(id), loadPhases(id), loadActivity(id, model.activity)],
       ]
     case 'Streamed':
       return news.event.taskId === id ? onEvent(model, news.event) : [model, []]

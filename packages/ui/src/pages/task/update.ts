@@ -9,6 +9,7 @@ import type { Model } from './model.js'
 import { updateTask } from './update-actions.js'
 import { emptyWindow, updateActivity } from '../../app/activity-window.js'
 import { onNews } from './update-news.js'
+import { noPhases, updatePhases } from './update-phases.js'
 
 const HISTORY_ROWS = 300
 
@@ -19,6 +20,10 @@ export const init = (id: string): Model => ({
   historyShown: HISTORY_ROWS,
   expandedEvents: new Set(),
   activity: emptyWindow,
+  phases: noPhases,
+  workflows: [],
+  workflowName: '',
+  cast: {},
   agents: [],
   skipped: [],
   repo: null,
@@ -48,6 +53,20 @@ export const draftsOf = ({ id, reply, prompt, planDraft, needs, action }: Model)
         needs: { ...Needs.init, answers: needs.answers },
       }
 
+/** Opens a handoff's rows in the timeline, and goes to the first. */
+const showHandoff = (model: Model, index: number): Update<Model> => {
+  const { history } = model
+  const rows = history.filter(
+    ({ eventType, data }) =>
+      eventType.startsWith('agent_handoff_') && data.handoffIndex === String(index),
+  )
+  const [first] = rows
+  if (!first) return [model, []]
+  const expandedEvents = new Set([...model.expandedEvents, ...rows.map(({ seq }) => seq)])
+  const historyShown = Math.max(model.historyShown, history.length - history.indexOf(first))
+  return [{ ...model, expandedEvents, historyShown }, [{ type: 'Focus', id: `event-${first.seq}` }]]
+}
+
 export const update = (model: Model, msg: Msg): Update<Model> => {
   switch (msg.type) {
     case 'Connected':
@@ -76,6 +95,16 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
       return [{ ...model, expandedEvents: toggle(model.expandedEvents, msg.seq) }, []]
     case 'ClickedEarlierHistory':
       return [{ ...model, historyShown: model.historyShown + HISTORY_ROWS }, []]
+    case 'ChoseRunner':
+      return [{ ...model, agentName: msg.agentName, workflowName: msg.workflowName, cast: {} }, []]
+    case 'ChoseRole':
+      return [{ ...model, cast: { ...model.cast, [msg.role]: msg.agentName } }, []]
+    case 'Phases': {
+      const [phases, cmds] = updatePhases(model.phases, model.id, msg.msg)
+      return [{ ...model, phases }, cmds]
+    }
+    case 'ClickedHandoffLink':
+      return showHandoff(model, msg.handoffIndex)
     case 'ClickedCopy':
       return [model, [{ type: 'Copy', key: msg.key, text: msg.text }]]
     case 'ClickedEarlierActivity':

@@ -32,8 +32,8 @@ const feed = ({ model: { activity }, task, send }: Scene): View => {
       const speaker =
         block.handoffIndex === blocks[at - 1]?.handoffIndex
           ? undefined
-          : task.agentChain[block.handoffIndex ?? -1]
-      return html`${speaker ? html`<h3>${speaker.agentName}</h3>` : nothing}
+          : (task.agentChain[block.handoffIndex ?? -1]?.agentName ?? task.workflow?.name)
+      return html`${speaker ? html`<h3>${speaker}</h3>` : nothing}
       ${blockView(block, activity.expanded.has(block.id), () => send({ type: 'ToggledActivity', id: block.id }))}`
     },
   )}`

@@ -76,6 +76,7 @@ const handoffRow = (
       ? record.state
       : `output of ${plural(record.output.length, 'character')}`
   return html`<button
+      id="event-${seq}"
       class="event disclosure"
       aria-expanded=${open}
       @click=${() => scene.send({ type: 'ToggleEventExpanded', seq })}

@@ -20,6 +20,7 @@ import { planView } from './view-plan.js'
 import { startView } from './view-start.js'
 import { timelineView } from './view-timeline.js'
 import { taskTabs } from '../../views/task-tabs.js'
+import { phasesView } from './view-phases.js'
 
 const TITLE_CHARS = 140
 
@@ -127,8 +128,8 @@ const page = (scene: Scene): TemplateResult => {
   return html`${header(scene)}
     <div class="task-body" @paste=${pasted((files) => send({ type: 'AddedFiles', files }))}>
       <div class="stack">
-        ${deleteQuestion(scene)} ${needs} ${notices(scene)} ${description(scene)} ${planView(scene)}
-        ${startView(scene)} ${timelineView(scene)}
+        ${deleteQuestion(scene)} ${needs} ${notices(scene)} ${description(scene)}
+        ${phasesView(scene)} ${planView(scene)} ${startView(scene)} ${timelineView(scene)}
       </div>
       ${activityView(scene)}
     </div>`

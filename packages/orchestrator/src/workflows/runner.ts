@@ -1,0 +1,89 @@
+import { writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import {
+  agentEnvironment,
+  launchProgram,
+  openTurnFolder,
+  withoutNewline,
+  type Machine,
+} from '@baton/agents'
+import { decodeJson, FromRunner, RUNNER_MARK, type ToRunner } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+
+export interface RunnerJob {
+  readonly code: string
+  readonly mode: 'outline' | 'run'
+  readonly cwd: string
+  readonly signal: AbortSignal
+  readonly room?: () => Promise<void>
+  readonly opening?: readonly ToRunner[]
+  /** The next line is read only once this has settled. */
+  readonly onMessage: (message: FromRunner, send: (reply: ToRunner) => void) => unknown
+  readonly onPrinted?: (line: string) => unknown
+}
+
+/** Runs a workflow's code in a process of its own, and gives why that process ended. */
+export type Runner = (job: RunnerJob) => Promise<string>
+
+/** JSON leaves two Unicode line breaks as they are, and newer versions of readline split on them. */
+const asOneLine = (message: ToRunner): string =>
+  JSON.stringify(message).replace(
+    /[\u2028\u2029]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16)}`,
+  )
+
+export const runnerOn =
+  (machine: Machine, program: string): Runner =>
+  async ({
+    code,
+    mode,
+    cwd,
+    signal,
+    room = async () => undefined,
+    opening = [],
+    onMessage,
+    onPrinted,
+  }) => {
+    const folder = await openTurnFolder(machine.turnsFolder)
+    try {
+      const file = join(folder.path, 'workflow.mjs')
+      await writeFile(file, code)
+      const host = { signal, room, heard: (): void => undefined }
+      const argv = [process.execPath, program, mode, file]
+      const child = await launchProgram({
+        argv,
+        cwd,
+        env: agentEnvironment(machine.env),
+        folder,
+        host,
+      })
+      const send = (message: ToRunner): void => child.write(`${asOneLine(message)}\n`)
+      let fault: string | null = null
+
+      const onLine = async (line: string): Promise<unknown> => {
+        const [printed = '', own] = withoutNewline(line).split(RUNNER_MARK)
+        if (printed !== '') await onPrinted?.(printed)
+        if (own === undefined) return null
+        const message = decodeJson(FromRunner, own)
+        if (E.isRight(message) && message.right.type !== 'fault')
+          return onMessage(message.right, send)
+        fault ??=
+          E.isRight(message) && message.right.type === 'fault'
+            ? message.right.error
+            : 'it sent a result or an event that is over 16 MiB, or damaged'
+        return void child.close(0)
+      }
+
+      try {
+        opening.forEach(send)
+        await child.read(onLine, (line) => void onPrinted?.(withoutNewline(line)))
+      } finally {
+        await child.close(0)
+      }
+      return (
+        fault ?? (await child.failure())?.replace(/^".*?"/, 'its process') ?? 'its process exited'
+      )
+    } finally {
+      await folder.remove()
+    }
+  }

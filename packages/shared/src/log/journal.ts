@@ -1,0 +1,36 @@
+import * as t from 'io-ts'
+import { list, nullable, struct, tagged } from '../codec/combinators.js'
+import { Count } from '../codec/scalars.js'
+
+export const Signal = struct({ type: t.string, message: nullable(t.string), data: t.unknown })
+
+const step = Count
+/** The step that a subgraph runs in. Null for the workflow itself. */
+const parent = nullable(Count)
+
+/** What a workflow's executor commits. It is part of the stored format. */
+export const JournalRecord = t.union([
+  tagged('RunBegan', { parent, state: t.UnknownRecord }),
+  tagged('StepStarted', {
+    step,
+    parent,
+    nodeId: t.string,
+    phaseName: nullable(t.string),
+    phaseIcon: t.string,
+  }),
+  tagged('StepFinished', {
+    step,
+    update: t.UnknownRecord,
+    next: list(t.string),
+    signals: list(Signal),
+    message: nullable(t.string),
+  }),
+  tagged('StepFailed', { step, error: t.string }),
+  tagged('Noted', { step, key: t.string, value: t.unknown }),
+  tagged('Asked', { step, key: t.string, questions: list(t.string) }),
+  tagged('Answered', { step, key: t.string, answers: list(t.string) }),
+  tagged('RunEnded', { error: nullable(t.string) }),
+])
+export type JournalRecord = t.TypeOf<typeof JournalRecord>
+
+export type RecordOf<T extends JournalRecord['type']> = Extract<JournalRecord, { type: T }>

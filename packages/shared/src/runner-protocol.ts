@@ -1,0 +1,52 @@
+// What the server and the child process that runs a workflow say to each other, a line each.
+import * as t from 'io-ts'
+import { list, nullable, struct, tagged } from './codec/combinators.js'
+import { Count } from './codec/scalars.js'
+import { JournalRecord } from './log/journal.js'
+import { CompletionReport } from './records/handoff.js'
+import { outlineFields } from './records/workflow.js'
+
+/** Begins each of the runner's own lines, since a workflow may print too. */
+export const RUNNER_MARK = '\u001ebaton '
+
+/** The name under which a runner offers its own modules to a workflow's bundle. */
+export const RUNNER_MODULES = 'baton.modules'
+
+export const Outline = struct(outlineFields)
+export type Outline = t.TypeOf<typeof Outline>
+
+export const FromRunner = t.union([
+  tagged('outline', { outline: Outline }),
+  tagged('fault', { error: t.string }),
+  tagged('commit', { id: Count, records: list(JournalRecord) }),
+  tagged('emit', {
+    step: Count,
+    event: struct({ type: t.string, content: t.string, metadata: nullable(t.UnknownRecord) }),
+  }),
+  tagged('agent', {
+    id: Count,
+    step: Count,
+    key: t.string,
+    agent: t.string,
+    prompt: t.string,
+    continues: nullable(Count),
+  }),
+  // The run has ended, or can only wait for the user.
+  tagged('idle', {}),
+])
+export type FromRunner = t.TypeOf<typeof FromRunner>
+
+export const AgentResult = struct({
+  handoffIndex: Count,
+  output: t.string,
+  report: nullable(CompletionReport),
+  changedFiles: t.boolean,
+})
+export type AgentResult = t.TypeOf<typeof AgentResult>
+
+export const ToRunner = t.union([
+  tagged('past', { record: JournalRecord }),
+  tagged('run', { runId: t.string, prompt: t.string, config: nullable(t.UnknownRecord) }),
+  tagged('reply', { id: Count, result: nullable(AgentResult), error: nullable(t.string) }),
+])
+export type ToRunner = t.TypeOf<typeof ToRunner>

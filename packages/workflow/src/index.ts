@@ -1,0 +1,22 @@
+// `baton-orchestrator/workflow`. Everything here is kept working from release to release.
+export { defineWorkflow } from './define.js'
+export {
+  createExecutor,
+  type ExecutorOptions,
+  type GraphExecutor,
+  type StreamOptions,
+} from './executor.js'
+export { agentNode } from './nodes/agent.js'
+export { checkNode, type CheckResult } from './nodes/check.js'
+export { askNode, subgraphNode, toolNode } from './nodes/simple.js'
+export { inBlockedOrder, taskLoopNode, type TaskItem } from './nodes/task-loop.js'
+export { END } from './types.js'
+export type {
+  AgentReply,
+  AgentRequest,
+  Edge,
+  EmittedEvent,
+  NodeContext,
+  NodeDefinition,
+} from './types.js'
+export type { NodeResult, Retry, Signal, StepResult, Workflow } from './types.js'

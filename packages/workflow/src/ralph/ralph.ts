@@ -1,0 +1,156 @@
+// The Ralph loop: decompose, build, check, review, and go round again until nothing is wrong.
+import { agentNode, askNode, checkNode, defineWorkflow, taskLoopNode, toolNode } from '../index.js'
+import type { NodeDefinition } from '../index.js'
+import * as prompts from './prompts.js'
+import { Config, Decomposition, Review, type State } from './state.js'
+
+const DEFAULT_ROUNDS = 5
+
+const taskDecomposition: NodeDefinition<State> = agentNode({
+  id: 'taskDecomposition',
+  phaseName: 'Task Decomposition',
+  phaseIcon: '📋',
+  agent: 'planner',
+  prompt: ({ prompt }) => prompts.decomposition(prompt),
+  output: Decomposition,
+  outputMapper: ({ tasks }, { config, emit }) => {
+    if (config === null)
+      emit({
+        type: 'error',
+        content: 'The repository is not trusted, so the check in .baton/config.json will not run.',
+      })
+    const { check = null, maxRounds } = Config.is(config) ? config : {}
+    return {
+      stateUpdate: { items: tasks, check, maxRounds: maxRounds ?? DEFAULT_ROUNDS },
+      message: `Decomposed into ${tasks.length} tasks.`,
+    }
+  },
+})
+
+const taskLoop: NodeDefinition<State> = taskLoopNode({
+  id: 'taskLoop',
+  phaseName: 'Implementation',
+  phaseIcon: '🔨',
+  items: ({ state }) => state.items,
+  run: async (item, { runAgent, prompt, state }) => {
+    const { report, changedFiles } = await runAgent({
+      agent: 'developer',
+      prompt: prompts.implementation(prompt, item, state),
+    })
+    if (report && report.status !== 'complete')
+      throw new Error(
+        `"${item.title}" is ${report.status}: ${report.blockedReason ?? report.summary}`,
+      )
+    return changedFiles
+  },
+  outputMapper: (results, { state }) => ({
+    stateUpdate: {
+      round: state.round + 1,
+      done: results.filter(({ result }) => result).map(({ item }) => item.title),
+      verdict: results.some(({ result }) => result) ? 'fine' : 'unchanged',
+    },
+  }),
+})
+
+const check: NodeDefinition<State> = checkNode({
+  id: 'check',
+  phaseName: 'Check',
+  phaseIcon: '🧪',
+  command: ({ state }) => state.check ?? [],
+  outputMapper: ({ passed, output }, { state }) => {
+    const title = `Make the check pass: ${[state.check].flat().join(' ')}`
+    const item = {
+      id: 'check',
+      title,
+      description: `Fix the cause, and do not weaken the check. Its output ends:\n\n${output}`,
+    }
+    return passed ? {} : { stateUpdate: { verdict: 'faulty', items: [item] } }
+  },
+})
+
+const review: NodeDefinition<State> = agentNode({
+  id: 'review',
+  phaseName: 'Code Review',
+  phaseIcon: '🔍',
+  agent: 'reviewer',
+  prompt: ({ prompt }) => prompts.review(prompt),
+  output: Review,
+  outputMapper: ({ findings }, { emit }) => {
+    for (const { severity, title } of findings)
+      emit({ type: 'progress', content: `${severity}: ${title}` })
+    const serious = findings.filter(({ severity }) => severity === 'serious')
+    const items = serious.map(({ title, detail }, at) => ({
+      id: `finding-${at + 1}`,
+      title,
+      description: detail,
+    }))
+    return {
+      stateUpdate: { items, verdict: items.length > 0 ? 'faulty' : 'fine' },
+      message: 'Review completed.',
+    }
+  },
+})
+
+const askUser: NodeDefinition<State> = askNode({
+  id: 'askUser',
+  phaseName: 'Your Decision',
+  phaseIcon: '✋',
+  question: ({ state: { round, verdict, items } }) =>
+    `${verdict === 'unchanged' ? `Round ${round} changed no file.` : `Ralph has reached its round limit (${round}).`} ` +
+    `Still open: ${items.map(({ title }) => title).join('; ')}.\n\n` +
+    'Reply "done" to accept the work as it is, "continue" for another round, or say what to do differently.',
+  outputMapper: (answer, { state }) => {
+    if (/^\W*(done|accept|stop|finish|no)\W*$/i.test(answer))
+      return { stateUpdate: { verdict: 'fine' }, message: 'You accepted the work as it is.' }
+    const advice = /^\W*(continue|yes|go on)?\W*$/i.test(answer)
+      ? ''
+      : `\n\nThe user says: ${answer}`
+    const items = state.items.map((item) => ({
+      ...item,
+      description: (item.description ?? '') + advice,
+    }))
+    return { stateUpdate: { items, verdict: 'faulty' }, message: 'Going round again.' }
+  },
+})
+
+const complete: NodeDefinition<State> = toolNode({
+  id: 'complete',
+  phaseName: 'Workflow',
+  phaseIcon: '✓',
+  execute: () => ({ message: 'Ralph workflow completed.' }),
+})
+
+const isFine = ({ verdict }: State): boolean => verdict === 'fine'
+const goesRound = (state: State): boolean => !isFine(state) && state.round < state.maxRounds
+const isAtLimit = (state: State): boolean => !isFine(state) && state.round >= state.maxRounds
+
+export default defineWorkflow<State>({
+  name: 'ralph',
+  description:
+    'Breaks the task into items, builds each with a fresh agent, runs the check and has it reviewed, until nothing is wrong.',
+  roles: { planner: 'planner', developer: 'developer', reviewer: 'reviewer' },
+  initialState: {
+    items: [],
+    done: [],
+    round: 0,
+    maxRounds: DEFAULT_ROUNDS,
+    check: null,
+    verdict: 'fine',
+  },
+  reducers: { done: (earlier, more) => [...earlier, ...more] },
+  nodes: [taskDecomposition, taskLoop, check, review, askUser, complete],
+  edges: [
+    { from: 'taskDecomposition', to: 'taskLoop' },
+    { from: 'taskLoop', to: 'check', when: (state) => isFine(state) && state.check !== null },
+    { from: 'taskLoop', to: 'review', when: (state) => isFine(state) && state.check === null },
+    { from: 'taskLoop', to: 'askUser', when: (state) => !isFine(state) },
+    { from: 'check', to: 'review', when: isFine },
+    { from: 'review', to: 'complete', when: isFine },
+    ...['check', 'review'].flatMap((from) => [
+      { from, to: 'taskLoop', when: goesRound },
+      { from, to: 'askUser', when: isAtLimit },
+    ]),
+    { from: 'askUser', to: 'complete', when: isFine },
+    { from: 'askUser', to: 'taskLoop', when: (state) => !isFine(state) },
+  ],
+})
