@@ -3,13 +3,19 @@ import type { Agent } from '@baton/shared'
 
 export const editTools: readonly string[] = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit']
 
+/** A tool's name, perhaps with a pattern. Anything else in a list approves nothing. */
+export const isToolEntry = (entry: string): boolean => /^[\w*.-]+(\([^()]*\))?$/.test(entry)
+
 /**
  * The tools that run without asking the user. A bare editing tool is not among them, or it could
  * edit outside the worktree; and a planner's list approves no way to change anything.
  */
 export const approvedTools = (agent: Agent, readOnly: boolean): readonly string[] =>
   (agent.trusted ? (agent.tools ?? []) : []).filter(
-    (tool) => !editTools.includes(tool) && !(readOnly && /^(Bash|\w*Edit|Write|mcp__)/.test(tool)),
+    (tool) =>
+      isToolEntry(tool) &&
+      !editTools.includes(tool) &&
+      !(readOnly && /^(Bash|\w*Edit|Write|mcp__)/.test(tool)),
   )
 
 /** An agent whose lists leave it no way to change a file is not given one. */
@@ -46,3 +52,27 @@ export const listForbids = (entries: readonly string[], tool: string, detail: st
     detail
       .split(SHELL_SYNTAX)
       .some((part) => patternsOf(entries).some((pattern) => commandMatches(pattern, part))))
+
+const GLOB_PARTS: Readonly<Record<string, string>> = { '**/': '(.*/)?', '**': '.*', '*': '[^/]*' }
+
+/** As in .gitignore, a pattern with no slash matches at any depth, and a folder holds its files. */
+const globMatches = (glob: string, path: string): boolean => {
+  const body = glob
+    .replace(/^\.?\/|\/$/g, '')
+    .replace(/\*\*\/?|\*|[^\w/]/g, (part) => GLOB_PARTS[part] ?? `\\${part}`)
+  return new RegExp(`${/\/./.test(glob) ? '^' : '(^|/)'}${body}($|/)`, 'i').test(path)
+}
+
+/** Whether an entry such as `Edit(secrets/**)` covers one of the paths, given from the worktree. */
+export const listCovers = (
+  entries: readonly string[],
+  tool: string,
+  paths: readonly string[],
+): boolean =>
+  entries.some((entry) => {
+    const [, name = '', glob = ''] = /^(\w+)\((.+)\)$/.exec(entry) ?? []
+    return (
+      (tool === 'Edit' ? editTools.includes(name) : name === 'Read') &&
+      paths.some((path) => globMatches(glob, path))
+    )
+  })

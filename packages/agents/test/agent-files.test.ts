@@ -46,11 +46,23 @@ test('a description is read whole, whether or not it is valid YAML', () => {
     ['One\n  two\n# a comment', 'One two'],
     ['One\nuser: two\nassistant: three', 'One\nuser: two\nassistant: three'],
     [examples, examples],
+    ['A\n<example>\n---\n</example>', 'A\n<example>\n---\n</example>'],
+    ['One\ntwo\nTools: it needs no Bash', 'One\ntwo\nTools: it needs no Bash'],
   ]
   for (const [source, expected] of cases) {
     const { description, model } = agentOf(`description: ${source}\ncolor: red\nmodel: opus`)
     assert.equal([description, model], [expected, 'opus'])
   }
+})
+
+test('an unknown key with a space or an accent is a key like any other', () => {
+  const { definition, otherKeys } = parseAgentFile(
+    file('name: a\ndisplay name: A\nmodel: opus\ncréé: 2024'),
+  ).right
+  assert.equal(
+    [definition.name, definition.model, otherKeys],
+    ['a', 'opus', { 'display name': 'A', créé: 2024 }],
+  )
 })
 
 test('tools may be a comma string or either kind of list', () => {

@@ -5,6 +5,9 @@ import * as assert from 'uvu/assert'
 import { commandAction } from '../src/providers/codex/messages.js'
 import { judge } from '../src/providers/policy.js'
 import { tempFolder } from './support/scratch.js'
+import { parseAgentFile } from '../src/files/agent-file.js'
+import { endingFor } from '../src/providers/trouble.js'
+import { approvedTools } from '../src/tool-list.js'
 
 const cwd = tempFolder()
 symlinkSync(tempFolder(), join(cwd, 'door'))
@@ -55,6 +58,73 @@ test('a listed pattern allows one plain command, and only from a trusted file', 
     await running({ tools: ['Bash'], disallowedTools: ['Bash(rm:*)'] }, 'ls && rm x'),
     'denied',
   )
+})
+
+test('a command that can only read inside the worktree needs no permission', async () => {
+  const inFolder = (detail, folder = cwd) => ruling({}, { tool: 'Bash', detail, folder })
+  for (const line of [
+    'ls -la',
+    'git status --short',
+    "sed -n '1,80p' a.ts",
+    'rg -n "a b" src | head -20',
+    'pwd && cat a',
+  ])
+    assert.is(await inFolder(line), 'allowed', line)
+  const others = [
+    'cat ../x',
+    'cat door/x',
+    'cat ~/x',
+    'cat $HOME',
+    'cat a > b',
+    'ls; rm a',
+    'ls | sh',
+    'cat *',
+    "sed -n '1p' -i a",
+    "sed -n 'w b' a",
+  ]
+  for (const line of [
+    ...others,
+    'rg --pre sh a',
+    'git diff --output=a',
+    'git push',
+    'grep -R a',
+    "cat ''/etc",
+    '',
+  ])
+    assert.is(await inFolder(line), 'asked', line)
+  assert.is(await inFolder('ls', tempFolder()), 'asked')
+})
+
+test('a forbidden path is denied, and prose in a list approves nothing', async () => {
+  const guarded = { disallowedTools: ['Write(secrets/**)', 'Edit(*.pem)'] }
+  const rulings = await Promise.all(
+    ['secrets/k', join(cwd, 'deep/a.pem'), 'src/secrets.ts'].map((path) => editing(guarded, path)),
+  )
+  assert.equal(rulings, ['denied', 'denied', 'allowed'])
+  for (const line of [
+    'Read, Bash (git status only)',
+    'All tools except Bash',
+    'Read\nforbidden tools: Bash',
+  ]) {
+    const { definition } = parseAgentFile(`---\nname: a\ntools: ${line}\n---`).right
+    assert.is(await running(definition, 'touch x'), 'asked', line)
+    assert.not.match(approvedTools({ ...definition, trusted: true }, false).join(), 'Bash')
+  }
+})
+
+test('only what waiting can mend is a limit, and only a refused login is one', () => {
+  const kindOf = (message, status) => {
+    const { type, error } = endingFor({ label: 'P', command: 'p login' }, { message, status })
+    return error.includes('p login') ? 'login' : type
+  }
+  assert.equal([kindOf("You've hit your usage limit"), kindOf('Not logged in')], ['quota', 'login'])
+  for (const trouble of [
+    ['needs a quota project', 403],
+    ['bad rate limit field', 400],
+    ['Disk quota exceeded'],
+    ['ENOENT: src/login.ts'],
+  ])
+    assert.is(kindOf(...trouble), 'failed', trouble[0])
 })
 
 test("Codex's shell wrapper is taken off only when it is a system shell and nothing more", () => {

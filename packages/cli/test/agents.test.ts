@@ -42,6 +42,7 @@ test('the Agents page lists, edits, duplicates, creates and deletes, and sees ed
   await button(page, 'Save agent').click()
   await row('../Sous Chef').getByText("Baton's data folder").waitFor()
 
+  assert.match(read(server.dataDir, 'agents/sous-chef.md'), 'color: red')
   await button(page, 'New agent').click()
   await page.getByLabel('Name').fill('echo')
   await page.getByRole('form', { name: 'New agent' }).getByLabel('Provider').selectOption('command')

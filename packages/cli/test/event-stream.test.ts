@@ -162,6 +162,23 @@ test('a prompt too long for an argument is refused, and a long context loses its
   )
 })
 
+test('a resume runs the same turn again, and a program with no events or a run-on log line is heard', async () => {
+  const { server, id, conversation } = await serve(({ emit, write, args, prompt }) => {
+    if (prompt === 'Plain') return write('hello')
+    write('Loading 50%...')
+    emit('node_start', { node_id: 'a', node_name: 'Desk', handoff_prompt: JSON.stringify(args) })
+    emit('node_stop', { node_id: 'a', response: 'Oops' })
+    process.exit(1)
+  })
+  await server.reach(id, 'failed')
+  await server.post(id, 'resume')
+  const [first, again] = runs(await server.reach(id, 'failed'))
+  assert.equal([first[0], again], ['--prompt=Hello', first])
+  await server.post(id, 'messages', { text: 'Plain' })
+  await server.reach(id, 'no_report')
+  assert.is((await conversation()).messages.at(-1).text, 'The program printed no event.\n\nhello')
+})
+
 test('after a crash of the server the same message runs again, and no node stays open', async () => {
   const { server, id } = await serve(echo)
   await server.reach(id, (task) => task.agentChain.length === 2)

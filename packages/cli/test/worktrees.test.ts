@@ -145,6 +145,20 @@ test('a task whose repository is gone fails with the cause, and can be deleted w
   assert.is(read(worktree, 'né w.txt'), 'line\n')
 })
 
+test('in a sparse checkout, a new file outside it is in the snapshot too', async () => {
+  const stray = ({ fs }) => {
+    fs.mkdirSync('c')
+    fs.writeFileSync('c/new.txt', 'x')
+  }
+  const server = await startServer({
+    agents: { stray },
+    repo: makeRepo({ 'a/1': '1', 'b/2': '2' }),
+  })
+  git(server.repo, 'sparse-checkout', 'set', 'a')
+  const task = await server.reach(await server.start('stray'), 'no_report')
+  assert.equal(changes(server.repo, task.agentChain[0]), ['A\tc/new.txt'])
+})
+
 test('a cancel stops a checkout that hangs, and frees its place', async () => {
   const server = await startServer({ agents: { writer }, args: ['--max-agents', '1'] })
   const slow = makeRepo({ '.gitattributes': '*.bin filter=slow', 'a.bin': 'a' })

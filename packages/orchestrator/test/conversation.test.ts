@@ -115,6 +115,27 @@ test('a message is queued until it is delivered, and shows once', () => {
   assert.equal([marks(), marks(end())], [[true], [false]])
 })
 
+test('a queued message shows where it was delivered, and one that is taken back never is', () => {
+  const queued = steps(start('lead'), begin, message('More'))
+  assert.equal(lines(chat(queued, end('First'), end('Second')), 'conversation').slice(1), [
+    'lead: First',
+    'user: More',
+    'lead: Second',
+  ])
+  const withdrawn = steps(
+    queued,
+    cancel,
+    send({ type: 'WithdrawMessages' }),
+    end(),
+    message('Instead'),
+  )
+  assert.not.match(story(withdrawn).chain[1].input, 'More')
+  assert.equal(
+    [chat(withdrawn).messages.find((it) => it.text === 'More').kind, chat(withdrawn).turnCount],
+    ['withdrawn', 2],
+  )
+})
+
 test('the pipeline shows each agent as pending, active or completed', () => {
   const { pipeline } = chat(
     start('lead'),

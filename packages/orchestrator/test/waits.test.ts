@@ -180,6 +180,15 @@ test('a permission is asked unless it was allowed for the task, or the user chos
   )
 })
 
+test('a reason that the program could not be told goes with the next turn', () => {
+  const ended = end('', { type: 'finished', unsaid: 'Not on a Friday' })
+  assert.match(story(start('lead'), ended).chain[0].followUps[0].input, /Not on a Friday$/)
+  assert.match(
+    story(start('lead'), ask('?'), ended, answer('!')).chain[0].followUps[0].input,
+    'Not on a Friday',
+  )
+})
+
 test('a restart voids an open prompt and continues the turn', () => {
   const { refusal, status, chain } = story(
     start('lead'),

@@ -5,6 +5,7 @@ import * as t from 'io-ts'
 import { stringify } from 'yaml'
 import { findProvider, unknownProvider } from '../providers/registry.js'
 import { readFrontMatter, readYaml, type Field } from './front-matter.js'
+import { isToolEntry } from '../tool-list.js'
 
 const keys = [
   'name',
@@ -47,7 +48,13 @@ const toolsOf = (field: Field | undefined): readonly string[] | null => {
   const listed = field ? match(list(t.string), valueOf(field, 'failsafe')) : null
   const text = listed?.join(',') ?? textOf(field)
   if (text === null || /^(\*|all|all tools)$/i.test(text)) return null
-  return (text.match(/[^\s,()[\]"']+(\([^)]*\))?/g) ?? []).filter((tool) => tool !== '-')
+  const items = text.replace(/^\[([^]*)\]$/, '$1').split(/[,\n](?![^(]*\))/)
+  return items.flatMap((item) => {
+    const entry = item.replace(/^[\s"'-]+|[\s"']+$/g, '')
+    const words = entry.split(/\s+(?![^(]*\))/).filter(Boolean)
+    // Prose, such as "all but Bash", must not read as a list that holds Bash.
+    return words.every((word) => /^([A-Z]|mcp__)/.test(word) && isToolEntry(word)) ? words : entry
+  })
 }
 
 /** Why an agent could not run, or null. */

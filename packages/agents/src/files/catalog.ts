@@ -99,5 +99,10 @@ export const loadCatalog = async (places: CatalogPlaces): Promise<Catalog> => {
       else add(definition, { ...folder, path })
     }
   }
-  return { agents: [...agents.values()], skipped }
+  const checked = [...agents.values()].map((agent) =>
+    agent.fallback === null || agents.has(keyOf(agent.fallback))
+      ? agent
+      : { ...agent, notes: [...agent.notes, `Its fallback, "${agent.fallback}", is no agent.`] },
+  )
+  return { agents: checked, skipped }
 }

@@ -16,6 +16,9 @@ export interface Document {
 
 const KEY_LINE = /^["']?([A-Za-z_$][\w.$-]*)["']?[ \t]*:(.*)$/
 
+/** After a description, such a line is more likely a sentence with a colon in it. */
+const LOOSE_KEY_LINE = /^["']?(\p{L}[^:"']*?)["']?[ \t]*:(.*)$/u
+
 /** Words that begin a line of an example, and only look like keys. */
 const PROSE_KEY = /^(Context|[Uu]ser|[Aa]ssistant|Examples?|[Cc]ommentary|Note)$/
 
@@ -48,12 +51,14 @@ const cutIntoFields = (
 ): readonly Field[] => {
   const fields: Field[] = []
   lines.forEach((line, at) => {
-    const [, written = '', source = ''] = KEY_LINE.exec(line) ?? []
+    const last = fields.at(-1)
+    const inProse = last?.key === 'description' && !/^\s*["'|>]/.test(last.source)
+    const [, written = '', source = ''] =
+      KEY_LINE.exec(line) ?? (inProse ? null : LOOSE_KEY_LINE.exec(line)) ?? []
     const known = knownKeys.find((key) => key.toLowerCase() === written.toLowerCase())
     const key = known ?? written
-    const last = fields.at(-1)
     const isKey = key !== '' && (known !== undefined || !/^\S/.test(source))
-    if (isKey && !(last?.key === 'description' && continues(last, key, lines.slice(at))))
+    if (isKey && !(last?.key === 'description' && continues(last, written, lines.slice(at))))
       fields.push({ key, source })
     else if (last) fields[fields.length - 1] = { ...last, source: `${last.source}\n${line}` }
   })
@@ -69,7 +74,19 @@ export const readFrontMatter = (
   const isFence = (line: string | undefined): boolean => line?.trimEnd() === '---'
   if (text.trim() === '') return E.left('it is empty')
   if (!isFence(lines[0])) return E.left('it does not begin with front matter (a line of ---)')
-  const end = lines.findIndex((line, at) => at > 0 && isFence(line))
+  const fences = lines.flatMap((line, at) => (at > 0 && isFence(line) ? at : []))
+  // A rule inside an example is no fence, if the example closes and a fence follows.
+  const isInExample = (at: number, next: number | undefined): boolean => {
+    const [before, after] = [lines.slice(0, at).join('\n'), lines.slice(at, next).join('\n')]
+    const closes = after.indexOf('</example>')
+    const isOpen =
+      before.lastIndexOf('<example>') > before.lastIndexOf('</example>') &&
+      !/^description: *["'|>]/im.test(before)
+    return (
+      isOpen && next !== undefined && closes >= 0 && !after.slice(0, closes).includes('<example>')
+    )
+  }
+  const end = fences.find((at, place) => !isInExample(at, fences[place + 1])) ?? -1
   if (end < 0) return E.left('its front matter has no closing line of ---')
   const body = lines.slice(end + 1).join('\n')
   return E.right({ fields: cutIntoFields(lines.slice(1, end), knownKeys), body: body.trim() })

@@ -12,9 +12,13 @@ export const newAgentPath = (folder: string, name: string, copy = 1): string => 
   return existsSync(path) ? newAgentPath(folder, name, copy + 1) : path
 }
 
-/** Writes an agent's file, keeping the keys in it that Baton does not know. */
-export const saveAgent = async (path: string, definition: AgentDefinition): Promise<void> => {
-  const existing = existsSync(path) ? parseAgentFile(await readTextFile(path)) : null
+/** Writes an agent's file, keeping the keys of the `original` file that Baton does not know. */
+export const saveAgent = async (
+  path: string,
+  definition: AgentDefinition,
+  original = path,
+): Promise<void> => {
+  const existing = existsSync(original) ? parseAgentFile(await readTextFile(original)) : null
   const otherKeys = existing && E.isRight(existing) ? existing.right.otherKeys : {}
   await writeAtomically(path, printAgentFile({ definition, otherKeys }))
 }

@@ -58,7 +58,7 @@ const start = async (launch: Launch): Promise<ChildProcessWithoutNullStreams> =>
   } catch (error) {
     const message = messageOf(error)
     const cause = message.includes('ENOENT')
-      ? 'it was not found. Install it, or put it on the PATH of the Baton server'
+      ? `it was not found. ${file.includes(' ') ? 'Give each argument as an item of its own' : 'Install it, or put it on the PATH of the Baton server'}`
       : message.includes('EACCES')
         ? 'it is not executable'
         : message

@@ -1,8 +1,9 @@
 // Decides the permission requests of programs that cannot be given an agent's tool list.
 import { existsSync, lstatSync, realpathSync } from 'node:fs'
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path'
-import { approvedTools, canEdit, listAllows, listForbids } from '../tool-list.js'
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { approvedTools, canEdit, listAllows, listCovers, listForbids } from '../tool-list.js'
 import type { PermissionRequest, Turn, Verdict } from '../turn.js'
+import { operandsIfReading } from './reading-commands.js'
 
 /** Follows links as far as the path exists. Null for a link that leads nowhere. */
 const realPathOf = (path: string): string | null => {
@@ -26,19 +27,32 @@ export const isInside = (worktree: string, path: string): boolean => {
 export interface Action extends PermissionRequest {
   /** The files that a `Read` or an `Edit` touches. */
   readonly paths?: readonly string[]
+  /** Where a command runs, if the program tells. */
+  readonly folder?: string | null
 }
 
 const denied = (reason: string): Verdict => ({ allowed: false, reason, usersReason: null })
 
-export const judge = async (turn: Turn, { tool, detail, paths = [] }: Action): Promise<Verdict> => {
+/** The files that a command reads, if reading is all that it can do. */
+const pathsRead = ({ tool, detail, folder }: Action): readonly string[] | null => {
+  const operands = tool === 'Bash' && folder ? operandsIfReading(detail) : null
+  return operands && folder
+    ? [folder, ...operands.map((it) => (isAbsolute(it) ? it : `${folder}${sep}${it}`))]
+    : null
+}
+
+export const judge = async (turn: Turn, action: Action): Promise<Verdict> => {
   const { agent, readOnly, cwd } = turn
-  const inside = paths.length > 0 && paths.every((path) => isInside(cwd, path))
+  const { tool, detail } = action
+  const paths = action.paths ?? pathsRead(action) ?? []
+  const forbidden = agent.disallowedTools ?? []
+  const fromWorktree = paths.map((path) => relative(cwd, resolve(cwd, path)))
   if (tool === 'Edit' && (readOnly || !canEdit(agent)))
     return denied(`${agent.name} may not edit files.`)
-  if (listForbids(agent.disallowedTools ?? [], tool, detail))
-    return denied(`${agent.name} may not use ${tool}.`)
-  return (inside && (tool === 'Edit' || tool === 'Read')) ||
-    listAllows(approvedTools(agent, readOnly), tool, detail)
+  if (listForbids(forbidden, tool, detail) || listCovers(forbidden, tool, fromWorktree))
+    return denied(`The disallowedTools of ${agent.name} forbid this use of ${tool}.`)
+  const inside = paths.length > 0 && paths.every((path) => isInside(cwd, path))
+  return inside || listAllows(approvedTools(agent, readOnly), tool, detail)
     ? { allowed: true }
     : turn.host.permit({ tool, detail })
 }

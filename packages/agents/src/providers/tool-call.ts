@@ -2,6 +2,10 @@ import { match } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { Activity } from '../turn.js'
 
+const decidingTools = ['handoff', 'ask_user', 'submit_plan', 'report_completion']
+
+export const batonTools: readonly string[] = [...decidingTools, 'list_agents', 'get_task']
+
 const telling = ['command', 'file_path', 'filePath', 'filepath', 'notebook_path', 'url']
 
 /** The command, path or address that a tool's input is about, else the whole input. */
@@ -41,10 +45,6 @@ export const unknownLine = (line: string, kind?: string): Activity =>
  * and not one that is about to end anyway.
  */
 export const decisionSpotter = (): ((tool: string) => boolean) => {
-  const unused = new Set(
-    ['handoff', 'ask_user', 'submit_plan', 'report_completion'].map(
-      (name) => `mcp__baton__${name}`,
-    ),
-  )
+  const unused = new Set(decidingTools.map((name) => `mcp__baton__${name}`))
   return (tool) => unused.delete(tool)
 }

@@ -15,20 +15,22 @@ export interface Trouble {
 }
 
 const badLogin =
-  /unauthori[sz]ed|unauthenticated|authentication|not logged in|\/login|(invalid|incorrect|missing).{0,12}api.?key|api.?key.{0,12}(not valid|invalid|missing)/i
+  /\b(unauthori[sz]ed|unauthenticated|authentication (failed|required|error)|not logged in|run \/login)\b|(invalid|incorrect|missing).{0,12}api.?key|api.?key.{0,12}(not valid|invalid|missing)/i
 const limited =
-  /(rate|usage|session|weekly).?limit|too many requests|quota|resource.?exhausted|hit your limit/i
+  /\b((rate|usage|session|weekly) limit|too many requests|resource.?exhausted|hit your limit|exceeded your (current )?quota|(?<!disk )quota exceeded)/i
+/** Waiting would not mend these. */
+const lastingStatuses: readonly unknown[] = [400, 401, 404]
 
 /** Tells a limit, which is a pause, from a bad login and other failures. */
 export const endingFor = (login: Login, { message, status, resetsAt }: Trouble): TurnEnding => {
-  if (status === 429 || (status !== 401 && limited.test(message))) {
+  if (status === 429 || (!lastingStatuses.includes(status) && limited.test(message))) {
     const retryAt = resetsAt ? new Date(resetsAt * 1000).toISOString() : null
     return { type: 'quota', error: `${login.label} has reached a limit: ${message}`, retryAt }
   }
   const error =
     status === 401 || badLogin.test(message)
-      ? `${login.label} is not signed in. Run \`${login.command}\` in a terminal, then resume ` +
-        `the task. It said: ${message}`
+      ? `${login.label} is not signed in. Run \`${login.command}\` in a terminal, then try ` +
+        `again. It said: ${message}`
       : `${login.label} failed: ${message}`
   return { type: 'failed', error }
 }

@@ -165,6 +165,7 @@ export const conformance = (provider) => {
     const { model, server } = await serve(
       {
         'Run them': [
+          ...(name === 'codex' ? [run("sed -n '1,9p' README.md")] : []),
           run('node --version'),
           run('mkdir made'),
           run(append('a')),

@@ -132,7 +132,7 @@ const afterTurn = (
   switch (ending.type) {
     case 'finished':
       return ending.unsaid
-        ? [queued(state, handoff, 'permission', ending.unsaid)]
+        ? [queued(state, handoff, 'permission', '')]
         : afterPlainTurn(state, handoff)
     case 'failed':
       return fail(handoff, ending.error)

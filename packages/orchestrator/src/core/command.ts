@@ -50,6 +50,7 @@ export type UserCommand =
       { permissionId: string; decision: PermissionDecision; reason: string | null }
     >
   | Of<'RestartTurn', { handoffIndex: number | null }>
+  | Of<'WithdrawMessages'>
   | Of<'Cancel'>
   | Of<'Complete'>
   | Of<'Attach', { attachment: Attachment }>

@@ -7,6 +7,7 @@ import { refuse, type CommandOf, type Decision } from './command.js'
 
 /** The conversation so far as the program is given it. When too long, it loses its oldest turns. */
 export const contextOf = ({ entryNode, turns }: Dialogue): string => {
+  if (turns === null) return ''
   const all = oldestFirst(turns)
   const print = (kept: typeof all): string =>
     JSON.stringify({ entry_agent: entryNode?.name ?? '', turns: kept })

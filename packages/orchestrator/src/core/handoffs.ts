@@ -6,6 +6,7 @@ import {
   isEventStream,
   oldestFirst,
   openHandoff,
+  rewound,
 } from '@baton/shared/internal'
 import type { Fact, FactOf, Handoff, Outcome, Role, TaskState } from '@baton/shared/internal'
 import {
@@ -116,7 +117,11 @@ const nextRun = (
     prompt: message ?? earlier?.request ?? state.description,
     delivered: Number(message !== undefined),
   })
-  return earlier && sameAgent ? carryingOn(run, earlier) : run
+  if (!earlier || !sameAgent) return run
+  return carryingOn(
+    run,
+    message === undefined ? { ...earlier, dialogue: rewound(earlier.dialogue) } : earlier,
+  )
 }
 
 /** A new handoff that carries on the conversation of the agent that the user last started. */
@@ -142,7 +147,12 @@ export const continued = (
 export const queued = (state: TaskState, handoff: Handoff, reason: string, text: string): Fact => {
   const getsMail = isEntry(handoff) && !isEventStream(handoff.agent)
   const mail = getsMail ? fromUser(state, handoff) : ''
-  const news = paragraphs(text, text && mail && 'The user has written meanwhile:', mail)
+  const news = paragraphs(
+    handoff.unsaid,
+    text,
+    text && mail && 'The user has written meanwhile:',
+    mail,
+  )
   return {
     type: 'TurnQueued',
     handoffIndex: handoff.index,

@@ -65,6 +65,10 @@ export const decideForUser = (state: TaskState, command: UserCommand): Decision 
       return given([allowed(state, 'answer')], () => answer(state, command))
     case 'SendMessage':
       return sendMessage(state, command)
+    case 'WithdrawMessages':
+      return state.queuedMessages.length > 0
+        ? E.right([{ type: 'MessagesWithdrawn' }])
+        : refuse('conflict', 'No message is queued. An agent may just have been given it.')
     case 'Resume':
       return given([allowed(state, 'resume')], () => resume(state, command))
     case 'DecidePermission':

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import type { TaskState } from '@baton/shared/internal'
 import { askGit } from './git.js'
-import { nestedRepositories, takeSnapshot } from './snapshot.js'
+import { unkeptPaths, takeSnapshot } from './snapshot.js'
 import { isIntact, removeWorktree } from './worktree.js'
 
 export interface Release {
@@ -35,11 +35,11 @@ export const releaseWorktree = async ({
       keptRef: null,
       detail: `Its files stay in ${path}, which git no longer knows as a worktree.`,
     }
-  const nested = await nestedRepositories(path, await takeSnapshot(path, `${id}/kept`))
-  if (nested.length > 0)
+  const unkept = await unkeptPaths(path, await takeSnapshot(path, `${id}/kept`))
+  if (unkept.length > 0)
     return {
       keptRef,
-      detail: `Its files stay in ${path}, because git cannot keep the repositories in it: ${nested.join(', ')}.`,
+      detail: `Its files stay in ${path}, because git cannot keep all of them: ${unkept.slice(0, 10).join(', ')}.`,
     }
   await removeWorktree(repo, path)
   return { keptRef, detail: howTo }

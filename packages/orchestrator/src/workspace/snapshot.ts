@@ -34,7 +34,7 @@ export const currentTree = async (worktree: string, signal?: AbortSignal): Promi
     // Code 1 means that some path could not be added, such as a nested repository with no commit.
     const { code, stderr } = await runGit(
       worktree,
-      ['add', '--all', '--ignore-errors'],
+      ['add', '--all', '--sparse', '--ignore-errors'],
       env,
       signal,
     )
@@ -61,21 +61,21 @@ export const takeSnapshot = async (
   return commit
 }
 
-/** The repositories inside a worktree, submodules included. A snapshot does not hold their files. */
-export const nestedRepositories = async (
+/** What a snapshot lacks: the files of nested repositories and submodules, and any it could not read. */
+export const unkeptPaths = async (
   worktree: string,
   snapshot: string,
 ): Promise<readonly string[]> => {
   const list = async (...args: readonly string[]): Promise<readonly string[]> =>
-    (await git(worktree, args, confinedTo(worktree))).split('\0')
-  const links = (await list('ls-tree', '-r', '-z', snapshot)).flatMap(
-    (line) => /^160000 [^\t]*\t(.*)/s.exec(line)?.[1] ?? [],
-  )
-  // Of an untracked repository, git lists only the folder.
-  const others = (await list('ls-files', '-z', '--others', '--exclude-standard')).flatMap(
-    (path) => /(.*)\/$/s.exec(path)?.[1] ?? [],
-  )
-  return [...new Set([...links, ...others])].filter((path) =>
-    existsSync(resolve(worktree, path, '.git')),
-  )
+    (await git(worktree, args, confinedTo(worktree))).split('\0').filter(Boolean)
+  const entries = await list('ls-tree', '-r', '-z', snapshot)
+  const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1)
+  const links = entries.filter((entry) => entry.startsWith('160000 ')).map(pathOf)
+  const kept = new Set(entries.map(pathOf))
+  // Of an untracked repository, git lists only the folder, with a slash.
+  const untracked = await list('ls-files', '-z', '--others', '--exclude-standard')
+  const missed = untracked.filter((path) => !kept.has(path)).map((path) => path.replace(/\/$/, ''))
+  return [
+    ...new Set([...links.filter((path) => existsSync(resolve(worktree, path, '.git'))), ...missed]),
+  ]
 }

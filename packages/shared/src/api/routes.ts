@@ -79,6 +79,9 @@ export const routes = {
     body: both({ text: Text }, { agentName }),
     reply: Task,
   }),
+  withdrawMessages: route('DELETE', '/tasks/:id/messages', 'Take back the queued messages', {
+    reply: Task,
+  }),
   decidePermission: route('POST', '/tasks/:id/permissions/:permissionId', 'Allow or deny', {
     body: both({ decision: PermissionDecision }, { reason: nullable(t.string) }),
     reply: Task,
@@ -137,7 +140,7 @@ export const routes = {
   }),
   getAgent: route('GET', '/agents/:name', 'Read an agent', { query: inRepo, reply: AgentInfo }),
   putAgent: route('PUT', '/agents/:name', 'Create or change an agent', {
-    query: inRepo,
+    query: optionals({ repo: Text, copyOf: Text }),
     body: struct(agentFields),
     reply: AgentInfo,
   }),

@@ -1,5 +1,5 @@
 import { evolve, initialState } from '../log/evolve.js'
-import type { Entry, Fact, GraphNode } from '../log/fact.js'
+import type { Entry, GraphNode } from '../log/fact.js'
 import { toHistoryEvent } from '../log/history.js'
 import { findNewest, oldestFirst } from '../log/stack.js'
 import { isEventStream, type Handoff, type TaskState } from '../log/state.js'
@@ -12,9 +12,15 @@ const isLead = ({ role }: Handoff): boolean => role === 'lead'
 const lastLead = (state: TaskState): Handoff | null =>
   state.open.findLast(isLead) ?? findNewest(state.closed, isLead)
 
-const stageOf = ({ record, step }: Handoff): Stage['state'] => {
-  if (record.outcome !== null) return 'completed'
-  return step.type === 'queued' && record.startedAt === null ? 'pending' : 'active'
+type Progress = Omit<Stage, 'agentName'>
+
+const pending: Progress = { state: 'pending', outcome: null }
+
+const stageOf = ({ record, step }: Handoff): Progress => {
+  if (record.outcome !== null) return { state: 'completed', outcome: record.outcome }
+  return step.type === 'queued' && record.startedAt === null
+    ? pending
+    : { state: 'active', outcome: null }
 }
 
 /** Each agent once, in order of appearance. Of a program's nodes, only its latest run counts. */
@@ -26,45 +32,44 @@ const pipelineOf = (state: TaskState, graph: readonly GraphNode[]): readonly Sta
     ...state.open,
     ...state.nodes.map((it) => it.handoff),
   ]
-  const stages = new Map<string, Stage['state']>(
-    firstIndex > 0 ? graph.map(({ name }) => [name, 'pending']) : [],
+  const stages = new Map<string, Progress>(
+    firstIndex > 0 ? graph.map(({ name }) => [name, pending]) : [],
   )
   for (const handoff of handoffs
     .filter(({ index }) => index >= firstIndex)
     .sort((a, b) => a.index - b.index))
-    if (stages.get(handoff.record.agentName) !== 'active')
+    if (stages.get(handoff.record.agentName)?.state !== 'active')
       stages.set(handoff.record.agentName, stageOf(handoff))
   for (const intent of state.open.flatMap(({ intents }) => intents))
-    if (intent.type === 'handoff' && stages.get(intent.agent.name) !== 'active')
-      stages.set(intent.agent.name, 'pending')
-  return [...stages].map(([agentName, state]) => ({ agentName, state }))
+    if (intent.type === 'handoff' && stages.get(intent.agent.name)?.state !== 'active')
+      stages.set(intent.agent.name, pending)
+  return [...stages].map(([agentName, progress]) => ({ agentName, ...progress }))
 }
 
-const markQueued = (
-  messages: readonly Message[],
-  sent: readonly number[],
-  count: number,
-): readonly Message[] => {
-  const queued = new Set(sent.slice(sent.length - count))
-  return messages.map((message) =>
-    queued.has(message.seq) ? { ...message, queued: true } : message,
-  )
-}
+const isTurn = ({ pane, kind }: Message): boolean =>
+  pane === 'conversation' && (kind === 'message' || kind === 'answer')
 
-const isTurn = (fact: Fact, message: Message | null): boolean =>
-  fact.type === 'Resumed' || (message?.role === 'user' && message.pane === 'conversation')
+/** What becomes of the user's queued messages, oldest first, at a fact. */
+const deliveryAt = (
+  { fact, seq }: Entry,
+  waiting: number,
+): { count: number; change: Partial<Message> } => {
+  if (fact.type === 'MessagesWithdrawn')
+    return { count: waiting, change: { queued: false, kind: 'withdrawn' } }
+  return { count: 'delivered' in fact ? fact.delivered : 0, change: { queued: false, place: seq } }
+}
 
 /** A task's log as a chat. Null when the log does not begin with the task's creation. */
 export const foldConversation = (entries: readonly Entry[]): Conversation | null => {
   const [first] = entries
   if (first?.fact.type !== 'TaskCreated') return null
   const messages: Message[] = []
-  const sent: number[] = []
+  const queue: Message[] = []
   let state = initialState({ ...first, fact: first.fact })
   let status: WorkflowStatus = 'running'
   let graph: readonly GraphNode[] = []
   let changedAt = first.at
-  let turnCount = 0
+  let resumes = 0
 
   for (const entry of entries) {
     const { fact } = entry
@@ -74,11 +79,13 @@ export const foldConversation = (entries: readonly Entry[]): Conversation | null
     const isEcho =
       status === 'error' && fact.type === 'StatusChanged' && fact.status.type === 'failed'
     const next: WorkflowStatus = event ? statusAfterEvent(status, event) : status
-    if (message && !isEcho) messages.push(message)
-    if (fact.type === 'MessageSent') sent.push(entry.seq)
+    const { count, change } = deliveryAt(entry, queue.length)
+    messages.push(...queue.splice(0, count).map((it) => ({ ...it, ...change })))
+    if (message && fact.type === 'MessageSent') queue.push({ ...message, queued: true })
+    else if (message && !isEcho) messages.push(message)
     if (fact.type === 'GraphNoted') graph = fact.nodes
     if (next !== status) [status, changedAt] = [next, entry.at]
-    turnCount += Number(isTurn(fact, message))
+    resumes += Number(fact.type === 'Resumed')
   }
 
   const lead = lastLead(state)
@@ -88,11 +95,11 @@ export const foldConversation = (entries: readonly Entry[]): Conversation | null
     entryAgent:
       (lead && isEventStream(lead.agent) ? lead.dialogue.entryNode?.name : lead?.agent.name) ??
       null,
-    turnCount,
+    turnCount: resumes + messages.filter(isTurn).length,
     startedAt: messages[0]?.timestamp ?? state.createdAt,
     endedAt: status === 'complete' || status === 'error' ? changedAt : null,
     pipeline: pipelineOf(state, graph),
-    messages: markQueued(messages, sent, state.queuedMessages.length),
+    messages: [...messages, ...queue],
     seq: state.seq,
   }
 }

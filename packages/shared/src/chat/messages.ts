@@ -53,8 +53,6 @@ const opening = (
 /** An agent that only reported still has something to show. */
 const reply = (handoff: Handoff, output: string): Said | null => {
   const report = handoff.intents.find((intent) => intent.type === 'report')?.report
-  // What such a program says, its nodes have said.
-  if (isEventStream(handoff.agent)) return null
   const text = output.trim()
     ? output
     : report?.status === 'complete' || paneOf(handoff) === 'collaboration'
@@ -105,8 +103,19 @@ const saidIn = (state: TaskState, { fact }: Entry): Said | null => {
       return handoff.role === 'entry_node' && fact.parentIndex === fact.ownerIndex
         ? null
         : promptTo(state, handoff)
+    case 'PermissionDecided': {
+      const verdict = { once: 'Allowed once.', task: 'Allowed for this task.', deny: 'Denied.' }[
+        fact.decision
+      ]
+      return fact.by === 'user'
+        ? fromUser('decision', `${verdict} ${fact.reason ?? ''}`.trim())
+        : null
+    }
     case 'TurnEnded':
-      return reply(handoff, fact.output)
+      // What an event-stream program says, its nodes have said, if it had any.
+      return isEventStream(handoff.agent) && state.handoffCount > handoff.index + 1
+        ? null
+        : reply(handoff, fact.output)
     case 'QuestionsAsked':
       return { ...from(handoff, 'question', fact.questions.join('\n\n')), pane: 'conversation' }
     case 'PlanSet':
@@ -140,5 +149,5 @@ const saidIn = (state: TaskState, { fact }: Entry): Said | null => {
 export const messageFor = (state: TaskState, entry: Entry): Message | null => {
   const said = saidIn(state, entry)
   const blank = { agentName: null, handoffIndex: null, to: null, since: null, queued: false }
-  return said && { ...blank, ...said, seq: entry.seq, timestamp: entry.at }
+  return said && { ...blank, ...said, seq: entry.seq, place: entry.seq, timestamp: entry.at }
 }

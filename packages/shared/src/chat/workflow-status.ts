@@ -56,6 +56,8 @@ const signalsOf = ({ eventType, data }: HistoryEvent): readonly WorkflowSignal[]
       return signalsOfStatus(data)
     case 'message_sent':
       return data.blocked ? [] : ['user_turn']
+    case 'turn_repeated':
+      return ['user_turn']
     case 'agent_handoff_started':
       return data.role === 'lead' ? ['user_turn'] : []
     case 'agent_handoff_completed':

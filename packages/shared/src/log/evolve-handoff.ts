@@ -1,7 +1,7 @@
 import { unknownUsage, addUsage } from '../records/usage.js'
 import type { Fact, FactOf } from './fact.js'
 import { push } from './stack.js'
-import type { Handoff, Step } from './state.js'
+import type { Dialogue, Handoff, Step } from './state.js'
 
 export type HandoffFact = Exclude<
   Extract<Fact, { handoffIndex: number }>,
@@ -10,6 +10,30 @@ export type HandoffFact = Exclude<
 
 /** Follow-ups that ask for the same thing again. */
 const retries: readonly string[] = ['restart', 'quota', 'budget', 'rebuilt']
+
+const withoutReplies = (dialogue: Dialogue): Dialogue =>
+  dialogue.turns?.top.role === 'entry_agent'
+    ? withoutReplies({ ...dialogue, turns: dialogue.turns.rest })
+    : dialogue
+
+/** The dialogue as it was before its last message, for that message to be run again. */
+export const rewound = (dialogue: Dialogue): Dialogue => ({
+  ...dialogue,
+  turnNumber: dialogue.turnNumber - 1,
+  turns: withoutReplies(dialogue).turns?.rest ?? null,
+})
+
+const nextDialogue = (fact: FactOf<'HandoffOpened'>, earlier: Handoff | null): Dialogue => {
+  const isRerun = earlier !== null && fact.role === 'lead' && fact.delivered === 0
+  const before = isRerun
+    ? rewound(earlier.dialogue)
+    : (earlier?.dialogue ?? { turnNumber: 0, entryNode: null, turns: null })
+  return {
+    ...before,
+    turnNumber: before.turnNumber + 1,
+    turns: push(before.turns, { role: 'human', content: fact.news }),
+  }
+}
 
 export const newHandoff = (
   fact: FactOf<'HandoffOpened'>,
@@ -44,15 +68,12 @@ export const newHandoff = (
   attempt: 0,
   session: fact.session,
   transcript: push(earlier?.transcript ?? null, { to: 'agent', text: fact.news }),
-  dialogue: {
-    turnNumber: (earlier?.dialogue.turnNumber ?? 0) + 1,
-    entryNode: earlier?.dialogue.entryNode ?? null,
-    turns: push(earlier?.dialogue.turns ?? null, { role: 'human', content: fact.news }),
-  },
+  dialogue: nextDialogue(fact, earlier),
   request: fact.news,
   intents: [],
   decidedAt: null,
   results: [],
+  unsaid: null,
   stopReason: null,
   abandoned: false,
   crashes: 0,
@@ -79,6 +100,8 @@ const queueTurn = (handoff: Handoff, fact: FactOf<'TurnQueued'>, at: string): Ha
     intents: [],
     decidedAt: null,
     results: [],
+    unsaid: null,
+    dialogue: isRetry ? withoutReplies(handoff.dialogue) : handoff.dialogue,
     stopReason: null,
   }
 }
@@ -107,6 +130,7 @@ const endTurn = (handoff: Handoff, fact: FactOf<'TurnEnded'>, at: string): Hando
       silentSince: null,
     }),
     step: { type: 'idle', ending },
+    unsaid: ending.type === 'finished' ? ending.unsaid : null,
     session: ending.type === 'forgot' ? null : handoff.session,
     transcript: output
       ? push(handoff.transcript, { to: 'baton', text: output })

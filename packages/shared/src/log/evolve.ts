@@ -140,6 +140,8 @@ const apply = (state: TaskState, fact: Fact, at: string): TaskState => {
     case 'PhaseOpened':
     case 'AgentRequested':
       return state
+    case 'MessagesWithdrawn':
+      return { ...state, queuedMessages: [] }
     case 'TaskDescribed':
       return { ...state, description: fact.description }
     case 'NodeStarted':

@@ -88,6 +88,7 @@ export const Fact = t.union(
     tagged('PlanSet', { plan: Plan, handoffIndex: nullable(Count) }),
     // `blocked` says that the task needs something else of the user before it can go on.
     tagged('MessageSent', { text: t.string, blocked: flag }),
+    tagged('MessagesWithdrawn', {}),
     tagged('Resumed', {}),
     tagged('HandoffOpened', {
       handoffIndex,

@@ -50,6 +50,8 @@ const tell = (fact: Fact): Told => {
       ]
     case 'MessageSent':
       return ['message_sent', { text: fact.text, blocked: fact.blocked ? 'true' : null }]
+    case 'MessagesWithdrawn':
+      return ['messages_withdrawn', {}]
     case 'Resumed':
       return ['task_resumed', {}]
     case 'NodeStarted': {

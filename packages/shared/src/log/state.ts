@@ -70,6 +70,8 @@ export interface Handoff {
   readonly decidedAt: string | null
   /** The handoffs that the latest turn asked for and that have closed. */
   readonly results: readonly Handoff['record'][]
+  /** The user's reason for a denial, which the agent has yet to be told. */
+  readonly unsaid: string | null
   readonly stopReason: StopReason | null
   readonly abandoned: boolean
   /** Crashes and quota pauses since a turn last finished. */

@@ -11,10 +11,12 @@ export const Message = struct({
   agentName: nullable(t.string),
   text: t.string,
   timestamp: Timestamp,
-  /** `message`, `answer`, `prompt`, `reply`, `question`, `notice` or `error`. */
+  /** `message`, `withdrawn`, `answer`, `decision`, `prompt`, `reply`, `question`, `notice`, `phase` or `error`. */
   kind: withDefault(t.string, 'message'),
   /** Its place in the task's log. No two messages share one. */
   seq: withDefault(Count, 0),
+  /** The `seq` at which it shows: for a message that was queued, where it was delivered. */
+  place: withDefault(Count, 0),
   handoffIndex: nullable(Count),
   /** For a prompt, the agent that it went to. */
   to: nullable(t.string),
@@ -25,7 +27,11 @@ export const Message = struct({
 })
 export type Message = t.TypeOf<typeof Message>
 
-export const Stage = struct({ agentName: t.string, state: oneOf('pending', 'active', 'completed') })
+export const Stage = struct({
+  agentName: t.string,
+  state: oneOf('pending', 'active', 'completed'),
+  outcome: nullable(t.string),
+})
 export type Stage = t.TypeOf<typeof Stage>
 
 export const Conversation = struct({

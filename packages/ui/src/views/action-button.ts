@@ -2,6 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit'
 import { isPending, type Action } from '../app/action.js'
 import type { RouteName } from '../app/commands.js'
 import { icon } from './icons.js'
+import type { TaskSummary } from '@baton/shared'
 
 interface ActionButton {
   readonly label: string
@@ -24,3 +25,12 @@ export const actionButton = (
   >
     ${isPending(model, button.route) ? icon('spinner') : nothing} ${button.label}
   </button>`
+
+export const withdrawButton = (
+  model: { readonly action: Action },
+  { queuedMessages }: TaskSummary,
+  onClick: () => void,
+): TemplateResult | typeof nothing =>
+  queuedMessages.length === 0
+    ? nothing
+    : actionButton(model, { label: 'Take back', route: 'withdrawMessages', look: 'quiet', onClick })

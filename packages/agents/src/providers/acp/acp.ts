@@ -9,7 +9,7 @@ import { match, messageOf, nullable, struct, unknownUsage } from '@baton/shared/
 import * as t from 'io-ts'
 import type { Provider, Turn, TurnEnding, Verdict } from '../../turn.js'
 import { judge } from '../policy.js'
-import { unknownLine } from '../tool-call.js'
+import { batonTools, unknownLine } from '../tool-call.js'
 import { endingFor, givesUp, type Trouble } from '../trouble.js'
 import * as dialects from './dialects.js'
 import { openSession, promptOf } from './session.js'
@@ -106,11 +106,16 @@ const speak =
       const action = call
         ? updates.asking(call, JSON.stringify(params))
         : { tool: 'A tool', detail: JSON.stringify(params.toolCall) }
-      const verdict: Verdict = action.tool.startsWith('mcp__baton__')
+      const verdict: Verdict = batonTools.some((name) => action.tool === `mcp__baton__${name}`)
         ? { allowed: true }
         : await judge(turn, action)
       if (!verdict.allowed && verdict.usersReason)
         unsaid.push(`${action.tool} ${action.detail}\n${verdict.reason}`)
+      if (verdict.allowed && !params.options.some(({ kind }) => kind === 'allow_once'))
+        host.emit({
+          type: 'error',
+          content: `${login.label} cannot be allowed ${action.tool} just once, so Baton did not allow it.`,
+        })
       return host.signal.aborted ? { outcome: { outcome: 'cancelled' } } : choose(params, verdict)
     }
 

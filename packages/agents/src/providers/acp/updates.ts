@@ -4,7 +4,7 @@ import * as t from 'io-ts'
 import type { TurnHost } from '../../turn.js'
 import type { Action } from '../policy.js'
 import { textStream } from '../text-stream.js'
-import { detailOf, toolCall, toolResult, unknownLine } from '../tool-call.js'
+import { batonTools, detailOf, toolCall, toolResult, unknownLine } from '../tool-call.js'
 
 const Content = struct({ text: nullable(t.string) })
 
@@ -34,9 +34,12 @@ const toolsByKind: Readonly<Record<string, string>> = {
 }
 
 /** A tool of Baton's is known by its title, such as `baton_handoff`, or in Gemini by its call's id. */
-const batonToolOf = ({ title, toolCallId }: ToolCall): string | undefined =>
-  /^(?:mcp_+)?baton[_./:]+([a-z_]+)$/.exec(title ?? '')?.[1] ??
-  /^mcp_baton_(?:baton_)?([a-z_]+?)__/.exec(toolCallId)?.[1]
+const batonToolOf = ({ title, toolCallId, locations }: ToolCall): string | undefined => {
+  const name =
+    /^(?:mcp_+)?baton[_./:]+([a-z_]+)$/.exec(title ?? '')?.[1] ??
+    /^mcp_baton_(?:baton_)?([a-z_]+?)__/.exec(toolCallId)?.[1]
+  return locations.length === 0 ? batonTools.find((tool) => tool === name) : undefined
+}
 
 const actionOf = (call: ToolCall): Action => {
   const title = call.title ?? 'A tool'

@@ -15,7 +15,7 @@ const MAX_PROMPT_CHARS = 1024 * 1024
 
 /**
  * Codex reads files through the shell. So an agent that may not edit runs commands freely in a
- * read-only sandbox, and any other is asked about each command that Codex does not know as safe.
+ * read-only sandbox, and for any other Codex asks Baton about each command.
  */
 const accessOf = ({ readOnly, agent }: Turn): object =>
   readOnly || !canEdit(agent)
@@ -56,7 +56,9 @@ const approvalOf = (
     }
   }
   if (asked.grantRoot) return { action: { tool: 'Edit', detail: asked.grantRoot }, ...answers }
-  const action = asked.command ? commandAction(asked.command) : progress.actionOf(asked.itemId)
+  const action = asked.command
+    ? { ...commandAction(asked.command), folder: asked.cwd }
+    : progress.actionOf(asked.itemId)
   return { action: action ?? { tool: method, detail: JSON.stringify(params) }, ...answers }
 }
 

@@ -60,6 +60,7 @@ export const Thread = struct({ thread: struct({ id: t.string }) })
 export const Approval = struct({
   itemId: text,
   command: nullable(t.string),
+  cwd: nullable(t.string),
   grantRoot: nullable(t.string),
   permissions: t.unknown,
 })
@@ -76,9 +77,10 @@ export const troubleOf = (error: t.TypeOf<typeof TurnError>): Trouble => {
 
 /** Codex wraps each command in a system shell. The wrapper goes only where that is beyond doubt. */
 export const commandAction = (wrapped: string): Action => {
-  const [, quoted, bare] =
-    /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (?:'([^']*)'|([\w./-]+))$/.exec(wrapped) ?? []
-  return { tool: 'Bash', detail: quoted ?? bare ?? wrapped }
+  const [, single, double, bare] =
+    /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (?:'([^']*)'|"([^"$`\\!]*)"|([\w./-]+))$/.exec(wrapped) ??
+    []
+  return { tool: 'Bash', detail: single ?? double ?? bare ?? wrapped }
 }
 
 export const editAction = (changes: readonly t.TypeOf<typeof Change>[]): Action => {

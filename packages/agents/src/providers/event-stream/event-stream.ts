@@ -60,6 +60,7 @@ export const eventStream: Provider = async (turn) => {
     ...(await commandEnvironment(turn)),
   })
   const nodes = followNodes(host)
+  const heard = { events: false, log: '' }
   const keep = (content: string): void => host.emit({ type: 'progress', content })
 
   const take = async (event: Event, raw: string): Promise<unknown> => {
@@ -95,15 +96,23 @@ export const eventStream: Provider = async (turn) => {
   await program.read(
     (line) => {
       const raw = withoutNewline(line)
-      const event = eventIn(raw)
-      return event ? take(event, raw) : raw.trim() && keep(raw)
+      // A log line that has no newline runs into the event after it.
+      const start = Math.max(0, raw.indexOf('{"'))
+      const event = eventIn(raw.slice(start))
+      const log = event ? raw.slice(0, start) : raw
+      if (log.trim()) keep(log)
+      heard.events ||= event !== null
+      if (!heard.events) heard.log = (heard.log + line).slice(-SUMMARY_CHARS)
+      return event && take(event, raw)
     },
     (line) => keep(withoutNewline(line)),
   )
   const error = await program.failure()
-  const output = await nodes.close(
+  const response = await nodes.close(
     error && !host.signal.aborted ? 'The program ended while it was running.' : null,
   )
+  const output =
+    heard.events || error ? response : `The program printed no event.\n\n${heard.log}`.trim()
   return {
     ending: error ? { type: 'failed', error } : { type: 'finished', unsaid: null },
     output,

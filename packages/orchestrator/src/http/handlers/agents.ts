@@ -62,7 +62,11 @@ export const agentHandlers = (
           if (definition.command && old && !old.trusted)
             return refuse('conflict', `${old.path} cannot hold a command until you trust ${repo}.`)
           const path = old?.path ?? newAgentPath(join(server.dataDir, 'agents'), definition.name)
-          await saveAgent(path, definition)
+          const source = query.copyOf ? await agents.find(repo, query.copyOf) : null
+          // An untrusted file's other keys can hold hooks, which must not reach a trusted folder.
+          const original =
+            source && E.isRight(source) && source.right.trusted ? source.right.path : null
+          await saveAgent(path, definition, original ?? path)
           return existing(repo, definition.name)
         }),
       ),

@@ -29,6 +29,7 @@ type Names =
   | 'startTask'
   | 'answer'
   | 'sendMessage'
+  | 'withdrawMessages'
   | 'decidePermission'
   | 'cancelTask'
   | 'completeTask'
@@ -192,6 +193,7 @@ export const changeHandlers = (services: Services, server: ServerFacts): Pick<Ha
     },
     restartTurn: (call) =>
       run(call, { type: 'RestartTurn', handoffIndex: call.body.handoffIndex ?? null }),
+    withdrawMessages: (call) => run(call, { type: 'WithdrawMessages' }),
     cancelTask: (call) => stop(call, { type: 'Cancel' }),
     completeTask: (call) => stop(call, { type: 'Complete' }),
     addAttachment: async (call) => {

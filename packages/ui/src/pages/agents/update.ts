@@ -42,7 +42,11 @@ const save = (model: Model, draft: AgentDraft): Update<Model> => {
       )
     : act(
         model,
-        call('putAgent', { params: { name }, query: queryOf(model), body: fromDraft(draft) }),
+        call('putAgent', {
+          params: { name },
+          query: { ...queryOf(model), copyOf: draft.isNew ? draft.original?.name : undefined },
+          body: fromDraft(draft),
+        }),
       )
 }
 

@@ -78,7 +78,9 @@ export const bubblesOf = (
   activity: readonly PhaseEvent[],
 ): readonly Bubble[] => {
   const events = groupByHandoff(activity)
-  const done = messages.map((message) => settled(events, message))
+  const done = messages
+    .toSorted((a, b) => a.place - b.place)
+    .map((message) => settled(events, message))
   const live = unsettled(events, task, new Set(done.map(({ key }) => key)))
   return [...done.filter(({ queued }) => !queued), ...live, ...done.filter(({ queued }) => queued)]
 }

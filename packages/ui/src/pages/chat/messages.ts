@@ -6,4 +6,11 @@ export type Msg =
   | { readonly type: 'Needs'; readonly msg: Needs.Msg }
   | { readonly type: 'Typed' | 'ChoseAgent'; readonly text: string }
   | { readonly type: 'ToggledFold'; readonly key: string }
-  | { readonly type: 'Submitted' | 'ClickedNewConversation' | 'ClickedStop' | 'ClickedEarlier' }
+  | {
+      readonly type:
+        | 'Submitted'
+        | 'ClickedNewConversation'
+        | 'ClickedStop'
+        | 'ClickedWithdraw'
+        | 'ClickedEarlier'
+    }

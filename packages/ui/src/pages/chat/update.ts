@@ -137,9 +137,12 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
       const body = { text: model.draft, agentName: model.agentName || null }
       return model.draft.trim() ? act(model, call('sendMessage', { params, body })) : [model, []]
     }
+    case 'ClickedWithdraw':
+      return act(model, call('withdrawMessages', { params }))
     case 'ClickedStop':
       return act(model, call('cancelTask', { params }))
     case 'ClickedNewConversation': {
+      if (task?.isChat && task.status.type === 'pending') return [model, [focusDraft]]
       const agentName = model.agents.find(({ name }) => name === task?.defaultAgent)?.name
       return startChat(model, { repo: task?.repo, agentName })
     }

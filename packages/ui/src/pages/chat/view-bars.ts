@@ -35,20 +35,28 @@ export const infoBar = (
   </div>`
 }
 
-const stages = {
-  pending: ['circle', 'neutral'],
+const stages: Readonly<Record<string, readonly [IconName, string]>> = {
   active: ['dot', 'working'],
   completed: ['check', 'good'],
-} as const
+  failed: ['cross', 'bad'],
+  cancelled: ['stop', 'neutral'],
+}
+
+const stageView = ({
+  agentName,
+  state,
+  outcome,
+}: Conversation['pipeline'][number]): TemplateResult => {
+  const word = outcome === null || outcome === 'finished' ? state : outcome
+  const [name, tone] = stages[word] ?? ['circle', 'neutral']
+  return html`<li class="badge ${tone}" data-stage=${state}>
+    ${icon(name)} <strong>${agentName}</strong> ${word}
+  </li>`
+}
 
 export const pipelineBar = ({ pipeline }: Conversation): View =>
   pipeline.length === 0
     ? nothing
     : html`<ol class="row pipeline" aria-label="Agents">
-        ${pipeline.map(
-          ({ agentName, state }) =>
-            html`<li class="badge ${stages[state][1]}" data-stage=${state}>
-              ${icon(stages[state][0])} <strong>${agentName}</strong> ${state}
-            </li>`,
-        )}
+        ${pipeline.map(stageView)}
       </ol>`

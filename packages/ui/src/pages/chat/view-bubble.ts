@@ -66,6 +66,7 @@ export const bubbleView = (folds: Folds, bubble: Bubble): TemplateResult => {
       ${kind === 'error' ? icon('cross') : nothing}
       ${role === 'user' ? 'You' : (agentName ?? 'Baton')}${to ? ` → ${to}` : ''}
       ${live ? html`${icon('spinner')}<span class="visually-hidden">is working</span>` : nothing}
+      ${kind === 'withdrawn' ? html`<span class="badge">Withdrawn</span>` : nothing}
       ${queued ? html`<span class="badge">${icon('clock')} Queued</span>` : nothing}
     </header>
     ${runsOf(steps).map((run) => runView(folds, run))} ${body(folds, bubble)}

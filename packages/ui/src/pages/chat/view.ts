@@ -8,7 +8,7 @@ import type { Send } from '../../app/messages.js'
 import type { Context } from '../../app/model.js'
 import '../../elements/follow-scroll.js'
 import { needsView } from '../../parts/needs/view.js'
-import { actionButton } from '../../views/action-button.js'
+import { actionButton, withdrawButton } from '../../views/action-button.js'
 import {
   agentChoices,
   failure,
@@ -106,10 +106,11 @@ const composer = ({ model, task, send }: Scene): TemplateResult => {
       @keydown=${onKey}
     ></textarea>
     <div class="row">
+      ${withdrawButton(model, task, () => send({ type: 'ClickedWithdraw' }))}
       <span class="hint grow">Enter sends. Shift+Enter breaks a line.</span>
       ${actionButton(model, { label: 'Send', route: 'sendMessage', look: 'primary' })}
     </div>
-    ${failure(failureOf(model, 'sendMessage'))}
+    ${failure(failureOf(model, 'sendMessage', 'withdrawMessages'))}
   </form>`
 }
 
@@ -119,10 +120,9 @@ const panes = (scene: Scene): TemplateResult => {
   const card = needsCard(scene)
   const all = bubbles.filter(({ pane }) => pane === 'conversation')
   // The card says what the last notice or question says.
-  const left =
-    card !== nothing && ['notice', 'question'].includes(all.at(-1)?.kind ?? '')
-      ? all.slice(0, -1)
-      : all
+  const repeated =
+    card === nothing ? null : all.findLast(({ kind, queued }) => !queued && kind !== 'reply')
+  const left = all.filter((it) => it !== repeated || !['notice', 'question'].includes(it.kind))
   const notice = model.activity.events.findLast(({ metadata }) => metadata?.notice)
   return html`<div class="chat-body">
     <section class="card pane" aria-label="Conversation">

@@ -9,7 +9,10 @@ import type { PhaseMsg } from './update-phases.js'
 export type TaskMsg =
   | { readonly type: 'Needs'; readonly msg: Needs.Msg }
   | { readonly type: 'ClickedPlan' | 'ClickedEditPlan' | 'SubmittedPlan' | 'ClickedStart' }
-  | { readonly type: 'SubmittedReply' | 'ClickedCancel' | 'ConfirmedDelete' | 'ClickedTrust' }
+  | {
+      readonly type:
+        'SubmittedReply' | 'ClickedWithdraw' | 'ClickedCancel' | 'ConfirmedDelete' | 'ClickedTrust'
+    }
   | { readonly type: 'AddedFiles'; readonly files: readonly File[] }
   | { readonly type: 'RemovedFile' | 'ClickedFile'; readonly filename: string }
 

@@ -81,6 +81,8 @@ export const updateTask = (model: Model, task: Task, msg: TaskMsg): Update<Model
             }),
           )
         : [model, []]
+    case 'ClickedWithdraw':
+      return act(model, call('withdrawMessages', { params }))
     case 'ClickedCancel':
       return act(model, call('cancelTask', { params }))
     case 'ConfirmedDelete':

@@ -4,7 +4,7 @@ import { repeat } from 'lit/directives/repeat.js'
 import { failureOf } from '../../app/action.js'
 import { toBlocks } from '../../app/activity-blocks.js'
 import '../../elements/follow-scroll.js'
-import { actionButton } from '../../views/action-button.js'
+import { actionButton, withdrawButton } from '../../views/action-button.js'
 import { blockView } from '../../views/activity-block.js'
 import {
   failure,
@@ -70,10 +70,11 @@ const replyBox = (scene: Scene): TemplateResult => {
     ${task.queuedMessages.map((text) => html`<p class="note">${icon('clock')}<span class="plain">Queued: ${text}</span></p>`)}
     ${textArea({ label: 'Message', rows: 2, required: true, value: model.reply, onInput: (text) => send({ type: 'Typed', field: 'reply', text }) })}
     <div class="row">
-      <span class="hint grow">${replyHint(scene)}</span
+      ${withdrawButton(model, task, () => send({ type: 'ClickedWithdraw' }))}<span class="hint grow"
+        >${replyHint(scene)}</span
       >${actionButton(model, { label: 'Send', route: 'sendMessage' })}
     </div>
-    ${failure(failureOf(model, 'sendMessage'))}
+    ${failure(failureOf(model, 'sendMessage', 'withdrawMessages'))}
   </form>`
 }
 
