@@ -4,6 +4,7 @@ const mayImport = {
   agents: ['shared'],
   store: ['shared'],
   workflow: ['shared', 'store'],
+  tsx: ['shared', 'workflow'],
   orchestrator: ['shared', 'store', 'agents'],
   ui: ['shared'],
 }

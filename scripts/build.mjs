@@ -15,6 +15,8 @@ await esbuild.build({
   entryPoints: {
     baton: 'packages/cli/src/main.ts',
     workflow: 'packages/workflow/src/index.ts',
+    tsx: 'packages/tsx/src/index.ts',
+    'jsx-runtime': 'packages/tsx/src/jsx-runtime.ts',
     'workflow-runner': 'packages/cli/src/runner/workflow-runner.ts',
     'help-desk': 'docs/examples/help-desk.mjs',
     'demo-agent': 'packages/cli/src/demo/demo-agent.ts',

@@ -124,7 +124,7 @@ test('a file that is no agent is skipped with the reason, and stops no other', a
   const { agents, skipped } = await catalogOf({}, { dataDir: root })
   assert.equal(
     agents.map(({ name }) => name),
-    ['planner', 'developer', 'reviewer', 'good'],
+    ['planner', 'developer', 'reviewer', 'explorer', 'good'],
   )
   const expected = [...Object.values(reasons).map(([, reason]) => reason), 'cannot be read']
   assert.is(skipped.length, expected.length)

@@ -2,6 +2,7 @@
 import { messageOf } from '@baton/shared/internal'
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
 import type { InspectOptions } from './agents.js'
+import type { BuildOptions } from './build/build.js'
 import { version } from './installation.js'
 import type { ServeOptions } from './serve.js'
 import { exitCodes, fail } from './terminal.js'
@@ -61,6 +62,23 @@ command('doctor', 'Check git, the agent programs and the data folder', '--json')
   .option('--json', 'print { ok, checks }')
   .action(async (options: InspectOptions) =>
     exitWith((await import('./doctor.js')).doctor(options)),
+  )
+
+command('build', 'Compile team workflows in TSX to Markdown for Claude Code', '"teams/*.tsx"')
+  .argument('<files...>', 'files, folders or globs')
+  .option('--out <folder>', 'where the Markdown goes', '.claude/commands')
+  .addOption(
+    new Option('--target <name>', 'the form of the team tools')
+      .choices(['claude-code', 'teammate'])
+      .default('claude-code'),
+  )
+  .addOption(
+    new Option('--dry-run', 'print the Markdown, and write nothing').conflicts(['check', 'watch']),
+  )
+  .addOption(new Option('--check', 'exit with 1 when a file on disk is stale').conflicts('watch'))
+  .option('--watch', 'build again whenever a file changes')
+  .action(async (files: string[], options: BuildOptions) =>
+    exitWith((await import('./build/build.js')).build(files, options)),
   )
 
 // A reader that has gone, such as `head` or a closed terminal, is no reason to stop working.

@@ -17,6 +17,7 @@ export type Outline = t.TypeOf<typeof Outline>
 
 export const FromRunner = t.union([
   tagged('outline', { outline: Outline }),
+  tagged('compiled', { path: t.string, text: t.string, warnings: list(t.string) }),
   tagged('fault', { error: t.string }),
   tagged('commit', { id: Count, records: list(JournalRecord) }),
   tagged('emit', {
@@ -30,6 +31,7 @@ export const FromRunner = t.union([
     agent: t.string,
     prompt: t.string,
     continues: nullable(Count),
+    model: nullable(t.string),
   }),
   // The run has ended, or can only wait for the user.
   tagged('idle', {}),
@@ -46,7 +48,12 @@ export type AgentResult = t.TypeOf<typeof AgentResult>
 
 export const ToRunner = t.union([
   tagged('past', { record: JournalRecord }),
-  tagged('run', { runId: t.string, prompt: t.string, config: nullable(t.UnknownRecord) }),
+  tagged('run', {
+    runId: t.string,
+    prompt: t.string,
+    description: t.string,
+    config: nullable(t.UnknownRecord),
+  }),
   tagged('reply', { id: Count, result: nullable(AgentResult), error: nullable(t.string) }),
 ])
 export type ToRunner = t.TypeOf<typeof ToRunner>

@@ -87,6 +87,7 @@ export const createExecutor = <S extends object>(
       yield* drive(workflow, {
         id,
         prompt,
+        description: prompt,
         cwd,
         config,
         ports,

@@ -17,7 +17,10 @@ import { announcement, type Schedule } from './scheduler.js'
 import type { NodeContext, NodeResult, Workflow } from './types.js'
 
 /** What all the steps of one run share. */
-export interface Run extends Pick<NodeContext<unknown>, 'prompt' | 'cwd' | 'config' | 'signal'> {
+export interface Run extends Pick<
+  NodeContext<unknown>,
+  'prompt' | 'description' | 'cwd' | 'config' | 'signal'
+> {
   readonly id: string
   readonly ledger: Ledger
   readonly ports: Ports
@@ -76,11 +79,11 @@ const contextFor = <S>(
   pause: Pause,
   scope: string,
 ): NodeContext<S> => {
-  const { ledger, ports, prompt, cwd, config, signal } = run
+  const { ledger, ports, prompt, description, cwd, config, signal } = run
   const { step, nodeId, state, humanInput } = job
   let calls = 0
   return {
-    ...{ state, nodeId, attempt, humanInput, prompt, cwd, config, signal },
+    ...{ state, nodeId, attempt, humanInput, prompt, description, cwd, config, signal },
     emit: (event) => {
       checked(Event, event, 'The event')
       ports.emit(step, {

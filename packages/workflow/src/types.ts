@@ -30,6 +30,8 @@ export interface AgentRequest {
   readonly prompt: string
   /** The `handoffIndex` of an earlier reply, to go on with that conversation. */
   readonly continues?: number
+  /** In place of the agent's own. */
+  readonly model?: string
 }
 
 export interface AgentReply {
@@ -43,6 +45,8 @@ export interface NodeContext<S> {
   /** Frozen. Return a `stateUpdate` to change it. */
   readonly state: S
   readonly prompt: string
+  /** The task's description alone, where `prompt` may also hold its plan. */
+  readonly description: string
   readonly nodeId: string
   /** From 1, counting the tries that `retry` allows. */
   readonly attempt: number

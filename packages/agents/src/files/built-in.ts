@@ -50,4 +50,16 @@ const reviewer: AgentDefinition = {
 5. End with a verdict: approved, or changes needed. Finding nothing is a fine result. Your job is complete once the review is written, whatever the verdict.`,
 }
 
-export const builtInAgents: readonly AgentDefinition[] = [planner, developer, reviewer]
+const explorer: AgentDefinition = {
+  ...defaults,
+  name: 'explorer',
+  description: 'Reads the code to answer a question. Changes nothing.',
+  tools: ['Read', 'Grep', 'Glob'],
+  instructions: `You find things out by reading the repository. You change no file.
+
+1. Search widely first, then read what matters closely.
+2. Answer what was asked, and give the file and line behind each claim.
+3. Keep what you saw apart from what you infer, and say what you could not find.`,
+}
+
+export const builtInAgents: readonly AgentDefinition[] = [planner, developer, reviewer, explorer]

@@ -1,47 +1,19 @@
 // The process in which a workflow's code runs, so that whatever it does fails that run alone.
 import { createInterface } from 'node:readline'
-import { pathToFileURL } from 'node:url'
-import * as codecs from '@baton/shared'
-import {
-  decodeJson,
-  messageOf,
-  RUNNER_MARK,
-  RUNNER_MODULES,
-  ToRunner,
-} from '@baton/shared/internal'
+import { decodeJson, RUNNER_MARK, ToRunner } from '@baton/shared/internal'
 import type { FromRunner, JournalRecord } from '@baton/shared/internal'
-import * as sdk from '@baton/workflow'
 import { drive, graphOf, type Ports } from '@baton/workflow/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import * as t from 'io-ts'
+import { compile, loadWorkflow, located, type AnyWorkflow } from './load.js'
 import { watchForEndlessLoop } from './watchdog.js'
 
 type Reply = Extract<ToRunner, { type: 'reply' }>
-type AnyWorkflow = sdk.Workflow<object>
 
 const write = process.stdout.write.bind(process.stdout)
 const send = (message: FromRunner, then?: () => void): void =>
   void write(`${RUNNER_MARK}${JSON.stringify(message)}\n`, then)
 const finish = (message: FromRunner): void => send(message, () => process.exit(0))
-const giveUp = (error: unknown): void => finish({ type: 'fault', error: messageOf(error) })
-
-/** Enough to tell a workflow from a module's other exports. `defineWorkflow` checks the rest. */
-const looksLikeWorkflow = (value: unknown): value is AnyWorkflow =>
-  t.type({ nodes: t.UnknownArray }).is(value)
-
-const load = async (path: string): Promise<AnyWorkflow> => {
-  const modules = {
-    'baton-orchestrator/workflow': { ...sdk },
-    'baton-orchestrator/codecs': { ...codecs },
-    'io-ts': { ...t },
-  }
-  Object.assign(globalThis, { [Symbol.for(RUNNER_MODULES)]: modules })
-  const exported: Readonly<Record<string, unknown>> = await import(pathToFileURL(path).href)
-  const named = Object.values(exported).filter(looksLikeWorkflow)
-  const found = exported.default ?? (named.length === 1 ? named[0] : null)
-  if (!looksLikeWorkflow(found)) throw new Error('it has no workflow as its default export')
-  return sdk.defineWorkflow(found)
-}
+const giveUp = (error: unknown): void => finish({ type: 'fault', error: located(error) })
 
 const waiting = new Map<number, (reply: Reply) => void>()
 let lastId = 0
@@ -58,7 +30,7 @@ const ports: Ports = {
   commit: async (records) => void (await request((id) => ({ type: 'commit', id, records }))),
   emit: (step, { type, content, metadata = null }) =>
     send({ type: 'emit', step, event: { type, content, metadata } }),
-  runAgent: async (step, key, { agent, prompt, continues = null }) => {
+  runAgent: async (step, key, { agent, prompt, continues = null, model = null }) => {
     const result = await request((id) => ({
       type: 'agent',
       id,
@@ -67,6 +39,7 @@ const ports: Ports = {
       agent,
       prompt,
       continues,
+      model,
     }))
     if (!result) throw new Error('The server sent no result.')
     return result
@@ -82,9 +55,19 @@ const run = async (workflow: AnyWorkflow): Promise<void> => {
   const play = async ({
     runId: id,
     prompt,
+    description,
     config,
   }: Extract<ToRunner, { type: 'run' }>): Promise<void> => {
-    const setting = { id, prompt, config, ports, past, cwd: process.cwd(), signal: stop.signal }
+    const setting = {
+      id,
+      prompt,
+      description,
+      config,
+      ports,
+      past,
+      cwd: process.cwd(),
+      signal: stop.signal,
+    }
     for await (const { status } of drive(workflow, {
       ...setting,
       initialState: workflow.initialState,
@@ -108,10 +91,15 @@ const run = async (workflow: AnyWorkflow): Promise<void> => {
 }
 
 const main = async ([mode, path = '']: readonly string[]): Promise<void> => {
-  const workflow = await load(path)
+  if (mode === 'claude-code' || mode === 'teammate')
+    return finish({ type: 'compiled', ...(await compile(path, mode)) })
+  const { workflow, markdown } = await loadWorkflow(path)
   const { name, description = '', roles = {} } = workflow
   if (mode === 'run') return run(workflow)
-  finish({ type: 'outline', outline: { name, description, roles, graph: graphOf(workflow) } })
+  finish({
+    type: 'outline',
+    outline: { name, description, roles, markdown, graph: graphOf(workflow) },
+  })
 }
 
 watchForEndlessLoop()

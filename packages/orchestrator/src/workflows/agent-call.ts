@@ -57,7 +57,12 @@ export const callAgent = async (
   const closing = awaitChange(services.tasks, id, signal, ({ state }) =>
     closedHandoff(state, asked),
   )
-  const request = { call: { step, key }, agent: agent.right, prompt, continues }
+  const request = {
+    call: { step, key },
+    agent: { ...agent.right, model: asked.model ?? agent.right.model },
+    prompt,
+    continues,
+  }
   const recorded = await services.tasks.execute(id, { type: 'RequestAgent', executor, request })
   if (E.isLeft(recorded)) return { result: Promise.resolve(E.left(recorded.left.detail)) }
   const closed = Promise.resolve(closedHandoff(recorded.right, asked) ?? closing)

@@ -16,10 +16,13 @@ export interface Bundle {
 const provided: Plugin = {
   name: 'baton',
   setup: (build) => {
-    build.onResolve({ filter: /^(baton-orchestrator\/(workflow|codecs)|io-ts)$/ }, ({ path }) => ({
-      path,
-      namespace: 'baton',
-    }))
+    build.onResolve(
+      { filter: /^(baton-orchestrator\/(workflow|codecs|tsx(\/jsx-(dev-)?runtime)?)|io-ts)$/ },
+      ({ path }) => ({
+        path,
+        namespace: 'baton',
+      }),
+    )
     build.onLoad({ filter: /./, namespace: 'baton' }, ({ path }) => ({
       contents: `module.exports = globalThis[Symbol.for(${JSON.stringify(RUNNER_MODULES)})][${JSON.stringify(path)}]`,
     }))
@@ -62,6 +65,16 @@ export const bundleWorkflow = async (path: string): Promise<E.Either<string, Bun
       nodePaths: createRequire(import.meta.url).resolve.paths('fp-ts') ?? [],
       define: { 'import.meta.url': url },
       banner: { js: `const require = (await import('node:module')).createRequire(${url});` },
+      footer: { js: `export const batonSource = ${JSON.stringify(path)};` },
+      // Development JSX carries each element's place, and the map gives a thrown error's.
+      jsx: 'automatic',
+      jsxDev: true,
+      jsxImportSource: 'baton-orchestrator/tsx',
+      outfile: '/workflow.mjs',
+      sourcemap: 'inline',
+      sourceRoot: 'file:///',
+      sourcesContent: false,
+      loader: { '.TSX': 'tsx', '.TS': 'ts' },
       plugins: [provided],
     })
     const code = outputFiles[0]?.text ?? ''

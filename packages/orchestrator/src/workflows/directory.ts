@@ -34,7 +34,7 @@ export interface WorkflowPlaces {
 /** A name that begins with `_` is for code that workflows share. */
 const filesIn = async (folder: string): Promise<readonly string[]> =>
   (await readdir(folder).catch((): string[] => []))
-    .filter((name) => /^[^._].*\.m?[jt]s$/i.test(name) && !/\.(d|test)\.\w+$/i.test(name))
+    .filter((name) => /^[^._].*\.(m?[jt]s|tsx)$/i.test(name) && !/\.(d|test)\.\w+$/i.test(name))
     .sort()
     .map((name) => join(folder, name))
 
@@ -127,9 +127,13 @@ export const workflowDirectory = ({
   const find: WorkflowDirectory['find'] = async (repo, name) => {
     const { workflows, skipped } = await list(repo)
     const isNamed = (text: string): boolean => text.toLowerCase() === name.trim().toLowerCase()
-    const found = workflows.find(({ info }) => isNamed(info.name))
+    const isInFile = (path: string | null): boolean =>
+      isNamed(basename(path ?? '').replace(/\.\w+$/, ''))
+    const found =
+      workflows.find(({ info }) => isNamed(info.name)) ??
+      workflows.findLast(({ info }) => isInFile(info.path))
     if (found) return E.right(found)
-    const own = skipped.filter(({ path }) => isNamed(basename(path).replace(/\.\w+$/, '')))
+    const own = skipped.filter(({ path }) => isInFile(path))
     const faults = (own.length > 0 ? own : skipped)
       .map(({ path, reason }) => ` ${path} did not load: ${reason}.`)
       .join('')

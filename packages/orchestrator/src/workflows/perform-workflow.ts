@@ -107,7 +107,16 @@ const serveExecutor = async (
 
   const cause = await services.workflows.runner({
     ...{ code, cwd, signal, onMessage, mode: 'run', room: activity.room },
-    opening: [...past, { type: 'run', runId: taskId, prompt: run.prompt, config: run.config }],
+    opening: [
+      ...past,
+      {
+        type: 'run',
+        runId: taskId,
+        prompt: run.prompt,
+        description: calling.state.description,
+        config: run.config,
+      },
+    ],
     onPrinted: (content) =>
       activity.add({
         type: 'progress',

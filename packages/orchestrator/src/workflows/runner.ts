@@ -12,7 +12,8 @@ import * as E from 'fp-ts/lib/Either.js'
 
 export interface RunnerJob {
   readonly code: string
-  readonly mode: 'outline' | 'run'
+  /** `outline`, `run`, or the target to compile it for. */
+  readonly mode: string
   readonly cwd: string
   readonly signal: AbortSignal
   readonly room?: () => Promise<void>
@@ -49,7 +50,7 @@ export const runnerOn =
       const file = join(folder.path, 'workflow.mjs')
       await writeFile(file, code)
       const host = { signal, room, heard: (): void => undefined }
-      const argv = [process.execPath, program, mode, file]
+      const argv = [process.execPath, '--enable-source-maps', program, mode, file]
       const child = await launchProgram({
         argv,
         cwd,

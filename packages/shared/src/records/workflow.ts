@@ -19,6 +19,8 @@ export const outlineFields = {
   /** Each role's default agent. */
   roles: t.record(t.string, t.string),
   graph: Graph,
+  /** For one written in TSX, what `baton build` makes of it. */
+  markdown: nullable(t.string),
 }
 
 export const WorkflowInfo = struct({ ...outlineFields, source: t.string, path: nullable(t.string) })

@@ -8,7 +8,10 @@ export interface Model {
   readonly catalog: Remote<ReplyOf<Routes['listWorkflows']>>
 }
 
-export type Msg = News | { readonly type: 'ChoseRepo'; readonly repo: string }
+export type Msg =
+  | News
+  | { readonly type: 'ChoseRepo'; readonly repo: string }
+  | { readonly type: 'ClickedCopy'; readonly key: string; readonly text: string }
 
 export const init: Model = { repo: '', catalog: loading }
 
@@ -16,6 +19,7 @@ const load = (repo: string): Cmd => call('listWorkflows', { query: repo ? { repo
 
 export const update = (model: Model, msg: Msg): Update<Model> => {
   if (msg.type === 'Connected') return [model, [load(model.repo)]]
+  if (msg.type === 'ClickedCopy') return [model, [{ ...msg, type: 'Copy' }]]
   if (msg.type === 'ChoseRepo') return [{ repo: msg.repo, catalog: loading }, [load(msg.repo)]]
   return msg.type === 'Replied' &&
     msg.route === 'listWorkflows' &&

@@ -1,13 +1,28 @@
 import type { WorkflowInfo } from '@baton/shared'
-import { html, type TemplateResult } from 'lit'
+import { html, nothing, type TemplateResult } from 'lit'
 import type { Send } from '../../app/messages.js'
 import type { Context } from '../../app/model.js'
 import '../../elements/workflow-graph.js'
 import { origin, repoChoice, skippedFiles } from '../../views/catalog.js'
-import { remoteView } from '../../views/controls.js'
+import { copyButton, remoteView, type View } from '../../views/controls.js'
 import type { Model, Msg } from './update.js'
 
-const card = (workflow: WorkflowInfo): TemplateResult =>
+const compiled = (
+  { name: key, markdown: text }: WorkflowInfo,
+  { copied }: Context,
+  send: Send<Msg>,
+): View =>
+  text === null
+    ? nothing
+    : html`<div>
+        <div class="row">
+          <h3 class="grow">Compiled for Claude Code</h3>
+          ${copyButton('the Markdown', copied === key, () => send({ type: 'ClickedCopy', key, text }))}
+        </div>
+        <pre tabindex="0">${text}</pre>
+      </div>`
+
+const card = (workflow: WorkflowInfo, context: Context, send: Send<Msg>): TemplateResult =>
   html`<section class="card stack" aria-label=${workflow.name}>
     <div>
       <h2>${workflow.name}</h2>
@@ -15,6 +30,7 @@ const card = (workflow: WorkflowInfo): TemplateResult =>
       ${origin(workflow)}
     </div>
     <workflow-graph .graph=${workflow.graph}></workflow-graph>
+    ${compiled(workflow, context, send)}
   </section>`
 
 export const workflowsView = (model: Model, context: Context, send: Send<Msg>): TemplateResult =>
@@ -25,7 +41,7 @@ export const workflowsView = (model: Model, context: Context, send: Send<Msg>): 
     <div class="stack workflows">
       <p class="hint">
         To run one, <a href="/new">create a task</a> and choose it beside Start. To add one, put a
-        TypeScript file in <code>.baton/workflows</code>. A dashed edge has a condition.
+        TypeScript or TSX file in <code>.baton/workflows</code>. A dashed edge has a condition.
       </p>
-      ${remoteView(model.catalog, ({ items, skipped }) => html`${items.map(card)} ${skippedFiles(skipped)}`)}
+      ${remoteView(model.catalog, ({ items, skipped }) => html`${items.map((it) => card(it, context, send))} ${skippedFiles(skipped)}`)}
     </div>`

@@ -1,0 +1,61 @@
+// References compare by identity, not by name.
+
+export interface TaskRef {
+  readonly kind: 'task'
+  readonly subject: string
+  readonly name: string
+}
+
+export interface WorkerRef {
+  readonly kind: 'worker'
+  readonly name: string
+  readonly type: string
+  readonly model?: string
+}
+
+export interface TeamRef {
+  readonly kind: 'team'
+  readonly name: string
+  readonly members?: readonly WorkerRef[]
+}
+
+export const AgentType = {
+  Bash: 'Bash',
+  Explore: 'Explore',
+  Plan: 'Plan',
+  GeneralPurpose: 'general-purpose',
+} as const
+
+export const Model = { Haiku: 'haiku', Sonnet: 'sonnet', Opus: 'opus' } as const
+
+const NAME_CHARS = 15
+
+/** Files are compiled without a type check, so a missing argument is caught here. */
+const text = (value: unknown, what: string): string => {
+  if (typeof value !== 'string' || value.trim() === '')
+    throw new Error(`${what} must be text that is not empty`)
+  return value
+}
+
+export const defineTask = (subject: string, name?: string): TaskRef => {
+  const start = [...text(subject, 'The subject of defineTask')].slice(0, NAME_CHARS).join('')
+  return {
+    kind: 'task',
+    subject,
+    name: name ?? start.toLowerCase().replace(/\s+/g, '-').replace(/-+$/, ''),
+  }
+}
+
+/** `type` is one of `AgentType`, or any agent's name. */
+export const defineWorker = (name: string, type: string, model?: string): WorkerRef => ({
+  kind: 'worker',
+  name: text(name, 'The name of defineWorker'),
+  type: text(type, 'The type of defineWorker'),
+  model,
+})
+
+export const defineTeam = (name: string, members?: readonly WorkerRef[]): TeamRef => ({
+  kind: 'team',
+  name: text(name, 'The name of defineTeam'),
+  members,
+})
