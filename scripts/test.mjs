@@ -16,7 +16,10 @@ const files = inPackages('test')
 if (files.length === 0) stop(`No test file matches ${wanted.join(' or ')}.`)
 
 installPackages()
-install(join(root, 'scripts/agent-programs'), 'the agent programs that the tests run')
+// `npm ci` would refuse this lock file, which lacks opencode's builds for some other systems.
+install(join(root, 'scripts/agent-programs'), 'the agent programs that the tests run', {
+  command: ['install', '--no-save'],
+})
 buildIfStale()
 const env = { ...process.env, CHROME_PATH: await findBrowser(), NO_COLOR: '1' }
 

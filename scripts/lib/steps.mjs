@@ -53,14 +53,14 @@ const matchesLock = (folder) => {
   )
 }
 
-export const install = (folder, what, works = () => true) => {
+export const install = (folder, what, { command = ['ci'], works = () => true } = {}) => {
   if (matchesLock(folder) && works()) return
   // A module that has to be compiled can use the headers beside Node, and need not download them.
   const nodeFolder = join(process.execPath, '../..')
   const hasHeaders = existsSync(join(nodeFolder, 'include/node/node.h'))
   const env = { ...(hasHeaders && { npm_config_nodedir: nodeFolder }), ...process.env }
   console.error(`Installing ${what}. The first time can take a few minutes.`)
-  if (!attempt('npm', ['ci', '--include=dev', '--loglevel=error'], { cwd: folder, env }))
+  if (!attempt('npm', [...command, '--include=dev', '--loglevel=error'], { cwd: folder, env }))
     stop(`Could not install ${what}. npm's reason is above.`)
 }
 
@@ -74,7 +74,7 @@ export const installPackages = () => {
   const [major, minor] = process.versions.node.split('.').map(Number)
   if (major < 20 || (major === 20 && minor < 19))
     stop(`Baton needs Node 20.19 or newer, and this is ${process.version}.`)
-  install(root, "Baton's packages", sqliteLoads)
+  install(root, "Baton's packages", { works: sqliteLoads })
 }
 
 const buildStamp = join(root, 'dist/.inputs')

@@ -217,14 +217,13 @@ test('a cancel ends its process, a budget holds its handoffs, and a message reac
   }))
   const id = await startWorkflow(server, 'w', { budget: { maxHandoffs: 1 } })
   await signalled(server, 'pid')
-  await server.post(id, 'messages', { text: 'Mind the gap' })
   await server.post(id, 'cancel')
   assert.equal(
     [isAlive(Number(read(server.signals, 'pid'))), (await phasesOf(server, id))[0].status],
     [false, 'error'],
   )
   server.signal('go')
-  await server.post(id, 'resume')
+  await server.post(id, 'messages', { text: 'Mind the gap' })
   assert.match((await server.reach(id, 'budget')).agentChain[0].instructions, /Mind the gap$/)
   await server.post(id, 'resume', { budget: { maxHandoffs: 2 } })
   assert.equal(

@@ -182,7 +182,7 @@ async function* driveScope<S extends object>(
   while (move?.type === 'round') move = yield* playRound(run, course, move)
 }
 
-export interface Setting<S> extends Omit<Run, 'ledger' | 'nest'> {
+export interface Setting<S> extends Omit<Run, 'ledger' | 'nest' | 'outerTries'> {
   readonly past: readonly JournalRecord[]
   readonly initialState: S
 }
@@ -195,8 +195,9 @@ export const drive = <S extends object>(
   const run: Run = {
     ...setting,
     ledger: openLedger(setting.past, setting.ports.commit),
-    nest: async (inner, state, parent) => {
-      for await (const step of driveScope(run, inner, state, parent)) {
+    outerTries: '',
+    nest: async (inner, state, parent, outerTries) => {
+      for await (const step of driveScope({ ...run, outerTries }, inner, state, parent)) {
         if (step.status === 'completed') return { state: step.state }
         if (step.status === 'paused') return { questions: step.questions ?? [] }
         if (step.status !== 'running') throw new Error(step.error ?? 'It was cancelled.')

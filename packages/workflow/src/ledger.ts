@@ -23,6 +23,9 @@ export interface Ledger {
   readonly unanswered: () => readonly RecordOf<'Asked'>[]
 }
 
+/** The note of how many tries of a step have failed. The keys of `once` all end with a slash. */
+export const TRIES_KEY = 'tries'
+
 export const openLedger = (past: readonly JournalRecord[], commit: Ports['commit']): Ledger => {
   const beginnings = new Map<number | null, RecordOf<'RunBegan'>>()
   const starts = new Map<number | null, RecordOf<'StepStarted'>[]>()
@@ -41,6 +44,9 @@ export const openLedger = (past: readonly JournalRecord[], commit: Ports['commit
         return starts.get(record.parent)?.push(record) ?? starts.set(record.parent, [record])
       case 'StepFinished':
         return finishes.set(record.step, record)
+      case 'StepFailed':
+        // A resumed step has all its tries again.
+        return notes.delete(`${record.step} ${TRIES_KEY}`)
       case 'Noted':
         return notes.set(`${record.step} ${record.key}`, record)
       case 'Asked':

@@ -41,7 +41,7 @@ export const firstPlace = <S extends object>({ workflow }: Course<S>, state: S):
 export const questionOf = ({ signals, message }: RecordOf<'StepFinished'>): string | null => {
   const signal = signals.find(({ type }) => type === 'human_input_required')
   return signal
-    ? (signal.message ?? message ?? 'The workflow is waiting for you. Reply to go on.')
+    ? signal.message || message || 'The workflow is waiting for you. Reply to go on.'
     : null
 }
 

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import {
   decode,
   list,
+  match,
   messageOf,
   optionals,
   Signal,
@@ -12,7 +13,7 @@ import {
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { frozenJson } from './json.js'
-import type { Ledger, Ports } from './ledger.js'
+import { TRIES_KEY, type Ledger, type Ports } from './ledger.js'
 import { announcement, type Schedule } from './scheduler.js'
 import type { NodeContext, NodeResult, Workflow } from './types.js'
 
@@ -24,11 +25,14 @@ export interface Run extends Pick<
   readonly id: string
   readonly ledger: Ledger
   readonly ports: Ports
+  /** In a subgraph, the tries that the steps around it are at, so that a new try gets new handoffs. */
+  readonly outerTries: string
   /** Runs a workflow inside a step, to its last state, or to the questions that pause it. */
   readonly nest: <T extends object>(
     workflow: Workflow<T>,
     state: T,
     parent: number,
+    outerTries: string,
   ) => Promise<{ state: T } | { questions: readonly string[] }>
 }
 
@@ -49,6 +53,8 @@ export type StepOutcome<S> = { readonly job: Job<S> } & (
   | { readonly type: 'failed'; readonly error: string }
   | { readonly type: 'paused'; readonly questions: readonly string[] }
 )
+
+const SUBGRAPH_KEY = 'subgraph'
 
 const Result = optionals({
   stateUpdate: t.UnknownRecord,
@@ -82,6 +88,7 @@ const contextFor = <S>(
   const { ledger, ports, prompt, description, cwd, config, signal } = run
   const { step, nodeId, state, humanInput } = job
   let calls = 0
+  let subgraphs = 0
   return {
     ...{ state, nodeId, attempt, humanInput, prompt, description, cwd, config, signal },
     emit: (event) => {
@@ -94,13 +101,17 @@ const contextFor = <S>(
     },
     runAgent: async (request) => {
       checked(t.type({ agent: Text, prompt: Text }), request, 'The request for an agent')
-      return ports.runAgent(step, `${scope}${attempt}.${calls++}`, request)
+      return ports.runAgent(step, `${run.outerTries}${scope}${attempt}.${calls++}`, request)
     },
     ask: async (asked) => {
       const questions = checked(list(Text), asked, 'The list of questions')
       const key = `${scope}${attempt}.${calls++}`
       const answers = questions.length === 0 ? [] : ledger.answers(step, key)
-      if (answers) return answers
+      // One message may answer several questions.
+      if (answers)
+        return answers.length === questions.length
+          ? answers
+          : questions.map(() => answers.join('\n'))
       const isOpen = ledger.unanswered().some((it) => it.step === step && it.key === key)
       if (!isOpen) await ledger.commit([{ type: 'Asked', step, key, questions }])
       return pause(questions)
@@ -118,7 +129,16 @@ const contextFor = <S>(
       return value as A
     },
     runSubgraph: async (workflow, input) => {
-      const end = await run.nest(workflow, { ...workflow.initialState, ...input }, step)
+      const [value, known] = [`${scope}${subgraphs++}`, ledger.note(step, SUBGRAPH_KEY)]
+      if (subgraphs > 1 || (known && known.value !== value))
+        throw new Error('A step can run only one subgraph. Give each a step of its own.')
+      if (!known) await ledger.commit([{ type: 'Noted', step, key: SUBGRAPH_KEY, value }])
+      const end = await run.nest(
+        workflow,
+        { ...workflow.initialState, ...input },
+        step,
+        `${run.outerTries}${attempt}>`,
+      )
       return 'state' in end ? end.state : pause(end.questions)
     },
   }
@@ -132,7 +152,8 @@ const execute = async <S>(
 ): Promise<NodeResult<S>> => {
   const node = schedule.nodeOf(job.nodeId)
   const { maxAttempts = 1, backoffMs = 0, backoffMultiplier = 2 } = node.retry ?? {}
-  for (let attempt = 1; ; attempt++) {
+  const failedTries = match(t.number, run.ledger.note(job.step, TRIES_KEY)?.value) ?? 0
+  for (let attempt = failedTries + 1; ; attempt++) {
     try {
       return (await node.execute(contextFor(run, job, attempt, pause, ''))) ?? {}
     } catch (error) {
@@ -141,6 +162,7 @@ const execute = async <S>(
         type: 'error',
         content: `Try ${attempt} of ${maxAttempts} failed: ${messageOf(error)}`,
       })
+      await run.ledger.commit([{ type: 'Noted', step: job.step, key: TRIES_KEY, value: attempt }])
       await sleep(backoffMs * backoffMultiplier ** (attempt - 1), null, { signal: run.signal })
     }
   }

@@ -48,6 +48,7 @@ export const scheduleOf = <S extends object>({
   const places = new Map(nodes.map(({ id }, at) => [id, at]))
   const outgoing = groupBy(edges, ({ from }) => from)
   const incoming = groupBy(forwardEdges([...places.keys()], outgoing), ({ to }) => to)
+  const anyIncoming = groupBy(edges, ({ to }) => to)
   const reducerFor = new Map<string, unknown>(Object.entries(reducers))
 
   const nodeOf = (id: string): NodeDefinition<S> => {
@@ -56,11 +57,12 @@ export const scheduleOf = <S extends object>({
     return node
   }
 
-  /** Where forward edges meet, the nodes that lead there. */
+  /** Where forward edges meet, the nodes that lead there, also by way of a branch's own loop. */
   const awaitedBy = (id: string): ReadonlySet<string> => {
     const before = new Set(incoming.get(id)?.map(({ from }) => from))
     if (before.size < 2) return new Set()
-    for (const other of before) for (const { from } of incoming.get(other) ?? []) before.add(from)
+    for (const other of before)
+      for (const { from } of anyIncoming.get(other) ?? []) if (from !== id) before.add(from)
     return before
   }
 

@@ -63,6 +63,37 @@ test('a meeting node does not wait for a branch that was not taken', async () =>
   )
 })
 
+test('a meeting node waits for a branch that is in its own repair loop', async () => {
+  const repaired = ({ log }) => log.includes('f')
+  const loop = [
+    { from: 't', to: 'f', when: (state) => !repaired(state) },
+    { from: 't', to: 'j', when: repaired },
+  ]
+  const nodes = ['s', 'a', 't', 'f', 'j'].map((id) => logs(id))
+  assert.is(
+    await trail(flow(nodes, { edges: [...edges('s a', 's t', 'a j', 'f t'), ...loop] })),
+    's a t f t j',
+  )
+})
+
+test('a step that runs again goes on at the try that it had reached', async () => {
+  const tries = []
+  const asking = logs('a', async ({ attempt, ask }) => {
+    if (tries.push(attempt) === 1) throw new Error('Hiccup')
+    return { stateUpdate: { log: await ask(['One?', 'Two?']) } }
+  })
+  const executor = createExecutor(flow([{ ...asking, retry: { maxAttempts: 2 } }]))
+  await collect(executor.stream({ runId: 'r' }))
+  const [{ state }] = await collect(executor.stream({ runId: 'r', answers: ['Both'] }))
+  assert.equal(
+    [tries, state.log],
+    [
+      [1, 2, 2],
+      ['Both', 'Both'],
+    ],
+  )
+})
+
 test('announcements come with their prefix, once', async () => {
   const named = (id, message) => ({ ...logs(id, { message }), phaseName: 'Build' })
   const steps = await runOf(

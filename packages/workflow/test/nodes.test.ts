@@ -85,6 +85,10 @@ test('a check branches on its result, and one that hangs or is missing says so',
     )
   assert.equal([await checking('exit 0'), await checking(['sh', '-c', 'exit 3'])], ['good', 'bad'])
   assert.match(await checking('exit 3', {}), 'exit 3 failed with code 3')
+  assert.match(
+    await checking('exit 3', { onPass: 'good', outputMapper: () => ({}) }),
+    'failed with code 3',
+  )
   assert.match(await checking(['no-such-program']), 'Could not run "no-such-program"')
   assert.match(
     await checking('sleep 1000', { timeoutMs: 1, outputMapper: ({ output }) => logged(output) }),
@@ -120,6 +124,26 @@ test("a question inside a subgraph pauses the run, and the subgraph's finished s
     [(await collect(executor.stream({ runId: 'r', answers: ['This'] }))).at(-1).state.log, runs],
     [['in+x+This', 'z'], 1],
   )
+})
+
+test("a subgraph's new try gets a new handoff, and a second subgraph in one step is refused", async () => {
+  const inner = flow([agentNode({ id: 'x', agent: 'a', prompt: 'p' })])
+  const keys = new Set()
+  const runAgent = async ({ key }) =>
+    keys.add(key).size > 1 ? { output: '' } : Promise.reject(new Error('No'))
+  const retried = subgraphNode({
+    id: 'sub',
+    workflow: inner,
+    retry: { maxAttempts: 2 },
+    outputMapper: () => logged('ok'),
+  })
+  assert.is(await trail(flow([retried]), { runAgent }), 'ok')
+  const each = taskLoopNode({
+    id: 'loop',
+    items: () => [{ id: 'a' }, { id: 'b' }],
+    run: (_, { runSubgraph }) => runSubgraph(flow([logs('x')])),
+  })
+  assert.match(await trail(flow([each])), 'only one subgraph')
 })
 
 const ralphWith = (reviews, { changedFiles = true, ...config } = {}) => {

@@ -1,5 +1,12 @@
 // The user's answers and messages.
-import { isEventStream, liveRun, plural, type Fact, type TaskState } from '@baton/shared/internal'
+import {
+  allows,
+  isEventStream,
+  liveRun,
+  plural,
+  type Fact,
+  type TaskState,
+} from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { recordFull } from './budget.js'
 import { refuse, type CommandOf, type Decision } from './command.js'
@@ -86,10 +93,16 @@ export const sendMessage = (
       ? fitsProgram('text', text, conversation.agent)
       : fitsPrompt('text, with the messages queued before it,', queuedMessages.join(''))
   return given([fits, unless(recordFull(state))], () => {
-    if (liveRun(state))
+    const resumes = state.workflow?.stage === 'stopped' && allows(state, 'resume')
+    const resumed = resumes ? [{ type: 'WorkflowResumed' } as const] : []
+    if (liveRun(state) || resumes)
       return E.isLeft(recipient)
         ? recipient
-        : E.right([{ type: 'AgentChosen', role: 'lead', agent: recipient.right }, ...sent])
+        : E.right([
+            { type: 'AgentChosen', role: 'lead', agent: recipient.right },
+            ...sent,
+            ...resumed,
+          ])
     if (live.length > 0)
       return E.right([...sent, ...stuck.map((it) => retried(state, it, 'restart'))])
     if (E.isLeft(recipient)) return recipient

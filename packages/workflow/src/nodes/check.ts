@@ -76,10 +76,10 @@ export const checkNode = <S>(options: CheckOptions<S>): NodeDefinition<S> =>
     const message = passed
       ? `${line} passed.`
       : `${line} failed${exitCode === null ? '' : ` with code ${exitCode}`}.`
-    if (!passed && options.onFail === undefined && !options.outputMapper) throw new Error(message)
-    return {
-      message,
-      goto: passed ? options.onPass : options.onFail,
-      ...(await options.outputMapper?.(result, context)),
-    }
+    const mapped = await options.outputMapper?.(result, context)
+    const goto = mapped?.goto ?? (passed ? options.onPass : options.onFail)
+    // With no `goto`, only a mapper that feeds the edges can be said to handle a failure.
+    if (!passed && goto === undefined && (!options.outputMapper || options.onPass !== undefined))
+      throw new Error(message)
+    return { message, ...mapped, goto }
   })
