@@ -16,8 +16,11 @@ const command = (name, body = 'Hi', more = '') =>
 
 test('good files build whatever their line ends, and each bad one gets its place', async () => {
   const cwd = writeFiles(tempFolder('é x'), {
-    't/a.tsx': `\ufeff${command('a', '<pre>{`one\ntwo`}</pre><Part />').replaceAll('\n', '\r\n')}import { Part } from './_part'`,
-    't/_part.tsx': 'export const Part = () => <p>Shared &amp; done</p>',
+    't/a.tsx': `\ufeff${command('a', '<pre>{`one\ntwo`}</pre><Part />', 'argumentHint="x\ny"').replaceAll('\n', '\r\n')}import { Part } from './_part'`,
+    't/_part.tsx': Buffer.from(
+      '\ufeffexport const Part = () => <p>Shared &amp; done</p>',
+      'utf16le',
+    ),
     't/b.tsx': command('b', '<Workflow />'),
     't/c.tsx': command('c', '<p>'),
     't/d.tsx': command('d', '{defineTask("")}'),
@@ -29,7 +32,10 @@ test('good files build whatever their line ends, and each bad one gets its place
   })
   const outside = tempFolder()
   symlinkSync(outside, join(cwd, 'out/door'))
-  const { code, stderr } = await runBaton(['build', 't/*.tsx', 'none.tsx', '--out', 'out'], { cwd })
+  const { code, stderr } = await runBaton(
+    ['build', 't/*.tsx', 't/_part.tsx', 'none.tsx', '--out', 'out'],
+    { cwd },
+  )
   const expected = [
     /^t\/b.tsx:3:38: Workflow requires a name prop/m,
     /^t\/c.tsx:3:\d+: .*closing/m,
@@ -39,11 +45,13 @@ test('good files build whatever their line ends, and each bad one gets its place
     /^t\/h.tsx:1:1: .* leads outside out/m,
     /^none.tsx: No file matches/m,
   ]
+  assert.not.match(stderr, '_part')
   for (const pattern of expected) assert.match(stderr, pattern, `${pattern} in ${stderr}`)
   assert.equal(
     [code, readdirSync(join(cwd, 'out')), readdirSync(outside)],
     [1, ['a.md', 'door', 'keep'], []],
   )
+  assert.not.match(read(cwd, 'out/a.md'), /\r|\\r/)
   assert.match(read(cwd, 'out/a.md'), /---\n\n```\none\ntwo\n```\n\nShared & done\n$/)
 })
 

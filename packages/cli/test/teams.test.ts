@@ -134,12 +134,13 @@ test('a member with no task runs once, an unowned task goes to the default, and 
   const { id } = await server.create()
   const refused = await server.send('POST', `/tasks/${id}/start`, { workflow: 'bad' })
   assert.equal([refused.status, /no agent named "nobody"/.test(refused.body.detail)], [422, true])
-  await server.post(id, 'start', { workflow: 'good' })
+  await server.post(id, 'start', { workflow: 'good', prompt: 'In verse' })
   const { agentChain } = await server.reach(id, 'completed')
   assert.equal(
     agentChain.map((it) => `${it.agentName} ${it.input.split('\n')[0]}`),
     ['poet alone', 'developer a', 'developer b', 'developer c'],
   )
+  assert.ok(agentChain.every((it) => it.input.includes('In verse')))
   assert.is((await phasesOf(server, id)).at(-1).phaseName, 'Shutdown')
 })
 

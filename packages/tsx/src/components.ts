@@ -1,10 +1,19 @@
 import type { Element, WithChildren } from './element.js'
 import type { TaskRef, TeamRef, WorkerRef } from './references.js'
 
+const known = new Map<string, readonly string[]>()
+
+/** Files are compiled without a type check, and a misspelt prop must not be passed over. */
+export const propsByComponent: ReadonlyMap<string, readonly string[]> = known
+
 /** A component only names its element. What it means is decided when the elements become the IR. */
-const component =
-  <Props extends object>(type: string) =>
-  (props: Props): Element => ({ type, props: Object.fromEntries(Object.entries(props)) })
+const component = <Props extends object>(
+  type: string,
+  names: readonly (keyof Props & string)[],
+): ((props: Props) => Element) => {
+  known.set(type, names)
+  return (props) => ({ type, props: Object.fromEntries(Object.entries(props)) })
+}
 
 interface Prompted extends WithChildren {
   /** Either this, or a `Prompt` child. */
@@ -19,13 +28,17 @@ export const Command = component<
     allowedTools?: string | readonly string[]
     folder?: string
   }
->('Command')
+>('Command', ['name', 'description', 'argumentHint', 'allowedTools', 'folder', 'children'])
 
 export const Workflow = component<
   WithChildren & { name: string; team: TeamRef; description?: string }
->('Workflow')
+>('Workflow', ['name', 'team', 'description', 'children'])
 
-export const Team = component<WithChildren & { team: TeamRef; description?: string }>('Team')
+export const Team = component<WithChildren & { team: TeamRef; description?: string }>('Team', [
+  'team',
+  'description',
+  'children',
+])
 
 export const Teammate = component<
   Prompted & {
@@ -35,12 +48,13 @@ export const Teammate = component<
     mode?: string
     background?: boolean
   }
->('Teammate')
+>('Teammate', ['worker', 'description', 'prompt', 'model', 'mode', 'background', 'children'])
 
-export const Prompt = component<WithChildren>('Prompt')
+export const Prompt = component<WithChildren>('Prompt', ['children'])
 
 export const TaskPipeline = component<WithChildren & { title?: string; autoChain?: boolean }>(
   'TaskPipeline',
+  ['title', 'autoChain', 'children'],
 )
 
 export const TaskDef = component<
@@ -50,7 +64,7 @@ export const TaskDef = component<
     blockedBy?: readonly TaskRef[]
     owner?: WorkerRef
   }
->('TaskDef')
+>('TaskDef', ['task', 'prompt', 'activeForm', 'blockedBy', 'owner', 'children'])
 
 export const ShutdownSequence = component<{
   workers: readonly WorkerRef[]
@@ -58,4 +72,4 @@ export const ShutdownSequence = component<{
   cleanup?: boolean
   team?: TeamRef
   title?: string
-}>('ShutdownSequence')
+}>('ShutdownSequence', ['workers', 'reason', 'cleanup', 'team', 'title'])

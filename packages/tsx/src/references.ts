@@ -42,7 +42,10 @@ export const defineTask = (subject: string, name?: string): TaskRef => {
   return {
     kind: 'task',
     subject,
-    name: name ?? start.toLowerCase().replace(/\s+/g, '-').replace(/-+$/, ''),
+    name:
+      name === undefined
+        ? start.toLowerCase().replace(/\s+/g, '-').replace(/-+$/, '')
+        : text(name, 'The name of defineTask'),
   }
 }
 

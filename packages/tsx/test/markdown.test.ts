@@ -260,6 +260,7 @@ test('each error gives its place and its cause, and a Workflow with no Team only
       '<Command name="x" description="d" folder="a/../.." />',
       '1:1: Command: folder must be a path inside',
     ],
+    [task('scan', 'blockedby={[report]}'), '1:1: TaskDef takes no "blockedby"'],
     ['<div />', '1:1: <div> has no Markdown'],
   ]
   for (const target of TARGETS)
@@ -276,6 +277,10 @@ test('each error gives its place and its cause, and a Workflow with no Team only
         'claude-code',
       ),
     /Claude Code takes a worker's name/,
+  )
+  assert.match(
+    documentOf(task('scan', 'owner={tester}')).warnings[0],
+    'No Teammate starts the owner "tester"',
   )
   assert.equal(documentOf('<Workflow name="W" team={auditors} />').warnings, [
     '/team.tsx:1:1: warning: Workflow "W" has no Team child',

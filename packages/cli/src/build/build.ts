@@ -8,7 +8,7 @@ import { runnerOn } from '@baton/orchestrator'
 import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { inDist } from '../installation.js'
-import { exitCodes, print, tell } from '../terminal.js'
+import { exitCodes, fail, print, tell } from '../terminal.js'
 import { compiler, expand, placed, shown, type Compiled } from './compile.js'
 
 const WATCH_MS = 400
@@ -88,6 +88,8 @@ export const build = async (
   patterns: readonly string[],
   options: BuildOptions,
 ): Promise<number> => {
+  if (existsSync(options.out) && !existsSync(`${options.out}/`))
+    return fail(`--out ${options.out} is a file, not a folder.`)
   const turnsFolder = await mkdtemp(join(tmpdir(), 'baton-build-'))
   const compile = compiler(
     runnerOn({ env: process.env, turnsFolder }, inDist('workflow-runner.js')),

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs'
-import { dirname, relative, resolve } from 'node:path'
+import { basename, dirname, relative, resolve } from 'node:path'
 import { bundleWorkflow, type Runner } from '@baton/orchestrator'
 import type { FromRunner } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -26,7 +26,11 @@ export const expand = async (
 ): Promise<{ files: readonly string[]; unmatched: readonly string[] }> => {
   const matches = await Promise.all(
     patterns.map(async (pattern) => {
-      if (existsSync(pattern) && statSync(pattern).isFile()) return [resolve(pattern)]
+      if (existsSync(pattern) && statSync(pattern).isFile())
+        // The shell may have expanded a glob, which takes in the files of shared components too.
+        return [resolve(pattern)].filter(
+          (path) => patterns.length === 1 || !basename(path).startsWith('_'),
+        )
       const found = await glob(pattern, {
         absolute: true,
         ignore: ['**/node_modules/**'],
@@ -37,7 +41,9 @@ export const expand = async (
   )
   return {
     files: [...new Set(matches.flat())].sort(),
-    unmatched: patterns.filter((_, at) => matches[at]?.length === 0),
+    unmatched: patterns.filter(
+      (pattern, at) => matches[at]?.length === 0 && !basename(pattern).startsWith('_'),
+    ),
   }
 }
 

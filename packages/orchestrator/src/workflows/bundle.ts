@@ -5,6 +5,7 @@ import { list, match, messageOf, nullable, RUNNER_MODULES, struct } from '@baton
 import type { Plugin } from 'esbuild'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
+import { readTextFile } from '@baton/agents'
 
 /** A workflow with everything that it imports, so that a run keeps the version it began with. */
 export interface Bundle {
@@ -27,6 +28,16 @@ const provided: Plugin = {
       contents: `module.exports = globalThis[Symbol.for(${JSON.stringify(RUNNER_MODULES)})][${JSON.stringify(path)}]`,
     }))
   },
+}
+
+/** esbuild itself reads only UTF-8, keeps a CR inside a JSX attribute, and knows only lower-case endings. */
+const asSaved: Plugin = {
+  name: 'as-saved',
+  setup: (build) =>
+    build.onLoad({ filter: /\.[tT][sS][xX]?$/, namespace: 'file' }, async ({ path }) => ({
+      contents: (await readTextFile(path)).replaceAll('\r\n', '\n'),
+      loader: /x$/i.test(path) ? 'tsx' : 'ts',
+    })),
 }
 
 const Failure = t.type({
@@ -74,8 +85,7 @@ export const bundleWorkflow = async (path: string): Promise<E.Either<string, Bun
       sourcemap: 'inline',
       sourceRoot: 'file:///',
       sourcesContent: false,
-      loader: { '.TSX': 'tsx', '.TS': 'ts' },
-      plugins: [provided],
+      plugins: [provided, asSaved],
     })
     const code = outputFiles[0]?.text ?? ''
     return E.right({ code, hash: createHash('sha256').update(code).digest('hex') })

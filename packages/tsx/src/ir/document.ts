@@ -77,6 +77,20 @@ const warningsOf = (block: Block): readonly string[] =>
     ? [`${placeOf(block.source)}warning: Workflow "${block.name}" has no Team child`]
     : []
 
+const unstartedOwners = (
+  blocks: readonly Block[],
+  tasks: readonly TaskNode[],
+): readonly string[] => {
+  const started = flatten(blocks).flatMap((block) =>
+    block.type === 'teammate' ? block.worker : [],
+  )
+  return tasks.flatMap(({ owner, source }) =>
+    owner && !started.includes(owner)
+      ? `${placeOf(source)}warning: No Teammate starts the owner "${owner.name}", so Claude Code will not`
+      : [],
+  )
+}
+
 /** Evaluates a file's default export. It throws an error that begins with the place of the fault. */
 export const toDocument = (exported: unknown): Document => {
   if (typeof exported !== 'function')
@@ -91,5 +105,10 @@ export const toDocument = (exported: unknown): Document => {
   const tasks = flatten(blocks).filter((block) => block.type === 'task')
   checkTasks(tasks)
   scopesOf(blocks).forEach(checkWorkers)
-  return { command, blocks, tasks, warnings: blocks.flatMap(warningsOf) }
+  return {
+    command,
+    blocks,
+    tasks,
+    warnings: [...blocks.flatMap(warningsOf), ...unstartedOwners(blocks, tasks)],
+  }
 }

@@ -3,6 +3,7 @@ import { decode } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import type { Element, Source } from '../element.js'
+import { propsByComponent } from '../components.js'
 
 export interface Tag {
   readonly tag: string
@@ -42,6 +43,10 @@ export const resolve = (value: unknown, source?: Source): readonly Tree[] => {
   if (typeof type === 'function') return resolve(type(props), own)
   if (typeof type !== 'string')
     throw fault({ source: own }, 'This is no component. Check its name and its import')
+  const known = propsByComponent.get(type)
+  const stray = known && Object.keys(props).find((name) => name !== 'key' && !known.includes(name))
+  if (stray)
+    throw fault({ source: own }, `${type} takes no "${stray}". It takes: ${known.join(', ')}`)
   return [{ tag: type, props, source: own, children: resolve(props.children, own) }]
 }
 

@@ -16,12 +16,15 @@ import {
   type TeammateNode,
 } from '../ir/types.js'
 import type { WorkerRef } from '../references.js'
+import { clip } from '@baton/shared/internal'
 
 interface State {
   /** By node id. */
   readonly outputs: Readonly<Record<string, string>>
 }
 
+/** The blockers' outputs together, kept well inside every program's limit on a prompt. */
+const RESULTS_CHARS = 600_000
 const START = 'start'
 const NO_OWNER = 'default agent'
 
@@ -62,22 +65,28 @@ const taskJob = (
   }
 }
 
-const work = async (
-  job: Job,
-  agent: string,
-  { runAgent, state, description }: NodeContext<State>,
-): Promise<string> => {
+const work = async (job: Job, agent: string, context: NodeContext<State>): Promise<string> => {
+  const { runAgent, state, description } = context
+  const charsEach = Math.floor(RESULTS_CHARS / job.blockers.length)
   const results = job.blockers.map(
-    ({ id, title }) => `## The result of "${oneLine(title)}"\n\n${state.outputs[id] ?? ''}`,
+    ({ id, title }) =>
+      `## The result of "${oneLine(title)}"\n\n${clip(state.outputs[id] ?? '', charsEach)}`,
   )
+  // A composed prompt begins with the description, and agents have all of it in their instructions.
+  const own = context.prompt.startsWith(description)
+    ? []
+    : [`## From the user\n\n${context.prompt}`]
   const prompt = [
     job.text.replaceAll('$ARGUMENTS', () => description) || job.title,
+    ...own,
     ...results,
   ].join('\n\n')
   const { output, report } = await runAgent({ agent, prompt, model: job.model ?? undefined })
   if (report && report.status !== 'complete')
     throw new Error(`${agent} reported ${report.status}: ${report.blockedReason ?? report.summary}`)
-  return output || (report?.summary ?? '')
+  return [report && !output.includes(report.summary) && `Its report: ${report.summary}`, output]
+    .filter(Boolean)
+    .join('\n\n')
 }
 
 const jobNode = (job: Job, role: string): NodeDefinition<State> => ({

@@ -31,7 +31,7 @@ class WorkflowGraph extends LitElement {
     const label = `A graph of ${graph.nodes.map(({ id }) => id).join(', ')}.${active.length > 0 ? ` Now at ${active.join(', ')}.` : ''}`
     return html`<div tabindex="0" role="img" aria-label=${label}>
       <svg
-        viewBox="0 0 ${layout.width} ${layout.height}"
+        viewBox="${layout.left} ${layout.top} ${layout.width} ${layout.height}"
         width=${layout.width}
         height=${layout.height}
       >
