@@ -19,7 +19,7 @@ type Holder = t.TypeOf<typeof Holder>
 
 const readOrEmpty = (path: string): Promise<string> => readTextFile(path).catch(() => '')
 
-export const readHolder = async (path: string): Promise<Holder | null> =>
+const readHolder = async (path: string): Promise<Holder | null> =>
   E.getOrElseW(() => null)(decodeJson(Holder, await readOrEmpty(join(path, 'server.json'))))
 
 /** A data folder that this process alone holds. */

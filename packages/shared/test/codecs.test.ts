@@ -23,6 +23,7 @@ const valuesOf = (schema) => {
     const fields = Object.entries(schema.properties).map(([key, it]) => [key, valuesOf(it)])
     return fc.record(Object.fromEntries(fields), { noNullPrototype: true })
   }
+  if (!schema.type) return text
   const key = fc.constantFrom('agentName', 'é', '', 'a.b')
   return {
     null: () => fc.constant(null),

@@ -1,11 +1,9 @@
 import { existsSync, statSync } from 'node:fs'
 import { basename, dirname, relative, resolve } from 'node:path'
-import { bundleWorkflow, type Runner } from '@baton/orchestrator'
+import { askRunner, bundleWorkflow, type Runner } from '@baton/orchestrator'
 import type { FromRunner } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { glob } from 'tinyglobby'
-
-const COMPILE_WAIT_MS = 30_000
 
 export type Compiled = Extract<FromRunner, { type: 'compiled' }>
 
@@ -54,25 +52,10 @@ export const compiler = (
 ): ((source: string) => Promise<E.Either<string, Compiled>>) => {
   const last = new Map<string, { hash: string; result: E.Either<string, Compiled> }>()
 
-  const evaluate = async (source: string, code: string): Promise<E.Either<string, Compiled>> => {
-    const found: Compiled[] = []
-    const signal = AbortSignal.timeout(COMPILE_WAIT_MS)
-    const cause = await runner({
-      code,
-      signal,
-      mode: target,
-      cwd: dirname(source),
-      onMessage: (it) => it.type === 'compiled' && found.push(it),
-    })
-    return found[0]
-      ? E.right(found[0])
-      : E.left(
-          placed(
-            source,
-            signal.aborted ? `It did not finish in ${COMPILE_WAIT_MS / 1000} s` : cause,
-          ),
-        )
-  }
+  const evaluate = async (source: string, code: string): Promise<E.Either<string, Compiled>> =>
+    E.mapLeft((cause: string) => placed(source, cause))(
+      await askRunner(runner, 'compiled', { code, mode: target, cwd: dirname(source) }),
+    )
 
   return async (source) => {
     const bundle = await bundleWorkflow(source)

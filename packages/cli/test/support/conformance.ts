@@ -166,6 +166,7 @@ export const conformance = (provider) => {
       {
         'Run them': [
           ...(name === 'codex' ? [run("sed -n '1,9p' README.md")] : []),
+          ...(['claude', 'codex'].includes(name) ? [run('git status')] : []),
           run('node --version'),
           run('mkdir made'),
           run(append('a')),

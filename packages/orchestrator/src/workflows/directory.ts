@@ -6,9 +6,8 @@ import * as E from 'fp-ts/lib/Either.js'
 import { refuse } from '../core/command.js'
 import type { Outcome } from '../runtime/tasks.js'
 import { bundleWorkflow, type Bundle } from './bundle.js'
-import type { Runner } from './runner.js'
+import { askRunner, type Runner } from './runner.js'
 
-const LOAD_WAIT_MS = 30_000
 const OUTLINES_KEPT = 200
 
 export interface LoadedWorkflow {
@@ -48,18 +47,8 @@ export const workflowDirectory = ({
   const outlines = new Map<string, Promise<E.Either<string, Outline>>>()
 
   const inspect = async ({ code }: Bundle, cwd: string): Promise<E.Either<string, Outline>> => {
-    const found: Outline[] = []
-    const signal = AbortSignal.timeout(LOAD_WAIT_MS)
-    const cause = await runner({
-      code,
-      cwd,
-      signal,
-      mode: 'outline',
-      onMessage: (it) => it.type === 'outline' && found.push(it.outline),
-    })
-    return found[0]
-      ? E.right(found[0])
-      : E.left(signal.aborted ? `it did not load in ${LOAD_WAIT_MS / 1000} s` : cause)
+    const answer = await askRunner(runner, 'outline', { code, cwd, mode: 'outline' })
+    return E.isLeft(answer) ? answer : E.right(answer.right.outline)
   }
 
   const load = async (

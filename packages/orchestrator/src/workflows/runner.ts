@@ -88,3 +88,20 @@ export const runnerOn =
       await folder.remove()
     }
   }
+
+const ANSWER_WAIT_MS = 30_000
+
+/** For a job that only loads the code and says one thing about it. A Left is why it did not. */
+export const askRunner = async <T extends 'outline' | 'compiled'>(
+  runner: Runner,
+  type: T,
+  job: Pick<RunnerJob, 'code' | 'mode' | 'cwd'>,
+): Promise<E.Either<string, Extract<FromRunner, { type: T }>>> => {
+  const said: FromRunner[] = []
+  const signal = AbortSignal.timeout(ANSWER_WAIT_MS)
+  const cause = await runner({ ...job, signal, onMessage: (message) => said.push(message) })
+  const answer = said.find((it): it is Extract<FromRunner, { type: T }> => it.type === type)
+  return answer
+    ? E.right(answer)
+    : E.left(signal.aborted ? `it did not load in ${ANSWER_WAIT_MS / 1000} s` : cause)
+}

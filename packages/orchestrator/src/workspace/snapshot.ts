@@ -22,7 +22,7 @@ const copyIndex = async (index: string, copy: string): Promise<void> => {
 }
 
 /** The tree of the tracked and untracked files as they are now. The real index is not touched. */
-export const currentTree = async (worktree: string, signal?: AbortSignal): Promise<string> => {
+const currentTree = async (worktree: string, signal?: AbortSignal): Promise<string> => {
   const confined = confinedTo(worktree)
   const index = resolve(
     worktree,

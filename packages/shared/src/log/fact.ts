@@ -54,7 +54,7 @@ export type Call = t.TypeOf<typeof Call>
 export const StopReason = oneOf('budget', 'restart', 'grace')
 export type StopReason = t.TypeOf<typeof StopReason>
 
-export const ExecutorEnding = oneOf('idle', 'stopped', 'crashed')
+const ExecutorEnding = oneOf('idle', 'stopped', 'crashed')
 
 const handoffIndex = Count
 const flag = withDefault(t.boolean, false)

@@ -4,8 +4,7 @@ import type { Prose } from './types.js'
 
 const INLINE = ['b', 'strong', 'i', 'em', 'code', 'a', 'br']
 
-export const isInline = (tree: Tree): boolean =>
-  typeof tree === 'string' || INLINE.includes(tree.tag)
+const isInline = (tree: Tree): boolean => typeof tree === 'string' || INLINE.includes(tree.tag)
 
 const plain = (trees: readonly Tree[]): string =>
   trees

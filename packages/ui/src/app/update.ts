@@ -40,7 +40,7 @@ const onReply = (model: Model, reply: Reply): Update<Model> => {
 }
 
 /** People paste the whole printed address as often as the token alone. */
-export const tokenIn = (text: string): string =>
+const tokenIn = (text: string): string =>
   new URLSearchParams(text.trim().replace(/^.*#(?=token=)/, '')).get('token') ?? text.trim()
 
 export const update = (model: Model, msg: Msg): Update<Model> => {

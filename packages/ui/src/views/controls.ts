@@ -24,7 +24,7 @@ export const submitted =
   }
 
 /** Ctrl+Enter or Cmd+Enter in a form's text area submits the form. */
-export const submitOnModEnter = (event: KeyboardEvent): void => {
+const submitOnModEnter = (event: KeyboardEvent): void => {
   if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.isComposing) return
   event.preventDefault()
   if (event.target instanceof HTMLTextAreaElement) event.target.form?.requestSubmit()
