@@ -38,3 +38,7 @@ export const callsIn = (markdown) => {
     new Function(...tools, code)(...tools.map((tool) => (input) => calls.push([tool, input])))
   return calls
 }
+
+export const TARGETS = ['teammate', 'claude-code']
+
+export const headings = (markdown) => markdown.match(/^#+ .*/gm)
