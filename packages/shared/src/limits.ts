@@ -5,6 +5,8 @@ export const limits = {
   promptBytes: 4 * MIB,
   /** Linux takes at most 128 KiB in one argument. */
   argumentBytes: 120 * 1024,
+  /** Codex's own limit on a prompt. */
+  codexPromptChars: MIB,
   attachmentBytes: 25 * MIB,
   lineBytes: 16 * MIB,
   outputBytes: 4 * MIB,

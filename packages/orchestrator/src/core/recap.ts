@@ -2,9 +2,8 @@ import { byteLength, limits, oldestFirst, plural } from '@baton/shared/internal'
 import type { Handoff, Utterance } from '@baton/shared/internal'
 import { fit, paragraphs } from './prompts.js'
 
-/** Codex refuses more than 1,048,576 characters. */
 export const promptLimit = (provider: string): number =>
-  provider === 'codex' ? 1024 * 1024 : limits.promptBytes
+  provider === 'codex' ? limits.codexPromptChars : limits.promptBytes
 
 const MARKUP_BYTES = 1024
 

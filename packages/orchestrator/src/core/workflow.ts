@@ -1,6 +1,6 @@
 // What a task's workflow run needs next.
 import type { Status } from '@baton/shared'
-import { clip, findHandoff, liveRun, waiting } from '@baton/shared/internal'
+import { clip, findHandoff, isEventStream, liveRun, waiting } from '@baton/shared/internal'
 import type { Fact, FactOf, TaskState, WorkflowRun } from '@baton/shared/internal'
 import { handoffBarrier } from './budget.js'
 import { carryingOn, opened } from './handoffs.js'
@@ -30,7 +30,7 @@ const stepHandoff = (
   const fresh = { ...opened(state, { agent, role: 'step', prompt }), call, phaseIndex }
   const earlier = continues === null ? null : findHandoff(state, continues)
   if (earlier) return carryingOn(fresh, earlier)
-  const mail = agent.provider === 'event-stream' ? [] : state.queuedMessages
+  const mail = isEventStream(agent) ? [] : state.queuedMessages
   const instructions = paragraphs(
     fresh.instructions,
     mail.length > 0 && '## The user has written meanwhile',

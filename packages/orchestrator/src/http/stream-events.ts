@@ -32,27 +32,21 @@ export const eventsOf = async (
   const { fact } = row.entry
   const events: KnownStreamEvent[] = []
   const visible = !unseen.includes(fact.type)
-  const handoffIndex = 'handoffIndex' in fact && fact.type !== 'PlanSet' ? fact.handoffIndex : null
-  const state = detailed && visible && handoffIndex !== null ? await tasks.read(taskId) : null
-  if (state && E.isRight(state) && handoffIndex !== null) {
-    const handoff = findHandoff(state.right, handoffIndex)
-    const { seq } = state.right
-    if (handoff)
-      events.push({
-        id,
-        taskId,
-        kind: 'handoff',
-        data: { handoffIndex, record: toRecord(handoff), seq },
-      })
+  const handoffIndex =
+    visible && 'handoffIndex' in fact && fact.type !== 'PlanSet' ? fact.handoffIndex : null
+  const phaseIndex = 'phaseIndex' in fact ? fact.phaseIndex : null
+  const read =
+    detailed && (handoffIndex !== null || phaseIndex !== null) ? await tasks.read(taskId) : null
+  const state = read && E.isRight(read) ? read.right : null
+
+  const handoff = state && handoffIndex !== null ? findHandoff(state, handoffIndex) : null
+  if (state && handoff) {
+    const data = { handoffIndex: handoff.index, record: toRecord(handoff), seq: state.seq }
+    events.push({ id, taskId, kind: 'handoff', data })
   }
   const history = detailed ? toHistoryEvent(row.entry) : null
   if (history) events.push({ id: id + 1, taskId, kind: 'history', data: history })
-  const phaseIndex = detailed && 'phaseIndex' in fact ? fact.phaseIndex : null
-  const current = phaseIndex === null ? null : await tasks.read(taskId)
-  const phase =
-    current && E.isRight(current) && phaseIndex !== null
-      ? findPhase(current.right, phaseIndex)
-      : null
+  const phase = state && phaseIndex !== null ? findPhase(state, phaseIndex) : null
   if (phase)
     events.push({ id: id + 2, taskId, kind: 'phase', data: await phaseData(store, taskId, phase) })
   const summary = visible ? await store.readSummary(taskId) : null

@@ -54,6 +54,9 @@ export const messageOf = (error: unknown): string =>
 export const parseJson = (text: string): E.Either<string, unknown> =>
   E.tryCatch((): unknown => JSON.parse(text), messageOf)
 
+/** For a line that may as well be a log line: its JSON, or null. */
+export const jsonOrNull = (text: string): unknown => E.getOrElseW(() => null)(parseJson(text))
+
 export const decodeJson = <A>(
   codec: t.Decoder<unknown, A>,
   text: string,

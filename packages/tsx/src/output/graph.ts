@@ -17,6 +17,7 @@ import {
 } from '../ir/types.js'
 import type { WorkerRef } from '../references.js'
 import { clip } from '@baton/shared/internal'
+import { runToEnd } from '@baton/workflow/internal'
 
 interface State {
   /** By node id. */
@@ -66,7 +67,7 @@ const taskJob = (
 }
 
 const work = async (job: Job, agent: string, context: NodeContext<State>): Promise<string> => {
-  const { runAgent, state, description } = context
+  const { state, description } = context
   const charsEach = Math.floor(RESULTS_CHARS / job.blockers.length)
   const results = job.blockers.map(
     ({ id, title }) =>
@@ -81,9 +82,11 @@ const work = async (job: Job, agent: string, context: NodeContext<State>): Promi
     ...own,
     ...results,
   ].join('\n\n')
-  const { output, report } = await runAgent({ agent, prompt, model: job.model ?? undefined })
-  if (report && report.status !== 'complete')
-    throw new Error(`${agent} reported ${report.status}: ${report.blockedReason ?? report.summary}`)
+  const { output, report } = await runToEnd(context, {
+    agent,
+    prompt,
+    model: job.model ?? undefined,
+  })
   return [report && !output.includes(report.summary) && `Its report: ${report.summary}`, output]
     .filter(Boolean)
     .join('\n\n')

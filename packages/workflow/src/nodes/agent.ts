@@ -53,7 +53,10 @@ const formatNote = (codec: t.Mixed): string => {
 }
 
 /** An agent that reports that it failed or is blocked fails the step, which the user can resume. */
-const runToEnd = async <S>(context: NodeContext<S>, request: AgentRequest): Promise<AgentReply> => {
+export const runToEnd = async <S>(
+  context: NodeContext<S>,
+  request: AgentRequest,
+): Promise<AgentReply> => {
   const reply = await context.runAgent(request)
   const { report } = reply
   if (report && report.status !== 'complete')

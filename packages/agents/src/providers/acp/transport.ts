@@ -1,6 +1,5 @@
 import type { AnyMessage, Stream } from '@agentclientprotocol/sdk'
-import { match, parseJson, struct } from '@baton/shared/internal'
-import * as E from 'fp-ts/lib/Either.js'
+import { match, jsonOrNull, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { withoutNewline } from '../../process/line-splitter.js'
 import type { Program } from '../../process/program.js'
@@ -31,7 +30,7 @@ export const transport = (
   const { readable, writable } = new TransformStream<AnyMessage, AnyMessage>()
   const incoming = writable.getWriter()
   const onLine = (raw: string): void => {
-    const json = E.getOrElseW(() => null)(parseJson(raw))
+    const json = jsonOrNull(raw)
     const update = match(Update, json)
     if (update) taps.onUpdate(update.params.update, raw)
     else if (isMessage(json)) incoming.write(json).catch(() => undefined)

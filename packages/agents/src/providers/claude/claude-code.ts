@@ -1,6 +1,5 @@
 import type { Usage } from '@baton/shared'
-import { addUsage, list, match, parseJson, unknownUsage } from '@baton/shared/internal'
-import * as E from 'fp-ts/lib/Either.js'
+import { addUsage, list, match, jsonOrNull, unknownUsage } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { withoutNewline } from '../../process/line-splitter.js'
 import type { Provider, TurnEnding } from '../../turn.js'
@@ -106,7 +105,7 @@ export const claudeCode: Provider = async (turn) => {
   }
 
   const onLine = (raw: string): void => {
-    const json = E.getOrElseW(() => null)(parseJson(raw))
+    const json = jsonOrNull(raw)
     const line = match(Line, json)
     switch (line?.type) {
       case 'system':

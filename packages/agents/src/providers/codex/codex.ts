@@ -1,4 +1,4 @@
-import { match, messageOf } from '@baton/shared/internal'
+import { limits, match, messageOf } from '@baton/shared/internal'
 import { canEdit } from '../../tool-list.js'
 import type { Provider, Turn, TurnEnding } from '../../turn.js'
 import { modelOf } from '../model-name.js'
@@ -10,8 +10,6 @@ import { Addressed, Approval, commandAction, Thread } from './messages.js'
 import { followProgress, type Progress } from './progress.js'
 
 const login: Login = { label: 'Codex', command: 'codex login' }
-
-const MAX_PROMPT_CHARS = 1024 * 1024
 
 /**
  * Codex reads files through the shell. So an agent that may not edit runs commands freely in a
@@ -65,7 +63,7 @@ const approvalOf = (
 export const codex: Provider = async (turn) => {
   const { host, input } = turn
   requireTrustFor(turn, ['.codex'])
-  if (input.length > MAX_PROMPT_CHARS && [...input].length > MAX_PROMPT_CHARS)
+  if (input.length > limits.codexPromptChars && [...input].length > limits.codexPromptChars)
     throw new Error(
       'Codex takes a prompt of at most 1,048,576 characters. Attach the rest as a file.',
     )

@@ -1,4 +1,4 @@
-import { match, nullable, parseJson, struct } from '@baton/shared/internal'
+import { match, nullable, jsonOrNull, struct } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { withoutNewline } from '../../process/line-splitter.js'
@@ -40,7 +40,7 @@ export const connect = (program: Program, listener: Listener): Peer => {
   let lastId = 0
 
   const onLine = (raw: string): void => {
-    const message = match(Message, E.getOrElseW(() => null)(parseJson(raw)))
+    const message = match(Message, jsonOrNull(raw))
     if (!message || (message.id === null && message.method === null)) return listener.onOther(raw)
     const { id, method, params, result, error } = message
     if (method === null) return waiting.get(id)?.(error ? E.left(error.message) : E.right(result))

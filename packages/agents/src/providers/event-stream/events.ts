@@ -3,12 +3,11 @@ import {
   list,
   match,
   nullable,
-  parseJson,
+  jsonOrNull,
   struct,
   tagged,
   withDefault,
 } from '@baton/shared/internal'
-import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 
 /** Programs in other languages give numbers for ids and objects for responses. Nothing is lost. */
@@ -52,6 +51,6 @@ export type Event = t.TypeOf<typeof Event>
 
 /** Null for a log line, an unknown event, or a known one that lacks what it needs. */
 export const eventIn = (line: string): Event | null => {
-  const fields = match(t.UnknownRecord, E.getOrElseW(() => null)(parseJson(line.trim())))
+  const fields = match(t.UnknownRecord, jsonOrNull(line.trim()))
   return fields && match(Event, { ...fields, type: fields.event_type ?? fields.type })
 }

@@ -1,5 +1,5 @@
 import type { PhaseData, PhaseEvent } from '@baton/shared'
-import { clip, plural } from '@baton/shared/internal'
+import { plural } from '@baton/shared/internal'
 import { html, nothing, type TemplateResult } from 'lit'
 import { repeat } from 'lit/directives/repeat.js'
 import '../../elements/workflow-graph.js'
@@ -8,18 +8,14 @@ import { duration } from '../../views/format.js'
 import { icon, type IconName } from '../../views/icons.js'
 import { depthOf, type Scene } from './scene.js'
 import type { PhaseMsg } from './update-phases.js'
+import { activityIcons, foldedLine } from '../../views/activity-block.js'
 
-const LINE_CHARS = 80
 const MAX_DEPTH = 8
 
-const eventIcons: Readonly<Record<string, IconName>> = {
-  text: 'chat',
-  tool_call: 'tool',
-  tool_result: 'back',
+const eventIcons: typeof activityIcons = {
+  ...activityIcons,
   agent_spawn: 'branch',
   agent_complete: 'check',
-  progress: 'dot',
-  error: 'alert',
 }
 
 const looks = {
@@ -46,13 +42,7 @@ const depthIn = ({ task }: Scene, { type, handoffIndex }: PhaseEvent): number =>
 const eventRow = (scene: Scene, event: PhaseEvent): TemplateResult => {
   const { type, content, metadata } = event
   const open = scene.model.phases.openEvents.has(event.id)
-  const line = clip(
-    content
-      .slice(0, LINE_CHARS * 4)
-      .replace(/\s+/g, ' ')
-      .trim(),
-    LINE_CHARS,
-  )
+  const line = foldedLine(content)
   const tone = type === 'error' || metadata?.failed ? 'bad-text' : type === 'text' ? '' : 'muted'
   const summary = html`${icon(eventIcons[type] ?? 'dot')}<span class="visually-hidden"
       >${type.replace('_', ' ')}:</span
