@@ -9,6 +9,7 @@ import envPaths from 'env-paths'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { expandPath } from '@baton/orchestrator'
+import { setTimeout as sleep } from 'node:timers/promises'
 
 export const dataDirAt = (asked: string | undefined): string =>
   expandPath(asked || envPaths('baton', { suffix: '' }).data)
@@ -21,6 +22,19 @@ const readOrEmpty = (path: string): Promise<string> => readTextFile(path).catch(
 
 const readHolder = async (path: string): Promise<Holder | null> =>
   E.getOrElseW(() => null)(decodeJson(Holder, await readOrEmpty(join(path, 'server.json'))))
+
+export const storedToken = async (path: string): Promise<string> =>
+  (await readOrEmpty(join(path, 'token'))).trim()
+
+/** Why a folder was not claimed, and the address of the server that has it, if one does. */
+export interface Unclaimed {
+  readonly detail: string
+  readonly url?: string
+}
+
+/** A command that holds the folder for a moment announces no address, and is waited for this long. */
+const WAIT_MS = 10_000
+const POLL_MS = 50
 
 /** A data folder that this process alone holds. */
 export interface DataFolder {
@@ -49,25 +63,26 @@ export const makeFolder = async (path: string): Promise<void> => {
   })
 }
 
-const claim = async (asked: string): Promise<E.Either<string, DataFolder>> => {
+const claim = async (asked: string, untilMs: number): Promise<E.Either<Unclaimed, DataFolder>> => {
   await makeFolder(asked)
   const path = await realpath(asked)
   const unlock = lockFile(join(path, 'lock'))
   if (!unlock) {
     const holder = await readHolder(path)
+    if (!holder && Date.now() < untilMs) return sleep(POLL_MS).then(() => claim(asked, untilMs))
     const who = holder ? ` (process ${holder.pid}, at ${holder.url})` : ''
-    return E.left(
-      `Another Baton${who} is using the data folder ${path}. Use that one, or choose another folder with --data-dir.`,
-    )
+    const detail = `Another Baton${who} is using the data folder ${path}. Use that one, or choose another folder with --data-dir.`
+    return E.left({ detail, url: holder?.url })
   }
+  const holderFile = join(path, 'server.json')
+  await rm(holderFile, { force: true })
   const token = await lastingToken(join(path, 'token'))
   const opened = openSqliteStore(join(path, 'baton.db'))
   if (E.isLeft(opened)) {
     unlock()
-    return opened
+    return E.left({ detail: opened.left })
   }
   const store = opened.right
-  const holderFile = join(path, 'server.json')
   return E.right({
     path,
     store,
@@ -81,9 +96,9 @@ const claim = async (asked: string): Promise<E.Either<string, DataFolder>> => {
   })
 }
 
-export const claimDataFolder = (path: string): Promise<E.Either<string, DataFolder>> =>
-  claim(path).catch((error: unknown) =>
-    E.left(
-      `Cannot write to the data folder ${path} (${messageOf(error)}). Choose another with --data-dir.`,
-    ),
+export const claimDataFolder = (path: string): Promise<E.Either<Unclaimed, DataFolder>> =>
+  claim(path, Date.now() + WAIT_MS).catch((error: unknown) =>
+    E.left({
+      detail: `Cannot write to the data folder ${path} (${messageOf(error)}). Choose another with --data-dir.`,
+    }),
   )

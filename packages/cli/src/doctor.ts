@@ -13,7 +13,7 @@ import { exitCodes, printJson, printTable } from './terminal.js'
 
 const VERSION_WAIT_MS = 30_000
 /** The first git with every option that Baton uses. */
-const OLDEST_GIT = [2, 34] as const
+const OLDEST_GIT = [2, 38] as const
 
 interface Check {
   readonly name: string

@@ -13,3 +13,11 @@ const manifest = decodeJson(
 )
 
 export const version: string = E.isRight(manifest) ? manifest.right.version : 'unknown'
+
+/** What a server needs to know of this installation. */
+export const installed = {
+  version,
+  webFolder: inDist('web'),
+  runnerProgram: inDist('workflow-runner.js'),
+  builtInWorkflows: inDist('workflows'),
+}

@@ -1,44 +1,25 @@
 #!/usr/bin/env node
-import { messageOf } from '@baton/shared/internal'
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
+import { limits, messageOf } from '@baton/shared/internal'
+import { CommanderError, Option, type Command } from 'commander'
 import type { InspectOptions } from './agents.js'
 import type { BuildOptions } from './build/build.js'
-import { version } from './installation.js'
+import { command, dataDir, exitWith, program, wholeNumber } from './program.js'
+import { addTaskCommands } from './tasks/commands.js'
 import type { ServeOptions } from './serve.js'
 import { exitCodes, fail } from './terminal.js'
-
-const wholeNumber =
-  (least: number, most: number) =>
-  (text: string): number => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text)
-    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`)
-  }
-
-const dataDir = (): Option =>
-  new Option('--data-dir <folder>', 'where tasks and worktrees are kept').env('BATON_DATA_DIR')
-
-const program = new Command('baton')
-  .description('Hands tasks to AI coding agents, and keeps every handoff on record.')
-  .version(version)
-  .exitOverride()
-
-const command = (name: string, description: string, example: string): Command =>
-  program
-    .command(name, { isDefault: name === 'serve' })
-    .description(description)
-    .addHelpText('after', `\nExample:\n  baton ${name} ${example}`)
 
 const serving = (base: Command, port: number): Command =>
   base
     .option('--port <number>', 'the port, or 0 for a free one', wholeNumber(0, 65535), port)
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
     .option('--allowed-host <names...>', 'host names by which other machines may reach it')
-    .option('--max-agents <number>', 'how many turns run at once', wholeNumber(1, 10_000), 4)
+    .option(
+      '--max-agents <number>',
+      'how many turns run at once',
+      wholeNumber(1, 10_000),
+      limits.agentsAtOnce,
+    )
     .option('--no-open', 'do not open a browser')
-
-/** Each command loads its own code, so that a quick one does not wait for the server's. */
-const exitWith = async (code: Promise<number>): Promise<void> =>
-  void (process.exitCode = await code)
 
 serving(command('serve', 'Serve the page and the API', '--repo ~/code/shop'), 4870)
   .option('--repo <folder>', 'the repository for new tasks (default: the current folder)')
@@ -48,6 +29,8 @@ serving(command('serve', 'Serve the page and the API', '--repo ~/code/shop'), 48
 serving(command('demo', 'Serve a sample repository with scripted agents', '--no-open'), 4871)
   .option('--data-dir <folder>', 'keep the demo here (default: a temporary folder)')
   .action(async (options: ServeOptions) => exitWith((await import('./demo/demo.js')).demo(options)))
+
+addTaskCommands()
 
 command('agents', 'List the agents, and the files that were skipped', '--repo . --json')
   .option('--repo <folder>', 'the repository whose agents count (default: the current folder)')
@@ -87,6 +70,10 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 try {
   await program.parseAsync()
 } catch (error) {
-  process.exitCode =
-    error instanceof CommanderError ? error.exitCode && exitCodes.usage : fail(messageOf(error))
+  if (error instanceof CommanderError) process.exitCode = error.exitCode && exitCodes.usage
+  else {
+    fail(messageOf(error))
+    process.exitCode =
+      error instanceof Error && error.name === 'UsageError' ? exitCodes.usage : exitCodes.failed
+  }
 }

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs'
 import { expandPath, findRepository, isLoopback, startServer } from '@baton/orchestrator'
 import * as E from 'fp-ts/lib/Either.js'
 import { claimDataFolder, dataDirAt } from './data-folder.js'
-import { inDist, version } from './installation.js'
+import { installed } from './installation.js'
 import { exitCodes, fail, print, report, tell } from './terminal.js'
+import { stopSignal } from './stop-signal.js'
 
 export interface ServeOptions {
   readonly port: number
@@ -42,20 +43,6 @@ const faultOfAccess = (
     : `--host ${host} lets other machines run programs on this one, so it needs BATON_TOKEN and --allowed-host NAME.`
 }
 
-/** npm passes on a Ctrl-C that the terminal has already sent, so a quick second one is the same. */
-const SAME_SIGNAL_MS = 1000
-
-const stopSignal = (): Promise<void> =>
-  new Promise((resolve) => {
-    let firstMs: number | null = null
-    const onSignal = (): void => {
-      if (firstMs !== null && Date.now() - firstMs > SAME_SIGNAL_MS) process.exit(exitCodes.failed)
-      firstMs ??= Date.now()
-      resolve()
-    }
-    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, onSignal)
-  })
-
 const openBrowser = async (address: string): Promise<void> => {
   const { default: open } = await import('open')
   const browser = await open(address)
@@ -70,7 +57,7 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
   // One task's fault must not take the other tasks down with it.
   process.on('unhandledRejection', report)
   const claimed = await claimDataFolder(dataDirAt(options.dataDir))
-  if (E.isLeft(claimed)) return fail(claimed.left)
+  if (E.isLeft(claimed)) return fail(claimed.left.detail)
   const folder = claimed.right
   try {
     const notes: string[] = []
@@ -83,12 +70,10 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
       repo: repo.right,
       dataDir: folder.path,
       store: folder.store,
-      webFolder: inDist('web'),
-      runnerProgram: inDist('workflow-runner.js'),
-      builtInWorkflows: inDist('workflows'),
+      ...installed,
+      recovers: true,
       demo: demo !== undefined,
       token,
-      version,
       report,
     })
     if (E.isLeft(server)) return fail(server.left)

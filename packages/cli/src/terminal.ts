@@ -6,7 +6,7 @@ export const print = (text: string): void => void process.stdout.write(`${text}\
 /** Progress and faults go to standard error. */
 export const tell = (text: string): void => void process.stderr.write(`${text}\n`)
 
-export const report = (error: unknown): void => tell(`baton: ${messageOf(error)}`)
+export const report = (error: unknown): void => tell(`baton: ${tame(messageOf(error))}`)
 
 export const exitCodes = { done: 0, failed: 1, usage: 2, needsUser: 3 } as const
 
@@ -29,3 +29,11 @@ export const printTable = (rows: readonly (readonly string[])[]): void => {
     print(cells.join('  ').trimEnd())
   }
 }
+
+/** An agent's or a user's text with its lines, and without anything that could steer the terminal. */
+export const tame = (text: string): string =>
+  text.replaceAll('\r\n', '\n').replace(/[^\P{Cc}\n\t]/gu, ' ')
+
+/** A mistake in how the command was called. */
+export const usageError = (message: string): Error =>
+  Object.assign(new Error(message), { name: 'UsageError' })

@@ -16,12 +16,15 @@ import { createTasks } from './runtime/tasks.js'
 import { gitWorkspace } from './workspace/workspace.js'
 import { workflowDirectory } from './workflows/directory.js'
 import { runnerOn } from './workflows/runner.js'
+import { keyedQueue } from './runtime/keyed-queue.js'
 
 export interface ServerOptions extends AppOptions {
   readonly store: Store
   /** The built program that runs a workflow's code, and the folder of the built-in workflows. */
   readonly runnerProgram: string
   readonly builtInWorkflows: string
+  /** False leaves the unfinished tasks alone, until one is changed or taken up. */
+  readonly recovers: boolean
   readonly host: string
   /** 0 takes a free one. */
   readonly port: number
@@ -30,6 +33,8 @@ export interface ServerOptions extends AppOptions {
 
 export interface RunningServer {
   readonly url: string
+  /** Goes on with one unfinished task. */
+  readonly takeUp: (taskId: string) => Promise<void>
   /** Stops the turns so that the next start continues them. The caller closes the store. */
   readonly stop: () => Promise<void>
 }
@@ -53,11 +58,17 @@ const listen = async (
   return E.right(`http://${name}:${typeof address === 'object' ? address?.port : port}`)
 }
 
-const assemble = (options: ServerOptions, url: string, turnsFolder: string): Services => {
+const assemble = (
+  options: ServerOptions,
+  url: string,
+  turnsFolder: string,
+  stopping: AbortSignal,
+): Services => {
   const { store, dataDir, repo, report } = options
   const now = (): string => new Date().toISOString()
   const machine = { env: process.env, turnsFolder }
   const agents = agentDirectory(store, { home: homedir(), dataDir, repo, env: machine.env })
+  const worktrees = keyedQueue()
   const runner = runnerOn(machine, options.runnerProgram)
   return {
     store,
@@ -70,8 +81,9 @@ const assemble = (options: ServerOptions, url: string, turnsFolder: string): Ser
       isTrusted: agents.isTrusted,
     }),
     workspace: gitWorkspace(dataDir),
+    inWorktree: (taskId, side, job) => worktrees(`${taskId} ${side}`, job),
     dispatcher: localDispatcher(machine, options.maxAgents),
-    activity: activityWriter(store, report),
+    activity: activityWriter(store, report, stopping),
     machine,
     callers: new Map(),
     mcpUrl: `${url}/mcp`,
@@ -91,13 +103,20 @@ export const startServer = async (
   if (E.isLeft(listening)) return listening
 
   const url = listening.right
-  const services = assemble(options, url, turnsFolder)
+  const stopping = new AbortController()
+  const services = assemble(options, url, turnsFolder, stopping.signal)
   const allowedHosts = [...options.allowedHosts, new URL(url).hostname]
   server.on('request', createApp(services, { ...options, allowedHosts }))
-  const scheduler = await startScheduler(services)
+  const scheduler = startScheduler(services)
+  // One damaged task must not keep the others from going on.
+  if (options.recovers)
+    for (const taskId of await options.store.busyTasks())
+      await scheduler.look(taskId).catch(options.report)
   return E.right({
     url,
+    takeUp: scheduler.look,
     stop: async () => {
+      stopping.abort()
       await scheduler.stop()
       await services.activity.flush()
       server.close().closeAllConnections()

@@ -2,7 +2,8 @@ import { laneOf, type Status } from './records/status.js'
 import type { TaskSummary } from './records/task.js'
 
 /** What the user can ask of a task. A message is always accepted. */
-export type Move = 'plan' | 'start' | 'answer' | 'resume' | 'complete' | 'cancel' | 'delete'
+export type Move =
+  'plan' | 'start' | 'answer' | 'resume' | 'complete' | 'cancel' | 'delete' | 'merge' | 'push'
 
 /** Waits that have no open handoff behind them. */
 const isRestingWait = (status: Status): boolean =>
@@ -17,6 +18,8 @@ export const allows = ({ status }: Pick<TaskSummary, 'status'>, move: Move): boo
       return lane === 'ready' || stopped
     case 'start':
     case 'delete':
+    case 'merge':
+    case 'push':
       return lane === 'ready' || lane === 'finished' || isRestingWait(status)
     case 'answer':
       return status.type === 'awaiting_input'

@@ -1,6 +1,6 @@
 // What the server and the child process that runs a workflow say to each other, a line each.
 import * as t from 'io-ts'
-import { list, nullable, struct, tagged } from './codec/combinators.js'
+import { list, nullable, oneOf, struct, tagged } from './codec/combinators.js'
 import { Count } from './codec/scalars.js'
 import { JournalRecord } from './log/journal.js'
 import { CompletionReport } from './records/handoff.js'
@@ -32,6 +32,14 @@ export const FromRunner = t.union([
     prompt: t.string,
     continues: nullable(Count),
     model: nullable(t.string),
+    side: nullable(t.string),
+  }),
+  // `open` makes a worktree from its parent's files, `keep` snapshots it, and `merge` brings it back.
+  tagged('side', {
+    id: Count,
+    action: oneOf('open', 'keep', 'merge'),
+    side: t.string,
+    parent: nullable(t.string),
   }),
   // The run has ended, or can only wait for the user.
   tagged('idle', {}),
@@ -46,6 +54,10 @@ export const AgentResult = struct({
 })
 export type AgentResult = t.TypeOf<typeof AgentResult>
 
+/** The side's folder after `open`, and the conflicts after `merge`. */
+export const SideResult = struct({ cwd: t.string, conflicts: list(t.string) })
+export type SideResult = t.TypeOf<typeof SideResult>
+
 export const ToRunner = t.union([
   tagged('past', { record: JournalRecord }),
   tagged('run', {
@@ -54,6 +66,6 @@ export const ToRunner = t.union([
     description: t.string,
     config: nullable(t.UnknownRecord),
   }),
-  tagged('reply', { id: Count, result: nullable(AgentResult), error: nullable(t.string) }),
+  tagged('reply', { id: Count, result: t.unknown, error: nullable(t.string) }),
 ])
 export type ToRunner = t.TypeOf<typeof ToRunner>

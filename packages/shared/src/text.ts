@@ -32,3 +32,9 @@ export const slugOf = (text: string): string =>
     .replace(new RegExp(`^(?=.{${SLUG_CHARS + 1}})(.{1,${SLUG_CHARS}})-.*`), '$1')
     .slice(0, SLUG_CHARS)
     .replace(/-$/, '')
+
+const SUBJECT_CHARS = 72
+
+/** A commit's message, where the user gives none. */
+export const defaultMessage = ({ description }: { readonly description: string }): string =>
+  clip(firstLine(description), SUBJECT_CHARS)

@@ -22,8 +22,10 @@ export interface Commit {
   /** Events that must not be lost apart from the facts. */
   readonly activity?: readonly NewActivity[]
   readonly request?: KeyedRequest
-  /** The content of the attachment that an entry adds. */
-  readonly bytes?: Uint8Array
+  /** The contents of the attachments that the entries add, by name. */
+  readonly attachments?: ReadonlyMap<string, Uint8Array>
+  /** Another task's activity up to a time, less one handoff's, to copy ahead of `activity`. */
+  readonly inherits?: { readonly taskId: string; readonly until: string; readonly except: number }
 }
 
 /** A row of the store-wide log. Positions only grow, and none is used twice. */
@@ -49,6 +51,7 @@ export interface PageQuery {
 export interface TaskQuery extends PageQuery {
   readonly statuses?: readonly string[]
   readonly lane?: Lane
+  readonly idPrefix?: string
   readonly words?: readonly string[]
 }
 

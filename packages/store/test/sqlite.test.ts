@@ -23,6 +23,7 @@ const create = async (store, id, description = id) => {
       budget: noBudget,
       defaultAgent: null,
       isChat: false,
+      baseBranch: null,
     },
   }
   const summary = toSummary(initialState(entry))

@@ -27,12 +27,21 @@ export const Command = component<
     argumentHint?: string
     allowedTools?: string | readonly string[]
     folder?: string
+    parallel?: boolean
   }
->('Command', ['name', 'description', 'argumentHint', 'allowedTools', 'folder', 'children'])
+>('Command', [
+  'name',
+  'description',
+  'argumentHint',
+  'allowedTools',
+  'folder',
+  'parallel',
+  'children',
+])
 
 export const Workflow = component<
-  WithChildren & { name: string; team: TeamRef; description?: string }
->('Workflow', ['name', 'team', 'description', 'children'])
+  WithChildren & { name: string; team: TeamRef; description?: string; parallel?: boolean }
+>('Workflow', ['name', 'team', 'description', 'parallel', 'children'])
 
 export const Team = component<WithChildren & { team: TeamRef; description?: string }>('Team', [
   'team',
@@ -52,10 +61,9 @@ export const Teammate = component<
 
 export const Prompt = component<WithChildren>('Prompt', ['children'])
 
-export const TaskPipeline = component<WithChildren & { title?: string; autoChain?: boolean }>(
-  'TaskPipeline',
-  ['title', 'autoChain', 'children'],
-)
+export const TaskPipeline = component<
+  WithChildren & { title?: string; autoChain?: boolean; parallel?: boolean }
+>('TaskPipeline', ['title', 'autoChain', 'parallel', 'children'])
 
 export const TaskDef = component<
   Prompted & {

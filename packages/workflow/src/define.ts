@@ -46,6 +46,8 @@ const Shape = t.intersection([
     ),
     reducers: t.record(t.string, Fn, 'an object of functions'),
     maxSteps: PositiveCount,
+    parallel: t.union([t.boolean, list(t.string)]),
+    resolver: Text,
     roles: t.record(t.string, Text, 'an object of agent names'),
   }),
 ])

@@ -9,7 +9,8 @@ import * as E from 'fp-ts/lib/Either.js'
 import { openLedger } from './ledger.js'
 import { afterRound, firstPlace, nextMove, questionOf, runEnded, SIGNAL_KEY } from './rounds.js'
 import type { Course, Move, Place } from './rounds.js'
-import { runStep, type Run, type StepOutcome } from './run-step.js'
+import type { Run } from './context.js'
+import { runSteps, type StepOutcome } from './run-step.js'
 import { scheduleOf } from './scheduler.js'
 import type { StepResult, Workflow } from './types.js'
 
@@ -118,8 +119,11 @@ async function* playRound<S extends object>(
   const jobs = round.steps
     .filter(({ step }) => !run.ledger.finish(step))
     .map(({ step, nodeId }) => ({ step, nodeId, state, humanInput }))
+  const { parallel = false } = course.workflow
+  const worksApart = ({ nodeId }: { nodeId: string }): boolean =>
+    round.steps.length > 1 && (typeof parallel === 'boolean' ? parallel : parallel.includes(nodeId))
   const next = asTheyCome(
-    run.signal.aborted ? [] : jobs.map((job) => runStep(run, course.schedule, job)),
+    run.signal.aborted ? [] : runSteps(run, course.schedule, jobs, worksApart),
     run.signal,
   )
   const outcomes: StepOutcome<S>[] = []
@@ -182,7 +186,10 @@ async function* driveScope<S extends object>(
   while (move?.type === 'round') move = yield* playRound(run, course, move)
 }
 
-export interface Setting<S> extends Omit<Run, 'ledger' | 'nest' | 'outerTries'> {
+export interface Setting<S> extends Omit<
+  Run,
+  'ledger' | 'nest' | 'outerTries' | 'side' | 'resolver'
+> {
   readonly past: readonly JournalRecord[]
   readonly initialState: S
 }
@@ -196,8 +203,15 @@ export const drive = <S extends object>(
     ...setting,
     ledger: openLedger(setting.past, setting.ports.commit),
     outerTries: '',
-    nest: async (inner, state, parent, outerTries) => {
-      for await (const step of driveScope({ ...run, outerTries }, inner, state, parent)) {
+    side: null,
+    resolver: workflow.resolver,
+    nest: async (inner, state, parent, within) => {
+      for await (const step of driveScope(
+        { ...within, resolver: inner.resolver ?? within.resolver },
+        inner,
+        state,
+        parent,
+      )) {
         if (step.status === 'completed') return { state: step.state }
         if (step.status === 'paused') return { questions: step.questions ?? [] }
         if (step.status !== 'running') throw new Error(step.error ?? 'It was cancelled.')

@@ -67,6 +67,7 @@ export const createExecutor = <S extends object>(
         journal.emit(step, event)
         onEvent?.(event)
       },
+      side: async () => ({ cwd, conflicts: [] }),
       runAgent: async (step, key, request) => {
         if (!runAgent)
           throw new Error('Outside Baton there are no agents. Give createExecutor a runAgent.')

@@ -19,4 +19,4 @@ export type {
   NodeContext,
   NodeDefinition,
 } from './types.js'
-export type { NodeResult, Retry, Signal, StepResult, Workflow } from './types.js'
+export type { NodeResult, ParallelJob, Retry, Signal, StepResult, Workflow } from './types.js'

@@ -47,6 +47,7 @@ const journalIn = async (store: Store, id: string, description: string): Promise
     budget: noBudget,
     defaultAgent: null,
     isChat: false,
+    baseBranch: null,
   } as const
   const created = { seq: 1, at: new Date().toISOString(), fact }
   let state = foldTask(stored) ?? initialState(created)

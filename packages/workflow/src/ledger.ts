@@ -1,4 +1,4 @@
-import type { JournalRecord, RecordOf } from '@baton/shared/internal'
+import type { JournalRecord, RecordOf, SideResult } from '@baton/shared/internal'
 import type { AgentReply, AgentRequest, EmittedEvent } from './types.js'
 
 /** How an executor reaches the world. */
@@ -7,7 +7,18 @@ export interface Ports {
   readonly commit: (records: readonly JournalRecord[]) => Promise<void>
   readonly emit: (step: number, event: EmittedEvent) => void
   /** Gives the same handoff whenever the same step asks with the same key. */
-  readonly runAgent: (step: number, key: string, request: AgentRequest) => Promise<AgentReply>
+  readonly runAgent: (
+    step: number,
+    key: string,
+    request: AgentRequest,
+    side: string | null,
+  ) => Promise<AgentReply>
+  /** Opens a worktree from its parent's files, keeps its files, or merges it back. Each may be repeated. */
+  readonly side: (
+    action: 'open' | 'keep' | 'merge',
+    side: string,
+    parent: string | null,
+  ) => Promise<SideResult>
 }
 
 /** A run's journal, indexed. */

@@ -50,7 +50,7 @@ export interface NodeContext<S> {
   readonly nodeId: string
   /** From 1, counting the tries that `retry` allows. */
   readonly attempt: number
-  /** The task's worktree. */
+  /** The task's worktree, or this step's own. */
   readonly cwd: string
   /** The repository's `.baton/config.json`. Null when the repository has one and is not trusted. */
   readonly config: Readonly<Record<string, unknown>> | null
@@ -64,8 +64,17 @@ export interface NodeContext<S> {
   readonly ask: (questions: readonly string[]) => Promise<readonly string[]>
   /** Commits the JSON result of `work` under `key`, so that a step that runs again skips it. */
   readonly once: <A>(key: string, work: (context: NodeContext<S>) => A | Promise<A>) => Promise<A>
+  /** Runs jobs at once, each as `once` does and in a worktree of its own, and merges those back in order. */
+  readonly inParallel: <A>(jobs: readonly ParallelJob<S, A>[]) => Promise<readonly A[]>
   /** Runs another workflow inside this step, durably, and gives its last state. Once in a step. */
   readonly runSubgraph: <T extends object>(workflow: Workflow<T>, input?: Partial<T>) => Promise<T>
+}
+
+export interface ParallelJob<S, A> {
+  readonly key: string
+  /** Names the job when its changes conflict. Its key by default. */
+  readonly title?: string
+  readonly work: (context: NodeContext<S>) => A | Promise<A>
 }
 
 export interface Retry {
@@ -109,6 +118,10 @@ export interface Workflow<S extends object> {
   readonly edges?: readonly Edge<NoInfer<S>>[]
   readonly reducers?: Reducers<NoInfer<S>>
   readonly maxSteps?: number
+  /** Gives a worktree each to the steps that run side by side: all of them, or these nodes'. */
+  readonly parallel?: boolean | readonly string[]
+  /** The role or agent that gets the conflicts between them. Without one, the user does. */
+  readonly resolver?: string
   /** The roles that the user may cast, each with its default agent. */
   readonly roles?: Readonly<Record<string, string>>
 }

@@ -4,13 +4,13 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { saveAgent, writeAtomically } from '@baton/agents'
 import { expandPath, git, ownIdentity } from '@baton/orchestrator'
-import { createClient, type Result, type Task } from '@baton/shared'
-import * as E from 'fp-ts/lib/Either.js'
+import { createClient } from '@baton/shared'
 import { makeFolder } from '../data-folder.js'
 import { inDist } from '../installation.js'
 import { serve, type ServeOptions } from '../serve.js'
 import { tell } from '../terminal.js'
 import { sampleFiles, sampleTask } from './sample.js'
+import { accepted } from '../tasks/session.js'
 
 const scripts: Readonly<Record<string, string>> = {
   planner: 'asks one question, then submits a plan',
@@ -50,27 +50,22 @@ const writeAgents = async (repo: string): Promise<void> => {
     })
 }
 
-const accepted = (result: Result<Task>): Task => {
-  if (E.isLeft(result)) throw new Error(result.left.detail)
-  return result.right
-}
-
 /** The keys keep a demo that is started again on its folder from adding them twice. */
 const addFirstTasks = async (baseUrl: string, token: string): Promise<void> => {
   const { call } = createClient({ baseUrl, token })
   const body = { description: 'Chat', isChat: true, agentName: 'help-desk' }
-  const { id } = accepted(await call('createTask', { body, idempotencyKey: 'demo chat' }))
+  const { id } = await accepted(call('createTask', { body, idempotencyKey: 'demo chat' }))
   const message = { text: 'Where is my order?' }
-  accepted(
-    await call('sendMessage', { params: { id }, body: message, idempotencyKey: `demo ${id}` }),
+  await accepted(
+    call('sendMessage', { params: { id }, body: message, idempotencyKey: `demo ${id}` }),
   )
-  accepted(
-    await call('createTask', { body: { description: sampleTask }, idempotencyKey: 'demo task' }),
+  await accepted(
+    call('createTask', { body: { description: sampleTask }, idempotencyKey: 'demo task' }),
   )
   const loop = { description: 'Ralph: keep going until the tests pass and the review is clean' }
-  const ralph = accepted(await call('createTask', { body: loop, idempotencyKey: 'demo ralph' }))
-  accepted(
-    await call('startTask', {
+  const ralph = await accepted(call('createTask', { body: loop, idempotencyKey: 'demo ralph' }))
+  await accepted(
+    call('startTask', {
       params: { id: ralph.id },
       body: { workflow: 'ralph' },
       idempotencyKey: `demo ${ralph.id}`,

@@ -1,11 +1,19 @@
 // The process in which a workflow's code runs, so that whatever it does fails that run alone.
 import { createInterface } from 'node:readline'
-import { decodeJson, RUNNER_MARK, ToRunner } from '@baton/shared/internal'
+import {
+  AgentResult,
+  decode,
+  decodeJson,
+  RUNNER_MARK,
+  SideResult,
+  ToRunner,
+} from '@baton/shared/internal'
 import type { FromRunner, JournalRecord } from '@baton/shared/internal'
 import { drive, graphOf, type Ports } from '@baton/workflow/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { compile, loadWorkflow, located, type AnyWorkflow } from './load.js'
 import { watchForEndlessLoop } from './watchdog.js'
+import * as t from 'io-ts'
 
 type Reply = Extract<ToRunner, { type: 'reply' }>
 
@@ -18,32 +26,27 @@ const giveUp = (error: unknown): void => finish({ type: 'fault', error: located(
 const waiting = new Map<number, (reply: Reply) => void>()
 let lastId = 0
 
-const request = (make: (id: number) => FromRunner): Promise<Reply['result']> =>
+const request = <A>(codec: t.Decoder<unknown, A>, make: (id: number) => FromRunner): Promise<A> =>
   new Promise((resolve, reject) => {
-    waiting.set(++lastId, ({ result, error }) =>
-      error === null ? resolve(result) : reject(new Error(error)),
-    )
+    waiting.set(++lastId, ({ result, error }) => {
+      const reply = error === null ? decode(codec, result, "the server's reply") : E.left(error)
+      return E.isRight(reply) ? resolve(reply.right) : reject(new Error(reply.left))
+    })
     send(make(lastId))
   })
 
 const ports: Ports = {
-  commit: async (records) => void (await request((id) => ({ type: 'commit', id, records }))),
+  commit: async (records) =>
+    void (await request(t.null, (id) => ({ type: 'commit', id, records }))),
   emit: (step, { type, content, metadata = null }) =>
     send({ type: 'emit', step, event: { type, content, metadata } }),
-  runAgent: async (step, key, { agent, prompt, continues = null, model = null }) => {
-    const result = await request((id) => ({
+  runAgent: (step, key, { agent, prompt, continues = null, model = null }, side) =>
+    request(AgentResult, (id) => ({
       type: 'agent',
-      id,
-      step,
-      key,
-      agent,
-      prompt,
-      continues,
-      model,
-    }))
-    if (!result) throw new Error('The server sent no result.')
-    return result
-  },
+      ...{ id, step, key, agent, prompt, continues, model, side },
+    })),
+  side: (action, side, parent) =>
+    request(SideResult, (id) => ({ type: 'side', id, action, side, parent })),
 }
 
 const run = async (workflow: AnyWorkflow): Promise<void> => {

@@ -1,13 +1,13 @@
-import type { Agent, Attachment, Budget, PermissionDecision, Plan, Usage } from '@baton/shared'
 import type {
-  Ending,
-  Fact,
-  FactOf,
-  GraphNode,
-  Intent,
-  JournalRecord,
-  Worktree,
-} from '@baton/shared/internal'
+  Agent,
+  Attachment,
+  Budget,
+  PermissionDecision,
+  Plan,
+  Problem,
+  Usage,
+} from '@baton/shared'
+import type { Ending, Fact, FactOf, GraphNode, Intent, JournalRecord } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 
 /** Names one turn. A command from any other attempt than the running one is refused. */
@@ -49,6 +49,7 @@ export type UserCommand =
       'DecidePermission',
       { permissionId: string; decision: PermissionDecision; reason: string | null }
     >
+  | Of<'Resolve', { agent: Agent; branch: string; merge: FactOf<'BaseBroughtIn'> }>
   | Of<'RestartTurn', { handoffIndex: number | null }>
   | Of<'WithdrawMessages'>
   | Of<'Cancel'>
@@ -85,17 +86,30 @@ export type ExecutorCommand = { readonly executor: number } & (
   | Of<'EndExecutor', { how: FactOf<'ExecutorEnded'>['how']; error: string | null }>
 )
 
+/** What has been done to the task's files. */
+export type FileFact = FactOf<
+  | 'WorktreeCreated'
+  | 'WorktreeFreed'
+  | 'SetupNoted'
+  | 'SnapshotTaken'
+  | 'SideOpened'
+  | 'SideMerged'
+  | 'MergePrepared'
+  | 'MergeEnded'
+  | 'Pushed'
+>
+
 export type Command =
   | ExecutorCommand
   | UserCommand
   | TurnCommand
-  | Of<'NoteWorktree', { worktree: Worktree }>
+  | Of<'NoteFiles', { fact: FileFact }>
   // Time has passed.
   | Of<'Tick'>
 
 export type CommandOf<T extends Command['type']> = Extract<Command, { type: T }>
 
-export interface Refusal {
+export interface Refusal extends Pick<Problem, 'reason' | 'files' | 'branch'> {
   readonly kind: 'malformed' | 'not_found' | 'conflict' | 'too_large' | 'unusable'
   readonly detail: string
 }

@@ -7,6 +7,7 @@ import { statusOf, workingStatus } from './status.js'
 import { decideForTurn } from './turn-rules.js'
 import { decideForUser } from './user-rules.js'
 import { decideForExecutor } from './executor-rules.js'
+import { noteFiles } from './file-rules.js'
 
 /** The entries to append, and the state after them. */
 export interface Change {
@@ -16,19 +17,18 @@ export interface Change {
 
 const rule = (state: TaskState, command: Command): Decision => {
   if (command.type === 'Tick') return E.right([])
-  if (command.type === 'NoteWorktree')
-    return E.right([{ type: 'WorktreeCreated', ...command.worktree }])
+  if (command.type === 'NoteFiles') return noteFiles(state, command)
   if ('executor' in command) return decideForExecutor(state, command)
   return 'attempt' in command ? decideForTurn(state, command) : decideForUser(state, command)
 }
 
-const extend = (change: Change, facts: readonly Fact[], at: string): Change => {
+export const extend = (change: Change, facts: readonly Fact[], at: string): Change => {
   const entries = facts.map((fact, offset) => ({ seq: change.state.seq + offset + 1, at, fact }))
   return { entries: [...change.entries, ...entries], state: entries.reduce(evolve, change.state) }
 }
 
 /** Adds what the state forces, and only then the status, so that none shows in between. */
-const settle = (change: Change, now: string): Change => {
+export const settle = (change: Change, now: string): Change => {
   const forced = advance(change.state, now)
   if (forced.length > 0) return settle(extend(change, forced, now), now)
   return statusesFrom(change.state).reduce(

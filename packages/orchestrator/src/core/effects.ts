@@ -1,4 +1,4 @@
-import type { Handoff, TaskState } from '@baton/shared/internal'
+import type { FactOf, Handoff, TaskState } from '@baton/shared/internal'
 import { turnBarrier } from './budget.js'
 import type { TurnId } from './command.js'
 import { deadlineOf } from './deadlines.js'
@@ -19,6 +19,7 @@ export type Effect =
       readonly attempt: number
       readonly stage: 'due' | 'running' | 'stop'
     }
+  | { readonly type: 'FinishMerge'; readonly id: string; readonly merge: FactOf<'MergePrepared'> }
   | { readonly type: 'Wake'; readonly id: string; readonly atMs: number }
 
 const runTurn = ({ index, attempt, step, abandoned, stopReason }: Handoff): Effect => {
@@ -28,9 +29,18 @@ const runTurn = ({ index, attempt, step, abandoned, stopReason }: Handoff): Effe
 }
 
 /** Turns that share a worktree run one at a time. */
-const turnHolder = (state: TaskState): Handoff | undefined =>
-  state.open.find(({ step }) => step.type === 'running') ??
-  (turnBarrier(state) ? undefined : liveHandoffs(state).find(({ step }) => step.type === 'queued'))
+const turnHolders = (state: TaskState): readonly Handoff[] => {
+  const running = state.open.filter(({ step }) => step.type === 'running')
+  const queued = turnBarrier(state)
+    ? []
+    : liveHandoffs(state).filter(({ step }) => step.type === 'queued')
+  return [...running, ...queued].filter(
+    ({ side }, at, all) => all.findIndex((other) => other.side === side) === at,
+  )
+}
+
+const finishMerge = ({ files: { merging } }: TaskState): readonly Effect[] =>
+  merging ? [{ type: 'FinishMerge', id: `merge:${merging.commit}`, merge: merging }] : []
 
 const runWorkflow = (state: TaskState): readonly Effect[] => {
   const { executor } = state
@@ -41,9 +51,13 @@ const runWorkflow = (state: TaskState): readonly Effect[] => {
 }
 
 export const dueEffects = (state: TaskState): readonly Effect[] => {
-  const holder = turnHolder(state)
   const wakes = state.open
     .flatMap((handoff) => deadlineOf(state, handoff) ?? [])
     .map(({ atMs }): Effect => ({ type: 'Wake', id: `wake:${atMs}`, atMs }))
-  return [...(holder ? [runTurn(holder)] : []), ...runWorkflow(state), ...wakes]
+  return [
+    ...turnHolders(state).map(runTurn),
+    ...runWorkflow(state),
+    ...finishMerge(state),
+    ...wakes,
+  ]
 }

@@ -56,6 +56,7 @@ export const opened = (state: TaskState, job: Job): FactOf<'HandoffOpened'> => (
   session: null,
   call: null,
   phaseIndex: openHandoff(state, job.parentIndex ?? null)?.phaseIndex ?? null,
+  side: openHandoff(state, job.parentIndex ?? null)?.side ?? null,
   triedAgents: [],
 })
 
@@ -99,7 +100,7 @@ export const carryingOn = (
   const joined = { ...fresh, continues: earlier.index }
   if (isEventStream(fresh.agent)) return { ...joined, instructions: contextOf(earlier.dialogue) }
   // A program keeps the system prompt that its conversation began with.
-  return earlier.session && isSameAgent(fresh.agent, earlier.agent)
+  return earlier.session && isSameAgent(fresh.agent, earlier.agent) && fresh.side === earlier.side
     ? { ...joined, session: earlier.session, instructions: earlier.record.instructions }
     : { ...joined, recap: recapFor(fresh.agent, earlier, fresh.news) }
 }
@@ -211,6 +212,7 @@ export const takenOver = (state: TaskState, old: Handoff, agent: Agent): readonl
       triedAgents,
       call: old.call,
       phaseIndex: old.phaseIndex,
+      side: old.side,
     },
   ]
 }

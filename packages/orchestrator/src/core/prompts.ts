@@ -17,7 +17,7 @@ const bullets = (title: string, items: readonly string[]): string =>
 export const fit = (text: string, bytes: number): string =>
   byteLength(text) <= bytes ? text : `${takeBytes(text, bytes)}\n[Cut to fit the prompt.]`
 
-const planText = (plan: Plan): string =>
+export const planText = (plan: Plan): string =>
   paragraphs(
     plan.summary,
     bullets('Requirements', plan.requirements),
@@ -104,6 +104,9 @@ export const resultsText = (results: Handoff['results']): string => {
   const bytesEach = 4 * Math.floor(limits.promptBytes / 8 / results.length)
   return paragraphs(...results.map((record) => resultText(record, bytesEach)))
 }
+
+export const mailText = (messages: readonly string[]): string =>
+  section('The user has written meanwhile', paragraphs(...messages))
 
 export const answersText = (exchange: Exchange): string =>
   paragraphs('The user has answered.', exchangeText(exchange))

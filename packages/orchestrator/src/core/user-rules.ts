@@ -8,6 +8,7 @@ import { liveHandoffs } from './handoffs.js'
 import { resume } from './resuming.js'
 import { begin, start } from './starting.js'
 import { answer, sendMessage } from './talking.js'
+import { resolve } from './file-rules.js'
 
 const decidePermission = (state: TaskState, command: CommandOf<'DecidePermission'>): Decision => {
   const { permissionId, decision, reason } = command
@@ -73,6 +74,8 @@ export const decideForUser = (state: TaskState, command: UserCommand): Decision 
       return given([allowed(state, 'resume')], () => resume(state, command))
     case 'DecidePermission':
       return decidePermission(state, command)
+    case 'Resolve':
+      return resolve(state, command)
     case 'RestartTurn':
       return restartTurn(state, command)
     case 'Cancel':

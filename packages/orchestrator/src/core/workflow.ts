@@ -4,7 +4,7 @@ import { clip, findHandoff, isEventStream, liveRun, waiting } from '@baton/share
 import type { Fact, FactOf, TaskState, WorkflowRun } from '@baton/shared/internal'
 import { handoffBarrier } from './budget.js'
 import { carryingOn, opened } from './handoffs.js'
-import { paragraphs } from './prompts.js'
+import { mailText, paragraphs } from './prompts.js'
 
 export const MAX_CRASHES = 3
 /** A status is in every summary, so it holds only the start of a long text. */
@@ -24,18 +24,14 @@ export const executorDue = (state: TaskState): boolean => {
 const stepHandoff = (
   state: TaskState,
   run: WorkflowRun,
-  { call, agent, prompt, continues }: FactOf<'AgentRequested'>,
+  { call, agent, prompt, continues, side }: FactOf<'AgentRequested'>,
 ): Fact => {
   const phaseIndex = run.steps.find(({ step }) => step === call.step)?.phase?.phaseIndex ?? null
-  const fresh = { ...opened(state, { agent, role: 'step', prompt }), call, phaseIndex }
+  const fresh = { ...opened(state, { agent, role: 'step', prompt }), call, phaseIndex, side }
   const earlier = continues === null ? null : findHandoff(state, continues)
   if (earlier) return carryingOn(fresh, earlier)
   const mail = isEventStream(agent) ? [] : state.queuedMessages
-  const instructions = paragraphs(
-    fresh.instructions,
-    mail.length > 0 && '## The user has written meanwhile',
-    ...mail,
-  )
+  const instructions = paragraphs(fresh.instructions, mailText(mail))
   return { ...fresh, instructions, delivered: mail.length }
 }
 

@@ -12,6 +12,7 @@ import { readHandlers } from './handlers/reads.js'
 import { repoHandlers } from './handlers/repos.js'
 import { mountRoutes, readBody } from './mount.js'
 import { answerErrors, sendProblem } from './problem.js'
+import { reviewHandlers } from './handlers/review.js'
 
 export interface AppOptions extends ServerFacts {
   readonly token: string
@@ -47,6 +48,7 @@ const api = (services: Services, options: AppOptions): Router => {
   mountRoutes(router, services, {
     ...readHandlers(services),
     ...changeHandlers(services, options),
+    ...reviewHandlers(services, options),
     ...agentHandlers(services, options),
     ...repoHandlers(services, options),
   })

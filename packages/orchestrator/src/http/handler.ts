@@ -1,7 +1,6 @@
 import type { Routes } from '@baton/shared'
 import type { BodyOf, ParamsOf, QueryOf, ReplyOf, Route } from '@baton/shared/internal'
 import type { KeyedRequest } from '@baton/store'
-import * as E from 'fp-ts/lib/Either.js'
 import type { Outcome } from '../runtime/tasks.js'
 
 /** A request that its route's codecs have accepted. */
@@ -27,12 +26,3 @@ export interface ServerFacts {
 }
 
 export const DEFAULT_PAGE_ITEMS = 200
-
-/** Goes on with `next` unless the first step was refused. */
-export const andThen = async <A, B>(
-  first: Promise<Outcome<A>> | Outcome<A>,
-  next: (value: A) => Promise<Outcome<B>> | Outcome<B>,
-): Promise<Outcome<B>> => {
-  const outcome = await first
-  return E.isLeft(outcome) ? outcome : next(outcome.right)
-}

@@ -10,8 +10,8 @@ import * as t from 'io-ts'
 import { refuse } from '../core/command.js'
 import { keyedQueue, type KeyedQueue } from '../runtime/keyed-queue.js'
 import type { Services } from '../runtime/services.js'
-import type { Outcome } from '../runtime/tasks.js'
-import { andThen, type Call, type Handlers } from './handler.js'
+import { andThen, type Outcome } from '../runtime/tasks.js'
+import type { Call, Handlers } from './handler.js'
 import { sendProblem, sendRefusal } from './problem.js'
 
 const MAX_KEY_CHARS = 255
@@ -86,7 +86,11 @@ export const mountRoutes = (router: Router, services: Services, handlers: Handle
     const route: Route = routes[name]
     // The types cannot follow that a handler and a route of one name belong together.
     const handler = handlers[name] as AnyHandler
-    const limit = takesBytes(route) ? limits.attachmentBytes : limits.requestBytes
+    const limit = takesBytes(route)
+      ? limits.attachmentBytes
+      : name === 'importTask'
+        ? limits.importBytes
+        : limits.requestBytes
     router[verbs[route.method]](route.path, readBody(limit), async (request, response) => {
       if (!takesBytes(route) && bytesOf(request).length > 0 && !request.is(['json', '+json']))
         return sendProblem(

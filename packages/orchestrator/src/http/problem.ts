@@ -13,14 +13,19 @@ const statusCodes: Readonly<Record<Refusal['kind'], number>> = {
 }
 
 /** Answers with an RFC 9457 problem document. */
-export const sendProblem = (response: Response, status: number, detail: string): void =>
+export const sendProblem = (
+  response: Response,
+  status: number,
+  detail: string,
+  more: object = {},
+): void =>
   void response
     .status(status)
     .type('application/problem+json')
-    .json({ type: 'about:blank', title: STATUS_CODES[status], status, detail })
+    .json({ type: 'about:blank', title: STATUS_CODES[status], status, detail, ...more })
 
-export const sendRefusal = (response: Response, { kind, detail }: Refusal): void =>
-  sendProblem(response, statusCodes[kind], detail)
+export const sendRefusal = (response: Response, { kind, detail, ...more }: Refusal): void =>
+  sendProblem(response, statusCodes[kind], detail, more)
 
 /** What express throws for a request that it cannot read. Its `status` may be inherited. */
 const RequestFault = t.type({ status: t.number, limit: nullable(t.number) })
@@ -38,5 +43,11 @@ export const answerErrors =
       )
     if (fault && fault.status < 500) return sendProblem(response, fault.status, messageOf(error))
     report(error)
+    if (/disk is full|disk I\/O error|no space left|ENOSPC|EDQUOT/i.test(messageOf(error)))
+      return sendProblem(
+        response,
+        507,
+        `Baton could not write to its disk, which may be full (${messageOf(error)}). Free some space, and try again.`,
+      )
     sendProblem(response, 500, `Baton could not do that: ${messageOf(error)}`)
   }

@@ -6,10 +6,10 @@ import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import type { Refusal } from '../core/command.js'
 import { mayUse, toolNames } from '../core/turn-rules.js'
-import { andThen } from '../http/handler.js'
 import type { Caller, Services } from '../runtime/services.js'
-import type { Outcome } from '../runtime/tasks.js'
+import { andThen, type Outcome } from '../runtime/tasks.js'
 import { defineTool, type Tool, type ToolReply } from './tool.js'
+import type { Task } from '@baton/shared'
 
 const EXCERPT_CHARS = 2000
 
@@ -42,8 +42,9 @@ const Report = struct({
   blockedReason: optionalText('What is in the way, when blocked.'),
 })
 
-const overview = (state: TaskState): object => {
-  const { id, description, status, plan, attachments, branch, base, agentChain } = toTask(state)
+/** A task as a model reads it, with its long texts cut. */
+export const overview = (task: Task): object => {
+  const { id, description, status, plan, attachments, branch, base, agentChain } = task
   const handoffs = agentChain.map((record, handoffIndex) => ({
     handoffIndex,
     agentName: record.agentName,
@@ -164,7 +165,7 @@ export const agentTools = ({ tasks, agents }: Services, caller: Caller): readonl
       description: 'Read the task: its description, plan, attachments and the handoffs so far.',
       input: Nothing,
       readOnly: true,
-      run: () => withTask(async (state) => E.right(JSON.stringify(overview(state)))),
+      run: () => withTask(async (state) => E.right(JSON.stringify(overview(toTask(state))))),
     }),
   ]
 }

@@ -4,6 +4,7 @@ import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Tool } from './tool.js'
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 
 export const toolServer = (tools: readonly Tool[], version: string): Server => {
   const server = new Server({ name: 'baton', version }, { capabilities: { tools: {} } })
@@ -47,4 +48,13 @@ export const answerOverHttp = async (
   } finally {
     await server.close()
   }
+}
+
+export const answerOverStdio = async (
+  tools: readonly Tool[],
+  version: string,
+): Promise<() => Promise<void>> => {
+  const server = toolServer(tools, version)
+  await server.connect(new StdioServerTransport())
+  return () => server.close()
 }

@@ -37,3 +37,10 @@ export const defineTool = <A, O>(spec: ToolSpec<A, O>): Tool => ({
       : spec.run(decoded.right)
   },
 })
+
+/** Serves tools over standard input and output, until the result is called. */
+export const serveTools = async (
+  tools: readonly Tool[],
+  version: string,
+): Promise<() => Promise<void>> =>
+  (await import('./tool-server.js')).answerOverStdio(tools, version)

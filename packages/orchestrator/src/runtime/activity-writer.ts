@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { NewActivity, Store } from '@baton/store'
 
+const RETRY_MS = 1000
 const BATCH_MS = 25
 const BATCH_EVENTS = 4000
 const BATCH_CHARS = 2 * 1024 * 1024
@@ -12,7 +14,24 @@ export interface ActivityWriter {
   readonly flush: () => Promise<void>
 }
 
-export const activityWriter = (store: Store, report: (error: unknown) => void): ActivityWriter => {
+/** A batch that the store does not take is offered again until `stopping`, and its programs wait. */
+export const activityWriter = (
+  store: Store,
+  report: (error: unknown) => void,
+  stopping: AbortSignal,
+): ActivityWriter => {
+  const write = async (events: readonly NewActivity[]): Promise<void> => {
+    for (let tries = 0; ; tries++) {
+      try {
+        return await store.appendActivity(events)
+      } catch (error) {
+        if (tries === 0) report(error)
+        if (stopping.aborted) return
+        await sleep(RETRY_MS)
+      }
+    }
+  }
+
   let batch: NewActivity[] = []
   let chars = 0
   let timer: NodeJS.Timeout | undefined
@@ -24,7 +43,7 @@ export const activityWriter = (store: Store, report: (error: unknown) => void): 
     chars = 0
     clearTimeout(timer)
     timer = undefined
-    if (events.length > 0) written = written.then(() => store.appendActivity(events)).catch(report)
+    if (events.length > 0) written = written.then(() => write(events))
     return written
   }
 

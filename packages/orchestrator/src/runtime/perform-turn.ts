@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import type { TurnResult } from '@baton/agents'
 import { messageOf, openHandoff, unknownUsage } from '@baton/shared/internal'
-import type { Ending, Handoff, TaskState, Worktree } from '@baton/shared/internal'
+import type { Ending, Handoff, TaskState } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import type { Command, TurnId } from '../core/command.js'
@@ -9,6 +9,8 @@ import type { Services } from './services.js'
 import type { Slot } from './slots.js'
 import { openTurnHost } from './turn-host.js'
 import { costLeftUsd } from '../core/budget.js'
+import { siteOf, type Site } from '../workspace/site.js'
+import { prepareWorktree } from './prepare-worktree.js'
 
 /** A turn's result is offered to the core until the store takes it. */
 export type Deliver = (command: Command) => Promise<void>
@@ -24,21 +26,16 @@ interface Job {
 const snapshot = async (
   services: Services,
   job: Job,
-  worktree: Worktree | null,
+  site: Site | null,
   moment: 'before' | 'after',
 ): Promise<string | null> => {
   const { handoffIndex, attempt } = job.turn
   const taskId = job.state.id
-  if (!worktree) return null
+  if (!site) return null
   // The snapshot after a turn is wanted even when the turn was stopped.
   const signal = moment === 'before' ? job.signal : undefined
   try {
-    await services.workspace.restore(job.state.repo, worktree, job.state.lastSnapshot)
-    return await services.workspace.snapshot(
-      worktree.path,
-      `${taskId}/${handoffIndex}-${attempt}-${moment}`,
-      signal,
-    )
+    return await services.workspace.snapshot(site, `${handoffIndex}-${attempt}-${moment}`, signal)
   } catch (error) {
     if (signal?.aborted) return null
     const content = `Baton could not take a snapshot of the files: ${messageOf(error)}`
@@ -54,21 +51,8 @@ const snapshot = async (
   }
 }
 
-export const prepareWorktree = async (
-  { workspace, tasks, store }: Services,
-  { state, signal }: Pick<Job, 'state' | 'signal'>,
-): Promise<Worktree> => {
-  const worktree = state.worktree ?? (await workspace.create(state, signal))
-  if (state.worktree) await workspace.restore(state.repo, worktree, state.lastSnapshot)
-  else if (E.isLeft(await tasks.execute(state.id, { type: 'NoteWorktree', worktree }))) {
-    await workspace.release({ ...state, worktree })
-    throw new Error('The task has been deleted.')
-  }
-  await workspace.placeAttachments(worktree.path, state.attachments, (filename) =>
-    store.readAttachment(state.id, filename),
-  )
-  return worktree
-}
+export const sideOf = ({ state, turn }: Pick<Job, 'state' | 'turn'>): string | null =>
+  openHandoff(state, turn.handoffIndex)?.side ?? null
 
 const runProgram = async (
   services: Services,
@@ -131,7 +115,10 @@ const failure = (error: string): TurnResult => ({
 
 const runInSlot = async (services: Services, job: Job, slot: Slot): Promise<void> => {
   const { state, turn, signal } = job
-  const prepared = await TE.tryCatch(() => prepareWorktree(services, job), messageOf)()
+  const prepared = await TE.tryCatch(
+    () => prepareWorktree(services, state, sideOf(job), signal),
+    messageOf,
+  )()
   const worktree = E.isRight(prepared) ? prepared.right : null
   const isFirst = !openHandoff(state, turn.handoffIndex)?.record.snapshots.before
   const before = isFirst ? await snapshot(services, job, worktree, 'before') : null
@@ -167,7 +154,7 @@ export const performTurn = async (services: Services, job: Job): Promise<void> =
 
 /** Closes the books on a turn that is on record as running but that nothing here is running. */
 export const reportLostTurn = async (services: Services, job: Job): Promise<void> => {
-  const after = await snapshot(services, job, job.state.worktree, 'after')
+  const after = await snapshot(services, job, siteOf(job.state, sideOf(job)), 'after')
   const ending = { type: 'crashed' } as const
   await job.deliver({
     type: 'EndTurn',

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { TaskState } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { dueEffects, type Effect } from '../core/effects.js'
-import { keyedQueue } from './keyed-queue.js'
-import { performTurn, reportLostTurn, type Deliver } from './perform-turn.js'
+import { finishMerge } from '../review/merge.js'
+import { performTurn, reportLostTurn, sideOf, type Deliver } from './perform-turn.js'
 import type { Services } from './services.js'
 import { performWorkflow } from '../workflows/perform-workflow.js'
 
@@ -17,6 +17,7 @@ interface Performance {
 }
 
 export interface Scheduler {
+  readonly look: (taskId: string) => Promise<void>
   /** Stops every turn and records that. They go on at the next start. */
   readonly stop: () => Promise<void>
 }
@@ -28,10 +29,9 @@ const pause = (ms: number, signal: AbortSignal): Promise<unknown> =>
  * Keeps what is being done equal to what `dueEffects` says, for every task. Recovery is no more
  * than its first look at the tasks that were busy.
  */
-export const startScheduler = async (services: Services): Promise<Scheduler> => {
+export const startScheduler = (services: Services): Scheduler => {
   const { tasks, report } = services
   const performing = new Map<string, Map<string, Performance>>()
-  const inWorktree = keyedQueue()
   const stopping = new AbortController()
 
   const deliverTo =
@@ -54,6 +54,7 @@ export const startScheduler = async (services: Services): Promise<Scheduler> => 
         await pause(Math.min(effect.atMs - Date.now(), LONGEST_SLEEP_MS), signal)
       return signal.aborted ? undefined : deliver({ type: 'Tick' })
     }
+    if (effect.type === 'FinishMerge') return deliver(await finishMerge(state.repo, effect.merge))
     if (effect.type === 'RunWorkflow')
       return effect.stage === 'due'
         ? performWorkflow(services, {
@@ -61,12 +62,13 @@ export const startScheduler = async (services: Services): Promise<Scheduler> => 
             executor: effect.attempt,
             signal,
             deliver,
-            inWorktree,
           })
         : deliver({ type: 'EndExecutor', executor: effect.attempt, how: 'crashed', error: null })
     const turn = { handoffIndex: effect.handoffIndex, attempt: effect.attempt }
     const run = effect.stage === 'due' ? performTurn : reportLostTurn
-    return inWorktree(state.id, () => run(services, { state, turn, signal, deliver }))
+    return services.inWorktree(state.id, sideOf({ state, turn }), () =>
+      run(services, { state, turn, signal, deliver }),
+    )
   }
 
   const look = async (taskId: string): Promise<void> => {
@@ -97,16 +99,15 @@ export const startScheduler = async (services: Services): Promise<Scheduler> => 
     const due = dueEffects(state)
     for (const [id, { controller }] of performing.get(state.id) ?? []) {
       const effect = due.find((it) => it.id === id)
-      if (!effect || (effect.type !== 'Wake' && effect.stage === 'stop')) controller.abort()
+      if (!effect || ('stage' in effect && effect.stage === 'stop')) controller.abort()
     }
     for (const effect of due) if (!performing.get(state.id)?.has(effect.id)) begin(state, effect)
   }
 
   tasks.watch(({ state }) => reconcile(state))
-  // One damaged task must not keep the others from going on.
-  for (const taskId of await services.store.busyTasks()) await look(taskId).catch(report)
 
   return {
+    look,
     stop: async () => {
       stopping.abort()
       const all = [...performing.values()].flatMap((effects) => [...effects.values()])

@@ -23,6 +23,8 @@ export interface Services {
   readonly agents: AgentDirectory
   readonly workflows: WorkflowDirectory
   readonly workspace: Workspace
+  /** Gives one job at a time the use of a task's own worktree, or of one of its sides. */
+  readonly inWorktree: <A>(taskId: string, side: string | null, job: () => Promise<A>) => Promise<A>
   readonly dispatcher: Dispatcher
   readonly activity: ActivityWriter
   readonly machine: Machine

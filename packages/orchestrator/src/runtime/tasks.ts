@@ -21,14 +21,23 @@ export type Outcome<A = TaskState> = E.Either<Refusal, A>
 export const noSuchTask = (id: string): Outcome<never> =>
   refuse('not_found', `There is no task with the id "${id}".`)
 
-type Extras = Pick<Commit, 'request' | 'bytes'>
+type Extras = Omit<Commit, 'summary' | 'entries'>
+
+export type Execute = (command: Command, extras?: Extras) => Promise<Outcome>
 
 /** The only way to a task's state. What it does to one task, it does in order. */
 export interface Tasks {
   readonly create: (fact: FactOf<'TaskCreated'>, extras?: Extras) => Promise<TaskState>
+  /** Stores a task that begins with a whole record, as a fork and an import do. */
+  readonly adopt: (change: Change, extras?: Extras) => Promise<TaskState>
   readonly read: (id: string) => Promise<Outcome>
   /** Resolves after the command's facts are committed. */
   readonly execute: (id: string, command: Command, extras?: Extras) => Promise<Outcome>
+  /** Lets no command in while `work` runs, except those that it gives to `execute`. */
+  readonly hold: <A>(
+    id: string,
+    work: (state: TaskState, execute: Execute) => Promise<Outcome<A>>,
+  ) => Promise<Outcome<A>>
   /** Deletes a task unless `prepare` refuses. No command comes between the two. */
   readonly remove: <A>(
     id: string,
@@ -67,10 +76,12 @@ export const createTasks = (store: Store, now: () => string): Tasks => {
   const commit = async (change: Change, extras?: Extras): Promise<boolean> => {
     const { entries, state } = change
     if (entries.length === 0 && !extras?.request) return true
-    const activity = entries
-      .flatMap((entry) => handoffMarker(state, entry) ?? [])
-      .map((event) => ({ ...event, taskId: state.id }))
-    const result = await store.append({ summary: toSummary(state), entries, activity, ...extras })
+    const activity =
+      extras?.activity ??
+      entries
+        .flatMap((entry) => handoffMarker(state, entry) ?? [])
+        .map((event) => ({ ...event, taskId: state.id }))
+    const result = await store.append({ summary: toSummary(state), entries, ...extras, activity })
     if (result === 'conflict') return false
     remember(state)
     for (const listener of [...listeners]) listener(change)
@@ -86,20 +97,32 @@ export const createTasks = (store: Store, now: () => string): Tasks => {
       : execute(id, command, extras)
   }
 
+  const adopt: Tasks['adopt'] = async (change, extras) => {
+    if (!(await commit(change, { activity: [], ...extras })))
+      throw new Error(`The task id ${change.state.id} is taken.`)
+    return change.state
+  }
+
+  const hold: Tasks['hold'] = (id, work) =>
+    inOrder(id, async () => {
+      const loaded = await load(id)
+      return E.isLeft(loaded)
+        ? loaded
+        : work(loaded.right, (command, extras) => execute(id, command, extras))
+    })
+
   return {
-    create: async (fact, extras) => {
+    create: (fact, extras) => {
       const entry = { seq: 1, at: now(), fact }
-      const state = initialState(entry)
-      if (!(await commit({ entries: [entry], state }, extras)))
-        throw new Error(`The task id ${fact.id} is taken.`)
-      return state
+      return adopt({ entries: [entry], state: initialState(entry) }, extras)
     },
+    adopt,
     read: (id) => inOrder(id, () => load(id)),
     execute: (id, command, extras) => inOrder(id, () => execute(id, command, extras)),
+    hold,
     remove: (id, prepare) =>
-      inOrder(id, async () => {
-        const loaded = await load(id)
-        const prepared = E.isLeft(loaded) ? loaded : await prepare(loaded.right)
+      hold(id, async (state) => {
+        const prepared = await prepare(state)
         if (E.isLeft(prepared)) return prepared
         await store.deleteTask(id)
         forget(id)
@@ -133,3 +156,18 @@ export const awaitChange = <A>(
     signal.addEventListener('abort', abort)
     if (signal.aborted) abort()
   })
+
+/** Goes on with `next` unless the first step was refused. */
+export const andThen = async <A, B>(
+  first: Promise<Outcome<A>> | Outcome<A>,
+  next: (value: A) => Promise<Outcome<B>> | Outcome<B>,
+): Promise<Outcome<B>> => {
+  const outcome = await first
+  return E.isLeft(outcome) ? outcome : next(outcome.right)
+}
+
+/** For work that cannot go on after a refusal. */
+export const orThrow = <A>(outcome: Outcome<A>): A => {
+  if (E.isLeft(outcome)) throw new Error(outcome.left.detail)
+  return outcome.right
+}

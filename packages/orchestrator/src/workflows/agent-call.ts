@@ -9,6 +9,7 @@ import {
 import * as E from 'fp-ts/lib/Either.js'
 import type { Services } from '../runtime/services.js'
 import { awaitChange } from '../runtime/tasks.js'
+import { differ } from '../workspace/diff.js'
 
 type Asked = Extract<FromRunner, { type: 'agent' }>
 
@@ -19,6 +20,10 @@ export interface Calling {
   readonly signal: AbortSignal
 }
 
+/** A side's name on record. The executor's own name for it is unique only within a run. */
+export const sideIn = (run: WorkflowRun, name: string | null): string | null =>
+  name && `${run.seq} ${name}`
+
 const closedHandoff = (state: TaskState, { step, key }: Asked): Handoff | null => {
   const call = state.workflow?.steps
     .find((it) => it.step === step)
@@ -28,7 +33,6 @@ const closedHandoff = (state: TaskState, { step, key }: Asked): Handoff | null =
 }
 
 const resultOf = async (
-  { workspace }: Services,
   repo: string,
   { index, record }: Handoff,
 ): Promise<E.Either<string, AgentResult>> => {
@@ -37,7 +41,7 @@ const resultOf = async (
     return E.left(`${agentName} ${outcome === 'failed' ? `failed: ${error}` : 'was cancelled'}`)
   const changedFiles =
     snapshots.before && snapshots.after
-      ? await workspace.differ(repo, snapshots.before, snapshots.after)
+      ? await differ(repo, snapshots.before, snapshots.after)
       : true
   return E.right({ handoffIndex: index, output, report, changedFiles })
 }
@@ -62,13 +66,14 @@ export const callAgent = async (
     agent: { ...agent.right, model: asked.model ?? agent.right.model },
     prompt,
     continues,
+    side: sideIn(run, asked.side),
   }
   const recorded = await services.tasks.execute(id, { type: 'RequestAgent', executor, request })
   if (E.isLeft(recorded)) return { result: Promise.resolve(E.left(recorded.left.detail)) }
   const closed = Promise.resolve(closedHandoff(recorded.right, asked) ?? closing)
   return {
     result: closed.then((handoff) =>
-      handoff ? resultOf(services, repo, handoff) : E.left('The run was stopped.'),
+      handoff ? resultOf(repo, handoff) : E.left('The run was stopped.'),
     ),
   }
 }

@@ -7,33 +7,26 @@ import {
   type ToRunner,
 } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import type { KeyedQueue } from '../runtime/keyed-queue.js'
-import { prepareWorktree, type Deliver } from '../runtime/perform-turn.js'
+import type { Deliver } from '../runtime/perform-turn.js'
+import { currentSite, prepareWorktree } from '../runtime/prepare-worktree.js'
 import type { Services } from '../runtime/services.js'
 import { callAgent, type Calling } from './agent-call.js'
+import { callSide } from './side-call.js'
 
 interface Job {
   readonly state: TaskState
   readonly executor: number
   readonly signal: AbortSignal
   readonly deliver: Deliver
-  readonly inWorktree: KeyedQueue
 }
 
 /** An existing worktree may have a turn running in it, which must not be waited for or disturbed. */
-const worktreeFor = async (
-  services: Services,
-  { state, signal, inWorktree }: Job,
-): Promise<string> => {
-  if (!state.worktree || state.open.length === 0)
-    return inWorktree(state.id, async () => {
-      const fresh = await services.tasks.read(state.id)
-      return (
-        await prepareWorktree(services, { state: E.isRight(fresh) ? fresh.right : state, signal })
-      ).path
-    })
-  await services.workspace.restore(state.repo, state.worktree, state.lastSnapshot)
-  return state.worktree.path
+const worktreeFor = async (services: Services, { state, signal }: Job): Promise<string> => {
+  const isInUse = state.open.some(({ side, step }) => side === null && step.type === 'running')
+  const site = await (isInUse
+    ? currentSite(services, state.id, null, signal)
+    : services.inWorktree(state.id, null, () => prepareWorktree(services, state, null, signal)))
+  return site.path
 }
 
 /** Serves the executor's ports until its process ends. Gives null if it ended as it should. */
@@ -91,9 +84,12 @@ const serveExecutor = async (
         E.isRight(committed) && send({ type: 'reply', id: message.id, result: null, error: null })
       )
     }
-    if (message.type !== 'agent') return (isIdle ||= message.type === 'idle')
-    const { result } = await callAgent(services, calling, message)
-    const reply = (outcome: Awaited<typeof result>): void => {
+    if (message.type !== 'agent' && message.type !== 'side')
+      return (isIdle ||= message.type === 'idle')
+    const { result } = await (message.type === 'agent'
+      ? callAgent(services, calling, message)
+      : callSide(services, calling, message))
+    const reply = (outcome: E.Either<string, unknown>): void => {
       if (!signal.aborted)
         send({
           type: 'reply',

@@ -29,11 +29,18 @@ const settings = [
   'gc.auto=0',
 ]
 
+/** For a command that reads its input, or whose output is too large or is not text. */
+export interface GitStreams {
+  readonly input?: string | Uint8Array
+  readonly onOutput?: (chunk: Buffer) => void
+}
+
 export const runGit = async (
   cwd: string,
   args: readonly string[],
   env: Environment = {},
   signal?: AbortSignal,
+  { input, onOutput }: GitStreams = {},
 ): Promise<GitResult> => {
   signal?.throwIfAborted()
   if (!existsSync(cwd)) throw new Error(`The folder ${cwd} does not exist.`)
@@ -46,10 +53,11 @@ export const runGit = async (
       GIT_OPTIONAL_LOCKS: '0',
       ...env,
     },
-    stdio: ['ignore', 'pipe', 'pipe'],
     // In a group of its own, git is not cut off halfway by the Ctrl-C meant for the server.
     detached: true,
   })
+  child.stdin.on('error', () => undefined).end(input)
+  if (onOutput) child.stdout.on('data', onOutput)
   const exit = new Promise<number | null>((resolve, reject) => {
     child.once('close', resolve)
     child.once('error', (cause) =>
@@ -61,7 +69,11 @@ export const runGit = async (
   const timer = setTimeout(stop, GIVE_UP_MS)
   signal?.addEventListener('abort', stop)
   try {
-    const [code, stdout, stderr] = await Promise.all([exit, text(child.stdout), text(child.stderr)])
+    const [code, stdout, stderr] = await Promise.all([
+      exit,
+      onOutput ? '' : text(child.stdout),
+      text(child.stderr),
+    ])
     return { code, stdout, stderr: code === null ? `it was stopped. ${stderr}` : stderr }
   } finally {
     clearTimeout(timer)
@@ -77,8 +89,9 @@ export const git = async (
   args: readonly string[],
   env?: Environment,
   signal?: AbortSignal,
+  streams?: GitStreams,
 ): Promise<string> => {
-  const { code, stdout, stderr } = await runGit(cwd, args, env, signal)
+  const { code, stdout, stderr } = await runGit(cwd, args, env, signal, streams)
   if (code !== 0) throw new Error(`git ${args[0]} failed: ${clip(stderr.trim(), ERROR_CHARS)}`)
   return chomp(stdout)
 }
@@ -109,6 +122,46 @@ export const commitTree = (
 ): Promise<string> =>
   git(
     cwd,
-    ['commit-tree', '--no-gpg-sign', '-m', message, ...parents.flatMap((id) => ['-p', id]), tree],
+    ['commit-tree', '--no-gpg-sign', ...parents.flatMap((id) => ['-p', id]), tree],
     { ...ownIdentity, ...env },
+    undefined,
+    { input: `${message.replaceAll('\0', '').trim()}\n` },
   )
+
+/** A commit in the user's name, or in Baton's where git has none for them. */
+export const commitAsUser = async (
+  cwd: string,
+  tree: string,
+  parents: readonly string[],
+  message: string,
+): Promise<string> => {
+  const isKnown = await askGit(cwd, ['-c', 'user.useConfigOnly=true', 'var', 'GIT_COMMITTER_IDENT'])
+  const usersOwn = Object.fromEntries(
+    Object.keys(ownIdentity).map((name) => [name, process.env[name]]),
+  )
+  return commitTree(cwd, tree, parents, message.replaceAll('\r\n', '\n'), isKnown ? usersOwn : {})
+}
+
+/** The items of output that was asked for with `-z`. */
+export const listGit = async (
+  cwd: string,
+  args: readonly string[],
+  env?: Environment,
+): Promise<readonly string[]> => (await git(cwd, args, env)).split('\0').filter(Boolean)
+
+export const treeOf = (cwd: string, commit: string): Promise<string> =>
+  git(cwd, ['rev-parse', '--verify', `${commit}^{tree}`])
+
+export const isAncestor = async (cwd: string, older: string, newer: string): Promise<boolean> =>
+  (await askGit(cwd, ['merge-base', '--is-ancestor', older, newer])) !== null
+
+/** Null while HEAD is detached. */
+export const branchIn = async (checkout: string): Promise<string | null> =>
+  (await askGit(checkout, ['symbolic-ref', '--quiet', 'HEAD']))?.replace(/^refs\/heads\//, '') ??
+  null
+
+/** Null unless a local branch has exactly this name, which `main~1` does not. */
+export const tipOf = (repo: string, branch: string): Promise<string | null> =>
+  branch.includes('\0')
+    ? Promise.resolve(null)
+    : askGit(repo, ['show-ref', '--verify', '--hash', `refs/heads/${branch}`])

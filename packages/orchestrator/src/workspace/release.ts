@@ -1,46 +1,45 @@
 import { existsSync } from 'node:fs'
-import type { TaskState } from '@baton/shared/internal'
 import { askGit } from './git.js'
-import { unkeptPaths, takeSnapshot } from './snapshot.js'
-import { isIntact, removeWorktree } from './worktree.js'
+import { isCurrent, isIntact, isLink, type Site } from './site.js'
+import { takeSnapshot, unkeptPaths } from './snapshot.js'
+import { extname } from 'node:path'
 
-export interface Release {
-  /** The ref that keeps the task's files. */
+export interface Kept {
+  readonly snapshot: string | null
+  /** The ref that keeps the files. */
   readonly keptRef: string | null
+  /** False when the folder holds something that git does not. */
+  readonly removable: boolean
   /** Tells the user where the files are. */
   readonly detail: string
 }
 
-/** Removes a task's worktree, but only once git holds all its files that are not ignored. */
-export const releaseWorktree = async ({
-  id,
-  repo,
-  worktree,
-  lastSnapshot,
-}: TaskState): Promise<Release> => {
-  if (!worktree) return { keptRef: null, detail: 'It had no files.' }
-  const { path } = worktree
-  const keptRef = `refs/baton/${id}/kept`
-  const howTo = `Its files are kept in ${repo}, except those that git ignores. To get them back, run: git branch restored ${keptRef}`
-  if (!existsSync(path)) {
-    const commit = lastSnapshot ?? worktree.base.commit
-    const kept = existsSync(repo) && (await askGit(repo, ['update-ref', keptRef, commit])) !== null
-    await removeWorktree(repo, path)
-    return kept
-      ? { keptRef, detail: howTo }
-      : { keptRef: null, detail: 'Its files were already gone.' }
+/** Puts a worktree's files under a ref that stays, so that its folder may go. */
+export const keepFiles = async (site: Site): Promise<Kept> => {
+  const { taskId, repo, path } = site
+  const isThere = existsSync(path) && !isLink(path)
+  if (isThere && !isIntact(path)) {
+    const detail = `Its files stay in ${path}, which git no longer knows as a worktree.`
+    return { snapshot: null, keptRef: null, removable: false, detail }
   }
-  if (!isIntact(path))
+  const wasCurrent = isCurrent(site)
+  const own = isThere ? await takeSnapshot(path, `${taskId}/last`) : null
+  const snapshot = wasCurrent ? own : site.snapshot
+  const keptRef = `refs/baton/${taskId}/kept${site.branch ? '' : extname(path)}`
+  if (
+    !existsSync(repo) ||
+    (await askGit(repo, ['update-ref', keptRef, snapshot ?? site.base])) === null
+  )
     return {
+      snapshot,
       keptRef: null,
-      detail: `Its files stay in ${path}, which git no longer knows as a worktree.`,
+      removable: !isThere,
+      detail: isThere ? `Its files stay in ${path}.` : 'Its files were already gone.',
     }
-  const unkept = await unkeptPaths(path, await takeSnapshot(path, `${id}/kept`))
-  if (unkept.length > 0)
-    return {
-      keptRef,
-      detail: `Its files stay in ${path}, because git cannot keep all of them: ${unkept.slice(0, 10).join(', ')}.`,
-    }
-  await removeWorktree(repo, path)
-  return { keptRef, detail: howTo }
+  const unkept = own ? await unkeptPaths(path, own) : []
+  const detail =
+    unkept.length > 0
+      ? `Its files stay in ${path}, because git cannot keep all of them: ${unkept.slice(0, 10).join(', ')}.`
+      : `Its files are kept in ${repo}, except those that git ignores. To get them back, run: git branch restored ${keptRef}`
+  return { snapshot, keptRef, removable: unkept.length === 0, detail }
 }

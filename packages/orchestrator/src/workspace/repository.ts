@@ -3,9 +3,9 @@ import { mkdir, realpath, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import type { RepoInfo } from '@baton/shared'
-import { firstLine, messageOf, type Uncommitted } from '@baton/shared/internal'
+import { firstLine, limits, messageOf, type Uncommitted } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { askGit, commitOf, git, runGit } from './git.js'
+import { branchIn, commitOf, git, runGit } from './git.js'
 
 const FILES_NAMED = 20
 
@@ -39,19 +39,31 @@ const uncommittedIn = async (repo: string): Promise<Uncommitted> => {
   return { count: files.length, files: files.slice(0, FILES_NAMED) }
 }
 
-export interface Checkout extends Omit<RepoInfo, 'trusted' | 'hasSettings'> {
+export interface Checkout extends Omit<RepoInfo, 'trusted' | 'hasSettings' | 'branches'> {
   readonly head: string | null
 }
 
 export const inspectCheckout = async (path: string): Promise<Checkout> => {
-  const [ref, head, uncommitted] = await Promise.all([
-    askGit(path, ['symbolic-ref', '--quiet', 'HEAD']),
+  const [branch, head, uncommitted] = await Promise.all([
+    branchIn(path),
     commitOf(path, 'HEAD'),
     uncommittedIn(path),
   ])
-  const branch = ref?.replace(/^refs\/heads\//, '') ?? null
   return { path, branch, head, hasCommits: head !== null, uncommitted }
 }
+
+export const branchesOf = async (repo: string): Promise<readonly string[]> =>
+  (
+    await git(repo, [
+      'for-each-ref',
+      '--sort=-committerdate',
+      '--format=%(refname:lstrip=2)',
+      'refs/heads',
+    ])
+  )
+    .split('\n')
+    .filter((name) => name !== '' && !name.startsWith('baton/'))
+    .slice(0, limits.pageItems)
 
 /** The empty repository for tasks that have no other. */
 export const scratchRepository = async (path: string): Promise<string> => {

@@ -1,14 +1,10 @@
 import { randomUUID } from 'node:crypto'
-import { copyFile, rm, stat, utimes } from 'node:fs/promises'
-import { dirname, resolve } from 'node:path'
-import type { Environment } from '@baton/agents'
-import { commitOf, commitTree, git, runGit } from './git.js'
 import { existsSync } from 'node:fs'
-
-/** If an agent deletes its `.git` file, git must not go on to a repository further up. */
-export const confinedTo = (worktree: string): Environment => ({
-  GIT_CEILING_DIRECTORIES: dirname(worktree),
-})
+import { copyFile, rename, rm, stat, utimes } from 'node:fs/promises'
+import { resolve } from 'node:path'
+import type { Environment } from '@baton/agents'
+import { commitOf, commitTree, git, listGit, runGit } from './git.js'
+import { confinedTo, inGitDir, noteHeld } from './site.js'
 
 /**
  * Starting from the worktree's own index spares hashing the files that have not changed. The copy
@@ -21,31 +17,72 @@ const copyIndex = async (index: string, copy: string): Promise<void> => {
   await utimes(copy, info.atime, Math.floor(info.mtimeMs / 1000))
 }
 
-/** The tree of the tracked and untracked files as they are now. The real index is not touched. */
-const currentTree = async (worktree: string, signal?: AbortSignal): Promise<string> => {
-  const confined = confinedTo(worktree)
-  const index = resolve(
-    worktree,
-    await git(worktree, ['rev-parse', '--git-path', 'index'], confined),
-  )
-  const env = { ...confined, GIT_INDEX_FILE: `${index}.baton-${randomUUID()}` }
-  try {
-    await copyIndex(index, env.GIT_INDEX_FILE)
-    // Code 1 means that some path could not be added, such as a nested repository with no commit.
-    const { code, stderr } = await runGit(
-      worktree,
-      ['add', '--all', '--sparse', '--ignore-errors'],
-      env,
-      signal,
-    )
-    if (code !== 0 && code !== 1) throw new Error(`git add failed: ${stderr.trim()}`)
-    return await git(worktree, ['write-tree'], env)
-  } finally {
-    await rm(env.GIT_INDEX_FILE, { force: true })
+type IndexEnvironment = Environment & { readonly GIT_INDEX_FILE: string }
+
+const withOwnIndex = async <A>(
+  worktree: string,
+  use: (env: IndexEnvironment) => Promise<A>,
+): Promise<A> => {
+  const env = {
+    ...confinedTo(worktree),
+    GIT_INDEX_FILE: inGitDir(worktree, `index.baton-${randomUUID()}`),
   }
+  return use(env).finally(() => rm(env.GIT_INDEX_FILE, { force: true }))
 }
 
-/** Commits the files under `refs/baton/<name>`, moving no branch, and gives the commit's id. */
+const addAll = async (
+  worktree: string,
+  env: IndexEnvironment,
+  signal?: AbortSignal,
+): Promise<void> => {
+  await copyIndex(inGitDir(worktree, 'index'), env.GIT_INDEX_FILE)
+  // Code 1 means that some path could not be added, such as a nested repository with no commit.
+  const { code, stderr } = await runGit(
+    worktree,
+    ['add', '--all', '--sparse', '--ignore-errors'],
+    env,
+    signal,
+  )
+  if ((code !== 0 && code !== 1) || /No space left|quota exceeded|File too large/.test(stderr))
+    throw new Error(`git add failed: ${stderr.trim()}`)
+}
+
+/** The tree of the tracked and untracked files as they are now. The real index is not touched. */
+export const currentTree = (worktree: string, signal?: AbortSignal): Promise<string> =>
+  withOwnIndex(worktree, async (env) => {
+    await addAll(worktree, env, signal)
+    return git(worktree, ['write-tree'], env)
+  })
+
+/** Makes the tracked and untracked files those of a commit. Ignored ones and the real index stay. */
+export const setFiles = (
+  worktree: string,
+  commit: string,
+  signal?: AbortSignal,
+): Promise<unknown> =>
+  withOwnIndex(worktree, async (env) => {
+    await addAll(worktree, env, signal)
+    return git(worktree, ['read-tree', '--reset', '-u', commit], env, signal)
+  })
+
+/** Gives a worktree that has no index one for its HEAD, all at once, and the files too if asked. */
+export const beginIndex = (
+  worktree: string,
+  withFiles: boolean,
+  signal?: AbortSignal,
+): Promise<void> =>
+  withOwnIndex(worktree, async (env) => {
+    await git(worktree, ['read-tree', '--reset', ...(withFiles ? ['-u'] : []), 'HEAD'], env, signal)
+    await rename(env.GIT_INDEX_FILE, inGitDir(worktree, 'index'))
+  })
+
+/** Keeps a commit for good, under a name that no other can take from it. */
+export const keep = async (repo: string, name: string, commit: string): Promise<string> => {
+  await git(repo, ['update-ref', `refs/baton/${name}-${commit.slice(0, 12)}`, commit])
+  return commit
+}
+
+/** Commits the files under `refs/baton/`, moving no branch, and gives the commit's id. */
 export const takeSnapshot = async (
   worktree: string,
   name: string,
@@ -57,8 +94,8 @@ export const takeSnapshot = async (
     commitOf(worktree, 'HEAD', env),
   ])
   const commit = await commitTree(worktree, tree, head ? [head] : [], `Snapshot ${name}`, env)
-  await git(worktree, ['update-ref', `refs/baton/${name}`, commit], env)
-  return commit
+  noteHeld(worktree, commit, 'also')
+  return keep(worktree, name, commit)
 }
 
 /** What a snapshot lacks: the files of nested repositories and submodules, and any it could not read. */
@@ -66,8 +103,8 @@ export const unkeptPaths = async (
   worktree: string,
   snapshot: string,
 ): Promise<readonly string[]> => {
-  const list = async (...args: readonly string[]): Promise<readonly string[]> =>
-    (await git(worktree, args, confinedTo(worktree))).split('\0').filter(Boolean)
+  const list = (...args: readonly string[]): Promise<readonly string[]> =>
+    listGit(worktree, args, confinedTo(worktree))
   const entries = await list('ls-tree', '-r', '-z', snapshot)
   const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1)
   const links = entries.filter((entry) => entry.startsWith('160000 ')).map(pathOf)

@@ -1,17 +1,17 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { readdir, rename, rm, rmdir } from 'node:fs/promises'
-import { join, resolve } from 'node:path'
-import { firstLine, slugOf, type TaskState, type Worktree } from '@baton/shared/internal'
-import { askGit, commitOf, commitTree, git } from './git.js'
+import { join } from 'node:path'
+import { firstLine, slugOf, type Base, type FactOf, type TaskState } from '@baton/shared/internal'
+import { askGit, commitOf, commitTree, git, tipOf } from './git.js'
 import { inspectCheckout } from './repository.js'
-import { confinedTo } from './snapshot.js'
-import * as E from 'fp-ts/lib/Either.js'
+import { heldIn, isCurrent, isIntact, isLink, noteHeld, type Site } from './site.js'
+import { beginIndex, setFiles, takeSnapshot } from './snapshot.js'
 
 const ID_CHARS = 8
 
 /** Removes the folder and git's note of it. `rm` deletes a link without following it. */
 export const removeWorktree = async (repo: string, path: string): Promise<void> => {
-  await rm(path, { recursive: true, force: true })
+  await rm(path, { recursive: true, force: true, maxRetries: 3 })
   if (existsSync(repo)) await askGit(repo, ['worktree', 'remove', '--force', '--force', path])
 }
 
@@ -19,67 +19,68 @@ export const removeWorktree = async (repo: string, path: string): Promise<void> 
 const emptyCommit = async (repo: string): Promise<string> =>
   commitTree(repo, await git(repo, ['mktree']), [], 'Begin with no files')
 
-export const createWorktree = async (
+const baseFor = async (repo: string, asked: string | null): Promise<Base> => {
+  const { branch, head, uncommitted } = await inspectCheckout(repo)
+  if (asked === null || asked === branch)
+    return { branch, commit: head ?? (await emptyCommit(repo)), leftOut: uncommitted }
+  const commit = await tipOf(repo, asked)
+  if (!commit) throw new Error(`${repo} no longer has the branch ${asked}.`)
+  return { branch: asked, commit, leftOut: { count: 0, files: [] } }
+}
+
+/** Chooses a task's folder, branch and base. A fork or an import already has its base. */
+export const planWorktree = async (
   root: string,
-  task: TaskState,
-  signal: AbortSignal,
-): Promise<Worktree> => {
-  const { repo } = task
-  const name = `${slugOf(firstLine(task.description)) || 'task'}-${task.id.slice(0, ID_CHARS)}`
-  const path = join(root, name)
-  const checkout = await inspectCheckout(repo)
-  const commit = checkout.head ?? (await emptyCommit(repo))
+  { id, repo, description, files }: TaskState,
+): Promise<FactOf<'WorktreeCreated'>> => {
+  const name = `${slugOf(firstLine(description)) || 'task'}-${id.slice(0, ID_CHARS)}`
+  const base = files.base ?? (await baseFor(repo, files.askedBranch))
   // git cannot have both a branch `baton` and branches under `baton/`.
-  const branch = `baton${(await commitOf(repo, 'refs/heads/baton')) ? '-' : '/'}${name}`
-  // A crash may have left a half-made worktree here. No agent has worked in it.
-  if (existsSync(path)) await removeWorktree(repo, path)
-  await git(repo, ['worktree', 'add', '--quiet', '--force', '-B', branch, path, commit], {}, signal)
-  return { branch, path, base: { branch: checkout.branch, commit, leftOut: checkout.uncommitted } }
+  const branch = `baton${(await tipOf(repo, 'baton')) ? '-' : '/'}${name}`
+  return { type: 'WorktreeCreated', branch, path: join(root, name), base }
 }
 
-/** Whether the folder is still linked to a repository. An agent may have deleted or replaced `.git`. */
-export const isIntact = (path: string): boolean => {
-  const link = E.tryCatch(() => readFileSync(join(path, '.git'), 'utf8'), String)
-  const target = E.isRight(link) ? /^gitdir: (.*)/.exec(link.right)?.[1] : undefined
-  return target !== undefined && existsSync(resolve(path, target))
-}
-
-/** Links a worktree's files to the repository again or, if they are gone, brings back its snapshot. */
-export const restoreWorktree = async (
-  repo: string,
-  { path, branch, base }: Worktree,
-  snapshot: string | null,
-): Promise<void> => {
-  if (isIntact(path)) return
+/** Makes the worktree, around whatever files are in its place, and says whether there were any. */
+const link = async ({ repo, path, branch, base, snapshot }: Site): Promise<boolean> => {
   const tip =
-    (await commitOf(repo, `refs/heads/${branch}`)) ??
+    (branch && (await tipOf(repo, branch))) ??
     (snapshot && (await commitOf(repo, `${snapshot}^`))) ??
-    (await commitOf(repo, base.commit))
-  if (!tip) throw new Error(`${repo} no longer has the branch ${branch}. The files are in ${path}.`)
+    (await commitOf(repo, base))
+  if (!tip) throw new Error(`${repo} does not have the commit ${base}, which the task began from.`)
+  if (isLink(path)) await rm(path)
   const files = (await readdir(path).catch((): string[] => [])).filter((name) => name !== '.git')
   const aside = `${path}.aside-${Date.now()}`
   if (existsSync(path)) await rename(path, aside)
   try {
     await removeWorktree(repo, path)
-    await git(repo, [
-      'worktree',
-      'add',
-      '--quiet',
-      '--no-checkout',
-      '--force',
-      '-B',
-      branch,
-      path,
-      tip,
-    ])
+    const head = branch ? ['-B', branch] : ['--detach']
+    await git(repo, ['worktree', 'add', '--quiet', '--no-checkout', '--force', ...head, path, tip])
   } catch (error) {
     if (existsSync(aside)) await rename(aside, path)
     throw error
   }
+  if (files.length > 0) noteHeld(path, snapshot ?? base, 'only')
   for (const name of files) await rename(join(aside, name), join(path, name))
   // What stays aside is a repository that an agent made in place of the link.
   await rmdir(aside).catch(() => undefined)
-  if (files.length === 0)
-    await git(path, ['read-tree', '--reset', '-u', snapshot ?? tip], confinedTo(path))
-  await git(path, ['reset', '--quiet'], confinedTo(path))
+  return files.length > 0
+}
+
+/** Links a folder to the repository, if it is not. Only one of these may run in a repository at a time. */
+export const linkWorktree = async (site: Site): Promise<void> => {
+  if (!isIntact(site.path) && (await link(site))) await beginIndex(site.path, false)
+}
+
+/** Brings a linked folder that is new or behind to the files on record. What it had is kept in git. */
+export const catchUp = async (site: Site, signal?: AbortSignal): Promise<void> => {
+  const { taskId, repo, path, snapshot, base } = site
+  if (isCurrent(site)) return
+  if (snapshot && !(await commitOf(repo, snapshot))) {
+    if (heldIn(path).length > 0) return
+    throw new Error(`${repo} does not have the task's snapshot ${snapshot}.`)
+  }
+  if (heldIn(path).length === 0) await beginIndex(path, true, signal)
+  else await takeSnapshot(path, `${taskId}/replaced`, signal)
+  if (snapshot) await setFiles(path, snapshot, signal)
+  noteHeld(path, snapshot ?? base, 'only')
 }

@@ -110,6 +110,7 @@ export const story = (...all) => {
     budget: noBudget,
     defaultAgent: null,
     isChat: false,
+    baseBranch: null,
   }
   const created = { seq: 1, at: new Date(BEGINNING).toISOString(), fact }
   const world = steps(...all)({

@@ -3,7 +3,7 @@ import type * as t from 'io-ts'
 import { decodeJson, messageOf } from '../codec/decode.js'
 import { followEvents, type FollowOptions } from './follow.js'
 import { Bytes, Problem } from './route.js'
-import type { BodyOf, ParamsOf, QueryOf, ReplyOf, Route } from './route.js'
+import type { BodyOf, Page, ParamsOf, QueryOf, ReplyOf, Route } from './route.js'
 import { routes, type Routes } from './routes.js'
 
 export interface ClientOptions {
@@ -22,12 +22,27 @@ export type RequestOf<R extends Route> = Part<'params', ParamsOf<R>> &
 
 export type Result<A> = E.Either<Problem, A>
 
+/** The routes that answer with a page of a list. */
+export type ListName = 'listTasks' | 'history' | 'phases' | 'activity'
+
+export type ItemOf<Name extends ListName> = ReplyOf<Routes[Name]>['items'][number]
+
 export interface Client {
   /** Calls one route. It never rejects: a failure is a Left. */
   readonly call: <Name extends keyof Routes>(
     name: Name,
     request: RequestOf<Routes[Name]>,
   ) => Promise<Result<ReplyOf<Routes[Name]>>>
+  /** Yields a list's items, asking for each page when it is needed. A failure is a Left, and the last. */
+  readonly items: <Name extends ListName>(
+    name: Name,
+    request: RequestOf<Routes[Name]>,
+  ) => AsyncIterable<Result<ItemOf<Name>>>
+  /** A whole list, from all its pages. */
+  readonly all: <Name extends ListName>(
+    name: Name,
+    request: RequestOf<Routes[Name]>,
+  ) => Promise<Result<readonly ItemOf<Name>[]>>
   /** Follows the event stream, reconnecting with no gap, until the signal aborts. */
   readonly follow: (options: FollowOptions) => Promise<void>
 }
@@ -94,7 +109,29 @@ export const createClient = ({ baseUrl, token }: ClientOptions): Client => {
     }
   }
 
+  async function* items<Name extends ListName>(
+    name: Name,
+    request: AnyRequest,
+  ): AsyncGenerator<Result<ItemOf<Name>>> {
+    for (let query = request.query; ;) {
+      const page: Result<Page<ItemOf<Name>>> = await send(routes[name], { ...request, query })
+      if (E.isLeft(page)) return yield page
+      yield* page.right.items.map((item) => E.right(item))
+      if (page.right.next === null) return
+      query = { ...query, cursor: page.right.next }
+    }
+  }
+
   return {
+    items,
+    all: async (name, request) => {
+      const found = []
+      for await (const item of items(name, request)) {
+        if (E.isLeft(item)) return item
+        found.push(item.right)
+      }
+      return E.right(found)
+    },
     call: (name, request) => send(routes[name], request),
     follow: (options) =>
       followEvents(addressOf(baseUrl, '/events', { query: options.query }), authorization, options),

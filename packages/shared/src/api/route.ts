@@ -90,5 +90,12 @@ const Cursor = refine(t.string, 'the "next" of an earlier page', (text) => /^\d{
 export const paging = { cursor: Cursor, limit: fromQuery(PageSize) }
 
 /** An RFC 9457 problem document. The client uses status 0 for a request that got no answer. */
-export const Problem = struct({ title: t.string, status: t.number, detail: t.string })
+export const Problem = t.intersection(
+  [
+    struct({ title: t.string, status: t.number, detail: t.string }),
+    // Why a merge was refused, the files in its way, and the branch that was found in place of another.
+    optionals({ reason: t.string, files: list(t.string), branch: t.string }),
+  ],
+  'an object',
+)
 export type Problem = t.TypeOf<typeof Problem>

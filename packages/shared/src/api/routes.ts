@@ -13,6 +13,8 @@ import { budgetFields } from '../records/usage.js'
 import { Bytes, Nothing, pageFields, paging, route } from './route.js'
 import { Conversation } from '../records/conversation.js'
 import { PhaseData, WorkflowInfo } from '../records/workflow.js'
+import { Diff } from '../records/diff.js'
+import { TaskExport } from '../records/export.js'
 
 const both = <A extends t.Props, B extends t.Props>(
   needed: A,
@@ -26,6 +28,7 @@ const Statuses = refine(t.string, `one or more of ${statusTypes.join(', ')}`, (t
 
 const agentName = nullable(Text)
 const budget = nullable(optionals(budgetFields))
+const branches = { into: nullable(Text), from: nullable(Text) }
 const inRepo = optionals({ repo: Text })
 const { name: _name, ...agentFields } = AgentDefinition.type.type.props
 
@@ -43,11 +46,14 @@ export const routes = {
   }),
 
   listTasks: route('GET', '/tasks', 'List tasks, newest change first', {
-    query: optionals({ ...paging, status: Statuses, lane: Lane, q: t.string }),
+    query: optionals({ ...paging, status: Statuses, lane: Lane, q: t.string, idPrefix: t.string }),
     reply: struct(pageFields(TaskSummary)),
   }),
   createTask: route('POST', '/tasks', 'Create a task', {
-    body: both({ description: Text }, { repo: nullable(Text), agentName, isChat: t.boolean }),
+    body: both(
+      { description: Text },
+      { repo: nullable(Text), baseBranch: nullable(Text), agentName, isChat: t.boolean },
+    ),
     reply: Task,
     status: 201,
   }),
@@ -120,6 +126,77 @@ export const routes = {
     }),
     reply: struct(pageFields(PhaseEvent)),
   }),
+
+  diff: route('GET', '/tasks/:id/diff', 'List what the task or one handoff has changed', {
+    query: optionals({
+      handoffIndex: fromQuery(Count),
+      path: t.string,
+      patches: fromQuery(t.boolean),
+    }),
+    reply: Diff,
+  }),
+  forkTask: route('POST', '/tasks/:id/fork', 'Run again from a handoff, as a new task', {
+    body: both({ handoffIndex: Count }, { input: nullable(Text), agentName }),
+    reply: Task,
+    status: 201,
+  }),
+  mergeTask: route(
+    'POST',
+    '/tasks/:id/merge',
+    'Merge the work into its base branch, as one commit',
+    {
+      body: optionals({ message: nullable(Text), ...branches }),
+      reply: Task,
+    },
+  ),
+  resolveConflicts: route(
+    'POST',
+    '/tasks/:id/resolve',
+    "Have an agent resolve a merge's conflicts",
+    {
+      body: optionals({ agentName, ...branches }),
+      reply: Task,
+    },
+  ),
+  pushTask: route(
+    'POST',
+    '/tasks/:id/push',
+    'Commit and push the branch, and open a pull request',
+    {
+      body: optionals({
+        message: nullable(Text),
+        remote: nullable(Text),
+        pullRequest: t.boolean,
+        ...branches,
+      }),
+      reply: Task,
+    },
+  ),
+  exportTask: route('GET', '/tasks/:id/export', "Read a task's whole record", {
+    reply: TaskExport,
+  }),
+  report: route('GET', '/tasks/:id/report', 'Describe a task in Markdown', {
+    reply: struct({ markdown: t.string }),
+  }),
+  importTask: route('POST', '/tasks/import', 'Add an exported task, under a new id', {
+    query: inRepo,
+    body: TaskExport,
+    reply: Task,
+    status: 201,
+  }),
+  clean: route(
+    'POST',
+    '/clean',
+    'Free the worktrees of finished tasks, keeping their files in git',
+    {
+      body: optionals({ dryRun: t.boolean }),
+      reply: struct({
+        items: list(
+          struct({ id: t.string, worktree: t.string, freed: t.boolean, detail: t.string }),
+        ),
+      }),
+    },
+  ),
 
   addAttachment: route('POST', '/tasks/:id/attachments', 'Attach a file', {
     query: struct({ filename: Text }),

@@ -44,3 +44,15 @@ export const fromQuery = <A>(inner: t.Type<A>): t.Type<A> => {
     { inner, extra: {} },
   )
 }
+
+const COMMIT = '^([0-9a-f]{40}|[0-9a-f]{64})$'
+
+/** Nothing else may reach git in a commit's place, where it could read as an option. */
+export const CommitId = refine(
+  t.string,
+  'the id of a commit',
+  (text) => RegExp(COMMIT).test(text),
+  {
+    pattern: COMMIT,
+  },
+)

@@ -64,6 +64,7 @@ export const newHandoff = (
   depth: parent ? parent.depth + 1 : 0,
   call: fact.call,
   phaseIndex: fact.phaseIndex,
+  side: fact.side,
   step: { type: 'queued' },
   attempt: 0,
   session: fact.session,

@@ -35,6 +35,7 @@ export const startNode = (state: TaskState, fact: FactOf<'NodeStarted'>, at: str
       session: null,
       triedAgents: [],
       call: null,
+      side: owner.side,
       phaseIndex: owner.phaseIndex,
     },
     owner,

@@ -67,10 +67,14 @@ const onRecord = (state: TaskState, record: JournalRecord, { at, seq }: Entry): 
   }
 }
 
-/** A step that failed had no use for its last reply, so that one is asked for again too. */
+/** A step that failed had no use for its last reply, or each side's last, so those are asked for again. */
 const resumed = (state: TaskState, step: OpenStep): OpenStep => {
-  const kept = (step.failed ? step.calls.slice(0, -1) : step.calls).filter(
-    ({ handoffIndex }) => findHandoff(state, handoffIndex)?.record.outcome === 'finished',
+  const handoffs = step.calls.map(({ handoffIndex }) => findHandoff(state, handoffIndex))
+  const sides = handoffs.map((it) => it?.side ?? null)
+  const isLast = (at: number): boolean =>
+    at === (sides[at] ? sides.lastIndexOf(sides[at]) : sides.length - 1)
+  const kept = step.calls.filter(
+    (_, at) => handoffs[at]?.record.outcome === 'finished' && !(step.failed && isLast(at)),
   )
   return withPhase(
     { ...step, failed: false, calls: kept },
@@ -196,6 +200,11 @@ export const evolveWorkflow = (state: TaskState, entry: Entry): TaskState => {
       return fact.ending.type === 'finished' ? withRun(state, () => ({ crashes: 0 })) : state
     case 'TaskSettled':
       return settled(state, fact, at)
+    case 'Imported':
+      return withRun(
+        settled(state, { type: 'TaskSettled', status: { type: 'cancelled' } }, at),
+        () => ({ stage: 'over' }),
+      )
     default:
       return state
   }

@@ -6,6 +6,9 @@ import { push } from './stack.js'
 import { findHandoff, openHandoff, type Handoff, type TaskState } from './state.js'
 import { startNode, stopNode } from './evolve-node.js'
 import { evolveWorkflow } from './evolve-workflow.js'
+import { forked, imported } from './evolve-copy.js'
+import { evolveFiles } from './evolve-files.js'
+import { latestSnapshot, noFiles } from './files-state.js'
 
 export const initialState = ({ seq, at, fact }: Entry<FactOf<'TaskCreated'>>): TaskState => ({
   id: fact.id,
@@ -20,8 +23,9 @@ export const initialState = ({ seq, at, fact }: Entry<FactOf<'TaskCreated'>>): T
   resting: { type: 'pending' },
   plan: null,
   attachments: [],
-  worktree: null,
-  lastSnapshot: null,
+  files: noFiles(fact.baseBranch),
+  forkedFrom: null,
+  imported: false,
   entry: null,
   open: [],
   closed: null,
@@ -70,7 +74,10 @@ const open = (state: TaskState, fact: FactOf<'HandoffOpened'>): TaskState => {
 
 const close = (state: TaskState, handoff: Handoff, replaced: boolean): TaskState => {
   const { before } = handoff.record.snapshots
-  const record = { ...handoff.record, snapshots: { before, after: before && state.lastSnapshot } }
+  const record = {
+    ...handoff.record,
+    snapshots: { before, after: before && latestSnapshot(state.files, handoff.side) },
+  }
   const parent = replaced ? null : openHandoff(state, record.parentIndex)
   const others = state.open.filter(({ index }) => index !== handoff.index)
   return {
@@ -94,8 +101,6 @@ const onHandoff = (earlier: TaskState, fact: HandoffFact, at: string): TaskState
   switch (fact.type) {
     case 'TurnQueued':
       return promptSent(state, fact)
-    case 'TurnStarted':
-      return { ...state, lastSnapshot: fact.snapshot ?? state.lastSnapshot }
     case 'IntentRecorded': {
       // A handoff's prompt is counted when it is sent.
       const bytes = fact.intent.type === 'handoff' ? 0 : byteLength(JSON.stringify(fact.intent))
@@ -114,7 +119,6 @@ const onHandoff = (earlier: TaskState, fact: HandoffFact, at: string): TaskState
         ...(fact.ending.type === 'crashed' ? state : withTimeWorked(state, before, at)),
         usage: addUsage(state.usage, fact.usage),
         costIncomplete: state.costIncomplete || fact.usage.costUsd === null,
-        lastSnapshot: fact.snapshot ?? state.lastSnapshot,
         recordedBytes: state.recordedBytes + byteLength(fact.output),
       }
     case 'AnswersSubmitted': {
@@ -130,16 +134,10 @@ const onHandoff = (earlier: TaskState, fact: HandoffFact, at: string): TaskState
 
 const apply = (state: TaskState, fact: Fact, at: string): TaskState => {
   switch (fact.type) {
-    case 'TaskCreated':
-    case 'Resumed':
-    case 'WorkflowStarted':
-    case 'WorkflowResumed':
-    case 'ExecutorStarted':
-    case 'ExecutorEnded':
-    case 'Journaled':
-    case 'PhaseOpened':
-    case 'AgentRequested':
-      return state
+    case 'Forked':
+      return forked(state, fact, at)
+    case 'Imported':
+      return imported(state, at)
     case 'MessagesWithdrawn':
       return { ...state, queuedMessages: [] }
     case 'TaskDescribed':
@@ -155,8 +153,6 @@ const apply = (state: TaskState, fact: Fact, at: string): TaskState => {
         ...state,
         attachments: state.attachments.filter(({ filename }) => filename !== fact.filename),
       }
-    case 'WorktreeCreated':
-      return { ...state, worktree: { branch: fact.branch, path: fact.path, base: fact.base } }
     case 'BudgetSet':
       return { ...state, budget: fact.budget }
     case 'UnattendedSet':
@@ -184,12 +180,13 @@ const apply = (state: TaskState, fact: Fact, at: string): TaskState => {
     case 'StatusChanged':
       return { ...state, status: fact.status }
     default:
-      return onHandoff(state, fact, at)
+      return 'handoffIndex' in fact ? onHandoff(state, fact, at) : state
   }
 }
 
 export const evolve = (state: TaskState, entry: Entry): TaskState => ({
   ...evolveWorkflow(apply(state, entry.fact, entry.at), entry),
+  files: evolveFiles(state, entry),
   seq: entry.seq,
   updatedAt: entry.at,
 })

@@ -1,12 +1,12 @@
 import * as t from 'io-ts'
 import { list, nullable, oneOf, struct, tagged, withDefault } from '../codec/combinators.js'
-import { Count, Timestamp } from '../codec/scalars.js'
+import { CommitId, Count, Timestamp } from '../codec/scalars.js'
 import { Agent } from '../records/agent.js'
 import { CompletionReport, Outcome } from '../records/handoff.js'
 import { Permission, PermissionDecision } from '../records/permission.js'
 import { Plan } from '../records/plan.js'
 import { Status } from '../records/status.js'
-import { Attachment, Base } from '../records/task.js'
+import { Attachment, Base, ForkOrigin } from '../records/task.js'
 import { Budget, Usage } from '../records/usage.js'
 import { Graph } from '../records/workflow.js'
 import { JournalRecord } from './journal.js'
@@ -57,6 +57,9 @@ export type StopReason = t.TypeOf<typeof StopReason>
 const ExecutorEnding = oneOf('idle', 'stopped', 'crashed')
 
 const handoffIndex = Count
+const snapshot = nullable(CommitId)
+/** The worktree of one branch of a workflow. Null is the task's own. */
+const side = nullable(t.string)
 const flag = withDefault(t.boolean, false)
 
 /**
@@ -77,11 +80,32 @@ export const Fact = t.union(
       defaultAgent: nullable(t.string),
       /** True for a chat, whose first message becomes its description. */
       isChat: flag,
+      /** Null for whichever is checked out when the work begins. */
+      baseBranch: nullable(t.string),
     }),
+    // The facts before these two were another task's. `snapshot` is of the forked handoff's files.
+    tagged('Forked', { origin: ForkOrigin, side, snapshot, imported: t.boolean }),
+    tagged('Imported', {}),
     tagged('TaskDescribed', { description: t.string }),
     tagged('AttachmentAdded', { attachment: Attachment }),
     tagged('AttachmentRemoved', { filename: t.string }),
     tagged('WorktreeCreated', { branch: t.string, path: t.string, base: Base }),
+    tagged('WorktreeFreed', { snapshot }),
+    tagged('SetupNoted', { command: t.string, stage: oneOf('started', 'finished', 'failed') }),
+    tagged('SnapshotTaken', { side, snapshot: CommitId }),
+    tagged('SideOpened', { side: t.string, parent: side, snapshot: CommitId }),
+    // `snapshot` is of its parent's files after the merge, conflict markers included.
+    tagged('SideMerged', { side: t.string, snapshot: CommitId, conflicts: list(t.string) }),
+    tagged('BaseBroughtIn', { commit: CommitId, snapshot: CommitId, conflicts: list(t.string) }),
+    // Committed before the branch moves from `parent` to `commit`.
+    tagged('MergePrepared', {
+      branch: t.string,
+      parent: nullable(CommitId),
+      commit: CommitId,
+      snapshot: CommitId,
+    }),
+    tagged('MergeEnded', { branch: t.string, commit: CommitId, error: nullable(t.string) }),
+    tagged('Pushed', { remote: t.string, commit: CommitId, pullRequest: nullable(t.string) }),
     tagged('BudgetSet', { budget: Budget }),
     tagged('UnattendedSet', { unattended: t.boolean }),
     tagged('AgentChosen', { role: oneOf('planner', 'lead'), agent: Agent }),
@@ -105,11 +129,12 @@ export const Fact = t.union(
       /** The workflow's call that it answers. */
       call: nullable(Call),
       phaseIndex: nullable(Count),
+      side,
       /** The agents that had this same job before. */
       triedAgents: list(t.string),
     }),
     tagged('TurnQueued', { handoffIndex, reason: t.string, ...prompt }),
-    tagged('TurnStarted', { handoffIndex, attempt: Count, snapshot: nullable(t.string) }),
+    tagged('TurnStarted', { handoffIndex, attempt: Count, snapshot }),
     tagged('SessionNoted', { handoffIndex, session: t.string }),
     tagged('SilenceNoted', { handoffIndex, since: nullable(Timestamp) }),
     // `final` marks the verdict of the event-stream program that the user is talking with.
@@ -128,7 +153,7 @@ export const Fact = t.union(
       ending: Ending,
       output: t.string,
       usage: Usage,
-      snapshot: nullable(t.string),
+      snapshot,
     }),
     tagged('QuestionsAsked', { handoffIndex, questionId: t.string, questions: list(t.string) }),
     tagged('AnswersSubmitted', { handoffIndex, questionId: t.string, answers: list(t.string) }),
@@ -187,6 +212,7 @@ export const Fact = t.union(
       agent: Agent,
       prompt: t.string,
       continues: nullable(Count),
+      side,
     }),
     // The work is over, for now. Any handoff that is still open is abandoned.
     tagged('TaskSettled', { status: Status }),

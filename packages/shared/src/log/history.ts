@@ -37,6 +37,27 @@ const tell = (fact: Fact): Told => {
       const { branch, base } = fact
       return ['worktree_created', { branch, uncommittedLeftOut: base.leftOut.count }]
     }
+    case 'Forked':
+      return ['task_forked', { taskId: fact.origin.taskId, fromIndex: fact.origin.handoffIndex }]
+    case 'WorktreeFreed':
+      return ['worktree_freed', {}]
+    case 'SetupNoted':
+      return [`setup_${fact.stage}`, { text: fact.command }]
+    case 'SideMerged':
+      return ['parallel_work_merged', { conflicts: fact.conflicts.join(', ') || null }]
+    case 'BaseBroughtIn':
+      return [
+        'base_brought_in',
+        { commit: fact.commit, conflicts: fact.conflicts.join(', ') || null },
+      ]
+    case 'MergeEnded': {
+      const { branch, commit, error } = fact
+      return error === null
+        ? ['merged', { branch, commit }]
+        : ['merge_failed', { branch, text: error }]
+    }
+    case 'Pushed':
+      return ['pushed', { remote: fact.remote, commit: fact.commit, text: fact.pullRequest }]
     case 'BudgetSet':
       return ['budget_set', fact.budget]
     case 'UnattendedSet':
@@ -120,6 +141,10 @@ const tell = (fact: Fact): Told => {
       return ['workflow_started', { workflow: fact.name }]
     case 'Journaled':
       return tellRecord(fact.record)
+    case 'Imported':
+    case 'SnapshotTaken':
+    case 'SideOpened':
+    case 'MergePrepared':
     case 'WorkflowResumed':
     case 'ExecutorStarted':
     case 'ExecutorEnded':

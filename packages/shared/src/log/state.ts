@@ -3,11 +3,12 @@ import type { HandoffRecord } from '../records/handoff.js'
 import type { Permission } from '../records/permission.js'
 import type { Plan } from '../records/plan.js'
 import type { Status } from '../records/status.js'
-import type { Attachment, Base } from '../records/task.js'
+import type { Attachment, TaskSummary } from '../records/task.js'
 import type { Budget, Usage } from '../records/usage.js'
 import type { Executor, Phase, WorkflowRun } from './run-state.js'
 import type { Call, Ending, GraphNode, Intent, Role, StopReason } from './fact.js'
 import { findNewest, type Stack } from './stack.js'
+import type { Files } from './files-state.js'
 
 /** Where an open handoff stands. */
 export type Step =
@@ -55,6 +56,8 @@ export interface Handoff {
   readonly depth: number
   readonly call: Call | null
   readonly phaseIndex: number | null
+  /** The side that it works in, or null for the task's own worktree. */
+  readonly side: string | null
   readonly step: Step
   /** The number of turns begun. A result must name the latest. */
   readonly attempt: number
@@ -80,12 +83,6 @@ export interface Handoff {
   readonly triedAgents: readonly string[]
 }
 
-export interface Worktree {
-  readonly branch: string
-  readonly path: string
-  readonly base: Base
-}
-
 export interface Exchange {
   readonly questions: readonly string[]
   readonly answers: readonly string[]
@@ -107,8 +104,10 @@ export interface TaskState {
   readonly resting: Status
   readonly plan: Plan | null
   readonly attachments: readonly Attachment[]
-  readonly worktree: Worktree | null
-  readonly lastSnapshot: string | null
+  readonly files: Files
+  readonly forkedFrom: TaskSummary['forkedFrom']
+  /** Whether any of its facts came from a file. */
+  readonly imported: boolean
   /** The agent that the user last chose, which gets their messages. A plan ends a planner's term. */
   readonly entry: { readonly role: 'planner' | 'lead'; readonly agent: Agent } | null
   readonly open: readonly Handoff[]
@@ -157,4 +156,7 @@ export const liveRun = ({ workflow }: TaskState): WorkflowRun | null =>
 
 /** Whether anything of the task is under way or may become due. */
 export const isBusy = (state: TaskState): boolean =>
-  state.open.length > 0 || liveRun(state) !== null || state.executor.stage !== 'none'
+  state.open.length > 0 ||
+  liveRun(state) !== null ||
+  state.executor.stage !== 'none' ||
+  state.files.merging !== null

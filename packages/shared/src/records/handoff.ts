@@ -40,3 +40,10 @@ export const HandoffRecord = struct({
   silentSince: nullable(Timestamp),
 })
 export type HandoffRecord = t.TypeOf<typeof HandoffRecord>
+
+/** How long its program has run, in turns that have ended. */
+export const ranMs = ({ turns }: HandoffRecord): number =>
+  turns.reduce(
+    (sum, { startedAt, endedAt }) => sum + Date.parse(endedAt ?? startedAt) - Date.parse(startedAt),
+    0,
+  )

@@ -1,5 +1,5 @@
 import * as t from 'io-ts'
-import { list, nullable, struct } from '../codec/combinators.js'
+import { list, nullable, struct, withDefault } from '../codec/combinators.js'
 import { PositiveCount } from '../codec/scalars.js'
 import { ProgramInfo } from './agent.js'
 import { Uncommitted } from './task.js'
@@ -12,6 +12,8 @@ export const ServerInfo = struct({
   recentRepos: list(t.string),
   maxAgents: PositiveCount,
   programs: list(ProgramInfo),
+  /** Whether `gh` is installed. */
+  opensPullRequests: withDefault(t.boolean, false),
 })
 export type ServerInfo = t.TypeOf<typeof ServerInfo>
 
@@ -19,6 +21,8 @@ export const RepoInfo = struct({
   path: t.string,
   branch: nullable(t.string),
   hasCommits: t.boolean,
+  /** Local branches, latest commit first, without Baton's own. */
+  branches: withDefault(list(t.string), []),
   uncommitted: Uncommitted,
   trusted: t.boolean,
   /** Whether it has files that count only once it is trusted. */

@@ -20,6 +20,8 @@ export type Uncommitted = t.TypeOf<typeof Uncommitted>
 export const Base = struct({ branch: nullable(t.string), commit: t.string, leftOut: Uncommitted })
 export type Base = t.TypeOf<typeof Base>
 
+export const ForkOrigin = struct({ taskId: t.string, handoffIndex: Count })
+
 const summaryFields = {
   id: t.string,
   description: t.string,
@@ -28,7 +30,7 @@ const summaryFields = {
   attachments: list(Attachment),
   branch: nullable(t.string),
   worktree: nullable(t.string),
-  forkedFrom: nullable(struct({ taskId: t.string, handoffIndex: Count })),
+  forkedFrom: nullable(ForkOrigin),
   usage: withDefault(Usage, unknownUsage),
   createdAt: Timestamp,
   updatedAt: Timestamp,
@@ -60,6 +62,11 @@ const summaryFields = {
     [],
   ),
   permissions: withDefault(list(Permission), []),
+  /** True while the repository's `setup` command runs. */
+  settingUp: withDefault(t.boolean, false),
+  /** The latest merge, and the latest push. */
+  merged: nullable(struct({ branch: t.string, commit: t.string, at: Timestamp })),
+  pushed: nullable(struct({ remote: t.string, commit: t.string, pullRequest: nullable(t.string) })),
   /** The user's messages that no agent has been given yet. */
   queuedMessages: withDefault(list(t.string), []),
 }

@@ -33,6 +33,7 @@ export const readSummary = (db: Database, taskId: string): TaskSummary | null =>
 export const listTasks = (db: Database, query: TaskQuery): Page<TaskSummary> => {
   const conditions = [
     'position < @before',
+    query.idPrefix && 'task_id >= @prefix AND task_id < @prefix || char(1114111)',
     query.lane && 'lane = @lane',
     query.statuses && 'status IN (SELECT value FROM json_each(@statuses))',
     query.words?.length &&
@@ -44,6 +45,7 @@ export const listTasks = (db: Database, query: TaskQuery): Page<TaskSummary> => 
   const values = {
     before: Number(query.cursor ?? Number.MAX_SAFE_INTEGER),
     lane: query.lane,
+    prefix: query.idPrefix,
     statuses: JSON.stringify(query.statuses),
     words: JSON.stringify(query.words?.map(fold)),
     limit: query.limit + 1,

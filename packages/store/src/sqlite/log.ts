@@ -1,7 +1,7 @@
 import type { Page, PhaseEvent } from '@baton/shared'
 import { Fact, limits, nullable, type Entry } from '@baton/shared/internal'
 import * as t from 'io-ts'
-import type { ActivityQuery, LogQuery, LogRow, NewActivity } from '../store.js'
+import type { ActivityQuery, Commit, LogQuery, LogRow, NewActivity } from '../store.js'
 import { storedJson, type Database } from './database.js'
 
 /** A page ends early past this size, since one row alone can hold 16 MiB. */
@@ -109,6 +109,19 @@ export const insertActivity = (db: Database, event: NewActivity): void => {
     event.raw ?? null,
   )
 }
+
+export const copyActivity = (
+  db: Database,
+  to: string,
+  from: NonNullable<Commit['inherits']>,
+): void =>
+  void db.run(
+    `INSERT INTO log (task_id, kind, at, handoff_index, phase_index, body, raw)
+     SELECT @to, kind, at, handoff_index, phase_index, body, raw FROM log
+     WHERE kind = 'activity' AND task_id = @taskId AND at <= @until AND handoff_index IS NOT @except
+     ORDER BY position`,
+    { to, ...from },
+  )
 
 export const readActivity = (
   db: Database,

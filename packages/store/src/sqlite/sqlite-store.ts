@@ -12,11 +12,9 @@ const Value = t.type({ value: t.string })
 const Request = t.type({ fingerprint: t.string, taskId: t.string })
 
 /** Keeps the side tables in step with a fact. */
-const project = (db: Database, { summary: { id }, bytes }: Commit, fact: Fact): void => {
+const project = (db: Database, { summary: { id } }: Commit, fact: Fact): void => {
   if (fact.type === 'TaskCreated' || fact.type === 'TaskDescribed')
     board.putSearchText(db, id, fact.description)
-  if (fact.type === 'AttachmentAdded')
-    db.run('INSERT INTO attachments VALUES (?, ?, ?)', id, fact.attachment.filename, bytes)
   if (fact.type === 'AttachmentRemoved')
     db.run('DELETE FROM attachments WHERE task_id = ? AND filename = ?', id, fact.filename)
 }
@@ -30,6 +28,9 @@ const append = (db: Database, commit: Commit): 'appended' | 'conflict' => {
     position = log.insertFact(db, summary.id, entry)
     project(db, commit, entry.fact)
   }
+  for (const [filename, bytes] of commit.attachments ?? [])
+    db.run('INSERT INTO attachments VALUES (?, ?, ?)', summary.id, filename, bytes)
+  if (commit.inherits) log.copyActivity(db, summary.id, commit.inherits)
   for (const event of commit.activity ?? []) log.insertActivity(db, event)
   if (first) board.putSummary(db, summary, position)
   if (request)

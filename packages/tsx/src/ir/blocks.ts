@@ -22,6 +22,7 @@ const reference = <A extends { readonly kind: string }>(
 const Task = reference<TaskRef>('task', 'defineTask')
 const Worker = reference<WorkerRef>('worker', 'defineWorker')
 const Team = reference<TeamRef>('team', 'defineTeam')
+const flag = withDefault(t.boolean, false)
 const optional = nullable(t.string)
 
 const promptOf = (element: Tag): string => {
@@ -84,9 +85,9 @@ const teamOf = (element: Tag): Block => {
 }
 
 const pipelineOf = (element: Tag): Block => {
-  const { title, autoChain } = propsOf(
+  const { title, autoChain, parallel } = propsOf(
     element,
-    struct({ title: optional, autoChain: withDefault(t.boolean, false) }),
+    struct({ title: optional, autoChain: flag, parallel: flag }),
   )
   const tasks = only(element, 'TaskDef')
     .map(taskOf)
@@ -94,7 +95,7 @@ const pipelineOf = (element: Tag): Block => {
       const before = autoChain ? all[at - 1]?.task : undefined
       return before ? { ...node, blockedBy: [...new Set([...node.blockedBy, before])] } : node
     })
-  return { type: 'pipeline', title, tasks }
+  return { type: 'pipeline', title, parallel, tasks }
 }
 
 const Shutdown = struct({
@@ -126,7 +127,7 @@ const workflowOf = (element: Tag): Block => {
     type: 'workflow',
     name,
     team,
-    ...propsOf(element, struct({ description: optional })),
+    ...propsOf(element, struct({ description: optional, parallel: flag })),
     children,
     source: element.source,
   }

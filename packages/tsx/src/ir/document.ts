@@ -1,5 +1,5 @@
 // The whole document as the IR, and the checks that look across it.
-import { list, nullable, refine, struct, Text } from '@baton/shared/internal'
+import { list, nullable, refine, struct, Text, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { TaskRef, WorkerRef } from '../references.js'
 import { blocksOf } from './blocks.js'
@@ -11,6 +11,7 @@ const isPlainName = (name: string): boolean => !/^\.\.?$|[/\\\p{Cc}]/u.test(name
 const Head = struct({
   name: refine(Text, 'a plain file name', isPlainName),
   description: Text,
+  parallel: withDefault(t.boolean, false),
   argumentHint: nullable(t.string),
   allowedTools: nullable(t.union([t.string, list(t.string)])),
   folder: nullable(

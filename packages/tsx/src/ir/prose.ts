@@ -1,4 +1,5 @@
 // HTML elements as Markdown. Text is the author's own Markdown, and is not escaped.
+import { fenced, longerRun } from '@baton/shared/internal'
 import { fault, isBlank, type Tag, type Tree } from './tree.js'
 import type { Prose } from './types.js'
 
@@ -10,14 +11,6 @@ const plain = (trees: readonly Tree[]): string =>
   trees
     .map((it) => (typeof it === 'string' ? it : it.tag === 'br' ? '\n' : plain(it.children)))
     .join('')
-
-const longerRun = (text: string, least: number): string =>
-  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least))
-
-export const fenced = (language: string, code: string): string => {
-  const fence = longerRun(code, 3)
-  return `${fence}${language}\n${code}\n${fence}`
-}
 
 export const quoted = (text: string): string =>
   text

@@ -50,6 +50,7 @@ export type WorkflowNode = Of<
     name: string
     team: TeamRef
     description: string | null
+    parallel: boolean
     children: readonly Block[]
     source?: Source
   }
@@ -70,7 +71,7 @@ export type Block =
         source?: Source
       }
     >
-  | Of<'pipeline', { title: string | null; tasks: readonly TaskNode[] }>
+  | Of<'pipeline', { title: string | null; parallel: boolean; tasks: readonly TaskNode[] }>
 
 export interface CommandHead {
   readonly name: string
@@ -78,6 +79,7 @@ export interface CommandHead {
   readonly argumentHint: string | null
   readonly allowedTools: string | readonly string[] | null
   readonly folder: string | null
+  readonly parallel: boolean
 }
 
 export interface Document {

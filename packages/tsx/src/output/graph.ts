@@ -8,6 +8,7 @@ import {
 } from '@baton/workflow'
 import { oneLine } from '../ir/prose.js'
 import {
+  flatten,
   scopesOf,
   type Block,
   type Document,
@@ -37,6 +38,7 @@ const builtInFor = new Map([
 ])
 
 interface Job {
+  readonly block: Block
   readonly id: string
   readonly title: string
   readonly worker: WorkerRef | null
@@ -55,6 +57,7 @@ const taskJob = (
     `task-${all.findIndex((it) => it.task === task) + 1}`
   const member = members.find(({ worker }) => worker === node.owner)
   return {
+    block: node,
     id: idOf(node.task),
     title: node.task.subject,
     worker: node.owner,
@@ -126,6 +129,7 @@ export const toWorkflow = (
     ...ofType(scope, 'teammate')
       .filter(({ worker }) => !tasks.some(({ owner }) => owner === worker))
       .map((it) => ({
+        block: it,
         id: `teammate-${members.indexOf(it) + 1}`,
         title: it.worker.name,
         worker: it.worker,
@@ -168,6 +172,9 @@ export const toWorkflow = (
     among.filter(({ id }) => !among.some(({ blockers }) => blockers.some((it) => it.id === id)))
   const into = (to: string, from: readonly { id: string }[]): { from: string; to: string }[] =>
     (from.length > 0 ? from : [{ id: START }]).map(({ id }) => ({ from: id, to }))
+  const apart = flatten(
+    flatten(blocks).filter((it) => command?.parallel || ('parallel' in it && it.parallel)),
+  )
   const [only, ...others] = ofType(blocks, 'workflow')
 
   return defineWorkflow<State>({
@@ -176,6 +183,7 @@ export const toWorkflow = (
     initialState: { outputs: {} },
     reducers: { outputs: (all, more) => ({ ...all, ...more }) },
     roles: Object.fromEntries(roles),
+    parallel: jobs.filter(({ block }) => apart.includes(block)).map(({ id }) => id),
     nodes: [
       toolNode({ id: START, execute: () => undefined }),
       ...jobs.map((job) => jobNode(job, roleOf(job.worker))),

@@ -1,5 +1,6 @@
 import { stringify } from 'yaml'
-import { fenced, heading, quoted } from '../ir/prose.js'
+import { fenced } from '@baton/shared/internal'
+import { heading, quoted } from '../ir/prose.js'
 import type { Block, CommandHead, Document, ShutdownNode } from '../ir/types.js'
 import { targets, type Target, type TargetName } from './targets.js'
 import { chart, table, taskCalls } from './tasks.js'

@@ -1,4 +1,5 @@
-import { fenced, oneLine } from '../ir/prose.js'
+import { fenced } from '@baton/shared/internal'
+import { oneLine } from '../ir/prose.js'
 import type { TaskNode } from '../ir/types.js'
 import { call, maybe, string } from './javascript.js'
 import type { Target } from './targets.js'

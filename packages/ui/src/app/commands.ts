@@ -33,6 +33,11 @@ export type Cmd =
   | { readonly type: 'Focus'; readonly id: string }
   | { readonly type: 'Upload'; readonly taskId: string; readonly uploads: readonly Upload[] }
   | { readonly type: 'Download'; readonly taskId: string; readonly filename: string }
+  | { readonly type: 'SaveFile'; readonly filename: string; readonly text: string }
+  | { readonly type: 'Import'; readonly file: Blob }
+  // The browser's own storage, which outlasts a reload. An empty text forgets the key.
+  | { readonly type: 'Remember'; readonly key: string; readonly text: string }
+  | { readonly type: 'Recall'; readonly key: string }
   | { readonly type: 'Announce'; readonly text: string }
   | { readonly type: 'SetNotifying'; readonly notifying: boolean }
   | {
@@ -48,6 +53,8 @@ export type News =
   // The event stream is open, so anything loaded from now on misses no change.
   | { readonly type: 'Connected' }
   | { readonly type: 'Streamed'; readonly event: KnownStreamEvent }
+  | { readonly type: 'Ticked'; readonly nowMs: number }
+  | { readonly type: 'Recalled'; readonly key: string; readonly text: string }
   | { readonly type: 'Uploaded'; readonly taskId: string; readonly failures: readonly string[] }
 
 export type Update<Model> = readonly [Model, readonly Cmd[]]

@@ -6,6 +6,8 @@ import type { Remote } from './remote.js'
 import type * as Agents from '../pages/agents/model.js'
 import type * as Chat from '../pages/chat/model.js'
 import type * as Workflows from '../pages/workflows/update.js'
+import type * as Changes from '../pages/changes/model.js'
+import type * as Compare from '../pages/compare/update.js'
 
 export type Page =
   | { readonly type: 'board'; readonly model: Board.Model }
@@ -14,6 +16,8 @@ export type Page =
   | { readonly type: 'agents'; readonly model: Agents.Model }
   | { readonly type: 'chat'; readonly model: Chat.Model }
   | { readonly type: 'workflows'; readonly model: Workflows.Model }
+  | { readonly type: 'changes'; readonly model: Changes.Model }
+  | { readonly type: 'compare'; readonly model: Compare.Model }
   | { readonly type: 'missing' }
 
 /** What every page's view may read. */

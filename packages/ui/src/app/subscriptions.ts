@@ -13,7 +13,7 @@ export interface Stream {
 }
 
 const taskOf = (page: Page): LiveTask | null =>
-  page.type === 'task' || page.type === 'chat' ? page.model : null
+  'model' in page && 'early' in page.model ? page.model : null
 
 /** Of the hidden tabs only the lookout holds a stream: browsers allow six connections to a host. */
 export const streamOf = ({

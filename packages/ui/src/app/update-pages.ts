@@ -8,6 +8,8 @@ import type { Model, Page } from './model.js'
 import { addressOf } from './route.js'
 import * as Chat from '../pages/chat/update.js'
 import * as Workflows from '../pages/workflows/update.js'
+import * as Changes from '../pages/changes/update.js'
+import * as Compare from '../pages/compare/update.js'
 
 const PAGES_KEPT = 10
 
@@ -26,6 +28,10 @@ export const pageAt = (path: string): Page => {
       return { type: 'chat', model: Chat.init(address.id) }
     case 'workflows':
       return { type: 'workflows', model: Workflows.init }
+    case 'changes':
+      return { type: 'changes', model: Changes.init(address.id, address.handoffIndex) }
+    case 'compare':
+      return { type: 'compare', model: Compare.init(address.id) }
     case 'missing':
       return { type: 'missing' }
   }
@@ -44,6 +50,10 @@ const draftsOf = (page: Page): Page => {
       return { ...page, model: Task.draftsOf(page.model) }
     case 'chat':
       return { ...page, model: Chat.draftsOf(page.model) }
+    case 'changes':
+      return { ...page, model: Changes.draftsOf(page.model) }
+    case 'compare':
+      return { ...page, model: Compare.init(page.model.id) }
     case 'workflows':
     case 'missing':
       return page
@@ -77,6 +87,10 @@ const onPage = (page: Page, msg: ForPage): Update<Page> => {
     return lift(page, Chat.update(page.model, msg.msg))
   if (page.type === 'workflows' && (msg.type === 'Workflows' || msg.type === 'News'))
     return lift(page, Workflows.update(page.model, msg.msg))
+  if (page.type === 'changes' && (msg.type === 'Changes' || msg.type === 'News'))
+    return lift(page, Changes.update(page.model, msg.msg))
+  if (page.type === 'compare' && (msg.type === 'Compare' || msg.type === 'News'))
+    return lift(page, Compare.update(page.model, msg.msg))
   return [page, []]
 }
 

@@ -53,7 +53,7 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
       return [{ ...model, visible: msg.visible, endedUnseen: new Set() }, []]
     case 'Ticked':
       return model.visible && model.connection === 'open'
-        ? toPage({ ...model, nowMs: msg.nowMs }, { type: 'Agents', msg })
+        ? toPage({ ...model, nowMs: msg.nowMs }, { type: 'News', msg })
         : [{ ...model, nowMs: msg.nowMs }, []]
     case 'BecameLookout':
       return [{ ...model, isLookout: true }, []]
@@ -87,6 +87,8 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
         { ...model, announcement: msg.failures.join(' ') || model.announcement },
         { type: 'News', msg },
       )
+    case 'Recalled':
+      return toPage(model, { type: 'News', msg })
     default:
       return toPage(model, msg)
   }

@@ -11,6 +11,8 @@ import { valueOf } from './remote.js'
 import { agentsView } from '../pages/agents/view.js'
 import { chatView } from '../pages/chat/view.js'
 import { workflowsView } from '../pages/workflows/view.js'
+import { changesView } from '../pages/changes/view.js'
+import { compareView } from '../pages/compare/view.js'
 
 const pageView = (model: Model, send: Send<Msg>): TemplateResult => {
   const { page } = model
@@ -27,6 +29,10 @@ const pageView = (model: Model, send: Send<Msg>): TemplateResult => {
       return chatView(page.model, model, (msg) => send({ type: 'Chat', msg }))
     case 'workflows':
       return workflowsView(page.model, model, (msg) => send({ type: 'Workflows', msg }))
+    case 'changes':
+      return changesView(page.model, model, (msg) => send({ type: 'Changes', msg }))
+    case 'compare':
+      return compareView(page.model, (msg) => send({ type: 'Compare', msg }))
     case 'missing':
       return html`<div class="narrow">
         <h1>There is no such page</h1>

@@ -98,7 +98,10 @@ export const runPage = (root: HTMLElement): void => {
   document.addEventListener('visibilitychange', () =>
     send({ type: 'VisibilityChanged', visible: isVisible() }),
   )
-  addEventListener('storage', () => send({ type: 'NotifyingChanged', notifying: isNotifying() }))
+  addEventListener('storage', ({ key, newValue }) => {
+    send({ type: 'NotifyingChanged', notifying: isNotifying() })
+    if (key) send({ type: 'Recalled', key, text: newValue ?? '' })
+  })
   whenLookout(() => send({ type: 'BecameLookout' }))
   setInterval(() => send({ type: 'Ticked', nowMs: Date.now() }), TICK_MS)
   signInFromAddress()

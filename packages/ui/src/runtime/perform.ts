@@ -1,9 +1,10 @@
-import type { Client } from '@baton/shared'
-import { limits, mebibytes, messageOf } from '@baton/shared/internal'
+import { TaskExport, type Client } from '@baton/shared'
+import { decodeJson, limits, mebibytes, messageOf } from '@baton/shared/internal'
 import type { Call, Cmd, Reply, RouteName, Upload } from '../app/commands.js'
 import type { Msg, Send } from '../app/messages.js'
 import { saveToken } from './token.js'
 import { notify, setNotifying } from './notifications.js'
+import { taskPath } from '../app/route.js'
 
 const COPIED_MS = 1500
 
@@ -30,12 +31,25 @@ const upload = async (
   return result._tag === 'Left' ? result.left.detail : null
 }
 
+const save = (filename: string, content: BlobPart): void => {
+  const href = URL.createObjectURL(new Blob([content]))
+  Object.assign(document.createElement('a'), { href, download: filename }).click()
+  URL.revokeObjectURL(href)
+}
+
 const download = async (client: Client, id: string, filename: string): Promise<void> => {
   const result = await client.call('getAttachment', { params: { id, filename } })
   if (result._tag === 'Left') throw new Error(result.left.detail)
-  const href = URL.createObjectURL(new Blob([result.right]))
-  Object.assign(document.createElement('a'), { href, download: filename }).click()
-  URL.revokeObjectURL(href)
+  save(filename, result.right)
+}
+
+/** Gives the new task's id. */
+const importFile = async (client: Client, file: Blob): Promise<string> => {
+  const body = decodeJson(TaskExport, await file.text(), 'the file')
+  if (body._tag === 'Left') throw new Error(`the file is not a whole export: ${body.left}`)
+  const result = await client.call('importTask', { body: body.right })
+  if (result._tag === 'Left') throw new Error(result.left.detail)
+  return result.right.id
 }
 
 let copiedTimer: ReturnType<typeof setTimeout> | undefined
@@ -51,6 +65,8 @@ export const perform = async (client: Client, cmd: Cmd, send: Send<Msg>): Promis
     case 'SaveToken':
       return saveToken(cmd.token)
     case 'Focus':
+      // An element that draws itself does so just after the page has.
+      await Promise.resolve()
       return document.getElementById(cmd.id)?.focus()
     case 'Announce':
       return send({ type: 'Announced', text: cmd.text })
@@ -71,6 +87,18 @@ export const perform = async (client: Client, cmd: Cmd, send: Send<Msg>): Promis
       return send({ type: 'Copied', key: cmd.key })
     case 'Download':
       return download(client, cmd.taskId, cmd.filename)
+    case 'SaveFile':
+      return save(cmd.filename, cmd.text)
+    case 'Import':
+      return perform(
+        client,
+        { type: 'Navigate', path: taskPath(await importFile(client, cmd.file)) },
+        send,
+      )
+    case 'Remember':
+      return cmd.text ? localStorage.setItem(cmd.key, cmd.text) : localStorage.removeItem(cmd.key)
+    case 'Recall':
+      return send({ type: 'Recalled', key: cmd.key, text: localStorage.getItem(cmd.key) ?? '' })
     case 'Upload': {
       const failures: string[] = []
       for (const item of cmd.uploads) {

@@ -19,14 +19,14 @@ export const pasted =
     take([...data.files])
   }
 
-export const filePicker = (take: Take, busy = false): TemplateResult => {
+export const filePicker = (take: Take, busy = false, label = 'Attach files'): TemplateResult => {
   const chosen = ({ target }: Event): void => {
     if (!(target instanceof HTMLInputElement)) return
     take([...(target.files ?? [])])
     target.value = ''
   }
   return html`<label class="button quiet"
-    >${icon(busy ? 'spinner' : 'clip')} Attach files
+    >${icon(busy ? 'spinner' : 'clip')} ${label}
     <input class="visually-hidden" type="file" multiple @change=${chosen}
   /></label>`
 }

@@ -29,7 +29,8 @@ export const statusWord = (type: string, reason?: string): string =>
   (waits[reason ?? ''] ?? Object.entries(looks).find(([name]) => name === type)?.[1])?.[0] ?? type
 
 /** Whether all that the task waits for is a free place to run in. */
-export const isQueued = ({ status, openHandoffs }: TaskSummary): boolean =>
+export const isQueued = ({ status, openHandoffs, settingUp }: TaskSummary): boolean =>
+  !settingUp &&
   (status.type === 'active' || status.type === 'planning') &&
   openHandoffs.some(({ state }) => state === 'queued') &&
   !openHandoffs.some(({ state }) => state === 'running')
@@ -37,6 +38,10 @@ export const isQueued = ({ status, openHandoffs }: TaskSummary): boolean =>
 export const statusBadge = (task: TaskSummary): TemplateResult => {
   const { status } = task
   const look = (status.type === 'waiting' ? waits[status.reason] : null) ?? looks[status.type]
-  const [word, name, tone]: Look = isQueued(task) ? ['Queued', 'clock', 'neutral'] : look
+  const [word, name, tone]: Look = task.settingUp
+    ? ['Setting up', 'spinner', 'working']
+    : isQueued(task)
+      ? ['Queued', 'clock', 'neutral']
+      : look
   return html`<span class="badge ${tone}" data-status=${status.type}>${icon(name)} ${word}</span>`
 }

@@ -1,6 +1,6 @@
 import { plural } from '@baton/shared/internal'
-import type { Awaitable, NodeBasics, NodeContext, NodeDefinition } from '../types.js'
-import { node } from './basics.js'
+import type { Awaitable, NodeBasics, NodeContext, NodeDefinition, ParallelJob } from '../types.js'
+import { node, valueFrom, type From } from './basics.js'
 import type { OutputMapper } from './simple.js'
 
 export interface TaskItem {
@@ -14,6 +14,8 @@ export interface TaskLoopOptions<S, I extends TaskItem, A> extends NodeBasics {
   readonly items: (context: NodeContext<S>) => readonly I[]
   /** Its JSON result is committed, so a finished item is never done again. */
   readonly run: (item: I, context: NodeContext<S>) => Awaitable<A>
+  /** Runs the items that nothing blocks at once, each in a worktree of its own. */
+  readonly parallel?: From<S, boolean>
   readonly outputMapper?: OutputMapper<S, readonly { readonly item: I; readonly result: A }[]>
 }
 
@@ -40,27 +42,56 @@ export const inBlockedOrder = <I extends TaskItem>(items: readonly I[]): readonl
   return [...done.values()]
 }
 
-/** Works through items one at a time, and keeps the page's to-do list current. */
+/** Each wave holds the items whose blockers are all in earlier ones. */
+const inWaves = <I extends TaskItem>(ordered: readonly I[]): readonly (readonly I[])[] => {
+  const waves: I[][] = []
+  const waveOf = new Map<string, number>()
+  for (const item of ordered) {
+    const at = Math.max(0, ...(item.blockedBy ?? []).map((id) => (waveOf.get(id) ?? 0) + 1))
+    waveOf.set(item.id, at)
+    waves[at] = [...(waves[at] ?? []), item]
+  }
+  return waves
+}
+
+/** Works through items, and keeps the page's to-do list current. */
 export const taskLoopNode = <S, I extends TaskItem, A>(
   options: TaskLoopOptions<S, I, A>,
 ): NodeDefinition<S> =>
   node('task_loop', options, async (context) => {
-    const items = inBlockedOrder(options.items(context))
-    const show = (current: number, content: string): void => {
-      const stateAt = (at: number): string =>
-        at < current ? 'done' : at === current ? 'active' : 'pending'
-      const todos = items.map(({ id, title = id }, at) => ({ title, state: stateAt(at) }))
+    const ordered = inBlockedOrder(options.items(context))
+    const waves = valueFrom(options.parallel ?? false, context)
+      ? inWaves(ordered)
+      : ordered.map((item) => [item])
+    const items = waves.flat()
+    const states = new Map<I, 'active' | 'done'>()
+    const show = (content: string): void => {
+      const todos = items.map((item) => ({
+        title: item.title ?? item.id,
+        state: states.get(item) ?? 'pending',
+      }))
       context.emit({ type: 'progress', content, metadata: { todos } })
     }
-    const results: { item: I; result: A }[] = []
-    for (const [at, item] of items.entries()) {
-      const result = await context.once(item.id, (inner) => {
-        show(at, `Task ${at + 1} of ${items.length}: ${item.title ?? item.id}`)
+    const jobFor = (item: I): ParallelJob<S, A> => ({
+      key: item.id,
+      title: item.title,
+      work: (inner) => {
+        states.set(item, 'active')
+        show(`Task ${items.indexOf(item) + 1} of ${items.length}: ${item.title ?? item.id}`)
         return options.run(item, inner)
-      })
-      results.push({ item, result })
+      },
+    })
+    const results: { item: I; result: A }[] = []
+    for (const wave of waves) {
+      const jobs = wave.map(jobFor)
+      const values = await (jobs.length > 1
+        ? context.inParallel(jobs)
+        : Promise.all(jobs.map(({ key, work }) => context.once(key, work))))
+      for (const [at, result] of values.entries())
+        results.push(...wave.slice(at, at + 1).map((item) => ({ item, result })))
+      for (const item of wave) states.set(item, 'done')
     }
     const message = `Completed ${plural(items.length, 'task')}.`
-    show(items.length, message)
+    show(message)
     return { message, ...(await options.outputMapper?.(results, context)) }
   })

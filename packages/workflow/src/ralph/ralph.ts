@@ -32,6 +32,7 @@ const taskLoop: NodeDefinition<State> = taskLoopNode({
   phaseName: 'Implementation',
   phaseIcon: '🔨',
   items: ({ state }) => state.items,
+  parallel: ({ config }) => config?.parallel === true,
   run: async (item, { runAgent, prompt, state }) => {
     const { report, changedFiles } = await runAgent({
       agent: 'developer',
@@ -137,6 +138,7 @@ export default defineWorkflow<State>({
     check: null,
     verdict: 'fine',
   },
+  resolver: 'developer',
   reducers: { done: (earlier, more) => [...earlier, ...more] },
   nodes: [taskDecomposition, taskLoop, check, review, askUser, complete],
   edges: [

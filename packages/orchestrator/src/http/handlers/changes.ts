@@ -1,17 +1,19 @@
 import { randomUUID } from 'node:crypto'
 import type { Agent, Task } from '@baton/shared'
-import { defaultAgentName, toTask, type TaskState } from '@baton/shared/internal'
+import { defaultAgentName, isBusy, toTask, type TaskState } from '@baton/shared/internal'
 import type { KeyedRequest } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse, type UserCommand } from '../../core/command.js'
 import { allowed, fitsPrompt, given, unless } from '../../core/guards.js'
 import { recipientName } from '../../core/starting.js'
 import type { Services } from '../../runtime/services.js'
-import { awaitChange, type Outcome } from '../../runtime/tasks.js'
+import { andThen, awaitChange, type Outcome } from '../../runtime/tasks.js'
 import { attachmentPath, faultOfFilename } from '../../workspace/attachments.js'
-import { andThen, type Handlers, type ServerFacts } from '../handler.js'
+import type { Handlers, ServerFacts } from '../handler.js'
 import { repoAt } from './repos.js'
 import { prepareRun } from '../../workflows/prepare-run.js'
+import { release } from '../../review/clean.js'
+import { branchIn, tipOf } from '../../workspace/git.js'
 
 /** Longer than it takes to interrupt, terminate and kill a program. */
 const STOP_WAIT_MS = 15_000
@@ -47,9 +49,9 @@ export const changeHandlers = (services: Services, server: ServerFacts): Pick<Ha
   const run = async (
     { params, request }: Target,
     command: UserCommand,
-    bytes?: Uint8Array,
+    attachments?: ReadonlyMap<string, Uint8Array>,
   ): Promise<Outcome<Task>> =>
-    E.map(toTask)(await tasks.execute(params.id, command, { request, bytes }))
+    E.map(toTask)(await tasks.execute(params.id, command, { request, attachments }))
 
   /** For a command that needs agents from the task's repository. */
   const runWith = (
@@ -88,12 +90,21 @@ export const changeHandlers = (services: Services, server: ServerFacts): Pick<Ha
 
   return {
     createTask: async ({
-      body: { description, repo: asked, agentName, isChat = false },
+      body: { description, repo: asked, baseBranch = null, agentName, isChat = false },
       request,
     }) =>
       andThen(fitsPrompt('description', description), () =>
         andThen(asked ? repoAt(asked) : E.right(server.repo), async (found) => {
           const repo = found ?? (await workspace.scratchRepo())
+          if (
+            baseBranch &&
+            !(await tipOf(repo, baseBranch)) &&
+            baseBranch !== (await branchIn(repo))
+          )
+            return refuse(
+              'unusable',
+              `baseBranch must be a local branch, and ${repo} has none named "${baseBranch}".`,
+            )
           return andThen(
             agentName ? agents.resolve(repo, agentName) : E.right(null),
             async (agent) => {
@@ -104,6 +115,7 @@ export const changeHandlers = (services: Services, server: ServerFacts): Pick<Ha
                 repo,
                 budget,
                 isChat,
+                baseBranch,
                 defaultAgent: agent?.name ?? null,
               }
               return E.right(
@@ -117,12 +129,13 @@ export const changeHandlers = (services: Services, server: ServerFacts): Pick<Ha
       afterStopping(id).then(() =>
         tasks.remove(id, (state) => {
           const busy = unless(
-            isStopping(state) ? 'The task is still stopping. Try again in a moment.' : null,
+            isBusy(state) ? 'The task is still stopping. Try again in a moment.' : null,
           )
           return andThen(
             given([allowed(state, 'delete'), busy], () => E.right(null)),
             async () => {
-              return E.right({ id, ...(await workspace.release(state)) })
+              const { keptRef, detail } = await release(services, state)
+              return E.right({ id, keptRef, detail })
             },
           )
         }),
@@ -202,7 +215,7 @@ export const changeHandlers = (services: Services, server: ServerFacts): Pick<Ha
       const attachment = { filename, size: call.body.length, path: attachmentPath(filename) }
       return fault
         ? refuse('malformed', fault)
-        : run(call, { type: 'Attach', attachment }, call.body)
+        : run(call, { type: 'Attach', attachment }, new Map([[filename, call.body]]))
     },
     deleteAttachment: (call) => run(call, { type: 'Detach', filename: call.params.filename }),
   }

@@ -4,8 +4,8 @@ import type { Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse } from '../../core/command.js'
 import type { Services } from '../../runtime/services.js'
-import { noSuchTask, type Outcome } from '../../runtime/tasks.js'
-import { andThen, DEFAULT_PAGE_ITEMS, type Handlers } from '../handler.js'
+import { andThen, noSuchTask, type Outcome } from '../../runtime/tasks.js'
+import { DEFAULT_PAGE_ITEMS, type Handlers } from '../handler.js'
 import { phaseData } from '../../workflows/phase-data.js'
 
 const FACTS_AT_ONCE = 500
@@ -33,10 +33,19 @@ export const readHandlers = ({ store, tasks }: Services): Pick<Handlers, Names> 
   const ofTask = async <A>(id: string, read: () => Promise<A>): Promise<Outcome<A>> =>
     (await store.readSummary(id)) ? E.right(await read()) : noSuchTask(id)
   return {
-    listTasks: async ({ query: { cursor, limit = DEFAULT_PAGE_ITEMS, lane, status, q } }) => {
+    listTasks: async ({
+      query: { cursor, limit = DEFAULT_PAGE_ITEMS, lane, status, q, idPrefix },
+    }) => {
       const words = q?.split(/\s+/).filter(Boolean)
       return E.right(
-        await store.listTasks({ cursor, limit, lane, statuses: status?.split(','), words }),
+        await store.listTasks({
+          cursor,
+          limit,
+          lane,
+          statuses: status?.split(','),
+          words,
+          idPrefix,
+        }),
       )
     },
     getTask: async ({ params }) => E.map(toTask)(await tasks.read(params.id)),

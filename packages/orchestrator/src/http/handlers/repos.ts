@@ -1,13 +1,18 @@
 import { dirname } from 'node:path'
-import { findPrograms } from '@baton/agents'
+import { findOnPath, findPrograms } from '@baton/agents'
 import type { RepoInfo } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse, type Refusal } from '../../core/command.js'
 import type { Services } from '../../runtime/services.js'
-import type { Outcome } from '../../runtime/tasks.js'
+import { andThen, type Outcome } from '../../runtime/tasks.js'
 import { listFolders } from '../../workspace/folders.js'
-import { findRepository, hasSettings, inspectCheckout } from '../../workspace/repository.js'
-import { andThen, DEFAULT_PAGE_ITEMS, type Handlers, type ServerFacts } from '../handler.js'
+import {
+  branchesOf,
+  findRepository,
+  hasSettings,
+  inspectCheckout,
+} from '../../workspace/repository.js'
+import { DEFAULT_PAGE_ITEMS, type Handlers, type ServerFacts } from '../handler.js'
 
 const RECENT_REPOS = 8
 
@@ -28,6 +33,7 @@ export const repoHandlers = (
       path,
       branch,
       hasCommits,
+      branches: await branchesOf(path),
       uncommitted,
       trusted: await agents.isTrusted(path),
       hasSettings: hasSettings(path),
@@ -48,6 +54,7 @@ export const repoHandlers = (
         recentRepos,
         maxAgents,
         programs: findPrograms(machine.env),
+        opensPullRequests: findOnPath('gh', machine.env) !== null,
       })
     },
     inspectRepo: ({ query }) => andThen(repoAt(query.path), describe),

@@ -4,7 +4,6 @@ import type { AgentField, SettingsDraft } from './model.js'
 
 export type Msg =
   | News
-  | { readonly type: 'Ticked'; readonly nowMs: number }
   | { readonly type: 'ChoseRepo'; readonly repo: string }
   | {
       readonly type:

@@ -74,6 +74,8 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
       const next = valueOf(model.columns[msg.lane])?.next
       return [model, next ? [load(model.search, msg.lane, next)] : []]
     }
+    case 'ChoseExport':
+      return [model, [{ type: 'Import', file: msg.file }]]
     case 'ClickedNewChat':
       return startChat(model)
     case 'Replied':

@@ -14,6 +14,7 @@ import type { Msg } from './messages.js'
 import { lanes, type Model } from './model.js'
 import { failureOf } from '../../app/action.js'
 import { actionButton } from '../../views/action-button.js'
+import { filePicker } from '../../views/files.js'
 
 const CARD_CHARS = 140
 
@@ -44,8 +45,10 @@ const card = (task: TaskSummary, { nowMs }: Context): TemplateResult =>
       <span class="task-title">${clip(firstLine(task.description), CARD_CHARS)}</span>
       ${situation(task) ? html`<span class="muted">${clip(situation(task), CARD_CHARS)}</span>` : nothing}
       <span class="meta">
-        ${statusBadge(task)}
-        <span>${folderName(task.repo)}</span>
+        ${statusBadge(task)} ${task.merged ? html`<span class="badge good">Merged</span>` : nothing}
+        ${task.forkedFrom ? html`<span class="badge">Fork</span>` : nothing}<span
+          >${folderName(task.repo)}</span
+        >
         ${task.usage.costUsd === null ? nothing : html`<span>${cost(task.usage, task.costIncomplete)}</span>`}
         <span class="push">${ago(task.updatedAt, nowMs)}</span>
       </span>
@@ -83,6 +86,7 @@ export const boardView = (model: Model, context: Context, send: Send<Msg>): Temp
         .value=${live(model.search)}
         @input=${typed((text) => send({ type: 'TypedSearch', text }))}
       />
+      ${filePicker((files) => files.forEach((file) => send({ type: 'ChoseExport', file })), false, 'Import')}
       ${actionButton(model, { label: 'New chat', route: 'createTask', onClick: () => send({ type: 'ClickedNewChat' }) })}
     </div>
     ${failure(failureOf(model))}

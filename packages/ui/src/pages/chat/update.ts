@@ -151,6 +151,8 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
       return [{ ...model, needs }, cmds]
     }
     case 'Uploaded':
+    case 'Ticked':
+    case 'Recalled':
       return [model, []]
   }
 }

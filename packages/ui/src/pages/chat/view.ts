@@ -1,5 +1,5 @@
 import type { Conversation, Task } from '@baton/shared'
-import { allows, clip, firstLine, laneOf } from '@baton/shared/internal'
+import { allows, laneOf } from '@baton/shared/internal'
 import { html, nothing, type TemplateResult } from 'lit'
 import { live } from 'lit/directives/live.js'
 import { repeat } from 'lit/directives/repeat.js'
@@ -18,7 +18,7 @@ import {
   typed,
   type View,
 } from '../../views/controls.js'
-import { taskTabs } from '../../views/task-tabs.js'
+import { taskTitle } from '../../views/task-tabs.js'
 import { bubblesOf, type Bubble } from './bubbles.js'
 import type { Msg } from './messages.js'
 import type { Model } from './model.js'
@@ -26,7 +26,6 @@ import { statusOf } from './update.js'
 import { infoBar, pipelineBar } from './view-bars.js'
 import { bubbleView } from './view-bubble.js'
 
-const TITLE_CHARS = 140
 /** Safari ends a composition before its Enter arrives, and marks that key with this code. */
 const COMPOSITION_KEY = 229
 
@@ -154,8 +153,7 @@ const page = (scene: Scene): TemplateResult => {
   const { model, task, conversation, context, send } = scene
   return html`<header class="task-head">
       <div class="page-head">
-        <h1>${clip(firstLine(task.description), TITLE_CHARS)}</h1>
-        ${taskTabs(task.id, 'chat')}
+        ${taskTitle(task, 'Chat')}
         <div class="row">
           ${task.busy && allows(task, 'cancel') ? actionButton(model, { label: 'Stop', route: 'cancelTask', onClick: () => send({ type: 'ClickedStop' }) }) : nothing}
           ${actionButton(model, { label: 'New Conversation', route: 'createTask', onClick: () => send({ type: 'ClickedNewConversation' }) })}

@@ -8,6 +8,8 @@ export interface Model {
   readonly repo: string | null
   /** What the server says of `repo`. Null while that is blank or still being typed. */
   readonly repoInfo: Remote<RepoInfo> | null
+  /** Blank for the branch that is checked out. */
+  readonly baseBranch: string
   /** The folder that the picker shows, when it is open. */
   readonly picker: Remote<Folder> | null
   readonly uploads: readonly Upload[]

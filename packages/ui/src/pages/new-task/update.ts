@@ -9,6 +9,7 @@ export const init: Model = {
   description: '',
   repo: null,
   repoInfo: null,
+  baseBranch: '',
   picker: null,
   uploads: [],
   saving: false,
@@ -58,9 +59,11 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
     case 'TypedDescription':
       return [{ ...model, description: msg.text }, []]
     case 'TypedRepo':
-      return [{ ...model, repo: msg.text, repoInfo: null, failure: null }, []]
+      return [{ ...model, repo: msg.text, repoInfo: null, baseBranch: '', failure: null }, []]
     case 'ChoseRepo':
-      return choose({ ...model, failure: null, picker: null }, msg.path)
+      return choose({ ...model, failure: null, picker: null, baseBranch: '' }, msg.path)
+    case 'ChoseBase':
+      return [{ ...model, baseBranch: msg.text }, []]
     case 'LeftRepoField':
       return choose(model, model.repo ?? '')
     case 'ToggledPicker':
@@ -84,7 +87,11 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
       return [{ ...model, uploads: model.uploads.filter((it) => it.filename !== msg.filename) }, []]
     case 'Submitted': {
       if (model.saving) return [model, []]
-      const body = { description: model.description, repo: model.repo?.trim() || null }
+      const body = {
+        description: model.description,
+        repo: model.repo?.trim() || null,
+        baseBranch: model.baseBranch || null,
+      }
       return [{ ...model, saving: true, failure: null }, [call('createTask', { body })]]
     }
     case 'Replied':
@@ -92,6 +99,8 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
     case 'Uploaded':
       return [model, model.saving ? [{ type: 'Navigate', path: taskPath(msg.taskId) }] : []]
     case 'Streamed':
+    case 'Ticked':
+    case 'Recalled':
       return [model, []]
   }
 }

@@ -5,7 +5,15 @@ import type { Send } from '../../app/messages.js'
 import type { Context } from '../../app/model.js'
 import { valueOf } from '../../app/remote.js'
 import { leftOutNotice } from '../../views/checkout.js'
-import { failure, remoteView, submitted, textArea, typed, type View } from '../../views/controls.js'
+import {
+  failure,
+  remoteView,
+  select,
+  submitted,
+  textArea,
+  typed,
+  type View,
+} from '../../views/controls.js'
 import { fileChip, filePicker, pasted } from '../../views/files.js'
 import { icon } from '../../views/icons.js'
 import type { Msg } from './messages.js'
@@ -44,22 +52,40 @@ const folderList = ({ path, parent, folders }: Folder, send: Send<Msg>): Templat
     </ul>
   </div>`
 
-const repoFacts = (info: RepoInfo): TemplateResult =>
+const baseChoice = ({ repoInfo, baseBranch }: Model, send: Send<Msg>): View => {
+  const info = repoInfo && valueOf(repoInfo)
+  const others = info?.branches.filter((name) => name !== info.branch) ?? []
+  return others.length === 0
+    ? nothing
+    : select(
+        {
+          label: 'Base branch',
+          value: baseBranch,
+          onInput: (text) => send({ type: 'ChoseBase', text }),
+        },
+        [
+          { value: '', text: `${info?.branch ?? 'The commit'} (checked out)` },
+          ...others.map((name) => ({ value: name, text: name })),
+        ],
+      )
+}
+
+const repoFacts = (info: RepoInfo, baseBranch: string): TemplateResult =>
   html`<p class="hint">
       ${icon('branch')}
       ${
         info.hasCommits
-          ? `The task gets its own branch and worktree, from ${info.branch ?? 'the current commit'}.`
+          ? `The task gets its own branch and worktree, from ${baseBranch || (info.branch ?? 'the current commit')}.`
           : 'This repository has no commit yet, so the task begins with no files.'
       }
     </p>
-    ${leftOutNotice(info.uncommitted, false)}`
+    ${baseBranch ? nothing : leftOutNotice(info.uncommitted, false)}`
 
-const repoStatus = ({ repo, repoInfo }: Model, { server }: Context): View => {
+const repoStatus = ({ repo, repoInfo, baseBranch }: Model, { server }: Context): View => {
   if (repoInfo)
     return repoInfo.type === 'loading'
       ? html`<p class="hint">Checking…</p>`
-      : remoteView(repoInfo, repoFacts)
+      : remoteView(repoInfo, (info) => repoFacts(info, baseBranch))
   const fallback = valueOf(server)?.repo ?? 'an empty scratch repository'
   return html`<p class="hint">
     ${repo?.trim() ? 'The path of a git repository.' : `Left blank, the task uses ${fallback}.`}
@@ -111,6 +137,7 @@ export const newTaskView = (model: Model, context: Context, send: Send<Msg>): Te
       </datalist>
     </div>
     ${model.picker ? remoteView(model.picker, (folder) => folderList(folder, send)) : nothing}
+    ${baseChoice(model, send)}
     <div class="row">
       <button class="primary" ?disabled=${model.saving}>
         ${model.saving ? icon('spinner') : nothing} Create task

@@ -34,6 +34,14 @@ export const eventText = ({ eventType, data }: HistoryEvent): readonly [string, 
         [data.detail, data.reason].filter(Boolean).join(' · '),
       ]
     }
+    case 'task_forked':
+      return [`Forked here, at handoff ${Number(data.fromIndex) + 1}`]
+    case 'merged':
+    case 'pushed':
+      return [
+        data.branch ? `Merged into ${data.branch}` : `Pushed to ${data.remote}`,
+        data.commit?.slice(0, 8),
+      ]
     case 'workflow_started':
       return ['Workflow started', data.workflow]
     case 'workflow_signal':
@@ -52,7 +60,10 @@ export const eventText = ({ eventType, data }: HistoryEvent): readonly [string, 
     default:
       return [
         eventType.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase()),
-        data.filename ?? data.branch,
+        data.filename ??
+          data.text ??
+          data.branch ??
+          (data.conflicts && `conflicts in ${data.conflicts}`),
       ]
   }
 }

@@ -1,7 +1,7 @@
 import type { Budget } from '@baton/shared'
 import type { News } from '../../app/commands.js'
 import type * as Needs from '../../parts/needs/model.js'
-import type { PlanDraft, TextField } from './model.js'
+import type { ForkDraft, PlanDraft, TextField } from './model.js'
 import type { ActivityMsg } from '../../app/activity-window.js'
 import type { PhaseMsg } from './update-phases.js'
 
@@ -13,6 +13,7 @@ export type TaskMsg =
       readonly type:
         'SubmittedReply' | 'ClickedWithdraw' | 'ClickedCancel' | 'ConfirmedDelete' | 'ClickedTrust'
     }
+  | { readonly type: 'SubmittedFork' | 'ClickedExport' | 'ClickedReport' }
   | { readonly type: 'AddedFiles'; readonly files: readonly File[] }
   | { readonly type: 'RemovedFile' | 'ClickedFile'; readonly filename: string }
 
@@ -23,6 +24,7 @@ export type Msg =
   | { readonly type: 'Phases'; readonly msg: PhaseMsg }
   | { readonly type: 'ClickedHandoffLink'; readonly handoffIndex: number }
   | { readonly type: 'ChoseRunner'; readonly agentName: string; readonly workflowName: string }
+  | { readonly type: 'ChangedFork'; readonly draft: ForkDraft | null }
   | { readonly type: 'ChoseRole'; readonly role: string; readonly agentName: string }
   | { readonly type: 'Typed'; readonly field: TextField; readonly text: string }
   | { readonly type: 'TypedPlan'; readonly field: keyof PlanDraft; readonly text: string }

@@ -1,5 +1,6 @@
 import type {
   AgentInfo,
+  FileChange,
   HistoryEvent,
   Plan,
   RepoInfo,
@@ -17,6 +18,15 @@ import type { Phases } from './update-phases.js'
 
 /** A plan being edited. Each list is a text with one item a line. */
 export type PlanDraft = Readonly<Record<Exclude<keyof Plan, 'assignedAgent'>, string>>
+
+export interface ForkDraft {
+  readonly handoffIndex: number
+  /** The timeline row that holds the form. */
+  readonly seq: number
+  /** Null while the prompt is as it was, which a text area could not keep exactly. */
+  readonly input: string | null
+  readonly agentName: string
+}
 
 export type TextField = 'reply' | 'prompt' | 'agentName' | 'plannerName'
 
@@ -36,6 +46,9 @@ export interface Model extends LiveTask, Readonly<Record<TextField, string>> {
   readonly skipped: readonly SkippedFile[]
   readonly repo: RepoInfo | null
   readonly needs: Needs.Model
+  readonly forkDraft: ForkDraft | null
+  /** The files of each handoff that has been opened. */
+  readonly changed: ReadonlyMap<number, Remote<readonly FileChange[]>>
   readonly planDraft: PlanDraft | null
   readonly budget: BudgetDraft
   readonly unattended: boolean

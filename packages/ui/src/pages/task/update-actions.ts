@@ -87,6 +87,15 @@ export const updateTask = (model: Model, task: Task, msg: TaskMsg): Update<Model
       return act(model, call('cancelTask', { params }))
     case 'ConfirmedDelete':
       return act(model, call('deleteTask', { params }))
+    case 'SubmittedFork': {
+      if (!model.forkDraft) return [model, []]
+      const { seq: _, ...body } = model.forkDraft
+      return act(model, call('forkTask', { params, body }))
+    }
+    case 'ClickedExport':
+      return act(model, call('exportTask', { params }))
+    case 'ClickedReport':
+      return act(model, call('report', { params }))
     case 'ClickedTrust':
       return act(model, call('trustRepo', { body: { path: task.repo, trusted: true } }))
     case 'AddedFiles': {

@@ -10,11 +10,15 @@ import * as Needs from '../../parts/needs/update.js'
 import type { Model } from './model.js'
 import { loadActivity, onActivityPage, withActivity } from '../../app/activity-window.js'
 import { loadPhases, onPhaseEvents, withPhaseEvent, withPhases } from './update-phases.js'
+import { taskPath } from '../../app/route.js'
 
 const loadTask = (id: string): Cmd => call('getTask', { params: { id } })
 
 const loadHistory = (id: string, cursor?: string): Cmd =>
   call('history', { params: { id }, query: { cursor, limit: limits.pageItems } })
+
+export const loadChanged = (id: string, handoffIndex: number): Cmd =>
+  call('diff', { params: { id }, query: { handoffIndex, patches: false } })
 
 const loadRepo = (repo: string): readonly Cmd[] => [
   call('listAgents', { query: { repo } }),
@@ -83,6 +87,34 @@ const onData = (model: Model, reply: Reply): Update<Model> => {
     }
     case 'inspectRepo':
       return [{ ...model, repo: valueOf(fromResult(reply.result)) }, []]
+    case 'diff': {
+      const files = mapRemote(fromResult(reply.result), (diff) => diff.files)
+      return [
+        {
+          ...model,
+          changed: new Map(model.changed).set(reply.request.query?.handoffIndex ?? -1, files),
+        },
+        [],
+      ]
+    }
+    case 'forkTask':
+      return reply.result._tag === 'Left'
+        ? [model, []]
+        : [
+            { ...model, forkDraft: null },
+            [{ type: 'Navigate', path: taskPath(reply.result.right.id) }],
+          ]
+    case 'exportTask':
+    case 'report': {
+      if (reply.result._tag === 'Left') return [model, []]
+      const { right } = reply.result
+      const [ending, text] =
+        'markdown' in right ? ['md', right.markdown] : ['json', JSON.stringify(right)]
+      return [
+        model,
+        [{ type: 'SaveFile', filename: `baton-${model.id.slice(0, 8)}.${ending}`, text }],
+      ]
+    }
     case 'trustRepo':
       return [model, loadRepo(reply.request.body.path)]
     case 'deleteTask':
@@ -130,6 +162,9 @@ const onEvent = (model: Model, event: KnownStreamEvent): Update<Model> => {
     withHistory(model, [event.data]),
     [
       ...(hasNewParts ? [loadTask(model.id)] : []),
+      ...(eventType === 'agent_handoff_completed' && model.changed.has(Number(data.handoffIndex))
+        ? [loadChanged(model.id, Number(data.handoffIndex))]
+        : []),
       ...(firstOpen ? [loadPhases(model.id, String(firstOpen.phaseIndex))] : []),
     ],
   ]
@@ -147,6 +182,9 @@ export const onNews = (model: Model, news: News): Update<Model> => {
       return news.event.taskId === id ? onEvent(model, news.event) : [model, []]
     case 'Uploaded':
       return [{ ...model, uploading: false }, []]
+    case 'Ticked':
+    case 'Recalled':
+      return [model, []]
     case 'Replied':
       return isForTask(news, id)
         ? onData(

@@ -8,7 +8,7 @@ import type { Msg } from './messages.js'
 import type { Model } from './model.js'
 import { updateTask } from './update-actions.js'
 import { emptyWindow, updateActivity } from '../../app/activity-window.js'
-import { onNews } from './update-news.js'
+import { loadChanged, onNews } from './update-news.js'
 import { noPhases, updatePhases } from './update-phases.js'
 
 const HISTORY_ROWS = 300
@@ -32,6 +32,8 @@ export const init = (id: string): Model => ({
   prompt: '',
   agentName: '',
   plannerName: 'planner',
+  forkDraft: null,
+  changed: new Map(),
   planDraft: null,
   budget: blankBudget,
   unattended: false,
@@ -41,7 +43,15 @@ export const init = (id: string): Model => ({
   action: null,
 })
 
-export const draftsOf = ({ id, reply, prompt, planDraft, needs, action }: Model): Model =>
+export const draftsOf = ({
+  id,
+  reply,
+  prompt,
+  planDraft,
+  forkDraft,
+  needs,
+  action,
+}: Model): Model =>
   action?.type === 'pending'
     ? init(id)
     : {
@@ -49,6 +59,8 @@ export const draftsOf = ({ id, reply, prompt, planDraft, needs, action }: Model)
         reply,
         prompt,
         planDraft,
+        forkDraft,
+        expandedEvents: new Set(forkDraft ? [forkDraft.seq] : []),
         optionsOpen: prompt !== '',
         needs: { ...Needs.init, answers: needs.answers },
       }
@@ -64,7 +76,10 @@ const showHandoff = (model: Model, index: number): Update<Model> => {
   if (!first) return [model, []]
   const expandedEvents = new Set([...model.expandedEvents, ...rows.map(({ seq }) => seq)])
   const historyShown = Math.max(model.historyShown, history.length - history.indexOf(first))
-  return [{ ...model, expandedEvents, historyShown }, [{ type: 'Focus', id: `event-${first.seq}` }]]
+  return [
+    { ...model, expandedEvents, historyShown },
+    [{ type: 'Focus', id: `event-${first.seq}` }, loadChanged(model.id, index)],
+  ]
 }
 
 export const update = (model: Model, msg: Msg): Update<Model> => {
@@ -73,6 +88,8 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
     case 'Streamed':
     case 'Replied':
     case 'Uploaded':
+    case 'Ticked':
+    case 'Recalled':
       return onNews(model, msg)
     case 'Typed':
       return [{ ...model, [msg.field]: msg.text }, []]
@@ -91,8 +108,21 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
       return [{ ...model, optionsOpen: !model.optionsOpen }, []]
     case 'ToggledDelete':
       return [{ ...model, confirmingDelete: !model.confirmingDelete }, []]
-    case 'ToggleEventExpanded':
-      return [{ ...model, expandedEvents: toggle(model.expandedEvents, msg.seq) }, []]
+    case 'ToggleEventExpanded': {
+      const index = model.history.find(({ seq }) => seq === msg.seq)?.data.handoffIndex
+      const opens = index !== undefined && !model.expandedEvents.has(msg.seq)
+      return [
+        { ...model, expandedEvents: toggle(model.expandedEvents, msg.seq) },
+        opens ? [loadChanged(model.id, Number(index))] : [],
+      ]
+    }
+    case 'ChangedFork':
+      return [
+        { ...model, forkDraft: msg.draft },
+        msg.draft && msg.draft.seq !== model.forkDraft?.seq
+          ? [{ type: 'Focus', id: 'fork-input' }]
+          : [],
+      ]
     case 'ClickedEarlierHistory':
       return [{ ...model, historyShown: model.historyShown + HISTORY_ROWS }, []]
     case 'ChoseRunner':

@@ -16,6 +16,7 @@ import {
 } from '../../views/controls.js'
 import { icon } from '../../views/icons.js'
 import type { Scene } from './scene.js'
+import { handoffChoices } from '../../views/task-tabs.js'
 
 const feed = ({ model: { activity }, task, send }: Scene): View => {
   const blocks = toBlocks(activity.events)
@@ -41,15 +42,11 @@ const feed = ({ model: { activity }, task, send }: Scene): View => {
 
 const filter = ({ model, task, send }: Scene): View => {
   if (task.agentChain.length < 2) return nothing
-  const handoffs = task.agentChain.map(({ agentName }, index) => ({
-    value: String(index),
-    text: `${index + 1}. ${agentName}`,
-  }))
   const onInput = (text: string): void =>
     send({ type: 'FilteredActivity', handoffIndex: text === '' ? null : Number(text) })
   return select({ label: 'Show', value: String(model.activity.handoffIndex ?? ''), onInput }, [
     { value: '', text: 'All handoffs' },
-    ...handoffs,
+    ...handoffChoices(task),
   ])
 }
 

@@ -1,5 +1,5 @@
 import type { HandoffRecord, HistoryEvent } from '@baton/shared'
-import { plural } from '@baton/shared/internal'
+import { plural, ranMs } from '@baton/shared/internal'
 import { html, nothing, type TemplateResult } from 'lit'
 import { repeat } from 'lit/directives/repeat.js'
 import { copyButton, remoteView, type View } from '../../views/controls.js'
@@ -8,6 +8,7 @@ import { icon, type IconName } from '../../views/icons.js'
 import { eventText } from './event-text.js'
 import { depthOf, type Scene } from './scene.js'
 import { chartView } from './view-chart.js'
+import { handoffTools } from './view-handoff.js'
 
 /** A recorded text, exactly as it is. */
 const exact = (
@@ -31,10 +32,6 @@ const whatWentIn = (scene: Scene, seq: number, record: HandoffRecord): TemplateR
 
 const whatCameOut = (scene: Scene, seq: number, record: HandoffRecord): TemplateResult => {
   const report = record.completionReport
-  const ranMs = record.turns.reduce(
-    (sum, turn) => sum + Date.parse(turn.endedAt ?? turn.startedAt) - Date.parse(turn.startedAt),
-    0,
-  )
   return html`${exact(scene, `${seq}.output`, 'Output', record.output)}
     ${
       report
@@ -47,8 +44,8 @@ const whatCameOut = (scene: Scene, seq: number, record: HandoffRecord): Template
     }
     ${record.error ? exact(scene, `${seq}.error`, 'Cause', record.error) : nothing}
     <p class="hint">
-      ${plural(record.turns.length, 'turn')} · ${duration(ranMs)} · ${tokens(record.usage)} ·
-      ${cost(record.usage)}
+      ${plural(record.turns.length, 'turn')} · ${duration(ranMs(record))} · ${tokens(record.usage)}
+      · ${cost(record.usage)}
     </p>`
 }
 
@@ -89,7 +86,7 @@ const handoffRow = (
       ${marks[mark] ? html`<span class="mark ${mark}">${icon(marks[mark])}</span>` : nothing}
       ${time}
     </button>
-    ${open ? html`<div class="event-detail stack">${(started ? whatWentIn : whatCameOut)(scene, seq, record)}</div>` : nothing}`
+    ${open ? html`<div class="event-detail stack">${(started ? whatWentIn : whatCameOut)(scene, seq, record)} ${handoffTools(scene, seq, Number(event.data.handoffIndex), record)}</div>` : nothing}`
 }
 
 const row = (scene: Scene, event: HistoryEvent): TemplateResult => {

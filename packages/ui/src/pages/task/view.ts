@@ -1,4 +1,4 @@
-import { allows, clip, firstLine, plural } from '@baton/shared/internal'
+import { allows, plural } from '@baton/shared/internal'
 import { html, nothing, type TemplateResult } from 'lit'
 import { failureOf } from '../../app/action.js'
 import type { Send } from '../../app/messages.js'
@@ -19,10 +19,9 @@ import { activityView } from './view-activity.js'
 import { planView } from './view-plan.js'
 import { startView } from './view-start.js'
 import { timelineView } from './view-timeline.js'
-import { taskTabs } from '../../views/task-tabs.js'
+import { taskTitle, titleText } from '../../views/task-tabs.js'
 import { phasesView } from './view-phases.js'
-
-const TITLE_CHARS = 140
+import { changesPath, comparePath, taskPath } from '../../app/route.js'
 
 /** It stands away from the button that opens it, so that a double click confirms nothing. */
 const deleteQuestion = ({ model, task, send }: Scene): View => {
@@ -46,8 +45,7 @@ const header = (scene: Scene): TemplateResult => {
   const onClick = (): void => send({ type: 'ClickedCancel' })
   return html`<header class="task-head">
     <div class="page-head">
-      <h1>${clip(firstLine(task.description), TITLE_CHARS)}</h1>
-      ${taskTabs(task.id, 'task')}
+      ${taskTitle(task, 'Overview')}
       <div class="row push">
         ${allows(task, 'cancel') ? actionButton(model, { label: 'Cancel task', route: 'cancelTask', onClick }) : nothing}
         ${allows(task, 'delete') ? html`<button @click=${() => send({ type: 'ToggledDelete' })}>Delete…</button>` : nothing}
@@ -66,14 +64,18 @@ const header = (scene: Scene): TemplateResult => {
             >`
           : nothing
       }
+      <span class="row tight">
+        ${actionButton(model, { label: 'Export', route: 'exportTask', look: 'quiet', onClick: () => send({ type: 'ClickedExport' }) })}
+        ${actionButton(model, { label: 'Report', route: 'report', look: 'quiet', onClick: () => send({ type: 'ClickedReport' }) })}
+      </span>
       ${task.handoffCount > 0 ? html`<span class="push">${tokens(task.usage)} · ${cost(task.usage, task.costIncomplete)}</span>` : nothing}
     </div>
-    ${failure(failureOf(model, 'cancelTask', 'deleteTask', 'deleteAttachment', 'trustRepo'))}
+    ${failure(failureOf(model, 'cancelTask', 'deleteTask', 'deleteAttachment', 'trustRepo', 'exportTask', 'report'))}
   </header>`
 }
 
 const description = ({ model, task, send }: Scene): TemplateResult => {
-  const isInTitle = task.description.trim() === clip(firstLine(task.description), TITLE_CHARS)
+  const isInTitle = task.description.trim() === titleText(task)
   const chips = task.attachments.map(({ filename, size }) => {
     const name = html`<button class="link" @click=${() => send({ type: 'ClickedFile', filename })}>
       ${filename}
@@ -104,11 +106,24 @@ const notices = (scene: Scene): TemplateResult => {
   return html`${uncommitted ? leftOutNotice(uncommitted, task.base !== null) : nothing}
   ${trustNotice(scene)}
   ${
-    task.status.type === 'completed' && task.worktree
+    task.forkedFrom
+      ? html`<p class="note">
+          ${icon('branch')}<span
+            >A fork of <a href=${taskPath(task.forkedFrom.taskId)}>another task</a>, from handoff
+            ${task.forkedFrom.handoffIndex + 1}.
+            <a href=${comparePath(task.id)}>Compare the two</a></span
+          >
+        </p>`
+      : nothing
+  }
+  ${
+    task.status.type === 'completed' && task.base
       ? html`<p class="note">
           <span
-            >The work is in <code>${task.worktree}</code>. Review it there, commit it, and merge the
-            branch.</span
+            >${task.merged ? `Merged into ${task.merged.branch}.` : 'Your own checkout is untouched.'}
+            <a href=${changesPath(task.id)}
+              >Review the changes${task.merged ? '' : ' and merge'}</a
+            ></span
           >
         </p>`
       : nothing

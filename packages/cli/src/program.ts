@@ -1,0 +1,28 @@
+// The `baton` command itself, and what its subcommands' definitions share.
+import { Command, InvalidArgumentError, Option } from 'commander'
+import { version } from './installation.js'
+
+export const wholeNumber =
+  (least: number, most: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text)
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`)
+  }
+
+export const dataDir = (): Option =>
+  new Option('--data-dir <folder>', 'where tasks and worktrees are kept').env('BATON_DATA_DIR')
+
+export const program = new Command('baton')
+  .description('Hands tasks to AI coding agents, and keeps every handoff on record.')
+  .version(version)
+  .exitOverride()
+
+export const command = (name: string, description: string, example: string): Command =>
+  program
+    .command(name, { isDefault: name === 'serve' })
+    .description(description)
+    .addHelpText('after', `\nExample:\n  baton ${name} ${example}`)
+
+/** Each command loads its own code, so that a quick one does not wait for the server's. */
+export const exitWith = async (code: Promise<number>): Promise<void> =>
+  void (process.exitCode = await code)

@@ -1,0 +1,97 @@
+// How a command reaches the tasks: through the server that is running, or through one of its own.
+import { findRepository, startServer } from '@baton/orchestrator'
+import { createClient, type Client, type Result } from '@baton/shared'
+import { limits } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { claimDataFolder, dataDirAt, storedToken, type DataFolder } from '../data-folder.js'
+import { installed } from '../installation.js'
+import { report, usageError } from '../terminal.js'
+
+export interface SessionOptions {
+  readonly dataDir?: string
+  readonly url?: string
+  readonly repo?: string
+  readonly json?: boolean
+}
+
+export interface Session extends Client {
+  /** True when this process is the server, so that nothing goes on after it has ended. */
+  readonly alone: boolean
+  /** When alone, goes on with this task, and lets other commands in meanwhile. */
+  readonly takeUp: (taskId?: string) => Promise<void>
+  readonly close: () => Promise<void>
+}
+
+const joined = (baseUrl: string, token: string): Session => ({
+  ...createClient({ baseUrl, token: process.env.BATON_TOKEN || token }),
+  ...{ alone: false, takeUp: async () => undefined, close: async () => undefined },
+})
+
+const ownServer = async (folder: DataFolder, options: SessionOptions): Promise<Session> => {
+  const token = process.env.BATON_TOKEN || folder.token
+  const server = await startServer({
+    ...{ ...installed, token, report, store: folder.store, dataDir: folder.path },
+    ...{
+      host: '127.0.0.1',
+      port: 0,
+      allowedHosts: [],
+      maxAgents: limits.agentsAtOnce,
+      demo: false,
+      recovers: false,
+    },
+    repo: E.getOrElseW(() => null)(await findRepository(options.repo ?? '.')),
+  })
+  if (E.isLeft(server)) throw new Error(server.left)
+  const { url, takeUp, stop } = server.right
+  return {
+    ...createClient({ baseUrl: url, token }),
+    alone: true,
+    takeUp: async (taskId) =>
+      void (await Promise.all([folder.announce(url), taskId && takeUp(taskId)])),
+    close: () => stop().finally(folder.close),
+  }
+}
+
+export const openSession = async (options: SessionOptions): Promise<Session> => {
+  if (options.url) return joined(options.url, '')
+  const dataDir = dataDirAt(options.dataDir)
+  const claimed = await claimDataFolder(dataDir)
+  if (E.isRight(claimed)) return ownServer(claimed.right, options)
+  if (!claimed.left.url) throw new Error(claimed.left.detail)
+  return joined(claimed.left.url, await storedToken(dataDir))
+}
+
+export const inSession = async <A>(
+  options: SessionOptions,
+  use: (session: Session) => Promise<A>,
+): Promise<A> => {
+  const session = await openSession(options)
+  return use(session).finally(session.close)
+}
+
+/** A reply's value. A refusal ends the command with its words. */
+export const accepted = async <A>(reply: Promise<Result<A>>): Promise<A> => {
+  const result = await reply
+  if (E.isRight(result)) return result.right
+  throw new Error(
+    result.left.status === 401
+      ? "The server refused the token. Set BATON_TOKEN to the server's own."
+      : result.left.detail,
+  )
+}
+
+export const ID_CHARS = 8
+
+/** The id of the one task that begins with `typed`. */
+export const wholeId = async ({ call }: Client, typed: string): Promise<string> => {
+  const idPrefix = typed.trim().toLowerCase()
+  if (idPrefix === '') throw usageError("The task's id is empty.")
+  const { items } = await accepted(call('listTasks', { query: { idPrefix, limit: 10 } }))
+  const [only, other] = items
+  if (!only) throw new Error(`No task has an id that begins with "${typed}". See baton list.`)
+  if (other)
+    throw usageError(
+      `Several ids begin with "${typed}": ${items.map(({ id }) => id.slice(0, ID_CHARS + idPrefix.length)).join(', ')}.`,
+    )
+  return only.id
+}

@@ -1,0 +1,67 @@
+import { evolve, type TaskState } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { placeAttachments } from '../workspace/attachments.js'
+import { furnish } from '../workspace/furnish.js'
+import { siteOf, type Site } from '../workspace/site.js'
+import type { Services } from './services.js'
+import { orThrow } from './tasks.js'
+
+const create = async (
+  { workspace, tasks }: Services,
+  state: TaskState,
+  signal: AbortSignal,
+): Promise<void> => {
+  const fact = await workspace.plan(state)
+  const site = requireSite(evolve(state, { seq: state.seq, at: state.updatedAt, fact }))
+  // A crash may have left a half-made worktree here. No agent has worked in it.
+  await workspace.remove(site)
+  await workspace.restore(site, signal)
+  const noted = await tasks.execute(state.id, { type: 'NoteFiles', fact })
+  if (E.isLeft(noted) && noted.left.kind === 'not_found') await workspace.remove(site)
+}
+
+export const requireSite = (state: TaskState, side: string | null = null): Site => {
+  const site = siteOf(state, side)
+  if (!site) throw new Error('The task has no worktree.')
+  return site
+}
+
+/** The worktree or side as it is on record now. A task that has none gets one. */
+export const currentSite = async (
+  services: Services,
+  taskId: string,
+  side: string | null,
+  signal: AbortSignal,
+): Promise<Site> => {
+  const read = async (): Promise<TaskState> => orThrow(await services.tasks.read(taskId))
+  return (
+    siteOf(await read(), side) ??
+    services.inWorktree(taskId, 'being made', async () => {
+      const state = await read()
+      if (!state.files.worktree) await create(services, state, signal)
+      return requireSite(await read(), side)
+    })
+  )
+}
+
+/** Makes a worktree ready to work in. The caller holds it. */
+export const prepareWorktree = async (
+  services: Services,
+  { id: taskId, attachments }: TaskState,
+  side: string | null,
+  signal: AbortSignal,
+): Promise<Site> => {
+  const { workspace, tasks, store, agents, activity, machine, now } = services
+  const site = await currentSite(services, taskId, side, signal)
+  await workspace.restore(site, signal)
+  await placeAttachments(site.path, attachments, (filename) =>
+    store.readAttachment(taskId, filename),
+  )
+  await furnish(site, {
+    ...{ machine, signal, room: activity.room, trusted: await agents.isTrusted(site.repo) },
+    emit: (event) =>
+      activity.add({ ...event, taskId, handoffIndex: null, phaseIndex: null, timestamp: now() }),
+    note: (fact) => tasks.execute(taskId, { type: 'NoteFiles', fact }),
+  })
+  return site
+}

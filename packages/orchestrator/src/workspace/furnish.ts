@@ -1,0 +1,104 @@
+// Gives a new worktree what git does not: ignored files, and whatever the setup command makes.
+import { existsSync, writeFileSync } from 'node:fs'
+import { cp, stat } from 'node:fs/promises'
+import { join } from 'node:path'
+import {
+  agentEnvironment,
+  isInside,
+  launchProgram,
+  openTurnFolder,
+  withoutNewline,
+} from '@baton/agents'
+import type { Activity, Machine } from '@baton/agents'
+import type { FactOf } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { readConfig } from './config.js'
+import { askGit } from './git.js'
+import { confinedTo, inGitDir, type Site } from './site.js'
+
+export interface Furnishing {
+  readonly machine: Machine
+  readonly trusted: boolean
+  readonly signal: AbortSignal
+  readonly emit: (activity: Activity) => void
+  readonly room: () => Promise<void>
+  readonly note: (fact: FactOf<'SetupNoted'>) => Promise<unknown>
+}
+
+const DONE = 'baton-furnished'
+
+/** Only what git ignores is copied, since anything else would end up in snapshots and in a merge. */
+const copyIn = async ({ repo, path }: Site, pattern: string): Promise<string> => {
+  const { glob } = await import('tinyglobby')
+  const names = existsSync(join(repo, pattern))
+    ? [pattern.replace(/\/+$/, '')]
+    : await glob(pattern, {
+        cwd: repo,
+        dot: true,
+        followSymbolicLinks: false,
+        ignore: ['**/{.git,node_modules}/**'],
+      })
+  const told: string[] = []
+  for (const name of names) {
+    const isFolder = (await stat(join(repo, name))).isDirectory()
+    const isIgnored = await askGit(
+      path,
+      ['check-ignore', `./${name}${isFolder ? '/' : ''}`],
+      confinedTo(path),
+    )
+    const wanted = isIgnored !== null && isInside(path, join(path, name))
+    if (wanted)
+      await cp(join(repo, name), join(path, name), {
+        recursive: true,
+        force: false,
+        dereference: !isFolder,
+        verbatimSymlinks: isFolder,
+      })
+    told.push(
+      wanted ? `Copied ${name}.` : `Did not copy ${name}, because git does not ignore it here.`,
+    )
+  }
+  return told.join('\n') || `Did not copy ${pattern}, because the checkout has no such file.`
+}
+
+const runSetup = async (
+  { path }: Site,
+  setup: string | readonly string[],
+  how: Furnishing,
+): Promise<void> => {
+  const { machine, signal, emit, room, note } = how
+  const command = [setup].flat().join(' ')
+  const folder = await openTurnFolder(machine.turnsFolder)
+  let stage: FactOf<'SetupNoted'>['stage'] = 'failed'
+  try {
+    await note({ type: 'SetupNoted', command, stage: 'started' })
+    emit({ type: 'tool_call', content: command, metadata: { setup: true } })
+    const program = await launchProgram({
+      argv: typeof setup === 'string' ? ['/bin/sh', '-c', setup] : setup,
+      ...{ cwd: path, env: agentEnvironment(machine.env), folder },
+      host: { signal, room, heard: () => undefined },
+    })
+    const show = (line: string): void =>
+      emit({ type: 'text', content: withoutNewline(line), metadata: { setup: true } })
+    program.endInput()
+    await program.read(show, show).finally(() => program.close(0))
+    const failure = await program.failure()
+    if (failure) throw new Error(`Its setup command (${command}) ${failure.replace(/^".*?" /, '')}`)
+    stage = 'finished'
+  } finally {
+    await folder.remove()
+    await note({ type: 'SetupNoted', command, stage })
+  }
+}
+
+/** Runs once in each folder, and again if it failed. */
+export const furnish = async (site: Site, how: Furnishing): Promise<void> => {
+  if (existsSync(inGitDir(site.path, DONE))) return
+  const config = await readConfig(site.repo, how.trusted)
+  if (E.isLeft(config)) throw new Error(config.left)
+  if (!config.right) return
+  const { copy, setup } = config.right
+  for (const pattern of copy) how.emit({ type: 'progress', content: await copyIn(site, pattern) })
+  if (setup) await runSetup(site, setup, how)
+  writeFileSync(inGitDir(site.path, DONE), '')
+}

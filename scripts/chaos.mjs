@@ -1,0 +1,33 @@
+// Runs tasks through seeded kills of the server, and fails unless every count of harm is 0.
+import { parseArgs } from 'node:util'
+import { buildIfStale, installPackages, stop } from './lib/steps.mjs'
+
+const options = {
+  kills: { type: 'string', default: '200' },
+  seed: { type: 'string', default: '1' },
+}
+const { values } = parseArgs({ options })
+if (!Object.values(values).every((text) => /^\d+$/.test(text)))
+  stop('--kills and --seed take whole numbers.')
+
+installPackages()
+buildIfStale()
+;(await import('tsx/esm/api')).register()
+const { chaos } = await import('../packages/cli/test/support/chaos.ts')
+const { harm, work } = await chaos({
+  kills: Number(values.kills),
+  seed: Number(values.seed),
+  onKill: (count) => count % 20 === 0 && console.error(`${count} kills`),
+})
+
+console.log(
+  `Seed ${values.seed}: ${work.kills} kills, ${work.tasks} tasks, ${work.requests} acknowledged requests, ${work.turnsRestarted} turns restarted`,
+)
+for (const [name, cases] of Object.entries(harm))
+  console.log(
+    [
+      `${name.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`)}: ${cases.length}`,
+      ...cases,
+    ].join('\n  '),
+  )
+process.exitCode = Number(Object.values(harm).flat().length > 0)
