@@ -41,7 +41,7 @@ module.exports = {
     tsPreCompilationDeps: true,
     enhancedResolveOptions: {
       exportsFields: ['exports'],
-      conditionNames: ['import', 'node', 'default'],
+      conditionNames: ['baton-source', 'import', 'node', 'default'],
     },
   },
 }

@@ -12,7 +12,7 @@ const pure = [
 ]
 
 export default typescript.config(
-  { ignores: ['dist'] },
+  { ignores: ['**/dist'] },
   js.configs.recommended,
   typescript.configs.recommended,
   {

@@ -1,10 +1,11 @@
-// Builds the command and the page into dist/.
+// Builds the command and the page into dist/. Without --no-types, also what a package needs.
 import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { installPackages, markBuilt, root } from './lib/steps.mjs'
 
-installPackages()
+installPackages({ onlyToBuild: process.env.npm_lifecycle_event === 'prepare' })
 const [esbuild, vite] = await Promise.all([import('esbuild'), import('vite')])
+const conditions = ['baton-source']
 const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
 const dist = join(root, 'dist')
 
@@ -14,6 +15,8 @@ await esbuild.build({
   absWorkingDir: root,
   entryPoints: {
     baton: 'packages/cli/src/main.ts',
+    codecs: 'packages/shared/src/index.ts',
+    client: 'packages/shared/src/client.ts',
     workflow: 'packages/workflow/src/index.ts',
     tsx: 'packages/tsx/src/index.ts',
     'jsx-runtime': 'packages/tsx/src/jsx-runtime.ts',
@@ -24,6 +27,7 @@ await esbuild.build({
   outdir: dist,
   bundle: true,
   splitting: true,
+  conditions,
   format: 'esm',
   platform: 'node',
   target: 'node20',
@@ -57,8 +61,14 @@ await vite.build({
   root: join(root, 'packages/ui'),
   logLevel: 'warn',
   // Node needs fp-ts's CommonJS build, but only its ES build can be tree-shaken.
-  resolve: { alias: [{ find: /^fp-ts\/lib\//, replacement: 'fp-ts/es6/' }] },
+  resolve: {
+    conditions: [...conditions, ...vite.defaultClientConditions],
+    alias: [{ find: /^fp-ts\/lib\//, replacement: 'fp-ts/es6/' }],
+  },
   build: { outDir: join(dist, 'web'), emptyOutDir: true, modulePreload: { polyfill: false } },
 })
+
+if (!process.argv.includes('--no-types'))
+  await (await import('./lib/packaging.mjs')).buildForPackages()
 
 markBuilt()

@@ -58,9 +58,20 @@ export const install = (folder, what, { command = ['ci'], works = () => true } =
   // A module that has to be compiled can use the headers beside Node, and need not download them.
   const nodeFolder = join(process.execPath, '../..')
   const hasHeaders = existsSync(join(nodeFolder, 'include/node/node.h'))
-  const env = { ...(hasHeaders && { npm_config_nodedir: nodeFolder }), ...process.env }
+  const env = {
+    ...(hasHeaders && { npm_config_nodedir: nodeFolder }),
+    ...process.env,
+    BATON_SKIP_PREPARE: '1',
+  }
   console.error(`Installing ${what}. The first time can take a few minutes.`)
-  if (!attempt('npm', [...command, '--include=dev', '--loglevel=error'], { cwd: folder, env }))
+  // During a global install from a git URL, npm's own settings would send this one elsewhere.
+  const here = ['--prefix', '.', '--global=false']
+  if (
+    !attempt('npm', [...command, ...here, '--include=dev', '--loglevel=error'], {
+      cwd: folder,
+      env,
+    })
+  )
     stop(`Could not install ${what}. npm's reason is above.`)
 }
 
@@ -70,12 +81,23 @@ const sqliteLoads = () =>
     stdio: 'ignore',
   })
 
-export const installPackages = () => {
+/** A build alone needs no native module, and compiling one can take minutes. */
+export const installPackages = ({ onlyToBuild = false } = {}) => {
   const [major, minor] = process.versions.node.split('.').map(Number)
   if (major < 20 || (major === 20 && minor < 19))
     stop(`Baton needs Node 20.19 or newer, and this is ${process.version}.`)
-  install(root, "Baton's packages", { works: sqliteLoads })
+  install(
+    root,
+    "Baton's packages",
+    onlyToBuild ? { command: ['ci', '--ignore-scripts'] } : { works: sqliteLoads },
+  )
 }
+
+/** `npm ci` would refuse this lock file, which lacks opencode's builds for some other systems. */
+export const installAgentPrograms = () =>
+  install(join(root, 'scripts/agent-programs'), 'the agent programs that the tests run', {
+    command: ['install', '--no-save'],
+  })
 
 const buildStamp = join(root, 'dist/.inputs')
 
@@ -90,6 +112,6 @@ export const markBuilt = () => writeFileSync(buildStamp, fingerprint(buildInputs
 export const buildIfStale = () => {
   if (isCurrent(buildStamp, buildInputs())) return
   console.error('Building Baton.')
-  if (!attempt(process.execPath, ['scripts/build.mjs']))
+  if (!attempt(process.execPath, ['scripts/build.mjs', '--no-types']))
     stop('The build failed. The reason is above.')
 }

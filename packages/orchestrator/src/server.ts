@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { endLeftovers } from '@baton/agents'
+import { endLeftovers, type Environment } from '@baton/agents'
 import { messageOf } from '@baton/shared/internal'
 import type { Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
@@ -92,6 +92,18 @@ const assemble = (
   }
 }
 
+const wantsTraces = ({
+  OTEL_SDK_DISABLED,
+  OTEL_TRACES_EXPORTER: exporters,
+  ...env
+}: Environment): boolean =>
+  OTEL_SDK_DISABLED?.toLowerCase() !== 'true' &&
+  Boolean(
+    exporters
+      ? /\botlp\b/.test(exporters)
+      : env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT,
+  )
+
 /** Serves a data folder that the caller has locked, and goes on with its unfinished tasks. */
 export const startServer = async (
   options: ServerOptions,
@@ -107,6 +119,12 @@ export const startServer = async (
   const services = assemble(options, url, turnsFolder, stopping.signal)
   const allowedHosts = [...options.allowedHosts, new URL(url).hostname]
   server.on('request', createApp(services, { ...options, allowedHosts }))
+  const { env } = services.machine
+  const stopTracing = wantsTraces(env)
+    ? await (
+        await import('./runtime/tracing.js')
+      ).startTracing(services.tasks, env, options.version, options.report)
+    : null
   const scheduler = startScheduler(services)
   // One damaged task must not keep the others from going on.
   if (options.recovers)
@@ -119,6 +137,7 @@ export const startServer = async (
       stopping.abort()
       await scheduler.stop()
       await services.activity.flush()
+      await stopTracing?.()
       server.close().closeAllConnections()
       await once(server, 'close')
     },

@@ -1,7 +1,5 @@
 // What other programs may rely on. Everything here is kept working from release to release.
-export { createClient } from './api/client.js'
-export type { Client, ClientOptions, RequestOf, Result } from './api/client.js'
-export type { Connection, FollowOptions } from './api/follow.js'
+export * from './client.js'
 export { Problem, type Page, type ReplyOf } from './api/route.js'
 export { routes, type Routes } from './api/routes.js'
 export { decode } from './codec/decode.js'

@@ -9,6 +9,10 @@ export type Move =
 const isRestingWait = (status: Status): boolean =>
   status.type === 'waiting' && (status.reason === 'no_report' || status.reason === 'blocked')
 
+/** Whether the work is over unless the user asks for more. */
+export const hasEnded = (status: Status): boolean =>
+  laneOf(status) === 'finished' || isRestingWait(status)
+
 /** The one table of what each status allows: the server refuses by it, the page offers by it. */
 export const allows = ({ status }: Pick<TaskSummary, 'status'>, move: Move): boolean => {
   const lane = laneOf(status)
@@ -20,7 +24,7 @@ export const allows = ({ status }: Pick<TaskSummary, 'status'>, move: Move): boo
     case 'delete':
     case 'merge':
     case 'push':
-      return lane === 'ready' || lane === 'finished' || isRestingWait(status)
+      return lane === 'ready' || hasEnded(status)
     case 'answer':
       return status.type === 'awaiting_input'
     case 'resume':

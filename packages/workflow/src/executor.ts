@@ -9,6 +9,8 @@ import type { AgentReply, AgentRequest, EmittedEvent, StepResult, Workflow } fro
 export interface ExecutorOptions {
   /** The path of a SQLite file, which makes runs durable. Without it they are kept in memory. */
   readonly database?: string
+  /** `FULL` by default. `NORMAL` is quicker, and can lose the last steps to a power cut. */
+  readonly synchronous?: 'FULL' | 'NORMAL'
   /** Stands in for Baton's agents. `key` is the same when a step that was interrupted asks again. */
   readonly runAgent?: (
     request: AgentRequest & { readonly key: string },
@@ -54,7 +56,8 @@ export const createExecutor = <S extends object>(
   options: ExecutorOptions = {},
 ): GraphExecutor<S> => {
   const workflow = defineWorkflow(definition)
-  const journals = options.database === undefined ? inMemory() : inSqlite(options.database)
+  const journals =
+    options.database === undefined ? inMemory() : inSqlite(options.database, options.synchronous)
   const { cwd = process.cwd(), config = {}, runAgent, onEvent } = options
   let handoffs = 0
 

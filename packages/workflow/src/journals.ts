@@ -81,10 +81,10 @@ const journalIn = async (store: Store, id: string, description: string): Promise
 }
 
 /** The store is loaded only when it is asked for, since it is a native module. */
-export const inSqlite = (path: string): Journals => {
+export const inSqlite = (path: string, synchronous?: 'FULL' | 'NORMAL'): Journals => {
   let opened: Promise<Store> | null = null
   const open = async (): Promise<Store> => {
-    const store = (await import('@baton/store')).openSqliteStore(path)
+    const store = (await import('@baton/store')).openSqliteStore(path, synchronous)
     if (E.isLeft(store)) throw new Error(store.left)
     return store.right
   }

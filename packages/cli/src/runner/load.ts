@@ -15,6 +15,7 @@ export type AnyWorkflow = sdk.Workflow<object>
 const provided = {
   'baton-orchestrator/workflow': { ...sdk },
   'baton-orchestrator/codecs': { ...codecs },
+  'baton-orchestrator/client': { createClient: codecs.createClient },
   'baton-orchestrator/tsx': { ...tsx },
   'baton-orchestrator/tsx/jsx-runtime': { ...jsxRuntime },
   'baton-orchestrator/tsx/jsx-dev-runtime': { ...jsxRuntime },

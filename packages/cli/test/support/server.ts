@@ -14,23 +14,28 @@ import {
   writeFiles,
 } from '../../../agents/test/support/scratch.js'
 
-const program = fileURLToPath(new URL('../../../../dist/baton.js', import.meta.url))
+export const builtProgram = fileURLToPath(new URL('../../../../dist/baton.js', import.meta.url))
 const puppet = fileURLToPath(new URL('puppet.mjs', import.meta.url))
 
 const cleanups = []
 
 export const afterTest = (cleanup) => cleanups.push(cleanup)
 
+export const cleanUp = async () => {
+  for (const cleanup of cleanups.splice(0).reverse()) await cleanup()
+}
+
 /** A suite that stops whatever each test has started. */
 export const serverSuite = (name) => {
   const test = suite(name)
-  test.after.each(async () => {
-    for (const cleanup of cleanups.splice(0).reverse()) await cleanup()
-  })
+  test.after.each(cleanUp)
   return test
 }
 
-export const spawnBaton = (args, { env = cleanEnvironment(), cwd = tempFolder() } = {}) => {
+export const spawnBaton = (
+  args,
+  { env = cleanEnvironment(), cwd = tempFolder(), program = builtProgram } = {},
+) => {
   const child = spawn(process.execPath, [program, ...args], { env, cwd })
   const run = { child, stdout: '', stderr: '', code: undefined }
   child.stdout.setEncoding('utf8').on('data', (text) => (run.stdout += text))
@@ -139,8 +144,10 @@ export const startServer = async ({
   repo = makeRepo(),
   args = [],
   env = cleanEnvironment(),
+  program = builtProgram,
+  dataDir = tempFolder('data é'),
+  signals = tempFolder('signals'),
 } = {}) => {
-  const [dataDir, signals] = [tempFolder('data é'), tempFolder('signals')]
   const files = Object.entries(agents).map(([name, agent]) => [
     `${name}.md`,
     agentFile(name, agent),
@@ -157,7 +164,7 @@ export const startServer = async ({
       dataDir,
       ...(repo ? ['--repo', repo] : []),
     ]
-    server.run = spawnBaton(['serve', ...flags, ...args], { env: server.env })
+    server.run = spawnBaton(['serve', ...flags, ...args], { env: server.env, program })
     Object.assign(server, await addressOf(server.run))
   }
   server.restart = async (signal) => {

@@ -18,7 +18,9 @@ const provided: Plugin = {
   name: 'baton',
   setup: (build) => {
     build.onResolve(
-      { filter: /^(baton-orchestrator\/(workflow|codecs|tsx(\/jsx-(dev-)?runtime)?)|io-ts)$/ },
+      {
+        filter: /^(baton-orchestrator\/(workflow|codecs|client|tsx(\/jsx-(dev-)?runtime)?)|io-ts)$/,
+      },
       ({ path }) => ({
         path,
         namespace: 'baton',

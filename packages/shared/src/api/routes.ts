@@ -39,6 +39,12 @@ export const routes = {
   server: route('GET', '/server', 'Describe the server and the programs that it found', {
     reply: ServerInfo,
   }),
+  openApi: route('GET', '/openapi.json', 'Describe this API in OpenAPI 3.1', {
+    reply: t.UnknownRecord,
+  }),
+  jsonSchema: route('GET', '/schema.json', 'Describe its records in JSON Schema', {
+    reply: t.UnknownRecord,
+  }),
   getSettings: route('GET', '/settings', 'Read the settings', { reply: Settings }),
   putSettings: route('PUT', '/settings', 'Replace the settings', {
     body: Settings,

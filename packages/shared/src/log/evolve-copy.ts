@@ -17,6 +17,7 @@ export const forked = (state: TaskState, fact: FactOf<'Forked'>, at: string): Ta
   ...(fact.imported && distrusted),
   forkedFrom: fact.origin,
   createdAt: at,
+  begunAt: at,
   open: state.open.map(forgetful),
   closed: stackOf(oldestFirst(state.closed)),
 })

@@ -9,6 +9,7 @@ import { evolveWorkflow } from './evolve-workflow.js'
 import { forked, imported } from './evolve-copy.js'
 import { evolveFiles } from './evolve-files.js'
 import { latestSnapshot, noFiles } from './files-state.js'
+import { hasEnded } from '../moves.js'
 
 export const initialState = ({ seq, at, fact }: Entry<FactOf<'TaskCreated'>>): TaskState => ({
   id: fact.id,
@@ -19,6 +20,8 @@ export const initialState = ({ seq, at, fact }: Entry<FactOf<'TaskCreated'>>): T
   seq,
   createdAt: at,
   updatedAt: at,
+  begunAt: at,
+  endedAt: null,
   status: { type: 'pending' },
   resting: { type: 'pending' },
   plan: null,
@@ -178,7 +181,14 @@ const apply = (state: TaskState, fact: Fact, at: string): TaskState => {
         open: state.open.map((handoff) => ({ ...handoff, abandoned: true })),
       }
     case 'StatusChanged':
-      return { ...state, status: fact.status }
+      return hasEnded(fact.status)
+        ? { ...state, status: fact.status, endedAt: state.endedAt ?? at }
+        : {
+            ...state,
+            status: fact.status,
+            endedAt: null,
+            begunAt: state.endedAt ? at : state.begunAt,
+          }
     default:
       return 'handoffIndex' in fact ? onHandoff(state, fact, at) : state
   }

@@ -99,6 +99,9 @@ export interface TaskState {
   readonly seq: number
   readonly createdAt: string
   readonly updatedAt: string
+  /** When it was created, or last taken up again after it had ended. */
+  readonly begunAt: string
+  readonly endedAt: string | null
   readonly status: Status
   /** The status to show while no handoff is open. */
   readonly resting: Status

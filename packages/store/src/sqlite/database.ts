@@ -30,7 +30,10 @@ const whole = <A>(result: E.Either<string, A>): A => {
 export const storedJson = <A>(codec: t.Decoder<unknown, A>, text: string): A =>
   whole(decodeJson(codec, text))
 
-const prepareFile = (db: Sqlite.Database): void => {
+/** Both survive a crash of the program. `NORMAL` can lose the last commits to a power cut. */
+export type Synchronous = 'FULL' | 'NORMAL'
+
+const prepareFile = (db: Sqlite.Database, synchronous: Synchronous): void => {
   const format = whole(decode(t.number, db.pragma('user_version', { simple: true })))
   if (format > migrations.length)
     throw new Error(
@@ -38,7 +41,7 @@ const prepareFile = (db: Sqlite.Database): void => {
         'Upgrade Baton',
     )
   db.pragma('journal_mode = WAL')
-  db.pragma('synchronous = FULL')
+  db.pragma(synchronous === 'NORMAL' ? 'synchronous = NORMAL' : 'synchronous = FULL')
   if (format === migrations.length) return
   db.transaction(() => {
     for (const sql of migrations.slice(format)) db.exec(sql)
@@ -46,10 +49,10 @@ const prepareFile = (db: Sqlite.Database): void => {
   }).immediate()
 }
 
-export const openDatabase = (path: string): Database => {
+export const openDatabase = (path: string, synchronous: Synchronous): Database => {
   const db = new Sqlite(path)
   try {
-    prepareFile(db)
+    prepareFile(db, synchronous)
   } catch (error) {
     db.close()
     throw error

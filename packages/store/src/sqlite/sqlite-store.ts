@@ -4,7 +4,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import type { Commit, Store } from '../store.js'
 import * as board from './board.js'
-import { openDatabase, storedJson, type Database } from './database.js'
+import { openDatabase, storedJson, type Database, type Synchronous } from './database.js'
 import * as log from './log.js'
 
 const Blob = t.type({ bytes: Bytes })
@@ -98,10 +98,13 @@ const storeOn = (db: Database): Store => {
 }
 
 /** Opens the store in one SQLite file, creating or migrating it as needed. */
-export const openSqliteStore = (path: string): E.Either<string, Store> =>
+export const openSqliteStore = (
+  path: string,
+  synchronous: Synchronous = 'FULL',
+): E.Either<string, Store> =>
   E.tryCatch(
     () => {
-      const db = openDatabase(path)
+      const db = openDatabase(path, synchronous)
       board.rebuildBoard(db)
       return storeOn(db)
     },

@@ -91,7 +91,7 @@ const banners = (model: Model, send: Send<Msg>): TemplateResult => {
             <span
               >No agent program is installed. Get one, for instance with
               <code>${server.programs[0]?.install}</code>, sign in to it, and reload this page. To
-              look around without one, run <code>npm run demo</code>.</span
+              look around without one, run <code>baton demo</code>.</span
             >
           </p>`
         : nothing

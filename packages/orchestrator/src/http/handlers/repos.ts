@@ -13,6 +13,7 @@ import {
   inspectCheckout,
 } from '../../workspace/repository.js'
 import { DEFAULT_PAGE_ITEMS, type Handlers, type ServerFacts } from '../handler.js'
+import { jsonSchemaDocument, openApiDocument } from '../openapi.js'
 
 const RECENT_REPOS = 8
 
@@ -21,7 +22,8 @@ const unusable = E.mapLeft((detail: string): Refusal => ({ kind: 'unusable', det
 export const repoAt = async (path: string): Promise<Outcome<string>> =>
   unusable(await findRepository(path))
 
-type Names = 'health' | 'server' | 'inspectRepo' | 'trustRepo' | 'listFolders'
+type Names =
+  'health' | 'openApi' | 'jsonSchema' | 'server' | 'inspectRepo' | 'trustRepo' | 'listFolders'
 
 export const repoHandlers = (
   { store, agents, machine }: Services,
@@ -41,6 +43,8 @@ export const repoHandlers = (
   }
   return {
     health: async () => E.right({ status: 'ok' }),
+    openApi: async () => E.right(openApiDocument(version)),
+    jsonSchema: async () => E.right(jsonSchemaDocument()),
     server: async () => {
       const { items } = await store.listTasks({ limit: DEFAULT_PAGE_ITEMS })
       const used = new Set(
