@@ -113,6 +113,7 @@ test('a workflow goes on from the forked step with the state that it had', async
 
 test('an export gives the same history, activity and diff in another store and another clone', async () => {
   const { server, task } = await finished()
+  writeFiles(task.worktree, { 'by-hand.txt': 'mine' })
   const file = join(tempFolder(), 'task.json')
   await runBaton(['export', task.id.slice(0, 6), '--data-dir', server.dataDir, '--out', file])
   assert.is(TaskExport.decode(JSON.parse(read(file)))._tag, 'Right')

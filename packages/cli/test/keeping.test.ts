@@ -97,6 +97,11 @@ test('a new worktree gets the ignored files that are named, and its setup runs o
   await server.followUp(id, {})
   const { worktree } = await server.followUp(id, {})
   assert.equal([read(worktree, 'runs.env'), await server.diff(id)], ['ran\nran\n', []])
+  await server.followUp(id, { '.gitignore': 'runs.env' })
+  assert.equal(
+    (await server.diff(id)).map(({ path }) => path),
+    ['.gitignore'],
+  )
   const said = (await server.activity(id)).map(({ content }) => content).join('\n')
   for (const text of [
     'Copied sub/x.env',

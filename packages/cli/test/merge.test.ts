@@ -66,6 +66,52 @@ test('a second merge brings only what is new, even where the user has since chan
   assert.equal([filesOfTip(server.repo), read(server.repo, 'b.txt')], [['a.txt'], 'mended by hand'])
 })
 
+test('a first merge that was amended still counts, and one that was reset away or went elsewhere does not', async () => {
+  const server = await editingServer()
+  const { repo } = server
+  git(repo, 'branch', 'release')
+  const { id } = await server.edit({ 'x.txt': 'x' })
+  await server.post(id, 'merge')
+  git(repo, 'reset', '-q', '--hard', 'HEAD~1')
+  await server.post(id, 'merge', { message: 'Again' })
+  git(repo, 'commit', '-q', '--amend', '-m', 'Better')
+  await server.post(id, 'merge', { into: 'release' })
+  await server.followUp(id, { 'x.txt': null, 'y.txt': 'y' })
+  await server.post(id, 'merge')
+  assert.equal([filesOfTip(repo), filesOfTip(repo, 'release')], [['x.txt', 'y.txt'], ['x.txt']])
+})
+
+test('commits made on the branch after a clean-up are merged, and are in the worktree when it is back', async () => {
+  const server = await editingServer()
+  const { repo } = server
+  const { id, branch } = await server.edit({ 'x.txt': 'x' })
+  await server.ok('POST', '/clean', {})
+  git(repo, 'switch', '-q', branch)
+  commit(repo, { 'fix.txt': 'f' })
+  git(repo, 'switch', '-q', 'main')
+  const { worktree } = await server.followUp(id, {})
+  await server.ok('POST', '/clean', {})
+  await server.post(id, 'merge')
+  assert.equal([filesOfTip(repo), existsSync(worktree)], [['fix.txt', 'x.txt'], false])
+})
+
+test('a conflict is not taken for resolved when its agent fails, or moves the markers', async () => {
+  const mover = ({ fs, done }) => (fs.renameSync('a.txt', 'moved.txt'), done())
+  const server = await editingServer(
+    { 'a.txt': 'a', pic: '\0' },
+    { mover, broken: () => process.exit(1) },
+  )
+  const tasks = [await server.edit({ pic: '\0task' }), await server.edit({ 'a.txt': 'task' })]
+  commit(server.repo, { pic: '\0base', 'a.txt': 'base' })
+  await server.post(tasks[0].id, 'resolve', { agentName: 'broken' })
+  await server.reach(tasks[0].id, 'failed')
+  assert.is((await refused(server, tasks[0].id)).reason, 'unfinished')
+  await server.post(tasks[1].id, 'resolve', { agentName: 'mover' })
+  await server.reach(tasks[1].id, 'completed')
+  assert.equal((await refused(server, tasks[1].id)).files, ['moved.txt'])
+  assert.ok((await server.post(tasks[0].id, 'merge', { anyway: true })).merged)
+})
+
 test('a conflict changes nothing, and merges once an agent has removed its markers', async () => {
   const server = await editingServer(undefined, { idler: ({ done }) => done() })
   const { id } = await server.edit({ 'a.txt': changed([5, 'task']) })

@@ -137,6 +137,7 @@ test("a parallel pipeline's TaskDefs run at once, and a delete keeps what was no
   await signalled(server, 'left')
   await until(async () => (await server.task(id)).agentChain.some(({ outcome }) => outcome))
   await server.post(id, 'cancel')
+  assert.is((await server.send('POST', `/tasks/${id}/merge`)).body.reason, 'unfinished')
   assert.match((await server.ok('DELETE', `/tasks/${id}`)).detail, `refs/baton/${id}/kept.2`)
   assert.equal(folders(server), [])
   const { worktree } = await server.reach(await startWorkflow(server, 'both'), 'completed')

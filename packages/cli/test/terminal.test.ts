@@ -114,7 +114,14 @@ test('in a terminal it asks the question', async () => {
   terminal.stdout.on('data', (text) => (screen += text))
   await until(() => /Which colour\?\s+> /.test(screen))
   terminal.stdin.write('Teal\n')
-  assert.equal([(await once(terminal, 'close'))[0], screen.includes('A: Teal')], [0, true])
+  assert.equal(
+    [
+      (await once(terminal, 'close'))[0],
+      screen.includes('A: Teal'),
+      screen.split('Which colour?').length,
+    ],
+    [0, true, 2],
+  )
 })
 
 test('every command has help with an example', async () => {

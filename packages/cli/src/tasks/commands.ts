@@ -22,6 +22,12 @@ const reading = (name: string, description: string, example: string): Command =>
 const onTask = (name: string, description: string, example: string): Command =>
   reading(name, description, example).argument('<id>', "the task's id, or its beginning")
 
+const offering = (name: string, description: string, example: string): Command =>
+  onTask(name, description, example)
+    .option('--into <branch>', 'another branch than the base')
+    .option('--from <branch>', 'the branch that its worktree has been switched to')
+    .option('--anyway', 'go ahead although the work is unfinished')
+
 const repo = (): Option =>
   new Option('--repo <folder>', 'the repository, which is trusted (default: the current folder)')
 
@@ -93,16 +99,29 @@ export const addTaskCommands = (): void => {
       exitWith((await running()).fork(id, index, options)),
     )
 
-  onTask(
+  offering(
     'merge',
     "Merge a task's work into the branch that it began from, as one commit",
     '3f2a -m "Fix the login form"',
   )
     .option('-m, --message <text>', "the commit's message")
-    .option('--into <branch>', 'another branch to merge into')
-    .option('--from <branch>', 'the branch that its worktree has been switched to')
     .action(async (id: string, options: MergeOptions) =>
       exitWith((await managing()).merge(id, options)),
+    )
+
+  offering('resolve', "Have an agent resolve a merge's conflicts", '3f2a')
+    .option('--agent <name>', "the agent (default: the task's)")
+    .addOption(repo())
+    .action(async (id: string, options: MergeOptions) =>
+      exitWith((await running()).resolve(id, options)),
+    )
+
+  offering('push', "Commit a task's work to its own branch, and push that", '3f2a --pull-request')
+    .option('-m, --message <text>', "the commit's message")
+    .option('--remote <name>', "the remote (default: the base branch's, else origin)")
+    .option('--pull-request', 'also open a pull request, with gh')
+    .action(async (id: string, options: MergeOptions) =>
+      exitWith((await managing()).push(id, options)),
     )
 
   onTask('export', "Print a task's whole record as JSON", '3f2a --out task.json')

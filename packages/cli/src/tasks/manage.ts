@@ -2,7 +2,7 @@
 import { text as readAll } from 'node:stream/consumers'
 import { readTextFile, writeAtomically } from '@baton/agents'
 import { expandPath } from '@baton/orchestrator'
-import { TaskExport, type Task, type TaskSummary } from '@baton/shared'
+import { TaskExport, type Result, type Task, type TaskSummary } from '@baton/shared'
 import { clip, decodeJson, firstLine, limits, plural } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { exitCodes, print, printJson, printTable, tame, tell } from '../terminal.js'
@@ -63,28 +63,50 @@ export interface MergeOptions extends SessionOptions {
   readonly message?: string
   readonly into?: string
   readonly from?: string
+  readonly anyway?: boolean
+  readonly remote?: string
+  readonly pullRequest?: boolean
 }
 
 const remedies: Readonly<Record<string, string>> = {
-  conflict: "Hand it to one on the task's Changes page.",
+  conflict: 'Use baton resolve.',
+  unfinished: 'Or use --anyway.',
   base_branch: 'Use --into.',
   task_branch: 'Use --from.',
 }
 
+const withRemedy = async (reply: Promise<Result<Task>>): Promise<Task> => {
+  const result = await reply
+  const remedy = E.isLeft(result) && remedies[result.left.reason ?? '']
+  if (E.isLeft(result) && remedy) throw new Error(`${result.left.detail} ${remedy}`)
+  return accepted(reply)
+}
+
 export const merge = (
   id: string,
-  { message, into, from, ...options }: MergeOptions,
+  { message, into, from, anyway, ...options }: MergeOptions,
 ): Promise<number> =>
   onTask(
     id,
     options,
-    async ({ call }, params) => {
-      const result = await call('mergeTask', { params, body: { message, into, from } })
-      const remedy = E.isLeft(result) && remedies[result.left.reason ?? '']
-      if (E.isLeft(result) && remedy) throw new Error(`${result.left.detail} ${remedy}`)
-      return accepted(Promise.resolve(result))
-    },
+    ({ call }, params) =>
+      withRemedy(call('mergeTask', { params, body: { message, into, from, anyway } })),
     ({ merged }) => print(`Merged into ${merged?.branch} as ${merged?.commit}`),
+  )
+
+export const push = (
+  id: string,
+  { message, into, from, anyway, remote, pullRequest, ...options }: MergeOptions,
+): Promise<number> =>
+  onTask(
+    id,
+    options,
+    ({ call }, params) =>
+      withRemedy(
+        call('pushTask', { params, body: { message, into, from, anyway, remote, pullRequest } }),
+      ),
+    ({ pushed }) =>
+      print(`Pushed ${pushed?.commit} to ${pushed?.remote} ${pushed?.pullRequest ?? ''}`.trim()),
   )
 
 export interface ExportOptions extends SessionOptions {

@@ -10,6 +10,7 @@ import { short, statusText } from './describe.js'
 import { reply } from './replying.js'
 import { accepted, inSession, wholeId, type Session, type SessionOptions } from './session.js'
 import { watch } from './watch.js'
+import type { MergeOptions } from './manage.js'
 
 export interface RunOptions extends SessionOptions {
   readonly agent?: string
@@ -132,3 +133,19 @@ export const fork = async (
     return leave(session, task, task.seq, options)
   })
 }
+
+export const resolve = (
+  id: string,
+  options: MergeOptions & { readonly agent?: string },
+): Promise<number> =>
+  inSession(options, async (session) => {
+    const { agent: agentName, into, from, anyway } = options
+    const before = await taskAt(session, id)
+    const task = await accepted(
+      session.call('resolveConflicts', {
+        params: { id: before.id },
+        body: { agentName, into, from, anyway },
+      }),
+    )
+    return watch(session, task, before.seq, options)
+  })

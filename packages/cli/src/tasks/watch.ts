@@ -47,7 +47,10 @@ const watchIn = async (
       const task = await accepted(read)
       seq = task.seq
       await tellProgress(session)
-      const texts = isAtRest(task) && !stop.aborted ? await askUser(task, changed.signal) : null
+      const texts =
+        isAtRest(task) && !stop.aborted && !changed.signal.aborted
+          ? await askUser(task, changed.signal)
+          : null
       if (texts) await accepted(reply(session, task, texts)).catch(report)
       else if (changed.signal.aborted) continue
       else if (isAtRest(task)) return task
@@ -72,7 +75,7 @@ const conclude = (task: Task, { json }: SessionOptions): number => {
       : `resume ${short(id)}`
     : status.type === 'waiting' && ['budget', 'interrupted', 'permission'].includes(status.reason)
       ? `resume ${short(id)}`
-      : `answer ${short(id)} TEXT`
+      : `answer ${short(id)}${' "TEXT"'.repeat(status.type === 'awaiting_input' ? status.questions.length : 1)}`
   tell(
     tame(
       [

@@ -1,5 +1,5 @@
 // Which work goes where. Nothing is guessed: a branch that is not as it was must be named.
-import type { TaskState } from '@baton/shared/internal'
+import type { Side, TaskState } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse, type Refusal } from '../core/command.js'
 import { allowed } from '../core/guards.js'
@@ -8,13 +8,15 @@ import { andThen, type Outcome } from '../runtime/tasks.js'
 import { renamedTo } from '../workspace/branch-move.js'
 import { branchIn, commitOf, tipOf } from '../workspace/git.js'
 import { isIntact, siteOf } from '../workspace/site.js'
-import { stillMarked } from '../workspace/three-way.js'
+import { stillMarked, withBranch } from '../workspace/three-way.js'
 
 const FILES_NAMED = 20
 
 export interface Branches {
   readonly into?: string | null
   readonly from?: string | null
+  /** Goes ahead although the work is known to be unfinished. */
+  readonly anyway?: boolean
 }
 
 /** A 409 that a program can act on. */
@@ -35,16 +37,15 @@ export interface Target {
   readonly tip: string | null
 }
 
-export const targetOf = async (
-  { repo, files, createdAt }: TaskState,
-  { into }: Branches,
-): Promise<Outcome<Target>> => {
-  const branch = into ?? files.base?.branch
+export const targetOf = async (state: TaskState, { into }: Branches): Promise<Outcome<Target>> => {
+  const { repo, files, createdAt } = state
+  const branch = into ?? files.base?.branch ?? files.merged?.branch
   const ask = 'Name the branch to merge into.'
   if (!branch) return blocked('base_branch', `The task began from no branch. ${ask}`)
   if (branch === files.worktree?.branch)
     return refuse('unusable', `${branch} is the task's own branch.`)
-  const renamed = into ? null : await renamedTo(repo, branch, files.merged?.at ?? createdAt)
+  const renamed = into ? null : await renamedTo(repo, branch, createdAt)
+  if (renamed && renamed === files.merged?.branch) return targetOf(state, { into: renamed })
   if (renamed)
     return blocked(
       'base_branch',
@@ -73,7 +74,7 @@ const snapshotOf = async (
   const { base, snapshot } = state.files
   if (!base) return blocked('nothing_new', 'No agent has worked on the task yet.')
   if (!site || !isIntact(site.path)) {
-    const kept = site && !state.files.freed ? await workspace.snapshot(site, 'offered') : snapshot
+    const kept = site ? await withBranch(site) : snapshot
     return kept && (await commitOf(state.repo, kept))
       ? E.right({ snapshot: kept, base: base.commit, branch: site?.branch ?? null })
       : blocked('nothing_new', `${state.repo} has no snapshot of the task's files.`)
@@ -89,6 +90,21 @@ const snapshotOf = async (
   return E.right({ snapshot: await workspace.snapshot(site, 'offered'), base: base.commit, branch })
 }
 
+const unfinished = ({ files, status, workflow }: TaskState): Outcome<never> | null => {
+  const isWaiting = ({ name, conflicts }: Side): boolean =>
+    conflicts === null && name.startsWith(`${workflow?.seq} `)
+  if (workflow?.stage === 'stopped' && files.sides.some(isWaiting))
+    return blocked(
+      'unfinished',
+      'The workflow stopped before all its parallel work was merged back. Resume it first.',
+    )
+  return files.conflicts.length > 0 && (status.type === 'failed' || status.type === 'cancelled')
+    ? blocked('unfinished', 'The agent that had the conflicts did not finish. Resume it first.', {
+        files: files.conflicts,
+      })
+    : null
+}
+
 /** All the task's files as they are now, committed or not. */
 export const workOf = (
   services: Services,
@@ -100,13 +116,15 @@ export const workOf = (
     if (state.open.length > 0 || state.files.merging)
       return refuse('conflict', 'The task is still busy. Try again in a moment.')
     return andThen(snapshotOf(services, state, asked), async (work) => {
-      const marked = await stillMarked(state.repo, work.snapshot, state.files.conflicts)
+      const marked = await stillMarked(state.repo, work.base, work.snapshot)
       return marked.length > 0
         ? blocked(
             'markers',
             "The task's files still have conflict markers. Remove them, or ask the agent to.",
             { files: marked },
           )
-        : E.right(work)
+        : asked.anyway
+          ? E.right(work)
+          : (unfinished(state) ?? E.right(work))
     })
   })

@@ -15,6 +15,24 @@ interface Trial extends Target, Merged {
   readonly snapshot: string
 }
 
+/** A commit that was amended or rebased keeps its author and its time, and is known by those. */
+const lastMergedInto = async (
+  repo: string,
+  merges: readonly FactOf<'MergePrepared'>[],
+  tip: string,
+): Promise<string | null> => {
+  const stamps = async (...range: readonly string[]): Promise<readonly string[]> =>
+    (await askGit(repo, ['log', '--format=%at %ae', ...range]))?.split('\n') ?? []
+  for (const { commit, parent, snapshot } of merges.toReversed()) {
+    const [own = '?'] = await stamps('-1', commit)
+    const isRewritten = async (): Promise<boolean> =>
+      !(await askGit(repo, ['for-each-ref', '--count=1', '--contains', commit, 'refs/heads'])) &&
+      (await stamps(parent ? `${parent}..${tip}` : tip)).includes(own)
+    if ((await isAncestor(repo, commit, tip)) || (await isRewritten())) return snapshot
+  }
+  return null
+}
+
 /** What was merged before is common ground, and so is whatever an agent has itself pulled in. */
 const tryMerge = async (
   { repo, files }: TaskState,
@@ -23,10 +41,7 @@ const tryMerge = async (
 ): Promise<Trial> => {
   const { tip } = target
   const shared = tip && (await askGit(repo, ['merge-base', tip, snapshot]))
-  const common =
-    tip && files.common && (await isAncestor(repo, files.common.commit, tip))
-      ? files.common.snapshot
-      : null
+  const common = tip && (await lastMergedInto(repo, files.merges, tip))
   const bases = [base, ...[common, shared].flatMap((it) => it ?? [])]
   return { ...target, snapshot, ...(await mergeFiles(repo, bases, snapshot, tip ?? base)) }
 }
@@ -55,7 +70,10 @@ const prepare = async (
       { files: conflicts },
     )
   if (tree === (await treeOf(repo, parent ?? files.base?.commit ?? snapshot)))
-    return blocked('nothing_new', `${branch} already has all of the task's changes.`)
+    return blocked(
+      'nothing_new',
+      `${branch} has had all of the task's changes. If you reverted them, revert that.`,
+    )
   const commit = await commitAsUser(repo, tree, parent ? [parent] : [], message)
   const obstacle = await obstacleTo(repo, { branch, parent, commit })
   if (obstacle) return blocked('checkout', obstacle.detail, { files: obstacle.files })

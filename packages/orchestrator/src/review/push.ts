@@ -11,6 +11,7 @@ import { askGit, commitAsUser, git, isAncestor, runGit, tipOf, treeOf } from '..
 import { confinedTo, isIntact, siteOf } from '../workspace/site.js'
 import { blocked, targetOf, workOf, type Branches, type Work } from './branches.js'
 import { reportOf } from './report.js'
+import { checkoutWith } from '../workspace/branch-move.js'
 
 const GH_WAIT_MS = 120_000
 
@@ -48,9 +49,15 @@ const commitWork = async (
   const parents = (await isAncestor(repo, base, head)) ? [head] : [head, base]
   const isClean = parents.length === 1 && tree === (await treeOf(repo, head))
   if (isClean && head === base) return blocked('nothing_new', 'The task has changed no file.')
+  const path = siteOf(state)?.path
+  const checkout = await checkoutWith(repo, branch)
+  if (!isClean && checkout && checkout !== path)
+    return blocked(
+      'checkout',
+      `${branch} is checked out in ${checkout}, so Baton cannot commit to it.`,
+    )
   const commit = isClean ? head : await commitAsUser(repo, tree, parents, message)
   await git(repo, ['update-ref', `refs/heads/${branch}`, commit])
-  const path = siteOf(state)?.path
   if (path && isIntact(path)) await git(path, ['reset', '--quiet'], confinedTo(path))
   return E.right({ branch, commit })
 }

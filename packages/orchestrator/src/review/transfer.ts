@@ -5,6 +5,7 @@ import type { Agent, PhaseEvent, TaskExport } from '@baton/shared'
 import {
   EXPORT_FORMAT,
   foldTask,
+  isBusy,
   limits,
   messageOf,
   toHistoryEvent,
@@ -19,7 +20,9 @@ import type { Services } from '../runtime/services.js'
 import type { Outcome } from '../runtime/tasks.js'
 import { attachmentPath, faultOfFilename } from '../workspace/attachments.js'
 import { packOf, present, unpack } from '../workspace/packs.js'
-import { keep } from '../workspace/snapshot.js'
+import { differ } from '../workspace/diff.js'
+import { isCurrent, siteOf } from '../workspace/site.js'
+import { currentTree, keep } from '../workspace/snapshot.js'
 import { readAttachments } from './fork.js'
 
 const snapshotsIn = (entries: readonly Entry[]): readonly string[] => [
@@ -41,6 +44,26 @@ const allActivity = async (store: Store, id: string): Promise<readonly PhaseEven
     pages.push(await store.readActivity(id, { limit: limits.pageItems, raw: true, cursor }))
   return pages.flatMap(({ items }) => items)
 }
+
+/** Puts edits that were made by hand since the last turn on record, so that an export has them. */
+export const withHandEdits = ({ tasks, workspace }: Services, id: string): Promise<Outcome> =>
+  tasks.hold(id, async (state, execute) => {
+    const site = isBusy(state) ? null : siteOf(state)
+    if (
+      !site?.snapshot ||
+      !isCurrent(site) ||
+      !(await differ(site.repo, site.snapshot, await currentTree(site.path)))
+    )
+      return E.right(state)
+    return execute({
+      type: 'NoteFiles',
+      fact: {
+        type: 'SnapshotTaken',
+        side: null,
+        snapshot: await workspace.snapshot(site, 'exported'),
+      },
+    })
+  })
 
 export const exportTask = async ({ store }: Services, state: TaskState): Promise<TaskExport> => {
   const { id, repo } = state

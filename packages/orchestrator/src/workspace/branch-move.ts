@@ -24,7 +24,7 @@ const checkoutsOf = async (
     }))
     .filter(({ path }) => path !== '' && existsSync(join(path, '.git')))
 
-const checkoutWith = async (repo: string, branch: string): Promise<string | null> =>
+export const checkoutWith = async (repo: string, branch: string): Promise<string | null> =>
   (await checkoutsOf(repo)).find(({ ref }) => ref === `refs/heads/${branch}`)?.path ?? null
 
 /** The checkout in which git is halfway through something on the branch. A rebase detaches HEAD. */

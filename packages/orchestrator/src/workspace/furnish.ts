@@ -13,8 +13,8 @@ import type { Activity, Machine } from '@baton/agents'
 import type { FactOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { readConfig } from './config.js'
-import { askGit } from './git.js'
-import { confinedTo, inGitDir, type Site } from './site.js'
+import { askGit, git } from './git.js'
+import { confinedTo, inGitDir, noteCopied, type Site } from './site.js'
 
 export interface Furnishing {
   readonly machine: Machine
@@ -25,6 +25,7 @@ export interface Furnishing {
   readonly note: (fact: FactOf<'SetupNoted'>) => Promise<unknown>
 }
 
+const TAIL_CHARS = 2000
 const DONE = 'baton-furnished'
 
 /** Only what git ignores is copied, since anything else would end up in snapshots and in a merge. */
@@ -47,6 +48,11 @@ const copyIn = async ({ repo, path }: Site, pattern: string): Promise<string> =>
       confinedTo(path),
     )
     const wanted = isIgnored !== null && isInside(path, join(path, name))
+    if (
+      wanted &&
+      !(await git(path, ['--literal-pathspecs', 'ls-files', '--', name], confinedTo(path)))
+    )
+      noteCopied(path, name)
     if (wanted)
       await cp(join(repo, name), join(path, name), {
         recursive: true,
@@ -78,12 +84,18 @@ const runSetup = async (
       ...{ cwd: path, env: agentEnvironment(machine.env), folder },
       host: { signal, room, heard: () => undefined },
     })
-    const show = (line: string): void =>
+    let tail = ''
+    const show = (line: string): void => {
+      tail = (tail + line).slice(-TAIL_CHARS)
       emit({ type: 'text', content: withoutNewline(line), metadata: { setup: true } })
+    }
     program.endInput()
     await program.read(show, show).finally(() => program.close(0))
     const failure = await program.failure()
-    if (failure) throw new Error(`Its setup command (${command}) ${failure.replace(/^".*?" /, '')}`)
+    if (failure)
+      throw new Error(
+        `Its setup command (${command}) ${/^".*?" (.*?)(:| and wrote)/.exec(failure)?.[1]}.\n${tail}`.trim(),
+      )
     stage = 'finished'
   } finally {
     await folder.remove()

@@ -77,3 +77,11 @@ export const noteHeld = (path: string, commit: string, how: 'also' | 'only'): vo
 /** Whether the folder has the files on record, or later ones. */
 export const isCurrent = ({ path, snapshot, base }: Site): boolean =>
   heldIn(path).includes(snapshot ?? base)
+
+const COPIED = 'baton-copied'
+
+/** What came from the user's checkout by `copy`. It may be secret, so no snapshot holds it. */
+export const copiedInto = (path: string): string => readOrEmpty(inGitDir(path, COPIED))
+
+export const noteCopied = (path: string, name: string): void =>
+  appendFileSync(inGitDir(path, COPIED), `${name}\0`)

@@ -4,7 +4,7 @@ import { copyFile, rename, rm, stat, utimes } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import type { Environment } from '@baton/agents'
 import { commitOf, commitTree, git, listGit, runGit } from './git.js'
-import { confinedTo, inGitDir, noteHeld } from './site.js'
+import { confinedTo, copiedInto, inGitDir, noteHeld } from './site.js'
 
 /**
  * Starting from the worktree's own index spares hashing the files that have not changed. The copy
@@ -45,6 +45,16 @@ const addAll = async (
   )
   if ((code !== 0 && code !== 1) || /No space left|quota exceeded|File too large/.test(stderr))
     throw new Error(`git add failed: ${stderr.trim()}`)
+  const input = copiedInto(worktree)
+  const unstage = [
+    'rm',
+    '-rfq',
+    '--cached',
+    '--ignore-unmatch',
+    '--pathspec-from-file=-',
+    '--pathspec-file-nul',
+  ]
+  if (input) await git(worktree, unstage, { ...env, GIT_LITERAL_PATHSPECS: '1' }, signal, { input })
 }
 
 /** The tree of the tracked and untracked files as they are now. The real index is not touched. */

@@ -1,6 +1,7 @@
 import { CONFLICT_MARKER } from '@baton/shared/internal'
-import { askGit, commitOf, commitTree, runGit } from './git.js'
+import { commitOf, commitTree, isAncestor, listGit, runGit, tipOf } from './git.js'
 import { keep } from './snapshot.js'
+import type { Site } from './site.js'
 
 export interface Merged {
   /** With markers, where there are conflicts. */
@@ -48,13 +49,37 @@ export const snapshotAfter = async (
   return keep(repo, name, await commitTree(repo, tree, head ? [head] : [], `Snapshot ${name}`))
 }
 
-/** Those of `files` that still have a conflict's markers in a commit. */
-export const stillMarked = async (
+/** The files in which a commit has markers from one of Baton's merges. */
+export const stillMarked = (
   repo: string,
+  base: string,
   commit: string,
-  files: readonly string[],
-): Promise<readonly string[]> => {
-  if (files.length === 0) return []
-  const found = await askGit(repo, ['grep', '-z', '-l', '-E', CONFLICT_MARKER, commit])
-  return files.filter((file) => found?.split('\0').includes(`${commit}:${file}`))
+): Promise<readonly string[]> =>
+  listGit(repo, [
+    'diff-tree',
+    '-r',
+    '-z',
+    '--name-only',
+    '--diff-filter=d',
+    `-G${CONFLICT_MARKER}`,
+    base,
+    commit,
+  ])
+
+/** The latest snapshot, with whatever was committed to the branch while it had no worktree. */
+export const withBranch = async ({
+  taskId,
+  repo,
+  branch,
+  snapshot,
+}: Site): Promise<string | null> => {
+  const tip = branch && (await tipOf(repo, branch))
+  const head = snapshot && (await commitOf(repo, `${snapshot}^`))
+  if (!snapshot || !tip || !head || (await isAncestor(repo, tip, head))) return snapshot
+  const { tree } = await mergeFiles(repo, [head], snapshot, tip)
+  return keep(
+    repo,
+    `${taskId}/branch`,
+    await commitTree(repo, tree, [tip], 'Snapshot with the branch'),
+  )
 }

@@ -6,6 +6,7 @@ import { askGit, commitOf, commitTree, git, tipOf } from './git.js'
 import { inspectCheckout } from './repository.js'
 import { heldIn, isCurrent, isIntact, isLink, noteHeld, type Site } from './site.js'
 import { beginIndex, setFiles, takeSnapshot } from './snapshot.js'
+import { withBranch } from './three-way.js'
 
 const ID_CHARS = 8
 
@@ -79,8 +80,9 @@ export const catchUp = async (site: Site, signal?: AbortSignal): Promise<void> =
     if (heldIn(path).length > 0) return
     throw new Error(`${repo} does not have the task's snapshot ${snapshot}.`)
   }
-  if (heldIn(path).length === 0) await beginIndex(path, true, signal)
-  else await takeSnapshot(path, `${taskId}/replaced`, signal)
-  if (snapshot) await setFiles(path, snapshot, signal)
+  const isNew = heldIn(path).length === 0
+  await (isNew ? beginIndex(path, true, signal) : takeSnapshot(path, `${taskId}/replaced`, signal))
+  const files = isNew ? await withBranch(site) : snapshot
+  if (files) await setFiles(path, files, signal)
   noteHeld(path, snapshot ?? base, 'only')
 }

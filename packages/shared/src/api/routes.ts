@@ -28,7 +28,7 @@ const Statuses = refine(t.string, `one or more of ${statusTypes.join(', ')}`, (t
 
 const agentName = nullable(Text)
 const budget = nullable(optionals(budgetFields))
-const branches = { into: nullable(Text), from: nullable(Text) }
+const branches = { into: nullable(Text), from: nullable(Text), anyway: t.boolean }
 const inRepo = optionals({ repo: Text })
 const { name: _name, ...agentFields } = AgentDefinition.type.type.props
 

@@ -55,7 +55,7 @@ export const evolveFiles = (state: TaskState, { fact, at }: Entry): Files => {
       return {
         ...files,
         base: files.base && { ...files.base, commit },
-        common: null,
+        merges: [],
         snapshot,
         conflicts,
       }
@@ -64,12 +64,9 @@ export const evolveFiles = (state: TaskState, { fact, at }: Entry): Files => {
       return { ...files, merging: fact, snapshot: fact.snapshot }
     case 'MergeEnded': {
       const { branch, commit, error } = fact
-      const common = files.merging ?? files.common
+      const merges = files.merges.concat(files.merging ?? [])
       return error === null
-        ? {
-            ...{ ...files, merging: null, common, conflicts: [], merged: { branch, commit, at } },
-            base: files.base && { ...files.base, branch },
-          }
+        ? { ...files, merging: null, merges, conflicts: [], merged: { branch, commit, at } }
         : { ...files, merging: null }
     }
     case 'Pushed': {

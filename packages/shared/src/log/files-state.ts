@@ -26,8 +26,8 @@ export interface Files extends Pick<TaskSummary, 'merged' | 'pushed' | 'settingU
   readonly freed: boolean
   readonly snapshot: string | null
   readonly sides: readonly Side[]
-  /** The last merge's commit, and the task's files that went into it. A fork inherits this. */
-  readonly common: { readonly commit: string; readonly snapshot: string } | null
+  /** The merges since `base`, which a fork inherits. */
+  readonly merges: readonly FactOf<'MergePrepared'>[]
   /** The files in which bringing in the base branch left conflict markers. */
   readonly conflicts: readonly string[]
   readonly merging: FactOf<'MergePrepared'> | null
@@ -35,7 +35,7 @@ export interface Files extends Pick<TaskSummary, 'merged' | 'pushed' | 'settingU
 
 export const noFiles = (askedBranch: string | null): Files => ({
   ...{ askedBranch, base: null, worktree: null, freed: false, snapshot: null, sides: [] },
-  ...{ common: null, conflicts: [], merging: null, merged: null, pushed: null, settingUp: false },
+  ...{ merges: [], conflicts: [], merging: null, merged: null, pushed: null, settingUp: false },
 })
 
 export const findSide = ({ sides }: Files, name: string | null): Side | null =>

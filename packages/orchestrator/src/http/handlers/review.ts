@@ -7,7 +7,7 @@ import { forkTask } from '../../review/fork.js'
 import { mergeTask, resolveConflicts } from '../../review/merge.js'
 import { pushTask } from '../../review/push.js'
 import { reportOf } from '../../review/report.js'
-import { exportTask, importTask } from '../../review/transfer.js'
+import { exportTask, importTask, withHandEdits } from '../../review/transfer.js'
 import { keyedQueue } from '../../runtime/keyed-queue.js'
 import type { Services } from '../../runtime/services.js'
 import { andThen, type Outcome } from '../../runtime/tasks.js'
@@ -55,7 +55,9 @@ export const reviewHandlers = (services: Services, server: ServerFacts): Pick<Ha
       ),
     pushTask: ({ params, body, request }) => asTask(pushTask(services, params.id, body, request)),
     exportTask: ({ params }) =>
-      andThen(tasks.read(params.id), async (state) => E.right(await exportTask(services, state))),
+      andThen(withHandEdits(services, params.id), async (state) =>
+        E.right(await exportTask(services, state)),
+      ),
     report: ({ params }) =>
       andThen(tasks.read(params.id), async (state) => E.right({ markdown: await reportOf(state) })),
     importTask: ({ query, body, request }) =>

@@ -9,5 +9,5 @@ export type Msg =
   | { readonly type: 'ChoseLayout'; readonly split: boolean }
   | { readonly type: 'ChoseLine' | 'TypedComment' | 'RemovedComment'; readonly comment: Comment }
   | { readonly type: 'Typed'; readonly field: 'message' | 'into' | 'from'; readonly text: string }
-  | { readonly type: 'ClickedSend' | 'ClickedMerge' | 'ClickedResolve' }
+  | { readonly type: 'ClickedSend' | 'ClickedMerge' | 'ClickedResolve' | 'ToggledAnyway' }
   | { readonly type: 'ClickedPush'; readonly pullRequest: boolean }

@@ -19,6 +19,7 @@ export interface Model extends LiveTask {
   /** The branches that the user has named or confirmed. */
   readonly into: string
   readonly from: string
+  readonly anyway: boolean
   /** Why the last merge or push was refused. */
   readonly refusal: Problem | null
   readonly action: Action

@@ -25,7 +25,7 @@ export const init = (id: string, handoffIndex: number | null): Model => ({
   ...awaitingTask(id),
   diff: Diff.init(id, handoffIndex),
   ...{ fetching: false, outdated: false, askedAtMs: 0, split: false, comments: [], sending: [] },
-  ...{ message: null, into: '', from: '', refusal: null, action: null },
+  ...{ message: null, into: '', from: '', anyway: false, refusal: null, action: null },
 })
 
 export const draftsOf = ({ id, diff, message }: Model): Model => ({
@@ -61,7 +61,12 @@ const onReply = (model: Model, reply: Reply): Update<Model> => {
     refusal: null,
   }
   if (reply.route !== 'sendMessage')
-    return [reply.route === 'mergeTask' ? { ...current, message: null, into: '' } : current, []]
+    return [
+      reply.route === 'mergeTask'
+        ? { ...current, message: null, into: '', anyway: false }
+        : current,
+      [],
+    ]
   return withComments(
     current,
     current.comments.filter((it) => !model.sending.includes(it)),
@@ -70,7 +75,11 @@ const onReply = (model: Model, reply: Reply): Update<Model> => {
 
 export const update = (model: Model, msg: Msg): Update<Model> => {
   const params = { id: model.id }
-  const branches = { into: model.into.trim() || null, from: model.from || null }
+  const branches = {
+    into: model.into.trim() || null,
+    from: model.from || null,
+    anyway: model.anyway,
+  }
   const offer = { ...branches, message: model.message?.trim() || null }
   switch (msg.type) {
     case 'Connected':
@@ -144,6 +153,8 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
       )
     case 'Typed':
       return [{ ...model, [msg.field]: msg.text }, []]
+    case 'ToggledAnyway':
+      return [{ ...model, anyway: !model.anyway }, []]
     case 'ClickedSend':
       return act(
         { ...model, sending: model.comments },

@@ -47,6 +47,8 @@ const remedy = ({ model, task, send }: Scene): View => {
     return html`<div class="row">
       ${actionButton(model, { label: `Have ${task.defaultAgent} resolve it`, route: 'resolveConflicts', onClick: () => send({ type: 'ClickedResolve' }) })}
     </div>`
+  if (reason === 'unfinished')
+    return checkbox('Go ahead anyway', model.anyway, () => send({ type: 'ToggledAnyway' }))
   if (reason === 'task_branch')
     return checkbox(`The work is on ${branch}`, model.from === branch, () =>
       send({ type: 'Typed', field: 'from', text: model.from === branch ? '' : branch }),

@@ -39,12 +39,16 @@ const noteOn = (file: FileChange | null): string | null => {
   if (!file || file.folded) return 'This change is too large to show here. Read it with git diff.'
   if (file.binary) return 'A binary file.'
   if (file.additions + file.deletions > 0) return null
-  const mode = /^new mode (\d+)/m.exec(file.patch)?.[1]
+  return file.status === 'added' || file.status === 'deleted'
+    ? 'An empty file.'
+    : 'Its content is the same.'
+}
+
+const modeOf = ({ patch }: FileChange): View => {
+  const mode = /^old mode \d+\nnew mode (\d+)/m.exec(patch.slice(0, 10_000))?.[1]
   return mode
-    ? `Its mode is now ${mode}.`
-    : file.oldPath
-      ? 'Its content is the same.'
-      : 'An empty file.'
+    ? html`<span class="badge">${mode === '100755' ? 'now' : 'no longer'} executable</span>`
+    : nothing
 }
 
 const body = ({ model, split, send, remarks }: Scene, listed: FileChange, count: number): View =>
@@ -69,7 +73,7 @@ const fileView = (
     >
       ${icon('chevron')}<code class="grow">${nameOf(file)}</code>
       ${file.folded ? html`<span class="badge attention">large</span>` : nothing}
-      <span class="badge">${file.status}</span
+      ${modeOf(file)}<span class="badge">${file.status}</span
       >${file.binary ? html`<span class="badge">binary</span>` : counts([file])}
     </button>
     ${count > 0 ? body(scene, file, count) : nothing}
