@@ -15,8 +15,9 @@ export interface KeyedRequest {
 
 /** Everything that one decision writes. It is stored whole or not at all. */
 export interface Commit {
-  /** The task after the entries. */
-  readonly summary: TaskSummary
+  readonly taskId: string
+  /** The task after the entries. A run of the library's executor is on no board, and has none. */
+  readonly summary?: TaskSummary
   /** The first entry's `seq` must follow the last one stored. */
   readonly entries: readonly Entry[]
   /** Events that must not be lost apart from the facts. */

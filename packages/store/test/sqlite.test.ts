@@ -27,7 +27,7 @@ const create = async (store, id, description = id) => {
     },
   }
   const summary = toSummary(initialState(entry))
-  await store.append({ summary, entries: [entry] })
+  await store.append({ taskId: id, summary, entries: [entry] })
   return summary
 }
 
@@ -49,8 +49,11 @@ const ids = (page) => page.items.map(({ id }) => id)
 test('of two appends that expect the same place, the second conflicts and writes nothing', async () => {
   const store = open()
   const summary = await create(store, 'a')
-  assert.is(await store.append({ summary, entries: [said(2, 'nul \0, half \ud800')] }), 'appended')
-  assert.is(await store.append({ summary, entries: [said(2), said(3)] }), 'conflict')
+  assert.is(
+    await store.append({ taskId: 'a', summary, entries: [said(2, 'nul \0, half \ud800')] }),
+    'appended',
+  )
+  assert.is(await store.append({ taskId: 'a', summary, entries: [said(2), said(3)] }), 'conflict')
   assert.equal(await store.readFacts('a', 1), [said(2, 'nul \0, half \ud800')])
 })
 
@@ -58,8 +61,10 @@ test('a commit that fails part way leaves nothing', async () => {
   const store = open()
   const summary = await create(store, 'a')
   const request = { key: 'k', fingerprint: 'f' }
-  await store.append({ summary, entries: [], request })
-  const error = await store.append({ summary, entries: [said(2)], request }).catch((it) => it)
+  await store.append({ taskId: 'a', summary, entries: [], request })
+  const error = await store
+    .append({ taskId: 'a', summary, entries: [said(2)], request })
+    .catch((it) => it)
   assert.instance(error, Error)
   assert.equal(await store.readFacts('a', 1), [])
 })
@@ -69,7 +74,7 @@ test('the board pages by newest change, and searches words whatever their case',
   const first = await create(store, 'a', 'Mend the CAFÉ sign, 100%')
   await create(store, 'b')
   await create(store, 'c')
-  await store.append({ summary: first, entries: [said(2)] })
+  await store.append({ taskId: 'a', summary: first, entries: [said(2)] })
   const page = await store.listTasks({ limit: 2 })
   const rest = await store.listTasks({ limit: 2, cursor: page.next })
   assert.equal([ids(page), ids(rest), rest.next], [['a', 'c'], ['b'], null])

@@ -93,7 +93,15 @@ export const contextFor = <S>(
   let calls = 0
   let subgraphs = 0
   const context: NodeContext<S> = {
-    ...{ state, nodeId, attempt, humanInput, prompt, description, cwd, config, signal },
+    state,
+    nodeId,
+    attempt,
+    humanInput,
+    prompt,
+    description,
+    cwd,
+    config,
+    signal,
     emit: (event) => {
       checked(Event, event, 'The event')
       ports.emit(step, {

@@ -13,6 +13,7 @@ import type { Run } from './context.js'
 import { runSteps, type StepOutcome } from './run-step.js'
 import { scheduleOf } from './scheduler.js'
 import type { StepResult, Workflow } from './types.js'
+import { asTheyCome } from './arrivals.js'
 
 type Round<S> = Extract<Move<S>, { type: 'round' }>
 type Details<S> = Pick<StepResult<S>, 'state' | 'status'> & Partial<StepResult<S>>
@@ -24,14 +25,13 @@ const resultFor = <S extends object>(
   details: Details<S>,
 ): StepResult<S> => {
   const { phaseName, phaseIcon = phaseName && DEFAULT_PHASE_ICON } = schedule.nodeOf(nodeId)
-  return {
-    runId: run.id,
-    nodeId,
-    result: {},
-    ...(phaseName && { phaseName }),
-    ...(phaseIcon && { phaseIcon }),
-    ...details,
-  }
+  // Object.assign is several times quicker than a spread here, and this runs at every step.
+  return Object.assign(
+    { runId: run.id, nodeId, result: {} },
+    phaseName ? { phaseName } : null,
+    phaseIcon ? { phaseIcon } : null,
+    details,
+  )
 }
 
 const detailsOf = <S>({ ledger }: Run, move: Move<S>): Details<S> => {
@@ -50,25 +50,6 @@ const recordsOf = <S>(outcome: StepOutcome<S>): readonly JournalRecord[] => {
   return question === null
     ? [outcome.record]
     : [outcome.record, { type: 'Asked', step, key: SIGNAL_KEY, questions: [question] }]
-}
-
-/** Gives each promise's value as it comes, and null if the signal aborts first. */
-const asTheyCome = <A>(
-  promises: readonly Promise<A>[],
-  signal: AbortSignal,
-): (() => Promise<A | null>) => {
-  const arrived: A[] = []
-  let wake = (): void => undefined
-  for (const promise of promises) void promise.then((value) => (arrived.push(value), wake()))
-  return async () => {
-    if (arrived.length === 0 && !signal.aborted) {
-      await new Promise<void>((resolve) =>
-        signal.addEventListener('abort', (wake = () => resolve())),
-      )
-      signal.removeEventListener('abort', wake)
-    }
-    return signal.aborted ? null : (arrived.shift() ?? null)
-  }
 }
 
 const finishesOf = <S>(
@@ -149,11 +130,8 @@ async function* playRound<S extends object>(
       const { result, record, stateAfter } = outcome
       const details: Details<S> =
         move && !cause ? detailsOf(run, move) : { state: stateAfter, status: 'running' }
-      yield resultFor(run, course, outcome.job.nodeId, {
-        ...details,
-        result,
-        ...(record.message !== null && { phaseMessage: record.message }),
-      })
+      const told = record.message === null ? { result } : { result, phaseMessage: record.message }
+      yield Object.assign(resultFor(run, course, outcome.job.nodeId, details), told)
     }
     if (move && cause) yield resultFor(run, course, cause.job.nodeId, detailsOf(run, move))
     if (move) return move

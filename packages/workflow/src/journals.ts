@@ -1,13 +1,5 @@
 // Where a run that has no server keeps its journal.
-import {
-  evolve,
-  foldTask,
-  initialState,
-  noBudget,
-  toSummary,
-  type Entry,
-  type JournalRecord,
-} from '@baton/shared/internal'
+import type { Fact, JournalRecord } from '@baton/shared/internal'
 import type { NewActivity, Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Ports } from './ledger.js'
@@ -37,21 +29,11 @@ export const inMemory = (): Journals => {
   }
 }
 
-const journalIn = async (store: Store, id: string, description: string): Promise<Journal> => {
+const journalIn = async (store: Store, id: string, name: string): Promise<Journal> => {
   const stored = await store.readFacts(id)
-  const fact = {
-    type: 'TaskCreated',
-    id,
-    description,
-    repo: '',
-    budget: noBudget,
-    defaultAgent: null,
-    isChat: false,
-    baseBranch: null,
-  } as const
-  const created = { seq: 1, at: new Date().toISOString(), fact }
-  let state = foldTask(stored) ?? initialState(created)
-  let opening: readonly Entry[] = stored.length === 0 ? [created] : []
+  const named = { type: 'TaskDescribed', description: name } as const
+  let opening: readonly Fact[] = stored.length === 0 ? [named] : []
+  let seq = stored.length
   let activity: NewActivity[] = []
   return {
     past: stored.flatMap((entry) => (entry.fact.type === 'Journaled' ? entry.fact.record : [])),
@@ -65,13 +47,9 @@ const journalIn = async (store: Store, id: string, description: string): Promise
       }),
     commit: async (records) => {
       const at = new Date().toISOString()
-      const entries = records.map((record, offset): Entry => ({
-        seq: state.seq + offset + 1,
-        at,
-        fact: { type: 'Journaled', record, phaseIndex: null },
-      }))
-      state = entries.reduce(evolve, state)
-      const commit = { summary: toSummary(state), entries: [...opening, ...entries], activity }
+      const facts = records.map((record): Fact => ({ type: 'Journaled', record, phaseIndex: null }))
+      const entries = [...opening, ...facts].map((fact) => ({ seq: ++seq, at, fact }))
+      const commit = { taskId: id, entries, activity }
       opening = []
       activity = []
       if ((await store.append(commit)) === 'conflict')

@@ -8,6 +8,24 @@ const kindOf = (value: unknown): string =>
       ? `a ${typeof value}`
       : String(value)
 
+/** A reducer gives a long list with a few new items at every step, so this loop is kept plain. */
+const copyList = (list: readonly unknown[], path: string, inside: readonly object[]): unknown[] => {
+  const items = [...list]
+  for (let at = 0; at < items.length; at++) {
+    const item = items[at]
+    if (typeof item !== 'string' && !(typeof item === 'object' && item && settled.has(item)))
+      items[at] = copy(item, `${path}[${at}]`, inside)
+  }
+  return items
+}
+
+const copyFields = (value: object, path: string, inside: readonly object[]): object => {
+  const fields: [string, unknown][] = []
+  for (const [key, item] of Object.entries(value))
+    if (item !== undefined) fields.push([key, copy(item, `${path}.${key}`, inside)])
+  return Object.fromEntries(fields)
+}
+
 const copy = (value: unknown, path: string, above: readonly object[]): unknown => {
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return value
   // Adding 0 turns -0 into the 0 that JSON would give back.
@@ -20,14 +38,8 @@ const copy = (value: unknown, path: string, above: readonly object[]): unknown =
     throw new Error(`${path} must be JSON, but it is ${kindOf(value)}`)
   const inside = [...above, value]
   const result = Array.isArray(value)
-    ? Array.from(value, (item, at) =>
-        typeof item === 'string' || settled.has(item) ? item : copy(item, `${path}[${at}]`, inside),
-      )
-    : Object.fromEntries(
-        Object.entries(value).flatMap(([key, item]) =>
-          item === undefined ? [] : [[key, copy(item, `${path}.${key}`, inside)]],
-        ),
-      )
+    ? copyList(value, path, inside)
+    : copyFields(value, path, inside)
   settled.add(result)
   return Object.freeze(result)
 }

@@ -53,7 +53,7 @@ export const afterRound = <S extends object>(
   finishes: readonly RecordOf<'StepFinished'>[],
   state: S = finishes.reduce((so, { update }) => schedule.merge(so, update), place.state),
 ): Place<S> => ({
-  ...place,
+  humanInput: place.humanInput,
   state,
   due: [...place.due.filter((id) => !ran.includes(id)), ...finishes.flatMap(({ next }) => next)],
   stepsStarted: place.stepsStarted + ran.length,
@@ -89,7 +89,8 @@ export const nextMove = <S extends object>(course: Course<S>, earlier: Place<S>)
   const { workflow, schedule, ledger, parent } = course
   const answers = earlier.calling.map((step) => ledger.answers(step, SIGNAL_KEY))
   if (answers.includes(undefined)) return { type: 'paused', place: earlier, records: [] }
-  const place = { ...earlier, humanInput: answers.at(-1)?.join('\n') ?? earlier.humanInput }
+  const humanInput = answers.at(-1)?.join('\n')
+  const place = humanInput === undefined ? earlier : { ...earlier, humanInput }
   const ready = schedule.ready(place.due)
   if (ready.length === 0) return { type: 'completed', place, records: runEnded(course, null) }
 

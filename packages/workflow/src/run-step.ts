@@ -1,6 +1,6 @@
 // Runs one node once, with its retries, and says how that went. It commits no outcome.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { list, match, messageOf, optionals, Signal, type RecordOf } from '@baton/shared/internal'
+import { list, match, messageOf, Signal, type RecordOf } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { frozenJson } from './json.js'
 import { apart, checked, contextFor, type Job, type Pause, type Run } from './context.js'
@@ -22,12 +22,15 @@ export type StepOutcome<S> = { readonly job: Job<S> } & (
 /** Keeps the notes of a step's own worktree apart from those that its node makes. */
 const OWN_KEY = '(worktree)'
 
-const Result = optionals({
-  stateUpdate: t.UnknownRecord,
-  goto: t.union([t.string, list(t.string)]),
-  signals: list(t.union([t.string, Signal])),
-  message: t.string,
-})
+const Result = t.partial(
+  {
+    stateUpdate: t.UnknownRecord,
+    goto: t.union([t.string, list(t.string)]),
+    signals: list(t.union([t.string, Signal])),
+    message: t.string,
+  },
+  'an object',
+)
 
 const execute = async <S>(
   run: Run,

@@ -21,7 +21,7 @@ export type Outcome<A = TaskState> = E.Either<Refusal, A>
 export const noSuchTask = (id: string): Outcome<never> =>
   refuse('not_found', `There is no task with the id "${id}".`)
 
-type Extras = Omit<Commit, 'summary' | 'entries'>
+type Extras = Omit<Commit, 'taskId' | 'summary' | 'entries'>
 
 export type Execute = (command: Command, extras?: Extras) => Promise<Outcome>
 
@@ -81,7 +81,13 @@ export const createTasks = (store: Store, now: () => string): Tasks => {
       entries
         .flatMap((entry) => handoffMarker(state, entry) ?? [])
         .map((event) => ({ ...event, taskId: state.id }))
-    const result = await store.append({ summary: toSummary(state), entries, ...extras, activity })
+    const result = await store.append({
+      taskId: state.id,
+      summary: toSummary(state),
+      entries,
+      ...extras,
+      activity,
+    })
     if (result === 'conflict') return false
     remember(state)
     for (const listener of [...listeners]) listener(change)

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { copyFile, rename, rm, stat, utimes } from 'node:fs/promises'
+import { copyFile, rename, rm, stat, utimes, writeFile } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import type { Environment } from '@baton/agents'
-import { commitOf, commitTree, git, listGit, runGit } from './git.js'
+import { askGit, commitOf, commitTree, git, listGit, runGit } from './git.js'
 import { confinedTo, copiedInto, inGitDir, noteHeld } from './site.js'
 
 /**
@@ -15,6 +15,16 @@ const copyIndex = async (index: string, copy: string): Promise<void> => {
   if (!info) return
   await copyFile(index, copy)
   await utimes(copy, info.atime, Math.floor(info.mtimeMs / 1000))
+}
+
+const FRESH = 'baton-fresh-index'
+
+/** git reads every file that is as new as the index, until the index is written in a later second. */
+const ageIndex = async (worktree: string): Promise<void> => {
+  const made = await stat(inGitDir(worktree, FRESH)).catch(() => null)
+  if (!made || Date.now() - made.mtimeMs < 1000) return
+  await runGit(worktree, ['update-index', '-q', '--refresh'], confinedTo(worktree))
+  await rm(inGitDir(worktree, FRESH), { force: true })
 }
 
 type IndexEnvironment = Environment & { readonly GIT_INDEX_FILE: string }
@@ -84,6 +94,7 @@ export const beginIndex = (
   withOwnIndex(worktree, async (env) => {
     await git(worktree, ['read-tree', '--reset', ...(withFiles ? ['-u'] : []), 'HEAD'], env, signal)
     await rename(env.GIT_INDEX_FILE, inGitDir(worktree, 'index'))
+    await writeFile(inGitDir(worktree, FRESH), '')
   })
 
 /** Keeps a commit for good, under a name that no other can take from it. */
@@ -92,17 +103,21 @@ export const keep = async (repo: string, name: string, commit: string): Promise<
   return commit
 }
 
-/** Commits the files under `refs/baton/`, moving no branch, and gives the commit's id. */
+/** Commits the files under `refs/baton/`, moving no branch. Where nothing has changed since `last`, it gives that. */
 export const takeSnapshot = async (
   worktree: string,
   name: string,
   signal?: AbortSignal,
+  last: string | null = null,
 ): Promise<string> => {
   const env = confinedTo(worktree)
-  const [tree, head] = await Promise.all([
+  await ageIndex(worktree)
+  const [tree, head, known] = await Promise.all([
     currentTree(worktree, signal),
     commitOf(worktree, 'HEAD', env),
+    last && askGit(worktree, ['rev-parse', `${last}^{tree}`, `${last}^`], env),
   ])
+  if (last && known === `${tree}\n${head}`) return last
   const commit = await commitTree(worktree, tree, head ? [head] : [], `Snapshot ${name}`, env)
   noteHeld(worktree, commit, 'also')
   return keep(worktree, name, commit)

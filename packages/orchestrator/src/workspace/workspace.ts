@@ -33,7 +33,7 @@ export const gitWorkspace = (dataDir: string): Workspace => {
     restore,
     snapshot: async (site, name, signal) => {
       await restore(site, signal)
-      return takeSnapshot(site.path, `${site.taskId}/${name}`, signal)
+      return takeSnapshot(site.path, `${site.taskId}/${name}`, signal, site.snapshot)
     },
     remove: ({ repo, path }) => inRepo(repo, () => removeWorktree(repo, path)),
   }

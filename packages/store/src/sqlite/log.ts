@@ -96,18 +96,38 @@ export const readFacts = (
   return Array.from(db.rows(Row, sql, taskId, after, limit), toEntry)
 }
 
-export const insertActivity = (db: Database, event: NewActivity): void => {
-  const { taskId, type, content, metadata } = event
-  db.run(
-    `INSERT INTO log (task_id, kind, at, handoff_index, phase_index, body, raw)
-     VALUES (?, 'activity', ?, ?, ?, ?, ?)`,
-    taskId,
-    event.timestamp,
-    event.handoffIndex,
-    event.phaseIndex,
-    JSON.stringify({ type, content, metadata }),
-    event.raw ?? null,
-  )
+const ROWS_AT_ONCE = 50
+
+const activityInsert = (rows: number): string =>
+  `INSERT INTO log (task_id, kind, at, handoff_index, phase_index, body, raw)
+   VALUES ${Array(rows).fill("(?, 'activity', ?, ?, ?, ?, ?)").join()}`
+
+const [insertOne, insertMany] = [activityInsert(1), activityInsert(ROWS_AT_ONCE)]
+
+export const insertActivity = (db: Database, events: readonly NewActivity[]): void => {
+  for (let at = 0; at < events.length;) {
+    const rows = events.length - at >= ROWS_AT_ONCE ? ROWS_AT_ONCE : 1
+    const values: unknown[] = []
+    for (const {
+      taskId,
+      timestamp,
+      handoffIndex,
+      phaseIndex,
+      type,
+      content,
+      metadata,
+      raw = null,
+    } of events.slice(at, (at += rows)))
+      values.push(
+        taskId,
+        timestamp,
+        handoffIndex,
+        phaseIndex,
+        JSON.stringify({ type, content, metadata }),
+        raw,
+      )
+    db.run(rows === 1 ? insertOne : insertMany, values)
+  }
 }
 
 export const copyActivity = (
@@ -157,9 +177,9 @@ export const readLog = (
 
 /** Replaces a task's rows with one that tells followers of the log that it is gone. */
 export const eraseTask = (db: Database, taskId: string, at: string): void => {
+  db.run("INSERT INTO log (task_id, kind, at, body) VALUES (?, 'deleted', ?, '{}')", taskId, at)
   db.run("DELETE FROM log WHERE kind = 'fact' AND task_id = ?", taskId)
   db.run("DELETE FROM log WHERE kind = 'activity' AND task_id = ?", taskId)
-  db.run("INSERT INTO log (task_id, kind, at, body) VALUES (?, 'deleted', ?, '{}')", taskId, at)
 }
 
 const Tally = t.type({ count: t.number, lastId: nullable(t.number) })

@@ -2,8 +2,9 @@
 export const migrations: readonly string[] = [
   `
   -- Facts and activity share one table so that they share one sequence of positions.
+  -- The newest row is never deleted, so no position is used twice.
   CREATE TABLE log (
-    position      INTEGER PRIMARY KEY AUTOINCREMENT,
+    position      INTEGER PRIMARY KEY,
     task_id       TEXT NOT NULL,
     kind          TEXT NOT NULL,
     at            TEXT NOT NULL,

@@ -6,13 +6,14 @@ import type { Commit, Store } from '../store.js'
 import * as board from './board.js'
 import { openDatabase, storedJson, type Database, type Synchronous } from './database.js'
 import * as log from './log.js'
+import { groupCommits } from './group-commit.js'
 
 const Blob = t.type({ bytes: Bytes })
 const Value = t.type({ value: t.string })
 const Request = t.type({ fingerprint: t.string, taskId: t.string })
 
 /** Keeps the side tables in step with a fact. */
-const project = (db: Database, { summary: { id } }: Commit, fact: Fact): void => {
+const project = (db: Database, id: string, fact: Fact): void => {
   if (fact.type === 'TaskCreated' || fact.type === 'TaskDescribed')
     board.putSearchText(db, id, fact.description)
   if (fact.type === 'AttachmentRemoved')
@@ -20,21 +21,21 @@ const project = (db: Database, { summary: { id } }: Commit, fact: Fact): void =>
 }
 
 const append = (db: Database, commit: Commit): 'appended' | 'conflict' => {
-  const { summary, entries, request } = commit
+  const { taskId, summary, entries, request } = commit
   const [first] = entries
-  if (first && first.seq !== log.lastSeq(db, summary.id) + 1) return 'conflict'
+  if (first && first.seq !== log.lastSeq(db, taskId) + 1) return 'conflict'
   let position = 0
   for (const entry of entries) {
-    position = log.insertFact(db, summary.id, entry)
-    project(db, commit, entry.fact)
+    position = log.insertFact(db, taskId, entry)
+    project(db, taskId, entry.fact)
   }
   for (const [filename, bytes] of commit.attachments ?? [])
-    db.run('INSERT INTO attachments VALUES (?, ?, ?)', summary.id, filename, bytes)
-  if (commit.inherits) log.copyActivity(db, summary.id, commit.inherits)
-  for (const event of commit.activity ?? []) log.insertActivity(db, event)
-  if (first) board.putSummary(db, summary, position)
+    db.run('INSERT INTO attachments VALUES (?, ?, ?)', taskId, filename, bytes)
+  if (commit.inherits) log.copyActivity(db, taskId, commit.inherits)
+  log.insertActivity(db, commit.activity ?? [])
+  if (first && summary) board.putSummary(db, summary, position)
   if (request)
-    db.run('INSERT INTO requests VALUES (?, ?, ?)', request.key, request.fingerprint, summary.id)
+    db.run('INSERT INTO requests VALUES (?, ?, ?)', request.key, request.fingerprint, taskId)
   return 'appended'
 }
 
@@ -46,16 +47,13 @@ const deleteTask = (db: Database, taskId: string): void => {
 
 const storeOn = (db: Database): Store => {
   const listeners = new Set<() => void>()
-  const grow = <A>(work: () => A): A => {
-    const result = db.transaction(work)
-    for (const listener of [...listeners]) listener()
-    return result
-  }
+  const { write: grow, flush } = groupCommits(db, () =>
+    [...listeners].forEach((listener) => listener()),
+  )
   return {
     append: async (commit) => grow(() => append(db, commit)),
     readFacts: async (taskId, after, limit) => log.readFacts(db, taskId, after, limit),
-    appendActivity: async (events) =>
-      grow(() => events.forEach((event) => log.insertActivity(db, event))),
+    appendActivity: async (events) => grow(() => log.insertActivity(db, events)),
     readActivity: async (taskId, query) => log.readActivity(db, taskId, query),
     countActivity: async (taskId, phaseIndex) => log.countActivity(db, taskId, phaseIndex),
     writeBundle: async (hash, code) =>
@@ -93,7 +91,7 @@ const storeOn = (db: Database): Store => {
           : 'DELETE FROM trusted_repos WHERE path = ?',
         repo,
       ),
-    close: async () => db.close(),
+    close: async () => (flush(), db.close()),
   }
 }
 

@@ -1,0 +1,33 @@
+// Measures each row beside its peer or floor. Arguments choose the groups whose names hold them.
+import { readFileSync } from 'node:fs'
+import { cpus, totalmem } from 'node:os'
+import { join } from 'node:path'
+import { findBrowser } from '../lib/browser.mjs'
+import { buildIfStale, install, installPackages, root, stop } from '../lib/steps.mjs'
+
+const all = ['steps', 'handoff', 'lines', 'scale', 'live', 'size']
+const wanted = process.argv.slice(2)
+const groups = all.filter(
+  (name) => wanted.length === 0 || wanted.some((part) => name.includes(part)),
+)
+if (groups.length === 0) stop(`The groups are: ${all.join(', ')}.`)
+
+installPackages()
+if (groups.includes('steps')) install(join(root, 'scripts/bench'), 'the engines to compare with')
+buildIfStale()
+process.env.CHROME_PATH = await findBrowser()
+process.env.GIVE_UP_MS ??= '600000'
+;(await import('tsx/esm/api')).register()
+const { cleanUp } = await import('../../packages/cli/test/support/server.ts')
+
+const { dependencies } = JSON.parse(readFileSync(join(root, 'scripts/bench/package.json'), 'utf8'))
+console.log(
+  `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
+)
+console.log(
+  `${Object.entries(dependencies)
+    .map((pair) => pair.join(' '))
+    .join(', ')}\n`,
+)
+console.log('| Work | Baton | Beside | Ratio | Goal | Met |\n| - | - | - | - | - | - |')
+for (const name of groups) await (await import(`./rows/${name}.mjs`)).default().finally(cleanUp)

@@ -1,0 +1,62 @@
+import { readFileSync } from 'node:fs'
+import { createClient } from '../../dist/client.js'
+
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5)
+
+const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]
+
+/** Runs every subject once a round, in turn, and gives the median of each figure that it returns. */
+export const interleaved = async (subjects) => {
+  const runs = Object.fromEntries(Object.keys(subjects).map((name) => [name, []]))
+  for (let round = 0; round < ROUNDS; round++)
+    for (const [name, run] of Object.entries(subjects)) runs[name].push(await run())
+  const medians = (all) =>
+    Object.fromEntries(Object.keys(all[0]).map((key) => [key, median(all.map((it) => it[key]))]))
+  return Object.fromEntries(Object.entries(runs).map(([name, all]) => [name, medians(all)]))
+}
+
+export const timed = async (work) => {
+  const began = performance.now()
+  await work()
+  return { ms: performance.now() - began }
+}
+
+const shown = (value, unit) =>
+  `${value.toLocaleString('en-US', { maximumFractionDigits: value < 20 ? 1 : 0 })} ${unit}`
+
+/** `faster` asks for the peer's figure to be that many times Baton's, and `within` bounds the inverse. */
+export const row = (work, ours, { beside, theirs, faster, within, unit = 'ms' }) => {
+  const ratio = faster ? theirs / ours : ours / theirs
+  const goal = faster ? `${faster}× faster` : within ? `at most ${within}×` : ''
+  const met = goal && ((faster ? ratio >= faster : ratio <= within) ? 'yes' : '**no**')
+  console.log(
+    `| ${work} | ${shown(ours, unit)} | ${beside}: ${shown(theirs, unit)} | ${ratio.toFixed(ratio < 10 ? 2 : 0)}× | ${goal} | ${met} |`,
+  )
+}
+
+export const memoryOf = (pid, field = 'VmRSS') =>
+  Number(RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024
+
+/** Does `act` once the stream is open, and resolves when every task that it names has stopped. */
+export const untilStopped = (server, act) =>
+  new Promise((resolve, reject) => {
+    const over = new AbortController()
+    const stopped = new Set()
+    let [ids, began] = [null, 0]
+    const look = () =>
+      ids?.every((id) => stopped.has(id)) &&
+      (over.abort(), resolve({ ms: performance.now() - began }))
+    void createClient({ baseUrl: server.url, token: server.token }).follow({
+      query: { focus: '' },
+      signal: over.signal,
+      onConnection: async () => {
+        began = performance.now()
+        ids = [await act().catch(reject)].flat()
+        look()
+      },
+      onEvent: ({ kind, taskId, data }) => {
+        if (kind === 'task' && !data.busy && data.status.type !== 'pending') stopped.add(taskId)
+        look()
+      },
+    })
+  })

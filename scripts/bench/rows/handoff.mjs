@@ -1,0 +1,53 @@
+import assert from 'node:assert/strict'
+import { spawnSync } from 'node:child_process'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { git, makeRepo } from '../../../packages/agents/test/support/scratch.ts'
+import { startServer } from '../../../packages/cli/test/support/server.ts'
+import { interleaved, row, timed, untilStopped } from '../measure.mjs'
+
+export default async () => {
+  const repo = makeRepo(
+    Object.fromEntries(
+      Array.from({ length: 20_000 }, (_, at) => [`d${at % 200}/f${at}.txt`, `${at}\n`]),
+    ),
+  )
+  const command = ['sh', '-c', 'echo line >> notes.txt']
+  const server = await startServer({ repo, agents: { trivial: { provider: 'command', command } } })
+  const start = (id) =>
+    untilStopped(server, async () => (await server.post(id, 'start', { agentName: 'trivial' })).id)
+  const { id } = await server.create()
+  const first = await start(id)
+  // Until its files are older than its index, git reads every one of them, for Baton and the floor alike.
+  await sleep(2000)
+  git(repo, 'status')
+  await start(id)
+  const { baton, floor } = await interleaved({
+    baton: async () => {
+      const time = await start(id)
+      const [file] = (
+        await server.ok(
+          'GET',
+          `/tasks/${id}/diff?handoffIndex=${(await server.task(id)).handoffCount - 1}`,
+        )
+      ).files
+      assert.deepEqual([file.path, file.additions], ['notes.txt', 1])
+      return time
+    },
+    floor: () =>
+      timed(
+        () => (
+          spawnSync(command[0], command.slice(1), { cwd: repo }),
+          assert.equal(git(repo, 'status', '--porcelain'), '?? notes.txt')
+        ),
+      ),
+  })
+  row('One handoff, on 20,000 files', baton.ms, {
+    beside: 'spawn and git status',
+    theirs: floor.ms,
+    within: 5,
+  })
+  row("A task's first, which checks them out (one run)", first.ms, {
+    beside: 'spawn and git status',
+    theirs: floor.ms,
+  })
+}
