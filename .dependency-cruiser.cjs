@@ -6,6 +6,7 @@ const mayImport = {
   workflow: ['shared', 'store'],
   tsx: ['shared', 'workflow'],
   orchestrator: ['shared', 'store', 'agents'],
+  cluster: ['shared', 'store', 'agents', 'orchestrator'],
   ui: ['shared'],
 }
 
@@ -33,7 +34,7 @@ module.exports = {
       circular: true,
       viaOnly: { dependencyTypesNot: ['type-only'] },
     }),
-    forbid('resolvable', '^packages/', { couldNotResolve: true }),
+    forbid('resolvable', '^packages/', { couldNotResolve: true, pathNot: '^(pg|@temporalio/.*)$' }),
   ],
   options: {
     doNotFollow: { path: 'node_modules' },

@@ -12,7 +12,7 @@ const pure = [
 ]
 
 export default typescript.config(
-  { ignores: ['**/dist'] },
+  { ignores: ['**/dist', 'scripts/cluster/temporal'] },
   js.configs.recommended,
   typescript.configs.recommended,
   {

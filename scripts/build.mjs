@@ -21,6 +21,8 @@ await esbuild.build({
     tsx: 'packages/tsx/src/index.ts',
     'jsx-runtime': 'packages/tsx/src/jsx-runtime.ts',
     'workflow-runner': 'packages/cli/src/runner/workflow-runner.ts',
+    temporal: 'packages/cluster/src/temporal/index.ts',
+    'temporal-workflow': 'packages/cluster/src/temporal/workflow.ts',
     'help-desk': 'docs/examples/help-desk.mjs',
     'demo-agent': 'packages/cli/src/demo/demo-agent.ts',
   },
@@ -31,7 +33,7 @@ await esbuild.build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  external: Object.keys(dependencies),
+  external: [...Object.keys(dependencies), '@temporalio/*'],
   logLevel: 'warning',
 })
 

@@ -1,27 +1,11 @@
 // Finds a browser for the tests, or installs one.
 import { existsSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
-import { attempt, stop } from './steps.mjs'
+import { aptInstall, attempt, onPath, stop } from './steps.mjs'
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome']
 
-const onPath = (names) =>
-  names
-    .flatMap((name) =>
-      (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)),
-    )
-    .find((path) => existsSync(path))
-
 const fromApt = () => {
-  if (process.getuid?.() !== 0 || !onPath(['apt-get'])) return undefined
-  console.error("Installing Debian's chromium.")
-  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' }
-  attempt('apt-get', ['update', '-qq'], { env })
-  attempt(
-    'apt-get',
-    ['install', '-y', '-qq', '--no-install-recommends', 'chromium', 'fonts-liberation'],
-    { env },
-  )
+  aptInstall('chromium', 'fonts-liberation')
   return onPath(NAMES)
 }
 

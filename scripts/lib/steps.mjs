@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { delimiter, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
 export const root = fileURLToPath(new URL('../..', import.meta.url))
@@ -16,6 +16,22 @@ export const stop = (message) => {
 /** Runs a program with its output on standard error, and says whether it succeeded. */
 export const attempt = (program, args, options = {}) =>
   spawnSync(program, args, { cwd: root, stdio: ['ignore', 2, 2], ...options }).status === 0
+
+export const onPath = (names) =>
+  names
+    .flatMap((name) =>
+      (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)),
+    )
+    .find((path) => existsSync(path))
+
+/** Tries to install Debian's packages, which only root can. */
+export const aptInstall = (...names) => {
+  if (process.getuid?.() !== 0 || !onPath(['apt-get'])) return
+  console.error(`Installing Debian's ${names[0]}.`)
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' }
+  attempt('apt-get', ['update', '-qq'], { env })
+  attempt('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...names], { env })
+}
 
 export const filesUnder = (path) => {
   if (!existsSync(path)) return []

@@ -17,7 +17,8 @@ export interface Machine {
 }
 
 /** Baton's own secrets, and the variables that make Claude Code take itself for a nested one. */
-const withheld = /^(BATON_(TOKEN|MCP_TOKEN|DATABASE_URL)|CLAUDECODE|CLAUDE_CODE_ENTRYPOINT)$/
+const withheld =
+  /^(BATON_(TOKEN|MCP_TOKEN|DATABASE_URL|TEMPORAL_API_KEY)|CLAUDECODE|CLAUDE_CODE_ENTRYPOINT)$/
 /** Set when Baton is started from a git hook. They would point an agent at the user's checkout. */
 const gitLocation = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/
 

@@ -63,13 +63,18 @@ export const makeFolder = async (path: string): Promise<void> => {
   })
 }
 
-const claim = async (asked: string, untilMs: number): Promise<E.Either<Unclaimed, DataFolder>> => {
+const claim = async (
+  asked: string,
+  untilMs: number,
+  other?: Store,
+): Promise<E.Either<Unclaimed, DataFolder>> => {
   await makeFolder(asked)
   const path = await realpath(asked)
   const unlock = lockFile(join(path, 'lock'))
   if (!unlock) {
     const holder = await readHolder(path)
-    if (!holder && Date.now() < untilMs) return sleep(POLL_MS).then(() => claim(asked, untilMs))
+    if (!holder && Date.now() < untilMs)
+      return sleep(POLL_MS).then(() => claim(asked, untilMs, other))
     const who = holder ? ` (process ${holder.pid}, at ${holder.url})` : ''
     const detail = `Another Baton${who} is using the data folder ${path}. Use that one, or choose another folder with --data-dir.`
     return E.left({ detail, url: holder?.url })
@@ -77,7 +82,7 @@ const claim = async (asked: string, untilMs: number): Promise<E.Either<Unclaimed
   const holderFile = join(path, 'server.json')
   await rm(holderFile, { force: true })
   const token = await lastingToken(join(path, 'token'))
-  const opened = openSqliteStore(join(path, 'baton.db'))
+  const opened = other ? E.right(other) : openSqliteStore(join(path, 'baton.db'))
   if (E.isLeft(opened)) {
     unlock()
     return E.left({ detail: opened.left })
@@ -96,8 +101,12 @@ const claim = async (asked: string, untilMs: number): Promise<E.Either<Unclaimed
   })
 }
 
-export const claimDataFolder = (path: string): Promise<E.Either<Unclaimed, DataFolder>> =>
-  claim(path, Date.now() + WAIT_MS).catch((error: unknown) =>
+/** With `other`, the folder's own store is not opened. */
+export const claimDataFolder = (
+  path: string,
+  other?: Store,
+): Promise<E.Either<Unclaimed, DataFolder>> =>
+  claim(path, Date.now() + WAIT_MS, other).catch((error: unknown) =>
     E.left({
       detail: `Cannot write to the data folder ${path} (${messageOf(error)}). Choose another with --data-dir.`,
     }),

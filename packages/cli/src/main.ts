@@ -7,6 +7,7 @@ import { command, dataDir, exitWith, program, wholeNumber } from './program.js'
 import { addTaskCommands } from './tasks/commands.js'
 import type { ServeOptions } from './serve.js'
 import { exitCodes, fail } from './terminal.js'
+import { addClusterCommands, withClusterOptions } from './cluster/commands.js'
 
 const serving = (base: Command, port: number): Command =>
   base
@@ -21,8 +22,13 @@ const serving = (base: Command, port: number): Command =>
     )
     .option('--no-open', 'do not open a browser')
 
-serving(command('serve', 'Serve the page and the API', '--repo ~/code/shop'), 4870)
-  .option('--repo <folder>', 'the repository for new tasks (default: the current folder)')
+withClusterOptions(
+  serving(command('serve', 'Serve the page and the API', '--repo ~/code/shop'), 4870),
+)
+  .option(
+    '--repo <folder>',
+    'the repository for new tasks, or its git URL (default: the current folder)',
+  )
   .addOption(dataDir())
   .action(async (options: ServeOptions) => exitWith((await import('./serve.js')).serve(options)))
 
@@ -63,6 +69,8 @@ command('build', 'Compile team workflows in TSX to Markdown for Claude Code', '"
   .action(async (files: string[], options: BuildOptions) =>
     exitWith((await import('./build/build.js')).build(files, options)),
   )
+
+addClusterCommands()
 
 // A reader that has gone, such as `head` or a closed terminal, is no reason to stop working.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined)

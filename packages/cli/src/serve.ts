@@ -1,12 +1,17 @@
 import { existsSync } from 'node:fs'
-import { expandPath, findRepository, isLoopback, startServer } from '@baton/orchestrator'
+import { expandPath, isLoopback, repositoriesIn, startServer } from '@baton/orchestrator'
 import * as E from 'fp-ts/lib/Either.js'
 import { claimDataFolder, dataDirAt } from './data-folder.js'
 import { installed } from './installation.js'
 import { exitCodes, fail, print, report, tell } from './terminal.js'
 import { stopSignal } from './stop-signal.js'
+import { temporalSettings, type TemporalFlags } from './cluster/temporal-flags.js'
+import type { TurnQueue } from '@baton/orchestrator/for-cluster'
 
-export interface ServeOptions {
+export interface ServeOptions extends TemporalFlags {
+  readonly databaseUrl?: string
+  readonly temporalAddress?: string
+  readonly heartbeatSeconds?: number
   readonly port: number
   readonly host: string
   readonly allowedHost?: readonly string[]
@@ -23,21 +28,24 @@ export interface Demo {
 
 /** Null when there is no repository, so that tasks which name none get a scratch one. */
 const serverRepo = async (
+  repos: ReturnType<typeof repositoriesIn>,
   asked: string | undefined,
   note: (text: string) => void,
 ): Promise<E.Either<string, string | null>> => {
-  const found = await findRepository(asked ?? '.')
+  const found = await repos.find(asked ?? '.')
   if (E.isRight(found) || (asked !== undefined && !existsSync(expandPath(asked)))) return found
   note(`${found.left} Until then, tasks that name no repository get an empty one.`)
   return E.right(null)
 }
 
 const faultOfAccess = (
-  { host, allowedHost }: ServeOptions,
+  { host, allowedHost, databaseUrl }: ServeOptions,
   token: string | undefined,
 ): string | null => {
   if (token !== undefined && !/^[\x21-\x7e]+$/.test(token))
     return 'BATON_TOKEN may hold only ASCII letters, digits and punctuation.'
+  if (databaseUrl && !token)
+    return 'Servers that share a database share a token too. Set BATON_TOKEN, to the same on each.'
   return isLoopback(host) || (token && allowedHost)
     ? null
     : `--host ${host} lets other machines run programs on this one, so it needs BATON_TOKEN and --allowed-host NAME.`
@@ -49,6 +57,24 @@ const openBrowser = async (address: string): Promise<void> => {
   browser.on('error', () => undefined)
 }
 
+const STOP_WAIT_MS = 15_000
+
+/** The single user's server never loads this. */
+const cluster = (): Promise<typeof import('@baton/cluster')> => import('@baton/cluster')
+
+const openQueue = async ({
+  temporalAddress,
+  heartbeatSeconds = 10,
+  ...flags
+}: ServeOptions): Promise<TurnQueue | null> =>
+  temporalAddress
+    ? (await (await cluster()).loadTemporal()).openQueue(
+        temporalSettings(temporalAddress, flags),
+        heartbeatSeconds * 1000,
+        report,
+      )
+    : null
+
 export const serve = async (options: ServeOptions, demo?: Demo): Promise<number> => {
   const ownToken = process.env.BATON_TOKEN || undefined
   const fault = faultOfAccess(options, ownToken)
@@ -56,12 +82,18 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
   const stopped = stopSignal()
   // One task's fault must not take the other tasks down with it.
   process.on('unhandledRejection', report)
-  const claimed = await claimDataFolder(dataDirAt(options.dataDir))
-  if (E.isLeft(claimed)) return fail(claimed.left.detail)
+  const shared = options.databaseUrl
+    ? await (await cluster()).openPostgresStore(options.databaseUrl, report)
+    : undefined
+  const claimed = await claimDataFolder(dataDirAt(options.dataDir), shared)
+  if (E.isLeft(claimed)) return (await shared?.close(), fail(claimed.left.detail))
   const folder = claimed.right
+  let queue: TurnQueue | null = null
   try {
+    queue = await openQueue(options)
+    const repos = repositoriesIn(folder.path)
     const notes: string[] = []
-    const repo = await serverRepo(options.repo, (note) => notes.push(note))
+    const repo = await serverRepo(repos, options.repo, (note) => notes.push(note))
     if (E.isLeft(repo)) return fail(repo.left)
     const token = ownToken ?? folder.token
     const server = await startServer({
@@ -72,6 +104,8 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
       store: folder.store,
       ...installed,
       recovers: true,
+      queue,
+      repos,
       demo: demo !== undefined,
       token,
       report,
@@ -89,10 +123,13 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
       await stopped
       tell(demo ? 'Stopping.' : 'Stopping. Unfinished work goes on at the next start.')
     } finally {
-      await stop()
+      // Work that waits for a database that is away is given up, and goes on elsewhere.
+      const giveUp = shared && setTimeout(() => void shared.close(), STOP_WAIT_MS)
+      await stop().finally(() => clearTimeout(giveUp))
     }
     return exitCodes.done
   } finally {
     await folder.close()
+    await queue?.close()
   }
 }

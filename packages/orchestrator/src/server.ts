@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
-import { homedir } from 'node:os'
+import { homedir, hostname } from 'node:os'
 import { join } from 'node:path'
 import { endLeftovers, type Environment } from '@baton/agents'
 import { messageOf } from '@baton/shared/internal'
@@ -17,9 +17,15 @@ import { gitWorkspace } from './workspace/workspace.js'
 import { workflowDirectory } from './workflows/directory.js'
 import { runnerOn } from './workflows/runner.js'
 import { keyedQueue } from './runtime/keyed-queue.js'
+import type { TurnQueue } from './remote/queue.js'
+import { takingWork } from './remote/workers.js'
+import { taskHome } from './sharing/task-home.js'
+import type { Repositories } from './workspace/repositories.js'
 
 export interface ServerOptions extends AppOptions {
   readonly store: Store
+  readonly queue: TurnQueue | null
+  readonly repos: Repositories
   /** The built program that runs a workflow's code, and the folder of the built-in workflows. */
   readonly runnerProgram: string
   readonly builtInWorkflows: string
@@ -64,15 +70,23 @@ const assemble = (
   turnsFolder: string,
   stopping: AbortSignal,
 ): Services => {
-  const { store, dataDir, repo, report } = options
+  const { store, queue, repos, dataDir, repo, report } = options
   const now = (): string => new Date().toISOString()
   const machine = { env: process.env, turnsFolder }
-  const agents = agentDirectory(store, { home: homedir(), dataDir, repo, env: machine.env })
+  const agents = agentDirectory(store, {
+    home: homedir(),
+    dataDir,
+    repo,
+    env: machine.env,
+    addressOf: repos.addressOf,
+    providersOffered: async () =>
+      queue ? (await takingWork(store)).flatMap(({ providers }) => providers) : undefined,
+  })
   const worktrees = keyedQueue()
   const runner = runnerOn(machine, options.runnerProgram)
   return {
     store,
-    tasks: createTasks(store, now),
+    tasks: createTasks(store, taskHome(repos, store.sharing, dataDir), now, report),
     agents,
     workflows: workflowDirectory({
       runner,
@@ -85,7 +99,10 @@ const assemble = (
     dispatcher: localDispatcher(machine, options.maxAgents),
     activity: activityWriter(store, report, stopping),
     machine,
-    callers: new Map(),
+    repos,
+    queue,
+    name: store.sharing && `${hostname()}:${new URL(url).port}`,
+    secret: options.token,
     mcpUrl: `${url}/mcp`,
     now,
     report,
@@ -127,7 +144,7 @@ export const startServer = async (
     : null
   const scheduler = startScheduler(services)
   // One damaged task must not keep the others from going on.
-  if (options.recovers)
+  if (options.recovers && !options.store.sharing)
     for (const taskId of await options.store.busyTasks())
       await scheduler.look(taskId).catch(options.report)
   return E.right({

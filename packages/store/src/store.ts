@@ -23,6 +23,8 @@ export interface Commit {
   /** Events that must not be lost apart from the facts. */
   readonly activity?: readonly NewActivity[]
   readonly request?: KeyedRequest
+  /** Goes on the shelf, so that a sender of activity can be told what has already arrived. */
+  readonly mark?: { readonly key: string; readonly value: string }
   /** The contents of the attachments that the entries add, by name. */
   readonly attachments?: ReadonlyMap<string, Uint8Array>
   /** Another task's activity up to a time, less one handoff's, to copy ahead of `activity`. */
@@ -66,6 +68,43 @@ export interface ActivityQuery extends PageQuery {
   readonly raw?: boolean
 }
 
+export type ShelfKind = 'request' | 'mark' | 'bundle' | 'settings' | 'trust' | 'agent' | 'worker'
+
+/** Small JSON values by kind and key. One that was put with a task's id goes with that task. */
+export interface Shelf {
+  readonly get: (kind: ShelfKind, key: string) => Promise<string | null>
+  readonly list: (
+    kind: ShelfKind,
+  ) => Promise<
+    readonly { readonly key: string; readonly value: string; readonly taskId: string | null }[]
+  >
+  readonly put: (
+    kind: ShelfKind,
+    key: string,
+    value: string,
+    taskId?: string | null,
+  ) => Promise<void>
+  readonly remove: (kind: ShelfKind, key: string) => Promise<void>
+}
+
+/** What a store has only where several servers can use it. */
+export interface Sharing {
+  /** While this is false, the store's functions wait for the database. */
+  readonly isUp: () => boolean
+  /** The git objects that a commit adds to those named before it. */
+  readonly writePack: (commit: string, bytes: Uint8Array) => Promise<void>
+  readonly readPack: (commit: string) => Promise<Uint8Array | null>
+  readonly hasPack: (commit: string) => Promise<boolean>
+  /** Whether this server now owns the task, and so performs its effects. */
+  readonly claim: (taskId: string) => Promise<boolean>
+  readonly release: (taskId: string) => Promise<void>
+  /** Says that this server lives. Gives the tasks that it owns, and the busy ones that no living server does. */
+  readonly beat: () => Promise<{
+    readonly owned: readonly string[]
+    readonly orphans: readonly string[]
+  }>
+}
+
 /** The log. A function resolves once its change is durable, and rejects when storage fails. */
 export interface Store {
   readonly append: (commit: Commit) => Promise<'appended' | 'conflict'>
@@ -86,7 +125,8 @@ export interface Store {
   readonly listTasks: (query: TaskQuery) => Promise<Page<TaskSummary>>
   /** The tasks that are busy, least recently changed first. */
   readonly busyTasks: () => Promise<readonly string[]>
-  readonly deleteTask: (taskId: string) => Promise<void>
+  /** False when the task's last fact is no longer `seq`. */
+  readonly deleteTask: (taskId: string, seq: number) => Promise<boolean>
   readonly readAttachment: (
     taskId: string,
     filename: string,
@@ -101,5 +141,7 @@ export interface Store {
   readonly writeSettings: (settings: Settings) => Promise<void>
   readonly isTrusted: (repo: string) => Promise<boolean>
   readonly setTrusted: (repo: string, trusted: boolean) => Promise<void>
+  readonly shelf: Shelf
+  readonly sharing: Sharing | null
   readonly close: () => Promise<void>
 }

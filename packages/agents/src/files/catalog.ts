@@ -11,6 +11,10 @@ export interface CatalogPlaces {
   readonly home: string
   readonly dataDir: string
   readonly repo: { readonly path: string; readonly trusted: boolean } | null
+  /** Holds the agents that several servers share. */
+  readonly sharedFolder?: string
+  /** The workers' providers, where turns do not run on this machine. */
+  readonly offered?: readonly string[]
   readonly env: Environment
   /** The user's setting. */
   readonly defaultProvider: string | null
@@ -31,10 +35,12 @@ interface Origin {
 const foldersOf = ({
   home,
   dataDir,
+  sharedFolder,
   repo,
 }: CatalogPlaces): readonly (Origin & { path: string })[] => [
   { source: 'user', path: join(home, '.claude', 'agents'), trusted: true },
   { source: 'baton', path: join(dataDir, 'agents'), trusted: true },
+  ...(sharedFolder ? [{ source: 'shared', path: sharedFolder, trusted: true }] : []),
   ...(repo
     ? [
         {
@@ -59,11 +65,15 @@ const describe = (
   definition: AgentDefinition,
   origin: Origin,
 ): AgentInfo => {
-  const installed = programs.find((program) => program.path !== null)?.provider
+  const installed = programs.find(
+    ({ provider, path }) => places.offered?.includes(provider) ?? path !== null,
+  )?.provider
   const provider = definition.provider ?? places.defaultProvider ?? installed ?? 'claude-code'
   const program = findProvider(provider)?.known?.program ?? definition.command?.[0] ?? ''
   // A relative path is looked up in the worktree, which does not exist yet.
-  const available = /^[^/]+\//.test(program) || findOnPath(program, places.env) !== null
+  const available =
+    places.offered?.includes(provider) ??
+    (/^[^/]+\//.test(program) || findOnPath(program, places.env) !== null)
   const usesDefaultProvider = definition.provider === null
   return {
     ...definition,

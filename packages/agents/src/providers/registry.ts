@@ -67,6 +67,10 @@ export const findOnPath = (program: string, env: Environment): string | null => 
   return places.find(isExecutable) ?? null
 }
 
+/** The providers that this machine can run. */
+export const providersHere = (env: Environment): readonly string[] =>
+  providers.filter(({ known }) => !known || findOnPath(known.program, env)).map(({ name }) => name)
+
 export const findPrograms = (env: Environment): readonly ProgramInfo[] =>
   providers.flatMap(({ name, known }) =>
     known ? { provider: name, ...known, path: findOnPath(known.program, env) } : [],

@@ -12,6 +12,7 @@ const eventText = ({ eventType, data }: HistoryEvent): string | null => {
   if (eventType === 'agent_handoff_started') return `→ ${who} started`
   if (eventType === 'agent_handoff_completed') return `← ${who} ${data.outcome}`
   if (eventType === 'setup_started') return `Setting up: ${data.text}`
+  if (data.reason === 'no_worker') return data.detail ?? null
   return data.reason === 'quota' ? `Paused by a limit: ${data.detail}` : null
 }
 

@@ -1,7 +1,7 @@
 // The commands that set agents to work.
 import { text as readAll } from 'node:stream/consumers'
 import { readTextFile } from '@baton/agents'
-import { findRepository } from '@baton/orchestrator'
+import { findRepository, isGitUrl } from '@baton/orchestrator'
 import type { Task } from '@baton/shared'
 import { allows } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -24,7 +24,7 @@ export const repoFor = async (
   session: Session,
   { repo, url }: SessionOptions,
 ): Promise<string | undefined> => {
-  if (url) return repo
+  if (url || (repo && isGitUrl(repo))) return repo
   const found = await findRepository(repo ?? '.')
   if (E.isLeft(found) && repo !== undefined) throw usageError(found.left)
   if (E.isLeft(found))

@@ -1,5 +1,5 @@
 // How a command reaches the tasks: through the server that is running, or through one of its own.
-import { findRepository, startServer } from '@baton/orchestrator'
+import { findRepository, repositoriesIn, startServer } from '@baton/orchestrator'
 import { createClient, type Client, type Result } from '@baton/shared'
 import { limits } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -39,6 +39,8 @@ const ownServer = async (folder: DataFolder, options: SessionOptions): Promise<S
       demo: false,
       recovers: false,
     },
+    queue: null,
+    repos: repositoriesIn(folder.path),
     repo: E.getOrElseW(() => null)(await findRepository(options.repo ?? '.')),
   })
   if (E.isLeft(server)) throw new Error(server.left)
@@ -56,6 +58,12 @@ export const openSession = async (options: SessionOptions): Promise<Session> => 
   if (options.url) return joined(options.url, '')
   const dataDir = dataDirAt(options.dataDir)
   const claimed = await claimDataFolder(dataDir)
+  if (E.isRight(claimed) && process.env.BATON_DATABASE_URL) {
+    await claimed.right.close()
+    throw usageError(
+      'BATON_DATABASE_URL is set, so the tasks are with a server. Name it with --url.',
+    )
+  }
   if (E.isRight(claimed)) return ownServer(claimed.right, options)
   if (!claimed.left.url) throw new Error(claimed.left.detail)
   return joined(claimed.left.url, await storedToken(dataDir))

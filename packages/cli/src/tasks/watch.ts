@@ -13,7 +13,9 @@ import { accepted, inSession, type Session, type SessionOptions } from './sessio
 const RECONNECT_MS = 2000
 
 const isAtRest = ({ status, busy }: Task): boolean =>
-  laneOf(status) === 'attention' || (laneOf(status) !== 'working' && !busy)
+  (laneOf(status) === 'attention' &&
+    !(status.type === 'waiting' && status.reason === 'no_worker')) ||
+  (laneOf(status) !== 'working' && !busy)
 
 /** Null when the server has gone. The stream only says when to look again. */
 const watchIn = async (

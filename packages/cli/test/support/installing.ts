@@ -13,6 +13,7 @@ export const checkout = fileURLToPath(new URL('../../../..', import.meta.url))
 const ownSettings = /^npm_(?!config_(registry|nodedir|cache|userconfig|cafile|.*proxy))/i
 const env = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !ownSettings.test(name))),
+  FORCE_COLOR: '0',
   CFLAGS: '-O0',
   CXXFLAGS: '-O0',
 }

@@ -59,7 +59,9 @@ export type UserCommand =
 
 export type TurnCommand = TurnId &
   (
-    | Of<'BeginTurn', { snapshot: string | null }>
+    | Of<'BeginTurn', { snapshot: string | null; ranOn?: string | null; claim?: string }>
+    | Of<'NotePlacement', { detail: string | null }>
+    | Of<'NoteSnapshot', { snapshot: string }>
     | Of<'NoteSession', { session: string }>
     | Of<'NoteUsage', { usage: Usage }>
     | Of<'NoteSilence', { since: string | null }>
@@ -110,7 +112,7 @@ export type Command =
 export type CommandOf<T extends Command['type']> = Extract<Command, { type: T }>
 
 export interface Refusal extends Pick<Problem, 'reason' | 'files' | 'branch'> {
-  readonly kind: 'malformed' | 'not_found' | 'conflict' | 'too_large' | 'unusable'
+  readonly kind: 'malformed' | 'not_found' | 'conflict' | 'too_large' | 'unavailable' | 'unusable'
   readonly detail: string
 }
 

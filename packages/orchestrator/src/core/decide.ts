@@ -13,6 +13,8 @@ import { noteFiles } from './file-rules.js'
 export interface Change {
   readonly entries: readonly Entry[]
   readonly state: TaskState
+  /** True when another server made it. */
+  readonly foreign?: boolean
 }
 
 const rule = (state: TaskState, command: Command): Decision => {

@@ -125,5 +125,5 @@ const endedBy = (state: TaskState, { fact, at }: Entry): readonly Span[] => {
 }
 
 /** A fork or an import begins with a record whose spans were sent when it was made. */
-export const spansOf = ({ entries, state }: Change): readonly Span[] =>
-  entries[0]?.seq === 1 ? [] : entries.flatMap((entry) => endedBy(state, entry))
+export const spansOf = ({ entries, state, foreign }: Change): readonly Span[] =>
+  foreign || entries[0]?.seq === 1 ? [] : entries.flatMap((entry) => endedBy(state, entry))

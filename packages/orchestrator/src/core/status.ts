@@ -28,7 +28,10 @@ const waitOf = (state: TaskState, handoff: Handoff): Status | null => {
     case 'paused':
       return waiting(step.reason, step.detail, step.until)
     case 'queued':
-      return overBudget(turnBarrier(state))
+      return (
+        overBudget(turnBarrier(state)) ??
+        (step.unplaced ? waiting('no_worker', step.unplaced) : null)
+      )
     case 'idle':
       return hasOpenCallee(state, handoff) ? null : overBudget(handoffBarrier(state))
   }

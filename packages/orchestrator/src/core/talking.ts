@@ -69,7 +69,7 @@ export const answer = (
 /** A message cannot settle these waits. */
 const isBlocked = ({ status, workflow }: TaskState): boolean =>
   status.type === 'waiting' &&
-  (['permission', 'budget'].includes(status.reason) ||
+  (['permission', 'budget', 'no_worker'].includes(status.reason) ||
     (status.reason === 'interrupted' && workflow?.stage === 'live'))
 
 export const sendMessage = (

@@ -76,15 +76,22 @@ const stale = refuse('conflict', 'That turn is over.')
 
 export const decideForTurn = (state: TaskState, command: TurnCommand): Decision => {
   const { handoffIndex, attempt } = command
-  if (command.type === 'BeginTurn') {
+  const handoff = openHandoff(state, handoffIndex)
+  if (command.type === 'BeginTurn' || command.type === 'NotePlacement') {
     const id = `turn:${handoffIndex}:${attempt}`
-    return dueEffects(state).some(
+    const isDue = dueEffects(state).some(
       (it) => it.id === id && it.type === 'RunTurn' && it.stage === 'due',
     )
-      ? E.right([{ type: 'TurnStarted', handoffIndex, attempt, snapshot: command.snapshot }])
-      : stale
+    if (!isDue || handoff?.step.type !== 'queued') return stale
+    if (command.type === 'NotePlacement')
+      return E.right(
+        (handoff.step.unplaced ?? null) === command.detail
+          ? []
+          : [{ type: 'PlacementNoted', handoffIndex, detail: command.detail }],
+      )
+    const { snapshot, ranOn = null, claim = null } = command
+    return E.right([{ type: 'TurnStarted', handoffIndex, attempt, snapshot, ranOn, claim }])
   }
-  const handoff = openHandoff(state, handoffIndex)
   if (handoff?.step.type !== 'running' || handoff.attempt !== attempt) return stale
   switch (command.type) {
     case 'NoteSession': {
@@ -98,6 +105,8 @@ export const decideForTurn = (state: TaskState, command: TurnCommand): Decision 
         !handoff.decidedAt && !handoff.stopReason && turnBarrier(state, command.usage)
       return E.right(mustStop ? [{ type: 'StopRequested', handoffIndex, reason: 'budget' }] : [])
     }
+    case 'NoteSnapshot':
+      return E.right([{ type: 'SnapshotTaken', side: handoff.side, snapshot: command.snapshot }])
     case 'NoteSilence':
       return E.right([{ type: 'SilenceNoted', handoffIndex, since: command.since }])
     case 'RecordIntent': {

@@ -34,11 +34,13 @@ export const bearerOf = (request: Request): string | null =>
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest()
 
+export const isSameSecret = (a: string, b: string): boolean => timingSafeEqual(digest(a), digest(b))
+
 export const requireToken =
   (token: string): RequestHandler =>
   (request, response, next) => {
     const given = bearerOf(request)
-    if (given !== null && timingSafeEqual(digest(given), digest(token))) return next()
+    if (given !== null && isSameSecret(given, token)) return next()
     response.set('WWW-Authenticate', 'Bearer')
     const cause = given === null ? 'The token is missing.' : 'The token is wrong.'
     sendProblem(

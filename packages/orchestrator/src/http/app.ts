@@ -1,5 +1,5 @@
 import { limits } from '@baton/shared/internal'
-import express, { type Express, type Router } from 'express'
+import express, { type Express, type RequestHandler, type Router } from 'express'
 import helmet from 'helmet'
 import { mcpEndpoint } from '../mcp/endpoint.js'
 import type { Services } from '../runtime/services.js'
@@ -13,6 +13,7 @@ import { repoHandlers } from './handlers/repos.js'
 import { mountRoutes, readBody } from './mount.js'
 import { answerErrors, sendProblem } from './problem.js'
 import { reviewHandlers } from './handlers/review.js'
+import { workerRoutes } from '../remote/routes.js'
 
 export interface AppOptions extends ServerFacts {
   readonly token: string
@@ -37,12 +38,30 @@ const securityHeaders = helmet({
   strictTransportSecurity: false,
 })
 
+const whileStoreIsUp =
+  ({ store }: Services): RequestHandler =>
+  (request, response, next) =>
+    request.path === '/health' || (store.sharing?.isUp() ?? true)
+      ? next()
+      : sendProblem(
+          response,
+          503,
+          'The database does not answer. Work is paused, and goes on when it does.',
+        )
+
+const noWorkers: RequestHandler = (_request, response) =>
+  sendProblem(
+    response,
+    422,
+    'This server runs its own turns. Start it with --temporal-address to use workers.',
+  )
+
 const api = (services: Services, options: AppOptions): Router => {
   const router = express.Router()
   const guard = requireToken(options.token)
   router.use((request, response, next) => {
     response.set('Cache-Control', 'no-store')
-    return request.path === '/health' ? next() : guard(request, response, next)
+    return ['/health', '/ready'].includes(request.path) ? next() : guard(request, response, next)
   })
   router.get('/events', eventStream(services))
   mountRoutes(router, services, {
@@ -62,6 +81,11 @@ export const createApp = (services: Services, options: AppOptions): Express =>
   express()
     .set('etag', false)
     .use(securityHeaders, sameSiteOnly(options.allowedHosts))
+    .use(['/api', '/mcp', '/worker'], whileStoreIsUp(services))
+    .use(
+      '/worker',
+      services.queue ? workerRoutes(services, options.token, options.version) : noWorkers,
+    )
     .use('/api', api(services, options))
     .all('/mcp', readBody(limits.requestBytes), mcpEndpoint(services, options.version))
     .use(

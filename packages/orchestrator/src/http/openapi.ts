@@ -64,7 +64,7 @@ const operationOf = (
 ): object => ({
   operationId,
   summary,
-  ...(path === '/health' && { security: [] }),
+  ...(['/health', '/ready'].includes(path) && { security: [] }),
   parameters: [
     ...[...path.matchAll(/:(\w+)/g)].map(([, name]) => ({
       name,

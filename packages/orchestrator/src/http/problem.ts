@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http'
-import { match, mebibytes, messageOf, nullable } from '@baton/shared/internal'
+import { match, mebibytes, messageOf } from '@baton/shared/internal'
 import type { ErrorRequestHandler, Response } from 'express'
 import * as t from 'io-ts'
 import type { Refusal } from '../core/command.js'
@@ -10,6 +10,7 @@ const statusCodes: Readonly<Record<Refusal['kind'], number>> = {
   conflict: 409,
   too_large: 413,
   unusable: 422,
+  unavailable: 503,
 }
 
 /** Answers with an RFC 9457 problem document. */
@@ -28,7 +29,7 @@ export const sendRefusal = (response: Response, { kind, detail, ...more }: Refus
   sendProblem(response, statusCodes[kind], detail, more)
 
 /** What express throws for a request that it cannot read. Its `status` may be inherited. */
-const RequestFault = t.type({ status: t.number, limit: nullable(t.number) })
+const RequestFault = t.intersection([t.type({ status: t.number }), t.partial({ limit: t.number })])
 
 export const answerErrors =
   (report: (error: unknown) => void): ErrorRequestHandler =>

@@ -7,7 +7,7 @@ import * as t from 'io-ts'
 import type { Refusal } from '../core/command.js'
 import { mayUse, toolNames } from '../core/turn-rules.js'
 import type { Caller, Services } from '../runtime/services.js'
-import { andThen, type Outcome } from '../runtime/tasks.js'
+import { andThen, executeOnce, type Outcome } from '../runtime/tasks.js'
 import { defineTool, type Tool, type ToolReply } from './tool.js'
 import type { Task } from '@baton/shared'
 
@@ -67,7 +67,9 @@ export const overview = (task: Task): object => {
   }
 }
 
-export const agentTools = ({ tasks, agents }: Services, caller: Caller): readonly Tool[] => {
+/** `key` is a worker's name for a call that it may have to send again. */
+export const agentTools = (services: Services, caller: Caller, key?: string): readonly Tool[] => {
+  const { tasks, agents } = services
   const { taskId, handoffIndex, attempt, role } = caller
 
   const withTask = async (
@@ -76,8 +78,9 @@ export const agentTools = ({ tasks, agents }: Services, caller: Caller): readonl
     E.mapLeft(({ detail }: Refusal) => detail)(await andThen(tasks.read(taskId), use))
 
   const record = (intent: Intent, reply: string): Promise<Outcome<string>> =>
-    andThen(tasks.execute(taskId, { type: 'RecordIntent', handoffIndex, attempt, intent }), () =>
-      E.right(reply),
+    andThen(
+      executeOnce(services, taskId, { type: 'RecordIntent', handoffIndex, attempt, intent }, key),
+      () => E.right(reply),
     )
 
   return [

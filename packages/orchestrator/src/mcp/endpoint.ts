@@ -7,12 +7,13 @@ import type { Services } from '../runtime/services.js'
 import { agentTools } from './agent-tools.js'
 import { match, Text } from '@baton/shared/internal'
 import { toolNames } from '../core/turn-rules.js'
+import { callerOf } from '../runtime/turn-token.js'
 
 /** Serves an agent's tools. Its token works here alone, and only during its turn. */
 export const mcpEndpoint =
   (services: Services, version: string): RequestHandler =>
   async (request, response) => {
-    const caller = services.callers.get(bearerOf(request) ?? '')
+    const caller = await callerOf(services, bearerOf(request))
     if (!caller)
       return sendProblem(
         response,
@@ -25,7 +26,7 @@ export const mcpEndpoint =
     if (E.isLeft(body)) return sendProblem(response, 400, body.left)
     // For a program that keeps the name `ask_user` for a tool of its own.
     const alias = match(Text, request.query.askUser)
-    const tools = agentTools(services, caller).map((tool) =>
+    const tools = agentTools(services, caller, request.get('idempotency-key')).map((tool) =>
       alias && tool.name === toolNames.ask ? { ...tool, name: alias } : tool,
     )
     // The SDK is large, and a server whose agents never call a tool does without it.

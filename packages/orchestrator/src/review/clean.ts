@@ -50,10 +50,17 @@ export const clean = async (services: Services, dryRun: boolean): Promise<readon
       cursor: cursor || undefined,
     })
     cursor = page.next
-    for (const { id, worktree } of page.items) {
-      if (!worktree) continue
+    for (const { id, worktree: shown, branch } of page.items) {
+      // Where turns run on workers, a server may still have a folder for the task's workflow.
+      if (!shown && !(branch && services.queue)) continue
       await tasks.hold(id, async (state, execute) => {
-        if (isBusy(state) || laneOf(state.status) !== 'finished') return E.right(null)
+        const worktree = siteOf(state)?.path ?? ''
+        if (
+          isBusy(state) ||
+          laneOf(state.status) !== 'finished' ||
+          !(shown || existsSync(worktree))
+        )
+          return E.right(null)
         const { removable: freed, detail } = dryRun
           ? { removable: false, detail: 'It would be freed.' }
           : await release(services, state, execute).catch((error: unknown) => ({

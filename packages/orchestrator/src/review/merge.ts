@@ -5,7 +5,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import type { Command } from '../core/command.js'
 import type { Services } from '../runtime/services.js'
 import { andThen, awaitChange, type Outcome } from '../runtime/tasks.js'
-import { moveBranch, obstacleTo } from '../workspace/branch-move.js'
+import { moveBranch, obstacleTo, pushBranch } from '../workspace/branch-move.js'
 import { askGit, commitAsUser, isAncestor, treeOf } from '../workspace/git.js'
 import { keep } from '../workspace/snapshot.js'
 import { mergeFiles, snapshotAfter, type Merged } from '../workspace/three-way.js'
@@ -53,7 +53,10 @@ const trialOf = (
   move: 'merge' | 'start',
 ): Promise<Outcome<Trial>> =>
   andThen(workOf(services, state, asked, move), (work) =>
-    andThen(targetOf(state, asked), async (target) => E.right(await tryMerge(state, work, target))),
+    andThen(
+      services.repos.refresh(state.repo).then(() => targetOf(state, asked)),
+      async (target) => E.right(await tryMerge(state, work, target)),
+    ),
   )
 
 const prepare = async (
@@ -75,7 +78,7 @@ const prepare = async (
       `${branch} has had all of the task's changes. If you reverted them, revert that.`,
     )
   const commit = await commitAsUser(repo, tree, parent ? [parent] : [], message)
-  const obstacle = await obstacleTo(repo, { branch, parent, commit })
+  const obstacle = repo === state.address && (await obstacleTo(repo, { branch, parent, commit }))
   if (obstacle) return blocked('checkout', obstacle.detail, { files: obstacle.files })
   return E.right({
     type: 'MergePrepared',
@@ -88,10 +91,13 @@ const prepare = async (
 
 /** The effect that follows `MergePrepared`, in this server or in the next. */
 export const finishMerge = async (
-  repo: string,
+  { repos }: Services,
+  { repo, address }: TaskState,
   merge: FactOf<'MergePrepared'>,
 ): Promise<Command> => {
-  const error = await moveBranch(repo, merge).catch(messageOf)
+  const error = await (
+    repo === address ? moveBranch(repo, merge) : pushBranch(repo, merge, () => repos.refresh(repo))
+  ).catch(messageOf)
   return {
     type: 'NoteFiles',
     fact: { type: 'MergeEnded', branch: merge.branch, commit: merge.commit, error },

@@ -7,7 +7,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import { refuse } from '../core/command.js'
 import type { Services } from '../runtime/services.js'
 import { andThen, type Outcome } from '../runtime/tasks.js'
-import { askGit, commitAsUser, git, isAncestor, runGit, tipOf, treeOf } from '../workspace/git.js'
+import { askGit, commitAsUser, commitOf, git, runGit, tipOf, treeOf } from '../workspace/git.js'
 import { confinedTo, isIntact, siteOf } from '../workspace/site.js'
 import { blocked, targetOf, workOf, type Branches, type Work } from './branches.js'
 import { reportOf } from './report.js'
@@ -43,10 +43,16 @@ const commitWork = async (
   const { repo } = state
   if (!branch)
     return blocked('task_branch', "The task's work is on no branch, so there is none to push.")
-  const head = (await tipOf(repo, branch)) ?? base
   const tree = await treeOf(repo, snapshot)
-  // After a conflict, the files hold a base that the branch does not descend from yet.
-  const parents = (await isAncestor(repo, base, head)) ? [head] : [head, base]
+  // Another server may have pushed, a worker's agent may have committed, and a conflict brings in a new base.
+  const earlier = [
+    await tipOf(repo, branch),
+    state.files.pushed?.commit,
+    await commitOf(repo, `${snapshot}^`),
+    base,
+  ].flatMap((it) => it ?? [])
+  const parents = (await git(repo, ['merge-base', '--independent', ...earlier])).split('\n')
+  const [head = base] = parents
   const isClean = parents.length === 1 && tree === (await treeOf(repo, head))
   if (isClean && head === base) return blocked('nothing_new', 'The task has changed no file.')
   const path = siteOf(state)?.path

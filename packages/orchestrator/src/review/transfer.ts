@@ -19,7 +19,7 @@ import { checkedEntries } from '../core/import-check.js'
 import type { Services } from '../runtime/services.js'
 import type { Outcome } from '../runtime/tasks.js'
 import { attachmentPath, faultOfFilename } from '../workspace/attachments.js'
-import { packOf, present, unpack } from '../workspace/packs.js'
+import { checkWhole, packOf, present, unpack } from '../workspace/packs.js'
 import { differ } from '../workspace/diff.js'
 import { isCurrent, siteOf } from '../workspace/site.js'
 import { currentTree, keep } from '../workspace/snapshot.js'
@@ -116,11 +116,15 @@ const takeSnapshots = async (
   const bases = basesIn(entries)
   if (pack === null || (await present(repo, bases)).length < bases.length) return
   await unpack(repo, Buffer.from(pack, 'base64'))
-  for (const commit of await present(repo, snapshotsIn(entries)))
-    await keep(repo, `${id}/imported`, commit)
+  const commits = await present(repo, snapshotsIn(entries))
+  await checkWhole(repo, commits)
+  for (const commit of commits) await keep(repo, `${id}/imported`, commit)
 }
 
-const asWritten = (taskId: string, { id: _, metadata, ...event }: PhaseEvent): NewActivity => {
+export const asWritten = (
+  taskId: string,
+  { id: _, metadata, ...event }: PhaseEvent,
+): NewActivity => {
   const { raw, ...rest } = metadata ?? {}
   return typeof raw === 'string'
     ? { ...event, taskId, raw, metadata: Object.keys(rest).length > 0 ? rest : null }
@@ -132,7 +136,7 @@ const damaged = (fault: string): Outcome<never> =>
 
 /** The task gets an id of its own, so that it can share no branch or ref with its original. */
 export const importTask = async (
-  { tasks, agents, now }: Services,
+  { tasks, agents, repos, now }: Services,
   file: TaskExport,
   repo: string,
   request?: KeyedRequest,
@@ -152,7 +156,10 @@ export const importTask = async (
   const entries: readonly Entry[] = [
     ...checked.right.map(({ fact, ...place }) => ({
       ...place,
-      fact: fact.type === 'TaskCreated' ? { ...fact, id, repo } : disarmed(known, fact),
+      fact:
+        fact.type === 'TaskCreated'
+          ? { ...fact, id, repo: repos.addressOf(repo) }
+          : disarmed(known, fact),
     })),
     { seq: checked.right.length + 1, at: now(), fact: { type: 'Imported' } },
   ]

@@ -16,7 +16,7 @@ export interface ActivityWriter {
 
 /** A batch that the store does not take is offered again until `stopping`, and its programs wait. */
 export const activityWriter = (
-  store: Store,
+  store: Pick<Store, 'appendActivity'>,
   report: (error: unknown) => void,
   stopping: AbortSignal,
 ): ActivityWriter => {

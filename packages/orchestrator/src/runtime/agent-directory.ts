@@ -5,6 +5,7 @@ import type { Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse } from '../core/command.js'
 import type { Outcome } from './tasks.js'
+import { agentFiles, type AgentFiles } from '../sharing/agent-files.js'
 
 export interface AgentPlaces {
   readonly home: string
@@ -12,9 +13,11 @@ export interface AgentPlaces {
   readonly env: Environment
   /** The repository that the server was started for, which is trusted without asking. */
   readonly repo: string | null
+  readonly addressOf: (path: string) => string
+  readonly providersOffered: () => Promise<readonly string[] | undefined>
 }
 
-export interface AgentDirectory {
+export interface AgentDirectory extends Pick<AgentFiles, 'save' | 'remove'> {
   readonly isTrusted: (repo: string) => Promise<boolean>
   readonly list: (repo: string | null) => Promise<Catalog>
   readonly find: (repo: string | null, name: string) => Promise<Outcome<AgentInfo>>
@@ -49,12 +52,15 @@ const toAgent = (info: AgentInfo): Agent => {
 }
 
 export const agentDirectory = (store: Store, places: AgentPlaces): AgentDirectory => {
+  const { sharedFolder, save, remove } = agentFiles(store, places.dataDir)
   const isTrusted = async (repo: string): Promise<boolean> =>
-    repo === places.repo || store.isTrusted(repo)
+    repo === places.repo || store.isTrusted(places.addressOf(repo))
 
   const list = async (repo: string | null): Promise<Catalog> =>
     loadCatalog({
       ...places,
+      sharedFolder: await sharedFolder(),
+      offered: await places.providersOffered(),
       repo: repo === null ? null : { path: repo, trusted: await isTrusted(repo) },
       defaultProvider: (await store.readSettings()).defaultProvider,
     })
@@ -67,6 +73,8 @@ export const agentDirectory = (store: Store, places: AgentPlaces): AgentDirector
 
   return {
     isTrusted,
+    save,
+    remove,
     list,
     find,
     resolve: async (repo, name) => E.map(toAgent)(await find(repo, name)),

@@ -1,21 +1,22 @@
-import { randomBytes } from 'node:crypto'
-import type { TurnResult } from '@baton/agents'
+import type { TurnRequest, TurnResult } from '@baton/agents'
 import { messageOf, openHandoff, unknownUsage } from '@baton/shared/internal'
-import type { Ending, Handoff, TaskState } from '@baton/shared/internal'
+import type { Ending, Entry, FactOf, Handoff, TaskState } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import type { Command, TurnId } from '../core/command.js'
 import type { Services } from './services.js'
 import type { Slot } from './slots.js'
-import { openTurnHost } from './turn-host.js'
+import { openTurnHost, type TurnLink } from './turn-host.js'
 import { costLeftUsd } from '../core/budget.js'
 import { siteOf, type Site } from '../workspace/site.js'
 import { prepareWorktree } from './prepare-worktree.js'
+import { awaitChange } from './tasks.js'
+import { turnToken } from './turn-token.js'
 
 /** A turn's result is offered to the core until the store takes it. */
 export type Deliver = (command: Command) => Promise<void>
 
-interface Job {
+export interface Job {
   readonly state: TaskState
   readonly turn: TurnId
   readonly signal: AbortSignal
@@ -54,48 +55,72 @@ const snapshot = async (
 export const sideOf = ({ state, turn }: Pick<Job, 'state' | 'turn'>): string | null =>
   openHandoff(state, turn.handoffIndex)?.side ?? null
 
-const runProgram = async (
-  services: Services,
-  job: Job,
+/** All that a program is given for a turn that has begun, less what depends on its machine. */
+export const requestFor = async (
+  { agents }: Services,
+  state: TaskState,
   handoff: Handoff,
-  cwd: string,
-  slot: Slot,
-): Promise<TurnResult> => {
-  const { state, turn, signal } = job
+): Promise<Omit<TurnRequest, 'cwd' | 'mcp'>> => {
   const { agent, record, role, session } = handoff
-  const { silenceSeconds } = await services.store.readSettings()
-  const token = randomBytes(32).toString('base64url')
-  const request = {
+  return {
     taskId: state.id,
     handoffIndex: handoff.index,
-    turn: turn.attempt,
+    turn: handoff.attempt,
     turnNumber: handoff.dialogue.turnNumber,
     agent,
     instructions: record.instructions,
     input: record.followUps.at(-1)?.input ?? record.input,
     session,
-    cwd,
     readOnly: role === 'planner',
     maxCostUsd: costLeftUsd(state),
-    trustedRepo: await services.agents.isTrusted(state.repo),
-    mcp: { url: services.mcpUrl, token },
-  }
-  const caller = { ...turn, taskId: state.id, role, phaseIndex: handoff.phaseIndex }
-  const host = openTurnHost(services, { caller, slot, signal, silenceSeconds })
-  services.callers.set(token, caller)
-  try {
-    return await services.dispatcher.run(request, host)
-  } finally {
-    services.callers.delete(token)
-    host.close()
+    trustedRepo: await agents.isTrusted(state.repo),
   }
 }
 
-const withFallback = async (
+export const receiptFor = ({
+  handoffCount,
+  status,
+}: TaskState): Awaited<ReturnType<TurnLink['send']>> => ({
+  handoffCount,
+  isWaiting: status.type === 'waiting',
+})
+
+const linkTo = ({ tasks, activity, report }: Services, taskId: string): TurnLink => ({
+  activity,
+  report,
+  send: async (command) => E.fold(() => null, receiptFor)(await tasks.execute(taskId, command)),
+  decision: (permissionId, signal) =>
+    awaitChange(tasks, taskId, signal, ({ entries }) => decisionIn(entries, permissionId)),
+})
+
+export const decisionIn = (
+  entries: readonly Entry[],
+  permissionId: string,
+): FactOf<'PermissionDecided'> | null =>
+  entries.flatMap(({ fact }) =>
+    fact.type === 'PermissionDecided' && fact.permission.permissionId === permissionId ? fact : [],
+  )[0] ?? null
+
+const runProgram = async (
+  services: Services,
+  { state, turn, signal }: Job,
+  handoff: Handoff,
+  cwd: string,
+  slot: Slot,
+): Promise<TurnResult> => {
+  const { silenceSeconds } = await services.store.readSettings()
+  const mcp = { url: services.mcpUrl, token: turnToken(services.secret, state.id, turn) }
+  const request = { ...(await requestFor(services, state, handoff)), cwd, mcp }
+  const caller = { ...turn, taskId: state.id, phaseIndex: handoff.phaseIndex }
+  const host = openTurnHost(linkTo(services, state.id), { caller, slot, signal, silenceSeconds })
+  return services.dispatcher.run(request, host).finally(host.close)
+}
+
+export const withFallback = async (
   { agents }: Services,
   repo: string,
   { agent }: Handoff,
-  { ending }: TurnResult,
+  { ending }: Pick<TurnResult, 'ending'>,
 ): Promise<Ending> => {
   if (ending.type !== 'quota') return ending
   const found = agent.fallback === null ? null : await agents.resolve(repo, agent.fallback)
@@ -107,7 +132,7 @@ const withFallback = async (
   }
 }
 
-const failure = (error: string): TurnResult => ({
+export const failure = (error: string): TurnResult => ({
   ending: { type: 'failed', error },
   output: '',
   usage: unknownUsage,
@@ -127,6 +152,7 @@ const runInSlot = async (services: Services, job: Job, slot: Slot): Promise<void
     type: 'BeginTurn',
     ...turn,
     snapshot: before,
+    ranOn: services.name,
   })
   const handoff = E.isRight(begun) ? openHandoff(begun.right, turn.handoffIndex) : null
   if (!handoff) return

@@ -2,22 +2,49 @@ import { evolve, type TaskState } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { placeAttachments } from '../workspace/attachments.js'
 import { furnish } from '../workspace/furnish.js'
-import { siteOf, type Site } from '../workspace/site.js'
+import { isCurrent, siteOf, type Site } from '../workspace/site.js'
 import type { Services } from './services.js'
 import { orThrow } from './tasks.js'
+import { readConfig, type Config } from '../workspace/config.js'
 
 const create = async (
-  { workspace, tasks }: Services,
+  { workspace, tasks, repos, queue }: Services,
   state: TaskState,
   signal: AbortSignal,
 ): Promise<void> => {
-  const fact = await workspace.plan(state)
+  await repos.refresh(state.repo)
+  const fact = { ...(await workspace.plan(state)), onWorkers: queue !== null }
   const site = requireSite(evolve(state, { seq: state.seq, at: state.updatedAt, fact }))
-  // A crash may have left a half-made worktree here. No agent has worked in it.
-  await workspace.remove(site)
-  await workspace.restore(site, signal)
+  if (!queue) {
+    // A crash may have left a half-made worktree here. No agent has worked in it.
+    await workspace.remove(site)
+    await workspace.restore(site, signal)
+  }
   const noted = await tasks.execute(state.id, { type: 'NoteFiles', fact })
   if (E.isLeft(noted) && noted.left.kind === 'not_found') await workspace.remove(site)
+}
+
+/** Puts on record what a workflow's own code has written on this server, for other machines to see. */
+export const recordFolder = async (
+  { tasks, workspace }: Services,
+  taskId: string,
+  side: string | null,
+): Promise<void> => {
+  const site = siteOf(orThrow(await tasks.read(taskId)), side)
+  if (!site || !isCurrent(site)) return
+  const snapshot = await workspace.snapshot(site, 'step')
+  await tasks.hold(taskId, async (state, execute) =>
+    // A worker may have sent a newer one meanwhile.
+    snapshot === site.snapshot || siteOf(state, side)?.snapshot !== site.snapshot
+      ? E.right(state)
+      : execute({ type: 'NoteFiles', fact: { type: 'SnapshotTaken', side, snapshot } }),
+  )
+}
+
+export const configOf = async ({ agents }: Services, repo: string): Promise<Config | null> => {
+  const config = await readConfig(repo, await agents.isTrusted(repo))
+  if (E.isLeft(config)) throw new Error(config.left)
+  return config.right
 }
 
 export const requireSite = (state: TaskState, side: string | null = null): Site => {
@@ -51,14 +78,14 @@ export const prepareWorktree = async (
   side: string | null,
   signal: AbortSignal,
 ): Promise<Site> => {
-  const { workspace, tasks, store, agents, activity, machine, now } = services
+  const { workspace, tasks, store, activity, machine, now } = services
   const site = await currentSite(services, taskId, side, signal)
   await workspace.restore(site, signal)
   await placeAttachments(site.path, attachments, (filename) =>
     store.readAttachment(taskId, filename),
   )
   await furnish(site, {
-    ...{ machine, signal, room: activity.room, trusted: await agents.isTrusted(site.repo) },
+    ...{ machine, signal, room: activity.room, config: () => configOf(services, site.repo) },
     emit: (event) =>
       activity.add({ ...event, taskId, handoffIndex: null, phaseIndex: null, timestamp: now() }),
     note: (fact) => tasks.execute(taskId, { type: 'NoteFiles', fact }),

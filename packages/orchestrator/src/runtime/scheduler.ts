@@ -1,11 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-import type { TaskState } from '@baton/shared/internal'
+import { isBusy, openHandoff, type TaskState } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { dueEffects, type Effect } from '../core/effects.js'
 import { finishMerge } from '../review/merge.js'
 import { performTurn, reportLostTurn, sideOf, type Deliver } from './perform-turn.js'
 import type { Services } from './services.js'
 import { performWorkflow } from '../workflows/perform-workflow.js'
+import { seeRemoteTurn } from '../remote/see-turn.js'
+import { HANDED_OVER } from '../remote/queue.js'
+import { startOwning } from '../sharing/ownership.js'
+import { pause } from './pause.js'
 
 const RETRY_MS = 2000
 /** Timers stand still while a laptop sleeps, so a long wait looks at the clock this often. */
@@ -21,9 +24,6 @@ export interface Scheduler {
   /** Stops every turn and records that. They go on at the next start. */
   readonly stop: () => Promise<void>
 }
-
-const pause = (ms: number, signal: AbortSignal): Promise<unknown> =>
-  sleep(ms, null, { signal }).catch(() => null)
 
 /**
  * Keeps what is being done equal to what `dueEffects` says, for every task. Recovery is no more
@@ -54,7 +54,8 @@ export const startScheduler = (services: Services): Scheduler => {
         await pause(Math.min(effect.atMs - Date.now(), LONGEST_SLEEP_MS), signal)
       return signal.aborted ? undefined : deliver({ type: 'Tick' })
     }
-    if (effect.type === 'FinishMerge') return deliver(await finishMerge(state.repo, effect.merge))
+    if (effect.type === 'FinishMerge')
+      return deliver(await finishMerge(services, state, effect.merge))
     if (effect.type === 'RunWorkflow')
       return effect.stage === 'due'
         ? performWorkflow(services, {
@@ -65,6 +66,9 @@ export const startScheduler = (services: Services): Scheduler => {
           })
         : deliver({ type: 'EndExecutor', executor: effect.attempt, how: 'crashed', error: null })
     const turn = { handoffIndex: effect.handoffIndex, attempt: effect.attempt }
+    const isRemote = effect.stage === 'due' || openHandoff(state, turn.handoffIndex)?.claim
+    if (services.queue && isRemote)
+      return seeRemoteTurn(services, services.queue, { state, turn, signal, deliver })
     const run = effect.stage === 'due' ? performTurn : reportLostTurn
     return services.inWorktree(state.id, sideOf({ state, turn }), () =>
       run(services, { state, turn, signal, deliver }),
@@ -94,8 +98,14 @@ export const startScheduler = (services: Services): Scheduler => {
     performing.set(state.id, current.set(effect.id, { controller, done }))
   }
 
-  const reconcile = (state: TaskState): void => {
+  const reconcile = (state: TaskState, foreign = false): void => {
     if (stopping.signal.aborted) return
+    if (!ownership.holds(state.id)) {
+      for (const { controller } of performing.get(state.id)?.values() ?? [])
+        controller.abort(HANDED_OVER)
+      return isBusy(state) && !foreign ? ownership.want(state.id) : undefined
+    }
+    if (!isBusy(state)) ownership.release(state.id)
     const due = dueEffects(state)
     for (const [id, { controller }] of performing.get(state.id) ?? []) {
       const effect = due.find((it) => it.id === id)
@@ -104,14 +114,15 @@ export const startScheduler = (services: Services): Scheduler => {
     for (const effect of due) if (!performing.get(state.id)?.has(effect.id)) begin(state, effect)
   }
 
-  tasks.watch(({ state }) => reconcile(state))
+  const ownership = startOwning({ ...services, look, stopping: stopping.signal })
+  tasks.watch(({ state, foreign }) => reconcile(state, foreign))
 
   return {
     look,
     stop: async () => {
       stopping.abort()
       const all = [...performing.values()].flatMap((effects) => [...effects.values()])
-      for (const { controller } of all) controller.abort()
+      for (const { controller } of all) controller.abort(HANDED_OVER)
       await Promise.all(all.map(({ done }) => done))
     },
   }

@@ -8,6 +8,8 @@ import type { AgentDirectory } from './agent-directory.js'
 import type { Dispatcher } from './dispatcher.js'
 import type { Tasks } from './tasks.js'
 import type { WorkflowDirectory } from '../workflows/directory.js'
+import type { TurnQueue } from '../remote/queue.js'
+import type { Repositories } from '../workspace/repositories.js'
 
 /** The turn that an agent's token stands for. */
 export interface Caller extends TurnId {
@@ -28,8 +30,13 @@ export interface Services {
   readonly dispatcher: Dispatcher
   readonly activity: ActivityWriter
   readonly machine: Machine
-  /** The tokens of the turns that are running now. */
-  readonly callers: Map<string, Caller>
+  readonly repos: Repositories
+  /** Null when turns run on this server. */
+  readonly queue: TurnQueue | null
+  /** What a handoff says that it ran on, where there are other servers. */
+  readonly name: string | null
+  /** Signs the turns' tokens. */
+  readonly secret: string
   readonly mcpUrl: string
   readonly now: () => string
   /** Tells the person who runs the server about a fault that no request can be answered with. */

@@ -6,12 +6,13 @@ import {
   isBusy,
   toSummary,
 } from '@baton/shared/internal'
-import type { FactOf, TaskState } from '@baton/shared/internal'
+import type { Entry, FactOf, TaskState } from '@baton/shared/internal'
 import type { Commit, Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse, type Command, type Refusal } from '../core/command.js'
 import { decide, type Change } from '../core/decide.js'
 import { keyedQueue } from './keyed-queue.js'
+import type { TaskHome } from '../sharing/task-home.js'
 
 /** How many tasks that are not busy stay folded in memory. */
 const IDLE_STATES = 16
@@ -43,11 +44,18 @@ export interface Tasks {
     id: string,
     prepare: (state: TaskState) => Promise<Outcome<A>>,
   ) => Promise<Outcome<A>>
+  /** Reads what another server has added, up to `seq`, if the task is held in memory. */
+  readonly catchUp: (id: string, seq: number) => Promise<unknown>
   /** Calls `listener` after each commit, until the result is called. */
   readonly watch: (listener: (change: Change) => void) => () => void
 }
 
-export const createTasks = (store: Store, now: () => string): Tasks => {
+export const createTasks = (
+  store: Store,
+  home: TaskHome,
+  now: () => string,
+  report: (error: unknown) => void,
+): Tasks => {
   const inOrder = keyedQueue()
   const listeners = new Set<(change: Change) => void>()
   const busy = new Map<string, TaskState>()
@@ -62,18 +70,40 @@ export const createTasks = (store: Store, now: () => string): Tasks => {
     for (const id of [...idle.keys()].slice(0, -IDLE_STATES)) idle.delete(id)
   }
 
+  /** Facts whose repository or commits could not be fetched. The next read tries again. */
+  const unmet = new Map<string, readonly Entry[]>()
+
+  const takeIn = async (state: TaskState, fresh: readonly Entry[]): Promise<void> => {
+    const entries = unmet.get(state.id)?.concat(fresh) ?? fresh
+    if (entries.length === 0) return
+    await home.takeIn(state, entries).then(
+      () => unmet.delete(state.id),
+      (error: unknown) => (unmet.has(state.id) || report(error), unmet.set(state.id, entries)),
+    )
+  }
+
+  const announce = (change: Change): void => [...listeners].forEach((listener) => listener(change))
+
   const load = async (id: string): Promise<Outcome> => {
     const known = busy.get(id) ?? idle.get(id)
-    const state = known
-      ? (await store.readFacts(id, known.seq)).reduce(evolve, known)
-      : foldTask(await store.readFacts(id))
-    if (!state) return noSuchTask(id)
+    // Nobody else writes to a store that is not shared.
+    const entries = known && !store.sharing ? [] : await store.readFacts(id, known?.seq)
+    const folded = known ? entries.reduce(evolve, known) : foldTask(entries)
+    if (!folded || (store.sharing && !isBusy(folded) && !(await store.readSummary(id))))
+      return (forget(id), noSuchTask(id))
+    const state = home.localise(folded)
+    await takeIn(state, entries)
     remember(state)
+    if (known && entries.length > 0) announce({ entries, state, foreign: true })
     return E.right(state)
   }
 
   /** False when another writer got there first. */
-  const commit = async (change: Change, extras?: Extras): Promise<boolean> => {
+  const commit = async (
+    before: TaskState | null,
+    change: Change,
+    extras?: Extras,
+  ): Promise<boolean> => {
     const { entries, state } = change
     if (entries.length === 0 && !extras?.request) return true
     const activity =
@@ -81,6 +111,7 @@ export const createTasks = (store: Store, now: () => string): Tasks => {
       entries
         .flatMap((entry) => handoffMarker(state, entry) ?? [])
         .map((event) => ({ ...event, taskId: state.id }))
+    await home.giveOut(before, state, entries)
     const result = await store.append({
       taskId: state.id,
       summary: toSummary(state),
@@ -90,21 +121,23 @@ export const createTasks = (store: Store, now: () => string): Tasks => {
     })
     if (result === 'conflict') return false
     remember(state)
-    for (const listener of [...listeners]) listener(change)
+    announce(change)
     return true
   }
 
   const execute = async (id: string, command: Command, extras?: Extras): Promise<Outcome> => {
     const loaded = await load(id)
-    const change = E.isLeft(loaded) ? loaded : decide(loaded.right, command, now())
+    if (E.isLeft(loaded)) return loaded
+    const change = decide(loaded.right, command, now())
     if (E.isLeft(change)) return change
-    return (await commit(change.right, extras))
-      ? E.right(change.right.state)
-      : execute(id, command, extras)
+    if (await commit(loaded.right, change.right, extras)) return E.right(change.right.state)
+    if (!store.sharing || !(await store.readSummary(id))) forget(id)
+    return execute(id, command, extras)
   }
 
-  const adopt: Tasks['adopt'] = async (change, extras) => {
-    if (!(await commit(change, { activity: [], ...extras })))
+  const adopt: Tasks['adopt'] = async ({ entries, state }, extras) => {
+    const change = { entries, state: home.localise(state) }
+    if (!(await commit(null, change, { activity: [], ...extras })))
       throw new Error(`The task id ${change.state.id} is taken.`)
     return change.state
   }
@@ -126,11 +159,14 @@ export const createTasks = (store: Store, now: () => string): Tasks => {
     read: (id) => inOrder(id, () => load(id)),
     execute: (id, command, extras) => inOrder(id, () => execute(id, command, extras)),
     hold,
+    catchUp: async (id, seq) =>
+      ((busy.get(id) ?? idle.get(id))?.seq ?? seq) < seq && inOrder(id, () => load(id)),
     remove: (id, prepare) =>
       hold(id, async (state) => {
         const prepared = await prepare(state)
         if (E.isLeft(prepared)) return prepared
-        await store.deleteTask(id)
+        if (!(await store.deleteTask(id, state.seq)))
+          return refuse('conflict', 'The task has just been changed. Try again.')
         forget(id)
         return prepared
       }),
@@ -176,4 +212,17 @@ export const andThen = async <A, B>(
 export const orThrow = <A>(outcome: Outcome<A>): A => {
   if (E.isLeft(outcome)) throw new Error(outcome.left.detail)
   return outcome.right
+}
+
+/** With a key, a command that arrives a second time changes nothing. */
+export const executeOnce = async (
+  { store, tasks }: { readonly store: Store; readonly tasks: Tasks },
+  id: string,
+  command: Command,
+  key?: string,
+): Promise<Outcome> => {
+  const request = key === undefined ? undefined : { key: `${id} ${key}`, fingerprint: '' }
+  return request && (await store.findRequest(request.key))
+    ? tasks.read(id)
+    : tasks.execute(id, command, { request })
 }

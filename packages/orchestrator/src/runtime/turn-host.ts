@@ -1,22 +1,35 @@
 import { randomUUID } from 'node:crypto'
 import type { PermissionRequest, TurnHost, Verdict } from '@baton/agents'
-import type { FactOf, TaskState } from '@baton/shared/internal'
-import * as E from 'fp-ts/lib/Either.js'
+import type { FactOf } from '@baton/shared/internal'
 import type { TurnCommand } from '../core/command.js'
-import type { Caller, Services } from './services.js'
+import type { ActivityWriter } from './activity-writer.js'
+import type { Caller } from './services.js'
 import type { Slot } from './slots.js'
-import { awaitChange } from './tasks.js'
+
+/** A turn's way to the core: directly on a server, and over HTTP from a worker. */
+export interface TurnLink {
+  /** Null when the command was refused. */
+  readonly send: (
+    command: TurnCommand,
+  ) => Promise<{ readonly handoffCount: number; readonly isWaiting: boolean } | null>
+  /** Call it before the request is sent. Null once the signal aborts. */
+  readonly decision: (permissionId: string, signal: AbortSignal) => Promise<Ruling | null>
+  readonly activity: ActivityWriter
+  readonly report: (error: unknown) => void
+}
+
+type Ruling = Pick<FactOf<'PermissionDecided'>, 'decision' | 'reason'> & { readonly by: string }
 
 const SILENCE_CHECK_MS = 500
 
 interface HostOptions {
-  readonly caller: Caller
+  readonly caller: Omit<Caller, 'role'>
   readonly slot: Slot
   readonly signal: AbortSignal
   readonly silenceSeconds: number
 }
 
-const verdictOf = (fact: FactOf<'PermissionDecided'> | null): Verdict => {
+const verdictOf = (fact: Ruling | null): Verdict => {
   if (!fact) return { allowed: false, reason: 'The turn was stopped.', usersReason: null }
   if (fact.decision !== 'deny') return { allowed: true }
   const who = fact.by === 'user' ? 'The user' : 'Baton'
@@ -26,22 +39,19 @@ const verdictOf = (fact: FactOf<'PermissionDecided'> | null): Verdict => {
 
 /** Connects a running program to the core and the activity log. Close it when the turn ends. */
 export const openTurnHost = (
-  { tasks, activity, now, report }: Services,
+  { send, decision, activity, report }: TurnLink,
   { caller, slot, signal: stop, silenceSeconds }: HostOptions,
 ): TurnHost & { readonly close: () => void } => {
   const { taskId, handoffIndex, attempt } = caller
   const turn = { handoffIndex, attempt }
   const over = new AbortController()
-  const tell = (command: TurnCommand): void => void tasks.execute(taskId, command).catch(report)
+  const tell = (command: TurnCommand): void => void send(command).catch(report)
   /** Activity goes first, so that a reader sees what a node said before it sees the node stop. */
-  const commit = (command: TurnCommand): Promise<TaskState | null> =>
+  const commit: TurnLink['send'] = (command) =>
     activity
       .flush()
-      .then(() => tasks.execute(taskId, command))
-      .then(
-        E.getOrElseW(() => null),
-        (error: unknown) => (report(error), null),
-      )
+      .then(() => send(command))
+      .catch((error: unknown) => (report(error), null))
   let prompts = 0
   let heardMs = Date.now()
   let flagged = false
@@ -61,18 +71,10 @@ export const openTurnHost = (
   /** While the user is being asked, another turn may have this one's place. */
   const ask = async (request: PermissionRequest): Promise<Verdict> => {
     const permissionId = randomUUID()
-    const decided = awaitChange(tasks, taskId, over.signal, ({ entries }) => {
-      const facts = entries.flatMap(({ fact }) => (fact.type === 'PermissionDecided' ? fact : []))
-      return facts.find((fact) => fact.permission.permissionId === permissionId) ?? null
-    })
-    const asked = await tasks.execute(taskId, {
-      type: 'RequestPermission',
-      ...turn,
-      permissionId,
-      ...request,
-    })
-    if (E.isLeft(asked)) return verdictOf(null)
-    if (asked.right.status.type === 'waiting') slot.free()
+    const decided = decision(permissionId, over.signal)
+    const asked = await send({ type: 'RequestPermission', ...turn, permissionId, ...request })
+    if (!asked) return verdictOf(null)
+    if (asked.isWaiting) slot.free()
     const fact = await decided
     return verdictOf(fact && (await slot.take('first')) ? fact : null)
   }
@@ -104,7 +106,7 @@ export const openTurnHost = (
         ...event,
         taskId,
         phaseIndex: caller.phaseIndex,
-        timestamp: now(),
+        timestamp: new Date().toISOString(),
       }),
     room: activity.room,
     heard,

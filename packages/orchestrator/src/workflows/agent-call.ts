@@ -10,6 +10,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import type { Services } from '../runtime/services.js'
 import { awaitChange } from '../runtime/tasks.js'
 import { differ } from '../workspace/diff.js'
+import { currentSite } from '../runtime/prepare-worktree.js'
 
 type Asked = Extract<FromRunner, { type: 'agent' }>
 
@@ -72,8 +73,15 @@ export const callAgent = async (
   if (E.isLeft(recorded)) return { result: Promise.resolve(E.left(recorded.left.detail)) }
   const closed = Promise.resolve(closedHandoff(recorded.right, asked) ?? closing)
   return {
-    result: closed.then((handoff) =>
-      handoff ? resultOf(repo, handoff) : E.left('The run was stopped.'),
-    ),
+    result: closed.then(async (handoff) => {
+      if (!handoff) return E.left('The run was stopped.')
+      // The workflow's own code goes on in this server's folder, which a worker's turn has left behind.
+      if (services.queue)
+        await services.workspace.restore(
+          await currentSite(services, id, handoff.side, signal),
+          signal,
+        )
+      return resultOf(repo, handoff)
+    }),
   }
 }

@@ -8,7 +8,7 @@ import {
 } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Deliver } from '../runtime/perform-turn.js'
-import { currentSite, prepareWorktree } from '../runtime/prepare-worktree.js'
+import { currentSite, prepareWorktree, recordFolder } from '../runtime/prepare-worktree.js'
 import type { Services } from '../runtime/services.js'
 import { callAgent, type Calling } from './agent-call.js'
 import { callSide } from './side-call.js'
@@ -22,7 +22,9 @@ interface Job {
 
 /** An existing worktree may have a turn running in it, which must not be waited for or disturbed. */
 const worktreeFor = async (services: Services, { state, signal }: Job): Promise<string> => {
-  const isInUse = state.open.some(({ side, step }) => side === null && step.type === 'running')
+  const isInUse = state.open.some(
+    ({ side, step, claim }) => side === null && step.type === 'running' && !claim,
+  )
   const site = await (isInUse
     ? currentSite(services, state.id, null, signal)
     : services.inWorktree(state.id, null, () => prepareWorktree(services, state, null, signal)))
@@ -74,6 +76,11 @@ const serveExecutor = async (
     // What a step has emitted is stored before what it does next.
     await activity.flush()
     if (message.type === 'commit') {
+      if (
+        store.sharing &&
+        message.records.some(({ type }) => type === 'StepFinished' || type === 'Noted')
+      )
+        await recordFolder(services, taskId, null)
       const committed = await tasks.execute(taskId, {
         type: 'Journal',
         executor,

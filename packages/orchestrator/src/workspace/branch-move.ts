@@ -181,3 +181,21 @@ export const renamedTo = async (
     )?.[1] ?? null
   )
 }
+
+/** As `moveBranch`, for a clone of a URL. git refuses it if the branch there has moved. */
+export const pushBranch = async (
+  repo: string,
+  { branch, commit }: Move,
+  refresh: () => Promise<void>,
+): Promise<string | null> => {
+  const { code, stderr } = await runGit(repo, [
+    'push',
+    '--quiet',
+    'origin',
+    `${commit}:refs/heads/${branch}`,
+  ])
+  await refresh().catch(() => undefined)
+  return code === 0 || (await isAncestor(repo, commit, `refs/heads/${branch}`))
+    ? null
+    : `git could not push to ${branch}. Merge again. ${stderr.trim()}`
+}

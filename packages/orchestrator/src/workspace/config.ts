@@ -19,7 +19,7 @@ import * as t from 'io-ts'
 const isCommand = (it: unknown): it is string | readonly string[] =>
   Text.is(it) || (list(t.string).is(it) && it.length > 0)
 
-const Command = new t.Type<string | readonly string[]>(
+export const Command = new t.Type<string | readonly string[]>(
   'a command line, or a list of arguments',
   isCommand,
   (value, context) => (isCommand(value) ? t.success(value) : t.failure(value, context)),

@@ -11,14 +11,14 @@ import {
 } from '@baton/agents'
 import type { Activity, Machine } from '@baton/agents'
 import type { FactOf } from '@baton/shared/internal'
-import * as E from 'fp-ts/lib/Either.js'
-import { readConfig } from './config.js'
+import type { Config } from './config.js'
 import { askGit, git } from './git.js'
 import { confinedTo, inGitDir, noteCopied, type Site } from './site.js'
 
 export interface Furnishing {
   readonly machine: Machine
-  readonly trusted: boolean
+  /** Null where the repository's file may not be used yet. */
+  readonly config: () => Promise<Pick<Config, 'copy' | 'setup'> | null>
   readonly signal: AbortSignal
   readonly emit: (activity: Activity) => void
   readonly room: () => Promise<void>
@@ -106,10 +106,9 @@ const runSetup = async (
 /** Runs once in each folder, and again if it failed. */
 export const furnish = async (site: Site, how: Furnishing): Promise<void> => {
   if (existsSync(inGitDir(site.path, DONE))) return
-  const config = await readConfig(site.repo, how.trusted)
-  if (E.isLeft(config)) throw new Error(config.left)
-  if (!config.right) return
-  const { copy, setup } = config.right
+  const config = await how.config()
+  if (!config) return
+  const { copy, setup } = config
   for (const pattern of copy) how.emit({ type: 'progress', content: await copyIn(site, pattern) })
   if (setup) await runSetup(site, setup, how)
   writeFileSync(inGitDir(site.path, DONE), '')

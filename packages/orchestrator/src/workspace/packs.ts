@@ -1,5 +1,6 @@
 // Snapshots as bytes, for a repository that does not have them.
 import { git } from './git.js'
+import { keep } from './snapshot.js'
 
 /** Those of the commits that the repository has. */
 export const present = async (
@@ -32,6 +33,33 @@ export const packOf = async (
   return Buffer.concat(chunks)
 }
 
-/** Rejects when the pack is damaged, or needs an object that the repository lacks. */
+/** Up to this size a pack becomes loose objects, since git slows down with many small packs. */
+const LOOSE_BYTES = 256 * 1024
+
+/** Rejects when the pack is damaged. */
 export const unpack = (repo: string, input: Uint8Array): Promise<unknown> =>
-  git(repo, ['index-pack', '--stdin', '--strict'], {}, undefined, { input })
+  git(
+    repo,
+    input.length > LOOSE_BYTES ? ['index-pack', '--stdin'] : ['unpack-objects', '-q'],
+    {},
+    undefined,
+    { input },
+  )
+
+/** Rejects unless the repository has every object that the commits need. */
+export const checkWhole = (repo: string, commits: readonly string[]): Promise<unknown> =>
+  git(repo, ['rev-list', '--objects', '--quiet', '--stdin', '--not', '--all'], {}, undefined, {
+    input: commits.map((commit) => `${commit}\n`).join(''),
+  })
+
+/** Adds a pack, and keeps the commit that it was made for. */
+export const receive = async (
+  repo: string,
+  name: string,
+  commit: string,
+  pack: Uint8Array,
+): Promise<void> => {
+  await unpack(repo, pack)
+  await checkWhole(repo, [commit])
+  await keep(repo, name, commit)
+}

@@ -1,6 +1,6 @@
 // One worktree of a task, and what its folder knows of itself.
 import { appendFileSync, existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import type { Environment } from '@baton/agents'
 import { findSide, type TaskState } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -18,12 +18,13 @@ export interface Site {
 
 /** Null until the task has a worktree. */
 export const siteOf = (
-  { id: taskId, repo, files }: TaskState,
+  { id: taskId, repo, files, worktreeRoot }: TaskState,
   name: string | null = null,
 ): Site | null => {
   const { worktree, base, snapshot, sides } = files
   if (!worktree || !base) return null
-  const own = { taskId, repo, ...worktree, base: base.commit, snapshot }
+  const path = worktreeRoot ? join(worktreeRoot, basename(worktree.path)) : worktree.path
+  const own = { taskId, repo, path, branch: worktree.branch, base: base.commit, snapshot }
   const side = findSide(files, name)
   return side
     ? {

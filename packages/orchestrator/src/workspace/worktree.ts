@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs'
 import { readdir, rename, rm, rmdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { firstLine, slugOf, type Base, type FactOf, type TaskState } from '@baton/shared/internal'
-import { askGit, commitOf, commitTree, git, tipOf } from './git.js'
+import { askGit, commitOf, commitTree, git, isAncestor, tipOf } from './git.js'
 import { inspectCheckout } from './repository.js'
-import { heldIn, isCurrent, isIntact, isLink, noteHeld, type Site } from './site.js'
+import { confinedTo, heldIn, isCurrent, isIntact, isLink, noteHeld, type Site } from './site.js'
 import { beginIndex, setFiles, takeSnapshot } from './snapshot.js'
 import { withBranch } from './three-way.js'
 
@@ -38,13 +38,14 @@ export const planWorktree = async (
   const base = files.base ?? (await baseFor(repo, files.askedBranch))
   // git cannot have both a branch `baton` and branches under `baton/`.
   const branch = `baton${(await tipOf(repo, 'baton')) ? '-' : '/'}${name}`
-  return { type: 'WorktreeCreated', branch, path: join(root, name), base }
+  return { type: 'WorktreeCreated', branch, path: join(root, name), base, onWorkers: false }
 }
 
 /** Makes the worktree, around whatever files are in its place, and says whether there were any. */
 const link = async ({ repo, path, branch, base, snapshot }: Site): Promise<boolean> => {
+  const branchTip = branch && (await tipOf(repo, branch))
   const tip =
-    (branch && (await tipOf(repo, branch))) ??
+    branchTip ??
     (snapshot && (await commitOf(repo, `${snapshot}^`))) ??
     (await commitOf(repo, base))
   if (!tip) throw new Error(`${repo} does not have the commit ${base}, which the task began from.`)
@@ -54,8 +55,12 @@ const link = async ({ repo, path, branch, base, snapshot }: Site): Promise<boole
   if (existsSync(path)) await rename(path, aside)
   try {
     await removeWorktree(repo, path)
-    const head = branch ? ['-B', branch] : ['--detach']
-    await git(repo, ['worktree', 'add', '--quiet', '--no-checkout', '--force', ...head, path, tip])
+    const head = branch
+      ? branchTip
+        ? [path, branch]
+        : ['-b', branch, path, tip]
+      : ['--detach', path, tip]
+    await git(repo, ['worktree', 'add', '--quiet', '--no-checkout', '--force', ...head])
   } catch (error) {
     if (existsSync(aside)) await rename(aside, path)
     throw error
@@ -83,6 +88,10 @@ export const catchUp = async (site: Site, signal?: AbortSignal): Promise<void> =
   const isNew = heldIn(path).length === 0
   await (isNew ? beginIndex(path, true, signal) : takeSnapshot(path, `${taskId}/replaced`, signal))
   const files = isNew ? await withBranch(site) : snapshot
+  // An agent may have committed on another machine.
+  const [head, ahead] = [await commitOf(path, 'HEAD'), files && (await commitOf(repo, `${files}^`))]
+  if (head && ahead && head !== ahead && (await isAncestor(repo, head, ahead)))
+    await git(path, ['reset', '--quiet', ahead], confinedTo(path))
   if (files) await setFiles(path, files, signal)
   noteHeld(path, snapshot ?? base, 'only')
 }

@@ -15,6 +15,7 @@ import { Conversation } from '../records/conversation.js'
 import { PhaseData, WorkflowInfo } from '../records/workflow.js'
 import { Diff } from '../records/diff.js'
 import { TaskExport } from '../records/export.js'
+import { WorkerInfo } from '../records/worker.js'
 
 const both = <A extends t.Props, B extends t.Props>(
   needed: A,
@@ -35,6 +36,12 @@ const { name: _name, ...agentFields } = AgentDefinition.type.type.props
 export const routes = {
   health: route('GET', '/health', 'Check that the server is up', {
     reply: struct({ status: t.string }),
+  }),
+  ready: route('GET', '/ready', 'Check that the server can reach its database and its queue', {
+    reply: struct({ status: t.string }),
+  }),
+  listWorkers: route('GET', '/workers', 'List the workers, and count the turns that wait for one', {
+    reply: struct({ ...pageFields(WorkerInfo), queued: Count }),
   }),
   server: route('GET', '/server', 'Describe the server and the programs that it found', {
     reply: ServerInfo,

@@ -4,7 +4,7 @@ import { oldestFirst, push, type Stack } from './stack.js'
 import { isBusy, type Handoff, type TaskState } from './state.js'
 
 /** A program's conversation belongs to the other task and its folder, so it is rebuilt here. */
-const forgetful = (handoff: Handoff): Handoff => ({ ...handoff, session: null })
+const forgetful = (handoff: Handoff): Handoff => ({ ...handoff, session: null, claim: null })
 
 const stackOf = (handoffs: readonly Handoff[]): Stack<Handoff> =>
   handoffs.map(forgetful).reduce<Stack<Handoff>>(push, null)

@@ -23,7 +23,11 @@ export const evolveFiles = (state: TaskState, { fact, at }: Entry): Files => {
   const { files } = state
   switch (fact.type) {
     case 'WorktreeCreated':
-      return { ...files, worktree: { branch: fact.branch, path: fact.path }, base: fact.base }
+      return {
+        ...files,
+        worktree: { branch: fact.branch, path: fact.path, onWorkers: fact.onWorkers },
+        base: fact.base,
+      }
     case 'WorktreeFreed':
       return { ...withSnapshot(files, null, fact.snapshot), freed: true }
     case 'SetupNoted':

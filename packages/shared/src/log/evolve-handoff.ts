@@ -57,6 +57,7 @@ export const newHandoff = (
     usage: unknownUsage,
     snapshots: { before: null, after: null },
     turns: [],
+    ranOn: null,
     silentSince: null,
   },
   role: fact.role,
@@ -68,6 +69,8 @@ export const newHandoff = (
   step: { type: 'queued' },
   attempt: 0,
   session: fact.session,
+  sessionOn: earlier?.sessionOn ?? null,
+  claim: null,
   transcript: push(earlier?.transcript ?? null, { to: 'agent', text: fact.news }),
   dialogue: nextDialogue(fact, earlier),
   request: fact.news,
@@ -113,10 +116,12 @@ const startTurn = (handoff: Handoff, fact: FactOf<'TurnStarted'>, at: string): H
     ...withRecord(handoff, {
       startedAt: startedAt ?? at,
       snapshots: { ...snapshots, before: snapshots.before ?? fact.snapshot },
-      turns: [...turns, { startedAt: at, endedAt: null }],
+      turns: [...turns, { startedAt: at, endedAt: null, ranOn: fact.ranOn }],
+      ranOn: fact.ranOn,
     }),
     step: { type: 'running', since: at, permissions: [] },
     attempt: fact.attempt,
+    claim: fact.claim,
   }
 }
 
@@ -180,7 +185,9 @@ export const evolveHandoff = (handoff: Handoff, fact: HandoffFact, at: string): 
     case 'TurnStarted':
       return startTurn(handoff, fact, at)
     case 'SessionNoted':
-      return { ...handoff, session: fact.session }
+      return { ...handoff, session: fact.session, sessionOn: handoff.record.ranOn }
+    case 'PlacementNoted':
+      return { ...handoff, step: { type: 'queued', unplaced: fact.detail } }
     case 'SilenceNoted':
       return withRecord(handoff, { silentSince: fact.since })
     case 'IntentRecorded':

@@ -41,10 +41,16 @@ export const startNode = (state: TaskState, fact: FactOf<'NodeStarted'>, at: str
     owner,
     null,
   )
+  const { ranOn } = owner.record
   const handoff: Handoff = {
     ...made,
     step: { type: 'running', since: null, permissions: [] },
-    record: { ...made.record, startedAt: at, turns: [{ startedAt: at, endedAt: null }] },
+    record: {
+      ...made.record,
+      startedAt: at,
+      ranOn,
+      turns: [{ startedAt: at, endedAt: null, ranOn }],
+    },
   }
   return {
     ...state,

@@ -89,7 +89,7 @@ export const Fact = t.union(
     tagged('TaskDescribed', { description: t.string }),
     tagged('AttachmentAdded', { attachment: Attachment }),
     tagged('AttachmentRemoved', { filename: t.string }),
-    tagged('WorktreeCreated', { branch: t.string, path: t.string, base: Base }),
+    tagged('WorktreeCreated', { branch: t.string, path: t.string, base: Base, onWorkers: flag }),
     tagged('WorktreeFreed', { snapshot }),
     tagged('SetupNoted', { command: t.string, stage: oneOf('started', 'finished', 'failed') }),
     tagged('SnapshotTaken', { side, snapshot: CommitId }),
@@ -134,7 +134,16 @@ export const Fact = t.union(
       triedAgents: list(t.string),
     }),
     tagged('TurnQueued', { handoffIndex, reason: t.string, ...prompt }),
-    tagged('TurnStarted', { handoffIndex, attempt: Count, snapshot }),
+    // `claim` is a worker's own name for its taking of the turn, and null when a server runs it.
+    tagged('TurnStarted', {
+      handoffIndex,
+      attempt: Count,
+      snapshot,
+      ranOn: nullable(t.string),
+      claim: nullable(t.string),
+    }),
+    // Why no worker can take a queued turn, or null once one can.
+    tagged('PlacementNoted', { handoffIndex, detail: nullable(t.string) }),
     tagged('SessionNoted', { handoffIndex, session: t.string }),
     tagged('SilenceNoted', { handoffIndex, since: nullable(Timestamp) }),
     // `final` marks the verdict of the event-stream program that the user is talking with.

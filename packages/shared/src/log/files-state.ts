@@ -15,6 +15,8 @@ export interface Side {
 export interface Worktree {
   readonly branch: string
   readonly path: string
+  /** True when the agents' own folders are on workers, so that `path` may not exist. */
+  readonly onWorkers: boolean
 }
 
 /** What the facts say of a task's files. */

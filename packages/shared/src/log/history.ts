@@ -141,6 +141,7 @@ const tell = (fact: Fact): Told => {
       return ['workflow_started', { workflow: fact.name }]
     case 'Journaled':
       return tellRecord(fact.record)
+    case 'PlacementNoted':
     case 'Imported':
     case 'SnapshotTaken':
     case 'SideOpened':

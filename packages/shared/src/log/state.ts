@@ -12,7 +12,7 @@ import type { Files } from './files-state.js'
 
 /** Where an open handoff stands. */
 export type Step =
-  | { readonly type: 'queued' }
+  | { readonly type: 'queued'; readonly unplaced?: string | null }
   | {
       readonly type: 'running'
       /** Since when its time counts against the budget. Null while it waits for a permission. */
@@ -63,6 +63,10 @@ export interface Handoff {
   readonly attempt: number
   /** The program's own id for the conversation. */
   readonly session: string | null
+  /** The machine that holds that conversation. */
+  readonly sessionOn: string | null
+  /** Set when a worker took the latest turn. */
+  readonly claim: string | null
   readonly transcript: Stack<Utterance>
   readonly dialogue: Dialogue
   /** What the agent was last asked, leaving aside requests to try that again. */
@@ -93,7 +97,11 @@ export interface TaskState {
   readonly id: string
   readonly description: string
   readonly isChat: boolean
+  /** The repository as the user named it: a path, or a git URL. */
+  readonly address: string
+  /** Its checkout on this server, and this server's folder of worktrees where servers share tasks. */
   readonly repo: string
+  readonly worktreeRoot: string | null
   /** The agent that the user last started, or named when they created the task. */
   readonly defaultAgent: string | null
   readonly seq: number

@@ -33,11 +33,12 @@ const allOpen = ({ open, nodes }: TaskState): readonly Handoff[] => [
 export const toSummary = (state: TaskState): TaskSummary => ({
   id: state.id,
   description: clip(state.description, SUMMARY_CHARS),
-  repo: state.repo,
+  repo: state.address,
   status: state.status,
   attachments: state.attachments,
   branch: state.files.worktree?.branch ?? null,
-  worktree: (!state.files.freed && state.files.worktree?.path) || null,
+  worktree:
+    (!state.files.freed && !state.files.worktree?.onWorkers && state.files.worktree?.path) || null,
   forkedFrom: state.forkedFrom,
   usage: state.usage,
   createdAt: state.createdAt,

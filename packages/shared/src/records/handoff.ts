@@ -35,7 +35,12 @@ export const HandoffRecord = struct({
   usage: withDefault(Usage, unknownUsage),
   snapshots: struct({ before: nullable(t.string), after: nullable(t.string) }),
   /** When its program ran. */
-  turns: withDefault(list(struct({ startedAt: Timestamp, endedAt: nullable(Timestamp) })), []),
+  turns: withDefault(
+    list(struct({ startedAt: Timestamp, endedAt: nullable(Timestamp), ranOn: nullable(t.string) })),
+    [],
+  ),
+  /** The worker or server that ran its latest turn. Null where there is only one machine. */
+  ranOn: nullable(t.string),
   /** Set while its program has said nothing for longer than the user's setting. */
   silentSince: nullable(Timestamp),
 })

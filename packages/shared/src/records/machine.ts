@@ -12,6 +12,8 @@ export const ServerInfo = struct({
   recentRepos: list(t.string),
   maxAgents: PositiveCount,
   programs: list(ProgramInfo),
+  /** Whether turns run on workers. */
+  hasWorkers: withDefault(t.boolean, false),
   /** Whether `gh` is installed. */
   opensPullRequests: withDefault(t.boolean, false),
 })

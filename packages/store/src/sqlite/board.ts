@@ -2,14 +2,12 @@ import { TaskSummary, type Page } from '@baton/shared'
 import { foldTask, laneOf, toSummary } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { TaskQuery } from '../store.js'
-import { storedJson, type Database } from './database.js'
+import { fold, storedJson } from '../rows.js'
+import type { Database } from './database.js'
 import { readFacts } from './log.js'
 
 const Row = t.type({ position: t.number, summary: t.string })
 const Place = t.type({ task_id: t.string, position: t.number })
-
-/** SQLite folds the case of ASCII alone, so both sides of a search are folded here. */
-const fold = (text: string): string => text.normalize('NFC').toLowerCase()
 
 export const putSummary = (db: Database, summary: TaskSummary, position: number): void =>
   void db.run(

@@ -1,8 +1,8 @@
-import { decode, decodeJson } from '@baton/shared/internal'
+import { decode } from '@baton/shared/internal'
 import Sqlite from 'better-sqlite3'
-import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { migrations } from './migrations.js'
+import { whole } from '../rows.js'
 
 /** An open SQLite file. Every row that it returns has passed a codec. */
 export interface Database {
@@ -21,14 +21,6 @@ export interface Database {
   readonly transaction: <A>(work: () => A) => A
   readonly close: () => void
 }
-
-const whole = <A>(result: E.Either<string, A>): A => {
-  if (E.isLeft(result)) throw new Error(`The store holds a damaged row: ${result.left}`)
-  return result.right
-}
-
-export const storedJson = <A>(codec: t.Decoder<unknown, A>, text: string): A =>
-  whole(decodeJson(codec, text))
 
 /** Both survive a crash of the program. `NORMAL` can lose the last commits to a power cut. */
 export type Synchronous = 'FULL' | 'NORMAL'

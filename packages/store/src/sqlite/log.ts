@@ -1,61 +1,11 @@
 import type { Page, PhaseEvent } from '@baton/shared'
-import { Fact, limits, nullable, type Entry } from '@baton/shared/internal'
+import { limits, nullable, type Entry } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { ActivityQuery, Commit, LogQuery, LogRow, NewActivity } from '../store.js'
-import { storedJson, type Database } from './database.js'
-
-/** A page ends early past this size, since one row alone can hold 16 MiB. */
-const PAGE_CHARS = 4 * 1024 * 1024
-
-const Row = t.type({
-  position: t.number,
-  task_id: t.string,
-  kind: t.string,
-  at: t.string,
-  seq: nullable(t.number),
-  handoff_index: nullable(t.number),
-  phase_index: nullable(t.number),
-  body: t.string,
-  raw: nullable(t.string),
-})
-type Row = t.TypeOf<typeof Row>
-
-const COLUMNS = 'position, task_id, kind, at, seq, handoff_index, phase_index, body'
-
-const ActivityBody = t.type({
-  type: t.string,
-  content: t.string,
-  metadata: nullable(t.UnknownRecord),
-})
+import { COLUMNS, PAGE_CHARS, Row, toEntry, toEvent, toLogRow } from '../rows.js'
+import type { Database } from './database.js'
 
 const Highest = t.type({ value: nullable(t.number) })
-
-const toEntry = (row: Row): Entry => ({
-  seq: row.seq ?? 0,
-  at: row.at,
-  fact: storedJson(Fact, row.body),
-})
-
-const toEvent = (row: Row): PhaseEvent => {
-  const { type, content, metadata } = storedJson(ActivityBody, row.body)
-  const extra = row.raw === null ? metadata : { ...metadata, raw: row.raw }
-  return {
-    id: row.position,
-    type,
-    timestamp: row.at,
-    content,
-    ...(extra && { metadata: extra }),
-    handoffIndex: row.handoff_index,
-    phaseIndex: row.phase_index,
-  }
-}
-
-const toLogRow = (row: Row): LogRow => {
-  const place = { position: row.position, taskId: row.task_id }
-  if (row.kind === 'fact') return { ...place, kind: 'fact', entry: toEntry(row) }
-  if (row.kind === 'activity') return { ...place, kind: 'activity', event: toEvent(row) }
-  return { ...place, kind: 'deleted' }
-}
 
 const takePage = (rows: Iterable<Row>, limit: number): { page: Row[]; more: boolean } => {
   const page: Row[] = []

@@ -40,13 +40,13 @@ export const migrations: readonly string[] = [
     bytes    BLOB NOT NULL,
     PRIMARY KEY (task_id, filename)
   ) STRICT;
-  CREATE TABLE requests (
-    key         TEXT PRIMARY KEY,
-    fingerprint TEXT NOT NULL,
-    task_id     TEXT NOT NULL
+  CREATE TABLE shelf (
+    kind    TEXT NOT NULL,
+    key     TEXT NOT NULL,
+    value   TEXT NOT NULL,
+    task_id TEXT,
+    PRIMARY KEY (kind, key)
   ) STRICT;
-  CREATE TABLE bundles (hash TEXT PRIMARY KEY, code TEXT NOT NULL) STRICT;
-  CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
-  CREATE TABLE trusted_repos (path TEXT PRIMARY KEY) STRICT;
+  CREATE INDEX shelf_tasks ON shelf (task_id) WHERE task_id IS NOT NULL;
   `,
 ]

@@ -1,16 +1,33 @@
-import { Settings } from '@baton/shared'
-import { Bytes, defaultSettings, messageOf, type Fact } from '@baton/shared/internal'
+import { Bytes, messageOf, nullable, type Fact } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import type { Commit, Store } from '../store.js'
+import type { Commit, Shelf, Store } from '../store.js'
 import * as board from './board.js'
-import { openDatabase, storedJson, type Database, type Synchronous } from './database.js'
+import { openDatabase, type Database, type Synchronous } from './database.js'
 import * as log from './log.js'
 import { groupCommits } from './group-commit.js'
+import { requestValue, shelved } from '../shelved.js'
 
 const Blob = t.type({ bytes: Bytes })
 const Value = t.type({ value: t.string })
-const Request = t.type({ fingerprint: t.string, taskId: t.string })
+const Item = t.type({ key: t.string, value: t.string, taskId: nullable(t.string) })
+
+const PUT = 'REPLACE INTO shelf VALUES (?, ?, ?, ?)'
+
+const shelfIn = (db: Database): Shelf => ({
+  get: async (kind, key) =>
+    db.first(Value, 'SELECT value FROM shelf WHERE kind = ? AND key = ?', kind, key)?.value ?? null,
+  list: async (kind) => [
+    ...db.rows(
+      Item,
+      'SELECT key, value, task_id AS taskId FROM shelf WHERE kind = ? ORDER BY key',
+      kind,
+    ),
+  ],
+  put: async (kind, key, value, taskId = null) => void db.run(PUT, kind, key, value, taskId),
+  remove: async (kind, key) =>
+    void db.run('DELETE FROM shelf WHERE kind = ? AND key = ?', kind, key),
+})
 
 /** Keeps the side tables in step with a fact. */
 const project = (db: Database, id: string, fact: Fact): void => {
@@ -35,14 +52,22 @@ const append = (db: Database, commit: Commit): 'appended' | 'conflict' => {
   log.insertActivity(db, commit.activity ?? [])
   if (first && summary) board.putSummary(db, summary, position)
   if (request)
-    db.run('INSERT INTO requests VALUES (?, ?, ?)', request.key, request.fingerprint, taskId)
+    db.run(
+      "INSERT INTO shelf VALUES ('request', ?, ?, ?)",
+      request.key,
+      requestValue(commit),
+      taskId,
+    )
+  if (commit.mark) db.run(PUT, 'mark', commit.mark.key, commit.mark.value, taskId)
   return 'appended'
 }
 
-const deleteTask = (db: Database, taskId: string): void => {
+const deleteTask = (db: Database, taskId: string, seq: number): boolean => {
+  if (log.lastSeq(db, taskId) !== seq) return false
   log.eraseTask(db, taskId, new Date().toISOString())
-  for (const table of ['board', 'search', 'attachments', 'requests'])
+  for (const table of ['board', 'search', 'attachments', 'shelf'])
     db.run(`DELETE FROM ${table} WHERE task_id = ?`, taskId)
+  return true
 }
 
 const storeOn = (db: Database): Store => {
@@ -56,10 +81,6 @@ const storeOn = (db: Database): Store => {
     appendActivity: async (events) => grow(() => log.insertActivity(db, events)),
     readActivity: async (taskId, query) => log.readActivity(db, taskId, query),
     countActivity: async (taskId, phaseIndex) => log.countActivity(db, taskId, phaseIndex),
-    writeBundle: async (hash, code) =>
-      void db.run('INSERT OR IGNORE INTO bundles VALUES (?, ?)', hash, code),
-    readBundle: async (hash) =>
-      db.first(Value, 'SELECT code AS value FROM bundles WHERE hash = ?', hash)?.value ?? null,
     readLog: async (query) => log.readLog(db, query),
     lastPosition: async () => log.lastPosition(db),
     watch: (listener) => {
@@ -69,28 +90,13 @@ const storeOn = (db: Database): Store => {
     readSummary: async (taskId) => board.readSummary(db, taskId),
     listTasks: async (query) => board.listTasks(db, query),
     busyTasks: async () => board.busyTasks(db),
-    deleteTask: async (taskId) => grow(() => deleteTask(db, taskId)),
+    deleteTask: (taskId, seq) => grow(() => deleteTask(db, taskId, seq)),
     readAttachment: async (taskId, filename) => {
       const sql = 'SELECT bytes FROM attachments WHERE task_id = ? AND filename = ?'
       return db.first(Blob, sql, taskId, filename)?.bytes ?? null
     },
-    findRequest: async (key) =>
-      db.first(Request, 'SELECT fingerprint, task_id AS taskId FROM requests WHERE key = ?', key),
-    readSettings: async () => {
-      const row = db.first(Value, "SELECT value FROM settings WHERE name = 'user'")
-      return row ? storedJson(Settings, row.value) : defaultSettings
-    },
-    writeSettings: async (settings) =>
-      void db.run("REPLACE INTO settings VALUES ('user', ?)", JSON.stringify(settings)),
-    isTrusted: async (repo) =>
-      db.first(t.unknown, 'SELECT 1 FROM trusted_repos WHERE path = ?', repo) !== null,
-    setTrusted: async (repo, trusted) =>
-      void db.run(
-        trusted
-          ? 'REPLACE INTO trusted_repos VALUES (?)'
-          : 'DELETE FROM trusted_repos WHERE path = ?',
-        repo,
-      ),
+    ...shelved(shelfIn(db)),
+    sharing: null,
     close: async () => (flush(), db.close()),
   }
 }

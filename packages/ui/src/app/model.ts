@@ -8,6 +8,7 @@ import type * as Chat from '../pages/chat/model.js'
 import type * as Workflows from '../pages/workflows/update.js'
 import type * as Changes from '../pages/changes/model.js'
 import type * as Compare from '../pages/compare/update.js'
+import type * as Workers from '../pages/workers/update.js'
 
 export type Page =
   | { readonly type: 'board'; readonly model: Board.Model }
@@ -18,6 +19,7 @@ export type Page =
   | { readonly type: 'workflows'; readonly model: Workflows.Model }
   | { readonly type: 'changes'; readonly model: Changes.Model }
   | { readonly type: 'compare'; readonly model: Compare.Model }
+  | { readonly type: 'workers'; readonly model: Workers.Model }
   | { readonly type: 'missing' }
 
 /** What every page's view may read. */

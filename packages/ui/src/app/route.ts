@@ -1,5 +1,5 @@
 export type Address =
-  | { readonly page: 'board' | 'new-task' | 'agents' | 'workflows' | 'missing' }
+  | { readonly page: 'board' | 'new-task' | 'agents' | 'workflows' | 'workers' | 'missing' }
   | { readonly page: 'task' | 'chat'; readonly id: string }
   | { readonly page: 'changes'; readonly id: string; readonly handoffIndex: number | null }
   | { readonly page: 'compare'; readonly id: string }
@@ -8,7 +8,8 @@ export const addressOf = (path: string): Address => {
   const [first, id, ...rest] = path.split('/').filter(Boolean)
   if (first === undefined) return { page: 'board' }
   if (first === 'new' && id === undefined) return { page: 'new-task' }
-  if ((first === 'agents' || first === 'workflows') && id === undefined) return { page: first }
+  if ((first === 'agents' || first === 'workflows' || first === 'workers') && id === undefined)
+    return { page: first }
   if (first !== 'tasks' || id === undefined) return { page: 'missing' }
   const view = rest.join('/')
   if (view === '') return { page: 'task', id }

@@ -10,6 +10,7 @@ import * as Chat from '../pages/chat/update.js'
 import * as Workflows from '../pages/workflows/update.js'
 import * as Changes from '../pages/changes/update.js'
 import * as Compare from '../pages/compare/update.js'
+import * as Workers from '../pages/workers/update.js'
 
 const PAGES_KEPT = 10
 
@@ -32,6 +33,8 @@ export const pageAt = (path: string): Page => {
       return { type: 'changes', model: Changes.init(address.id, address.handoffIndex) }
     case 'compare':
       return { type: 'compare', model: Compare.init(address.id) }
+    case 'workers':
+      return { type: 'workers', model: Workers.init }
     case 'missing':
       return { type: 'missing' }
   }
@@ -55,6 +58,7 @@ const draftsOf = (page: Page): Page => {
     case 'compare':
       return { ...page, model: Compare.init(page.model.id) }
     case 'workflows':
+    case 'workers':
     case 'missing':
       return page
   }
@@ -91,6 +95,8 @@ const onPage = (page: Page, msg: ForPage): Update<Page> => {
     return lift(page, Changes.update(page.model, msg.msg))
   if (page.type === 'compare' && (msg.type === 'Compare' || msg.type === 'News'))
     return lift(page, Compare.update(page.model, msg.msg))
+  if (page.type === 'workers' && msg.type === 'News')
+    return lift(page, Workers.update(page.model, msg.msg))
   return [page, []]
 }
 

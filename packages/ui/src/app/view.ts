@@ -13,6 +13,7 @@ import { chatView } from '../pages/chat/view.js'
 import { workflowsView } from '../pages/workflows/view.js'
 import { changesView } from '../pages/changes/view.js'
 import { compareView } from '../pages/compare/view.js'
+import { workersView } from '../pages/workers/view.js'
 
 const pageView = (model: Model, send: Send<Msg>): TemplateResult => {
   const { page } = model
@@ -33,6 +34,8 @@ const pageView = (model: Model, send: Send<Msg>): TemplateResult => {
       return changesView(page.model, model, (msg) => send({ type: 'Changes', msg }))
     case 'compare':
       return compareView(page.model, (msg) => send({ type: 'Compare', msg }))
+    case 'workers':
+      return workersView(page.model, model)
     case 'missing':
       return html`<div class="narrow">
         <h1>There is no such page</h1>
@@ -63,7 +66,11 @@ const signIn = (model: Model, send: Send<Msg>): TemplateResult =>
 
 const banners = (model: Model, send: Send<Msg>): TemplateResult => {
   const server = valueOf(model.server)
-  const missing = server && !server.demo && server.programs.every(({ path }) => path === null)
+  const missing =
+    server &&
+    !server.demo &&
+    !server.hasWorkers &&
+    server.programs.every(({ path }) => path === null)
   return html`
     <div role="status">
       ${
@@ -99,7 +106,7 @@ const banners = (model: Model, send: Send<Msg>): TemplateResult => {
   `
 }
 
-const topBar = ({ needsUser, page, notifying }: Model, send: Send<Msg>): TemplateResult =>
+const topBar = ({ needsUser, page, notifying, server }: Model, send: Send<Msg>): TemplateResult =>
   html`<header class="top-bar">
     <a class="brand" href="/">${icon('baton')} Baton</a>
     <nav aria-label="Main">
@@ -108,6 +115,7 @@ const topBar = ({ needsUser, page, notifying }: Model, send: Send<Msg>): Templat
       <a href="/workflows" aria-current=${page.type === 'workflows' ? 'page' : 'false'}
         >Workflows</a
       >
+      ${valueOf(server)?.hasWorkers ? html`<a href="/workers" aria-current=${page.type === 'workers' ? 'page' : 'false'}>Workers</a>` : nothing}
     </nav>
     ${
       needsUser.size > 0

@@ -9,6 +9,7 @@ import { folderName } from './format.js'
 const sources: Readonly<Record<string, string>> = {
   'built-in': 'Built in',
   user: 'Your Claude folder',
+  shared: 'Shared by all servers',
   baton: "Baton's data folder",
   'repo-claude': 'This repository',
   'repo-baton': 'This repository',

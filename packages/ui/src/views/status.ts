@@ -10,6 +10,7 @@ const waits: Readonly<Record<string, Look>> = {
   permission: ['Needs permission', 'hand', 'attention'],
   quota: ['Paused by a limit', 'clock', 'neutral'],
   budget: ['Budget reached', 'alert', 'attention'],
+  no_worker: ['No worker', 'alert', 'attention'],
   interrupted: ['Interrupted', 'alert', 'attention'],
 }
 

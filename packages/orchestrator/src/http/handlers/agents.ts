@@ -1,6 +1,4 @@
-import { rm } from 'node:fs/promises'
-import { join } from 'node:path'
-import { faultOf, findPrograms, newAgentPath, saveAgent } from '@baton/agents'
+import { faultOf, findPrograms } from '@baton/agents'
 import type { AgentInfo } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse, type Refusal } from '../../core/command.js'
@@ -20,13 +18,17 @@ type Names =
   | 'putSettings'
 
 export const agentHandlers = (
-  { agents, workflows, store, machine }: Services,
+  { agents, workflows, store, machine, repos }: Services,
   server: ServerFacts,
 ): Pick<Handlers, Names> => {
   const inOrder = keyedQueue()
 
   const repoOf = async (asked: string | undefined): Promise<Outcome<string | null>> =>
-    asked === undefined ? E.right(server.repo) : repoAt(asked)
+    asked === undefined ? E.right(server.repo) : repoAt({ repos }, asked)
+
+  const inClone = 'That agent is a file of a repository that was given by URL. Change it there.'
+  const isInClone = (repo: string | null, agent: Pick<AgentInfo, 'path'> | null): boolean =>
+    repo !== null && repos.addressOf(repo) !== repo && Boolean(agent?.path?.startsWith(`${repo}/`))
 
   const existing = async (repo: string | null, name: string): Promise<Outcome<AgentInfo>> =>
     E.mapLeft((refusal: Refusal): Refusal => ({ ...refusal, kind: 'not_found' }))(
@@ -61,12 +63,12 @@ export const agentHandlers = (
           const old = E.isRight(found) ? found.right : null
           if (definition.command && old && !old.trusted)
             return refuse('conflict', `${old.path} cannot hold a command until you trust ${repo}.`)
-          const path = old?.path ?? newAgentPath(join(server.dataDir, 'agents'), definition.name)
+          if (isInClone(repo, old)) return refuse('conflict', inClone)
           const source = query.copyOf ? await agents.find(repo, query.copyOf) : null
           // An untrusted file's other keys can hold hooks, which must not reach a trusted folder.
           const original =
             source && E.isRight(source) && source.right.trusted ? source.right.path : null
-          await saveAgent(path, definition, original ?? path)
+          await agents.save(old?.path ?? null, definition, original)
           return existing(repo, definition.name)
         }),
       ),
@@ -75,7 +77,8 @@ export const agentHandlers = (
         andThen(existing(repo, params.name), async ({ path, name }) => {
           if (path === null)
             return refuse('conflict', `"${name}" is built in, and has no file to delete.`)
-          await rm(path)
+          if (isInClone(repo, { path })) return refuse('conflict', inClone)
+          await agents.remove(path)
           return E.right({})
         }),
       ),

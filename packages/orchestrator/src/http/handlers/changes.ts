@@ -94,7 +94,7 @@ export const changeHandlers = (services: Services, server: ServerFacts): Pick<Ha
       request,
     }) =>
       andThen(fitsPrompt('description', description), () =>
-        andThen(asked ? repoAt(asked) : E.right(server.repo), async (found) => {
+        andThen(asked ? repoAt(services, asked) : E.right(server.repo), async (found) => {
           const repo = found ?? (await workspace.scratchRepo())
           if (
             baseBranch &&
@@ -112,7 +112,7 @@ export const changeHandlers = (services: Services, server: ServerFacts): Pick<Ha
               const fields = {
                 id: randomUUID(),
                 description,
-                repo,
+                repo: services.repos.addressOf(repo),
                 budget,
                 isChat,
                 baseBranch,

@@ -6,33 +6,40 @@ import { refuse, type Refusal } from '../../core/command.js'
 import type { Services } from '../../runtime/services.js'
 import { andThen, type Outcome } from '../../runtime/tasks.js'
 import { listFolders } from '../../workspace/folders.js'
-import {
-  branchesOf,
-  findRepository,
-  hasSettings,
-  inspectCheckout,
-} from '../../workspace/repository.js'
+import { branchesOf, hasSettings, inspectCheckout } from '../../workspace/repository.js'
 import { DEFAULT_PAGE_ITEMS, type Handlers, type ServerFacts } from '../handler.js'
 import { jsonSchemaDocument, openApiDocument } from '../openapi.js'
+import { listWorkers, queueDepth } from '../../remote/workers.js'
 
 const RECENT_REPOS = 8
 
 const unusable = E.mapLeft((detail: string): Refusal => ({ kind: 'unusable', detail }))
 
-export const repoAt = async (path: string): Promise<Outcome<string>> =>
-  unusable(await findRepository(path))
+/** The checkout for a path or a git URL. */
+export const repoAt = async (
+  { repos }: Pick<Services, 'repos'>,
+  typed: string,
+): Promise<Outcome<string>> => unusable(await repos.find(typed))
 
 type Names =
-  'health' | 'openApi' | 'jsonSchema' | 'server' | 'inspectRepo' | 'trustRepo' | 'listFolders'
+  | 'health'
+  | 'ready'
+  | 'listWorkers'
+  | 'openApi'
+  | 'jsonSchema'
+  | 'server'
+  | 'inspectRepo'
+  | 'trustRepo'
+  | 'listFolders'
 
 export const repoHandlers = (
-  { store, agents, machine }: Services,
+  { store, agents, machine, repos, queue }: Services,
   { version, demo, repo, maxAgents, dataDir }: ServerFacts,
 ): Pick<Handlers, Names> => {
   const describe = async (path: string): Promise<Outcome<RepoInfo>> => {
     const { branch, hasCommits, uncommitted } = await inspectCheckout(path)
     return E.right({
-      path,
+      path: repos.addressOf(path),
       branch,
       hasCommits,
       branches: await branchesOf(path),
@@ -43,6 +50,12 @@ export const repoHandlers = (
   }
   return {
     health: async () => E.right({ status: 'ok' }),
+    ready: async () =>
+      queue && !(await queue.isUp())
+        ? refuse('unavailable', 'Temporal does not answer. Turns wait until it does.')
+        : E.right({ status: 'ready' }),
+    listWorkers: async () =>
+      E.right({ items: await listWorkers(store), next: null, queued: await queueDepth(store) }),
     openApi: async () => E.right(openApiDocument(version)),
     jsonSchema: async () => E.right(jsonSchemaDocument()),
     server: async () => {
@@ -54,19 +67,20 @@ export const repoHandlers = (
       return E.right({
         version,
         demo,
-        repo,
+        repo: repo && repos.addressOf(repo),
+        hasWorkers: queue !== null,
         recentRepos,
         maxAgents,
         programs: findPrograms(machine.env),
         opensPullRequests: findOnPath('gh', machine.env) !== null,
       })
     },
-    inspectRepo: ({ query }) => andThen(repoAt(query.path), describe),
+    inspectRepo: ({ query }) => andThen(repoAt({ repos }, query.path), describe),
     trustRepo: ({ body }) =>
-      andThen(repoAt(body.path), async (path) => {
+      andThen(repoAt({ repos }, body.path), async (path) => {
         if (path === repo && !body.trusted)
           return refuse('conflict', `${path} is trusted because Baton was started for it.`)
-        await store.setTrusted(path, body.trusted)
+        await store.setTrusted(repos.addressOf(path), body.trusted)
         return describe(path)
       }),
     listFolders: async ({ query }) => unusable(await listFolders(query.path ?? '~')()),

@@ -13,6 +13,7 @@ import type { Services } from '../../runtime/services.js'
 import { andThen, type Outcome } from '../../runtime/tasks.js'
 import type { Handlers, ServerFacts } from '../handler.js'
 import { repoAt } from './repos.js'
+import { existsSync } from 'node:fs'
 
 type Names =
   | 'diff'
@@ -34,8 +35,12 @@ export const reviewHandlers = (services: Services, server: ServerFacts): Pick<Ha
   const inRepo = keyedQueue()
 
   const homeFor = async (asked: string | undefined, exported: string): Promise<Outcome<string>> => {
-    const found = await repoAt(asked ?? exported)
-    return asked || E.isRight(found)
+    if (asked) return repoAt(services, asked)
+    // Only a repository that is already here, since a file must not make the server call a host.
+    const found = existsSync(services.repos.pathOf(exported))
+      ? await repoAt(services, exported)
+      : null
+    return found && E.isRight(found)
       ? found
       : E.right(server.repo ?? (await workspace.scratchRepo()))
   }

@@ -88,7 +88,7 @@ const repoStatus = ({ repo, repoInfo, baseBranch }: Model, { server }: Context):
       : remoteView(repoInfo, (info) => repoFacts(info, baseBranch))
   const fallback = valueOf(server)?.repo ?? 'an empty scratch repository'
   return html`<p class="hint">
-    ${repo?.trim() ? 'The path of a git repository.' : `Left blank, the task uses ${fallback}.`}
+    ${repo?.trim() ? 'The path or the URL of a git repository.' : `Left blank, the task uses ${fallback}.`}
   </p>`
 }
 

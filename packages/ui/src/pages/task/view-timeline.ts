@@ -81,7 +81,9 @@ const handoffRow = (
       ${icon('chevron')}
       <span class="grow"
         ><strong>${record.agentName}</strong> ${started ? 'started' : mark}
-        <span class="muted">${started ? `${record.provider} · ` : ''}${size}</span></span
+        <span class="muted"
+          >${started ? `${record.provider}${record.ranOn ? ` on ${record.ranOn}` : ''} · ` : ''}${size}</span
+        ></span
       >
       ${marks[mark] ? html`<span class="mark ${mark}">${icon(marks[mark])}</span>` : nothing}
       ${time}

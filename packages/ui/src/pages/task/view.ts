@@ -128,7 +128,7 @@ const notices = (scene: Scene): TemplateResult => {
         </p>`
       : nothing
   }
-  ${isQueued(task) ? html`<p class="note appears-late">${icon('clock')} Queued. Baton runs at most ${plural(places ?? 1, 'agent')} at once.</p>` : nothing}`
+  ${isQueued(task) ? html`<p class="note appears-late">${icon('clock')} Queued. ${valueOf(context.server)?.hasWorkers ? 'It waits for a free worker.' : `Baton runs at most ${plural(places ?? 1, 'agent')} at once.`}</p>` : nothing}`
 }
 
 const page = (scene: Scene): TemplateResult => {

@@ -138,6 +138,15 @@ const wait = (
         ${until ? html`<p>Baton tries again at ${dateAndTime(until)}, in ${duration(Date.parse(until) - nowMs)}.</p>` : nothing}
         <div class="row end">${takeover(scene)} ${resume(scene, 'Try now')}</div>`,
     )
+  if (reason === 'no_worker')
+    return card(
+      scene,
+      'attention',
+      title,
+      html`${cause}
+        <div class="row end">${takeover(scene)}</div>
+        <p><a href="/workers">See the workers</a></p>`,
+    )
   if (reason === 'budget')
     return card(
       scene,

@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs'
+import { readdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import { readTextFile } from '@baton/agents'
+import { copyStore, openPostgresStore } from '@baton/cluster'
+import { plural } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { claimDataFolder, dataDirAt } from '../data-folder.js'
+import { exitCodes, fail, print, printJson, report } from '../terminal.js'
+
+export interface MigrateOptions {
+  readonly databaseUrl: string
+  readonly dataDir?: string
+  readonly json?: boolean
+}
+
+const agentFilesIn = async (folder: string): Promise<ReadonlyMap<string, string>> => {
+  const names = (await readdir(folder, { recursive: true }).catch((): string[] => [])).filter(
+    (name) => /\.(md|markdown)$/i.test(name),
+  )
+  return new Map(
+    await Promise.all(
+      names.map(
+        async (name) =>
+          [name.replaceAll('/', '-'), await readTextFile(join(folder, name))] as const,
+      ),
+    ),
+  )
+}
+
+export const migrate = async (options: MigrateOptions): Promise<number> => {
+  const dataDir = dataDirAt(options.dataDir)
+  if (!existsSync(join(dataDir, 'baton.db')))
+    return fail(`${dataDir} has no store to copy. Name the data folder with --data-dir.`)
+  const claimed = await claimDataFolder(dataDir)
+  if (E.isLeft(claimed))
+    return fail(
+      claimed.left.url ? `Stop the server at ${claimed.left.url} first.` : claimed.left.detail,
+    )
+  try {
+    const target = await openPostgresStore(options.databaseUrl, report)
+    const copied = await copyStore(
+      claimed.right.store,
+      target,
+      await agentFilesIn(join(dataDir, 'agents')),
+    ).finally(target.close)
+    if (options.json) printJson(copied)
+    else
+      print(
+        `Copied and verified ${plural(copied.tasks, 'task')}, ${plural(copied.facts, 'fact')} and ${plural(copied.events, 'event')}. The SQLite store is as it was.`,
+      )
+    return exitCodes.done
+  } finally {
+    await claimed.right.close()
+  }
+}

@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto'
+import { realpath } from 'node:fs/promises'
+import { hostname } from 'node:os'
+import { join } from 'node:path'
+import { providersHere } from '@baton/agents'
+import { startWorker } from '@baton/cluster'
+import { lockFile } from '@baton/store'
+import { dataDirAt, makeFolder } from '../data-folder.js'
+import { version } from '../installation.js'
+import { stopSignal } from '../stop-signal.js'
+import { exitCodes, fail, print, report, tell, usageError } from '../terminal.js'
+import { temporalSettings, type TemporalFlags } from './temporal-flags.js'
+
+export interface WorkerFlags extends TemporalFlags {
+  readonly server: readonly string[]
+  readonly temporalAddress: string
+  readonly name?: string
+  readonly providers?: readonly string[]
+  readonly maxAgents: number
+  readonly snapshotSeconds: number
+  readonly drainSeconds: number
+  readonly dataDir?: string
+}
+
+const split = (values: readonly string[]): readonly string[] =>
+  values.flatMap((it) => it.split(/[\s,]+/)).filter(Boolean)
+
+export const worker = async (flags: WorkerFlags): Promise<number> => {
+  const token = process.env.BATON_TOKEN
+  if (!token) throw usageError("A worker needs BATON_TOKEN, set to the servers' own.")
+  const here = providersHere(process.env)
+  const providers = flags.providers ? [...new Set(split(flags.providers))] : here
+  const absent = providers.find((name) => !here.includes(name))
+  if (absent)
+    throw usageError(
+      `This machine does not have the provider ${absent}. It has ${here.join(', ')}.`,
+    )
+  // A folder of its own, because a worker clears its worktrees and a server's are the only copy.
+  const asked = join(dataDirAt(flags.dataDir), 'worker')
+  await makeFolder(asked)
+  const dataDir = await realpath(asked)
+  const unlock = lockFile(join(dataDir, 'lock'))
+  if (!unlock)
+    return fail(`Another worker is using ${dataDir}. Choose another folder with --data-dir.`)
+  const name =
+    flags.name ?? `${hostname()}-${createHash('sha256').update(dataDir).digest('hex').slice(0, 4)}`
+  const { ended, drain } = await startWorker({
+    ...{
+      name,
+      version,
+      dataDir,
+      token,
+      providers,
+      report,
+      serverUrls: split(flags.server),
+      capacity: flags.maxAgents,
+    },
+    ...{ snapshotMs: flags.snapshotSeconds * 1000, drainMs: flags.drainSeconds * 1000 },
+    temporal: temporalSettings(flags.temporalAddress, flags),
+  })
+  void stopSignal().then(
+    () => (tell('Draining. Turns that are running go on, and no more are taken.'), drain()),
+  )
+  print(`The worker ${name} is taking turns for ${providers.join(', ')}.`)
+  await ended.finally(unlock)
+  return exitCodes.done
+}

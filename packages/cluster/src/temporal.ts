@@ -1,0 +1,34 @@
+// What the rest of Baton knows of Temporal. The code behind it is built apart, since its types come
+// with packages that a plain install leaves out.
+import type { Ticket, TurnQueue } from '@baton/orchestrator/for-cluster'
+
+export interface TemporalSettings {
+  readonly address: string
+  readonly namespace: string
+  readonly apiKey?: string
+  readonly tls?: { readonly ca?: Buffer; readonly cert?: Buffer; readonly key?: Buffer }
+}
+
+export interface Taking {
+  readonly name: string
+  readonly pool: string
+  readonly capacity: number
+  readonly drainMs: number
+  readonly take: (ticket: Ticket, cancelled: AbortSignal) => Promise<void>
+}
+
+export interface Temporal {
+  readonly openQueue: (
+    settings: TemporalSettings,
+    heartbeatMs: number,
+    report: (error: unknown) => void,
+  ) => Promise<TurnQueue>
+  readonly takeTurns: (
+    settings: TemporalSettings,
+    taking: Taking,
+  ) => Promise<{ readonly ended: Promise<void>; readonly drain: () => void }>
+}
+
+/** Every built module lies directly in dist/. */
+export const loadTemporal = async (): Promise<Temporal> =>
+  (await import(new URL('temporal.js', import.meta.url).href)).temporal

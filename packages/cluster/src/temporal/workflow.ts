@@ -1,0 +1,14 @@
+// Temporal runs this in its sandbox: one turn, once. Baton's own log decides whether to try again.
+import type { Ticket } from '@baton/orchestrator/for-cluster'
+import { ActivityCancellationType, proxyActivities } from '@temporalio/workflow'
+
+export const turn = (ticket: Ticket, taskQueue: string, heartbeatTimeout: number): Promise<void> =>
+  proxyActivities<{ runTurn: (ticket: Ticket) => Promise<void> }>({
+    taskQueue,
+    heartbeatTimeout,
+    // A turn that nobody has taken by then is offered again, perhaps to another pool.
+    scheduleToStartTimeout: '60 s',
+    startToCloseTimeout: '30 days',
+    retry: { maximumAttempts: 1 },
+    cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+  }).runTurn(ticket)

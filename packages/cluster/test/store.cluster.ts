@@ -1,0 +1,87 @@
+import { once } from 'node:events'
+import { connect, createServer } from 'node:net'
+import * as assert from 'uvu/assert'
+import { until } from '../../agents/test/support/scratch.js'
+import { afterTest, serverSuite } from '../../cli/test/support/server.js'
+import { create, line, said, storeSuite } from '../../store/test/support/store-suite.js'
+import { openPostgresStore } from '../src/index.js'
+import { connectTo, startPostgres } from './support/services.js'
+
+const test = serverSuite('the PostgreSQL store')
+
+let postgres
+test.before(async () => void (postgres = await startPostgres()))
+test.after(() => postgres.close())
+
+const open = async (url) => {
+  const store = await openPostgresStore(url ?? (await postgres.newDatabase()), () => {})
+  afterTest(store.close)
+  return store
+}
+
+storeSuite(test, open)
+
+test('a slow transaction cannot commit behind a position that a reader has passed', async () => {
+  const url = await postgres.newDatabase()
+  const [slow, quick] = await Promise.all([open(url), open(url)])
+  const blocker = await connectTo(url)
+  afterTest(() => blocker.end())
+  // The first write has its position, and then waits here, while the second tries to pass it.
+  await blocker.query('BEGIN; LOCK baton.board IN EXCLUSIVE MODE')
+  const waiting = async (count) =>
+    (await blocker.query('SELECT FROM pg_locks WHERE NOT granted')).rowCount === count
+  const first = create(slow, 'a')
+  await until(() => waiting(1))
+  const second = quick.appendActivity([line('b', 'later')])
+  await until(async () => (await waiting(2)) || (await quick.lastPosition()) > 0)
+  const early = await quick.readLog({ after: 0 })
+  await blocker.query('COMMIT')
+  await Promise.all([first, second])
+  assert.equal(
+    [...early.rows, ...(await quick.readLog({ after: early.reached })).rows].map(
+      ({ taskId }) => taskId,
+    ),
+    ['a', 'b'],
+  )
+})
+
+test('a commit whose answer is lost is stored once, and reported as stored', async () => {
+  let cuts = false
+  const proxy = createServer((near) => {
+    const far = connect(postgres.port, '127.0.0.1')
+    near.on('data', (bytes) => {
+      if (cuts && bytes.includes('COMMIT')) {
+        cuts = false
+        far
+          .unpipe(near)
+          .once('data', () => near.destroy())
+          .resume()
+      }
+      far.write(bytes)
+    })
+    far.pipe(near)
+    for (const socket of [near, far])
+      socket.on('error', () => {}).on('close', () => [near, far].forEach((it) => it.destroy()))
+  }).listen(0, '127.0.0.1')
+  await once(proxy, 'listening')
+  afterTest(() => proxy.close())
+  const store = await open(
+    (await postgres.newDatabase()).replace(`:${postgres.port}`, `:${proxy.address().port}`),
+  )
+  cuts = true
+  assert.is(
+    await store.append({ taskId: 'a', entries: [said(1)], activity: [line('a', 'once')] }),
+    'appended',
+  )
+  assert.equal([cuts, (await store.readLog({ after: 0 })).rows.length], [false, 2])
+})
+
+test('a database from a newer version is refused', async () => {
+  const url = await postgres.newDatabase()
+  await open(url)
+  const client = await connectTo(url)
+  await client.query('UPDATE baton.format SET version = 99').finally(() => client.end())
+  assert.match((await open(url).catch((error) => error)).message, 'A newer Baton wrote')
+})
+
+test.run()

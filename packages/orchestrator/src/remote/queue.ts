@@ -1,0 +1,23 @@
+import { Count, struct } from '@baton/shared/internal'
+import * as t from 'io-ts'
+
+/** All that the queue is told of a turn. */
+export const Ticket = struct({ taskId: t.string, handoffIndex: Count, attempt: Count })
+export type Ticket = t.TypeOf<typeof Ticket>
+
+/** Gets turns to workers, and notices when one is lost. A function rejects while the queue is out of reach. */
+export interface TurnQueue {
+  /** Offers a turn to the workers of one pool, unless it is already on offer. */
+  readonly offer: (ticket: Ticket, pool: string) => Promise<void>
+  /** Resolves once no worker has the turn and none will get it, however that came about. */
+  readonly ended: (ticket: Ticket, signal: AbortSignal) => Promise<void>
+  readonly cancel: (ticket: Ticket) => Promise<void>
+  readonly isUp: () => Promise<boolean>
+  readonly close: () => Promise<void>
+}
+
+/** Workers with the same providers form a pool, and take turns from that pool alone. */
+export const poolOf = (providers: readonly string[]): string => providers.toSorted().join('+')
+
+/** The reason for an abort that leaves a worker's turn running, for another server to see to. */
+export const HANDED_OVER = 'handed over'

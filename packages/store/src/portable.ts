@@ -1,0 +1,4 @@
+// What a store on another database needs, without SQLite.
+export * from './rows.js'
+export * from './shelved.js'
+export type * from './store.js'

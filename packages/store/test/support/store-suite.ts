@@ -1,0 +1,223 @@
+// What every store must do.
+import { initialState, noBudget, toSummary } from '@baton/shared/internal'
+import * as assert from 'uvu/assert'
+
+const at = '2030-01-01T00:00:00.000Z'
+
+export const create = async (store, id, description = id) => {
+  const entry = {
+    seq: 1,
+    at,
+    fact: {
+      type: 'TaskCreated',
+      id,
+      description,
+      repo: '/r',
+      budget: noBudget,
+      defaultAgent: null,
+      isChat: false,
+      baseBranch: null,
+    },
+  }
+  const summary = toSummary(initialState(entry))
+  await store.append({ taskId: id, summary, entries: [entry] })
+  return summary
+}
+
+export const said = (seq, text = 'hi') => ({
+  seq,
+  at,
+  fact: { type: 'MessageSent', text, blocked: false },
+})
+export const line = (taskId, content, handoffIndex = 0) => ({
+  taskId,
+  type: 'text',
+  content,
+  timestamp: at,
+  handoffIndex,
+  phaseIndex: null,
+})
+const ids = (page) => page.items.map(({ id }) => id)
+
+/** `open` gives an empty store. */
+export const storeSuite = (test, open) => {
+  test('of two appends that expect the same place, the second conflicts and writes nothing', async () => {
+    const store = await open()
+    const summary = await create(store, 'a')
+    assert.is(
+      await store.append({ taskId: 'a', summary, entries: [said(2, 'nul \0, half \ud800')] }),
+      'appended',
+    )
+    assert.is(await store.append({ taskId: 'a', summary, entries: [said(2), said(3)] }), 'conflict')
+    assert.equal(await store.readFacts('a', 1), [said(2, 'nul \0, half \ud800')])
+  })
+
+  test('a commit that fails part way leaves nothing', async () => {
+    const store = await open()
+    const summary = await create(store, 'a')
+    const request = { key: 'k', fingerprint: 'f' }
+    await store.append({ taskId: 'a', summary, entries: [], request })
+    const error = await store
+      .append({ taskId: 'a', summary, entries: [said(2)], request })
+      .catch((it) => it)
+    assert.instance(error, Error)
+    assert.equal(await store.readFacts('a', 1), [])
+  })
+
+  test('the board pages by newest change, and searches words whatever their case', async () => {
+    const store = await open()
+    const first = await create(store, 'a', 'Mend the CAFÉ sign, 100%')
+    await create(store, 'b')
+    await create(store, 'c')
+    await store.append({ taskId: 'a', summary: first, entries: [said(2)] })
+    const page = await store.listTasks({ limit: 2 })
+    const rest = await store.listTasks({ limit: 2, cursor: page.next })
+    assert.equal([ids(page), ids(rest), rest.next], [['a', 'c'], ['b'], null])
+    const find = async (...words) => ids(await store.listTasks({ limit: 9, words }))
+    assert.equal(
+      [await find('café', 'MEND'), await find('%'), await find('_'), await find("' OR 1")],
+      [['a'], ['a'], [], []],
+    )
+  })
+
+  test('activity is read in pages, either way round, for one handoff or all', async () => {
+    const store = await open()
+    await store.appendActivity([
+      line('a', '1'),
+      line('b', 'x'),
+      { ...line('a', '2', 1), raw: '{}' },
+      line('a', '3'),
+    ])
+    const read = async (query) => (await store.readActivity('a', { limit: 9, ...query })).items
+    const texts = async (query) => (await read(query)).map(({ content }) => content).join('')
+    const { next } = await store.readActivity('a', { limit: 2 })
+    assert.equal(
+      [
+        await texts({}),
+        await texts({ cursor: next }),
+        await texts({ order: 'newest', handoffIndex: 0 }),
+      ],
+      ['123', '3', '31'],
+    )
+    assert.equal((await read({ handoffIndex: 1, raw: true }))[0].metadata, { raw: '{}' })
+  })
+
+  test('a deleted task leaves one row, at a position that was never used', async () => {
+    const store = await open()
+    await create(store, 'a')
+    await store.appendActivity([line('a', '1')])
+    assert.equal([await store.deleteTask('a', 9), await store.deleteTask('a', 1)], [false, true])
+    assert.equal((await store.readLog({ after: 0 })).rows, [
+      { position: 3, taskId: 'a', kind: 'deleted' },
+    ])
+    assert.is(await store.readSummary('a'), null)
+  })
+
+  test('writes that come together succeed or fail each by itself', async () => {
+    const store = await open()
+    const summary = await create(store, 'a')
+    const request = { key: 'k', fingerprint: 'f' }
+    const commits = [
+      { entries: [said(2)], request },
+      { entries: [said(3)], request },
+      { entries: [said(2)] },
+      { entries: [said(3, 'last')] },
+    ]
+    const results = await Promise.all(
+      commits.map((it) => store.append({ taskId: 'a', summary, ...it }).catch(() => 'failed')),
+    )
+    assert.equal(
+      [results, await store.readFacts('a', 1)],
+      [
+        ['appended', 'failed', 'conflict', 'appended'],
+        [said(2), said(3, 'last')],
+      ],
+    )
+    assert.equal(await store.findRequest('k'), { fingerprint: 'f', taskId: 'a' })
+  })
+
+  test('any text and any bytes come back as they went in, and a page of large events ends early', async () => {
+    const store = await open()
+    const odd = 'nul \0 {"é",\\} 😀'
+    const summary = await create(store, 'a', odd)
+    const activity = [
+      { ...line('a', odd), raw: odd },
+      ...[1, 2, 3].map(() => line('a', 'x'.repeat(3e6))),
+    ]
+    await store.append({
+      taskId: 'a',
+      summary,
+      entries: [],
+      activity,
+      attachments: new Map([['b.bin', Buffer.from([0, 255])]]),
+    })
+    await store.writeBundle('hash', odd)
+    const { items, next } = await store.readActivity('a', { limit: 9, raw: true })
+    assert.equal(
+      [
+        items[0].content,
+        items[0].metadata.raw,
+        await store.readBundle('hash'),
+        (await store.readSummary('a')).description,
+      ],
+      [odd, odd, odd, odd],
+    )
+    assert.equal(
+      [items.length, (await store.readActivity('a', { limit: 9, cursor: next })).items.length],
+      [3, 1],
+    )
+    assert.equal(
+      [[...(await store.readAttachment('a', 'b.bin'))], await store.readSummary('\0')],
+      [[0, 255], null],
+    )
+  })
+
+  test("a fork inherits activity, a phase's is counted, and the log can leave other tasks' out", async () => {
+    const store = await open()
+    const later = { ...line('a', 'later'), timestamp: '2031-01-01T00:00:00.000Z' }
+    await store.appendActivity([
+      { ...line('a', 'kept'), phaseIndex: 0 },
+      line('a', 'forked', 1),
+      later,
+    ])
+    await store.append({
+      taskId: 'b',
+      entries: [said(1)],
+      inherits: { taskId: 'a', until: at, except: 1 },
+      activity: [line('b', 'own')],
+    })
+    const { rows, reached } = await store.readLog({ after: 0, focus: 'b' })
+    assert.equal(
+      [rows.map((it) => it.event?.content ?? it.kind), reached],
+      [['fact', 'kept', 'own'], await store.lastPosition()],
+    )
+    assert.equal(await store.countActivity('b', 0), { count: 1, lastId: rows[1].position })
+  })
+
+  test('settings and trust are kept, and tasks are found by the beginning of their id', async () => {
+    const store = await open()
+    await store.writeSettings({ ...(await store.readSettings()), silenceSeconds: 7 })
+    for (const [repo, trusted] of [
+      ['/a', true],
+      ['/b', true],
+      ['/b', false],
+    ])
+      await store.setTrusted(repo, trusted)
+    assert.equal(
+      [
+        (await store.readSettings()).silenceSeconds,
+        await store.isTrusted('/a'),
+        await store.isTrusted('/b'),
+      ],
+      [7, true, false],
+    )
+    for (const id of ['ab', 'ac', 'b']) await create(store, id)
+    assert.equal(
+      [
+        ids(await store.listTasks({ limit: 9, idPrefix: 'a' })),
+        ids(await store.listTasks({ limit: 9, idPrefix: '%' })),
+      ],
+      [['ac', 'ab'], []],
+    )
+  })
+}
