@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process'
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs'
+import { existsSync, readdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import * as assert from 'uvu/assert'
@@ -98,14 +98,17 @@ test('the types accept the examples, and catch a missing prop and a worker passe
     noEmit: true,
     module: 'preserve',
     types: [],
+    customConditions: ['baton-source'],
+    paths: {
+      'baton-orchestrator/tsx': [join(root, 'packages/tsx/src/index.ts')],
+      'baton-orchestrator/tsx/*': [join(root, 'packages/tsx/src/*.ts')],
+    },
   }
   const cwd = writeFiles(tempFolder(), {
     ...Object.fromEntries(examples),
     'tsconfig.json': JSON.stringify({ compilerOptions }),
     'bad.tsx': `${imports}export const a = <Workflow team={defineTeam('t')} />\nexport const b = <Workflow name="W" team={defineWorker('w', 'Bash')} />`,
   })
-  mkdirSync(join(cwd, 'node_modules'))
-  symlinkSync(root, join(cwd, 'node_modules/baton-orchestrator'))
   const { stdout } = spawnSync(process.execPath, [join(root, 'node_modules/typescript/bin/tsc')], {
     cwd,
     encoding: 'utf8',

@@ -68,7 +68,7 @@ test('the board sorts tasks by status, searches them, and counts those that need
   const server = await startServer({ agents, args: ['--max-agents', '1'] })
   const page = await openPage(server.address)
   await page.getByText('No agent program is installed.').waitFor()
-  await page.getByText('npm run demo').waitFor()
+  await page.getByText('baton demo').waitFor()
   await screenshot(page, 'board-empty')
   const begin = async (description, agentName, status) => {
     const { id } = await server.create(description)

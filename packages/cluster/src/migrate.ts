@@ -1,8 +1,8 @@
 // Copies one store into another, and reads both back to compare them. It is safe to run again.
 import { createHash } from 'node:crypto'
-import { asWritten } from '@baton/orchestrator/for-cluster'
+import { asWritten, type TaskHome } from '@baton/orchestrator/for-cluster'
 import type { Page, PhaseEvent, TaskSummary } from '@baton/shared'
-import { limits } from '@baton/shared/internal'
+import { foldTask, limits } from '@baton/shared/internal'
 import type { ShelfKind, Store } from '@baton/store/portable'
 
 export interface Copied {
@@ -58,23 +58,27 @@ const fingerprint = async (
 }
 
 /** The facts go last and together, so no server ever sees half a task. */
-const copyTask = async (from: Store, to: Store, summary: TaskSummary): Promise<void> => {
+const copyTask = async (
+  from: Store,
+  to: Store,
+  home: TaskHome,
+  summary: TaskSummary,
+): Promise<void> => {
   const { id: taskId } = summary
   if ((await to.readActivity(taskId, { limit: 1 })).items.length > 0) await to.deleteTask(taskId, 0)
   for await (const page of activityOf(from, taskId))
     await to.appendActivity(page.map((event) => asWritten(taskId, event)))
-  await to.append({
-    taskId,
-    summary,
-    entries: await from.readFacts(taskId),
-    attachments: await attachmentsOf(from, summary),
-  })
+  const entries = await from.readFacts(taskId)
+  const state = foldTask(entries)
+  if (state) await home.giveOut(null, home.localise(state), entries)
+  await to.append({ taskId, summary, entries, attachments: await attachmentsOf(from, summary) })
 }
 
 /** `agents` holds the data folder's agent files, by name. What the target already has on its shelf stays. */
 export const copyStore = async (
   from: Store,
   to: Store,
+  home: TaskHome,
   agents: ReadonlyMap<string, string>,
 ): Promise<Copied> => {
   const files = [...agents].map(([key, text]) => ({
@@ -97,7 +101,7 @@ export const copyStore = async (
     tasks.push(...page)
   const copied = { tasks: tasks.length, facts: 0, events: 0 }
   for (const task of tasks.toReversed()) {
-    if (!(await to.readSummary(task.id))) await copyTask(from, to, task)
+    if (!(await to.readSummary(task.id))) await copyTask(from, to, home, task)
     const original = await fingerprint(from, task)
     if ((await fingerprint(to, task, original.events)).hash !== original.hash)
       throw new Error(

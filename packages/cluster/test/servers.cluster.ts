@@ -1,8 +1,8 @@
 import { createClient } from '@baton/shared'
 import * as assert from 'uvu/assert'
 import { cleanEnvironment } from '../../agents/test/support/programs.js'
-import { git, tempFolder, until } from '../../agents/test/support/scratch.js'
-import { editingServer, editor } from '../../cli/test/support/editing.js'
+import { git, makeRepo, tempFolder, until } from '../../agents/test/support/scratch.js'
+import { editor } from '../../cli/test/support/editing.js'
 import {
   afterTest,
   runBaton,
@@ -74,8 +74,14 @@ test("each serves any task, with its attachments, agents and events, and takes o
 test('migrate copies a store, verifies it, and can run again', async () => {
   const postgres = await startPostgres()
   afterTest(postgres.close)
-  const old = await editingServer(undefined, { talker: ({ say }) => say('one\ntwo\n') })
-  const { id } = await old.edit({ 'b.txt': 'b' })
+  const old = await startServer({
+    repo: `file://${makeRepo()}`,
+    agents: { editor, talker: ({ say }) => say('one\ntwo\n') },
+  })
+  const { id } = await old.reach(
+    await old.start('editor', { prompt: '{"b.txt": "b"}' }),
+    'completed',
+  )
   await old.ok('POST', `/tasks/${id}/attachments?filename=a.bin`, Buffer.from([0, 255]))
   await old.post(id, 'start', { agentName: 'talker' })
   await old.reach(id, 'no_report')
@@ -123,7 +129,7 @@ test('a missing package, database, queue or server gets one line at the start', 
     [['serve', ...database], { ...env, BATON_TOKEN: '' }, 'Set BATON_TOKEN'],
     [['serve', ...database], env, `Cannot reach PostgreSQL at ${closed}/d`],
     [['serve', ...queue], env, `Cannot reach Temporal at ${closed}`],
-    [['worker', ...queue, '--server', `http://${closed}`], env, 'No Baton server answers'],
+    [['worker', ...queue, '--server', `http://${closed}`], env, 'No Baton server takes work'],
   ]
   for (const [args, env, cause] of cases) {
     const { code, stderr } = await runBaton([...args, '--data-dir', tempFolder()], { env })

@@ -6,6 +6,8 @@ import { afterTest, serverSuite } from '../../cli/test/support/server.js'
 import { create, line, said, storeSuite } from '../../store/test/support/store-suite.js'
 import { openPostgresStore } from '../src/index.js'
 import { connectTo, startPostgres } from './support/services.js'
+import { randomBytes } from 'node:crypto'
+import { createTasks } from '../../orchestrator/src/runtime/tasks.js'
 
 const test = serverSuite('the PostgreSQL store')
 
@@ -74,6 +76,36 @@ test('a commit whose answer is lost is stored once, and reported as stored', asy
     'appended',
   )
   assert.equal([cuts, (await store.readLog({ after: 0 })).rows.length], [false, 2])
+})
+
+test('a pack comes back whole, however many pieces it is read in', async () => {
+  const { sharing } = await open()
+  const pack = randomBytes(17_000_000)
+  await sharing.writePack('c', pack)
+  assert.equal(
+    [pack.equals(await sharing.readPack('c')), await sharing.readPack('other')],
+    [true, null],
+  )
+})
+
+test('work that holds a task runs again when another server has changed the task under it', async () => {
+  const url = await postgres.newDatabase()
+  const home = { localise: (state) => state, takeIn: async () => {}, giveOut: async () => {} }
+  const stores = [await open(url), await open(url)]
+  const [here, there] = stores.map((store) =>
+    createTasks(store, home, () => new Date().toISOString(), assert.unreachable),
+  )
+  await create(stores[0], 'a')
+  const note = (digit) => ({
+    type: 'NoteFiles',
+    fact: { type: 'SnapshotTaken', side: null, snapshot: digit.repeat(40) },
+  })
+  const held = await here.hold('a', async (state, execute) => {
+    if (state.files.snapshot) return { _tag: 'Right', right: state }
+    await there.execute('a', note('2'))
+    return execute(note('1'))
+  })
+  assert.equal([held.right.files.snapshot, held.right.seq], ['2'.repeat(40), 2])
 })
 
 test('a database from a newer version is refused', async () => {

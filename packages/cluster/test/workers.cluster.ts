@@ -149,4 +149,36 @@ test('a worker sets up, honours a cancel, outlasts Temporal, and drains', async 
   )
 })
 
+test('a report comes after its files, so both outlast the worker, and a second signal hands turns back', async () => {
+  const lingerer = async ({ fs, input, done, signal, waitFor }) => {
+    fs.writeFileSync('work.txt', 'work')
+    if (input === 'reports') await done()
+    signal(input, String(process.pid))
+    await waitFor('never')
+  }
+  const {
+    servers: [server],
+    addWorker,
+  } = await startCluster({ agents: { lingerer }, servers: 1, args: ['--heartbeat-seconds', '4'] })
+  const [killed, changed] = [
+    await addWorker('killed'),
+    async (id) => (await server.ok('GET', `/tasks/${id}/diff`)).files.map(({ path }) => path),
+  ]
+  const reported = await server.start('lingerer', { prompt: 'reports' })
+  const pid = Number(await signalled(server, 'reports'))
+  await killed.run.stop('SIGKILL')
+  process.kill(pid)
+  await server.reach(reported, 'completed')
+  assert.equal(await changed(reported), ['work.txt'])
+
+  const hurried = await addWorker('hurried', ['--drain-seconds', '600'])
+  const id = await server.start('lingerer', { prompt: 'works' })
+  const working = Number(await signalled(server, 'works'))
+  // Signals that come close together count as one.
+  await until(() => (hurried.child.kill('SIGINT'), !isAlive(working)))
+  await hurried.ended
+  await server.reach(id, 'no_worker')
+  assert.equal(await changed(id), ['work.txt'])
+})
+
 test.run()

@@ -19,6 +19,7 @@ const valuesOf = (schema) => {
     return fc.tuple(...schema.allOf.map(valuesOf)).map((parts) => Object.assign({}, ...parts))
   if (schema.format === 'date-time')
     return fc.nat().map((seconds) => new Date(seconds * 1000).toISOString())
+  if (schema.pattern) return fc.stringMatching(RegExp(schema.pattern))
   if (schema.properties) {
     const fields = Object.entries(schema.properties).map(([key, it]) => [key, valuesOf(it)])
     return fc.record(Object.fromEntries(fields), { noNullPrototype: true })

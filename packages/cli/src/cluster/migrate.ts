@@ -7,6 +7,8 @@ import { plural } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { claimDataFolder, dataDirAt } from '../data-folder.js'
 import { exitCodes, fail, print, printJson, report } from '../terminal.js'
+import { repositoriesIn } from '@baton/orchestrator'
+import { taskHome } from '@baton/orchestrator/for-cluster'
 
 export interface MigrateOptions {
   readonly databaseUrl: string
@@ -39,9 +41,12 @@ export const migrate = async (options: MigrateOptions): Promise<number> => {
     )
   try {
     const target = await openPostgresStore(options.databaseUrl, report)
+    const { path, store } = claimed.right
+    const home = taskHome(repositoriesIn(path), target.sharing, path)
     const copied = await copyStore(
-      claimed.right.store,
+      store,
       target,
+      home,
       await agentFilesIn(join(dataDir, 'agents')),
     ).finally(target.close)
     if (options.json) printJson(copied)

@@ -44,7 +44,7 @@ export const worker = async (flags: WorkerFlags): Promise<number> => {
     return fail(`Another worker is using ${dataDir}. Choose another folder with --data-dir.`)
   const name =
     flags.name ?? `${hostname()}-${createHash('sha256').update(dataDir).digest('hex').slice(0, 4)}`
-  const { ended, drain } = await startWorker({
+  const { ended, drain, halt } = await startWorker({
     ...{
       name,
       version,
@@ -58,8 +58,8 @@ export const worker = async (flags: WorkerFlags): Promise<number> => {
     ...{ snapshotMs: flags.snapshotSeconds * 1000, drainMs: flags.drainSeconds * 1000 },
     temporal: temporalSettings(flags.temporalAddress, flags),
   })
-  void stopSignal().then(
-    () => (tell('Draining. Turns that are running go on, and no more are taken.'), drain()),
+  void stopSignal(halt).then(
+    () => (tell('Draining: running turns go on. A second signal hands them back.'), drain()),
   )
   print(`The worker ${name} is taking turns for ${providers.join(', ')}.`)
   await ended.finally(unlock)

@@ -44,7 +44,7 @@ export const printTask = (task: Task): void => {
       ...agentChain.map((record, index) => [
         String(index),
         record.agentName,
-        record.provider,
+        record.ranOn ? `${record.provider} on ${record.ranOn}` : record.provider,
         record.outcome ?? record.state,
         `${(ranMs(record) / 1000).toFixed(1)} s`,
         String(totalTokens(record.usage) ?? '-'),

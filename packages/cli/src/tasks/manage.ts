@@ -40,7 +40,7 @@ export const list = (options: ListOptions): Promise<number> =>
       short(it.id),
       statusText(it.status),
       it.updatedAt.replace(/:[\d.]+Z/, 'Z'),
-      clip(firstLine(it.description), 70),
+      `${it.forkedFrom ? '(fork) ' : ''}${clip(firstLine(it.description), 70)}`,
     ])
     if (options.json) printJson({ items })
     else if (items.length === 0) tell('There is no task. Start one with baton run.')
@@ -105,8 +105,8 @@ export const push = (
       withRemedy(
         call('pushTask', { params, body: { message, into, from, anyway, remote, pullRequest } }),
       ),
-    ({ pushed }) =>
-      print(`Pushed ${pushed?.commit} to ${pushed?.remote} ${pushed?.pullRequest ?? ''}`.trim()),
+    ({ pushed, branch }) =>
+      print(`Pushed ${from ?? branch} to ${pushed?.remote} ${pushed?.pullRequest ?? ''}`.trim()),
   )
 
 export interface ExportOptions extends SessionOptions {

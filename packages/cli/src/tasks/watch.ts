@@ -107,6 +107,10 @@ export const watch = async (
   void stopSignal().then(() => stop.abort())
   const tellProgress = progressTeller(id, sinceSeq)
   let task = await watchIn(session, id, stop.signal, tellProgress)
+  if (!task && options.url)
+    tell(
+      `${options.url} does not answer, and is waited for. Through another server, use baton resume ${short(id)}.`,
+    )
   while (!task) {
     if (stop.signal.aborted)
       throw new Error('The server does not answer, so the task was not cancelled.')

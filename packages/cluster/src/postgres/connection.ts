@@ -33,7 +33,7 @@ const isPassing = (error: unknown): boolean => {
   const { code, severity, message = '' } = match(Fault, error) ?? {}
   return severity
     ? /^(08|40|53|57P|25P03|25006)/.test(code ?? '')
-    : /^E[A-Z_]+$/.test(code ?? '') || /connection|timeout/i.test(message)
+    : /^E(?!RR_)[A-Z_]+$/.test(code ?? '') || /connection|timeout/i.test(message)
 }
 
 /** PostgreSQL takes no NUL in text. What is stored is JSON, which has none, so this touches only keys and searches. */
@@ -72,6 +72,7 @@ export const connect = async (
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
     connectionTimeoutMillis: 10_000,
+    query_timeout: 120_000,
     idle_in_transaction_session_timeout: 5000,
   }
   const pool = new pg.Pool(settings)

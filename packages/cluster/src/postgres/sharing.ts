@@ -7,6 +7,8 @@ import type { Connection } from './connection.js'
 const LEASE_MS = 10_000
 const ORPHANS_AT_ONCE = 50
 
+const PIECE_BYTES = 16 * 1024 * 1024
+
 const Id = t.type({ id: t.string })
 
 export const sharingOn = ({ query, isUp }: Connection, server: string): Sharing => {
@@ -32,14 +34,24 @@ export const sharingOn = ({ query, isUp }: Connection, server: string): Sharing 
         commit,
         Buffer.from(bytes),
       )),
-    readPack: async (commit) =>
-      (
-        await query(
+    readPack: async (commit) => {
+      const pieces: Uint8Array[] = []
+      // A value comes as one string of hex digits, and Node's strings have a limit.
+      const sql =
+        'SELECT substring(bytes FROM $2::integer FOR $3::integer) AS bytes FROM baton.packs WHERE commit = $1'
+      do {
+        const [row] = await query(
           t.type({ bytes: Bytes }),
-          'SELECT bytes FROM baton.packs WHERE commit = $1',
+          sql,
           commit,
+          pieces.length * PIECE_BYTES + 1,
+          PIECE_BYTES,
         )
-      )[0]?.bytes ?? null,
+        if (!row) return null
+        pieces.push(row.bytes)
+      } while (pieces.at(-1)?.length === PIECE_BYTES)
+      return Buffer.concat(pieces)
+    },
     hasPack: async (commit) =>
       (await query(t.unknown, 'SELECT FROM baton.packs WHERE commit = $1', commit)).length > 0,
     claim: async (taskId) => {

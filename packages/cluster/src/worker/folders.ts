@@ -111,7 +111,11 @@ export const openFolders = async (dataDir: string): Promise<Folders> => {
       return inOrder(site.path, async () => {
         try {
           await getObjects(taskId, site.repo, files, fetch)
-          await checkOut(site, files.snapshot)
+          // A turn that was killed may have left a lock, or worse.
+          await checkOut(site, files.snapshot).catch(async () => {
+            await inOrder(site.repo, () => removeWorktree(site.repo, site.path))
+            await checkOut(site, files.snapshot)
+          })
           return await use(site)
         } finally {
           idle.set(site.path, site)

@@ -67,7 +67,7 @@ export const serversAt = (urls: readonly string[]): Servers => {
         if (preferred === at) preferred = (at + 1) % urls.length
         if (tries >= urls.length) await pause(RETRY_MS, until)
       }
-      throw new Error(`No Baton server answers (${cause}).`)
+      throw new Error(`No Baton server takes work (${cause}).`)
     },
   }
 }

@@ -2,7 +2,6 @@
 import { randomUUID } from 'node:crypto'
 import { runTurn, type Machine, type TurnResult } from '@baton/agents'
 import {
-  activityWriter,
   failure,
   furnish,
   keyedQueue,
@@ -17,12 +16,14 @@ import {
 import type { Site, Ticket, TurnLink } from '@baton/orchestrator/for-cluster'
 import { messageOf, unknownUsage } from '@baton/shared/internal'
 import type { Folders } from './folders.js'
-import { bytesIn, valueIn, type Reply, type Servers } from './servers.js'
+import { bytesIn, valueIn, type Servers } from './servers.js'
+import type { Savers } from './tool-relay.js'
+import { lineFor, STALE, type Line, type Post } from './line.js'
 
-const DECISION_POLL_MS = 500
 /** How long a turn that was told to stop goes on trying to report that. */
 const LAST_WORDS_MS = 30_000
-const STALE = 409
+/** A worker that reaches no server lets the turn go back to the queue. */
+const CLAIM_MS = 30_000
 
 export interface Bench {
   readonly name: string
@@ -31,59 +32,9 @@ export interface Bench {
   readonly folders: Folders
   readonly machine: Machine
   readonly mcpUrl: string
+  readonly savers: Savers
   readonly snapshotMs: number
   readonly report: (error: unknown) => void
-}
-
-type Post = (path: string, body: unknown) => Promise<Reply>
-
-interface Line extends TurnLink {
-  readonly post: Post
-  /** With a pack, for a report that names a snapshot. */
-  readonly tell: (report: object, pack?: Buffer | null) => ReturnType<TurnLink['send']>
-}
-
-/** Reports go one at a time, in order, each under a key that makes it safe to send again. */
-const lineFor = (
-  post: Post,
-  after: number,
-  silenced: AbortSignal,
-  report: Bench['report'],
-): Line => {
-  const inOrder = keyedQueue()
-  let batches = 0
-  const tell: Line['tell'] = (said, pack) =>
-    inOrder('reports', async () => {
-      const reply = await post('report', {
-        report: said,
-        key: randomUUID(),
-        pack: pack?.toString('base64'),
-      })
-      return reply.status === STALE ? null : valueIn(protocol.Receipt, reply)
-    })
-  const appendActivity = async (events: readonly object[]): Promise<void> => {
-    const reply = await post('activity', { number: ++batches, events })
-    if (reply.status !== 200 && reply.status !== STALE)
-      report(`The server took no activity: ${reply.bytes}`)
-  }
-  return {
-    ...{
-      post,
-      tell,
-      report,
-      send: tell,
-      activity: activityWriter({ appendActivity }, report, silenced),
-    },
-    decision: async (permissionId, signal) => {
-      for (await pause(50, signal); !signal.aborted; await pause(DECISION_POLL_MS, signal)) {
-        const ruling = await post('decision', { permissionId, after })
-          .then((reply) => valueIn(protocol.Ruling, reply))
-          .catch(() => null)
-        if (ruling) return ruling
-      }
-      return null
-    },
-  }
 }
 
 const run = async (
@@ -101,26 +52,25 @@ const run = async (
     attempt: request.turn,
     phaseIndex: null,
   }
-  const host = openTurnHost(line, {
-    caller,
-    signal,
-    silenceSeconds,
-    slot: { take: async () => true, free: () => undefined },
-  })
+  const inOrder = keyedQueue()
   let sent = job.files.snapshot
   /** Sends the files with a report, as what they add to the last ones sent. */
-  const withFiles = async (say: (snapshot: string) => object | null): Promise<void> => {
-    const snapshot = await takeSnapshot(site.path, `${site.taskId}/made`, undefined, sent)
-    const said = say(snapshot)
-    if (
-      said &&
-      (await line.tell(
-        said,
-        snapshot === sent ? null : await packOf(site.repo, [snapshot], [sent]),
-      ))
-    )
-      sent = snapshot
-  }
+  const withFiles = (say: (snapshot: string) => object | null): Promise<void> =>
+    inOrder('files', async () => {
+      await linkWorktree(site)
+      const snapshot = await takeSnapshot(site.path, `${site.taskId}/made`, undefined, sent)
+      const said = say(snapshot)
+      const pack = snapshot === sent ? null : await packOf(site.repo, [snapshot], [sent])
+      if (said && (await line.tell(said, pack))) sent = snapshot
+    })
+  const save = (): Promise<void> =>
+    withFiles((snapshot) => (snapshot === sent ? null : { type: 'NoteSnapshot', snapshot }))
+  const send: TurnLink['send'] = async (command) => (
+    command.type === 'RecordIntent' && (await save()),
+    line.send(command)
+  )
+  const slot = { take: async () => true, free: () => undefined }
+  const host = openTurnHost({ ...line, send }, { caller, signal, silenceSeconds, slot })
   const over = new AbortController()
   const keepSending = async (): Promise<void> => {
     for (
@@ -128,9 +78,7 @@ const run = async (
       !over.signal.aborted;
       await pause(bench.snapshotMs, over.signal)
     )
-      await withFiles((snapshot) =>
-        snapshot === sent ? null : { type: 'NoteSnapshot', snapshot },
-      ).catch(report)
+      await save().catch(report)
   }
   const work = async (): Promise<TurnResult> => {
     await placeAttachments(site.path, job.attachments, async (filename) =>
@@ -143,17 +91,17 @@ const run = async (
       note: async () => null,
     })
     const sending = keepSending()
+    bench.savers.set(token, save)
     return runTurn(
       machine,
       { ...request, cwd: site.path, mcp: { url: bench.mcpUrl, token } },
       host,
-    ).finally(() => (over.abort(), sending))
+    ).finally(() => (over.abort(), bench.savers.delete(token), sending))
   }
   const result = await work()
     .catch((error: unknown) => stoppedOr(signal, error))
     .finally(host.close)
   await line.activity.flush()
-  await linkWorktree(site)
   await withFiles((snapshot) => ({ type: 'EndTurn', ...result, snapshot }))
 }
 
@@ -168,12 +116,14 @@ export const takeTurn = async (
   cancelled: AbortSignal,
 ): Promise<void> => {
   const { servers, name } = bench
+  const patience = AbortSignal.timeout(CLAIM_MS)
   const claimed = await servers.send(
     '/worker/claim',
     bench.token,
     JSON.stringify({ ticket, worker: name, claim: randomUUID() }),
-    cancelled,
+    AbortSignal.any([cancelled, patience]),
   )
+  if (patience.aborted) return
   if (claimed.status === STALE || claimed.status === 404) return
   const job = valueIn(protocol.Assignment, claimed)
   const [stop, silenced] = [new AbortController(), new AbortController()]
@@ -206,5 +156,16 @@ export const takeTurn = async (
     .withWorktree(ticket.taskId, job.files, fetch, (site) =>
       run(bench, job, line, site, stop.signal),
     )
-    .catch((error: unknown) => end(stoppedOr(stop.signal, error)))
+    .catch((error: unknown) => {
+      // After a recorded call the handoff closes all the same, so the activity tells of the fault too.
+      const content = `The worker ${name} could not get or save the files. ${messageOf(error)}`
+      line.activity.add({
+        ...ticket,
+        type: 'error',
+        content,
+        phaseIndex: null,
+        timestamp: new Date().toISOString(),
+      })
+      return line.activity.flush().then(() => end(stoppedOr(stop.signal, error)))
+    })
 }

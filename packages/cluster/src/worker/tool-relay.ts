@@ -4,9 +4,15 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { buffer } from 'node:stream/consumers'
 import type { Servers } from './servers.js'
+import { messageOf } from '@baton/shared/internal'
 
+/** For each running turn's token, the function that sends its files to a server. */
+export type Savers = Map<string, () => Promise<void>>
+
+/** A call stands once it is recorded, even if the worker is then lost, so the files go first. */
 export const startToolRelay = async (
   servers: Servers,
+  savers: Savers,
 ): Promise<{ readonly url: string; readonly close: () => void }> => {
   const relay = createServer((request, response) => {
     const gone = new AbortController()
@@ -15,6 +21,7 @@ export const startToolRelay = async (
     // It adds no right of its own: the call goes on with the agent's token.
     const token = request.headers.authorization?.replace(/^Bearer +/i, '') ?? ''
     buffer(request)
+      .then(async (body) => (body.includes('tools/call') && (await savers.get(token)?.()), body))
       .then((body) =>
         servers.send(
           `/mcp${/\?.*/.exec(request.url ?? '')?.[0] ?? ''}`,
@@ -27,7 +34,8 @@ export const startToolRelay = async (
       .then(
         ({ status, bytes }) =>
           response.writeHead(status, { 'content-type': 'application/json' }).end(bytes),
-        () => response.destroy(),
+        (error: unknown) =>
+          response.writeHead(502).end(`The call was not recorded. ${messageOf(error)}`),
       )
   }).listen(0, '127.0.0.1')
   await once(relay, 'listening')

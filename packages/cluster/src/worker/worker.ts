@@ -5,7 +5,7 @@ import { loadTemporal, type TemporalSettings } from '../temporal.js'
 import { openFolders } from './folders.js'
 import { bytesIn, serversAt } from './servers.js'
 import { takeTurn } from './take-turn.js'
-import { startToolRelay } from './tool-relay.js'
+import { startToolRelay, type Savers } from './tool-relay.js'
 
 const GREET_MS = 2000
 const GREET_WAIT_MS = 3000
@@ -29,6 +29,8 @@ export interface RunningWorker {
   readonly ended: Promise<void>
   /** Takes no more turns, and lets those that are running end. */
   readonly drain: () => void
+  /** Stops the running turns, which send their files and go on elsewhere. */
+  readonly halt: () => void
 }
 
 /** Rejects with one clear line when a package, Temporal or every server is missing. */
@@ -48,19 +50,27 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
       draining,
       leaving,
     })
-    return bytesIn(
-      await servers.send('/worker/greet', token, greeting, AbortSignal.timeout(GREET_WAIT_MS)),
+    const reply = await servers.send(
+      '/worker/greet',
+      token,
+      greeting,
+      AbortSignal.timeout(GREET_WAIT_MS),
     )
+    if (reply.status === 401)
+      throw new Error("The server refused the token. Set BATON_TOKEN to the servers' own.")
+    return bytesIn(reply)
   }
   // As one that is leaving, so that it is not listed before it can take a turn.
   await greet(true)
   await endLeftovers(machine.turnsFolder)
   const folders = await openFolders(dataDir)
-  const relay = await startToolRelay(servers)
-  const bench = { ...options, servers, folders, machine, mcpUrl: relay.url }
+  const savers: Savers = new Map()
+  const halted = new AbortController()
+  const relay = await startToolRelay(servers, savers)
+  const bench = { ...options, servers, folders, machine, savers, mcpUrl: relay.url }
   const take = async (ticket: Ticket, cancelled: AbortSignal): Promise<void> => {
     running += 1
-    await takeTurn(bench, ticket, cancelled).catch(report)
+    await takeTurn(bench, ticket, AbortSignal.any([cancelled, halted.signal])).catch(report)
     running -= 1
   }
   const taker = await temporal
@@ -74,7 +84,7 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
     for (let wasHeard = true; !over.signal.aborted;) {
       await pause(GREET_MS, over.signal)
       wasHeard = await greet(over.signal.aborted).then(
-        () => true,
+        () => (wasHeard || report('The servers take work again.'), true),
         (error: unknown) => (wasHeard && report(error), false),
       )
     }
@@ -83,6 +93,7 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
   const greeting = keepGreeting()
   return {
     ended: taker.ended.finally(() => (over.abort(), relay.close(), greeting)),
+    halt: () => halted.abort(),
     drain: () => {
       draining = true
       taker.drain()

@@ -7,7 +7,15 @@ import type {
   Problem,
   Usage,
 } from '@baton/shared'
-import type { Ending, Fact, FactOf, GraphNode, Intent, JournalRecord } from '@baton/shared/internal'
+import type {
+  Changed,
+  Ending,
+  Fact,
+  FactOf,
+  GraphNode,
+  Intent,
+  JournalRecord,
+} from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 
 /** Names one turn. A command from any other attempt than the running one is refused. */
@@ -75,7 +83,16 @@ export type TurnCommand = TurnId &
       >
     // `told` is false for a node that the program left unfinished.
     | Of<'StopNode', { nodeIndex: number; output: string; error: string | null; told: boolean }>
-    | Of<'EndTurn', { ending: Ending; output: string; usage: Usage; snapshot: string | null }>
+    | Of<
+        'EndTurn',
+        {
+          ending: Ending
+          output: string
+          usage: Usage
+          snapshot: string | null
+          changed?: Changed | null
+        }
+      >
   )
 
 /** From the process that runs a workflow. `executor` is its attempt, and a stale one is refused. */

@@ -75,6 +75,7 @@ const interrupted = (state: TaskState): readonly Fact[] => [
       output: '',
       usage: unknownUsage,
       snapshot: null,
+      changed: null,
     } as const
     return step.type === 'running'
       ? [...nodesLeftBy(state, handoff, end.ending), { type: 'TurnEnded', handoffIndex, ...end }]

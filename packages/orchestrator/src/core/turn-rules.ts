@@ -133,10 +133,10 @@ export const decideForTurn = (state: TaskState, command: TurnCommand): Decision 
     case 'StopNode':
       return stopNode(state, handoff, command)
     case 'EndTurn': {
-      const { ending, output, usage, snapshot } = command
+      const { ending, output, usage, snapshot, changed = null } = command
       return E.right([
         ...nodesLeftBy(state, handoff, ending),
-        { type: 'TurnEnded', handoffIndex, ending, output, usage, snapshot },
+        { type: 'TurnEnded', handoffIndex, ending, output, usage, snapshot, changed },
       ])
     }
   }

@@ -1,7 +1,7 @@
 import type { Routes } from '@baton/shared'
 import type { BodyOf, ParamsOf, QueryOf, ReplyOf, Route } from '@baton/shared/internal'
 import type { KeyedRequest } from '@baton/store'
-import type { Outcome } from '../runtime/tasks.js'
+import type { Outcome } from '../runtime/outcome.js'
 
 /** A request that its route's codecs have accepted. */
 export interface Call<R extends Route> {

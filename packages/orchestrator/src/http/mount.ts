@@ -10,7 +10,7 @@ import * as t from 'io-ts'
 import { refuse } from '../core/command.js'
 import { keyedQueue, type KeyedQueue } from '../runtime/keyed-queue.js'
 import type { Services } from '../runtime/services.js'
-import { andThen, type Outcome } from '../runtime/tasks.js'
+import { andThen, type Outcome } from '../runtime/outcome.js'
 import type { Call, Handlers } from './handler.js'
 import { sendProblem, sendRefusal } from './problem.js'
 

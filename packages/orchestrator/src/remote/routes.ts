@@ -11,13 +11,15 @@ import { sendProblem, sendRefusal } from '../http/problem.js'
 import { decisionIn, receiptFor, requestFor, withFallback } from '../runtime/perform-turn.js'
 import { configOf, requireSite } from '../runtime/prepare-worktree.js'
 import type { Caller, Services } from '../runtime/services.js'
-import { andThen, executeOnce, type Outcome } from '../runtime/tasks.js'
+import { andThen, type Outcome } from '../runtime/outcome.js'
+import { executeOnce } from '../runtime/tasks.js'
 import { callerOf, runningTurn, turnToken } from '../runtime/turn-token.js'
 import { commitTree } from '../workspace/git.js'
 import { packOf, present, receive } from '../workspace/packs.js'
 import { keep } from '../workspace/snapshot.js'
 import { Asking, Batch, Claim, Greeting, Reporting, Wanted, type Assignment } from './protocol.js'
 import { noteWorker } from './workers.js'
+import { changedBetween } from '../workspace/diff.js'
 
 const BODY_BYTES = 400 * 1024 * 1024
 
@@ -84,6 +86,11 @@ const takeReport = async (
           handoffIndex,
           attempt,
           ending: await withFallback(services, state.repo, handoff, report),
+          changed: await changedBetween(
+            state.repo,
+            handoff.record.snapshots.before,
+            report.snapshot,
+          ),
         }
       : { ...report, handoffIndex, attempt }
   return E.fold(() => null, receiptFor)(await executeOnce(services, taskId, command, key))

@@ -5,7 +5,7 @@ import type { KeyedRequest, Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { fork, forkable } from '../core/fork.js'
 import type { Services } from '../runtime/services.js'
-import { andThen, type Outcome } from '../runtime/tasks.js'
+import { andThen, type Outcome } from '../runtime/outcome.js'
 
 export const readAttachments = async (
   store: Store,

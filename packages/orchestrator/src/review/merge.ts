@@ -4,7 +4,8 @@ import type { KeyedRequest } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Command } from '../core/command.js'
 import type { Services } from '../runtime/services.js'
-import { andThen, awaitChange, type Outcome } from '../runtime/tasks.js'
+import { andThen, type Outcome } from '../runtime/outcome.js'
+import { awaitChange } from '../runtime/tasks.js'
 import { moveBranch, obstacleTo, pushBranch } from '../workspace/branch-move.js'
 import { askGit, commitAsUser, isAncestor, treeOf } from '../workspace/git.js'
 import { keep } from '../workspace/snapshot.js'
@@ -75,7 +76,7 @@ const prepare = async (
   if (tree === (await treeOf(repo, parent ?? files.base?.commit ?? snapshot)))
     return blocked(
       'nothing_new',
-      `${branch} has had all of the task's changes. If you reverted them, revert that.`,
+      `${branch} has had all of the task's changes${files.merged ? `, last in ${files.merged.commit.slice(0, 8)}` : ''}.`,
     )
   const commit = await commitAsUser(repo, tree, parent ? [parent] : [], message)
   const obstacle = repo === state.address && (await obstacleTo(repo, { branch, parent, commit }))

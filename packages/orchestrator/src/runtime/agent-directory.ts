@@ -4,7 +4,7 @@ import { clip } from '@baton/shared/internal'
 import type { Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse } from '../core/command.js'
-import type { Outcome } from './tasks.js'
+import type { Outcome } from './outcome.js'
 import { agentFiles, type AgentFiles } from '../sharing/agent-files.js'
 
 export interface AgentPlaces {

@@ -12,6 +12,7 @@ import { siteOf, type Site } from '../workspace/site.js'
 import { prepareWorktree } from './prepare-worktree.js'
 import { awaitChange } from './tasks.js'
 import { turnToken } from './turn-token.js'
+import { changedBetween } from '../workspace/diff.js'
 
 /** A turn's result is offered to the core until the store takes it. */
 export type Deliver = (command: Command) => Promise<void>
@@ -161,8 +162,9 @@ const runInSlot = async (services: Services, job: Job, slot: Slot): Promise<void
     : await runProgram(services, job, handoff, prepared.right.path, slot)
   const after = await snapshot(services, job, worktree, 'after')
   const ending = await withFallback(services, state.repo, handoff, result)
+  const changed = await changedBetween(state.repo, handoff.record.snapshots.before, after)
   await services.activity.flush()
-  await job.deliver({ type: 'EndTurn', ...turn, ...result, ending, snapshot: after })
+  await job.deliver({ type: 'EndTurn', ...turn, ...result, ending, snapshot: after, changed })
 }
 
 /** Waits for a free place, runs the turn in the task's worktree, and reports how it ended. */
@@ -189,5 +191,10 @@ export const reportLostTurn = async (services: Services, job: Job): Promise<void
     output: '',
     usage: unknownUsage,
     snapshot: after,
+    changed: await changedBetween(
+      job.state.repo,
+      openHandoff(job.state, job.turn.handoffIndex)?.record.snapshots.before ?? null,
+      after,
+    ),
   })
 }

@@ -4,15 +4,33 @@ import { placeAttachments } from '../workspace/attachments.js'
 import { furnish } from '../workspace/furnish.js'
 import { isCurrent, siteOf, type Site } from '../workspace/site.js'
 import type { Services } from './services.js'
-import { orThrow } from './tasks.js'
+import { orThrow } from './outcome.js'
 import { readConfig, type Config } from '../workspace/config.js'
+import { pause } from './pause.js'
+
+const FETCH_PAUSES_MS = [1000, 4000, 15_000, 40_000]
+
+/** A git host that is away for a minute does not fail the task. */
+const insisting = async (fetch: () => Promise<void>, signal: AbortSignal): Promise<void> => {
+  for (const ms of FETCH_PAUSES_MS) {
+    if (
+      await fetch().then(
+        () => true,
+        () => signal.aborted,
+      )
+    )
+      return
+    await pause(ms, signal)
+  }
+  return fetch()
+}
 
 const create = async (
   { workspace, tasks, repos, queue }: Services,
   state: TaskState,
   signal: AbortSignal,
 ): Promise<void> => {
-  await repos.refresh(state.repo)
+  await insisting(() => repos.refresh(state.repo), signal)
   const fact = { ...(await workspace.plan(state)), onWorkers: queue !== null }
   const site = requireSite(evolve(state, { seq: state.seq, at: state.updatedAt, fact }))
   if (!queue) {
@@ -39,6 +57,12 @@ export const recordFolder = async (
       ? E.right(state)
       : execute({ type: 'NoteFiles', fact: { type: 'SnapshotTaken', side, snapshot } }),
   )
+}
+
+export const recordFolders = async (services: Services, taskId: string): Promise<void> => {
+  const { sides } = orThrow(await services.tasks.read(taskId)).files
+  for (const side of [null, ...sides.filter(({ conflicts }) => !conflicts).map(({ name }) => name)])
+    await recordFolder(services, taskId, side)
 }
 
 export const configOf = async ({ agents }: Services, repo: string): Promise<Config | null> => {

@@ -9,15 +9,14 @@ import {
 import type { Entry, FactOf, TaskState } from '@baton/shared/internal'
 import type { Commit, Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
-import { refuse, type Command, type Refusal } from '../core/command.js'
+import { refuse, type Command } from '../core/command.js'
 import { decide, type Change } from '../core/decide.js'
 import { keyedQueue } from './keyed-queue.js'
 import type { TaskHome } from '../sharing/task-home.js'
+import { andThen, type Outcome } from './outcome.js'
 
 /** How many tasks that are not busy stay folded in memory. */
 const IDLE_STATES = 16
-
-export type Outcome<A = TaskState> = E.Either<Refusal, A>
 
 export const noSuchTask = (id: string): Outcome<never> =>
   refuse('not_found', `There is no task with the id "${id}".`)
@@ -84,7 +83,14 @@ export const createTasks = (
 
   const announce = (change: Change): void => [...listeners].forEach((listener) => listener(change))
 
-  const load = async (id: string): Promise<Outcome> => {
+  const loading = new Set<string>()
+
+  const load = (id: string): Promise<Outcome> => (
+    loading.add(id),
+    readOn(id).finally(() => loading.delete(id))
+  )
+
+  const readOn = async (id: string): Promise<Outcome> => {
     const known = busy.get(id) ?? idle.get(id)
     // Nobody else writes to a store that is not shared.
     const entries = known && !store.sharing ? [] : await store.readFacts(id, known?.seq)
@@ -125,15 +131,24 @@ export const createTasks = (
     return true
   }
 
-  const execute = async (id: string, command: Command, extras?: Extras): Promise<Outcome> => {
-    const loaded = await load(id)
-    if (E.isLeft(loaded)) return loaded
-    const change = decide(loaded.right, command, now())
+  /** Null when another writer got there first. */
+  const attempt = async (
+    state: TaskState,
+    command: Command,
+    extras?: Extras,
+  ): Promise<Outcome | null> => {
+    const change = decide(state, command, now())
     if (E.isLeft(change)) return change
-    if (await commit(loaded.right, change.right, extras)) return E.right(change.right.state)
-    if (!store.sharing || !(await store.readSummary(id))) forget(id)
-    return execute(id, command, extras)
+    if (await commit(state, change.right, extras)) return E.right(change.right.state)
+    if (!store.sharing || !(await store.readSummary(state.id))) forget(state.id)
+    return null
   }
+
+  const execute = (id: string, command: Command, extras?: Extras): Promise<Outcome> =>
+    andThen(
+      load(id),
+      async (state) => (await attempt(state, command, extras)) ?? execute(id, command, extras),
+    )
 
   const adopt: Tasks['adopt'] = async ({ entries, state }, extras) => {
     const change = { entries, state: home.localise(state) }
@@ -142,13 +157,24 @@ export const createTasks = (
     return change.state
   }
 
-  const hold: Tasks['hold'] = (id, work) =>
-    inOrder(id, async () => {
-      const loaded = await load(id)
-      return E.isLeft(loaded)
-        ? loaded
-        : work(loaded.right, (command, extras) => execute(id, command, extras))
+  /** Another server is not held off, so `work` runs again if one has changed what it had seen. */
+  const holding = async <A>(
+    id: string,
+    work: (state: TaskState, execute: Execute) => Promise<Outcome<A>>,
+  ): Promise<Outcome<A>> => {
+    let seen = await load(id)
+    let wasOvertaken = false
+    if (E.isLeft(seen)) return seen
+    const outcome = await work(seen.right, async (command, extras) => {
+      const done = E.isRight(seen) ? await attempt(seen.right, command, extras) : seen
+      wasOvertaken ||= done === null
+      if (done && E.isRight(done)) seen = done
+      return done ?? refuse('conflict', 'The task has just been changed.')
     })
+    return wasOvertaken ? holding(id, work) : outcome
+  }
+
+  const hold: Tasks['hold'] = (id, work) => inOrder(id, () => holding(id, work))
 
   return {
     create: (fact, extras) => {
@@ -160,7 +186,8 @@ export const createTasks = (
     execute: (id, command, extras) => inOrder(id, () => execute(id, command, extras)),
     hold,
     catchUp: async (id, seq) =>
-      ((busy.get(id) ?? idle.get(id))?.seq ?? seq) < seq && inOrder(id, () => load(id)),
+      (loading.has(id) || ((busy.get(id) ?? idle.get(id))?.seq ?? seq) < seq) &&
+      inOrder(id, () => load(id)),
     remove: (id, prepare) =>
       hold(id, async (state) => {
         const prepared = await prepare(state)
@@ -198,21 +225,6 @@ export const awaitChange = <A>(
     signal.addEventListener('abort', abort)
     if (signal.aborted) abort()
   })
-
-/** Goes on with `next` unless the first step was refused. */
-export const andThen = async <A, B>(
-  first: Promise<Outcome<A>> | Outcome<A>,
-  next: (value: A) => Promise<Outcome<B>> | Outcome<B>,
-): Promise<Outcome<B>> => {
-  const outcome = await first
-  return E.isLeft(outcome) ? outcome : next(outcome.right)
-}
-
-/** For work that cannot go on after a refusal. */
-export const orThrow = <A>(outcome: Outcome<A>): A => {
-  if (E.isLeft(outcome)) throw new Error(outcome.left.detail)
-  return outcome.right
-}
 
 /** With a key, a command that arrives a second time changes nothing. */
 export const executeOnce = async (

@@ -63,22 +63,19 @@ export const taskHome = (
 
   giveOut: async (before, { repo }, entries) => {
     const commits = sharing ? commitsIn(entries) : []
-    if (!sharing || commits.length === 0) return
+    if (!sharing || commits.length === 0 || !existsSync(repo)) return
     const { base, snapshot, sides = [] } = before?.files ?? {}
     const known = [
       base?.commit,
       snapshot,
       ...sides.filter((it) => !it.conflicts).map((it) => it.snapshot),
     ].flatMap((it) => it ?? [])
-    for (const commit of commits.filter((it) => !known.includes(it))) {
+    const fresh = commits.filter((it) => !known.includes(it))
+    for (const commit of fresh.length > 0 ? await present(repo, fresh) : []) {
       // Every server gets the base from the repository, unless it is Baton's own empty one.
       const isTheirs =
         commit === baseIn(entries) && (await askGit(repo, ['ls-tree', commit])) !== ''
-      if (
-        !isTheirs &&
-        !(await sharing.hasPack(commit)) &&
-        (await present(repo, [commit])).length > 0
-      )
+      if (!isTheirs && !(await sharing.hasPack(commit)))
         await sharing.writePack(commit, await packOf(repo, [commit], known))
       known.push(commit)
     }

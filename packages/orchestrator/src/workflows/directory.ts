@@ -4,7 +4,7 @@ import type { SkippedFile, WorkflowInfo } from '@baton/shared'
 import { clip, type Outline } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse } from '../core/command.js'
-import type { Outcome } from '../runtime/tasks.js'
+import type { Outcome } from '../runtime/outcome.js'
 import { bundleWorkflow, type Bundle } from './bundle.js'
 import { askRunner, type Runner } from './runner.js'
 
@@ -46,6 +46,9 @@ export const workflowDirectory = ({
   /** By the hash of the code, since finding out takes a process. */
   const outlines = new Map<string, Promise<E.Either<string, Outline>>>()
 
+  /** These do not change while the server runs. */
+  const builtIns = new Map<string, E.Either<string, Bundle>>()
+
   const inspect = async ({ code }: Bundle, cwd: string): Promise<E.Either<string, Outline>> => {
     const answer = await askRunner(runner, 'outline', { code, cwd, mode: 'outline' })
     return E.isLeft(answer) ? answer : E.right(answer.right.outline)
@@ -59,7 +62,8 @@ export const workflowDirectory = ({
     const skip = (reason: string): E.Either<SkippedFile, never> =>
       E.left({ path, reason: reason.replace(/\.$/, '') })
     if (!trusted) return skip('this repository is not trusted yet')
-    const bundled = await bundleWorkflow(path)
+    const bundled = builtIns.get(path) ?? (await bundleWorkflow(path))
+    if (source === 'built-in') builtIns.set(path, bundled)
     if (E.isLeft(bundled)) return skip(bundled.left)
     const bundle = bundled.right
     const known =

@@ -8,7 +8,7 @@ import {
 } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Deliver } from '../runtime/perform-turn.js'
-import { currentSite, prepareWorktree, recordFolder } from '../runtime/prepare-worktree.js'
+import { currentSite, prepareWorktree, recordFolders } from '../runtime/prepare-worktree.js'
 import type { Services } from '../runtime/services.js'
 import { callAgent, type Calling } from './agent-call.js'
 import { callSide } from './side-call.js'
@@ -80,7 +80,7 @@ const serveExecutor = async (
         store.sharing &&
         message.records.some(({ type }) => type === 'StepFinished' || type === 'Noted')
       )
-        await recordFolder(services, taskId, null)
+        await recordFolders(services, taskId)
       const committed = await tasks.execute(taskId, {
         type: 'Journal',
         executor,

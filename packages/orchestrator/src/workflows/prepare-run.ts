@@ -1,7 +1,7 @@
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse, type CommandOf } from '../core/command.js'
 import type { Services } from '../runtime/services.js'
-import type { Outcome } from '../runtime/tasks.js'
+import type { Outcome } from '../runtime/outcome.js'
 import { readConfig } from '../workspace/config.js'
 
 /** Finds a workflow, checks its cast, and stores its code, so that the run keeps this version. */

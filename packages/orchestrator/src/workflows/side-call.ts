@@ -4,11 +4,14 @@ import * as E from 'fp-ts/lib/Either.js'
 import type { FileFact } from '../core/command.js'
 import { currentSite, prepareWorktree } from '../runtime/prepare-worktree.js'
 import type { Services } from '../runtime/services.js'
-import { orThrow } from '../runtime/tasks.js'
+import { orThrow } from '../runtime/outcome.js'
 import { keepFiles } from '../workspace/release.js'
 import type { Site } from '../workspace/site.js'
 import { mergeFiles, snapshotAfter } from '../workspace/three-way.js'
 import { sideIn, type Calling } from './agent-call.js'
+import { pause } from '../runtime/pause.js'
+
+const WORKER_POLL_MS = 250
 
 /** It resolves once a new side's start is on record, so that the sides of a round share one. */
 export const callSide = async (
@@ -38,6 +41,14 @@ export const callSide = async (
   }
 
   const merge = async (): Promise<SideResult> => {
+    // A worker holds no lock here, and its next snapshot would replace the merge.
+    while (
+      (await read()).open.some(
+        (it) => it.side === parent && it.claim && it.step.type === 'running',
+      ) &&
+      !signal.aborted
+    )
+      await pause(WORKER_POLL_MS, signal)
     const known = findSide((await read()).files, side)
     if (known?.conflicts === null) {
       const ours = await snapshotOf(parent)

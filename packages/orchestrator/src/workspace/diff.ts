@@ -1,6 +1,7 @@
 import { lineSplitter } from '@baton/agents'
 import type { FileChange } from '@baton/shared'
 import { askGit, git, listGit } from './git.js'
+import { totalsOf, type Changed } from '@baton/shared/internal'
 
 /** A longer patch is left out unless its file is asked for, and so is any past the reply's size. */
 const FILE_CHARS = 128 * 1024
@@ -85,4 +86,20 @@ export const diffOf = async (
   return files
     .map((file, at) => ({ ...file, patch: patches[at] ?? '', folded: !patches[at] }))
     .filter((file) => file.path === (path ?? file.path))
+}
+
+const FILES_LISTED = 10
+
+/** Null when a snapshot is missing. */
+export const changedBetween = async (
+  repo: string,
+  from: string | null,
+  to: string | null,
+): Promise<Changed | null> => {
+  const all = from && to && (from === to ? [] : await listChanges(repo, from, to).catch(() => null))
+  if (!all) return null
+  const files = all
+    .slice(0, FILES_LISTED)
+    .map(({ patch: _patch, folded: _folded, ...file }) => file)
+  return { ...totalsOf(all), files }
 }

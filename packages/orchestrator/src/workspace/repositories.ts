@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { messageOf, slugOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { keyedQueue } from '../runtime/keyed-queue.js'
-import { askGit, git } from './git.js'
+import { askGit, git, tipOf } from './git.js'
 import { findRepository } from './repository.js'
 
 export const isGitUrl = (text: string): boolean =>
@@ -38,7 +38,11 @@ const follow = async (root: string, url: string, path: string): Promise<void> =>
       .then(() => rename(partial, path))
       .finally(() => rm(partial, { recursive: true, force: true }))
   }
-  const branches = ['+refs/heads/*:refs/heads/*', '^refs/heads/baton/*']
+  const branches = [
+    '+refs/heads/*:refs/heads/*',
+    '^refs/heads/baton/*',
+    ...((await tipOf(path, 'baton')) ? ['^refs/heads/baton-*'] : []),
+  ]
   await git(path, ['fetch', '--quiet', '--prune', '--update-head-ok', 'origin', ...branches])
   await askGit(path, ['reset', '--quiet', '--hard'])
 }

@@ -56,6 +56,7 @@ export const newHandoff = (
     completedAt: null,
     usage: unknownUsage,
     snapshots: { before: null, after: null },
+    changed: null,
     turns: [],
     ranOn: null,
     silentSince: null,
@@ -130,6 +131,7 @@ const endTurn = (handoff: Handoff, fact: FactOf<'TurnEnded'>, at: string): Hando
   const finished = ending.type === 'finished' || handoff.intents.length > 0
   return {
     ...withRecord(handoff, {
+      changed: fact.changed ?? handoff.record.changed,
       output: output || handoff.record.output,
       usage: addUsage(handoff.record.usage, fact.usage),
       turns: handoff.record.turns.map((turn) => (turn.endedAt ? turn : { ...turn, endedAt: at })),

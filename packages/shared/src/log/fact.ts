@@ -10,6 +10,7 @@ import { Attachment, Base, ForkOrigin } from '../records/task.js'
 import { Budget, Usage } from '../records/usage.js'
 import { Graph } from '../records/workflow.js'
 import { JournalRecord } from './journal.js'
+import { Changed } from '../records/diff.js'
 
 /**
  * `planner` and `lead` were asked by the user, a `callee` by another agent, and a `step` by a workflow. A `node` is an agent
@@ -163,6 +164,7 @@ export const Fact = t.union(
       output: t.string,
       usage: Usage,
       snapshot,
+      changed: nullable(Changed),
     }),
     tagged('QuestionsAsked', { handoffIndex, questionId: t.string, questions: list(t.string) }),
     tagged('AnswersSubmitted', { handoffIndex, questionId: t.string, answers: list(t.string) }),

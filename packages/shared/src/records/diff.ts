@@ -19,3 +19,20 @@ export type FileChange = t.TypeOf<typeof FileChange>
 
 export const Diff = struct({ files: list(FileChange) })
 export type Diff = t.TypeOf<typeof Diff>
+
+const { patch: _patch, folded: _folded, ...listed } = FileChange.type.type.props
+
+/** A diff in short: its totals, and its first few files. */
+export const Changed = struct({
+  count: Count,
+  additions: Count,
+  deletions: Count,
+  files: list(struct(listed)),
+})
+export type Changed = t.TypeOf<typeof Changed>
+
+export const totalsOf = (files: readonly Changed['files'][number][]): Omit<Changed, 'files'> => ({
+  count: files.length,
+  additions: files.reduce((sum, { additions }) => sum + additions, 0),
+  deletions: files.reduce((sum, { deletions }) => sum + deletions, 0),
+})

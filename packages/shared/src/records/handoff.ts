@@ -2,6 +2,7 @@ import * as t from 'io-ts'
 import { list, nullable, oneOf, struct, withDefault } from '../codec/combinators.js'
 import { Count, Timestamp } from '../codec/scalars.js'
 import { Usage, unknownUsage } from './usage.js'
+import { Changed } from './diff.js'
 
 export const ReportStatus = oneOf('complete', 'blocked', 'failed')
 
@@ -34,6 +35,8 @@ export const HandoffRecord = struct({
   completedAt: nullable(Timestamp),
   usage: withDefault(Usage, unknownUsage),
   snapshots: struct({ before: nullable(t.string), after: nullable(t.string) }),
+  /** What it had changed when its latest turn ended. */
+  changed: nullable(Changed),
   /** When its program ran. */
   turns: withDefault(
     list(struct({ startedAt: Timestamp, endedAt: nullable(Timestamp), ranOn: nullable(t.string) })),

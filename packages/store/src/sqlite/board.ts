@@ -66,7 +66,8 @@ export const busyTasks = (db: Database): readonly string[] =>
 export const rebuildBoard = (db: Database): void => {
   if (db.first(t.unknown, 'SELECT 1 FROM board LIMIT 1')) return
   const sql = `SELECT task_id, max(position) AS position FROM log
-    WHERE kind = 'fact' GROUP BY task_id`
+    WHERE kind = 'fact' AND task_id IN (SELECT task_id FROM log WHERE kind = 'fact' AND seq = 1 AND body ->> 'type' = 'TaskCreated')
+               GROUP BY task_id`
   db.transaction(() => {
     for (const { task_id, position } of [...db.rows(Place, sql)]) {
       const state = foldTask(readFacts(db, task_id))

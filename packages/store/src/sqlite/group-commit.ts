@@ -1,5 +1,7 @@
 import type { Database } from './database.js'
 
+const TURN_MS = 5
+
 export interface GroupCommits {
   /** Resolves once the work is committed. Work that throws is undone, and fails alone. */
   readonly write: <A>(work: () => A) => Promise<A>
@@ -15,6 +17,7 @@ interface Pending {
 /** Writes that come in one turn of the event loop share a transaction, and so one sync of the disk. */
 export const groupCommits = (db: Database, onCommit: () => void): GroupCommits => {
   let queue: Pending[] = []
+  let turnedAt = -Infinity
 
   const commit = (group: readonly Pending[]): void => {
     try {
@@ -41,7 +44,10 @@ export const groupCommits = (db: Database, onCommit: () => void): GroupCommits =
           const result = work()
           return () => resolve(result)
         }
-        if (queue.push({ run, reject }) === 1) setImmediate(flush)
+        if (queue.push({ run, reject }) > 1) return
+        // A quick run of writes skips the event loop, but lets it turn every few milliseconds.
+        if (performance.now() - turnedAt < TURN_MS) process.nextTick(flush)
+        else setImmediate(() => ((turnedAt = performance.now()), flush()))
       }),
   }
 }

@@ -4,7 +4,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import { refuse, type Refusal } from '../../core/command.js'
 import { keyedQueue } from '../../runtime/keyed-queue.js'
 import type { Services } from '../../runtime/services.js'
-import { andThen, type Outcome } from '../../runtime/tasks.js'
+import { andThen, type Outcome } from '../../runtime/outcome.js'
 import type { Handlers, ServerFacts } from '../handler.js'
 import { repoAt } from './repos.js'
 

@@ -1,4 +1,4 @@
-import { plural } from '@baton/shared/internal'
+import { plural, totalsOf } from '@baton/shared/internal'
 import { html, nothing, type TemplateResult } from 'lit'
 import { guard } from 'lit/directives/guard.js'
 import { failureOf } from '../../app/action.js'
@@ -108,7 +108,7 @@ const page = (scene: Scene): TemplateResult => {
       <div class="meta diff-bar">
         <span role="status">${statusBadge(task)}</span>
         ${select(scope, [{ value: '', text: 'The whole task' }, ...handoffChoices(task)])}
-        <span>${plural(files.length, 'file')} ${counts(files)}</span>
+        <span>${plural(files.length, 'file')} ${counts(totalsOf(files))}</span>
         <span class="row tight push"
           >${layout('Unified', false)} ${layout('Side by side', true)}</span
         >

@@ -1,6 +1,5 @@
 import type {
   AgentInfo,
-  FileChange,
   HistoryEvent,
   Plan,
   RepoInfo,
@@ -47,8 +46,6 @@ export interface Model extends LiveTask, Readonly<Record<TextField, string>> {
   readonly repo: RepoInfo | null
   readonly needs: Needs.Model
   readonly forkDraft: ForkDraft | null
-  /** The files of each handoff that has been opened. */
-  readonly changed: ReadonlyMap<number, Remote<readonly FileChange[]>>
   readonly planDraft: PlanDraft | null
   readonly budget: BudgetDraft
   readonly unattended: boolean

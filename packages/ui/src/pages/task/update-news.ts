@@ -17,9 +17,6 @@ const loadTask = (id: string): Cmd => call('getTask', { params: { id } })
 const loadHistory = (id: string, cursor?: string): Cmd =>
   call('history', { params: { id }, query: { cursor, limit: limits.pageItems } })
 
-export const loadChanged = (id: string, handoffIndex: number): Cmd =>
-  call('diff', { params: { id }, query: { handoffIndex, patches: false } })
-
 const loadRepo = (repo: string): readonly Cmd[] => [
   call('listAgents', { query: { repo } }),
   call('listWorkflows', { query: { repo } }),
@@ -87,16 +84,6 @@ const onData = (model: Model, reply: Reply): Update<Model> => {
     }
     case 'inspectRepo':
       return [{ ...model, repo: valueOf(fromResult(reply.result)) }, []]
-    case 'diff': {
-      const files = mapRemote(fromResult(reply.result), (diff) => diff.files)
-      return [
-        {
-          ...model,
-          changed: new Map(model.changed).set(reply.request.query?.handoffIndex ?? -1, files),
-        },
-        [],
-      ]
-    }
     case 'forkTask':
       return reply.result._tag === 'Left'
         ? [model, []]
@@ -162,9 +149,6 @@ const onEvent = (model: Model, event: KnownStreamEvent): Update<Model> => {
     withHistory(model, [event.data]),
     [
       ...(hasNewParts ? [loadTask(model.id)] : []),
-      ...(eventType === 'agent_handoff_completed' && model.changed.has(Number(data.handoffIndex))
-        ? [loadChanged(model.id, Number(data.handoffIndex))]
-        : []),
       ...(firstOpen ? [loadPhases(model.id, String(firstOpen.phaseIndex))] : []),
     ],
   ]

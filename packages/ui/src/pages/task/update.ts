@@ -8,7 +8,7 @@ import type { Msg } from './messages.js'
 import type { Model } from './model.js'
 import { updateTask } from './update-actions.js'
 import { emptyWindow, updateActivity } from '../../app/activity-window.js'
-import { loadChanged, onNews } from './update-news.js'
+import { onNews } from './update-news.js'
 import { noPhases, updatePhases } from './update-phases.js'
 
 const HISTORY_ROWS = 300
@@ -33,7 +33,6 @@ export const init = (id: string): Model => ({
   agentName: '',
   plannerName: 'planner',
   forkDraft: null,
-  changed: new Map(),
   planDraft: null,
   budget: blankBudget,
   unattended: false,
@@ -76,10 +75,7 @@ const showHandoff = (model: Model, index: number): Update<Model> => {
   if (!first) return [model, []]
   const expandedEvents = new Set([...model.expandedEvents, ...rows.map(({ seq }) => seq)])
   const historyShown = Math.max(model.historyShown, history.length - history.indexOf(first))
-  return [
-    { ...model, expandedEvents, historyShown },
-    [{ type: 'Focus', id: `event-${first.seq}` }, loadChanged(model.id, index)],
-  ]
+  return [{ ...model, expandedEvents, historyShown }, [{ type: 'Focus', id: `event-${first.seq}` }]]
 }
 
 export const update = (model: Model, msg: Msg): Update<Model> => {
@@ -108,14 +104,8 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
       return [{ ...model, optionsOpen: !model.optionsOpen }, []]
     case 'ToggledDelete':
       return [{ ...model, confirmingDelete: !model.confirmingDelete }, []]
-    case 'ToggleEventExpanded': {
-      const index = model.history.find(({ seq }) => seq === msg.seq)?.data.handoffIndex
-      const opens = index !== undefined && !model.expandedEvents.has(msg.seq)
-      return [
-        { ...model, expandedEvents: toggle(model.expandedEvents, msg.seq) },
-        opens ? [loadChanged(model.id, Number(index))] : [],
-      ]
-    }
+    case 'ToggleEventExpanded':
+      return [{ ...model, expandedEvents: toggle(model.expandedEvents, msg.seq) }, []]
     case 'ChangedFork':
       return [
         { ...model, forkDraft: msg.draft },

@@ -3,14 +3,12 @@ import type { HandoffRecord } from '@baton/shared'
 import { plural } from '@baton/shared/internal'
 import { html, nothing, type TemplateResult } from 'lit'
 import { failureOf } from '../../app/action.js'
-import { loading } from '../../app/remote.js'
 import { changesPath } from '../../app/route.js'
 import { counts, nameOf } from '../../parts/diff/view.js'
 import { actionButton } from '../../views/action-button.js'
 import {
   agentChoices,
   failure,
-  remoteView,
   select,
   submitted,
   textArea,
@@ -20,22 +18,18 @@ import { icon } from '../../views/icons.js'
 import type { ForkDraft } from './model.js'
 import type { Scene } from './scene.js'
 
-const FILES_SHOWN = 10
-
-const changedFiles = ({ model, task }: Scene, index: number): View =>
-  remoteView(model.changed.get(index) ?? loading, (files) =>
-    files.length === 0
-      ? html`<p class="hint">It has changed no file.</p>`
-      : html`<div>
-          <h3>
-            <a href=${changesPath(task.id, index)}>${plural(files.length, 'file')} changed</a>
-            ${counts(files)}
-          </h3>
-          <ul>
-            ${files.slice(0, FILES_SHOWN).map((file) => html`<li><code>${nameOf(file)}</code> <span class="hint">${file.status}</span></li>`)}
-          </ul>
-        </div>`,
-  )
+const changedFiles = ({ task }: Scene, index: number, { changed, state }: HandoffRecord): View => {
+  const path = changesPath(task.id, index)
+  if (!changed || state !== 'closed') return html`<p><a href=${path}>See its changes</a></p>`
+  return changed.count === 0
+    ? html`<p class="hint">It changed no file.</p>`
+    : html`<div>
+        <h3><a href=${path}>${plural(changed.count, 'file')} changed</a> ${counts(changed)}</h3>
+        <ul>
+          ${changed.files.map((file) => html`<li><code>${nameOf(file)}</code> <span class="hint">${file.status}</span></li>`)}
+        </ul>
+      </div>`
+}
 
 const forkForm = (
   { model, send }: Scene,
@@ -83,7 +77,7 @@ export const handoffTools = (
     (model.agents.find(({ name }) => name === record.agentName) ?? model.agents[0])?.name ??
     record.agentName
   const draft = { handoffIndex, seq, input: null, agentName }
-  return html`${changedFiles(scene, handoffIndex)}
+  return html`${changedFiles(scene, handoffIndex, record)}
   ${
     model.forkDraft?.seq === seq
       ? forkForm(scene, model.forkDraft, record)

@@ -23,16 +23,16 @@ export interface Scene {
 export const shownName = (path: string): string =>
   path.replace(/\p{Cc}/gu, (char) => String.fromCharCode(0x2400 + Math.min(char.charCodeAt(0), 33)))
 
-export const counts = (files: readonly FileChange[]): TemplateResult => {
-  const sum = (key: 'additions' | 'deletions'): string =>
-    files.reduce((total, file) => total + file[key], 0).toLocaleString('en-US')
-  return html`<span class="counts"
-    ><span class="good-text">+${sum('additions')}</span>
-    <span class="bad-text">−${sum('deletions')}</span></span
+export const counts = ({
+  additions,
+  deletions,
+}: Pick<FileChange, 'additions' | 'deletions'>): TemplateResult =>
+  html`<span class="counts"
+    ><span class="good-text">+${additions.toLocaleString('en-US')}</span>
+    <span class="bad-text">−${deletions.toLocaleString('en-US')}</span></span
   >`
-}
 
-export const nameOf = ({ path, oldPath }: FileChange): string =>
+export const nameOf = ({ path, oldPath }: Pick<FileChange, 'path' | 'oldPath'>): string =>
   shownName(oldPath === null ? path : `${oldPath} → ${path}`)
 
 const noteOn = (file: FileChange | null): string | null => {
@@ -74,7 +74,7 @@ const fileView = (
       ${icon('chevron')}<code class="grow">${nameOf(file)}</code>
       ${file.folded ? html`<span class="badge attention">large</span>` : nothing}
       ${modeOf(file)}<span class="badge">${file.status}</span
-      >${file.binary ? html`<span class="badge">binary</span>` : counts([file])}
+      >${file.binary ? html`<span class="badge">binary</span>` : counts(file)}
     </button>
     ${count > 0 ? body(scene, file, count) : nothing}
   </div>`
