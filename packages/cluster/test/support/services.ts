@@ -25,11 +25,13 @@ const service = async (program, args, options, isReady) => {
   let child
   const start = async () => {
     child = spawn(program, args, { stdio: 'ignore', ...options })
+    const end = () => child.kill('SIGINT')
+    process.on('exit', end)
+    child.once('exit', () => process.off('exit', end))
     await until(() => isReady().catch(() => false), `${program} to answer`)
   }
   const stop = async (signal) =>
     void (child.exitCode === null && child.kill(signal) && (await once(child, 'exit')))
-  process.on('exit', () => child.kill('SIGINT'))
   await start()
   return { start, stop, pid: () => child.pid }
 }
