@@ -14,7 +14,7 @@ export interface Taking {
   readonly pool: string
   readonly capacity: number
   readonly drainMs: number
-  readonly take: (ticket: Ticket, cancelled: AbortSignal) => Promise<void>
+  readonly take: (ticket: Ticket, cancelled: AbortSignal, heartbeatMs: number) => Promise<void>
 }
 
 export interface Temporal {

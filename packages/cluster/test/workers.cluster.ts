@@ -98,12 +98,17 @@ test('a worker sets up, honours a cancel, outlasts Temporal, and drains', async 
     say('Ended')
     return done()
   }
-  const files = { '.baton/config.json': '{"setup": "touch set.up"}' }
+  const files = { '.baton/config.json': '{"setup": "touch set.up", "copy": [".env"]}' }
   const {
     servers: [server],
     addWorker,
     temporal,
-  } = await startCluster({ agents: { slow }, files, servers: 1 })
+  } = await startCluster({
+    agents: { slow },
+    files,
+    servers: 1,
+    args: ['--heartbeat-seconds', '3600'],
+  })
   const worker = await addWorker('only', ['--drain-seconds', '600'])
   const cancelled = await server.start('slow', { prompt: 'one' })
   const { pid, token, secret, set } = JSON.parse(await signalled(server, 'one'))
@@ -111,13 +116,13 @@ test('a worker sets up, honours a cancel, outlasts Temporal, and drains', async 
     fetch(server.url + path, {
       method: 'POST',
       headers: { authorization: `Bearer ${token}` },
-      body: '{"number": 9, "events": []}',
+      body: '{"permissionId": "p", "after": 0}',
     }).then(({ status }) => status)
   assert.equal(
     [
       secret,
       set,
-      await asTurn('/worker/activity'),
+      await asTurn('/worker/decision'),
       await asTurn('/worker/claim'),
       await asTurn('/api/tasks'),
     ],
@@ -126,7 +131,15 @@ test('a worker sets up, honours a cancel, outlasts Temporal, and drains', async 
   await server.post(cancelled, 'cancel')
   await until(() => !isAlive(pid))
   await server.reach(cancelled, ({ busy }) => !busy)
-  assert.is(await asTurn('/worker/activity'), 409)
+  assert.is(await asTurn('/worker/decision'), 409)
+  const late = await fetch(`${server.url}/worker/activity`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${server.token}` },
+    body: JSON.stringify([{ token, number: 99, events: [{ type: 'text', content: 'late' }] }]),
+  })
+  const told = (await server.activity(cancelled)).map(({ content }) => content)
+  assert.equal([late.status, told.includes('late')], [200, false])
+  assert.ok(told.includes('Did not copy .env, because a worker has no checkout to copy from.'))
 
   await temporal.crash()
   const id = await server.start('slow', { prompt: 'two' })
@@ -147,6 +160,11 @@ test('a worker sets up, honours a cancel, outlasts Temporal, and drains', async 
     [record.output, record.turns.length, (await worker.ended).code, await server.all('/workers')],
     ['Ended', 1, 0, []],
   )
+
+  const last = await addWorker('last')
+  await temporal.crash()
+  last.child.kill('SIGTERM')
+  await until(() => last.run.code === 0)
 })
 
 test('a report comes after its files, so both outlast the worker, and a second signal hands turns back', async () => {

@@ -1,11 +1,12 @@
 // What the cluster package builds a worker and a migration from.
 export * as protocol from './remote/protocol.js'
-export { poolOf, Ticket, type TurnQueue } from './remote/queue.js'
+export { poolOf, Ticket, type Destination, type TurnQueue } from './remote/queue.js'
 export { asWritten } from './review/transfer.js'
 export { activityWriter } from './runtime/activity-writer.js'
 export { keyedQueue } from './runtime/keyed-queue.js'
 export { pause } from './runtime/pause.js'
 export { failure } from './runtime/perform-turn.js'
+export { createSlots, type Slot } from './runtime/slots.js'
 export { openTurnHost, type TurnLink } from './runtime/turn-host.js'
 export { placeAttachments } from './workspace/attachments.js'
 export { furnish } from './workspace/furnish.js'

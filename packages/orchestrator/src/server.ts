@@ -18,7 +18,7 @@ import { workflowDirectory } from './workflows/directory.js'
 import { runnerOn } from './workflows/runner.js'
 import { keyedQueue } from './runtime/keyed-queue.js'
 import type { TurnQueue } from './remote/queue.js'
-import { takingWork } from './remote/workers.js'
+import { listWorkers, takingWork } from './remote/workers.js'
 import { taskHome } from './sharing/task-home.js'
 import type { Repositories } from './workspace/repositories.js'
 
@@ -80,7 +80,9 @@ const assemble = (
     env: machine.env,
     addressOf: repos.addressOf,
     providersOffered: async () =>
-      queue ? (await takingWork(store)).flatMap(({ providers }) => providers) : undefined,
+      queue
+        ? takingWork(await listWorkers(store)).flatMap(({ providers }) => providers)
+        : undefined,
   })
   const worktrees = keyedQueue()
   const runner = runnerOn(machine, options.runnerProgram)

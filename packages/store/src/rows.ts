@@ -3,7 +3,7 @@ import type { PhaseEvent } from '@baton/shared'
 import { decodeJson, Fact, nullable, type Entry } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import type { LogRow } from './store.js'
+import type { LogRow, NewActivity } from './store.js'
 
 export const whole = <A>(result: E.Either<string, A>): A => {
   if (E.isLeft(result)) throw new Error(`The store holds a damaged row: ${result.left}`)
@@ -36,6 +36,9 @@ const ActivityBody = t.type({
   content: t.string,
   metadata: nullable(t.UnknownRecord),
 })
+
+export const bodyOf = ({ type, content, metadata }: NewActivity): string =>
+  JSON.stringify({ type, content, metadata })
 
 export const toEntry = (row: Row): Entry => ({
   seq: row.seq ?? 0,

@@ -23,8 +23,11 @@ export interface Commit {
   /** Events that must not be lost apart from the facts. */
   readonly activity?: readonly NewActivity[]
   readonly request?: KeyedRequest
-  /** Goes on the shelf, so that a sender of activity can be told what has already arrived. */
-  readonly mark?: { readonly key: string; readonly value: string }
+  /**
+   * For activity from another machine. It conflicts unless the task's last fact is `seq`, and it is
+   * left out if its sender's batch with this number, or a later one, has been stored.
+   */
+  readonly batch?: { readonly sender: string; readonly number: number; readonly seq: number }
   /** The contents of the attachments that the entries add, by name. */
   readonly attachments?: ReadonlyMap<string, Uint8Array>
   /** Another task's activity up to a time, less one handoff's, to copy ahead of `activity`. */

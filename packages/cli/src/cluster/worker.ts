@@ -10,6 +10,7 @@ import { version } from '../installation.js'
 import { stopSignal } from '../stop-signal.js'
 import { exitCodes, fail, print, report, tell, usageError } from '../terminal.js'
 import { temporalSettings, type TemporalFlags } from './temporal-flags.js'
+import { messageOf } from '@baton/shared/internal'
 
 export interface WorkerFlags extends TemporalFlags {
   readonly server: readonly string[]
@@ -62,6 +63,11 @@ export const worker = async (flags: WorkerFlags): Promise<number> => {
     () => (tell('Draining: running turns go on. A second signal hands them back.'), drain()),
   )
   print(`The worker ${name} is taking turns for ${providers.join(', ')}.`)
-  await ended.finally(unlock)
-  return exitCodes.done
+  const code = await ended.then(
+    () => exitCodes.done,
+    (error: unknown) => fail(messageOf(error)),
+  )
+  unlock()
+  // Temporal's library keeps the process alive for as long as it cannot reach its server.
+  return process.exit(code)
 }

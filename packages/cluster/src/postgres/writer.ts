@@ -1,7 +1,7 @@
 // Adds to the log. Positions are given out under one lock that is held until the commit, so they
 // become visible in order, and a reader that has seen one has seen all before it.
 import { laneOf } from '@baton/shared/internal'
-import { fold, requestValue, type Commit, type NewActivity } from '@baton/store/portable'
+import { bodyOf, fold, requestValue, type Commit, type NewActivity } from '@baton/store/portable'
 import * as t from 'io-ts'
 import type { Connection, Query } from './connection.js'
 import { LOG_LOCK } from './schema.js'
@@ -18,6 +18,8 @@ interface Draft {
   position: number
   rows: unknown[][]
   readonly seqs: Map<string, number>
+  /** The number of each sender's last batch. */
+  readonly numbers: Map<string, number>
   readonly board: Map<string, unknown[]>
   readonly marks: Map<string, unknown[]>
 }
@@ -36,34 +38,21 @@ const sendRows = async (query: Query, draft: Draft): Promise<void> => {
 }
 
 const addActivity = (draft: Draft, events: readonly NewActivity[]): void => {
-  for (const {
-    taskId,
-    timestamp,
-    handoffIndex,
-    phaseIndex,
-    type,
-    content,
-    metadata,
-    raw,
-  } of events)
+  for (const it of events)
     draft.rows.push([
-      ++draft.position,
-      taskId,
-      'activity',
-      timestamp,
-      null,
-      handoffIndex,
-      phaseIndex,
-      JSON.stringify({ type, content, metadata }),
-      raw === undefined ? null : JSON.stringify(raw),
+      ...[++draft.position, it.taskId, 'activity', it.timestamp, null],
+      ...[it.handoffIndex, it.phaseIndex, bodyOf(it)],
+      it.raw === undefined ? null : JSON.stringify(it.raw),
     ])
 }
 
 const addCommit = async (query: Query, draft: Draft, commit: Commit): Promise<boolean> => {
-  const { taskId, summary, entries, request, mark, inherits } = commit
+  const { taskId, summary, entries, request, batch, inherits } = commit
   const run = (sql: string, ...values: readonly unknown[]): Promise<unknown> =>
     query(t.unknown, sql, taskId, ...values)
   if (entries[0] && entries[0].seq !== (draft.seqs.get(taskId) ?? 0) + 1) return false
+  if (batch && batch.seq !== draft.seqs.get(taskId)) return false
+  if (batch && batch.number <= (draft.numbers.get(batch.sender) ?? 0)) return true
   for (const { seq, at, fact } of entries) {
     draft.rows.push([
       ++draft.position,
@@ -102,7 +91,10 @@ const addCommit = async (query: Query, draft: Draft, commit: Commit): Promise<bo
       request.key,
       requestValue(commit),
     )
-  if (mark) draft.marks.set(mark.key, [mark.key, mark.value, taskId])
+  if (batch) {
+    draft.numbers.set(batch.sender, batch.number)
+    draft.marks.set(batch.sender, [batch.sender, batch.number, taskId])
+  }
   if (inherits) {
     const sql = `WITH copied AS (INSERT INTO baton.log
       SELECT $2::bigint + row_number() OVER (ORDER BY position), $1, kind, at, seq, handoff_index, phase_index, body, raw FROM baton.log
@@ -147,12 +139,14 @@ const erase = async (query: Query, draft: Draft, taskId: string, seq: number): P
   return true
 }
 
-const Start = t.type({ position: t.number, written: t.number, seqs: t.record(t.string, t.number) })
+const Counts = t.record(t.string, t.number)
+const Start = t.type({ position: t.number, written: t.number, seqs: Counts, numbers: Counts })
 
 const START = `SELECT (SELECT coalesce(max(position), 0) FROM baton.log) AS position,
   coalesce((SELECT written FROM baton.writers WHERE id = $1), 0) AS written,
   (SELECT coalesce(json_object_agg(id, coalesce((SELECT max(seq) FROM baton.log WHERE kind = 'fact' AND task_id = id), 0)), '{}')
-   FROM unnest($2::text[]) AS id) AS seqs`
+   FROM unnest($2::text[]) AS id) AS seqs,
+  (SELECT coalesce(json_object_agg(key, value::bigint), '{}') FROM baton.shelf WHERE kind = 'mark' AND key = ANY ($3)) AS numbers`
 
 const finish = async (
   query: Query,
@@ -203,17 +197,21 @@ export const logWriter = (
     const ids = group.flatMap(({ write }) =>
       write.type === 'commit' ? write.commit.taskId : write.type === 'delete' ? write.taskId : [],
     )
+    const senders = group.flatMap(({ write }) =>
+      write.type === 'commit' ? (write.commit.batch?.sender ?? []) : [],
+    )
     let results: boolean[] = []
     try {
       await db.transaction(async (query) => {
         await query(t.unknown, LOG_LOCK)
-        const [start] = await query(Start, START, writer, ids)
+        const [start] = await query(Start, START, writer, ids, senders)
         // An earlier try was committed, and only its answer was lost.
         if (!start || start.written === number) return
         const draft: Draft = {
           position: start.position,
           rows: [],
           seqs: new Map(Object.entries(start.seqs)),
+          numbers: new Map(Object.entries(start.numbers)),
           board: new Map(),
           marks: new Map(),
         }

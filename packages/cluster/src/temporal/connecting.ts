@@ -3,8 +3,10 @@ import type * as Client from '@temporalio/client'
 import type * as Workers from '@temporalio/worker'
 import { optionalPackage } from '../optional.js'
 import type { TemporalSettings } from '../temporal.js'
+import type { Destination } from '@baton/orchestrator/for-cluster'
 
 const INSTALL = '@temporalio/client @temporalio/worker'
+const PROBE_MS = 5000
 
 export const clients = optionalPackage<typeof Client>('@temporalio/client', 'Temporal', INSTALL)
 export const workers = optionalPackage<typeof Workers>('@temporalio/worker', 'Temporal', INSTALL)
@@ -12,11 +14,12 @@ export const workers = optionalPackage<typeof Workers>('@temporalio/worker', 'Te
 /** Baton says what matters in its own words, and handles the signals itself. */
 export const quietLogger = new workers.DefaultLogger('ERROR', () => undefined)
 
-const optionsOf = ({
+export const optionsOf = ({
   address,
   apiKey,
   tls,
-}: TemporalSettings): Workers.NativeConnectionOptions & Client.ConnectionOptions => ({
+}: Omit<TemporalSettings, 'namespace'>): Workers.NativeConnectionOptions &
+  Client.ConnectionOptions => ({
   address,
   apiKey,
   tls: tls && {
@@ -25,31 +28,37 @@ const optionsOf = ({
   },
 })
 
-/** Rejects with one line unless the namespace answers. */
-export const connect = async (
-  settings: TemporalSettings,
-): Promise<{ connection: Client.Connection; native: Workers.NativeConnection }> => {
-  const { address, namespace } = settings
-  const connection = clients.Connection.lazy({ ...optionsOf(settings), connectTimeout: '5 s' })
-  try {
-    await connection.ensureConnected()
-    await connection.withDeadline(Date.now() + 5000, () =>
+/** With no second try, since only the first failure names its cause, such as a certificate. */
+const probe = async ({ namespace, ...settings }: TemporalSettings): Promise<void> => {
+  const connection = clients.Connection.lazy({ ...optionsOf(settings), interceptors: [] })
+  await connection
+    .withDeadline(Date.now() + PROBE_MS, () =>
       connection.workflowService.describeNamespace({ namespace }),
     )
+    .finally(() => connection.close())
+}
+
+/** Rejects with one line unless the namespace answers. */
+export const connect = async (settings: TemporalSettings): Promise<Workers.NativeConnection> => {
+  const { address, namespace } = settings
+  try {
+    await probe(settings)
     // It keeps the process alive, so it comes only once Temporal is known to be there.
     workers.Runtime.install({
       logger: quietLogger,
       shutdownSignals: [],
       telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
     })
-    return { connection, native: await workers.NativeConnection.connect(optionsOf(settings)) }
+    return await workers.NativeConnection.connect(optionsOf(settings))
   } catch (error) {
-    await connection.close()
-    throw new Error(
-      `Cannot reach Temporal at ${address}, namespace ${namespace}: ${messageOf(error).replace(/\s+/g, ' ')}`,
-      { cause: error },
-    )
+    const cause = messageOf(error)
+      .replace(/^.*Last error: (Error: )?|Resolution note:\s*$/g, '')
+      .replace(/\s+/g, ' ')
+    throw new Error(`Cannot reach Temporal at ${address}, namespace ${namespace}: ${cause}`, {
+      cause: error,
+    })
   }
 }
 
-export const queueOfPool = (pool: string): string => `baton-turns:${pool}`
+export const queueOf = (to: Destination): string =>
+  'pool' in to ? `baton-turns:${to.pool}` : `baton-worker:${to.worker}`

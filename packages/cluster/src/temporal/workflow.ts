@@ -2,12 +2,16 @@
 import type { Ticket } from '@baton/orchestrator/for-cluster'
 import { ActivityCancellationType, proxyActivities } from '@temporalio/workflow'
 
-export const turn = (ticket: Ticket, taskQueue: string, heartbeatTimeout: number): Promise<void> =>
+export const turn = (
+  ticket: Ticket,
+  taskQueue: string,
+  heartbeatTimeout: number,
+  scheduleToStartTimeout: number,
+): Promise<void> =>
   proxyActivities<{ runTurn: (ticket: Ticket) => Promise<void> }>({
     taskQueue,
     heartbeatTimeout,
-    // A turn that nobody has taken by then is offered again, perhaps to another pool.
-    scheduleToStartTimeout: '60 s',
+    scheduleToStartTimeout,
     startToCloseTimeout: '30 days',
     retry: { maximumAttempts: 1 },
     cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,

@@ -25,6 +25,7 @@ export interface Line extends TurnLink {
 /** Reports go one at a time, in order, each under a key that makes it safe to send again. */
 export const lineFor = (
   post: Post,
+  sendBatch: (batch: object) => Promise<void>,
   after: number,
   silenced: AbortSignal,
   report: TurnLink['report'],
@@ -40,19 +41,14 @@ export const lineFor = (
       })
       return reply.status === STALE ? null : valueIn(protocol.Receipt, reply)
     })
-  const appendActivity = async (events: readonly object[]): Promise<void> => {
-    const reply = await post('activity', { number: ++batches, events })
-    if (reply.status !== 200 && reply.status !== STALE)
-      report(`The server took no activity: ${reply.bytes}`)
-  }
+  const appendActivity = (events: readonly object[]): Promise<void> =>
+    sendBatch({ number: ++batches, events })
   return {
-    ...{
-      post,
-      tell,
-      report,
-      send: tell,
-      activity: activityWriter({ appendActivity }, report, silenced),
-    },
+    post,
+    tell,
+    report,
+    send: tell,
+    activity: activityWriter({ appendActivity }, report, silenced),
     decision: async (permissionId, signal) => {
       for (await pause(50, signal); !signal.aborted; await pause(DECISION_POLL_MS, signal)) {
         const ruling = await post('decision', { permissionId, after })

@@ -19,11 +19,10 @@ import type { Folders } from './folders.js'
 import { bytesIn, valueIn, type Servers } from './servers.js'
 import type { Savers } from './tool-relay.js'
 import { lineFor, STALE, type Line, type Post } from './line.js'
+import type { Outbox } from './outbox.js'
 
 /** How long a turn that was told to stop goes on trying to report that. */
 const LAST_WORDS_MS = 30_000
-/** A worker that reaches no server lets the turn go back to the queue. */
-const CLAIM_MS = 30_000
 
 export interface Bench {
   readonly name: string
@@ -33,6 +32,9 @@ export interface Bench {
   readonly machine: Machine
   readonly mcpUrl: string
   readonly savers: Savers
+  readonly outbox: Outbox
+  /** For each claimed turn's token, the function that stops it. */
+  readonly stoppers: Map<string, () => void>
   readonly snapshotMs: number
   readonly report: (error: unknown) => void
 }
@@ -87,7 +89,14 @@ const run = async (
     await furnish(site, {
       ...host,
       machine,
-      config: async () => ({ copy: [], setup: job.setup }),
+      config: async () => {
+        for (const name of job.copy)
+          host.emit({
+            type: 'progress',
+            content: `Did not copy ${name}, because a worker has no checkout to copy from.`,
+          })
+        return { copy: [], setup: job.setup }
+      },
       note: async () => null,
     })
     const sending = keepSending()
@@ -110,62 +119,75 @@ const stoppedOr = (signal: AbortSignal, error: unknown): TurnResult =>
     ? { ending: { type: 'stopped' }, output: '', usage: unknownUsage }
     : failure(`The worker could not run the turn. ${messageOf(error)}`)
 
-export const takeTurn = async (
+const see = async (
   bench: Bench,
-  ticket: Ticket,
+  job: protocol.Assignment,
   cancelled: AbortSignal,
 ): Promise<void> => {
-  const { servers, name } = bench
-  const patience = AbortSignal.timeout(CLAIM_MS)
-  const claimed = await servers.send(
-    '/worker/claim',
-    bench.token,
-    JSON.stringify({ ticket, worker: name, claim: randomUUID() }),
-    AbortSignal.any([cancelled, patience]),
-  )
-  if (patience.aborted) return
-  if (claimed.status === STALE || claimed.status === 404) return
-  const job = valueIn(protocol.Assignment, claimed)
+  const { servers, name, stoppers } = bench
+  const { token, request } = job
   const [stop, silenced] = [new AbortController(), new AbortController()]
-  const onCancel = (): void => (
-    stop.abort(),
-    void setTimeout(() => silenced.abort(), LAST_WORDS_MS).unref()
-  )
-  if (cancelled.aborted) onCancel()
-  cancelled.addEventListener('abort', onCancel)
+  const halt = (): void => {
+    if (!stop.signal.aborted) setTimeout(() => silenced.abort(), LAST_WORDS_MS).unref()
+    stop.abort()
+  }
+  stoppers.set(token, halt)
+  if (cancelled.aborted) halt()
+  cancelled.addEventListener('abort', halt)
   const post: Post = async (path, body) => {
     const reply = await servers.send(
       `/worker/${path}`,
-      job.token,
+      token,
       JSON.stringify(body),
       silenced.signal,
     )
     // The turn has been given to another worker, or has ended without this one.
-    if (reply.status === STALE) stop.abort()
+    if (reply.status === STALE) halt()
     return reply
   }
-  const line = lineFor(post, job.seq, silenced.signal, bench.report)
+  const sendBatch = (batch: object): Promise<void> =>
+    bench.outbox({ ...batch, token }, silenced.signal)
+  const line = lineFor(post, sendBatch, job.seq, silenced.signal, bench.report)
   const end = (result: TurnResult): Promise<unknown> =>
     line.tell({ type: 'EndTurn', ...result, snapshot: null })
   // The program's conversation is on another machine, so the server rebuilds it from the record.
-  if (job.request.session && job.sessionOn !== name)
+  if (request.session && job.sessionOn !== name)
     return void (await end({ ending: { type: 'forgot' }, output: '', usage: unknownUsage }))
   const fetch = async (have: readonly string[]): Promise<Uint8Array> =>
     bytesIn(await post('pack', { commit: job.files.snapshot, have }))
   await bench.folders
-    .withWorktree(ticket.taskId, job.files, fetch, (site) =>
+    .withWorktree(request.taskId, job.files, fetch, (site) =>
       run(bench, job, line, site, stop.signal),
     )
     .catch((error: unknown) => {
       // After a recorded call the handoff closes all the same, so the activity tells of the fault too.
-      const content = `The worker ${name} could not get or save the files. ${messageOf(error)}`
       line.activity.add({
-        ...ticket,
+        taskId: request.taskId,
+        handoffIndex: request.handoffIndex,
         type: 'error',
-        content,
+        content: `The worker ${name} could not get or save the files. ${messageOf(error)}`,
         phaseIndex: null,
         timestamp: new Date().toISOString(),
       })
       return line.activity.flush().then(() => end(stoppedOr(stop.signal, error)))
     })
+}
+
+export const takeTurn = async (
+  bench: Bench,
+  ticket: Ticket,
+  cancelled: AbortSignal,
+  heartbeatMs: number,
+): Promise<void> => {
+  // A worker that reaches no server lets the turn go back to the queue.
+  const patience = AbortSignal.timeout(3 * heartbeatMs)
+  const claimed = await bench.servers.send(
+    '/worker/claim',
+    bench.token,
+    JSON.stringify({ ticket, worker: bench.name, claim: randomUUID() }),
+    AbortSignal.any([cancelled, patience]),
+  )
+  if (patience.aborted || claimed.status === STALE || claimed.status === 404) return
+  const job = valueIn(protocol.Assignment, claimed)
+  await see(bench, job, cancelled).finally(() => bench.stoppers.delete(job.token))
 }

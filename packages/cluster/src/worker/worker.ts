@@ -1,14 +1,18 @@
 import { join } from 'node:path'
 import { endLeftovers } from '@baton/agents'
-import { pause, poolOf, type Ticket } from '@baton/orchestrator/for-cluster'
-import { loadTemporal, type TemporalSettings } from '../temporal.js'
+import { pause, poolOf, protocol } from '@baton/orchestrator/for-cluster'
+import { loadTemporal, type Taking, type TemporalSettings } from '../temporal.js'
 import { openFolders } from './folders.js'
-import { bytesIn, serversAt } from './servers.js'
+import { serversAt, valueIn } from './servers.js'
 import { takeTurn } from './take-turn.js'
 import { startToolRelay, type Savers } from './tool-relay.js'
+import { outboxFor } from './outbox.js'
 
-const GREET_MS = 2000
-const GREET_WAIT_MS = 3000
+/** The answer to a greeting says which turns are to stop. */
+const GREET_MS = 1000
+const GREET_WAIT_MS = 5000
+/** How long a worker that has drained waits for Temporal to hear of it. */
+const FAREWELL_MS = 5000
 
 export interface WorkerOptions {
   readonly name: string
@@ -40,7 +44,8 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
   const servers = serversAt(options.serverUrls)
   const machine = { env: process.env, turnsFolder: join(dataDir, 'turns') }
   let [running, draining] = [0, false]
-  const greet = async (leaving = false): Promise<unknown> => {
+  const stoppers = new Map<string, () => void>()
+  const greet = async (leaving = false): Promise<void> => {
     const greeting = JSON.stringify({
       name,
       version,
@@ -49,6 +54,7 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
       running,
       draining,
       leaving,
+      tokens: [...stoppers.keys()],
     })
     const reply = await servers.send(
       '/worker/greet',
@@ -58,7 +64,7 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
     )
     if (reply.status === 401)
       throw new Error("The server refused the token. Set BATON_TOKEN to the servers' own.")
-    return bytesIn(reply)
+    for (const turn of valueIn(protocol.Welcome, reply).stop) stoppers.get(turn)?.()
   }
   // As one that is leaving, so that it is not listed before it can take a turn.
   await greet(true)
@@ -67,10 +73,22 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
   const savers: Savers = new Map()
   const halted = new AbortController()
   const relay = await startToolRelay(servers, savers)
-  const bench = { ...options, servers, folders, machine, savers, mcpUrl: relay.url }
-  const take = async (ticket: Ticket, cancelled: AbortSignal): Promise<void> => {
+  const outbox = outboxFor(servers, token, () => running, report)
+  const bench = {
+    ...options,
+    servers,
+    folders,
+    machine,
+    savers,
+    stoppers,
+    outbox,
+    mcpUrl: relay.url,
+  }
+  const take: Taking['take'] = async (ticket, cancelled, heartbeatMs) => {
     running += 1
-    await takeTurn(bench, ticket, AbortSignal.any([cancelled, halted.signal])).catch(report)
+    await takeTurn(bench, ticket, AbortSignal.any([cancelled, halted.signal]), heartbeatMs).catch(
+      report,
+    )
     running -= 1
   }
   const taker = await temporal
@@ -91,8 +109,19 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
   }
   await greet().catch(report)
   const greeting = keepGreeting()
+  /** Temporal's worker does not end while Temporal is away. */
+  const drained = async (): Promise<void> => {
+    for (
+      let idleMs = 0;
+      idleMs < FAREWELL_MS && !over.signal.aborted;
+      await pause(GREET_MS, over.signal)
+    )
+      idleMs = draining && running === 0 ? idleMs + GREET_MS : 0
+  }
   return {
-    ended: taker.ended.finally(() => (over.abort(), relay.close(), greeting)),
+    ended: Promise.race([taker.ended, drained()]).finally(
+      () => (over.abort(), relay.close(), greeting),
+    ),
     halt: () => halted.abort(),
     drain: () => {
       draining = true

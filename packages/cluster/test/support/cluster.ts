@@ -6,13 +6,14 @@ import { startPostgres, startTemporal } from './services.js'
 
 const shared = { BATON_TOKEN: 'a-token-for-the-tests', NODE_PATH: process.env.CLUSTER_MODULES }
 
-/** `agents` and `files` are committed to the repository. */
+/** `agents` and `files` are committed to the repository. `reach` gives the flags for Temporal. */
 export const startCluster = async ({
   agents = {},
   files = {},
   servers = 2,
   withTemporal = true,
   args = [],
+  reach = async (address) => ['--temporal-address', address],
 } = {}) => {
   const [postgres, temporal] = await Promise.all([startPostgres(), withTemporal && startTemporal()])
   afterTest(() => Promise.all([postgres.close(), temporal && temporal.close()]))
@@ -31,7 +32,7 @@ export const startCluster = async ({
   )
   const signals = tempFolder('signals')
   const databaseUrl = await postgres.newDatabase()
-  const queue = temporal ? ['--temporal-address', temporal.address] : []
+  const queue = temporal ? await reach(temporal.address) : []
   const all = await Promise.all(
     Array.from({ length: servers }, () =>
       startServer({
@@ -42,7 +43,12 @@ export const startCluster = async ({
       }),
     ),
   )
-  const addWorker = async (name, flags = [], env = cleanEnvironment()) => {
+  const addWorker = async (
+    name,
+    flags = [],
+    env = cleanEnvironment(),
+    urls = all.map(({ url }) => url),
+  ) => {
     const dataDir = tempFolder(name)
     const run = spawnBaton(
       [
@@ -56,7 +62,7 @@ export const startCluster = async ({
         '1',
         ...flags,
         '--server',
-        ...all.map(({ url }) => url),
+        ...urls,
       ],
       {
         env: { ...env, ...shared, SIGNALS: signals, WORKER: name },

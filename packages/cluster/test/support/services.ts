@@ -60,12 +60,13 @@ export const startPostgres = async () => {
     return client.query(sql).finally(() => client.end())
   }
   const args = ['-D', folder, '-p', String(port), '-h', '127.0.0.1', '-k', '']
-  const { start, stop } = await service(join(POSTGRES_BIN, 'postgres'), args, options, () =>
+  const { start, stop, pid } = await service(join(POSTGRES_BIN, 'postgres'), args, options, () =>
     run('SELECT 1'),
   )
   let databases = 0
   return {
     port,
+    pid,
     start,
     /** With no clean shutdown, so that the next start recovers from its log. */
     crash: () => stop('SIGQUIT'),
@@ -96,6 +97,7 @@ export const startTemporal = async () => {
     String(port),
     '--db-filename',
     join(folder, 'temporal.db'),
+    ...['--sqlite-pragma', 'journal_mode=WAL'],
   ]
   const env = { HOME: folder, TEMPORAL_VERSION_CHECK_DISABLED: '1' }
   const { start, stop, pid } = await service(TEMPORAL_PATH, args, { env }, () =>

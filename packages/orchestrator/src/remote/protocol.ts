@@ -15,8 +15,17 @@ import * as t from 'io-ts'
 import { Command } from '../workspace/config.js'
 import { Ticket } from './queue.js'
 
-export const Greeting = struct({ ...workerFields, version: t.string, leaving: t.boolean })
+export const Greeting = struct({
+  ...workerFields,
+  version: t.string,
+  leaving: t.boolean,
+  /** Those of the turns that the worker is running. */
+  tokens: list(t.string),
+})
 export type Greeting = t.TypeOf<typeof Greeting>
+
+/** The tokens of the turns that are over or are to stop. */
+export const Welcome = struct({ stop: list(t.string) })
 
 export const Claim = struct({ ticket: Ticket, worker: t.string, claim: t.string })
 
@@ -42,6 +51,7 @@ export const Assignment = struct({
   }),
   attachments: list(struct({ filename: t.string, size: Count, path: t.string })),
   setup: nullable(Command),
+  copy: list(t.string),
 })
 export type Assignment = t.TypeOf<typeof Assignment>
 
@@ -81,7 +91,9 @@ export const Reporting = struct({ report: Report, key: t.string, pack: text })
 
 export const Receipt = nullable(struct({ handoffCount: Count, isWaiting: t.boolean }))
 
+/** One turn's activity. A worker sends those of all its turns together. */
 export const Batch = struct({
+  token: t.string,
   /** From 1, so that a batch that is sent again is stored once. */
   number: Count,
   events: list(
@@ -94,6 +106,8 @@ export const Batch = struct({
     }),
   ),
 })
+
+export type Batch = t.TypeOf<typeof Batch>
 
 export const Wanted = struct({ commit: CommitId, have: list(CommitId) })
 

@@ -5,10 +5,15 @@ import * as t from 'io-ts'
 export const Ticket = struct({ taskId: t.string, handoffIndex: Count, attempt: Count })
 export type Ticket = t.TypeOf<typeof Ticket>
 
+/** Any worker of a pool, or one worker, which lets the turn go unless it has a place at once. */
+export type Destination = { readonly pool: string } | { readonly worker: string }
+
 /** Gets turns to workers, and notices when one is lost. A function rejects while the queue is out of reach. */
 export interface TurnQueue {
-  /** Offers a turn to the workers of one pool, unless it is already on offer. */
-  readonly offer: (ticket: Ticket, pool: string) => Promise<void>
+  /** How long a worker may be silent. */
+  readonly heartbeatMs: number
+  /** Does nothing for a turn that is already on offer. */
+  readonly offer: (ticket: Ticket, to: Destination) => Promise<void>
   /** Resolves once no worker has the turn and none will get it, however that came about. */
   readonly ended: (ticket: Ticket, signal: AbortSignal) => Promise<void>
   readonly cancel: (ticket: Ticket) => Promise<void>

@@ -1,6 +1,6 @@
 // What a server does for workers. Any server can serve any turn, so none of this is held in memory.
 import { basename } from 'node:path'
-import { Bytes, decode, latestSnapshot, openHandoff, type TaskState } from '@baton/shared/internal'
+import { Bytes, decode, list, latestSnapshot, openHandoff } from '@baton/shared/internal'
 import express, { type Request, type RequestHandler, type Router } from 'express'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
@@ -10,29 +10,16 @@ import { bytesOf, jsonOf, readBody } from '../http/mount.js'
 import { sendProblem, sendRefusal } from '../http/problem.js'
 import { decisionIn, receiptFor, requestFor, withFallback } from '../runtime/perform-turn.js'
 import { configOf, requireSite } from '../runtime/prepare-worktree.js'
-import type { Caller, Services } from '../runtime/services.js'
+import type { Services } from '../runtime/services.js'
 import { andThen, type Outcome } from '../runtime/outcome.js'
 import { executeOnce } from '../runtime/tasks.js'
-import { callerOf, runningTurn, turnToken } from '../runtime/turn-token.js'
-import { commitTree } from '../workspace/git.js'
+import { callerOf, runningTurn, turnToken, type RunningTurn } from '../runtime/turn-token.js'
 import { packOf, present, receive } from '../workspace/packs.js'
-import { keep } from '../workspace/snapshot.js'
 import { Asking, Batch, Claim, Greeting, Reporting, Wanted, type Assignment } from './protocol.js'
 import { noteWorker } from './workers.js'
 import { changedBetween } from '../workspace/diff.js'
 
 const BODY_BYTES = 400 * 1024 * 1024
-
-type Turn = Caller & { readonly state: TaskState }
-
-const firstSnapshot = async (state: TaskState): Promise<string> => {
-  const { repo, base } = requireSite(state)
-  return keep(
-    repo,
-    `${state.id}/start`,
-    await commitTree(repo, `${base}^{tree}`, [base], 'Snapshot at the start'),
-  )
-}
 
 /** Begins the turn. The same claim again gets the same answer, and any other is refused. */
 const assign = (
@@ -43,14 +30,15 @@ const assign = (
   const begun = services.tasks.hold(taskId, async (state, execute) => {
     if (runningTurn(state, turn)?.claim === claim) return E.right(state)
     const handoff = openHandoff(state, turn.handoffIndex)
-    if (!handoff || !state.files.worktree) return refuse('conflict', 'That turn is over.')
-    const snapshot = latestSnapshot(state.files, handoff.side) ?? (await firstSnapshot(state))
+    const snapshot = handoff && latestSnapshot(state.files, handoff.side)
+    if (!snapshot) return refuse('conflict', 'That turn is over.')
     return execute({ type: 'BeginTurn', ...turn, snapshot, ranOn: worker, claim })
   })
   return andThen(begun, async (state) => {
     const handoff = runningTurn(state, turn)
     const { path, branch, base, snapshot } = requireSite(state, handoff?.side)
     if (!handoff || !snapshot) return refuse('conflict', 'That turn is over.')
+    const config = await configOf(services, state.repo)
     return E.right({
       token: turnToken(services.secret, taskId, turn),
       seq: state.seq,
@@ -59,14 +47,15 @@ const assign = (
       silenceSeconds: (await services.store.readSettings()).silenceSeconds,
       files: { address: state.address, folder: basename(path), branch, base, snapshot },
       attachments: state.attachments,
-      setup: (await configOf(services, state.repo))?.setup ?? null,
+      setup: config?.setup ?? null,
+      copy: config?.copy ?? [],
     })
   })
 }
 
 const takeReport = async (
   services: Services,
-  turn: Turn,
+  turn: RunningTurn,
   { report, key, pack }: t.TypeOf<typeof Reporting>,
 ): Promise<unknown> => {
   const { state, taskId, handoffIndex, attempt } = turn
@@ -96,23 +85,26 @@ const takeReport = async (
   return E.fold(() => null, receiptFor)(await executeOnce(services, taskId, command, key))
 }
 
-const takeBatch = async (
-  { store, now }: Services,
-  turn: Turn,
-  { number, events }: t.TypeOf<typeof Batch>,
-): Promise<unknown> => {
-  const { taskId, handoffIndex, attempt, phaseIndex } = turn
-  const mark = { key: `${taskId} ${handoffIndex} ${attempt}`, value: String(number) }
-  if (Number(await store.shelf.get('mark', mark.key)) >= number) return null
-  const timestamp = now()
-  const activity = events.map(({ raw, ...event }) => ({
-    ...event,
-    raw: raw ?? undefined,
-    taskId,
-    phaseIndex,
-    timestamp,
-  }))
-  return store.append({ taskId, entries: [], activity, mark })
+/** A stale attempt's activity is dropped. The store refuses a batch whose check has been overtaken. */
+const takeBatch = async (services: Services, { token, number, events }: Batch): Promise<void> => {
+  for (
+    let turn = await callerOf(services, token, 'lately');
+    turn;
+    turn = await callerOf(services, token)
+  ) {
+    const { taskId, handoffIndex, attempt, phaseIndex, state } = turn
+    const batch = { sender: `${taskId} ${handoffIndex} ${attempt}`, number, seq: state.seq }
+    const stamp = { taskId, phaseIndex, timestamp: services.now() }
+    const activity = events.map((event) => ({ ...event, ...stamp, raw: event.raw ?? undefined }))
+    if ((await services.store.append({ taskId, entries: [], activity, batch })) === 'appended')
+      return
+  }
+}
+
+const isToStop = async (services: Services, token: string): Promise<boolean> => {
+  const turn = await callerOf(services, token, 'lately')
+  const handoff = turn && runningTurn(turn.state, turn)
+  return !handoff || Boolean(handoff.abandoned || handoff.stopReason)
 }
 
 const answer =
@@ -131,11 +123,11 @@ const answer =
 
 export const workerRoutes = (services: Services, token: string, version: string): Router => {
   const { store } = services
-  const turns = new WeakMap<Request, Turn>()
+  const turns = new WeakMap<Request, RunningTurn>()
   /** The body is read only after the token, which names the attempt, has been found current. */
   const inTurn = <A>(
     codec: t.Decoder<unknown, A>,
-    act: (turn: Turn, body: A) => Promise<unknown>,
+    act: (turn: RunningTurn, body: A) => Promise<unknown>,
   ): RequestHandler[] => [
     async (request, response, next) => {
       const turn = await callerOf(services, bearerOf(request))
@@ -149,13 +141,18 @@ export const workerRoutes = (services: Services, token: string, version: string)
       return E.right(turn && (await act(turn, body)))
     }),
   ]
-  const greet = async (greeting: Greeting): Promise<Outcome<unknown>> =>
-    greeting.version === version
-      ? E.right(await noteWorker(store, greeting))
-      : refuse(
-          'unusable',
-          `The server is Baton ${version}, and this worker is ${greeting.version}.`,
-        )
+  const greet = async (greeting: Greeting): Promise<Outcome<unknown>> => {
+    if (greeting.version !== version)
+      return refuse(
+        'unusable',
+        `The server is Baton ${version}, and this worker is ${greeting.version}.`,
+      )
+    await noteWorker(store, greeting)
+    const verdicts = await Promise.all(greeting.tokens.map((it) => isToStop(services, it)))
+    return E.right({ stop: greeting.tokens.filter((_, at) => verdicts[at]) })
+  }
+  const takeActivity = async (batches: readonly Batch[]): Promise<Outcome<unknown>> =>
+    E.right(void (await Promise.all(batches.map((batch) => takeBatch(services, batch)))))
   const guarded = [requireToken(token), readBody(BODY_BYTES)]
   return express
     .Router()
@@ -169,10 +166,7 @@ export const workerRoutes = (services: Services, token: string, version: string)
       '/report',
       inTurn(Reporting, (turn, body) => takeReport(services, turn, body)),
     )
-    .post(
-      '/activity',
-      inTurn(Batch, (turn, body) => takeBatch(services, turn, body)),
-    )
+    .post('/activity', guarded, answer(list(Batch), takeActivity))
     .post(
       '/pack',
       inTurn(Wanted, async ({ state: { repo } }, { commit, have }) =>

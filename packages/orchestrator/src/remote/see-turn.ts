@@ -5,38 +5,48 @@ import {
   openHandoff,
   unknownUsage,
   type Ending,
+  type TaskState,
 } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { pause } from '../runtime/pause.js'
+import { insist, pause } from '../runtime/pause.js'
 import { sideOf, type Job } from '../runtime/perform-turn.js'
-import { configOf, currentSite, recordFolder } from '../runtime/prepare-worktree.js'
+import { configOf, currentSite, recordBase, recordFolder } from '../runtime/prepare-worktree.js'
 import type { Services } from '../runtime/services.js'
 import { runningTurn } from '../runtime/turn-token.js'
-import { HANDED_OVER, poolOf, type Ticket, type TurnQueue } from './queue.js'
-import { listWorkers, poolFor, takingWork } from './workers.js'
+import { HANDED_OVER, poolOf, type Destination, type Ticket, type TurnQueue } from './queue.js'
+import { listWorkers, poolFor, recentWorkers, takingWork } from './workers.js'
 
 const RETRY_MS = 1000
 const POOL_LOOK_MS = 5000
-const LOOK_MS = 30_000
 /** How long a worker has to stop a turn, before the turn is ended without it. */
 const STOP_WAIT_MS = 12_000
 
-/** Gives the pool once one can take the turn, and meanwhile has the task say that none can. */
-const awaitPool = async (
+/** The worker that has the agent's conversation, or else the worktree with what its setup made. */
+const lastWorker = ({ state, turn }: Job): string | null => {
+  const handoff = openHandoff(state, turn.handoffIndex)
+  const here = state.open.findLast(({ side, record }) => side === handoff?.side && record.ranOn)
+  return handoff?.sessionOn ?? handoff?.record.ranOn ?? here?.record.ranOn ?? null
+}
+
+/** Gives whom to offer the turn to, in order, once someone can take it. Until then the task says that none can. */
+const awaitTakers = async (
   { store, tasks }: Services,
-  { state, turn, signal }: Job,
-): Promise<string | null> => {
+  job: Job,
+): Promise<readonly Destination[]> => {
+  const { state, turn, signal } = job
   const provider = openHandoff(state, turn.handoffIndex)?.agent.provider ?? ''
-  for (; !signal.aborted; await pause(RETRY_MS, signal)) {
-    const pool = poolFor(await takingWork(store), provider)
-    const detail = pool
-      ? null
-      : `No worker that is running has the provider ${provider}. The task goes on when one does.`
-    if (E.isLeft(await tasks.execute(state.id, { type: 'NotePlacement', ...turn, detail })))
-      return null
-    if (pool) return pool
+  const note = async (detail: string | null): Promise<boolean> =>
+    E.isRight(await tasks.execute(state.id, { type: 'NotePlacement', ...turn, detail }))
+  for (let looks = 0; !signal.aborted; await pause(RETRY_MS, signal)) {
+    const all = await (looks++ === 0 ? listWorkers : recentWorkers)(store)
+    const able = takingWork(all).filter(({ providers }) => providers.includes(provider))
+    const pool = poolFor(able)
+    const last = able.length > 1 ? able.find(({ name }) => name === lastWorker(job)) : undefined
+    if (pool) return (await note(null)) ? [...(last ? [{ worker: last.name }] : []), { pool }] : []
+    const detail = `No worker that is running has the provider ${provider}. The task goes on when one does.`
+    if (looks === 1 && !(await note(detail))) return []
   }
-  return null
+  return []
 }
 
 /** Gives why the files cannot be had, or null. */
@@ -45,23 +55,11 @@ const prepare = async (services: Services, job: Job): Promise<string | null> => 
     const { repo } = await currentSite(services, job.state.id, sideOf(job), job.signal)
     await configOf(services, repo)
     await recordFolder(services, job.state.id, sideOf(job))
+    await recordBase(services, job.state.id)
     return null
   } catch (error) {
     return `Baton could not prepare the task's files. ${messageOf(error)}`
   }
-}
-
-/** False when the signal aborted before the queue could be reached. */
-const insist = async (ask: () => Promise<void>, until: AbortSignal): Promise<boolean> => {
-  for (; !until.aborted; await pause(RETRY_MS, until))
-    if (
-      await ask().then(
-        () => true,
-        () => false,
-      )
-    )
-      return true
-  return false
 }
 
 /** The turn's worker, unless the turn is not running. */
@@ -72,17 +70,32 @@ const workerOf = async (
   const read = await tasks.read(state.id)
   const name = E.isRight(read) ? runningTurn(read.right, turn)?.record.ranOn : null
   return name
-    ? ((await listWorkers(store)).find((it) => it.name === name) ?? { online: false })
+    ? ((await recentWorkers(store)).find((it) => it.name === name) ?? { online: false })
     : null
 }
 
 /** Resolves when the worker has the queue's ear, but has had no server's at two looks in a row. */
-const cutOff = async (services: Services, job: Job, until: AbortSignal): Promise<void> => {
+const cutOff = async (
+  services: Services,
+  { heartbeatMs }: TurnQueue,
+  job: Job,
+  until: AbortSignal,
+): Promise<void> => {
   for (let misses = 0; misses < 2;) {
-    await pause(LOOK_MS, until)
+    await pause(3 * heartbeatMs, until)
     if (until.aborted) return
     misses = (await workerOf(services, job))?.online === false ? misses + 1 : 0
   }
+}
+
+const latest = async (
+  tasks: Services['tasks'],
+  { taskId }: Ticket,
+): Promise<TaskState | undefined> => E.getOrElseW(() => undefined)(await tasks.read(taskId))
+
+const isQueued = (state: TaskState | undefined, { handoffIndex, attempt }: Ticket): boolean => {
+  const handoff = state && openHandoff(state, handoffIndex)
+  return handoff?.step.type === 'queued' && handoff.attempt < attempt
 }
 
 /** Takes an offer back from a pool that has lost its last worker, so that it is made again or the task says why not. */
@@ -94,13 +107,12 @@ const withdrawIfDeserted = async (
   until: AbortSignal,
 ): Promise<void> => {
   for (await pause(POOL_LOOK_MS, until); !until.aborted; await pause(POOL_LOOK_MS, until)) {
-    const isDeserted = !(await takingWork(store)).some(
+    const isDeserted = !takingWork(await recentWorkers(store)).some(
       ({ providers }) => poolOf(providers) === pool,
     )
-    const read = await tasks.read(ticket.taskId)
-    if (E.isLeft(read) || openHandoff(read.right, ticket.handoffIndex)?.step.type !== 'queued')
-      return
-    if (isDeserted) await queue.cancel(ticket).catch(() => undefined)
+    if (!isQueued(tasks.peek(ticket.taskId), ticket)) return
+    if (isDeserted && isQueued(await latest(tasks, ticket), ticket))
+      await queue.cancel(ticket).catch(() => undefined)
   }
 }
 
@@ -110,14 +122,15 @@ const awaitLoss = async (
   queue: TurnQueue,
   job: Job,
   ticket: Ticket,
-  pool: string | null,
+  to?: Destination,
 ): Promise<void> => {
   const over = new AbortController()
   const until = AbortSignal.any([job.signal, over.signal])
-  if (pool) withdrawIfDeserted(services, queue, ticket, pool, until).catch(services.report)
+  if (to && 'pool' in to)
+    withdrawIfDeserted(services, queue, ticket, to.pool, until).catch(services.report)
   await Promise.race([
     insist(() => queue.ended(ticket, until), until),
-    cutOff(services, job, until),
+    cutOff(services, queue, job, until),
   ]).finally(() => over.abort())
   // A worker that lives, as after an outage of the queue, gets to send its files. This also spaces out offers that fail.
   const untilMs = Date.now() + STOP_WAIT_MS
@@ -136,7 +149,6 @@ export const seeRemoteTurn = async (
     deliver({ type: 'EndTurn', ...turn, ending, output: '', usage: unknownUsage, snapshot: null })
 
   const known = runningTurn(state, turn)
-  let pool: string | null = null
   if (!known) {
     const error = await prepare(services, job)
     if (error !== null) {
@@ -144,14 +156,16 @@ export const seeRemoteTurn = async (
       await deliver({ type: 'BeginTurn', ...turn, snapshot: null })
       return end({ type: 'failed', error })
     }
-    const chosen = (pool = await awaitPool(services, job))
-    if (chosen) await insist(() => queue.offer(ticket, chosen), signal)
-  }
-  if (!known?.abandoned && !known?.stopReason) {
-    await awaitLoss(services, queue, job, ticket, pool)
-    // This is refused if the worker has ended the turn itself, or never took it.
-    if (!signal.aborted) return end({ type: 'crashed' })
-  }
+    const takers = await awaitTakers(services, job)
+    if (takers.length === 0) await pause(RETRY_MS, signal)
+    for (const to of takers) {
+      await insist(() => queue.offer(ticket, to), signal)
+      await awaitLoss(services, queue, job, ticket, to)
+      if (signal.aborted || !isQueued(await latest(services.tasks, ticket), ticket)) break
+    }
+  } else if (!known.abandoned && !known.stopReason) await awaitLoss(services, queue, job, ticket)
+  // This is refused if the worker has ended the turn itself, or never took it.
+  if (!signal.aborted && !known?.abandoned && !known?.stopReason) return end({ type: 'crashed' })
   if (signal.reason === HANDED_OVER) return
   const now = E.getOrElse(() => state)(await services.tasks.read(state.id))
   const wasTaken = (findHandoff(now, turn.handoffIndex)?.attempt ?? 0) >= turn.attempt

@@ -5,19 +5,20 @@ import type { Store } from '@baton/store'
 import type { Greeting } from './protocol.js'
 import { poolOf } from './queue.js'
 
-/** A worker greets every 2 s. */
+/** A worker greets every second. */
 const ONLINE_MS = 10_000
+const RECENT_MS = 1000
 const FORGOTTEN_MS = 24 * 3600_000
 
 const Seen = struct({ ...workerFields, lastSeen: Timestamp })
 
-export const noteWorker = ({ shelf }: Store, { leaving, ...worker }: Greeting): Promise<void> =>
-  leaving
+export const noteWorker = ({ shelf }: Store, worker: Greeting): Promise<void> =>
+  worker.leaving
     ? shelf.remove('worker', worker.name)
     : shelf.put(
         'worker',
         worker.name,
-        JSON.stringify({ ...worker, lastSeen: new Date().toISOString() }),
+        JSON.stringify(match(Seen, { ...worker, lastSeen: new Date().toISOString() })),
       )
 
 export const listWorkers = async ({ shelf }: Store): Promise<readonly WorkerInfo[]> => {
@@ -30,12 +31,21 @@ export const listWorkers = async ({ shelf }: Store): Promise<readonly WorkerInfo
   return all.map((worker) => ({ ...worker, online: ageOf(worker) < ONLINE_MS }))
 }
 
-export const takingWork = async (store: Store): Promise<readonly WorkerInfo[]> =>
-  (await listWorkers(store)).filter(({ online, draining }) => online && !draining)
+const lists = new WeakMap<Store, Promise<readonly WorkerInfo[]>>()
 
-/** A pool that has the provider, by lot in proportion to its free places, or to its size when all are full. */
-export const poolFor = (workers: readonly WorkerInfo[], provider: string): string | null => {
-  const able = workers.filter(({ providers }) => providers.includes(provider))
+/** For the turns that keep looking. However many they are, they share one read a second. */
+export const recentWorkers = (store: Store): Promise<readonly WorkerInfo[]> => {
+  const forget = (): void => void setTimeout(() => lists.delete(store), RECENT_MS).unref()
+  const read = lists.get(store) ?? listWorkers(store).finally(forget)
+  lists.set(store, read)
+  return read
+}
+
+export const takingWork = (workers: readonly WorkerInfo[]): readonly WorkerInfo[] =>
+  workers.filter(({ online, draining }) => online && !draining)
+
+/** One of these workers' pools, by lot in proportion to its free places, or to its size when all are full. */
+export const poolFor = (able: readonly WorkerInfo[]): string | null => {
   const hasRoom = able.some(({ running, capacity }) => running < capacity)
   const weightOf = ({ running, capacity }: WorkerInfo): number =>
     hasRoom ? Math.max(0, capacity - running) : capacity

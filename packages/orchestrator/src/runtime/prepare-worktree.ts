@@ -6,31 +6,23 @@ import { isCurrent, siteOf, type Site } from '../workspace/site.js'
 import type { Services } from './services.js'
 import { orThrow } from './outcome.js'
 import { readConfig, type Config } from '../workspace/config.js'
-import { pause } from './pause.js'
-
-const FETCH_PAUSES_MS = [1000, 4000, 15_000, 40_000]
+import { insist } from './pause.js'
+import { commitTree } from '../workspace/git.js'
+import { keep } from '../workspace/snapshot.js'
 
 /** A git host that is away for a minute does not fail the task. */
-const insisting = async (fetch: () => Promise<void>, signal: AbortSignal): Promise<void> => {
-  for (const ms of FETCH_PAUSES_MS) {
-    if (
-      await fetch().then(
-        () => true,
-        () => signal.aborted,
-      )
-    )
-      return
-    await pause(ms, signal)
-  }
-  return fetch()
-}
+const FETCH_PAUSES_MS = [1000, 4000, 15_000, 40_000]
 
 const create = async (
   { workspace, tasks, repos, queue }: Services,
   state: TaskState,
   signal: AbortSignal,
 ): Promise<void> => {
-  await insisting(() => repos.refresh(state.repo), signal)
+  await insist(
+    () => repos.refresh(state.repo),
+    signal,
+    (failures) => FETCH_PAUSES_MS[failures],
+  )
   const fact = { ...(await workspace.plan(state)), onWorkers: queue !== null }
   const site = requireSite(evolve(state, { seq: state.seq, at: state.updatedAt, fact }))
   if (!queue) {
@@ -42,6 +34,19 @@ const create = async (
   if (E.isLeft(noted) && noted.left.kind === 'not_found') await workspace.remove(site)
 }
 
+const noteSnapshot = (
+  tasks: Services['tasks'],
+  site: Site,
+  side: string | null,
+  snapshot: string,
+): Promise<unknown> =>
+  tasks.hold(site.taskId, async (state, execute) =>
+    // A worker may have sent a newer one meanwhile.
+    snapshot === site.snapshot || siteOf(state, side)?.snapshot !== site.snapshot
+      ? E.right(state)
+      : execute({ type: 'NoteFiles', fact: { type: 'SnapshotTaken', side, snapshot } }),
+  )
+
 /** Puts on record what a workflow's own code has written on this server, for other machines to see. */
 export const recordFolder = async (
   { tasks, workspace }: Services,
@@ -49,14 +54,17 @@ export const recordFolder = async (
   side: string | null,
 ): Promise<void> => {
   const site = siteOf(orThrow(await tasks.read(taskId)), side)
-  if (!site || !isCurrent(site)) return
-  const snapshot = await workspace.snapshot(site, 'step')
-  await tasks.hold(taskId, async (state, execute) =>
-    // A worker may have sent a newer one meanwhile.
-    snapshot === site.snapshot || siteOf(state, side)?.snapshot !== site.snapshot
-      ? E.right(state)
-      : execute({ type: 'NoteFiles', fact: { type: 'SnapshotTaken', side, snapshot } }),
-  )
+  if (site && isCurrent(site))
+    await noteSnapshot(tasks, site, side, await workspace.snapshot(site, 'step'))
+}
+
+/** A worker begins from a snapshot, so a task that has none gets one of its base. */
+export const recordBase = async ({ tasks }: Services, taskId: string): Promise<void> => {
+  const site = requireSite(orThrow(await tasks.read(taskId)))
+  const { repo, base, snapshot } = site
+  if (snapshot) return
+  const commit = await commitTree(repo, `${base}^{tree}`, [base], 'Snapshot at the start')
+  await noteSnapshot(tasks, site, null, await keep(repo, `${taskId}/start`, commit))
 }
 
 export const recordFolders = async (services: Services, taskId: string): Promise<void> => {

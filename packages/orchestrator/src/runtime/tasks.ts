@@ -31,6 +31,8 @@ export interface Tasks {
   /** Stores a task that begins with a whole record, as a fork and an import do. */
   readonly adopt: (change: Change, extras?: Extras) => Promise<TaskState>
   readonly read: (id: string) => Promise<Outcome>
+  /** A busy task as this server last saw it, which may be a moment behind the other servers. */
+  readonly peek: (id: string) => TaskState | undefined
   /** Resolves after the command's facts are committed. */
   readonly execute: (id: string, command: Command, extras?: Extras) => Promise<Outcome>
   /** Lets no command in while `work` runs, except those that it gives to `execute`. */
@@ -183,6 +185,7 @@ export const createTasks = (
     },
     adopt,
     read: (id) => inOrder(id, () => load(id)),
+    peek: (id) => busy.get(id),
     execute: (id, command, extras) => inOrder(id, () => execute(id, command, extras)),
     hold,
     catchUp: async (id, seq) =>

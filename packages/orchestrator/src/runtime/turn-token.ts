@@ -23,17 +23,26 @@ export const runningTurn = (
   return handoff?.step.type === 'running' && handoff.attempt === attempt ? handoff : null
 }
 
-/** Null for a token that is forged, or whose turn is over. */
+export type RunningTurn = Caller & { readonly state: TaskState }
+
+/**
+ * Null for a token that is forged, or whose turn is over. `lately` spares the store a read, and may
+ * miss that another server has just ended the turn.
+ */
 export const callerOf = async (
   { secret, tasks }: Services,
   token: string | null,
-): Promise<(Caller & { readonly state: TaskState }) | null> => {
+  when: 'now' | 'lately' = 'now',
+): Promise<RunningTurn | null> => {
   const [taskId = '', index, attempt] = token?.split('_') ?? []
   const turn = { handoffIndex: Number(index), attempt: Number(attempt) }
-  const read =
-    token && isSameSecret(token, turnToken(secret, taskId, turn)) ? await tasks.read(taskId) : null
-  const handoff = read && E.isRight(read) ? runningTurn(read.right, turn) : null
-  return handoff && read && E.isRight(read)
-    ? { ...turn, taskId, role: handoff.role, phaseIndex: handoff.phaseIndex, state: read.right }
-    : null
+  if (!token || !isSameSecret(token, turnToken(secret, taskId, turn))) return null
+  const within = (state?: TaskState): RunningTurn | null => {
+    const handoff = state ? runningTurn(state, turn) : null
+    return state && handoff
+      ? { ...turn, taskId, role: handoff.role, phaseIndex: handoff.phaseIndex, state }
+      : null
+  }
+  const seen = when === 'lately' ? within(tasks.peek(taskId)) : null
+  return seen ?? E.fold(() => null, within)(await tasks.read(taskId))
 }

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
+import { setImmediate as nextLoop } from 'node:timers/promises'
 import { agentEnvironment, type Environment } from '@baton/agents'
 import { clip } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -35,6 +36,11 @@ export interface GitStreams {
   readonly onOutput?: (chunk: Buffer) => void
 }
 
+let lastStart: Promise<unknown> = Promise.resolve()
+
+/** Starting a process stops this one for some milliseconds, so requests are served between any two starts. */
+const turnToStart = (): Promise<unknown> => (lastStart = lastStart.then(() => nextLoop()))
+
 export const runGit = async (
   cwd: string,
   args: readonly string[],
@@ -42,6 +48,7 @@ export const runGit = async (
   signal?: AbortSignal,
   { input, onOutput }: GitStreams = {},
 ): Promise<GitResult> => {
+  await turnToStart()
   signal?.throwIfAborted()
   if (!existsSync(cwd)) throw new Error(`The folder ${cwd} does not exist.`)
   const child = spawn('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {

@@ -112,12 +112,12 @@ export const takeSnapshot = async (
 ): Promise<string> => {
   const env = confinedTo(worktree)
   await ageIndex(worktree)
-  const [tree, head, known] = await Promise.all([
+  const [tree, known] = await Promise.all([
     currentTree(worktree, signal),
-    commitOf(worktree, 'HEAD', env),
-    last && askGit(worktree, ['rev-parse', `${last}^{tree}`, `${last}^`], env),
+    last && askGit(worktree, ['rev-parse', 'HEAD^{commit}', `${last}^{tree}`, `${last}^`], env),
   ])
-  if (last && known === `${tree}\n${head}`) return last
+  const head = known ? known.split('\n')[0] : await commitOf(worktree, 'HEAD', env)
+  if (last && known === `${head}\n${tree}\n${head}`) return last
   const commit = await commitTree(worktree, tree, head ? [head] : [], `Snapshot ${name}`, env)
   noteHeld(worktree, commit, 'also')
   return keep(worktree, name, commit)

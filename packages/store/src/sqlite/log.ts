@@ -2,7 +2,7 @@ import type { Page, PhaseEvent } from '@baton/shared'
 import { limits, nullable, type Entry } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { ActivityQuery, Commit, LogQuery, LogRow, NewActivity } from '../store.js'
-import { COLUMNS, PAGE_CHARS, Row, toEntry, toEvent, toLogRow } from '../rows.js'
+import { bodyOf, COLUMNS, PAGE_CHARS, Row, toEntry, toEvent, toLogRow } from '../rows.js'
 import type { Database } from './database.js'
 
 const Highest = t.type({ value: nullable(t.number) })
@@ -58,23 +58,14 @@ export const insertActivity = (db: Database, events: readonly NewActivity[]): vo
   for (let at = 0; at < events.length;) {
     const rows = events.length - at >= ROWS_AT_ONCE ? ROWS_AT_ONCE : 1
     const values: unknown[] = []
-    for (const {
-      taskId,
-      timestamp,
-      handoffIndex,
-      phaseIndex,
-      type,
-      content,
-      metadata,
-      raw = null,
-    } of events.slice(at, (at += rows)))
+    for (const it of events.slice(at, (at += rows)))
       values.push(
-        taskId,
-        timestamp,
-        handoffIndex,
-        phaseIndex,
-        JSON.stringify({ type, content, metadata }),
-        raw,
+        it.taskId,
+        it.timestamp,
+        it.handoffIndex,
+        it.phaseIndex,
+        bodyOf(it),
+        it.raw ?? null,
       )
     db.run(rows === 1 ? insertOne : insertMany, values)
   }

@@ -1,7 +1,7 @@
 import { Bytes, messageOf, nullable, type Fact } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import type { Commit, Shelf, Store } from '../store.js'
+import type { Commit, Shelf, ShelfKind, Store } from '../store.js'
 import * as board from './board.js'
 import { openDatabase, type Database, type Synchronous } from './database.js'
 import * as log from './log.js'
@@ -14,9 +14,11 @@ const Item = t.type({ key: t.string, value: t.string, taskId: nullable(t.string)
 
 const PUT = 'REPLACE INTO shelf VALUES (?, ?, ?, ?)'
 
+const valueOf = (db: Database, kind: ShelfKind, key: string): string | null =>
+  db.first(Value, 'SELECT value FROM shelf WHERE kind = ? AND key = ?', kind, key)?.value ?? null
+
 const shelfIn = (db: Database): Shelf => ({
-  get: async (kind, key) =>
-    db.first(Value, 'SELECT value FROM shelf WHERE kind = ? AND key = ?', kind, key)?.value ?? null,
+  get: async (kind, key) => valueOf(db, kind, key),
   list: async (kind) => [
     ...db.rows(
       Item,
@@ -38,8 +40,10 @@ const project = (db: Database, id: string, fact: Fact): void => {
 }
 
 const append = (db: Database, commit: Commit): 'appended' | 'conflict' => {
-  const { taskId, summary, entries, request } = commit
+  const { taskId, summary, entries, request, batch } = commit
   const [first] = entries
+  if (batch && batch.seq !== log.lastSeq(db, taskId)) return 'conflict'
+  if (batch && batch.number <= Number(valueOf(db, 'mark', batch.sender))) return 'appended'
   if (first && first.seq !== log.lastSeq(db, taskId) + 1) return 'conflict'
   let position = 0
   for (const entry of entries) {
@@ -58,7 +62,7 @@ const append = (db: Database, commit: Commit): 'appended' | 'conflict' => {
       requestValue(commit),
       taskId,
     )
-  if (commit.mark) db.run(PUT, 'mark', commit.mark.key, commit.mark.value, taskId)
+  if (batch) db.run(PUT, 'mark', batch.sender, String(batch.number), taskId)
   return 'appended'
 }
 

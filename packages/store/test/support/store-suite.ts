@@ -52,6 +52,39 @@ export const storeSuite = (test, open) => {
     assert.equal(await store.readFacts('a', 1), [said(2, 'nul \0, half \ud800')])
   })
 
+  test('a batch of activity is stored once, and only while its task is as its sender saw it', async () => {
+    const store = await open()
+    const summary = await create(store, 'a')
+    const send = (content, number, seq, sender = 'one') =>
+      store.append({
+        taskId: 'a',
+        entries: [],
+        activity: [line('a', content)],
+        batch: { sender, number, seq },
+      })
+    const twins = await Promise.all([
+      send('first', 1, 1),
+      send('first', 1, 1),
+      send('first', 1, 1),
+      send('other', 1, 1, 'two'),
+    ])
+    await store.append({ taskId: 'a', summary, entries: [said(2)] })
+    assert.equal(
+      [
+        ...new Set(twins),
+        await send('overtaken', 2, 1),
+        await send('second', 2, 2),
+        await send('late', 1, 2),
+      ],
+      ['appended', 'conflict', 'appended', 'appended'],
+    )
+    const { items } = await store.readActivity('a', { limit: 9 })
+    assert.equal(
+      items.map(({ content }) => content),
+      ['first', 'other', 'second'],
+    )
+  })
+
   test('a commit that fails part way leaves nothing', async () => {
     const store = await open()
     const summary = await create(store, 'a')

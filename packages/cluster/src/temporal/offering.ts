@@ -1,0 +1,90 @@
+// A server's side of Temporal.
+import { fileURLToPath } from 'node:url'
+import type { Ticket } from '@baton/orchestrator/for-cluster'
+import { requireHere } from '../optional.js'
+import type { Temporal } from '../temporal.js'
+import { clients, connect, optionsOf, queueOf, quietLogger, workers } from './connecting.js'
+
+/** The servers run the workflows, so that a turn is seen to be lost even when no worker is left. */
+const WORKFLOWS = 'baton-workflows'
+/** A turn that nobody has taken by then is offered again, perhaps to another pool. */
+const POOL_WAIT_MS = 60_000
+const WORKER_WAIT_MS = 3000
+const LOOK_MS = 1000
+const CALL_MS = 5000
+
+const idOf = ({ taskId, handoffIndex, attempt }: Ticket): string =>
+  `baton-${taskId}-${handoffIndex}-${attempt}`
+
+export const openQueue: Temporal['openQueue'] = async (settings, heartbeatMs, report) => {
+  const { namespace } = settings
+  const native = await connect(settings)
+  const connection = clients.Connection.lazy(optionsOf(settings))
+  const { workflow } = new clients.Client({ connection, namespace })
+  const workflowBundle = await workers.bundleWorkflowCode({
+    workflowsPath: fileURLToPath(new URL('temporal-workflow.js', import.meta.url)),
+    logger: quietLogger,
+    webpackConfigHook: (config) => ({
+      ...config,
+      resolve: {
+        ...config.resolve,
+        modules: ['node_modules', ...(requireHere.resolve.paths('webpack') ?? [])],
+      },
+    }),
+  })
+  // With no cache, no workflow is tied to a server that may die.
+  const worker = await workers.Worker.create({
+    connection: native,
+    namespace,
+    taskQueue: WORKFLOWS,
+    workflowBundle,
+    maxCachedWorkflows: 0,
+  })
+  const running = worker.run().catch(report)
+  const briefly = <A>(call: () => Promise<A>): Promise<A> =>
+    connection.withDeadline(Date.now() + CALL_MS, call)
+  const unlessGone = (error: unknown): void => {
+    if (!(
+      error instanceof clients.WorkflowFailedError || error instanceof clients.WorkflowNotFoundError
+    ))
+      throw error
+  }
+  return {
+    heartbeatMs,
+    offer: async (ticket, to) =>
+      void (await briefly(() =>
+        workflow.start('turn', {
+          workflowId: idOf(ticket),
+          taskQueue: WORKFLOWS,
+          args: [ticket, queueOf(to), heartbeatMs, 'pool' in to ? POOL_WAIT_MS : WORKER_WAIT_MS],
+          workflowIdConflictPolicy: 'USE_EXISTING',
+        }),
+      )),
+    ended: (ticket, signal) =>
+      // The client takes no notice of an abort while it waits to try again.
+      new Promise((resolve, reject) => {
+        signal.addEventListener('abort', reject, { once: true })
+        connection
+          .withAbortSignal(signal, () => workflow.getHandle(idOf(ticket)).result())
+          .then(() => undefined, unlessGone)
+          .then(resolve, reject)
+          .finally(() => signal.removeEventListener('abort', reject))
+      }),
+    cancel: (ticket) =>
+      briefly(() => workflow.getHandle(idOf(ticket)).cancel()).then(() => undefined, unlessGone),
+    isUp: () =>
+      connection
+        .withDeadline(Date.now() + LOOK_MS, () =>
+          connection.workflowService.describeNamespace({ namespace }),
+        )
+        .then(
+          () => true,
+          () => false,
+        ),
+    close: async () => {
+      if (worker.getState() === 'RUNNING') worker.shutdown()
+      await running
+      await Promise.all([native.close(), connection.close()])
+    },
+  }
+}
