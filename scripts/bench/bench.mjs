@@ -6,7 +6,8 @@ import { findBrowser } from '../lib/browser.mjs'
 import { buildIfStale, install, installPackages, root, stop } from '../lib/steps.mjs'
 import { installCluster } from '../lib/cluster.mjs'
 
-const all = ['steps', 'handoff', 'lines', 'scale', 'live', 'size', 'workers']
+const inCluster = ['workers', 'crowd', 'shared-log']
+const all = ['steps', 'handoff', 'lines', 'scale', 'live', 'size', ...inCluster]
 const wanted = process.argv.slice(2)
 const groups = all.filter(
   (name) => wanted.length === 0 || wanted.some((part) => name.includes(part)),
@@ -15,7 +16,7 @@ if (groups.length === 0) stop(`The groups are: ${all.join(', ')}.`)
 
 installPackages()
 if (groups.includes('steps')) install(join(root, 'scripts/bench'), 'the engines to compare with')
-if (groups.includes('workers')) Object.assign(process.env, installCluster())
+if (groups.some((name) => inCluster.includes(name))) Object.assign(process.env, installCluster())
 buildIfStale()
 process.env.CHROME_PATH = await findBrowser()
 process.env.GIVE_UP_MS ??= '600000'
