@@ -51,9 +51,12 @@ const crowd = async () => {
     const ids = await createAll(server, AT_ONCE)
     await Promise.all(ids.map((id) => server.post(id, 'start', { agentName: 'holder' })))
     for (const id of ids)
-      await until(
-        async () => (await server.activity(id)).some(({ type }) => type === 'text') || sleep(250),
-      )
+      await until(async () => {
+        if ((await server.activity(id)).some(({ type }) => type === 'text')) return true
+        const { status } = await server.task(id)
+        assert.notEqual(status.type, 'failed', status.message)
+        return sleep(250)
+      })
     const up = await look()
     await sleep(HELD_MS)
     const held = await look()

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
-import { setImmediate as nextLoop } from 'node:timers/promises'
+import { setImmediate as nextLoop, setTimeout as sleep } from 'node:timers/promises'
 import { agentEnvironment, type Environment } from '@baton/agents'
 import { clip } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -41,7 +41,7 @@ let lastStart: Promise<unknown> = Promise.resolve()
 /** Starting a process stops this one for some milliseconds, so requests are served between any two starts. */
 const turnToStart = (): Promise<unknown> => (lastStart = lastStart.then(() => nextLoop()))
 
-export const runGit = async (
+const runOnce = async (
   cwd: string,
   args: readonly string[],
   env: Environment = {},
@@ -85,6 +85,18 @@ export const runGit = async (
   } finally {
     clearTimeout(timer)
     signal?.removeEventListener('abort', stop)
+  }
+}
+
+/** git fails, before it has changed anything, when it meets a worktree that another git is making. */
+const HALF_MADE = /bad object worktrees\/|failed to read .*worktrees\/.*commondir/
+const HALF_MADE_TRIES = 8
+
+export const runGit: typeof runOnce = async (...call) => {
+  for (let tries = 1; ; await sleep(50 * tries++)) {
+    const result = await runOnce(...call)
+    if (result.code === 0 || tries === HALF_MADE_TRIES || !HALF_MADE.test(result.stderr))
+      return result
   }
 }
 

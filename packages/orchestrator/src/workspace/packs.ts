@@ -48,9 +48,15 @@ export const unpack = (repo: string, input: Uint8Array): Promise<unknown> =>
 
 /** Rejects unless the repository has every object that the commits need. */
 export const checkWhole = (repo: string, commits: readonly string[]): Promise<unknown> =>
-  git(repo, ['rev-list', '--objects', '--quiet', '--stdin', '--not', '--all'], {}, undefined, {
-    input: commits.map((commit) => `${commit}\n`).join(''),
-  })
+  git(
+    repo,
+    ['rev-list', '--objects', '--quiet', '--stdin', '--not', '--glob=refs/*'],
+    {},
+    undefined,
+    {
+      input: commits.map((commit) => `${commit}\n`).join(''),
+    },
+  )
 
 /** Adds a pack, and keeps the commit that it was made for. */
 export const receive = async (
