@@ -1,9 +1,9 @@
 // Copies one store into another, and reads both back to compare them. It is safe to run again.
 import { createHash } from 'node:crypto'
-import { asWritten, type TaskHome } from '@baton/orchestrator/for-cluster'
-import type { Page, PhaseEvent, TaskSummary } from '@baton/shared'
-import { foldTask, limits } from '@baton/shared/internal'
-import type { ShelfKind, Store } from '@baton/store/portable'
+import { asWritten, readAttachments, type TaskHome } from '@baton/orchestrator/for-cluster'
+import type { TaskSummary } from '@baton/shared'
+import { foldTask } from '@baton/shared/internal'
+import { activityPages, taskPages, type ShelfKind, type Store } from '@baton/store/portable'
 
 export interface Copied {
   readonly tasks: number
@@ -12,31 +12,6 @@ export interface Copied {
 }
 
 const KINDS: readonly ShelfKind[] = ['request', 'bundle', 'settings', 'trust', 'agent']
-
-async function* pagesOf<A>(
-  read: (cursor?: string) => Promise<Page<A>>,
-): AsyncGenerator<readonly A[]> {
-  for (let page = await read(); ; page = await read(page.next)) {
-    yield page.items
-    if (page.next === null) return
-  }
-}
-
-const activityOf = (store: Store, id: string): AsyncGenerator<readonly PhaseEvent[]> =>
-  pagesOf((cursor) => store.readActivity(id, { cursor, limit: limits.pageItems, raw: true }))
-
-const attachmentsOf = async (
-  store: Store,
-  { id, attachments }: TaskSummary,
-): Promise<ReadonlyMap<string, Uint8Array>> =>
-  new Map(
-    await Promise.all(
-      attachments.map(
-        async ({ filename }) =>
-          [filename, (await store.readAttachment(id, filename)) ?? new Uint8Array()] as const,
-      ),
-    ),
-  )
 
 /** Of the first `most` events, so that a copy that has since gone on still matches. */
 const fingerprint = async (
@@ -47,9 +22,10 @@ const fingerprint = async (
   const hash = createHash('sha256').update(
     JSON.stringify(await store.readFacts(task.id, 0, task.seq)),
   )
-  for (const [name, bytes] of await attachmentsOf(store, task)) hash.update(name).update(bytes)
+  for (const [name, bytes] of await readAttachments(store, task.id, task.attachments))
+    hash.update(name).update(bytes)
   let events = 0
-  for await (const page of activityOf(store, task.id))
+  for await (const page of activityPages(store, task.id))
     for (const event of page.slice(0, most - events)) {
       hash.update(JSON.stringify({ ...event, id: 0 }))
       events += 1
@@ -66,12 +42,17 @@ const copyTask = async (
 ): Promise<void> => {
   const { id: taskId } = summary
   if ((await to.readActivity(taskId, { limit: 1 })).items.length > 0) await to.deleteTask(taskId, 0)
-  for await (const page of activityOf(from, taskId))
+  for await (const page of activityPages(from, taskId))
     await to.appendActivity(page.map((event) => asWritten(taskId, event)))
   const entries = await from.readFacts(taskId)
   const state = foldTask(entries)
   if (state) await home.giveOut(null, home.localise(state), entries)
-  await to.append({ taskId, summary, entries, attachments: await attachmentsOf(from, summary) })
+  await to.append({
+    taskId,
+    summary,
+    entries,
+    attachments: await readAttachments(from, taskId, summary.attachments),
+  })
 }
 
 /** `agents` holds the data folder's agent files, by name. What the target already has on its shelf stays. */
@@ -97,8 +78,7 @@ export const copyStore = async (
         throw new Error(`The copy of the ${kind} "${key}" differs from its original.`)
     }
   const tasks: TaskSummary[] = []
-  for await (const page of pagesOf((cursor) => from.listTasks({ cursor, limit: limits.pageItems })))
-    tasks.push(...page)
+  for await (const page of taskPages(from)) tasks.push(...page)
   const copied = { tasks: tasks.length, facts: 0, events: 0 }
   for (const task of tasks.toReversed()) {
     if (!(await to.readSummary(task.id))) await copyTask(from, to, home, task)

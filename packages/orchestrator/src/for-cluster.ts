@@ -1,6 +1,7 @@
 // What the cluster package builds a worker and a migration from.
 export * as protocol from './remote/protocol.js'
 export { poolOf, Ticket, type Destination, type TurnQueue } from './remote/queue.js'
+export { readAttachments } from './review/fork.js'
 export { asWritten } from './review/transfer.js'
 export { activityWriter } from './runtime/activity-writer.js'
 export { keyedQueue } from './runtime/keyed-queue.js'

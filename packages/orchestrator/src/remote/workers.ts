@@ -1,7 +1,8 @@
 // The workers, as they last told any server of themselves.
-import type { Page, TaskSummary, WorkerInfo } from '@baton/shared'
-import { jsonOrNull, limits, match, struct, Timestamp, workerFields } from '@baton/shared/internal'
+import type { WorkerInfo } from '@baton/shared'
+import { jsonOrNull, match, struct, Timestamp, workerFields } from '@baton/shared/internal'
 import type { Store } from '@baton/store'
+import { taskPages } from '@baton/store/portable'
 import type { Greeting } from './protocol.js'
 import { poolOf } from './queue.js'
 
@@ -57,16 +58,9 @@ export const poolFor = (able: readonly WorkerInfo[]): string | null => {
 /** The turns that could begin if there were a place for them. */
 export const queueDepth = async (store: Store): Promise<number> => {
   let depth = 0
-  for (let cursor: string | null = ''; cursor !== null;) {
-    const page: Page<TaskSummary> = await store.listTasks({
-      statuses: ['active', 'planning', 'waiting'],
-      limit: limits.pageItems,
-      cursor: cursor || undefined,
-    })
-    cursor = page.next
-    for (const { status, openHandoffs } of page.items)
+  for await (const page of taskPages(store, { statuses: ['active', 'planning', 'waiting'] }))
+    for (const { status, openHandoffs } of page)
       if (status.type !== 'waiting' || status.reason === 'no_worker')
         depth += openHandoffs.filter(({ state }) => state === 'queued').length
-  }
   return depth
 }

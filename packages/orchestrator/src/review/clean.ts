@@ -1,13 +1,14 @@
 // Letting go of worktrees, once git holds their files.
 import { existsSync } from 'node:fs'
-import type { Page, ReplyOf, Routes, TaskSummary } from '@baton/shared'
-import { isBusy, laneOf, limits, messageOf, type TaskState } from '@baton/shared/internal'
+import type { ReplyOf, Routes } from '@baton/shared'
+import { isBusy, laneOf, messageOf, type TaskState } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Services } from '../runtime/services.js'
 import { orThrow } from '../runtime/outcome.js'
 import type { Execute } from '../runtime/tasks.js'
 import { keepFiles, type Kept } from '../workspace/release.js'
 import { siteOf } from '../workspace/site.js'
+import { taskPages } from '@baton/store/portable'
 
 /** Keeps and removes a task's worktree and sides. With `execute`, each snapshot is on record first. */
 export const release = async (
@@ -44,14 +45,8 @@ type Cleaned = ReplyOf<Routes['clean']>['items'][number]
 export const clean = async (services: Services, dryRun: boolean): Promise<readonly Cleaned[]> => {
   const { store, tasks } = services
   const items: Cleaned[] = []
-  for (let cursor: string | null = ''; cursor !== null;) {
-    const page: Page<TaskSummary> = await store.listTasks({
-      lane: 'finished',
-      limit: limits.pageItems,
-      cursor: cursor || undefined,
-    })
-    cursor = page.next
-    for (const { id, worktree: shown, branch } of page.items) {
+  for await (const page of taskPages(store, { lane: 'finished' })) {
+    for (const { id, worktree: shown, branch } of page) {
       // Where turns run on workers, a server may still have a folder for the task's workflow.
       if (!shown && !(branch && services.queue)) continue
       await tasks.hold(id, async (state, execute) => {

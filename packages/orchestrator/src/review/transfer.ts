@@ -6,13 +6,13 @@ import {
   EXPORT_FORMAT,
   foldTask,
   isBusy,
-  limits,
   messageOf,
   toHistoryEvent,
   toTask,
 } from '@baton/shared/internal'
 import type { Entry, Fact, TaskState } from '@baton/shared/internal'
-import type { KeyedRequest, NewActivity, Store } from '@baton/store'
+import type { KeyedRequest, NewActivity } from '@baton/store'
+import { activityPages } from '@baton/store/portable'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse } from '../core/command.js'
 import { checkedEntries } from '../core/import-check.js'
@@ -38,13 +38,6 @@ const basesIn = (entries: readonly Entry[]): readonly string[] =>
         : [],
   )
 
-const allActivity = async (store: Store, id: string): Promise<readonly PhaseEvent[]> => {
-  const pages = [await store.readActivity(id, { limit: limits.pageItems, raw: true })]
-  for (let cursor = pages[0]?.next; cursor; cursor = pages.at(-1)?.next)
-    pages.push(await store.readActivity(id, { limit: limits.pageItems, raw: true, cursor }))
-  return pages.flatMap(({ items }) => items)
-}
-
 /** Puts edits that were made by hand since the last turn on record, so that an export has them. */
 export const withHandEdits = ({ tasks, workspace }: Services, id: string): Promise<Outcome> =>
   tasks.hold(id, async (state, execute) => {
@@ -68,7 +61,8 @@ export const withHandEdits = ({ tasks, workspace }: Services, id: string): Promi
 export const exportTask = async ({ store }: Services, state: TaskState): Promise<TaskExport> => {
   const { id, repo } = state
   const facts = await store.readFacts(id, 0, state.seq)
-  const activity = await allActivity(store, id)
+  const activity: PhaseEvent[] = []
+  for await (const page of activityPages(store, id)) activity.push(...page)
   const commits = existsSync(repo) ? await present(repo, snapshotsIn(facts)) : []
   const pack =
     commits.length > 0 ? await packOf(repo, commits, await present(repo, basesIn(facts))) : null
