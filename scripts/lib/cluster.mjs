@@ -44,6 +44,7 @@ const findTemporal = () => {
 /** Gives the variables by which the tests find them. */
 export const installCluster = () => {
   install(folder, 'the optional packages')
+  if (!onPath(['openssl'])) aptInstall('openssl')
   return {
     POSTGRES_BIN: findPostgres(),
     TEMPORAL_PATH: findTemporal(),

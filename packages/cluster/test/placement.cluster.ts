@@ -33,7 +33,11 @@ test("a task's turns stay on one worker, unless it is full", async () => {
     addWorker,
   } = await startCluster({ agents, servers: 1 })
   await Promise.all(['one', 'two'].map((name) => addWorker(name, ['--max-agents', '1'])))
-  const id = await server.start('lead')
+  const id = await server.start('helper')
+  for (const agentName of ['helper', 'helper', 'lead']) {
+    await server.reach(id, ({ busy }) => !busy)
+    await server.post(id, 'start', { agentName })
+  }
   const places = placesOf(
     await server.reach(
       id,
@@ -41,7 +45,7 @@ test("a task's turns stay on one worker, unless it is full", async () => {
         status.type === 'awaiting_input' && openHandoffs[0].state !== 'running',
     ),
   )
-  assert.equal(places, Array(7).fill(places[0]))
+  assert.equal(places, Array(10).fill(places[0]))
 
   const jobs = ['job-a', 'job-b']
   for (const prompt of jobs) await server.start('gated', { prompt })
@@ -50,8 +54,8 @@ test("a task's turns stay on one worker, unless it is full", async () => {
   const other = holders.find((name) => name !== places[0])
   server.signal(`${jobs[holders.indexOf(other)]} goes on`)
   await server.post(id, 'answers', { answers: ['Yes'] })
-  const { agentChain } = await server.reach(id, (it) => placesOf(it).length === 8)
-  assert.is(agentChain[0].ranOn, other)
+  const { agentChain } = await server.reach(id, (it) => placesOf(it).length === 11)
+  assert.is(agentChain[3].ranOn, other)
 })
 
 test('a worker that reaches Temporal but no server loses its turns, and stops them when it is back', async () => {

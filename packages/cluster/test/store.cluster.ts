@@ -6,7 +6,8 @@ import { afterTest, serverSuite } from '../../cli/test/support/server.js'
 import { create, line, said, storeSuite } from '../../store/test/support/store-suite.js'
 import { openPostgresStore } from '../src/index.js'
 import { connectTo, startPostgres } from './support/services.js'
-import { randomBytes } from 'node:crypto'
+import { migrations } from '../src/postgres/schema.js'
+import { createHash, randomBytes } from 'node:crypto'
 import { createTasks } from '../../orchestrator/src/runtime/tasks.js'
 
 const test = serverSuite('the PostgreSQL store')
@@ -106,6 +107,13 @@ test('work that holds a task runs again when another server has changed the task
     return execute(note('1'))
   })
   assert.equal([held.right.files.snapshot, held.right.seq], ['2'.repeat(40), 2])
+})
+
+test('a released migration stays as it is', () => {
+  const hashes = migrations.map((sql) =>
+    createHash('sha256').update(sql).digest('hex').slice(0, 16),
+  )
+  assert.equal(hashes.slice(0, 1), ['876e85d97108330e'])
 })
 
 test('a database from a newer version is refused', async () => {

@@ -5,7 +5,7 @@ import type { Connection } from './connection.js'
 export const LOG_LOCK = 'SELECT pg_advisory_xact_lock(487001)'
 
 /** Migration N takes a database from format N to N + 1. A released one never changes. */
-const migrations: readonly string[] = [
+export const migrations: readonly string[] = [
   `
   CREATE TABLE baton.log (
     position      bigint PRIMARY KEY,

@@ -1,7 +1,9 @@
 // Sends the activity of all of a worker's turns together, so that a server's requests grow with the
 // number of workers, and not with the number of lines.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { detailOf, type Servers } from './servers.js'
+import { protocol } from '@baton/orchestrator/for-cluster'
+import { messageOf } from '@baton/shared/internal'
+import { valueIn, type Servers } from './servers.js'
 
 /** The pause between requests grows with the turns that can share one. */
 const PAUSE_FOR_A_TURN_MS = 5
@@ -9,9 +11,10 @@ const LONGEST_PAUSE_MS = 250
 const REQUEST_CHARS = 8 * 1024 * 1024
 
 /** Resolves once a server has answered for the batch, or its turn is `silenced`. */
-export type Outbox = (batch: object, silenced: AbortSignal) => Promise<void>
+export type Outbox = (batch: { readonly token: string }, silenced: AbortSignal) => Promise<void>
 
 interface Letter {
+  readonly token: string
   readonly json: string
   readonly done: () => void
 }
@@ -32,9 +35,14 @@ export const outboxFor = (
       ({ json }, at) => (chars += json.length) <= REQUEST_CHARS || at === 0,
     )
     const body = `[${letters.map(({ json }) => json).join()}]`
-    const reply = await servers.send('/worker/activity', token, body, until).catch(() => null)
-    if (reply && reply.status !== 200) report(`The server took no activity: ${detailOf(reply)}`)
-    for (const { done } of letters) done()
+    const { again } = await servers
+      .send('/worker/activity', token, body, until)
+      .then((reply) => valueIn(protocol.Leftover, reply))
+      .catch((error: unknown) => {
+        if (!until.aborted) report(`The server took no activity: ${messageOf(error)}`)
+        return { again: new Array<string>() }
+      })
+    for (const letter of letters) if (!again.includes(letter.token)) letter.done()
   }
 
   const keepSending = async (): Promise<void> => {
@@ -54,7 +62,7 @@ export const outboxFor = (
         if (waiting.delete(letter) && waiting.size === 0) wanted?.abort()
         resolve()
       }
-      const letter = { json: JSON.stringify(batch), done }
+      const letter = { token: batch.token, json: JSON.stringify(batch), done }
       silenced.addEventListener('abort', done)
       waiting.add(letter)
       if (!wanted) void keepSending()

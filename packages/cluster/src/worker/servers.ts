@@ -72,7 +72,7 @@ export const serversAt = (urls: readonly string[]): Servers => {
   }
 }
 
-export const detailOf = ({ status, bytes }: Reply): string =>
+const detailOf = ({ status, bytes }: Reply): string =>
   match(Problem, jsonOrNull(bytes.toString()))?.detail ?? `It answered ${status}.`
 
 /** A reply's bytes. A refusal is thrown, with the server's words. */

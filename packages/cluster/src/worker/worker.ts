@@ -85,6 +85,7 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
     mcpUrl: relay.url,
   }
   const take: Taking['take'] = async (ticket, cancelled, heartbeatMs) => {
+    if (halted.signal.aborted) return
     running += 1
     await takeTurn(bench, ticket, AbortSignal.any([cancelled, halted.signal]), heartbeatMs).catch(
       report,
@@ -118,8 +119,14 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
     )
       idleMs = draining && running === 0 ? idleMs + GREET_MS : 0
   }
+  /** The turns send their files before the fault is told. */
+  const giveUp = async (error: unknown): Promise<never> => {
+    halted.abort()
+    while (running > 0) await pause(GREET_MS, over.signal)
+    throw error
+  }
   return {
-    ended: Promise.race([taker.ended, drained()]).finally(
+    ended: Promise.race([taker.ended.catch(giveUp), drained()]).finally(
       () => (over.abort(), relay.close(), greeting),
     ),
     halt: () => halted.abort(),

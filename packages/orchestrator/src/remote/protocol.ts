@@ -109,6 +109,9 @@ export const Batch = struct({
 
 export type Batch = t.TypeOf<typeof Batch>
 
+/** The tokens whose batches the server could not take yet. */
+export const Leftover = struct({ again: list(t.string) })
+
 export const Wanted = struct({ commit: CommitId, have: list(CommitId) })
 
 export const Asking = struct({ permissionId: t.string, after: Count })

@@ -18,6 +18,7 @@ import { packOf, present, receive } from '../workspace/packs.js'
 import { Asking, Batch, Claim, Greeting, Reporting, Wanted, type Assignment } from './protocol.js'
 import { noteWorker } from './workers.js'
 import { changedBetween } from '../workspace/diff.js'
+import { takeBatches, turnsToStop } from './many-turns.js'
 
 const BODY_BYTES = 400 * 1024 * 1024
 
@@ -85,28 +86,6 @@ const takeReport = async (
   return E.fold(() => null, receiptFor)(await executeOnce(services, taskId, command, key))
 }
 
-/** A stale attempt's activity is dropped. The store refuses a batch whose check has been overtaken. */
-const takeBatch = async (services: Services, { token, number, events }: Batch): Promise<void> => {
-  for (
-    let turn = await callerOf(services, token, 'lately');
-    turn;
-    turn = await callerOf(services, token)
-  ) {
-    const { taskId, handoffIndex, attempt, phaseIndex, state } = turn
-    const batch = { sender: `${taskId} ${handoffIndex} ${attempt}`, number, seq: state.seq }
-    const stamp = { taskId, phaseIndex, timestamp: services.now() }
-    const activity = events.map((event) => ({ ...event, ...stamp, raw: event.raw ?? undefined }))
-    if ((await services.store.append({ taskId, entries: [], activity, batch })) === 'appended')
-      return
-  }
-}
-
-const isToStop = async (services: Services, token: string): Promise<boolean> => {
-  const turn = await callerOf(services, token, 'lately')
-  const handoff = turn && runningTurn(turn.state, turn)
-  return !handoff || Boolean(handoff.abandoned || handoff.stopReason)
-}
-
 const answer =
   <A>(
     codec: t.Decoder<unknown, A>,
@@ -148,11 +127,8 @@ export const workerRoutes = (services: Services, token: string, version: string)
         `The server is Baton ${version}, and this worker is ${greeting.version}.`,
       )
     await noteWorker(store, greeting)
-    const verdicts = await Promise.all(greeting.tokens.map((it) => isToStop(services, it)))
-    return E.right({ stop: greeting.tokens.filter((_, at) => verdicts[at]) })
+    return E.right({ stop: await turnsToStop(services, greeting.tokens) })
   }
-  const takeActivity = async (batches: readonly Batch[]): Promise<Outcome<unknown>> =>
-    E.right(void (await Promise.all(batches.map((batch) => takeBatch(services, batch)))))
   const guarded = [requireToken(token), readBody(BODY_BYTES)]
   return express
     .Router()
@@ -166,7 +142,13 @@ export const workerRoutes = (services: Services, token: string, version: string)
       '/report',
       inTurn(Reporting, (turn, body) => takeReport(services, turn, body)),
     )
-    .post('/activity', guarded, answer(list(Batch), takeActivity))
+    .post(
+      '/activity',
+      guarded,
+      answer(list(Batch), async (batches) =>
+        E.right({ again: await takeBatches(services, batches) }),
+      ),
+    )
     .post(
       '/pack',
       inTurn(Wanted, async ({ state: { repo } }, { commit, have }) =>

@@ -1,10 +1,12 @@
 // Sees a turn through on a worker. The worker begins and ends it; this offers it, and records a loss.
 import {
   findHandoff,
+  findNewest,
   messageOf,
   openHandoff,
   unknownUsage,
   type Ending,
+  type Handoff,
   type TaskState,
 } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -24,8 +26,13 @@ const STOP_WAIT_MS = 12_000
 /** The worker that has the agent's conversation, or else the worktree with what its setup made. */
 const lastWorker = ({ state, turn }: Job): string | null => {
   const handoff = openHandoff(state, turn.handoffIndex)
-  const here = state.open.findLast(({ side, record }) => side === handoff?.side && record.ranOn)
-  return handoff?.sessionOn ?? handoff?.record.ranOn ?? here?.record.ranOn ?? null
+  const ranHere = ({ side, record }: Handoff): boolean =>
+    side === handoff?.side && record.ranOn !== null
+  const last =
+    handoff && ranHere(handoff)
+      ? handoff
+      : (state.open.findLast(ranHere) ?? findNewest(state.closed, ranHere))
+  return (handoff?.session ? handoff.sessionOn : last?.record.ranOn) ?? null
 }
 
 /** Gives whom to offer the turn to, in order, once someone can take it. Until then the task says that none can. */
@@ -164,12 +171,14 @@ export const seeRemoteTurn = async (
       if (signal.aborted || !isQueued(await latest(services.tasks, ticket), ticket)) break
     }
   } else if (!known.abandoned && !known.stopReason) await awaitLoss(services, queue, job, ticket)
-  // This is refused if the worker has ended the turn itself, or never took it.
-  if (!signal.aborted && !known?.abandoned && !known?.stopReason) return end({ type: 'crashed' })
+  const letGo = (): Promise<void> => queue.cancel(ticket).catch(() => undefined)
+  // The end is refused if the worker has ended the turn itself, or never took it.
+  if (!signal.aborted && !known?.abandoned && !known?.stopReason)
+    return end({ type: 'crashed' }).then(letGo)
   if (signal.reason === HANDED_OVER) return
   const now = E.getOrElse(() => state)(await services.tasks.read(state.id))
   const wasTaken = (findHandoff(now, turn.handoffIndex)?.attempt ?? 0) >= turn.attempt
-  if (!wasTaken) return queue.cancel(ticket).catch(() => undefined)
+  if (!wasTaken) return letGo()
   if (!runningTurn(now, turn)) return
   const patience = AbortSignal.timeout(STOP_WAIT_MS)
   await insist(() => queue.cancel(ticket).then(() => queue.ended(ticket, patience)), patience)

@@ -23,6 +23,7 @@ const create = async (
     signal,
     (failures) => FETCH_PAUSES_MS[failures],
   )
+  signal.throwIfAborted()
   const fact = { ...(await workspace.plan(state)), onWorkers: queue !== null }
   const site = requireSite(evolve(state, { seq: state.seq, at: state.updatedAt, fact }))
   if (!queue) {

@@ -46,7 +46,7 @@ export interface Tasks {
     prepare: (state: TaskState) => Promise<Outcome<A>>,
   ) => Promise<Outcome<A>>
   /** Reads what another server has added, up to `seq`, if the task is held in memory. */
-  readonly catchUp: (id: string, seq: number) => Promise<unknown>
+  readonly catchUp: (id: string, seq: number | 'deleted') => Promise<unknown>
   /** Calls `listener` after each commit, until the result is called. */
   readonly watch: (listener: (change: Change) => void) => () => void
 }
@@ -189,8 +189,10 @@ export const createTasks = (
     execute: (id, command, extras) => inOrder(id, () => execute(id, command, extras)),
     hold,
     catchUp: async (id, seq) =>
-      (loading.has(id) || ((busy.get(id) ?? idle.get(id))?.seq ?? seq) < seq) &&
-      inOrder(id, () => load(id)),
+      seq === 'deleted'
+        ? inOrder(id, async () => forget(id))
+        : (loading.has(id) || ((busy.get(id) ?? idle.get(id))?.seq ?? seq) < seq) &&
+          inOrder(id, () => load(id)),
     remove: (id, prepare) =>
       hold(id, async (state) => {
         const prepared = await prepare(state)

@@ -33,7 +33,7 @@ const followOthers = async ({ store, tasks, stopping, report }: Owning): Promise
       .readLog({ after, focus: '' })
       .catch((error: unknown) => (report(error), { rows: [], reached: after }))
     const latest = new Map(
-      rows.map((row) => [row.taskId, row.kind === 'fact' ? row.entry.seq : Infinity]),
+      rows.map((row) => [row.taskId, row.kind === 'fact' ? row.entry.seq : ('deleted' as const)]),
     )
     for (const [taskId, seq] of latest) tasks.catchUp(taskId, seq).catch(report)
     after = reached
