@@ -1,0 +1,101 @@
+// Takes down what this build offers and stores, under the given name, for releases.test.ts.
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { buildIfStale, installPackages, stop } from './lib/steps.mjs'
+
+const name = process.argv[2] ?? stop('Give the record a name, such as format-2.')
+installPackages()
+buildIfStale()
+;(await import('tsx/esm/api')).register()
+const { default: Sqlite } = await import('better-sqlite3')
+const { git, makeRepo, tempFolder } = await import('../packages/agents/test/support/scratch.ts')
+const { cleanUp, startServer } = await import('../packages/cli/test/support/server.ts')
+const { answersOf, releasesFolder, surface } =
+  await import('../packages/cli/test/support/releases.ts')
+
+/** A program that needs no file of this checkout. */
+const agent = (code) => ({
+  provider: 'command',
+  command: [
+    'node',
+    '-e',
+    [
+      'const { env } = process, turn = +env.BATON_TURN',
+      "const headers = { authorization: 'Bearer ' + env.BATON_MCP_TOKEN, 'content-type': 'application/json' }",
+      "const call = (name, input) => fetch(env.BATON_MCP_URL, { method: 'POST', headers, body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: input } }) })",
+      "const done = () => call('report_completion', { status: 'complete', summary: 'Done' })",
+      code,
+    ].join('; '),
+  ],
+})
+
+const agents = {
+  lead: agent("turn === 1 ? call('handoff', { agentName: 'writer', prompt: 'Write' }) : done()"),
+  writer: agent("fs.appendFileSync('note.txt', 'café\\n'); console.log('Written'); done()"),
+  asker: agent(
+    "fs.appendFileSync('note.txt', turn + '\\n'); turn === 1 ? call('ask_user', { questions: ['Go on?'] }) : done()",
+  ),
+}
+
+const workflow = `import { agentNode, askNode, defineWorkflow } from 'baton-orchestrator/workflow'
+const write = (id: string) => agentNode({ id, phaseName: id, agent: 'writer', prompt: () => 'Write' })
+const nodes = [write('First'), askNode({ id: 'ask', question: () => 'Go on?' }), write('Second')]
+export default defineWorkflow({ name: 'twice', initialState: {}, nodes })
+`
+
+const server = await startServer({
+  agents,
+  repo: makeRepo({ '.baton/workflows/twice.ts': workflow }),
+})
+const begin = async (description, how, status) => {
+  const { id } = await server.create(description)
+  await server.ok('POST', `/tasks/${id}/attachments?filename=a.bin`, Buffer.from([0, 255]))
+  await server.post(id, 'start', how)
+  await server.reach(
+    id,
+    (it) => it.status.type === status && it.agentChain.every(({ turns }) => turns.at(-1)?.endedAt),
+  )
+  return id
+}
+await server.ok('PUT', '/settings', { silenceSeconds: 77 })
+const finished = await begin('Finished', { agentName: 'lead' }, 'completed')
+const waiting = {
+  [await begin('Asking', { agentName: 'asker' }, 'awaiting_input')]: '1\n2',
+  [await begin('In a workflow', { workflow: 'twice' }, 'awaiting_input')]: 'café\ncafé',
+}
+await server.post(finished, 'merge')
+await server.create('Not begun')
+const exported = await server.ok('GET', `/tasks/${finished}/export`)
+await server.restart()
+const answers = await answersOf(server)
+await server.run.stop()
+
+const db = new Sqlite(join(server.dataDir, 'baton.db'))
+const schema = db.prepare('SELECT type, name, sql FROM sqlite_schema WHERE sql NOT NULL').all()
+const store = {
+  sql: [
+    ...schema.map(({ sql }) => sql),
+    `PRAGMA user_version = ${db.pragma('user_version', { simple: true })}`,
+  ],
+  rows: Object.fromEntries(
+    schema
+      .filter(({ type }) => type === 'table')
+      .map(({ name }) => [name, db.prepare(`SELECT * FROM ${name}`).raw().all()]),
+  ),
+}
+const bundle = join(tempFolder(), 'bundle')
+git(server.repo, 'bundle', 'create', bundle, '--glob=refs/*')
+const record = {
+  surface: await surface(),
+  agents,
+  store,
+  bundle: readFileSync(bundle, 'base64'),
+  answers,
+  exported,
+  waiting,
+}
+const text = JSON.stringify(record)
+  .replaceAll(server.dataDir, '<data>')
+  .replaceAll(server.repo, '<repo>')
+writeFileSync(join(releasesFolder, `${name}.json`), `${text}\n`, { flag: 'wx' })
+await cleanUp()
