@@ -6,7 +6,7 @@ import type { Command } from '../core/command.js'
 import type { Services } from '../runtime/services.js'
 import { andThen, type Outcome } from '../runtime/outcome.js'
 import { awaitChange } from '../runtime/tasks.js'
-import { moveBranch, obstacleTo, pushBranch } from '../workspace/branch-move.js'
+import { moveBranch, obstacleTo, OVERTAKEN, pushBranch } from '../workspace/branch-move.js'
 import { askGit, commitAsUser, isAncestor, treeOf } from '../workspace/git.js'
 import { keep } from '../workspace/snapshot.js'
 import { mergeFiles, snapshotAfter, type Merged } from '../workspace/three-way.js'
@@ -105,17 +105,23 @@ export const finishMerge = async (
   }
 }
 
+type Asked = Branches & { readonly message?: string | null }
+
+const MERGE_TRIES = 10
+
+/** Where others push too, the merge is made again on whatever has got in first. */
 export const mergeTask = async (
   services: Services,
   id: string,
-  asked: Branches & { readonly message?: string | null },
+  asked: Asked,
   request?: KeyedRequest,
+  tries = 1,
 ): Promise<Outcome> => {
   const { tasks } = services
   const waited = new AbortController()
   const ended = awaitChange(tasks, id, waited.signal, ({ entries, state }) => {
     const [end] = entries.flatMap(({ fact }) => (fact.type === 'MergeEnded' ? fact : []))
-    return !end ? null : end.error === null ? E.right(state) : blocked('checkout', end.error)
+    return end ? { error: end.error, state } : null
   })
   const prepared = tasks.hold(id, (state, execute) =>
     andThen(trialOf(services, state, asked, 'merge'), (trial) =>
@@ -124,9 +130,13 @@ export const mergeTask = async (
       ),
     ),
   )
-  return andThen(prepared, async (state) => (await ended) ?? E.right(state)).finally(() =>
-    waited.abort(),
-  )
+  return andThen(prepared, async (begun) => {
+    const { error = null, state = begun } = (await ended) ?? {}
+    if (error === null) return E.right(state)
+    return error.endsWith(OVERTAKEN) && tries < MERGE_TRIES
+      ? mergeTask(services, id, asked, undefined, tries + 1)
+      : blocked('checkout', error)
+  }).finally(() => waited.abort())
 }
 
 /** Brings the base branch into the task's files, markers and all, and starts an agent on them. */

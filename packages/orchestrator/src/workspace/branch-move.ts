@@ -182,10 +182,12 @@ export const renamedTo = async (
   )
 }
 
+export const OVERTAKEN = 'had another commit pushed to it first.'
+
 /** As `moveBranch`, for a clone of a URL. git refuses it if the branch there has moved. */
 export const pushBranch = async (
   repo: string,
-  { branch, commit }: Move,
+  { branch, parent, commit }: Move,
   refresh: () => Promise<void>,
 ): Promise<string | null> => {
   const { code, stderr } = await runGit(repo, [
@@ -195,7 +197,8 @@ export const pushBranch = async (
     `${commit}:refs/heads/${branch}`,
   ])
   await refresh().catch(() => undefined)
-  return code === 0 || (await isAncestor(repo, commit, `refs/heads/${branch}`))
-    ? null
-    : `git could not push to ${branch}. Merge again. ${stderr.trim()}`
+  if (code === 0 || (await isAncestor(repo, commit, `refs/heads/${branch}`))) return null
+  return (await tipOf(repo, branch)) === parent
+    ? `git could not push to ${branch}. ${stderr.trim()}`
+    : `${branch} ${OVERTAKEN}`
 }
