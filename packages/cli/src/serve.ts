@@ -75,6 +75,9 @@ const openQueue = async ({
       )
     : null
 
+const wayOf = (queue: { readonly namespace: string | null } | null): string =>
+  queue?.namespace ? `through the Temporal namespace ${queue.namespace}` : 'without Temporal'
+
 export const serve = async (options: ServeOptions, demo?: Demo): Promise<number> => {
   const ownToken = process.env.BATON_TOKEN || undefined
   const fault = faultOfAccess(options, ownToken)
@@ -91,6 +94,11 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
   let queue: TurnQueue | null = null
   try {
     queue = await openQueue(options)
+    const other = await shared?.sharing?.join(queue?.namespace ?? null)
+    if (other)
+      return fail(
+        `Another server on this database runs turns ${wayOf(other)}, and this one would run them ${wayOf(queue)}. Give all servers the same Temporal flags.`,
+      )
     const repos = repositoriesIn(folder.path)
     const notes: string[] = []
     const repo = await serverRepo(repos, options.repo, (note) => notes.push(note))
@@ -117,7 +125,9 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
       await demo?.prepare(url, token)
       const address = `${url}/#token=${encodeURIComponent(token)}`
       notes.forEach(tell)
-      print(`Baton is running at ${address}`)
+      // A cluster's token is a secret of many machines, and its servers' output goes to logs.
+      const isSecret = ownToken && (shared || queue)
+      print(`Baton is running at ${isSecret ? `${url}/#token=$BATON_TOKEN` : address}`)
       // With no browser to open, the printed address still serves.
       if (options.open && process.stdout.isTTY) openBrowser(address).catch(() => undefined)
       await stopped

@@ -142,6 +142,11 @@ test('nested handoffs and Ralph finish through a killed worker, a frozen one, a 
     [await said(frozen.id), await said(ids.at(-1))],
     [['turn 2 got through'], ['turn 1 got through']],
   )
+  assert.ok(
+    (await b.activity(killed.id)).some(({ content }) =>
+      content.startsWith(`The worker ${killed.worker.name} was lost.`),
+    ),
+  )
   const inMain = (name) => git(origin, 'show', `main:${name}.txt`)
   for (const [name, turn] of Object.entries({ killed: 2, frozen: 2, orphan: 1, x: 1, y: 1, z: 1 }))
     assert.equal([inMain(`${name}-early`), inMain(`${name}-late`)], ['early', `turn ${turn}`], name)

@@ -1,3 +1,4 @@
+import { hostname } from 'node:os'
 import { createClient } from '@baton/shared'
 import * as assert from 'uvu/assert'
 import { cleanEnvironment } from '../../agents/test/support/programs.js'
@@ -71,6 +72,53 @@ test("each serves any task, with its attachments, agents and events, and takes o
   )
 })
 
+test('merges that race on two servers all arrive', async () => {
+  const { servers, origin } = await startCluster({ agents: { editor }, withTemporal: false })
+  const names = ['a', 'b', 'c', 'd']
+  const edit = async (name, at) => {
+    const server = servers[at % 2]
+    const { id } = await server.reach(
+      await server.start('editor', { prompt: `{"${name}": "${name}"}` }),
+      'completed',
+    )
+    return () => server.post(id, 'merge')
+  }
+  const merges = await Promise.all(names.map(edit))
+  await Promise.all(merges.map((merge) => merge()))
+  assert.is(git(origin, 'show', ...names.map((name) => `main:${name}`)), 'abcd')
+})
+
+test('a server or a worker that does not fit the cluster is told why, and the token is never printed', async () => {
+  const {
+    servers: [server],
+    addWorker,
+    temporal,
+  } = await startCluster({ servers: 1 })
+  const twin = await addWorker('twin')
+  const queue = ['--temporal-address', temporal.address]
+  const worker = ['worker', ...queue, '--server', server.url]
+  for (const [args, cause] of [
+    [
+      ['serve', '--port', '0'],
+      'through the Temporal namespace default, and this one would run them without Temporal',
+    ],
+    [[...worker, '--temporal-namespace', 'other'], 'namespace default, and this worker uses other'],
+    [
+      [...worker, '--name', 'twin'],
+      `A worker named twin is running in ${hostname()}:${twin.dataDir}`,
+    ],
+  ]) {
+    const { code, stderr } = await runBaton([...args, '--data-dir', tempFolder()], {
+      env: server.env,
+    })
+    assert.equal([code, stderr.includes(cause)], [1, true], stderr)
+  }
+  assert.equal(
+    [(await server.all('/workers')).length, server.run.stdout.includes(server.token)],
+    [1, false],
+  )
+})
+
 test('migrate copies a store, verifies it, and can run again', async () => {
   const postgres = await startPostgres()
   afterTest(postgres.close)
@@ -130,12 +178,13 @@ test('a missing package, database, queue or server gets one line at the start', 
     [['serve', ...database], env, `Cannot reach PostgreSQL at ${closed}/d`],
     [['serve', ...queue], env, `Cannot reach Temporal at ${closed}`],
     [['worker', ...queue, '--server', `http://${closed}`], env, 'No Baton server takes work'],
+    [['worker', ...queue, '--server', closed], env, '--server takes URLs', 2],
   ]
-  for (const [args, env, cause] of cases) {
+  for (const [args, env, cause, exit = 1] of cases) {
     const { code, stderr } = await runBaton([...args, '--data-dir', tempFolder()], { env })
     assert.equal(
       [code, stderr.trim().split('\n').length, stderr.includes('secret')],
-      [1, 1, false],
+      [exit, 1, false],
       stderr,
     )
     assert.match(stderr, cause)

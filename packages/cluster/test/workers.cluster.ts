@@ -150,6 +150,7 @@ test('a worker sets up, honours a cancel, outlasts Temporal, and drains', async 
     ],
     [503, 200],
   )
+  await until(() => server.run.stderr.includes('Temporal does not answer'))
   await temporal.start()
   await signalled(server, 'two')
   worker.child.kill('SIGTERM')

@@ -98,6 +98,8 @@ export interface Sharing {
   readonly writePack: (commit: string, bytes: Uint8Array) => Promise<void>
   readonly readPack: (commit: string) => Promise<Uint8Array | null>
   readonly hasPack: (commit: string) => Promise<boolean>
+  /** Says which Temporal namespace this server uses, if any. Gives a living server's that differs. */
+  readonly join: (namespace: string | null) => Promise<{ readonly namespace: string | null } | null>
   /** Whether this server now owns the task, and so performs its effects. */
   readonly claim: (taskId: string) => Promise<boolean>
   readonly release: (taskId: string) => Promise<void>

@@ -29,6 +29,9 @@ const split = (values: readonly string[]): readonly string[] =>
 export const worker = async (flags: WorkerFlags): Promise<number> => {
   const token = process.env.BATON_TOKEN
   if (!token) throw usageError("A worker needs BATON_TOKEN, set to the servers' own.")
+  const serverUrls = split(flags.server)
+  const odd = serverUrls.find((url) => !/^https?:\/\//i.test(url) || !URL.canParse(url))
+  if (odd) throw usageError(`--server takes URLs such as http://baton-1:4870, not ${odd}.`)
   const here = providersHere(process.env)
   const providers = flags.providers ? [...new Set(split(flags.providers))] : here
   const absent = providers.find((name) => !here.includes(name))
@@ -53,7 +56,7 @@ export const worker = async (flags: WorkerFlags): Promise<number> => {
       token,
       providers,
       report,
-      serverUrls: split(flags.server),
+      serverUrls,
       capacity: flags.maxAgents,
     },
     ...{ snapshotMs: flags.snapshotSeconds * 1000, drainMs: flags.drainSeconds * 1000 },

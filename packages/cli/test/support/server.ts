@@ -48,9 +48,10 @@ export const spawnBaton = (
 
 export const runBaton = (args, options) => spawnBaton(args, options).ended
 
-export const addressOf = async (run) => {
+export const addressOf = async (run, { BATON_TOKEN } = {}) => {
   await until(() => /#token=\S+\n/.test(run.stdout) || run.code !== undefined)
-  const [address, url, token] = /(http:\S+)\/#token=(\S+)/.exec(run.stdout) ?? []
+  const printed = run.stdout.replace('$BATON_TOKEN', BATON_TOKEN)
+  const [address, url, token] = /(http:\S+)\/#token=(\S+)/.exec(printed) ?? []
   if (!address) throw new Error(`Baton did not start: ${run.stderr}`)
   return { address, url, token }
 }
@@ -165,7 +166,7 @@ export const startServer = async ({
       ...(repo ? ['--repo', repo] : []),
     ]
     server.run = spawnBaton(['serve', ...flags, ...args], { env: server.env, program })
-    Object.assign(server, await addressOf(server.run))
+    Object.assign(server, await addressOf(server.run, server.env))
   }
   server.restart = async (signal) => {
     await server.run.stop(signal)

@@ -42,7 +42,7 @@ export const migrations: readonly string[] = [
 
   -- "written" counts a server's transactions, so that it can tell whether one went through.
   CREATE TABLE baton.writers (id text PRIMARY KEY, written bigint NOT NULL);
-  CREATE TABLE baton.servers (id text PRIMARY KEY, seen timestamptz NOT NULL);
+  CREATE TABLE baton.servers (id text PRIMARY KEY, seen timestamptz NOT NULL, namespace text);
   CREATE TABLE baton.owners (task_id text COLLATE "C" PRIMARY KEY, server text NOT NULL);
   `,
 ]

@@ -1,4 +1,4 @@
-import { Bytes } from '@baton/shared/internal'
+import { Bytes, nullable } from '@baton/shared/internal'
 import type { Sharing } from '@baton/store/portable'
 import * as t from 'io-ts'
 import type { Connection } from './connection.js'
@@ -54,6 +54,21 @@ export const sharingOn = ({ query, isUp }: Connection, server: string): Sharing 
     },
     hasPack: async (commit) =>
       (await query(t.unknown, 'SELECT FROM baton.packs WHERE commit = $1', commit)).length > 0,
+    join: async (namespace) => {
+      await query(
+        t.unknown,
+        'INSERT INTO baton.servers VALUES ($1, now(), $2) ON CONFLICT (id) DO UPDATE SET namespace = $2',
+        server,
+        namespace,
+      )
+      const sql =
+        'SELECT namespace FROM baton.servers WHERE namespace IS DISTINCT FROM $1 AND seen > now() - $2::interval'
+      return (
+        (
+          await query(t.type({ namespace: nullable(t.string) }), sql, namespace, `${LEASE_MS} ms`)
+        )[0] ?? null
+      )
+    },
     claim: async (taskId) => {
       await (greeted ??= query(t.unknown, greet, server))
       const sql = `INSERT INTO baton.owners VALUES ($3, $1) ON CONFLICT (task_id) DO UPDATE SET server = $1

@@ -49,17 +49,31 @@ export const openQueue: Temporal['openQueue'] = async (settings, heartbeatMs, re
     ))
       throw error
   }
+  let wasReached = true
+  const tell = (isReached: boolean): void => {
+    if (isReached !== wasReached)
+      report(
+        isReached
+          ? 'Temporal answers again.'
+          : 'Temporal does not answer. New turns wait until it does.',
+      )
+    wasReached = isReached
+  }
   return {
+    namespace,
     heartbeatMs,
-    offer: async (ticket, to) =>
-      void (await briefly(() =>
+    offer: (ticket, to) =>
+      briefly(() =>
         workflow.start('turn', {
           workflowId: idOf(ticket),
           taskQueue: WORKFLOWS,
           args: [ticket, queueOf(to), heartbeatMs, 'pool' in to ? POOL_WAIT_MS : WORKER_WAIT_MS],
           workflowIdConflictPolicy: 'USE_EXISTING',
         }),
-      )),
+      ).then(
+        () => tell(true),
+        (error: unknown) => (tell(false), Promise.reject(error)),
+      ),
     ended: (ticket, signal) =>
       // The client takes no notice of an abort while it waits to try again.
       new Promise((resolve, reject) => {

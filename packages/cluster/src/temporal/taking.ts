@@ -93,6 +93,6 @@ export const takeTurns: Temporal['takeTurns'] = async (
   ]
   return {
     ended: Promise.all(both.map((it) => it.run())).then(() => native.close()),
-    drain: () => both.forEach((it) => it.shutdown()),
+    drain: () => both.forEach((it) => it.getState() === 'RUNNING' && it.shutdown()),
   }
 }

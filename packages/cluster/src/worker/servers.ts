@@ -10,6 +10,7 @@ const RETRY_MS = 500
 const FIRST_WAIT_MS = 15_000
 /** A fault that every server repeats will not pass, unlike an outage. */
 const MOST_FAULTS = 10
+const SMALL_BYTES = 1024 * 1024
 
 export interface Reply {
   readonly status: number
@@ -29,6 +30,13 @@ export interface Servers {
 
 export const serversAt = (urls: readonly string[]): Servers => {
   let preferred = Math.floor(Math.random() * urls.length)
+  /** Small requests that are on their way to the preferred server. They leave it when any request has. */
+  const followers = new Set<() => void>()
+  const leave = (at: number): void => {
+    if (preferred !== at || urls.length === 1) return
+    preferred = (at + 1) % urls.length
+    for (const giveUp of followers) giveUp()
+  }
   return {
     send: async (path, token, body, until, key) => {
       const headers = {
@@ -36,14 +44,16 @@ export const serversAt = (urls: readonly string[]): Servers => {
         'content-type': 'application/json',
         ...(key && { 'idempotency-key': key }),
       }
-      let [cause, faults] = ['', 0]
+      const causes = new Map<string, string>()
+      let faults = 0
       for (let tries = 1; !until.aborted; tries++) {
         const at = preferred
-        const url = urls[at]?.replace(/\/+$/, '')
+        const url = urls[at]?.replace(/\/+$/, '') ?? ''
         const tried = new AbortController()
         const giveUp = (): void => tried.abort()
         const timer = setTimeout(giveUp, FIRST_WAIT_MS * Math.min(tries, 20))
         until.addEventListener('abort', giveUp)
+        if (body.length < SMALL_BYTES && !path.endsWith('/pack')) followers.add(giveUp)
         try {
           const response = await fetch(url + path, {
             method: 'POST',
@@ -56,18 +66,21 @@ export const serversAt = (urls: readonly string[]): Servers => {
             bytes: Buffer.from(await response.arrayBuffer()),
           }
           if (reply.status < 500 || (reply.status === 500 && ++faults >= MOST_FAULTS)) return reply
-          cause = `${url}: ${detailOf(reply)}`
+          causes.set(url, detailOf(reply))
         } catch (error) {
-          if (!until.aborted || !cause)
-            cause = `${url}: ${messageOf(error instanceof Error ? (error.cause ?? error) : error)}`
+          const cause = error instanceof Error ? (error.cause ?? error) : error
+          if (!tried.signal.aborted) causes.set(url, messageOf(cause))
+          else if (!causes.has(url)) causes.set(url, 'it did not answer in time')
         } finally {
           clearTimeout(timer)
+          followers.delete(giveUp)
           until.removeEventListener('abort', giveUp)
         }
-        if (preferred === at) preferred = (at + 1) % urls.length
+        leave(at)
         if (tries >= urls.length) await pause(RETRY_MS, until)
       }
-      throw new Error(`No Baton server takes work (${cause}).`)
+      const told = [...causes].map((pair) => pair.join(': ')).join('; ')
+      throw new Error(`No Baton server takes work (${told}).`)
     },
   }
 }

@@ -133,7 +133,6 @@ const see = async (
   }
   stoppers.set(token, halt)
   if (cancelled.aborted) halt()
-  cancelled.addEventListener('abort', halt)
   const post: Post = async (path, body) => {
     const reply = await servers.send(
       `/worker/${path}`,
@@ -189,5 +188,10 @@ export const takeTurn = async (
   )
   if (patience.aborted || claimed.status === STALE || claimed.status === 404) return
   const job = valueIn(protocol.Assignment, claimed)
-  await see(bench, job, cancelled).finally(() => bench.stoppers.delete(job.token))
+  const stop = (): void => bench.stoppers.get(job.token)?.()
+  cancelled.addEventListener('abort', stop)
+  await see(bench, job, cancelled).finally(() => {
+    cancelled.removeEventListener('abort', stop)
+    bench.stoppers.delete(job.token)
+  })
 }

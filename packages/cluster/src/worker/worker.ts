@@ -1,16 +1,16 @@
+import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { endLeftovers } from '@baton/agents'
-import { pause, poolOf, protocol } from '@baton/orchestrator/for-cluster'
+import { pause, poolOf } from '@baton/orchestrator/for-cluster'
 import { loadTemporal, type Taking, type TemporalSettings } from '../temporal.js'
 import { openFolders } from './folders.js'
-import { serversAt, valueIn } from './servers.js'
+import { serversAt } from './servers.js'
 import { takeTurn } from './take-turn.js'
 import { startToolRelay, type Savers } from './tool-relay.js'
+import { greeterFor } from './greeting.js'
 import { outboxFor } from './outbox.js'
 
-/** The answer to a greeting says which turns are to stop. */
-const GREET_MS = 1000
-const GREET_WAIT_MS = 5000
+const LOOK_MS = 500
 /** How long a worker that has drained waits for Temporal to hear of it. */
 const FAREWELL_MS = 5000
 
@@ -45,27 +45,16 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
   const machine = { env: process.env, turnsFolder: join(dataDir, 'turns') }
   let [running, draining] = [0, false]
   const stoppers = new Map<string, () => void>()
-  const greet = async (leaving = false): Promise<void> => {
-    const greeting = JSON.stringify({
-      name,
-      version,
-      providers,
-      capacity,
-      running,
-      draining,
-      leaving,
-      tokens: [...stoppers.keys()],
-    })
-    const reply = await servers.send(
-      '/worker/greet',
-      token,
-      greeting,
-      AbortSignal.timeout(GREET_WAIT_MS),
-    )
-    if (reply.status === 401)
-      throw new Error("The server refused the token. Set BATON_TOKEN to the servers' own.")
-    for (const turn of valueIn(protocol.Welcome, reply).stop) stoppers.get(turn)?.()
-  }
+  const { greet, keepGreeting } = greeterFor({ servers, token, stoppers, report }, () => ({
+    name,
+    version,
+    providers,
+    capacity,
+    running,
+    draining,
+    namespace: options.temporal.namespace,
+    place: `${hostname()}:${dataDir}`,
+  }))
   // As one that is leaving, so that it is not listed before it can take a turn.
   await greet(true)
   await endLeftovers(machine.turnsFolder)
@@ -99,30 +88,21 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
       throw error
     })
   const over = new AbortController()
-  const keepGreeting = async (): Promise<void> => {
-    for (let wasHeard = true; !over.signal.aborted;) {
-      await pause(GREET_MS, over.signal)
-      wasHeard = await greet(over.signal.aborted).then(
-        () => (wasHeard || report('The servers take work again.'), true),
-        (error: unknown) => (wasHeard && report(error), false),
-      )
-    }
-  }
-  await greet().catch(report)
-  const greeting = keepGreeting()
+  await greet(false).catch(report)
+  const greeting = keepGreeting(over.signal)
   /** Temporal's worker does not end while Temporal is away. */
   const drained = async (): Promise<void> => {
     for (
       let idleMs = 0;
       idleMs < FAREWELL_MS && !over.signal.aborted;
-      await pause(GREET_MS, over.signal)
+      await pause(LOOK_MS, over.signal)
     )
-      idleMs = draining && running === 0 ? idleMs + GREET_MS : 0
+      idleMs = draining && running === 0 ? idleMs + LOOK_MS : 0
   }
   /** The turns send their files before the fault is told. */
   const giveUp = async (error: unknown): Promise<never> => {
     halted.abort()
-    while (running > 0) await pause(GREET_MS, over.signal)
+    while (running > 0) await pause(LOOK_MS, over.signal)
     throw error
   }
   return {

@@ -18,6 +18,9 @@ import { Ticket } from './queue.js'
 export const Greeting = struct({
   ...workerFields,
   version: t.string,
+  namespace: t.string,
+  /** Its host and data folder, by which a restart is told from another worker of its name. */
+  place: t.string,
   leaving: t.boolean,
   /** Those of the turns that the worker is running. */
   tokens: list(t.string),

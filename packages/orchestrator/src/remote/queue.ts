@@ -10,6 +10,7 @@ export type Destination = { readonly pool: string } | { readonly worker: string 
 
 /** Gets turns to workers, and notices when one is lost. A function rejects while the queue is out of reach. */
 export interface TurnQueue {
+  readonly namespace: string
   /** How long a worker may be silent. */
   readonly heartbeatMs: number
   /** Does nothing for a turn that is already on offer. */

@@ -16,7 +16,7 @@ import { executeOnce } from '../runtime/tasks.js'
 import { callerOf, runningTurn, turnToken, type RunningTurn } from '../runtime/turn-token.js'
 import { packOf, present, receive } from '../workspace/packs.js'
 import { Asking, Batch, Claim, Greeting, Reporting, Wanted, type Assignment } from './protocol.js'
-import { noteWorker } from './workers.js'
+import { faultOfName, noteWorker } from './workers.js'
 import { changedBetween } from '../workspace/diff.js'
 import { takeBatches, turnsToStop } from './many-turns.js'
 
@@ -101,7 +101,7 @@ const answer =
   }
 
 export const workerRoutes = (services: Services, token: string, version: string): Router => {
-  const { store } = services
+  const { store, queue } = services
   const turns = new WeakMap<Request, RunningTurn>()
   /** The body is read only after the token, which names the attempt, has been found current. */
   const inTurn = <A>(
@@ -121,11 +121,13 @@ export const workerRoutes = (services: Services, token: string, version: string)
     }),
   ]
   const greet = async (greeting: Greeting): Promise<Outcome<unknown>> => {
-    if (greeting.version !== version)
-      return refuse(
-        'unusable',
-        `The server is Baton ${version}, and this worker is ${greeting.version}.`,
-      )
+    const fault =
+      greeting.version !== version
+        ? `The server is Baton ${version}, and this worker is ${greeting.version}.`
+        : greeting.namespace !== queue?.namespace
+          ? `The server uses the Temporal namespace ${queue?.namespace}, and this worker uses ${greeting.namespace}.`
+          : await faultOfName(store, greeting)
+    if (fault) return refuse('unusable', fault)
     await noteWorker(store, greeting)
     return E.right({ stop: await turnsToStop(services, greeting.tokens) })
   }

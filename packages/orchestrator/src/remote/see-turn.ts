@@ -145,6 +145,23 @@ const awaitLoss = async (
   while (!job.signal.aborted && Date.now() < untilMs && (await workerOf(services, job))?.online)
 }
 
+const tellLoss = async ({ tasks, activity, now }: Services, ticket: Ticket): Promise<void> => {
+  const state = await latest(tasks, ticket)
+  const handoff = state && runningTurn(state, ticket)
+  if (!handoff) return
+  const { taskId, handoffIndex } = ticket
+  const content = `The worker ${handoff.record.ranOn} was lost. What it changed after its last snapshot is gone.`
+  activity.add({
+    type: 'error',
+    content,
+    taskId,
+    handoffIndex,
+    phaseIndex: handoff.phaseIndex,
+    timestamp: now(),
+  })
+  await activity.flush()
+}
+
 export const seeRemoteTurn = async (
   services: Services,
   queue: TurnQueue,
@@ -174,7 +191,9 @@ export const seeRemoteTurn = async (
   const letGo = (): Promise<void> => queue.cancel(ticket).catch(() => undefined)
   // The end is refused if the worker has ended the turn itself, or never took it.
   if (!signal.aborted && !known?.abandoned && !known?.stopReason)
-    return end({ type: 'crashed' }).then(letGo)
+    return tellLoss(services, ticket)
+      .then(() => end({ type: 'crashed' }))
+      .then(letGo)
   if (signal.reason === HANDED_OVER) return
   const now = E.getOrElse(() => state)(await services.tasks.read(state.id))
   const wasTaken = (findHandoff(now, turn.handoffIndex)?.attempt ?? 0) >= turn.attempt

@@ -3,6 +3,7 @@ import type { WorkerInfo } from '@baton/shared'
 import { jsonOrNull, match, struct, Timestamp, workerFields } from '@baton/shared/internal'
 import type { Store } from '@baton/store'
 import { taskPages } from '@baton/store/portable'
+import * as t from 'io-ts'
 import type { Greeting } from './protocol.js'
 import { poolOf } from './queue.js'
 
@@ -13,20 +14,34 @@ const FORGOTTEN_MS = 24 * 3600_000
 
 const Seen = struct({ ...workerFields, lastSeen: Timestamp })
 
+const Stored = struct({ ...workerFields, lastSeen: Timestamp, place: t.string })
+
+const ageOf = ({ lastSeen }: { lastSeen: string }): number => Date.now() - Date.parse(lastSeen)
+
+/** A name leads a task's turns back to its worker, so no two living ones may share it. */
+export const faultOfName = async (
+  { shelf }: Store,
+  { name, place }: Greeting,
+): Promise<string | null> => {
+  const other = match(Stored, jsonOrNull((await shelf.get('worker', name)) ?? ''))
+  return other && other.place !== place && ageOf(other) < ONLINE_MS
+    ? `A worker named ${name} is running in ${other.place}. Choose another --name, or wait ${ONLINE_MS / 1000} s if it has just been killed.`
+    : null
+}
+
 export const noteWorker = ({ shelf }: Store, worker: Greeting): Promise<void> =>
   worker.leaving
     ? shelf.remove('worker', worker.name)
     : shelf.put(
         'worker',
         worker.name,
-        JSON.stringify(match(Seen, { ...worker, lastSeen: new Date().toISOString() })),
+        JSON.stringify(match(Stored, { ...worker, lastSeen: new Date().toISOString() })),
       )
 
 export const listWorkers = async ({ shelf }: Store): Promise<readonly WorkerInfo[]> => {
   const all = (await shelf.list('worker')).flatMap(
     ({ value }) => match(Seen, jsonOrNull(value)) ?? [],
   )
-  const ageOf = ({ lastSeen }: { lastSeen: string }): number => Date.now() - Date.parse(lastSeen)
   for (const worker of all)
     if (ageOf(worker) > FORGOTTEN_MS) await shelf.remove('worker', worker.name)
   return all.map((worker) => ({ ...worker, online: ageOf(worker) < ONLINE_MS }))

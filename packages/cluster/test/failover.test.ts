@@ -1,0 +1,35 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import * as assert from 'uvu/assert'
+import { until } from '../../agents/test/support/scratch.js'
+import { afterTest, serverSuite } from '../../cli/test/support/server.js'
+import { serversAt } from '../src/worker/servers.js'
+
+const test = serverSuite("a worker's way to the servers")
+
+test('when one request gives up on a frozen server, the small ones follow it and a pack stays', async () => {
+  let frozen
+  const held = new Map()
+  const start = async (name) => {
+    const server = createServer((request, response) =>
+      (frozen ??= name) === name ? held.set(request.url, response) : response.end(name),
+    )
+    await once(server.listen(0, '127.0.0.1'), 'listening')
+    afterTest(() => server.close().closeAllConnections())
+    return `http://127.0.0.1:${server.address().port}`
+  }
+  const { send } = serversAt([await start('one'), await start('two')])
+  const [impatient, patient] = [new AbortController(), new AbortController()]
+  const greeting = send('/worker/greet', '', '', impatient.signal).catch(({ message }) => message)
+  const [report, pack] = ['report', 'pack'].map((it) =>
+    send(`/worker/${it}`, '', '', patient.signal),
+  )
+  await until(() => held.size === 3)
+  impatient.abort()
+  assert.match(await greeting, 'it did not answer in time')
+  assert.is.not(`${(await report).bytes}`, frozen)
+  held.get('/worker/pack').end(frozen)
+  assert.is(`${(await pack).bytes}`, frozen)
+})
+
+test.run()
