@@ -18,7 +18,7 @@ export interface Reply {
 }
 
 export interface Servers {
-  /** Rejects only when `until` aborts, with the last cause. */
+  /** Rejects only when `until` aborts, with each server's cause. */
   readonly send: (
     path: string,
     token: string,

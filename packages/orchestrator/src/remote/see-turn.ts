@@ -1,12 +1,10 @@
 // Sees a turn through on a worker. The worker begins and ends it; this offers it, and records a loss.
 import {
   findHandoff,
-  findNewest,
   messageOf,
   openHandoff,
   unknownUsage,
   type Ending,
-  type Handoff,
   type TaskState,
 } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -16,45 +14,16 @@ import { configOf, currentSite, recordBase, recordFolder } from '../runtime/prep
 import type { Services } from '../runtime/services.js'
 import { runningTurn } from '../runtime/turn-token.js'
 import { HANDED_OVER, poolOf, type Destination, type Ticket, type TurnQueue } from './queue.js'
-import { listWorkers, poolFor, recentWorkers, takingWork } from './workers.js'
+import { awaitTakers } from './takers.js'
+import { recentWorkers, takingWork } from './workers.js'
 
 const RETRY_MS = 1000
 const POOL_LOOK_MS = 5000
 /** How long a worker has to stop a turn, before the turn is ended without it. */
 const STOP_WAIT_MS = 12_000
 
-/** The worker that has the agent's conversation, or else the worktree with what its setup made. */
-const lastWorker = ({ state, turn }: Job): string | null => {
-  const handoff = openHandoff(state, turn.handoffIndex)
-  const ranHere = ({ side, record }: Handoff): boolean =>
-    side === handoff?.side && record.ranOn !== null
-  const last =
-    handoff && ranHere(handoff)
-      ? handoff
-      : (state.open.findLast(ranHere) ?? findNewest(state.closed, ranHere))
-  return (handoff?.session ? handoff.sessionOn : last?.record.ranOn) ?? null
-}
-
-/** Gives whom to offer the turn to, in order, once someone can take it. Until then the task says that none can. */
-const awaitTakers = async (
-  { store, tasks }: Services,
-  job: Job,
-): Promise<readonly Destination[]> => {
-  const { state, turn, signal } = job
-  const provider = openHandoff(state, turn.handoffIndex)?.agent.provider ?? ''
-  const note = async (detail: string | null): Promise<boolean> =>
-    E.isRight(await tasks.execute(state.id, { type: 'NotePlacement', ...turn, detail }))
-  for (let looks = 0; !signal.aborted; await pause(RETRY_MS, signal)) {
-    const all = await (looks++ === 0 ? listWorkers : recentWorkers)(store)
-    const able = takingWork(all).filter(({ providers }) => providers.includes(provider))
-    const pool = poolFor(able)
-    const last = able.length > 1 ? able.find(({ name }) => name === lastWorker(job)) : undefined
-    if (pool) return (await note(null)) ? [...(last ? [{ worker: last.name }] : []), { pool }] : []
-    const detail = `No worker that is running has the provider ${provider}. The task goes on when one does.`
-    if (looks === 1 && !(await note(detail))) return []
-  }
-  return []
-}
+const latest = async (tasks: Services['tasks'], taskId: string): Promise<TaskState | undefined> =>
+  E.getOrElseW(() => undefined)(await tasks.read(taskId))
 
 /** Gives why the files cannot be had, or null. */
 const prepare = async (services: Services, job: Job): Promise<string | null> => {
@@ -74,8 +43,8 @@ const workerOf = async (
   { tasks, store }: Services,
   { state, turn }: Job,
 ): Promise<{ online: boolean } | null> => {
-  const read = await tasks.read(state.id)
-  const name = E.isRight(read) ? runningTurn(read.right, turn)?.record.ranOn : null
+  const now = await latest(tasks, state.id)
+  const name = now && runningTurn(now, turn)?.record.ranOn
   return name
     ? ((await recentWorkers(store)).find((it) => it.name === name) ?? { online: false })
     : null
@@ -95,11 +64,6 @@ const cutOff = async (
   }
 }
 
-const latest = async (
-  tasks: Services['tasks'],
-  { taskId }: Ticket,
-): Promise<TaskState | undefined> => E.getOrElseW(() => undefined)(await tasks.read(taskId))
-
 const isQueued = (state: TaskState | undefined, { handoffIndex, attempt }: Ticket): boolean => {
   const handoff = state && openHandoff(state, handoffIndex)
   return handoff?.step.type === 'queued' && handoff.attempt < attempt
@@ -118,7 +82,7 @@ const withdrawIfDeserted = async (
       ({ providers }) => poolOf(providers) === pool,
     )
     if (!isQueued(tasks.peek(ticket.taskId), ticket)) return
-    if (isDeserted && isQueued(await latest(tasks, ticket), ticket))
+    if (isDeserted && isQueued(await latest(tasks, ticket.taskId), ticket))
       await queue.cancel(ticket).catch(() => undefined)
   }
 }
@@ -146,7 +110,7 @@ const awaitLoss = async (
 }
 
 const tellLoss = async ({ tasks, activity, now }: Services, ticket: Ticket): Promise<void> => {
-  const state = await latest(tasks, ticket)
+  const state = await latest(tasks, ticket.taskId)
   const handoff = state && runningTurn(state, ticket)
   if (!handoff) return
   const { taskId, handoffIndex } = ticket
@@ -185,7 +149,7 @@ export const seeRemoteTurn = async (
     for (const to of takers) {
       await insist(() => queue.offer(ticket, to), signal)
       await awaitLoss(services, queue, job, ticket, to)
-      if (signal.aborted || !isQueued(await latest(services.tasks, ticket), ticket)) break
+      if (signal.aborted || !isQueued(await latest(services.tasks, ticket.taskId), ticket)) break
     }
   } else if (!known.abandoned && !known.stopReason) await awaitLoss(services, queue, job, ticket)
   const letGo = (): Promise<void> => queue.cancel(ticket).catch(() => undefined)
@@ -195,7 +159,7 @@ export const seeRemoteTurn = async (
       .then(() => end({ type: 'crashed' }))
       .then(letGo)
   if (signal.reason === HANDED_OVER) return
-  const now = E.getOrElse(() => state)(await services.tasks.read(state.id))
+  const now = (await latest(services.tasks, state.id)) ?? state
   const wasTaken = (findHandoff(now, turn.handoffIndex)?.attempt ?? 0) >= turn.attempt
   if (!wasTaken) return letGo()
   if (!runningTurn(now, turn)) return
