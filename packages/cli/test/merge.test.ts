@@ -56,6 +56,19 @@ test('committed, uncommitted and untracked work becomes one commit on a base tha
   assert.is((await refused(server, id)).reason, 'nothing_new')
 })
 
+test('a branch that a crash left at an older base does not make the merge undo what came since', async () => {
+  const server = await editingServer()
+  const { repo } = server
+  const { id } = await server.create()
+  git(repo, 'branch', `baton/a-task-${id.slice(0, 8)}`)
+  git(writeFiles(repo, { 'since.txt': 'since' }), 'add', '-A')
+  git(repo, 'commit', '-qm', 'Since')
+  await server.post(id, 'start', { agentName: 'editor', prompt: '{"new.txt": "new"}' })
+  await server.reach(id, 'completed')
+  await server.post(id, 'merge')
+  assert.is(git(repo, 'show', '--name-status', '--format=', 'main'), 'A\tnew.txt')
+})
+
 test('a second merge brings only what is new, even where the user has since changed the first', async () => {
   const server = await editingServer()
   const { id } = await server.edit({ 'a.txt': changed([0, 'one']), 'b.txt': 'b' })

@@ -7,7 +7,7 @@ import type { Services } from './services.js'
 import { orThrow } from './outcome.js'
 import { readConfig, type Config } from '../workspace/config.js'
 import { insist } from './pause.js'
-import { commitTree } from '../workspace/git.js'
+import { commitTree, git } from '../workspace/git.js'
 import { keep } from '../workspace/snapshot.js'
 
 /** A git host that is away for a minute does not fail the task. */
@@ -29,6 +29,8 @@ const create = async (
   if (!queue) {
     // A crash may have left a half-made worktree here. No agent has worked in it.
     await workspace.remove(site)
+    // Its branch may be at an older base, and a merge from there would undo what came since.
+    if (!state.files.base) await git(state.repo, ['update-ref', '-d', `refs/heads/${fact.branch}`])
     await workspace.restore(site, signal)
   }
   const noted = await tasks.execute(state.id, { type: 'NoteFiles', fact })
