@@ -1,11 +1,11 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import * as assert from 'uvu/assert'
-import { git, read, tempFolder, until, writeFiles } from '../../agents/test/support/scratch.js'
-import { editingServer, TEN_LINES } from './support/editing.js'
+import { git, read, until, writeFiles } from '../../agents/test/support/scratch.js'
+import { editingServer, filesOfTip, TEN_LINES } from './support/editing.js'
 import { serverSuite, signalled } from './support/server.js'
 
-const test = serverSuite('merging and pushing')
+const test = serverSuite('merging')
 
 const changed = (...pairs) =>
   pairs.reduce((text, [line, to]) => text.replace(`line ${line}`, to), TEN_LINES)
@@ -14,9 +14,6 @@ const commit = (repo, files) => {
   git(writeFiles(repo, files), 'add', '-A')
   git(repo, 'commit', '-qm', 'By hand')
 }
-
-const filesOfTip = (repo, branch = 'main') =>
-  git(repo, 'show', '--name-only', '--format=', branch).split('\n')
 
 /** Asserts a 409 that leaves the branches, the checkout and the task as they were. */
 const refused = async (server, id, body = {}) => {
@@ -61,8 +58,7 @@ test('a branch that a crash left at an older base does not make the merge undo w
   const { repo } = server
   const { id } = await server.create()
   git(repo, 'branch', `baton/a-task-${id.slice(0, 8)}`)
-  git(writeFiles(repo, { 'since.txt': 'since' }), 'add', '-A')
-  git(repo, 'commit', '-qm', 'Since')
+  commit(repo, { 'since.txt': 'since' })
   await server.post(id, 'start', { agentName: 'editor', prompt: '{"new.txt": "new"}' })
   await server.reach(id, 'completed')
   await server.post(id, 'merge')
@@ -267,40 +263,6 @@ test('a task begins from the branch that was chosen, and merges into it', async 
     git(repo, 'show', '--name-status', '--format=%s', 'release'),
     'Hotfix\n\nD\tonly-there.txt',
   )
-})
-
-test('a push commits the work to its branch, and hands gh a report', async () => {
-  const server = await editingServer()
-  const { id, branch, worktree } = await server.edit({ 'b.txt': 'b' })
-  const push = (body) => server.send('POST', `/tasks/${id}/push`, body)
-  assert.match((await push({})).body.detail, 'has no remote')
-  const remote = tempFolder()
-  git(remote, 'init', '-q', '--bare')
-  git(server.repo, 'remote', 'add', 'origin', remote)
-  assert.match((await push({ pullRequest: true })).body.detail, 'needs gh')
-  // GitHub is out of reach, so this stands in for gh.
-  const gh = join(server.env.PATH, 'gh')
-  writeFileSync(
-    gh,
-    '#!/bin/sh\n(echo "$@"; cat) > "$SIGNALS/gh"; echo https://example.com/o/r/pull/7',
-    { mode: 0o755 },
-  )
-  const { pushed } = (await push({ message: 'Add b', pullRequest: true })).body
-  assert.equal(pushed, {
-    remote: 'origin',
-    commit: git(remote, 'rev-parse', branch),
-    pullRequest: 'https://example.com/o/r/pull/7',
-  })
-  assert.equal(
-    [filesOfTip(remote, branch), git(worktree, 'status', '--porcelain')],
-    [['b.txt'], ''],
-  )
-  assert.match(
-    await signalled(server, 'gh'),
-    `pr create --base=main --head=${branch} --title=Add b --body-file=-\n# A task`,
-  )
-  rmSync(remote, { recursive: true })
-  assert.match((await push({})).body.detail, 'could not push')
 })
 
 test.run()

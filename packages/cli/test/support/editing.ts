@@ -1,4 +1,4 @@
-import { makeRepo } from '../../../agents/test/support/scratch.js'
+import { git, makeRepo } from '../../../agents/test/support/scratch.js'
 import { startServer } from './server.js'
 
 /** Does what the last line of its input says: JSON of paths and their texts, null for a removal. */
@@ -38,3 +38,6 @@ export const editingServer = async (
     diff: async (id, query = '') => (await server.ok('GET', `/tasks/${id}/diff${query}`)).files,
   })
 }
+
+export const filesOfTip = (repo, branch = 'main') =>
+  git(repo, 'show', '--name-only', '--format=', branch).split('\n')
