@@ -13,7 +13,7 @@ if (!Object.values(values).every((text) => /^\d+$/.test(text)))
 installPackages()
 buildIfStale()
 ;(await import('tsx/esm/api')).register()
-const { chaos } = await import('../packages/cli/test/support/chaos.ts')
+const { chaos } = await import('@baton/testkit/chaos')
 const { harm, work } = await chaos({
   kills: Number(values.kills),
   seed: Number(values.seed),

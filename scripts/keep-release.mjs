@@ -8,10 +8,9 @@ installPackages()
 buildIfStale()
 ;(await import('tsx/esm/api')).register()
 const { default: Sqlite } = await import('better-sqlite3')
-const { git, makeRepo, tempFolder } = await import('../packages/agents/test/support/scratch.ts')
-const { cleanUp, startServer } = await import('../packages/cli/test/support/server.ts')
-const { answersOf, releasesFolder, surface } =
-  await import('../packages/cli/test/support/releases.ts')
+const { git, makeRepo, tempFolder } = await import('@baton/testkit/scratch')
+const { cleanUp, startServer } = await import('@baton/testkit/server')
+const { answersOf, releasesFolder, surface } = await import('@baton/testkit/releases')
 
 /** A program that needs no file of this checkout. */
 const agent = (code) => ({

@@ -21,7 +21,7 @@ buildIfStale()
 process.env.CHROME_PATH = await findBrowser()
 process.env.GIVE_UP_MS ??= '600000'
 ;(await import('tsx/esm/api')).register()
-const { cleanUp } = await import('../../packages/cli/test/support/server.ts')
+const { cleanUp } = await import('@baton/testkit/server')
 
 const { dependencies } = JSON.parse(readFileSync(join(root, 'scripts/bench/package.json'), 'utf8'))
 console.log(

@@ -6,7 +6,7 @@ import * as assert from 'uvu/assert'
 import { parse } from 'yaml'
 import { parseAgentFile, printAgentFile } from '../src/files/agent-file.js'
 import { loadCatalog, saveAgent } from '../src/index.js'
-import { read, tempFolder, writeFiles } from './support/scratch.js'
+import { read, tempFolder, writeFiles } from '@baton/testkit/scratch'
 
 const file = (front, body = 'Do the work.') => `---\n${front}\n---\n\n${body}\n`
 const agentOf = (front) => parseAgentFile(file(`name: a\n${front}`)).right.definition

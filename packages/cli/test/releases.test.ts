@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import * as assert from 'uvu/assert'
-import { git, makeRepo, tempFolder, writeFiles } from '../../agents/test/support/scratch.js'
-import { answersOf, releases, surface } from './support/releases.js'
-import { serverSuite, startServer } from './support/server.js'
+import { git, makeRepo, tempFolder, writeFiles } from '@baton/testkit/scratch'
+import { answersOf, releases, surface } from '@baton/testkit/releases'
+import { serverSuite, startServer } from '@baton/testkit/server'
 
 const test = serverSuite('what earlier releases offered and stored')
 

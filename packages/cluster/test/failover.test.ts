@@ -1,8 +1,8 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import * as assert from 'uvu/assert'
-import { until } from '../../agents/test/support/scratch.js'
-import { afterTest, serverSuite } from '../../cli/test/support/server.js'
+import { until } from '@baton/testkit/scratch'
+import { afterTest, serverSuite } from '@baton/testkit/server'
 import { serversAt } from '../src/worker/servers.js'
 
 const test = serverSuite("a worker's way to the servers")

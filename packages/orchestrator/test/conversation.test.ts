@@ -15,7 +15,7 @@ import {
   fromTurn,
   handOff,
   message,
-} from './support/story.js'
+} from '@baton/testkit/story'
 import {
   plan,
   report,
@@ -26,7 +26,7 @@ import {
   steps,
   story,
   submitPlan,
-} from './support/story.js'
+} from '@baton/testkit/story'
 
 const chat = (...all) => foldConversation(story(...all).entries)
 const lines = ({ messages }, pane) =>

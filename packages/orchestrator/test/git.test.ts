@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { git, makeRepo, tempFolder, writeFiles } from '../../agents/test/support/scratch.js'
+import { git, makeRepo, tempFolder, writeFiles } from '@baton/testkit/scratch'
 import { packOf, receive } from '../src/workspace/packs.js'
 import { repositoriesIn } from '../src/workspace/repositories.js'
 

@@ -3,7 +3,17 @@ import { Fact, foldTask, unknownUsage } from '@baton/shared/internal'
 import fc from 'fast-check'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { after, answer, ask, begin, cancel, crash, end, finish, fromTurn } from './support/story.js'
+import {
+  after,
+  answer,
+  ask,
+  begin,
+  cancel,
+  crash,
+  end,
+  finish,
+  fromTurn,
+} from '@baton/testkit/story'
 import {
   handOff,
   message,
@@ -15,7 +25,7 @@ import {
   steps,
   story,
   submitPlan,
-} from './support/story.js'
+} from '@baton/testkit/story'
 
 const reasons = (record) => record.followUps.map(({ reason }) => reason)
 

@@ -1,12 +1,12 @@
 import { join } from 'node:path'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { tempFolder } from '../../agents/test/support/scratch.js'
+import { tempFolder } from '@baton/testkit/scratch'
 import { openSqliteStore } from '../../store/src/index.js'
 import { takeBatches, turnsToStop } from '../src/remote/many-turns.js'
 import { createTasks } from '../src/runtime/tasks.js'
 import { turnToken } from '../src/runtime/turn-token.js'
-import { begin, crash, start, story } from './support/story.js'
+import { begin, crash, start, story } from '@baton/testkit/story'
 
 const now = () => new Date().toISOString()
 

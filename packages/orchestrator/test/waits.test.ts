@@ -12,8 +12,8 @@ import {
   end,
   finish,
   fromTurn,
-} from './support/story.js'
-import { handOff, message, plan, resume, send, start, steps, story } from './support/story.js'
+} from '@baton/testkit/story'
+import { handOff, message, plan, resume, send, start, steps, story } from '@baton/testkit/story'
 
 const limit = (fields = {}) =>
   end('', { type: 'quota', error: 'A limit', retryAt: null, fallback: null, ...fields })

@@ -3,9 +3,9 @@ import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { tempFolder } from '../../agents/test/support/scratch.js'
+import { tempFolder } from '@baton/testkit/scratch'
 import { openSqliteStore } from '../src/index.js'
-import { create, storeSuite } from './support/store-suite.js'
+import { create, storeSuite } from '@baton/testkit/store-suite'
 
 const newPath = () => join(tempFolder(), 'baton.db')
 const open = (path = newPath()) => openSqliteStore(path).right

@@ -3,7 +3,7 @@ import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { defineTask } from '../src/index.js'
 import { toMarkdown } from '../src/internal.js'
-import { callsIn, compile, documentOf, headings, TARGETS } from './support/compile.js'
+import { callsIn, compile, documentOf, headings, TARGETS } from '@baton/testkit/compile'
 
 const member = '<Teammate worker={licences} description="Reads" prompt="List them." />'
 const team = `<Team team={auditors} description="Two reviewers">${member}</Team>`

@@ -1,6 +1,6 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { callsIn, compile, headings, TARGETS } from './support/compile.js'
+import { callsIn, compile, headings, TARGETS } from '@baton/testkit/compile'
 
 for (const target of TARGETS) {
   test(`${target}: a cell is one line, cut at 80 characters, and a chart label is quoted when it must be`, () => {

@@ -4,7 +4,7 @@ import { setImmediate as tick } from 'node:timers/promises'
 import fc from 'fast-check'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { tempFolder } from '../../agents/test/support/scratch.js'
+import { tempFolder } from '@baton/testkit/scratch'
 import { createExecutor, defineWorkflow, END, toolNode } from '../src/index.js'
 import { collect, edges, flow, logs, runOf, trail } from './support/flows.js'
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { git, makeRepo } from '../../../packages/agents/test/support/scratch.ts'
-import { startServer } from '../../../packages/cli/test/support/server.ts'
+import { git, makeRepo } from '@baton/testkit/scratch'
+import { startServer } from '@baton/testkit/server'
 import { interleaved, row, timed, untilStopped } from '../measure.mjs'
 
 export default async () => {

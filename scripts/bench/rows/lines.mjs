@@ -2,8 +2,8 @@ import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
-import { tempFolder } from '../../../packages/agents/test/support/scratch.ts'
-import { startServer } from '../../../packages/cli/test/support/server.ts'
+import { tempFolder } from '@baton/testkit/scratch'
+import { startServer } from '@baton/testkit/server'
 import { interleaved, memoryOf, row, timed, untilStopped } from '../measure.mjs'
 
 const printing = (count) => [

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
-import { until } from '../../../packages/agents/test/support/scratch.ts'
-import { pageAt } from '../../../packages/cli/test/support/browser.ts'
-import { startServer } from '../../../packages/cli/test/support/server.ts'
+import { until } from '@baton/testkit/scratch'
+import { pageAt } from '@baton/testkit/browser'
+import { startServer } from '@baton/testkit/server'
 import { interleaved, row, timed } from '../measure.mjs'
 
 const LINES = 300

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
-import { pageAt } from '../../../packages/cli/test/support/browser.ts'
-import { startServer } from '../../../packages/cli/test/support/server.ts'
+import { pageAt } from '@baton/testkit/browser'
+import { startServer } from '@baton/testkit/server'
 import { interleaved, row, timed } from '../measure.mjs'
 
 const filled = async (tasks, events) => {

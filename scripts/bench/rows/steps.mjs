@@ -1,12 +1,8 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
-import { startServer } from '../../../packages/cli/test/support/server.ts'
-import {
-  addWorkflow,
-  phasesOf,
-  startWorkflow,
-} from '../../../packages/cli/test/support/workflows.ts'
+import { startServer } from '@baton/testkit/server'
+import { addWorkflow, phasesOf, startWorkflow } from '@baton/testkit/workflows'
 import { interleaved, row, untilStopped } from '../measure.mjs'
 
 const program = fileURLToPath(new URL('../engines/run.mjs', import.meta.url))

@@ -1,4 +1,4 @@
-import { startCluster } from '../../../packages/cluster/test/support/cluster.ts'
+import { startCluster } from '@baton/testkit/cluster'
 import { check, createAll, shellAgent, withWorkers } from '../cluster.mjs'
 import { interleaved, row, untilStopped } from '../measure.mjs'
 

@@ -1,0 +1,43 @@
+import { git, makeRepo } from './scratch.js'
+import { startServer } from './server.js'
+
+/** Does what the last line of its input says: JSON of paths and their texts, null for a removal. */
+export const editor = ({ fs, input, done }) => {
+  for (const [path, text] of Object.entries(JSON.parse(input.trim().split('\n').at(-1)))) {
+    fs.mkdirSync(path.replace(/[^/]*$/, '') || '.', { recursive: true })
+    if (text === null) fs.rmSync(path)
+    else fs.writeFileSync(path, text)
+  }
+  return done()
+}
+
+/** Takes both parts of every conflict. */
+export const resolver = ({ fs, input, done }) => {
+  for (const [, path] of input.matchAll(/^- (.*)$/gm))
+    fs.writeFileSync(path, fs.readFileSync(path, 'utf8').replace(/^[<=>]{7}.*\n/gm, ''))
+  return done()
+}
+
+export const TEN_LINES = [...'0123456789'].map((digit) => `line ${digit}\n`).join('')
+
+export const editingServer = async (
+  files = { 'a.txt': TEN_LINES, '.gitignore': '*.env\n' },
+  agents = {},
+) => {
+  const server = await startServer({
+    repo: makeRepo(files),
+    agents: { editor, resolver, ...agents },
+  })
+  return Object.assign(server, {
+    edit: async (edits) =>
+      server.reach(await server.start('editor', { prompt: JSON.stringify(edits) }), 'completed'),
+    followUp: async (id, edits) => {
+      await server.post(id, 'messages', { text: JSON.stringify(edits) })
+      return server.reach(id, 'completed')
+    },
+    diff: async (id, query = '') => (await server.ok('GET', `/tasks/${id}/diff${query}`)).files,
+  })
+}
+
+export const filesOfTip = (repo, branch = 'main') =>
+  git(repo, 'show', '--name-only', '--format=', branch).split('\n')
