@@ -1,0 +1,7 @@
+// Runs the tests that need no process, browser, build or agent program. Arguments choose the files
+// whose paths hold them.
+import { installPackages } from './lib/steps.mjs'
+import { isUnitTest, runTests, testFiles } from './lib/test-runner.mjs'
+
+installPackages()
+await runTests(testFiles('.test.ts', process.argv.slice(2)).filter(isUnitTest))
