@@ -1,8 +1,6 @@
 import type { Agent, Usage } from '@baton/shared'
 import type { GraphNode, PhaseEventType } from '@baton/shared/internal'
-import type { Program } from './process/program.js'
-
-export type Environment = Readonly<Record<string, string | undefined>>
+import type { Environment, Program } from '@baton/process'
 
 /** One run of one agent program. */
 export interface TurnRequest {
@@ -46,40 +44,43 @@ export type Verdict =
   | {
       readonly allowed: false
       /** What to tell the agent. */
-      readonly reason: string
-      /** The part of it that the user wrote. */
-      readonly usersReason: string | null
+      readonly message: string
+      /** Whether `message` holds a reason that the user wrote, which must reach the agent. */
+      readonly hasUserReason: boolean
     }
 
-/** What a turn tells and asks the one who started it. None of these functions rejects. */
+/** How a running turn reports to whoever started it. None of these functions rejects. */
 export interface TurnHost {
   readonly signal: AbortSignal
   readonly emit: (activity: Activity) => void
-  /** Resolves when there is room for more activity. */
-  readonly room: () => Promise<void>
-  /** The program wrote something. */
-  readonly heard: () => void
-  readonly session: (id: string) => void
+  /** Resolves when the host can take more activity. Until then the program is not read. */
+  readonly waitForCapacity: () => Promise<void>
+  /** The program wrote something, so it is not silent. */
+  readonly reportAlive: () => void
+  /** The id by which a later turn can continue the program's conversation. */
+  readonly reportSession: (id: string) => void
   /** The turn's usage so far. */
-  readonly usage: (usage: Usage) => void
-  readonly permit: (request: PermissionRequest) => Promise<Verdict>
+  readonly reportUsage: (usage: Usage) => void
+  readonly requestPermission: (request: PermissionRequest) => Promise<Verdict>
 
-  // These are for a program that has agents of its own inside it.
-  readonly graph: (nodes: readonly GraphNode[]) => void
+  // The rest is for an event-stream program, which has agents ("nodes") of its own inside it.
+  readonly reportGraph: (nodes: readonly GraphNode[]) => void
   /** Gives the node's `handoffIndex`, or null when it was not recorded. */
   readonly startNode: (start: {
     node: GraphNode
     input: string
     parentIndex: number | null
-    opens: boolean
+    /** Whether it may become the node that talks to the user. A parallel node may not. */
+    canBeEntry: boolean
   }) => Promise<number | null>
   readonly stopNode: (stop: {
     nodeIndex: number
     output: string
     error: string | null
-    told: boolean
+    /** False for a node that was still running when the program ended. */
+    reportedByProgram: boolean
   }) => Promise<void>
-  readonly conclude: (status: 'complete' | 'failed', summary: string) => Promise<void>
+  readonly reportCompletion: (status: 'complete' | 'failed', summary: string) => Promise<void>
 }
 
 export type TurnEnding =

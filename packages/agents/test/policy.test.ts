@@ -16,7 +16,7 @@ symlinkSync(join(tempFolder(), 'new'), join(cwd, 'dangling'))
 const ruling = async (fields, action) => {
   const agent = { name: 'a', tools: null, disallowedTools: null, trusted: true, ...fields }
   const verdict = await judge(
-    { agent, cwd, readOnly: false, host: { permit: async () => 'asked' } },
+    { agent, cwd, readOnly: false, host: { requestPermission: async () => 'asked' } },
     action,
   )
   return verdict === 'asked' ? verdict : verdict.allowed ? 'allowed' : 'denied'

@@ -2,7 +2,8 @@ import { execFile } from 'node:child_process'
 import { accessSync, constants, existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { agentEnvironment, findOnPath, findPrograms } from '@baton/agents'
+import { findPrograms } from '@baton/agents'
+import { childEnvironment, findOnPath } from '@baton/process'
 import type { ProgramInfo } from '@baton/shared'
 import { firstLine, messageOf } from '@baton/shared/internal'
 import { openSqliteStore } from '@baton/store'
@@ -25,7 +26,7 @@ interface Check {
 const checkVersion = async (name: string, path: string): Promise<Check> => {
   try {
     const options = {
-      env: agentEnvironment(process.env),
+      env: childEnvironment(process.env),
       timeout: VERSION_WAIT_MS,
       killSignal: 'SIGKILL',
     } as const

@@ -58,7 +58,7 @@ const toolsOf = (field: Field | undefined): readonly string[] | null => {
 }
 
 /** Why an agent could not run, or null. */
-export const faultOf = ({ name, provider, command }: AgentDefinition): string | null => {
+export const findAgentProblem = ({ name, provider, command }: AgentDefinition): string | null => {
   const entry = provider === null ? null : findProvider(provider)
   if (/\p{Cc}/u.test(name)) return 'its name holds a line break or another control character'
   if (provider !== null && !entry) return unknownProvider(provider).replace(/\.$/, '')
@@ -95,7 +95,7 @@ export const parseAgentFile = (text: string): E.Either<string, AgentFile> => {
   }
   const others = fields.filter((it) => !keys.some((key) => key === it.key))
   const otherKeys = Object.fromEntries(others.map((it) => [it.key, valueOf(it, 'core')]))
-  const fault = faultOf(definition)
+  const fault = findAgentProblem(definition)
   return fault === null ? E.right({ definition, otherKeys }) : E.left(fault)
 }
 

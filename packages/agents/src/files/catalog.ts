@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import type { AgentDefinition, AgentInfo, ProgramInfo, SkippedFile } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
-import { findOnPath, findPrograms, findProvider } from '../providers/registry.js'
-import type { Environment } from '../turn.js'
+import { findPrograms, findProvider } from '../providers/registry.js'
+import { findOnPath, type Environment } from '@baton/process'
 import { readAgentFolder } from './agent-folder.js'
 import { builtInAgents } from './built-in.js'
 import { notesFor } from '../providers/notes.js'
@@ -14,7 +14,7 @@ export interface CatalogPlaces {
   /** Holds the agents that several servers share. */
   readonly sharedFolder?: string
   /** The workers' providers, where turns do not run on this machine. */
-  readonly offered?: readonly string[]
+  readonly workerProviders?: readonly string[]
   readonly env: Environment
   /** The user's setting. */
   readonly defaultProvider: string | null
@@ -66,13 +66,13 @@ const describe = (
   origin: Origin,
 ): AgentInfo => {
   const installed = programs.find(
-    ({ provider, path }) => places.offered?.includes(provider) ?? path !== null,
+    ({ provider, path }) => places.workerProviders?.includes(provider) ?? path !== null,
   )?.provider
   const provider = definition.provider ?? places.defaultProvider ?? installed ?? 'claude-code'
   const program = findProvider(provider)?.known?.program ?? definition.command?.[0] ?? ''
   // A relative path is looked up in the worktree, which does not exist yet.
   const available =
-    places.offered?.includes(provider) ??
+    places.workerProviders?.includes(provider) ??
     (/^[^/]+\//.test(program) || findOnPath(program, places.env) !== null)
   const usesDefaultProvider = definition.provider === null
   return {

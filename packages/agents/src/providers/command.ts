@@ -1,6 +1,6 @@
 import { limits, unknownUsage } from '@baton/shared/internal'
-import { withoutNewline } from '../process/line-splitter.js'
-import type { Environment, Provider, Turn } from '../turn.js'
+import { describeFailure, withoutNewline, type Environment } from '@baton/process'
+import type { Provider, Turn } from '../turn.js'
 
 /** What a program of the user's own needs to know its place and to call Baton's tools. */
 export const commandEnvironment = async (turn: Turn): Promise<Environment> => ({
@@ -19,14 +19,14 @@ export const command: Provider = async (turn) => {
   program.write(turn.input)
   program.endInput()
   let output = ''
-  await program.read(
+  const outcome = await program.read(
     (line) => {
       if (output.length <= limits.outputBytes) output += line
       emit({ type: 'text', content: withoutNewline(line) })
     },
     (line) => emit({ type: 'progress', content: withoutNewline(line), metadata: { stderr: true } }),
   )
-  const error = await program.failure()
+  const error = describeFailure(outcome)
   const ending =
     error === null
       ? ({ type: 'finished', unsaid: null } as const)

@@ -14,7 +14,7 @@ const realPathOf = (path: string): string | null => {
 }
 
 /** git's own files do not count, since they say where the repository is and what it runs. */
-export const isInside = (worktree: string, path: string): boolean => {
+export const isInsideWorktree = (worktree: string, path: string): boolean => {
   try {
     const real = realPathOf(isAbsolute(path) ? path : `${worktree}${sep}${path}`)
     const parts = real === null ? ['..'] : relative(realpathSync.native(worktree), real).split(sep)
@@ -31,7 +31,7 @@ export interface Action extends PermissionRequest {
   readonly folder?: string | null
 }
 
-const denied = (reason: string): Verdict => ({ allowed: false, reason, usersReason: null })
+const denied = (message: string): Verdict => ({ allowed: false, message, hasUserReason: false })
 
 /** The files that a command reads, if reading is all that it can do. */
 const pathsRead = ({ tool, detail, folder }: Action): readonly string[] | null => {
@@ -51,10 +51,10 @@ export const judge = async (turn: Turn, action: Action): Promise<Verdict> => {
     return denied(`${agent.name} may not edit files.`)
   if (listForbids(forbidden, tool, detail) || listCovers(forbidden, tool, fromWorktree))
     return denied(`The disallowedTools of ${agent.name} forbid this use of ${tool}.`)
-  const inside = paths.length > 0 && paths.every((path) => isInside(cwd, path))
+  const inside = paths.length > 0 && paths.every((path) => isInsideWorktree(cwd, path))
   return inside || listAllows(approvedTools(agent, readOnly), tool, detail)
     ? { allowed: true }
-    : turn.host.permit({ tool, detail })
+    : turn.host.requestPermission({ tool, detail })
 }
 
 /** For a program that loads a repository's settings, which can run code, and cannot be told not to. */

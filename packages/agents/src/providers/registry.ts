@@ -1,7 +1,6 @@
-import { accessSync, constants, statSync } from 'node:fs'
-import { delimiter, isAbsolute, join } from 'node:path'
+import { findOnPath, type Environment } from '@baton/process'
 import type { ProgramInfo } from '@baton/shared'
-import type { Environment, Provider } from '../turn.js'
+import type { Provider } from '../turn.js'
 
 interface ProviderEntry {
   readonly name: string
@@ -52,23 +51,8 @@ export const findProvider = (name: string): ProviderEntry | null =>
 export const unknownProvider = (name: string): string =>
   `"${name}" is not a provider. Use one of ${providers.map((entry) => entry.name).join(', ')}.`
 
-const isExecutable = (path: string): boolean => {
-  try {
-    accessSync(path, constants.X_OK)
-    return statSync(path).isFile()
-  } catch {
-    return false
-  }
-}
-
-export const findOnPath = (program: string, env: Environment): string | null => {
-  const folders = (env.PATH ?? '').split(delimiter).filter(isAbsolute)
-  const places = isAbsolute(program) ? [program] : folders.map((folder) => join(folder, program))
-  return places.find(isExecutable) ?? null
-}
-
 /** The providers that this machine can run. */
-export const providersHere = (env: Environment): readonly string[] =>
+export const availableProviders = (env: Environment): readonly string[] =>
   providers.filter(({ known }) => !known || findOnPath(known.program, env)).map(({ name }) => name)
 
 export const findPrograms = (env: Environment): readonly ProgramInfo[] =>

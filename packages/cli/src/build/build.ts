@@ -3,7 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { isInside, readTextFile, writeAtomically } from '@baton/agents'
+import { isInsideWorktree, readTextFile, writeAtomically } from '@baton/agents'
 import { runnerOn } from '@baton/orchestrator'
 import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -47,7 +47,7 @@ const deliver = async (
     return fault(
       `${shown(rival.source)} would write ${shown(path)} too. Give one of them another name`,
     )
-  if (existsSync(out) && !isInside(resolve(out), path))
+  if (existsSync(out) && !isInsideWorktree(resolve(out), path))
     return fault(`${shown(path)} leads outside ${out}`)
   if (dryRun) {
     tell(`Would write ${shown(path)}`)

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { realpath } from 'node:fs/promises'
 import { hostname } from 'node:os'
 import { join } from 'node:path'
-import { providersHere } from '@baton/agents'
+import { availableProviders } from '@baton/agents'
 import { startWorker } from '@baton/cluster'
 import { lockFile } from '@baton/store'
 import { dataDirAt, makeFolder } from '../data-folder.js'
@@ -32,7 +32,7 @@ export const worker = async (flags: WorkerFlags): Promise<number> => {
   const serverUrls = split(flags.server)
   const odd = serverUrls.find((url) => !/^https?:\/\//i.test(url) || !URL.canParse(url))
   if (odd) throw usageError(`--server takes URLs such as http://baton-1:4870, not ${odd}.`)
-  const here = providersHere(process.env)
+  const here = availableProviders(process.env)
   const providers = flags.providers ? [...new Set(split(flags.providers))] : here
   const absent = providers.find((name) => !here.includes(name))
   if (absent)

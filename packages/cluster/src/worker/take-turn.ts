@@ -88,6 +88,7 @@ const run = async (
     )
     await furnish(site, {
       ...host,
+      room: host.waitForCapacity,
       machine,
       config: async () => {
         for (const name of job.copy)

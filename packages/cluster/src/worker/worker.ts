@@ -1,6 +1,6 @@
 import { hostname } from 'node:os'
 import { join } from 'node:path'
-import { endLeftovers } from '@baton/agents'
+import { endLeftovers } from '@baton/process'
 import { pause, poolOf } from '@baton/orchestrator/for-cluster'
 import { loadTemporal, type Taking, type TemporalSettings } from '../temporal.js'
 import { openFolders } from './folders.js'

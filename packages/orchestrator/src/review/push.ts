@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
-import { agentEnvironment, findOnPath } from '@baton/agents'
+import { childEnvironment, findOnPath } from '@baton/process'
 import { clip, firstLine, defaultMessage, messageOf, type TaskState } from '@baton/shared/internal'
 import type { KeyedRequest } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
@@ -82,7 +82,7 @@ const openPullRequest = async (
       ['pr', 'create', `--base=${branch}`, `--head=${head}`, `--title=${title}`, '--body-file=-'],
       {
         cwd: state.repo,
-        env: { ...agentEnvironment(services.machine.env), GH_PROMPT_DISABLED: '1' },
+        env: { ...childEnvironment(services.machine.env), GH_PROMPT_DISABLED: '1' },
         timeout: GH_WAIT_MS,
       },
     )

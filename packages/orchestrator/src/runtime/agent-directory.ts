@@ -1,4 +1,5 @@
-import { findAgent, loadCatalog, type Catalog, type Environment } from '@baton/agents'
+import { findAgent, loadCatalog, type Catalog } from '@baton/agents'
+import type { Environment } from '@baton/process'
 import type { Agent, AgentInfo } from '@baton/shared'
 import { clip } from '@baton/shared/internal'
 import type { Store } from '@baton/store'
@@ -60,7 +61,7 @@ export const agentDirectory = (store: Store, places: AgentPlaces): AgentDirector
     loadCatalog({
       ...places,
       sharedFolder: await sharedFolder(),
-      offered: await places.providersOffered(),
+      workerProviders: await places.providersOffered(),
       repo: repo === null ? null : { path: repo, trusted: await isTrusted(repo) },
       defaultProvider: (await store.readSettings()).defaultProvider,
     })

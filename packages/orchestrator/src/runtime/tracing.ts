@@ -1,6 +1,6 @@
 // Sends spans over OTLP. It is loaded only when the standard variables ask for traces.
 import { createHash } from 'node:crypto'
-import type { Environment } from '@baton/agents'
+import type { Environment } from '@baton/process'
 import { ROOT_CONTEXT, SpanStatusCode, trace, TraceFlags } from '@opentelemetry/api'
 import { detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources'
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base'

@@ -30,11 +30,15 @@ interface HostOptions {
 }
 
 const verdictOf = (fact: Ruling | null): Verdict => {
-  if (!fact) return { allowed: false, reason: 'The turn was stopped.', usersReason: null }
+  if (!fact) return { allowed: false, message: 'The turn was stopped.', hasUserReason: false }
   if (fact.decision !== 'deny') return { allowed: true }
   const who = fact.by === 'user' ? 'The user' : 'Baton'
-  const usersReason = (fact.by === 'user' && fact.reason?.trim()) || null
-  return { allowed: false, reason: `${who} denied this. ${fact.reason ?? ''}`.trim(), usersReason }
+  const hasUserReason = fact.by === 'user' && Boolean(fact.reason?.trim())
+  return {
+    allowed: false,
+    message: `${who} denied this. ${fact.reason ?? ''}`.trim(),
+    hasUserReason,
+  }
 }
 
 /** Connects a running program to the core and the activity log. Close it when the turn ends. */
@@ -108,18 +112,19 @@ export const openTurnHost = (
         phaseIndex: caller.phaseIndex,
         timestamp: new Date().toISOString(),
       }),
-    room: activity.room,
-    heard,
-    session: (session) => tell({ type: 'NoteSession', ...turn, session }),
-    usage: (usage) => tell({ type: 'NoteUsage', ...turn, usage }),
-    permit,
-    graph: (nodes) => tell({ type: 'NoteGraph', ...turn, nodes }),
-    startNode: async (start) => {
-      const state = await commit({ type: 'StartNode', ...turn, ...start })
+    waitForCapacity: activity.room,
+    reportAlive: heard,
+    reportSession: (session) => tell({ type: 'NoteSession', ...turn, session }),
+    reportUsage: (usage) => tell({ type: 'NoteUsage', ...turn, usage }),
+    requestPermission: permit,
+    reportGraph: (nodes) => tell({ type: 'NoteGraph', ...turn, nodes }),
+    startNode: async ({ canBeEntry, ...start }) => {
+      const state = await commit({ type: 'StartNode', ...turn, ...start, opens: canBeEntry })
       return state && state.handoffCount - 1
     },
-    stopNode: async (stopped) => void (await commit({ type: 'StopNode', ...turn, ...stopped })),
-    conclude: async (status, summary) => {
+    stopNode: async ({ reportedByProgram: told, ...stopped }) =>
+      void (await commit({ type: 'StopNode', ...turn, ...stopped, told })),
+    reportCompletion: async (status, summary) => {
       const intent = { type: 'report', report: { status, summary, blockedReason: null } } as const
       await commit({ type: 'RecordIntent', ...turn, intent })
     },

@@ -1,12 +1,11 @@
-import { writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
+import type { Machine } from '@baton/agents'
 import {
-  agentEnvironment,
-  launchProgram,
-  openTurnFolder,
+  describeFailure,
+  describeStartFailure,
   withoutNewline,
-  type Machine,
-} from '@baton/agents'
+  withProgram,
+  type ProcessScope,
+} from '@baton/process'
 import { decodeJson, FromRunner, RUNNER_MARK, type ToRunner } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 
@@ -35,29 +34,14 @@ const asOneLine = (message: ToRunner): string =>
 
 export const runnerOn =
   (machine: Machine, program: string): Runner =>
-  async ({
-    code,
-    mode,
-    cwd,
-    signal,
-    room = async () => undefined,
-    opening = [],
-    onMessage,
-    onPrinted,
-  }) => {
-    const folder = await openTurnFolder(machine.turnsFolder)
-    try {
-      const file = join(folder.path, 'workflow.mjs')
-      await writeFile(file, code)
-      const host = { signal, room, heard: (): void => undefined }
-      const argv = [process.execPath, '--enable-source-maps', program, mode, file]
-      const child = await launchProgram({
-        argv,
-        cwd,
-        env: agentEnvironment(machine.env),
-        folder,
-        host,
-      })
+  async ({ code, mode, cwd, signal, room, opening = [], onMessage, onPrinted }) => {
+    const argv = async (writeFile: ProcessScope['writeFile']): Promise<readonly string[]> => {
+      const file = await writeFile('workflow.mjs', code)
+      return [process.execPath, '--enable-source-maps', program, mode, file]
+    }
+    const { env, turnsFolder: recordsFolder } = machine
+    const options = { argv, cwd, env, recordsFolder, signal, waitForCapacity: room }
+    const ran = await withProgram(options, async (child) => {
       const send = (message: ToRunner): void => child.write(`${asOneLine(message)}\n`)
       let fault: string | null = null
 
@@ -75,18 +59,12 @@ export const runnerOn =
         return void child.close(0)
       }
 
-      try {
-        opening.forEach(send)
-        await child.read(onLine, (line) => void onPrinted?.(withoutNewline(line)))
-      } finally {
-        await child.close(0)
-      }
-      return (
-        fault ?? (await child.failure())?.replace(/^".*?"/, 'its process') ?? 'its process exited'
-      )
-    } finally {
-      await folder.remove()
-    }
+      opening.forEach(send)
+      const outcome = await child.read(onLine, (line) => void onPrinted?.(withoutNewline(line)))
+      return fault ?? describeFailure(outcome, 'its process') ?? 'its process exited'
+    })
+    if (E.isLeft(ran)) throw new Error(describeStartFailure(ran.left))
+    return ran.right
   }
 
 const ANSWER_WAIT_MS = 30_000

@@ -1,4 +1,4 @@
-import { lineSplitter } from '@baton/agents'
+import { lineSplitter } from '@baton/process'
 import type { FileChange } from '@baton/shared'
 import { askGit, git, listGit } from './git.js'
 import { totalsOf, type Changed } from '@baton/shared/internal'

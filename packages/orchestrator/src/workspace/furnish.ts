@@ -2,13 +2,15 @@
 import { existsSync, writeFileSync } from 'node:fs'
 import { cp, stat } from 'node:fs/promises'
 import { join } from 'node:path'
+import { isInsideWorktree } from '@baton/agents'
 import {
-  agentEnvironment,
-  isInside,
-  launchProgram,
-  openTurnFolder,
+  describeExit,
+  describeStartFailure,
+  succeeded,
   withoutNewline,
-} from '@baton/agents'
+  withProgram,
+} from '@baton/process'
+import * as E from 'fp-ts/lib/Either.js'
 import type { Activity, Machine } from '@baton/agents'
 import type { FactOf } from '@baton/shared/internal'
 import type { Config } from './config.js'
@@ -47,7 +49,7 @@ const copyIn = async ({ repo, path }: Site, pattern: string): Promise<string> =>
       ['check-ignore', `./${name}${isFolder ? '/' : ''}`],
       confinedTo(path),
     )
-    const wanted = isIgnored !== null && isInside(path, join(path, name))
+    const wanted = isIgnored !== null && isInsideWorktree(path, join(path, name))
     if (
       wanted &&
       !(await git(path, ['--literal-pathspecs', 'ls-files', '--', name], confinedTo(path)))
@@ -74,31 +76,31 @@ const runSetup = async (
 ): Promise<void> => {
   const { machine, signal, emit, room, note } = how
   const command = [setup].flat().join(' ')
-  const folder = await openTurnFolder(machine.turnsFolder)
   let stage: FactOf<'SetupNoted'>['stage'] = 'failed'
   try {
     await note({ type: 'SetupNoted', command, stage: 'started' })
     emit({ type: 'tool_call', content: command, metadata: { setup: true } })
-    const program = await launchProgram({
-      argv: typeof setup === 'string' ? ['/bin/sh', '-c', setup] : setup,
-      ...{ cwd: path, env: agentEnvironment(machine.env), folder },
-      host: { signal, room, heard: () => undefined },
-    })
     let tail = ''
     const show = (line: string): void => {
       tail = (tail + line).slice(-TAIL_CHARS)
       emit({ type: 'text', content: withoutNewline(line), metadata: { setup: true } })
     }
-    program.endInput()
-    await program.read(show, show).finally(() => program.close(0))
-    const failure = await program.failure()
-    if (failure)
+    const argv = typeof setup === 'string' ? ['/bin/sh', '-c', setup] : setup
+    const { env, turnsFolder: recordsFolder } = machine
+    const ran = await withProgram(
+      { argv, cwd: path, env, recordsFolder, signal, waitForCapacity: room },
+      (program) => {
+        program.endInput()
+        return program.read(show, show)
+      },
+    )
+    if (E.isLeft(ran)) throw new Error(describeStartFailure(ran.left))
+    if (!succeeded(ran.right))
       throw new Error(
-        `Its setup command (${command}) ${/^".*?" (.*?)(:| and wrote)/.exec(failure)?.[1]}.\n${tail}`.trim(),
+        `Its setup command (${command}) ${describeExit(ran.right.exit)}.\n${tail}`.trim(),
       )
     stage = 'finished'
   } finally {
-    await folder.remove()
     await note({ type: 'SetupNoted', command, stage })
   }
 }

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
 import { setImmediate as nextLoop, setTimeout as sleep } from 'node:timers/promises'
-import { agentEnvironment, type Environment } from '@baton/agents'
+import { childEnvironment, type Environment } from '@baton/process'
 import { clip } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 
@@ -54,7 +54,7 @@ const runOnce = async (
   const child = spawn('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
     cwd,
     env: {
-      ...agentEnvironment(process.env),
+      ...childEnvironment(process.env),
       LC_ALL: 'C',
       GIT_TERMINAL_PROMPT: '0',
       GIT_OPTIONAL_LOCKS: '0',

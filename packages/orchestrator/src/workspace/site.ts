@@ -1,7 +1,7 @@
 // One worktree of a task, and what its folder knows of itself.
 import { appendFileSync, existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import type { Environment } from '@baton/agents'
+import type { Environment } from '@baton/process'
 import { findSide, type TaskState } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 

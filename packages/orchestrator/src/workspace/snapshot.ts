@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { copyFile, rename, rm, stat, utimes, writeFile } from 'node:fs/promises'
 import { resolve } from 'node:path'
-import type { Environment } from '@baton/agents'
+import type { Environment } from '@baton/process'
 import { askGit, commitOf, commitTree, git, listGit, runGit } from './git.js'
 import { confinedTo, copiedInto, inGitDir, noteHeld } from './site.js'
 

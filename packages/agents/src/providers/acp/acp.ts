@@ -4,6 +4,7 @@ import type {
   RequestPermissionRequest,
   RequestPermissionResponse,
 } from '@agentclientprotocol/sdk'
+import { describeFailure } from '@baton/process'
 import type { Usage } from '@baton/shared'
 import { match, messageOf, nullable, struct, unknownUsage } from '@baton/shared/internal'
 import * as t from 'io-ts'
@@ -109,8 +110,8 @@ const speak =
       const verdict: Verdict = batonTools.some((name) => action.tool === `mcp__baton__${name}`)
         ? { allowed: true }
         : await judge(turn, action)
-      if (!verdict.allowed && verdict.usersReason)
-        unsaid.push(`${action.tool} ${action.detail}\n${verdict.reason}`)
+      if (!verdict.allowed && verdict.hasUserReason)
+        unsaid.push(`${action.tool} ${action.detail}\n${verdict.message}`)
       if (verdict.allowed && !params.options.some(({ kind }) => kind === 'allow_once'))
         host.emit({
           type: 'error',
@@ -123,7 +124,7 @@ const speak =
       const session = await openSession(agent, turn, () => seen.updates)
       if (!session) return { type: 'forgot' }
       const sessionId = (seen.sessionId = session.id)
-      if (session.lasts) host.session(sessionId)
+      if (session.lasts) host.reportSession(sessionId)
       program.onInterrupt(
         () => void agent.notify(methods.agent.session.cancel, { sessionId }).catch(messageOf),
       )
@@ -143,7 +144,7 @@ const speak =
       .connectWith(stream, converse)
       .catch((error: unknown) => (error instanceof RequestError ? error : null))
     await program.close(EXIT_GRACE_MS)
-    await gone
+    const exit = await gone
     const { output, sessionCostUsd } = updates.result()
     const reviewed =
       seen.sessionId && !host.signal.aborted
@@ -161,7 +162,7 @@ const speak =
         ending: endingFor(login, { message, status: status ?? reviewed?.status }),
       }
     }
-    const error = (await program.failure()) ?? `${login.label} exited before it finished the turn.`
+    const error = describeFailure(exit) ?? `${login.label} exited before it finished the turn.`
     return { ...result, ending: outcome ?? { type: 'failed', error } }
   }
 

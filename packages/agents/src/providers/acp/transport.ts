@@ -1,8 +1,8 @@
 import type { AnyMessage, Stream } from '@agentclientprotocol/sdk'
 import { match, jsonOrNull, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
-import { withoutNewline } from '../../process/line-splitter.js'
-import type { Program } from '../../process/program.js'
+import { withoutNewline } from '@baton/process'
+import type { Outcome, Program } from '@baton/process'
 
 const Envelope = t.type({ jsonrpc: t.literal('2.0') })
 const Update = struct({
@@ -26,7 +26,7 @@ export interface Taps {
 export const transport = (
   program: Program,
   taps: Taps,
-): { stream: Stream; gone: Promise<void> } => {
+): { stream: Stream; gone: Promise<Outcome> } => {
   const { readable, writable } = new TransformStream<AnyMessage, AnyMessage>()
   const incoming = writable.getWriter()
   const onLine = (raw: string): void => {

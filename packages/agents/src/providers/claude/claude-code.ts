@@ -1,7 +1,7 @@
 import type { Usage } from '@baton/shared'
 import { addUsage, list, match, jsonOrNull, unknownUsage } from '@baton/shared/internal'
 import * as t from 'io-ts'
-import { withoutNewline } from '../../process/line-splitter.js'
+import { describeFailure, withoutNewline } from '@baton/process'
 import type { Provider, TurnEnding } from '../../turn.js'
 import { textStream } from '../text-stream.js'
 import { decisionSpotter, detailOf, toolCall, toolResult, unknownLine } from '../tool-call.js'
@@ -35,7 +35,7 @@ export const claudeCode: Provider = async (turn) => {
     { ending: null, resetsAt: null, output: '', usage: unknownUsage }
 
   const onSystem = (line: LineOf<'system'>, raw: string): void => {
-    if (line.subtype === 'init' && line.session_id) host.session(line.session_id)
+    if (line.subtype === 'init' && line.session_id) host.reportSession(line.session_id)
     else if (line.subtype === 'api_retry') {
       const cause = [line.error_status, match(t.string, line.error)].filter(Boolean).join(' ')
       const content = `Claude Code is retrying (${line.attempt} of ${line.max_retries}): ${cause}`
@@ -79,7 +79,7 @@ export const claudeCode: Provider = async (turn) => {
     seen.usage = [...usageByMessage.values()].reduce(addUsage)
     const blocks = message.content.map((block) => match(Block, block))
     if (blocks.some((it) => it?.type === 'tool_use' && !isFirstDecision(it.name)))
-      host.usage(seen.usage)
+      host.reportUsage(seen.usage)
   }
 
   const onRequest = async ({ request_id, request }: LineOf<'control_request'>): Promise<void> => {
@@ -87,10 +87,13 @@ export const claudeCode: Provider = async (turn) => {
       send({ type: 'control_response', response: { request_id, ...response } })
     if (request.subtype !== 'can_use_tool')
       return reply({ subtype: 'error', error: `Baton does not handle ${request.subtype}.` })
-    const verdict = await host.permit({ tool: request.tool_name, detail: detailOf(request.input) })
+    const verdict = await host.requestPermission({
+      tool: request.tool_name,
+      detail: detailOf(request.input),
+    })
     const response = verdict.allowed
       ? { behavior: 'allow', updatedInput: request.input }
-      : { behavior: 'deny', message: verdict.reason }
+      : { behavior: 'deny', message: verdict.message }
     reply({ subtype: 'success', response })
   }
 
@@ -137,10 +140,10 @@ export const claudeCode: Provider = async (turn) => {
     send({ type: 'control_request', request_id: 'stop', request: { subtype: 'interrupt' } }),
   )
   send(userMessage(turn.input))
-  await program.read((line) => onLine(withoutNewline(line)))
+  const outcome = await program.read((line) => onLine(withoutNewline(line)))
   text.finish()
 
-  const error = (await program.failure()) ?? 'Claude Code exited before it finished the turn.'
+  const error = describeFailure(outcome) ?? 'Claude Code exited before it finished the turn.'
   const silentEnding: TurnEnding = error.includes('No conversation found')
     ? { type: 'forgot' }
     : { type: 'failed', error }

@@ -88,10 +88,10 @@ export const codex: Provider = async (turn) => {
       const steer = {
         threadId,
         expectedTurnId: progress.turnId(),
-        input: [{ type: 'text', text: verdict.reason }],
+        input: [{ type: 'text', text: verdict.message }],
       }
-      if (verdict.usersReason)
-        await peer.request('turn/steer', steer).catch(() => unsaid.push(verdict.reason))
+      if (verdict.hasUserReason)
+        await peer.request('turn/steer', steer).catch(() => unsaid.push(verdict.message))
       return approval.no
     },
   })
@@ -108,7 +108,7 @@ export const codex: Provider = async (turn) => {
       : await peer.request('thread/start', threadSettings(turn))
     threadId = match(Thread, opened)?.thread.id ?? null
     if (threadId === null) throw new Error('it did not say which conversation it had opened')
-    host.session(threadId)
+    host.reportSession(threadId)
     await peer.request('turn/start', { threadId, input: [{ type: 'text', text: input }] })
     program.onInterrupt(
       () =>

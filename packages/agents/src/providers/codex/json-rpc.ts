@@ -1,8 +1,8 @@
 import { match, nullable, jsonOrNull, struct } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import { withoutNewline } from '../../process/line-splitter.js'
-import type { Program } from '../../process/program.js'
+import { describeFailure, withoutNewline } from '@baton/process'
+import type { Program } from '@baton/process'
 
 const Message = struct({
   id: nullable(t.union([t.number, t.string])),
@@ -53,7 +53,7 @@ export const connect = (program: Program, listener: Listener): Peer => {
 
   const gone = program
     .read((line) => onLine(withoutNewline(line)))
-    .then(async () => (await program.failure()) ?? 'It exited before it finished the turn.', String)
+    .then((outcome) => describeFailure(outcome) ?? 'It exited before it finished the turn.', String)
 
   return {
     request: async (method, params) => {

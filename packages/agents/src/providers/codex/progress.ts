@@ -85,7 +85,7 @@ export const followProgress = (host: TurnHost): Progress => {
         if (turnId === null) return void (earlier = total)
         earlier ??= minus(last)
         usage = { ...minus(earlier), costUsd: null }
-        return goingOn ? host.usage(usage) : undefined
+        return goingOn ? host.reportUsage(usage) : undefined
       }
       case 'account/rateLimits/updated': {
         const full = Object.values(message.params.rateLimits).filter(

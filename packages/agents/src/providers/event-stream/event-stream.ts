@@ -11,7 +11,7 @@ import {
 } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import { withoutNewline } from '../../process/line-splitter.js'
+import { describeFailure, withoutNewline } from '@baton/process'
 import type { Provider, Turn } from '../../turn.js'
 import { commandEnvironment } from '../command.js'
 import { eventIn, type Event } from './events.js'
@@ -66,7 +66,7 @@ export const eventStream: Provider = async (turn) => {
   const take = async (event: Event, raw: string): Promise<unknown> => {
     switch (event.type) {
       case 'graph_structure':
-        return host.graph(nodes.name(event.graph.nodes.slice(0, limits.pageItems)))
+        return host.reportGraph(nodes.name(event.graph.nodes.slice(0, limits.pageItems)))
       case 'node_start':
         return nodes.start(event.node_id, event.node_name, event)
       case 'parallel_node_start':
@@ -82,18 +82,18 @@ export const eventStream: Provider = async (turn) => {
       case 'parallel_node_stop':
         return nodes.stop(event, raw)
       case 'workflow_complete':
-        return host.conclude('complete', 'The workflow is complete.')
+        return host.reportCompletion('complete', 'The workflow is complete.')
       case 'workflow_error': {
         const cause =
           event.error || event.error_message || 'The program reported an error, and gave no reason.'
         host.emit({ type: 'error', content: cause, raw })
-        return host.conclude('failed', clip(cause, SUMMARY_CHARS))
+        return host.reportCompletion('failed', clip(cause, SUMMARY_CHARS))
       }
     }
   }
 
   program.endInput()
-  await program.read(
+  const outcome = await program.read(
     (line) => {
       const raw = withoutNewline(line)
       // A log line that has no newline runs into the event after it.
@@ -107,7 +107,7 @@ export const eventStream: Provider = async (turn) => {
     },
     (line) => keep(withoutNewline(line)),
   )
-  const error = await program.failure()
+  const error = describeFailure(outcome)
   const response = await nodes.close(
     error && !host.signal.aborted ? 'The program ended while it was running.' : null,
   )

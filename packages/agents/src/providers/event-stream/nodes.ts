@@ -50,14 +50,14 @@ export const followNodes = (host: TurnHost): Nodes => {
     node: GraphNode,
     input: string,
     from: string | null,
-    opens: boolean,
+    canBeEntry: boolean,
   ): Promise<Run> => {
     const parentIndex = latest.get(from ?? '') ?? null
     const index = await host.startNode({
       node,
       input: clip(input, limits.promptBytes),
       parentIndex,
-      opens,
+      canBeEntry,
     })
     const emit = (activity: Activity): void =>
       host.emit(index === null ? activity : { ...activity, handoffIndex: index })
@@ -71,7 +71,7 @@ export const followNodes = (host: TurnHost): Nodes => {
     run: Run,
     output: string,
     error: string | null,
-    told: boolean,
+    reportedByProgram: boolean,
   ): Promise<void> => {
     running = running.filter((other) => other !== run)
     lastResponse = output || lastResponse
@@ -80,7 +80,7 @@ export const followNodes = (host: TurnHost): Nodes => {
         nodeIndex: run.index,
         output: fitOutput(output),
         error: error && clip(error, ERROR_CHARS),
-        told,
+        reportedByProgram,
       })
   }
 

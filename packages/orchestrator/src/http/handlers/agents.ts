@@ -1,4 +1,4 @@
-import { faultOf, findPrograms } from '@baton/agents'
+import { findAgentProblem, findPrograms } from '@baton/agents'
 import type { AgentInfo } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse, type Refusal } from '../../core/command.js'
@@ -57,7 +57,7 @@ export const agentHandlers = (
         inOrder('files', async () => {
           const provider = body.provider?.toLowerCase() ?? (body.command && 'command')
           const definition = { ...body, provider, name: params.name.trim() }
-          const fault = definition.name === '' ? 'its name is empty' : faultOf(definition)
+          const fault = definition.name === '' ? 'its name is empty' : findAgentProblem(definition)
           if (fault) return refuse('unusable', `The agent was not saved: ${fault}.`)
           const found = await agents.find(repo, definition.name)
           const old = E.isRight(found) ? found.right : null

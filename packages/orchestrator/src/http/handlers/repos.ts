@@ -1,5 +1,6 @@
 import { dirname } from 'node:path'
-import { findOnPath, findPrograms } from '@baton/agents'
+import { findPrograms } from '@baton/agents'
+import { findOnPath } from '@baton/process'
 import type { RepoInfo } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse, type Refusal } from '../../core/command.js'

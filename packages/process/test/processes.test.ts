@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { membersOf } from '../src/process/family.js'
-import { lineSplitter } from '../src/process/line-splitter.js'
+import { membersOf } from '../src/process-tree.js'
+import { lineSplitter } from '../src/line-splitter.js'
 
 const split = (chunks, maxBytes) => {
   const splitter = lineSplitter(maxBytes)

@@ -1,5 +1,5 @@
-import { limits, mebibytes } from '@baton/shared/internal'
-
+const MIB = 1024 * 1024
+const MAX_LINE_BYTES = 16 * MIB
 const NEWLINE = 10
 
 export interface LineSplitter {
@@ -10,7 +10,7 @@ export interface LineSplitter {
 }
 
 /** Splits bytes on `\n` alone. That byte is never inside a character, so lines decode cleanly. */
-export const lineSplitter = (maxBytes: number = limits.lineBytes): LineSplitter => {
+export const lineSplitter = (maxBytes: number = MAX_LINE_BYTES): LineSplitter => {
   let parts: Buffer[] = []
   let size = 0
 
@@ -27,7 +27,7 @@ export const lineSplitter = (maxBytes: number = limits.lineBytes): LineSplitter 
     return dropped === 0
       ? bytes.toString()
       : `${bytes.toString().replace(/\ufffd$/, '')} [Baton dropped ${dropped} bytes: ` +
-          `a line is limited to ${mebibytes(maxBytes)}]`
+          `a line is limited to ${maxBytes / MIB} MiB]`
   }
 
   return {

@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto'
 import { renameSync, writeFileSync } from 'node:fs'
 import { mkdir, readFile, readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { decodeJson } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { Family, endFamily } from './family.js'
+import * as J from 'fp-ts/lib/Json.js'
+import { ProcessTree, endProcessTree } from './process-tree.js'
 import { processTable } from './process-table.js'
 
 const RECORD = 'processes.json'
@@ -13,7 +13,7 @@ const HEARTBEAT_MS = 20_000
 const CLOCK_SLACK_MS = 2000
 
 /** A running turn's private folder, which also records its processes in case the server dies. */
-export interface TurnFolder {
+export interface RecordFolder {
   readonly path: string
   /** Put this variable in the environment of what the turn starts. */
   readonly marker: string
@@ -22,7 +22,7 @@ export interface TurnFolder {
   readonly remove: () => Promise<void>
 }
 
-export const openTurnFolder = async (root: string): Promise<TurnFolder> => {
+export const openRecordFolder = async (root: string): Promise<RecordFolder> => {
   const id = randomBytes(12).toString('hex').toUpperCase()
   const path = join(root, id)
   await mkdir(path, { recursive: true, mode: 0o700 })
@@ -33,11 +33,11 @@ export const openTurnFolder = async (root: string): Promise<TurnFolder> => {
     boot: processTable.boot(),
     sinceMs: processTable.nowMs() - CLOCK_SLACK_MS,
   }
-  let leader: Family['leader'] = null
+  let leader: ProcessTree['leader'] = null
 
-  const family = (): Family => ({ ...fixed, leader, seenMs: processTable.nowMs() })
+  const tree = (): ProcessTree => ({ ...fixed, leader, seenMs: processTable.nowMs() })
   const save = (): void => {
-    writeFileSync(join(path, 'next'), JSON.stringify(family()))
+    writeFileSync(join(path, 'next'), JSON.stringify(tree()))
     renameSync(join(path, 'next'), join(path, RECORD))
   }
   save()
@@ -52,7 +52,7 @@ export const openTurnFolder = async (root: string): Promise<TurnFolder> => {
       leader = { pid, startedMs: processTable.find(pid)?.startedMs ?? null }
       update()
     },
-    endProcesses: () => endFamily(family()),
+    endProcesses: () => endProcessTree(tree()),
     remove: () => {
       clearInterval(heartbeat)
       return rm(path, { recursive: true, force: true })
@@ -66,8 +66,8 @@ export const endLeftovers = async (root: string): Promise<void> => {
   await Promise.all(
     names.map(async (name) => {
       const text = await readFile(join(root, name, RECORD), 'utf8').catch(() => '')
-      const family = decodeJson(Family, text)
-      if (E.isRight(family)) await endFamily(family.right)
+      const tree = E.flatMap(J.parse(text), ProcessTree.decode)
+      if (E.isRight(tree)) await endProcessTree(tree.right)
       await rm(join(root, name), { recursive: true, force: true })
     }),
   )

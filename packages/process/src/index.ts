@@ -1,0 +1,7 @@
+export { childEnvironment, findOnPath, type Environment } from './environment.js'
+export { lineSplitter, withoutNewline } from './line-splitter.js'
+export { describeExit, describeFailure, describeStartFailure, succeeded } from './outcome.js'
+export type { Exit, Outcome, StartFailure } from './outcome.js'
+export type { Program } from './program.js'
+export { endLeftovers } from './record-folder.js'
+export { withProcessScope, withProgram, type ProcessScope } from './scope.js'

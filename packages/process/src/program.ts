@@ -1,0 +1,114 @@
+import { spawn, type ChildProcessWithoutNullStreams as Child } from 'node:child_process'
+import { once } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { stripVTControlCharacters } from 'node:util'
+import * as E from 'fp-ts/lib/Either.js'
+import type { Environment } from './environment.js'
+import { toStartFailure, type Exit, type Outcome, type StartFailure } from './outcome.js'
+import { readLines, type OutputHooks } from './read-lines.js'
+import type { RecordFolder } from './record-folder.js'
+
+const STDERR_TAIL_CHARS = 2000
+const INTERRUPT_GRACE_MS = 1500
+const EXIT_GRACE_MS = 3000
+
+export interface Program {
+  readonly write: (text: string) => void
+  readonly endInput: () => void
+  /**
+   * Calls back with each line, `\n` included, and waits if `onStdout` gives a promise. Resolves
+   * once the program and all that it started have ended. Call it once.
+   */
+  readonly read: (
+    onStdout: (line: string) => unknown,
+    onStderr?: (line: string) => void,
+  ) => Promise<Outcome>
+  /** Sets the program's own way to be interrupted, which an abort tries before any signal. */
+  readonly onInterrupt: (interrupt: () => void) => void
+  /** Closes its input, gives it `graceMs` to exit, then ends it and all that it started. */
+  readonly close: (graceMs?: number) => Promise<void>
+}
+
+export interface LaunchOptions extends OutputHooks {
+  readonly cwd: string
+  readonly env: Environment
+  /** Aborting ends the program and all that it started. */
+  readonly signal: AbortSignal
+}
+
+const control = (
+  program: string,
+  child: Child,
+  folder: RecordFolder,
+  options: LaunchOptions,
+): Program => {
+  // Without a listener Node discards unread output when the program exits.
+  for (const pipe of [child.stdout, child.stderr]) pipe.on('readable', () => undefined)
+  // A program is free to exit without reading its input.
+  child.stdin.on('error', () => undefined)
+
+  const exited = new Promise<Exit>((resolve) =>
+    child.once('exit', (code, signal) =>
+      resolve(signal ? { type: 'killed', signal } : { type: 'exited', code: code ?? 0 }),
+    ),
+  )
+  let ending: Promise<void> | null = null
+  const endAll = (): Promise<void> =>
+    // If the process table is unreadable, the program itself can still be ended.
+    (ending ??= folder.endProcesses().catch(() => void child.kill('SIGKILL')))
+  const endAllAfter = async (graceMs: number): Promise<void> => {
+    await Promise.race([exited, sleep(graceMs, null, { ref: false })])
+    await endAll()
+  }
+  const allEnded = exited.then(endAll)
+
+  let interrupt: (() => void) | null = null
+  const onAbort = (): void => {
+    interrupt?.()
+    void endAllAfter(interrupt ? INTERRUPT_GRACE_MS : 0)
+  }
+  if (options.signal.aborted) onAbort()
+  else options.signal.addEventListener('abort', onAbort, { once: true })
+
+  return {
+    write: (text) => void child.stdin.write(text),
+    endInput: () => void child.stdin.end(),
+    read: async (onStdout, onStderr) => {
+      let tail = ''
+      await Promise.all([
+        readLines(child.stdout, allEnded, options, onStdout),
+        readLines(child.stderr, allEnded, options, (line) => {
+          tail = (tail + line).slice(-STDERR_TAIL_CHARS)
+          onStderr?.(line)
+        }),
+        allEnded,
+      ])
+      return { program, exit: await exited, stderrTail: stripVTControlCharacters(tail).trim() }
+    },
+    onInterrupt: (action) => void (interrupt = action),
+    close: async (graceMs = EXIT_GRACE_MS) => {
+      child.stdin.end()
+      await endAllAfter(graceMs)
+      options.signal.removeEventListener('abort', onAbort)
+    },
+  }
+}
+
+/** Starts a program, with no shell, as the leader of a new process group that `folder` records. */
+export const launchProgram = async (
+  [program = '', ...args]: readonly string[],
+  folder: RecordFolder,
+  options: LaunchOptions,
+): Promise<E.Either<StartFailure, Program>> => {
+  const { cwd } = options
+  const env = { ...options.env, PWD: cwd, [folder.marker]: '1' }
+  try {
+    const child = spawn(program, args, { cwd, env, detached: true })
+    // With no pid the start has failed, and this wait rejects with the cause.
+    if (child.pid === undefined) await once(child, 'spawn')
+    else folder.recordLeader(child.pid)
+    return E.right(control(program, child, folder, options))
+  } catch (error) {
+    return E.left(toStartFailure(program, error))
+  }
+}
