@@ -1,5 +1,5 @@
 // What every store must do.
-import { initialState, noBudget, toSummary } from '@baton/shared/internal'
+import { Fact, initialState, noBudget } from '@baton/shared/internal'
 import * as assert from 'uvu/assert'
 
 const at = '2030-01-01T00:00:00.000Z'
@@ -19,9 +19,9 @@ export const create = async (store, id, description = id) => {
       baseBranch: null,
     },
   }
-  const summary = toSummary(initialState(entry))
-  await store.append({ taskId: id, summary, entries: [entry] })
-  return summary
+  const task = initialState(entry)
+  await store.append({ streamId: id, task, entries: [entry] })
+  return task
 }
 
 export const said = (seq, text = 'hi') => ({
@@ -43,21 +43,21 @@ const ids = (page) => page.items.map(({ id }) => id)
 export const storeSuite = (test, open) => {
   test('of two appends that expect the same place, the second conflicts and writes nothing', async () => {
     const store = await open()
-    const summary = await create(store, 'a')
+    const task = await create(store, 'a')
     assert.is(
-      await store.append({ taskId: 'a', summary, entries: [said(2, 'nul \0, half \ud800')] }),
+      await store.append({ streamId: 'a', task, entries: [said(2, 'nul \0, half \ud800')] }),
       'appended',
     )
-    assert.is(await store.append({ taskId: 'a', summary, entries: [said(2), said(3)] }), 'conflict')
-    assert.equal(await store.readFacts('a', 1), [said(2, 'nul \0, half \ud800')])
+    assert.is(await store.append({ streamId: 'a', task, entries: [said(2), said(3)] }), 'conflict')
+    assert.equal(await store.readFacts(Fact, 'a', 1), [said(2, 'nul \0, half \ud800')])
   })
 
   test('a batch of activity is stored once, and only while its task is as its sender saw it', async () => {
     const store = await open()
-    const summary = await create(store, 'a')
+    const task = await create(store, 'a')
     const send = (content, number, seq, sender = 'one') =>
       store.append({
-        taskId: 'a',
+        streamId: 'a',
         entries: [],
         activity: [line('a', content)],
         batch: { sender, number, seq },
@@ -68,7 +68,7 @@ export const storeSuite = (test, open) => {
       send('first', 1, 1),
       send('other', 1, 1, 'two'),
     ])
-    await store.append({ taskId: 'a', summary, entries: [said(2)] })
+    await store.append({ streamId: 'a', task, entries: [said(2)] })
     assert.equal(
       [
         ...new Set(twins),
@@ -87,14 +87,14 @@ export const storeSuite = (test, open) => {
 
   test('a commit that fails part way leaves nothing', async () => {
     const store = await open()
-    const summary = await create(store, 'a')
+    const task = await create(store, 'a')
     const request = { key: 'k', fingerprint: 'f' }
-    await store.append({ taskId: 'a', summary, entries: [], request })
+    await store.append({ streamId: 'a', task, entries: [], request })
     const error = await store
-      .append({ taskId: 'a', summary, entries: [said(2)], request })
+      .append({ streamId: 'a', task, entries: [said(2)], request })
       .catch((it) => it)
     assert.instance(error, Error)
-    assert.equal(await store.readFacts('a', 1), [])
+    assert.equal(await store.readFacts(Fact, 'a', 1), [])
   })
 
   test('the board pages by newest change, and searches words whatever their case', async () => {
@@ -102,7 +102,7 @@ export const storeSuite = (test, open) => {
     const first = await create(store, 'a', 'Mend the CAFÉ sign, 100%')
     await create(store, 'b')
     await create(store, 'c')
-    await store.append({ taskId: 'a', summary: first, entries: [said(2)] })
+    await store.append({ streamId: 'a', task: first, entries: [said(2)] })
     const page = await store.listTasks({ limit: 2 })
     const rest = await store.listTasks({ limit: 2, cursor: page.next })
     assert.equal([ids(page), ids(rest), rest.next], [['a', 'c'], ['b'], null])
@@ -139,7 +139,10 @@ export const storeSuite = (test, open) => {
     const store = await open()
     await create(store, 'a')
     await store.appendActivity([line('a', '1')])
-    assert.equal([await store.deleteTask('a', 9), await store.deleteTask('a', 1)], [false, true])
+    assert.equal(
+      [await store.deleteStream('a', 9), await store.deleteStream('a', 1)],
+      [false, true],
+    )
     assert.equal((await store.readLog({ after: 0 })).rows, [
       { position: 3, taskId: 'a', kind: 'deleted' },
     ])
@@ -148,7 +151,7 @@ export const storeSuite = (test, open) => {
 
   test('writes that come together succeed or fail each by itself', async () => {
     const store = await open()
-    const summary = await create(store, 'a')
+    const task = await create(store, 'a')
     const request = { key: 'k', fingerprint: 'f' }
     const commits = [
       { entries: [said(2)], request },
@@ -157,10 +160,10 @@ export const storeSuite = (test, open) => {
       { entries: [said(3, 'last')] },
     ]
     const results = await Promise.all(
-      commits.map((it) => store.append({ taskId: 'a', summary, ...it }).catch(() => 'failed')),
+      commits.map((it) => store.append({ streamId: 'a', task, ...it }).catch(() => 'failed')),
     )
     assert.equal(
-      [results, await store.readFacts('a', 1)],
+      [results, await store.readFacts(Fact, 'a', 1)],
       [
         ['appended', 'failed', 'conflict', 'appended'],
         [said(2), said(3, 'last')],
@@ -172,14 +175,14 @@ export const storeSuite = (test, open) => {
   test('any text and any bytes come back as they went in, and a page of large events ends early', async () => {
     const store = await open()
     const odd = 'nul \0 {"é",\\} 😀'
-    const summary = await create(store, 'a', odd)
+    const task = await create(store, 'a', odd)
     const activity = [
       { ...line('a', odd), raw: odd },
       ...[1, 2, 3].map(() => line('a', 'x'.repeat(3e6))),
     ]
     await store.append({
-      taskId: 'a',
-      summary,
+      streamId: 'a',
+      task,
       entries: [],
       activity,
       attachments: new Map([['b.bin', Buffer.from([0, 255])]]),
@@ -214,9 +217,9 @@ export const storeSuite = (test, open) => {
       later,
     ])
     await store.append({
-      taskId: 'b',
+      streamId: 'b',
       entries: [said(1)],
-      inherits: { taskId: 'a', until: at, except: 1 },
+      copyActivity: { fromTaskId: 'a', until: at, exceptHandoff: 1 },
       activity: [line('b', 'own')],
     })
     const { rows, reached } = await store.readLog({ after: 0, focus: 'b' })

@@ -24,7 +24,7 @@ const through = (count) => async () => {
   number += 1
   const send = (taskId, at) =>
     stores[at % count].append({
-      taskId,
+      streamId: taskId,
       entries: [],
       activity: [line(taskId, 'x'.repeat(200))],
       batch: { sender: taskId, number, seq: 1 },

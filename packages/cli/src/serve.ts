@@ -94,7 +94,7 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
   let queue: TurnQueue | null = null
   try {
     queue = await openQueue(options)
-    const other = await shared?.sharing?.join(queue?.namespace ?? null)
+    const other = await shared?.cluster?.registerServer(queue?.namespace ?? null)
     if (other)
       return fail(
         `Another server on this database runs turns ${wayOf(other)}, and this one would run them ${wayOf(queue)}. Give all servers the same Temporal flags.`,

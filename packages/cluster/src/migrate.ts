@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto'
 import { asWritten, readAttachments, type TaskHome } from '@baton/orchestrator/for-cluster'
 import type { TaskSummary } from '@baton/shared'
-import { foldTask } from '@baton/shared/internal'
-import { activityPages, taskPages, type ShelfKind, type Store } from '@baton/store/portable'
+import { Fact, foldTask } from '@baton/shared/internal'
+import { activityPages, taskPages, type ValueKind, type Store } from '@baton/store'
 
 export interface Copied {
   readonly tasks: number
@@ -11,7 +11,7 @@ export interface Copied {
   readonly events: number
 }
 
-const KINDS: readonly ShelfKind[] = ['request', 'bundle', 'settings', 'trust', 'agent']
+const KINDS: readonly ValueKind[] = ['request', 'bundle', 'settings', 'trust', 'agent']
 
 /** Of the first `most` events, so that a copy that has since gone on still matches. */
 const fingerprint = async (
@@ -20,7 +20,7 @@ const fingerprint = async (
   most = Infinity,
 ): Promise<{ hash: string; events: number }> => {
   const hash = createHash('sha256').update(
-    JSON.stringify(await store.readFacts(task.id, 0, task.seq)),
+    JSON.stringify(await store.readFacts(Fact, task.id, 0, task.seq)),
   )
   for (const [name, bytes] of await readAttachments(store, task.id, task.attachments))
     hash.update(name).update(bytes)
@@ -41,15 +41,16 @@ const copyTask = async (
   summary: TaskSummary,
 ): Promise<void> => {
   const { id: taskId } = summary
-  if ((await to.readActivity(taskId, { limit: 1 })).items.length > 0) await to.deleteTask(taskId, 0)
+  if ((await to.readActivity(taskId, { limit: 1 })).items.length > 0)
+    await to.deleteStream(taskId, 0)
   for await (const page of activityPages(from, taskId))
     await to.appendActivity(page.map((event) => asWritten(taskId, event)))
-  const entries = await from.readFacts(taskId)
+  const entries = await from.readFacts(Fact, taskId)
   const state = foldTask(entries)
   if (state) await home.giveOut(null, home.localise(state), entries)
   await to.append({
-    taskId,
-    summary,
+    streamId: taskId,
+    task: state ?? undefined,
     entries,
     attachments: await readAttachments(from, taskId, summary.attachments),
   })
@@ -65,16 +66,16 @@ export const copyStore = async (
   const files = [...agents].map(([key, text]) => ({
     key,
     value: JSON.stringify(text),
-    taskId: null,
+    streamId: null,
   }))
   for (const kind of KINDS)
-    for (const { key, value, taskId } of [
-      ...(await from.shelf.list(kind)),
+    for (const { key, value, streamId } of [
+      ...(await from.keyValues.list(kind)),
       ...(kind === 'agent' ? files : []),
     ]) {
-      if ((await to.shelf.get(kind, key)) !== null) continue
-      await to.shelf.put(kind, key, value, taskId)
-      if ((await to.shelf.get(kind, key)) !== value)
+      if ((await to.keyValues.get(kind, key)) !== null) continue
+      await to.keyValues.put(kind, key, value, streamId)
+      if ((await to.keyValues.get(kind, key)) !== value)
         throw new Error(`The copy of the ${kind} "${key}" differs from its original.`)
     }
   const tasks: TaskSummary[] = []

@@ -73,18 +73,18 @@ test('a commit whose answer is lost is stored once, and reported as stored', asy
   )
   cuts = true
   assert.is(
-    await store.append({ taskId: 'a', entries: [said(1)], activity: [line('a', 'once')] }),
+    await store.append({ streamId: 'a', entries: [said(1)], activity: [line('a', 'once')] }),
     'appended',
   )
   assert.equal([cuts, (await store.readLog({ after: 0 })).rows.length], [false, 2])
 })
 
 test('a pack comes back whole, however many pieces it is read in', async () => {
-  const { sharing } = await open()
+  const { cluster } = await open()
   const pack = randomBytes(17_000_000)
-  await sharing.writePack('c', pack)
+  await cluster.writePack('c', pack)
   assert.equal(
-    [pack.equals(await sharing.readPack('c')), await sharing.readPack('other')],
+    [pack.equals(await cluster.readPack('c')), await cluster.readPack('other')],
     [true, null],
   )
 })

@@ -88,7 +88,7 @@ const assemble = (
   const runner = runnerOn(machine, options.runnerProgram)
   return {
     store,
-    tasks: createTasks(store, taskHome(repos, store.sharing, dataDir), now, report),
+    tasks: createTasks(store, taskHome(repos, store.cluster, dataDir), now, report),
     agents,
     workflows: workflowDirectory({
       runner,
@@ -103,7 +103,7 @@ const assemble = (
     machine,
     repos,
     queue,
-    name: store.sharing && `${hostname()}:${new URL(url).port}`,
+    name: store.cluster && `${hostname()}:${new URL(url).port}`,
     secret: options.token,
     mcpUrl: `${url}/mcp`,
     now,
@@ -145,8 +145,9 @@ export const startServer = async (
       ).startTracing(services.tasks, env, options.version, options.report)
     : null
   const scheduler = startScheduler(services)
+  options.store.rebuildProjections().catch(options.report)
   // One damaged task must not keep the others from going on.
-  if (options.recovers && !options.store.sharing)
+  if (options.recovers && !options.store.cluster)
     for (const taskId of await options.store.busyTasks())
       await scheduler.look(taskId).catch(options.report)
   return E.right({

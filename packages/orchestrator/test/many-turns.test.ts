@@ -12,14 +12,14 @@ const now = () => new Date().toISOString()
 
 /** A server on a store that others write to, with a running turn in each of the tasks. */
 const serverWith = async (ids, takeIn = async () => {}) => {
-  const store = { ...openSqliteStore(join(tempFolder(), 'db')).right, sharing: {} }
+  const store = { ...openSqliteStore(join(tempFolder(), 'db')).right, cluster: {} }
   const {
     entries: [first, ...rest],
     state,
   } = story(start('lead'), begin)
   for (const id of ids)
     await store.append({
-      taskId: id,
+      streamId: id,
       entries: [{ ...first, fact: { ...first.fact, id } }, ...rest],
     })
   const tasks = createTasks(store, { localise: (it) => it, takeIn }, now, assert.unreachable)
@@ -57,10 +57,10 @@ test('activity is dropped once another server has ended its turn or deleted its 
   const server = await serverWith(['ended', 'deleted'])
   await takeBatches(server, [batch('ended'), batch('deleted')])
   await server.store.append({
-    taskId: 'ended',
+    streamId: 'ended',
     entries: story(start('lead'), begin, crash).entries.slice(server.seq),
   })
-  await server.store.deleteTask('deleted', server.seq)
+  await server.store.deleteStream('deleted', server.seq)
   await server.tasks.catchUp('deleted', 'deleted')
   assert.equal(
     [await takeBatches(server, [batch('ended', 2), batch('deleted', 2)]), await stored(server)],

@@ -1,3 +1,5 @@
+export { isDiskFull } from './disk-full.js'
 export { lockFile } from './file-lock.js'
+export { activityPages, taskPages } from './paging.js'
 export { openSqliteStore } from './sqlite/sqlite-store.js'
 export type * from './store.js'

@@ -1,9 +1,9 @@
 // Rows of the log, as every database holds them.
 import type { PhaseEvent } from '@baton/shared'
-import { decodeJson, Fact, nullable, type Entry } from '@baton/shared/internal'
+import { decodeJson, Fact, nullable } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import type { LogRow, NewActivity } from './store.js'
+import type { LogRow, NewActivity, StreamEntry } from './store.js'
 
 export const whole = <A>(result: E.Either<string, A>): A => {
   if (E.isLeft(result)) throw new Error(`The store holds a damaged row: ${result.left}`)
@@ -40,10 +40,10 @@ const ActivityBody = t.type({
 export const bodyOf = ({ type, content, metadata }: NewActivity): string =>
   JSON.stringify({ type, content, metadata })
 
-export const toEntry = (row: Row): Entry => ({
+export const toEntry = <F>(codec: t.Decoder<unknown, F>, row: Row): StreamEntry<F> => ({
   seq: row.seq ?? 0,
   at: row.at,
-  fact: storedJson(Fact, row.body),
+  fact: storedJson(codec, row.body),
 })
 
 export const toEvent = (row: Row): PhaseEvent => {
@@ -62,7 +62,7 @@ export const toEvent = (row: Row): PhaseEvent => {
 
 export const toLogRow = (row: Row): LogRow => {
   const place = { position: row.position, taskId: row.task_id }
-  if (row.kind === 'fact') return { ...place, kind: 'fact', entry: toEntry(row) }
+  if (row.kind === 'fact') return { ...place, kind: 'fact', entry: toEntry(Fact, row) }
   if (row.kind === 'activity') return { ...place, kind: 'activity', event: toEvent(row) }
   return { ...place, kind: 'deleted' }
 }

@@ -3,7 +3,7 @@ import { Settings } from '@baton/shared'
 import { defaultSettings, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { storedJson } from './rows.js'
-import type { Commit, Shelf, ShelfKind, Store } from './store.js'
+import type { Commit, KeyValueStore, ValueKind, Store } from './store.js'
 
 const Request = struct({ fingerprint: t.string, taskId: t.string })
 
@@ -16,17 +16,17 @@ type Shelved =
   | 'isTrusted'
   | 'setTrusted'
 
-export const shelved = (shelf: Shelf): Pick<Store, Shelved | 'shelf'> => {
+export const shelved = (shelf: KeyValueStore): Pick<Store, Shelved | 'keyValues'> => {
   const read = async <A>(
     codec: t.Decoder<unknown, A>,
-    kind: ShelfKind,
+    kind: ValueKind,
     key: string,
   ): Promise<A | null> => {
     const value = await shelf.get(kind, key)
     return value === null ? null : storedJson(codec, value)
   }
   return {
-    shelf,
+    keyValues: shelf,
     findRequest: (key) => read(Request, 'request', key),
     writeBundle: (hash, code) => shelf.put('bundle', hash, JSON.stringify(code)),
     readBundle: (hash) => read(t.string, 'bundle', hash),
@@ -39,5 +39,5 @@ export const shelved = (shelf: Shelf): Pick<Store, Shelved | 'shelf'> => {
 }
 
 /** A commit's request as it goes on the shelf. */
-export const requestValue = ({ taskId, request }: Commit): string =>
+export const requestValue = ({ streamId: taskId, request }: Commit): string =>
   JSON.stringify({ fingerprint: request?.fingerprint, taskId })

@@ -1,5 +1,13 @@
 import type { Page, PhaseEvent, Settings, TaskSummary } from '@baton/shared'
-import type { Entry, Lane } from '@baton/shared/internal'
+import type { Fact, Lane, TaskState } from '@baton/shared/internal'
+import type * as t from 'io-ts'
+
+/** A fact at its place in a stream. `seq` counts the stream's facts from 1. */
+export interface StreamEntry<F = { readonly type: string }> {
+  readonly seq: number
+  readonly at: string
+  readonly fact: F
+}
 
 /** Activity as it is written. `raw` is the program's own line, where that adds to `content`. */
 export type NewActivity = Omit<PhaseEvent, 'id'> & {
@@ -15,28 +23,33 @@ export interface KeyedRequest {
 
 /** Everything that one decision writes. It is stored whole or not at all. */
 export interface Commit {
-  readonly taskId: string
-  /** The task after the entries. A run of the library's executor is on no board, and has none. */
-  readonly summary?: TaskSummary
-  /** The first entry's `seq` must follow the last one stored. */
-  readonly entries: readonly Entry[]
+  readonly streamId: string
+  /** The commit conflicts unless the first entry's `seq` follows the last one stored. */
+  readonly entries: readonly StreamEntry[]
+  /** If the stream is a task: its state after the entries, which the projections are made from. */
+  readonly task?: TaskState
   /** Events that must not be lost apart from the facts. */
   readonly activity?: readonly NewActivity[]
   readonly request?: KeyedRequest
   /**
-   * For activity from another machine. It conflicts unless the task's last fact is `seq`, and it is
-   * left out if its sender's batch with this number, or a later one, has been stored.
+   * For activity from another machine, which may be sent twice. The commit conflicts unless the
+   * stream's last fact is `seq`. It writes nothing if the sender's batch with this number, or a
+   * higher one, is already stored.
    */
   readonly batch?: { readonly sender: string; readonly number: number; readonly seq: number }
   /** The contents of the attachments that the entries add, by name. */
   readonly attachments?: ReadonlyMap<string, Uint8Array>
-  /** Another task's activity up to a time, less one handoff's, to copy ahead of `activity`. */
-  readonly inherits?: { readonly taskId: string; readonly until: string; readonly except: number }
+  /** For a fork: copies another task's activity up to the time `until`, ahead of `activity`. */
+  readonly copyActivity?: {
+    readonly fromTaskId: string
+    readonly until: string
+    readonly exceptHandoff: number
+  }
 }
 
 /** A row of the store-wide log. Positions only grow, and none is used twice. */
 export type LogRow = { readonly position: number; readonly taskId: string } & (
-  | { readonly kind: 'fact'; readonly entry: Entry }
+  | { readonly kind: 'fact'; readonly entry: StreamEntry<Fact> }
   | { readonly kind: 'activity'; readonly event: PhaseEvent }
   | { readonly kind: 'deleted' }
 )
@@ -45,7 +58,7 @@ export interface LogQuery {
   readonly after: number
   /** Only this task's rows. */
   readonly taskId?: string
-  /** Only this task's activity, beside every task's other rows. */
+  /** Leaves out the activity of every task but this one. */
   readonly focus?: string
 }
 
@@ -71,82 +84,107 @@ export interface ActivityQuery extends PageQuery {
   readonly raw?: boolean
 }
 
-export type ShelfKind = 'request' | 'mark' | 'bundle' | 'settings' | 'trust' | 'agent' | 'worker'
+export type ValueKind = 'request' | 'bundle' | 'settings' | 'trust' | 'agent' | 'worker'
 
-/** Small JSON values by kind and key. One that was put with a task's id goes with that task. */
-export interface Shelf {
-  readonly get: (kind: ShelfKind, key: string) => Promise<string | null>
-  readonly list: (
-    kind: ShelfKind,
-  ) => Promise<
-    readonly { readonly key: string; readonly value: string; readonly taskId: string | null }[]
-  >
-  readonly put: (
-    kind: ShelfKind,
-    key: string,
-    value: string,
-    taskId?: string | null,
-  ) => Promise<void>
-  readonly remove: (kind: ShelfKind, key: string) => Promise<void>
+export interface KeyValue {
+  readonly key: string
+  readonly value: string
+  readonly streamId: string | null
 }
 
-/** What a store has only where several servers can use it. */
-export interface Sharing {
+/** Small JSON texts by kind and key. One that is put with a stream's id is deleted with the stream. */
+export interface KeyValueStore {
+  readonly get: (kind: ValueKind, key: string) => Promise<string | null>
+  readonly list: (kind: ValueKind) => Promise<readonly KeyValue[]>
+  readonly put: (
+    kind: ValueKind,
+    key: string,
+    value: string,
+    streamId?: string | null,
+  ) => Promise<void>
+  readonly remove: (kind: ValueKind, key: string) => Promise<void>
+}
+
+/** What a store has only if several servers can use it at once. */
+export interface ClusterStore {
   /** While this is false, the store's functions wait for the database. */
-  readonly isUp: () => boolean
-  /** The git objects that a commit adds to those named before it. */
+  readonly isConnected: () => boolean
+  /** A pack holds the git objects that a commit adds to the task's earlier commits. */
   readonly writePack: (commit: string, bytes: Uint8Array) => Promise<void>
   readonly readPack: (commit: string) => Promise<Uint8Array | null>
   readonly hasPack: (commit: string) => Promise<boolean>
-  /** Says which Temporal namespace this server uses, if any. Gives a living server's that differs. */
-  readonly join: (namespace: string | null) => Promise<{ readonly namespace: string | null } | null>
-  /** Whether this server now owns the task, and so performs its effects. */
+  /** Records this server's Temporal namespace, or null. Gives a live server that has another. */
+  readonly registerServer: (
+    namespace: string | null,
+  ) => Promise<{ readonly namespace: string | null } | null>
+  /** True if this server now owns the task, and so performs its effects. */
   readonly claim: (taskId: string) => Promise<boolean>
   readonly release: (taskId: string) => Promise<void>
-  /** Says that this server lives. Gives the tasks that it owns, and the busy ones that no living server does. */
-  readonly beat: () => Promise<{
+  /** Renews this server's lease. Gives its tasks, and the busy tasks that no live server owns. */
+  readonly heartbeat: () => Promise<{
     readonly owned: readonly string[]
     readonly orphans: readonly string[]
   }>
 }
 
-/** The log. A function resolves once its change is durable, and rejects when storage fails. */
+/**
+ * The log and its projections. The log holds streams of facts, and a stream whose first fact is
+ * `TaskCreated` is a task. A function resolves once its change is durable, and rejects when storage
+ * fails.
+ */
 export interface Store {
   readonly append: (commit: Commit) => Promise<'appended' | 'conflict'>
-  readonly readFacts: (taskId: string, after?: number, limit?: number) => Promise<readonly Entry[]>
+  /** The stream's entries whose `seq` is above `after`. */
+  readonly readFacts: <F>(
+    codec: t.Decoder<unknown, F>,
+    streamId: string,
+    after?: number,
+    limit?: number,
+  ) => Promise<readonly StreamEntry<F>[]>
+  /** Deletes all that belongs to the stream. False if its last fact is not `seq`. */
+  readonly deleteStream: (streamId: string, seq: number) => Promise<boolean>
+
   readonly appendActivity: (events: readonly NewActivity[]) => Promise<void>
   readonly readActivity: (taskId: string, query: ActivityQuery) => Promise<Page<PhaseEvent>>
   readonly countActivity: (
     taskId: string,
     phaseIndex: number,
   ) => Promise<{ count: number; lastId: number }>
-  /** The next rows, and the position up to which the log was searched for them. */
+
+  /**
+   * The next rows, and the position up to which the log was searched for them. No rows means that
+   * the end was reached. The facts of a stream that is no task are left out.
+   */
   readonly readLog: (query: LogQuery) => Promise<{ rows: readonly LogRow[]; reached: number }>
   readonly lastPosition: () => Promise<number>
   /** Calls `listener` whenever the log has grown, until the result is called. */
   readonly watch: (listener: () => void) => () => void
 
+  /** Null only if there is no such task, even while the board is being rebuilt. */
   readonly readSummary: (taskId: string) => Promise<TaskSummary | null>
   readonly listTasks: (query: TaskQuery) => Promise<Page<TaskSummary>>
-  /** The tasks that are busy, least recently changed first. */
+  /** All busy tasks, least recently changed first, even while the board is being rebuilt. */
   readonly busyTasks: () => Promise<readonly string[]>
-  /** False when the task's last fact is no longer `seq`. */
-  readonly deleteTask: (taskId: string, seq: number) => Promise<boolean>
+  /**
+   * Rebuilds the outdated projections in batches, while the store keeps answering. It resolves when
+   * they are up to date or the store is closed. A server calls it once, and need not wait for it.
+   */
+  readonly rebuildProjections: () => Promise<void>
+
   readonly readAttachment: (
     taskId: string,
     filename: string,
   ) => Promise<Uint8Array<ArrayBuffer> | null>
   readonly findRequest: (key: string) => Promise<{ fingerprint: string; taskId: string } | null>
-
   /** A workflow's code, under its hash. */
   readonly writeBundle: (hash: string, code: string) => Promise<void>
   readonly readBundle: (hash: string) => Promise<string | null>
-
   readonly readSettings: () => Promise<Settings>
   readonly writeSettings: (settings: Settings) => Promise<void>
   readonly isTrusted: (repo: string) => Promise<boolean>
   readonly setTrusted: (repo: string, trusted: boolean) => Promise<void>
-  readonly shelf: Shelf
-  readonly sharing: Sharing | null
+  readonly keyValues: KeyValueStore
+
+  readonly cluster: ClusterStore | null
   readonly close: () => Promise<void>
 }

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { toSummary } from '@baton/shared/internal'
 import Sqlite from 'better-sqlite3'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
@@ -15,10 +16,10 @@ storeSuite(test, open)
 test('an emptied board is rebuilt from the facts', async () => {
   const path = newPath()
   const store = open(path)
-  const summary = await create(store, 'a', 'Find me')
+  const task = await create(store, 'a', 'Find me')
   await store.close()
   new Sqlite(path).exec('DELETE FROM board; DELETE FROM search').close()
-  assert.equal((await open(path).listTasks({ limit: 9, words: ['find'] })).items, [summary])
+  assert.equal((await open(path).listTasks({ limit: 9, words: ['find'] })).items, [toSummary(task)])
 })
 
 test('a file from a newer version, or one that is no store, is refused untouched', async () => {

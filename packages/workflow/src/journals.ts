@@ -1,5 +1,5 @@
 // Where a run that has no server keeps its journal.
-import type { Fact, JournalRecord } from '@baton/shared/internal'
+import { Fact, type JournalRecord } from '@baton/shared/internal'
 import type { NewActivity, Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Ports } from './ledger.js'
@@ -30,7 +30,7 @@ export const inMemory = (): Journals => {
 }
 
 const journalIn = async (store: Store, id: string, name: string): Promise<Journal> => {
-  const stored = await store.readFacts(id)
+  const stored = await store.readFacts(Fact, id)
   const named = { type: 'TaskDescribed', description: name } as const
   let opening: readonly Fact[] = stored.length === 0 ? [named] : []
   let seq = stored.length
@@ -49,7 +49,7 @@ const journalIn = async (store: Store, id: string, name: string): Promise<Journa
       const at = new Date().toISOString()
       const facts = records.map((record): Fact => ({ type: 'Journaled', record, phaseIndex: null }))
       const entries = [...opening, ...facts].map((fact) => ({ seq: ++seq, at, fact }))
-      const commit = { taskId: id, entries, activity }
+      const commit = { streamId: id, entries, activity }
       opening = []
       activity = []
       if ((await store.append(commit)) === 'conflict')

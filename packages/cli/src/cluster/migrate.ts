@@ -42,7 +42,7 @@ export const migrate = async (options: MigrateOptions): Promise<number> => {
   try {
     const target = await openPostgresStore(options.databaseUrl, report)
     const { path, store } = claimed.right
-    const home = taskHome(repositoriesIn(path), target.sharing, path)
+    const home = taskHome(repositoriesIn(path), target.cluster, path)
     const copied = await copyStore(
       store,
       target,

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { nullable } from '@baton/shared/internal'
-import { shelved, type Shelf, type Store } from '@baton/store/portable'
+import { shelved, type KeyValueStore, type Store } from '@baton/store/portable'
 import * as t from 'io-ts'
 import { connect, type Connection } from './connection.js'
 import { readsOn } from './reads.js'
@@ -10,10 +10,10 @@ import { logWriter } from './writer.js'
 
 const LEAVE_MS = 2000
 
-const Item = t.type({ key: t.string, value: t.string, taskId: nullable(t.string) })
-const ITEMS = 'SELECT key, value, task_id AS "taskId" FROM baton.shelf WHERE kind = $1'
+const Item = t.type({ key: t.string, value: t.string, streamId: nullable(t.string) })
+const ITEMS = 'SELECT key, value, task_id AS "streamId" FROM baton.shelf WHERE kind = $1'
 
-const shelfOn = ({ query }: Connection): Shelf => ({
+const shelfOn = ({ query }: Connection): KeyValueStore => ({
   get: async (kind, key) =>
     (await query(Item, `${ITEMS} AND key = $2`, kind, key))[0]?.value ?? null,
   list: (kind) => query(Item, `${ITEMS} ORDER BY key`, kind),
@@ -53,10 +53,11 @@ export const openPostgresStore = async (
   return {
     ...readsOn(db),
     ...shelved(shelfOn(db)),
-    sharing: sharingOn(db, server),
+    cluster: sharingOn(db, server),
     append: async (commit) => ((await write({ type: 'commit', commit })) ? 'appended' : 'conflict'),
     appendActivity: async (events) => void (await write({ type: 'activity', events })),
-    deleteTask: (taskId, seq) => write({ type: 'delete', taskId, seq }),
+    rebuildProjections: async () => undefined,
+    deleteStream: (taskId, seq) => write({ type: 'delete', taskId, seq }),
     watch: (listener) => {
       listeners.add(listener)
       return () => void listeners.delete(listener)

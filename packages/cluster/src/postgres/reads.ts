@@ -60,7 +60,7 @@ export const readsOn = ({ query }: Connection): Reads => {
 
   return {
     lastPosition,
-    readFacts: async (taskId, after = 0, limit) =>
+    readFacts: async (codec, taskId, after = 0, limit) =>
       (
         await query(
           Row,
@@ -69,7 +69,7 @@ export const readsOn = ({ query }: Connection): Reads => {
           after,
           limit,
         )
-      ).map(toEntry),
+      ).map((row) => toEntry(codec, row)),
     readActivity: async (
       taskId,
       { order, cursor, handoffIndex, phaseIndex, ownOnly, raw = false, limit },

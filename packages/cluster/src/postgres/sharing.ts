@@ -1,5 +1,5 @@
 import { Bytes, nullable } from '@baton/shared/internal'
-import type { Sharing } from '@baton/store/portable'
+import type { ClusterStore } from '@baton/store/portable'
 import * as t from 'io-ts'
 import type { Connection } from './connection.js'
 
@@ -11,7 +11,7 @@ const PIECE_BYTES = 16 * 1024 * 1024
 
 const Id = t.type({ id: t.string })
 
-export const sharingOn = ({ query, isUp }: Connection, server: string): Sharing => {
+export const sharingOn = ({ query, isUp }: Connection, server: string): ClusterStore => {
   let [steadySince, lastBeat] = [performance.now(), performance.now()]
   /** After an outage every lease looks old, so none counts as lost until the others have had their time too. */
   const lease = (): string => {
@@ -26,7 +26,7 @@ export const sharingOn = ({ query, isUp }: Connection, server: string): Sharing 
   let greeted: Promise<unknown> | null = null
 
   return {
-    isUp,
+    isConnected: isUp,
     writePack: async (commit, bytes) =>
       void (await query(
         t.unknown,
@@ -54,7 +54,7 @@ export const sharingOn = ({ query, isUp }: Connection, server: string): Sharing 
     },
     hasPack: async (commit) =>
       (await query(t.unknown, 'SELECT FROM baton.packs WHERE commit = $1', commit)).length > 0,
-    join: async (namespace) => {
+    registerServer: async (namespace) => {
       await query(
         t.unknown,
         'INSERT INTO baton.servers VALUES ($1, now(), $2) ON CONFLICT (id) DO UPDATE SET namespace = $2',
@@ -82,7 +82,7 @@ export const sharingOn = ({ query, isUp }: Connection, server: string): Sharing 
         taskId,
         server,
       )),
-    beat: async () => {
+    heartbeat: async () => {
       await query(t.unknown, greet, server)
       if (performance.now() - lastBeat > LEASE_MS / 2) steadySince = performance.now()
       lastBeat = performance.now()

@@ -1,6 +1,6 @@
 // Adds to the log. Positions are given out under one lock that is held until the commit, so they
 // become visible in order, and a reader that has seen one has seen all before it.
-import { laneOf } from '@baton/shared/internal'
+import { Fact, laneOf, toSummary } from '@baton/shared/internal'
 import { bodyOf, fold, requestValue, type Commit, type NewActivity } from '@baton/store/portable'
 import * as t from 'io-ts'
 import type { Connection, Query } from './connection.js'
@@ -47,7 +47,8 @@ const addActivity = (draft: Draft, events: readonly NewActivity[]): void => {
 }
 
 const addCommit = async (query: Query, draft: Draft, commit: Commit): Promise<boolean> => {
-  const { taskId, summary, entries, request, batch, inherits } = commit
+  const { streamId: taskId, task, entries, request, batch, copyActivity: inherits } = commit
+  const summary = task && toSummary(task)
   const run = (sql: string, ...values: readonly unknown[]): Promise<unknown> =>
     query(t.unknown, sql, taskId, ...values)
   if (entries[0] && entries[0].seq !== (draft.seqs.get(taskId) ?? 0) + 1) return false
@@ -66,6 +67,7 @@ const addCommit = async (query: Query, draft: Draft, commit: Commit): Promise<bo
       null,
     ])
     draft.seqs.set(taskId, seq)
+    if (!task || !Fact.is(fact)) continue
     if (fact.type === 'TaskCreated' || fact.type === 'TaskDescribed')
       await run(
         'INSERT INTO baton.search VALUES ($1, $2) ON CONFLICT (task_id) DO UPDATE SET text = $2',
@@ -105,9 +107,9 @@ const addCommit = async (query: Query, draft: Draft, commit: Commit): Promise<bo
       sql,
       taskId,
       draft.position,
-      inherits.taskId,
+      inherits.fromTaskId,
       inherits.until,
-      inherits.except,
+      inherits.exceptHandoff,
     )
     draft.position += copied?.count ?? 0
   }
@@ -195,7 +197,7 @@ export const logWriter = (
   const commit = async (group: readonly Pending[]): Promise<void> => {
     const number = ++written
     const ids = group.flatMap(({ write }) =>
-      write.type === 'commit' ? write.commit.taskId : write.type === 'delete' ? write.taskId : [],
+      write.type === 'commit' ? write.commit.streamId : write.type === 'delete' ? write.taskId : [],
     )
     const senders = group.flatMap(({ write }) =>
       write.type === 'commit' ? (write.commit.batch?.sender ?? []) : [],

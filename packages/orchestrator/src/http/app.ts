@@ -41,7 +41,7 @@ const securityHeaders = helmet({
 const whileStoreIsUp =
   ({ store }: Services): RequestHandler =>
   (request, response, next) =>
-    request.path === '/health' || (store.sharing?.isUp() ?? true)
+    request.path === '/health' || (store.cluster?.isConnected() ?? true)
       ? next()
       : sendProblem(
           response,

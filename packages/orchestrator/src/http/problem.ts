@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http'
 import { match, mebibytes, messageOf } from '@baton/shared/internal'
+import { isDiskFull } from '@baton/store'
 import type { ErrorRequestHandler, Response } from 'express'
 import * as t from 'io-ts'
 import type { Refusal } from '../core/command.js'
@@ -44,7 +45,7 @@ export const answerErrors =
       )
     if (fault && fault.status < 500) return sendProblem(response, fault.status, messageOf(error))
     report(error)
-    if (/disk is full|disk I\/O error|no space left|ENOSPC|EDQUOT/i.test(messageOf(error)))
+    if (isDiskFull(error))
       return sendProblem(
         response,
         507,

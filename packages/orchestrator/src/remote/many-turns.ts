@@ -44,7 +44,9 @@ const store = async (
   const batch = { sender: `${taskId} ${handoffIndex} ${attempt}`, number, seq: state.seq }
   const stamp = { taskId, phaseIndex, timestamp: services.now() }
   const activity = events.map((event) => ({ ...event, ...stamp, raw: event.raw ?? undefined }))
-  return (await services.store.append({ taskId, entries: [], activity, batch })) === 'appended'
+  return (
+    (await services.store.append({ streamId: taskId, entries: [], activity, batch })) === 'appended'
+  )
 }
 
 /** Drops a stale attempt's activity. Gives the tokens whose batches are to be sent again. */

@@ -1,6 +1,6 @@
 // What a server does for workers. Any server can serve any turn, so none of this is held in memory.
 import { basename } from 'node:path'
-import { Bytes, decode, list, latestSnapshot, openHandoff } from '@baton/shared/internal'
+import { Fact, Bytes, decode, list, latestSnapshot, openHandoff } from '@baton/shared/internal'
 import express, { type Request, type RequestHandler, type Router } from 'express'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
@@ -168,7 +168,7 @@ export const workerRoutes = (services: Services, token: string, version: string)
     .post(
       '/decision',
       inTurn(Asking, async ({ taskId }, { permissionId, after }) =>
-        decisionIn(await store.readFacts(taskId, after), permissionId),
+        decisionIn(await store.readFacts(Fact, taskId, after), permissionId),
       ),
     )
 }

@@ -2,7 +2,7 @@
 import type { WorkerInfo } from '@baton/shared'
 import { jsonOrNull, match, struct, Timestamp, workerFields } from '@baton/shared/internal'
 import type { Store } from '@baton/store'
-import { taskPages } from '@baton/store/portable'
+import { taskPages } from '@baton/store'
 import * as t from 'io-ts'
 import type { Greeting } from './protocol.js'
 import { poolOf } from './queue.js'
@@ -20,30 +20,30 @@ const ageOf = ({ lastSeen }: { lastSeen: string }): number => Date.now() - Date.
 
 /** A name leads a task's turns back to its worker, so no two living ones may share it. */
 export const faultOfName = async (
-  { shelf }: Store,
+  { keyValues }: Store,
   { name, place }: Greeting,
 ): Promise<string | null> => {
-  const other = match(Stored, jsonOrNull((await shelf.get('worker', name)) ?? ''))
+  const other = match(Stored, jsonOrNull((await keyValues.get('worker', name)) ?? ''))
   return other && other.place !== place && ageOf(other) < ONLINE_MS
     ? `A worker named ${name} is running in ${other.place}. Choose another --name, or wait ${ONLINE_MS / 1000} s if it has just been killed.`
     : null
 }
 
-export const noteWorker = ({ shelf }: Store, worker: Greeting): Promise<void> =>
+export const noteWorker = ({ keyValues }: Store, worker: Greeting): Promise<void> =>
   worker.leaving
-    ? shelf.remove('worker', worker.name)
-    : shelf.put(
+    ? keyValues.remove('worker', worker.name)
+    : keyValues.put(
         'worker',
         worker.name,
         JSON.stringify(match(Stored, { ...worker, lastSeen: new Date().toISOString() })),
       )
 
-export const listWorkers = async ({ shelf }: Store): Promise<readonly WorkerInfo[]> => {
-  const all = (await shelf.list('worker')).flatMap(
+export const listWorkers = async ({ keyValues }: Store): Promise<readonly WorkerInfo[]> => {
+  const all = (await keyValues.list('worker')).flatMap(
     ({ value }) => match(Seen, jsonOrNull(value)) ?? [],
   )
   for (const worker of all)
-    if (ageOf(worker) > FORGOTTEN_MS) await shelf.remove('worker', worker.name)
+    if (ageOf(worker) > FORGOTTEN_MS) await keyValues.remove('worker', worker.name)
   return all.map((worker) => ({ ...worker, online: ageOf(worker) < ONLINE_MS }))
 }
 

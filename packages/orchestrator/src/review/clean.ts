@@ -8,7 +8,7 @@ import { orThrow } from '../runtime/outcome.js'
 import type { Execute } from '../runtime/tasks.js'
 import { keepFiles, type Kept } from '../workspace/release.js'
 import { siteOf } from '../workspace/site.js'
-import { taskPages } from '@baton/store/portable'
+import { taskPages } from '@baton/store'
 
 /** Keeps and removes a task's worktree and sides. With `execute`, each snapshot is on record first. */
 export const release = async (

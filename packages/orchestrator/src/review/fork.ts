@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { Attachment } from '@baton/shared'
-import { handoffMarker } from '@baton/shared/internal'
+import { Fact, handoffMarker } from '@baton/shared/internal'
 import type { KeyedRequest, Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { fork, forkable } from '../core/fork.js'
@@ -41,7 +41,7 @@ export const forkTask = (
         const keepsModel =
           handoff.role === 'step' && found.name === old.name && found.provider === old.provider
         const agent = keepsModel ? { ...found, model: old.model } : found
-        const entries = await store.readFacts(taskId, 0, source.seq)
+        const entries = await store.readFacts(Fact, taskId, 0, source.seq)
         const id = randomUUID()
         return andThen(
           fork(source, entries, handoff, { id, agent, input: asked.input ?? null }, now()),
@@ -57,7 +57,7 @@ export const forkTask = (
                 request,
                 activity,
                 attachments,
-                inherits: { taskId, until, except: handoff.index },
+                copyActivity: { fromTaskId: taskId, until, exceptHandoff: handoff.index },
               }),
             )
           },

@@ -4,15 +4,16 @@ import { existsSync } from 'node:fs'
 import type { Agent, PhaseEvent, TaskExport } from '@baton/shared'
 import {
   EXPORT_FORMAT,
+  Fact,
   foldTask,
   isBusy,
   messageOf,
   toHistoryEvent,
   toTask,
 } from '@baton/shared/internal'
-import type { Entry, Fact, TaskState } from '@baton/shared/internal'
+import type { Entry, TaskState } from '@baton/shared/internal'
 import type { KeyedRequest, NewActivity } from '@baton/store'
-import { activityPages } from '@baton/store/portable'
+import { activityPages } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse } from '../core/command.js'
 import { checkedEntries } from '../core/import-check.js'
@@ -60,7 +61,7 @@ export const withHandEdits = ({ tasks, workspace }: Services, id: string): Promi
 
 export const exportTask = async ({ store }: Services, state: TaskState): Promise<TaskExport> => {
   const { id, repo } = state
-  const facts = await store.readFacts(id, 0, state.seq)
+  const facts = await store.readFacts(Fact, id, 0, state.seq)
   const activity: PhaseEvent[] = []
   for await (const page of activityPages(store, id)) activity.push(...page)
   const commits = existsSync(repo) ? await present(repo, snapshotsIn(facts)) : []

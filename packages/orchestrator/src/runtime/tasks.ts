@@ -1,11 +1,4 @@
-import {
-  evolve,
-  foldTask,
-  handoffMarker,
-  initialState,
-  isBusy,
-  toSummary,
-} from '@baton/shared/internal'
+import { Fact, evolve, foldTask, handoffMarker, initialState, isBusy } from '@baton/shared/internal'
 import type { Entry, FactOf, TaskState } from '@baton/shared/internal'
 import type { Commit, Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
@@ -21,7 +14,7 @@ const IDLE_STATES = 16
 export const noSuchTask = (id: string): Outcome<never> =>
   refuse('not_found', `There is no task with the id "${id}".`)
 
-type Extras = Omit<Commit, 'taskId' | 'summary' | 'entries'>
+type Extras = Omit<Commit, 'streamId' | 'task' | 'entries'>
 
 export type Execute = (command: Command, extras?: Extras) => Promise<Outcome>
 
@@ -95,9 +88,9 @@ export const createTasks = (
   const readOn = async (id: string): Promise<Outcome> => {
     const known = busy.get(id) ?? idle.get(id)
     // Nobody else writes to a store that is not shared.
-    const entries = known && !store.sharing ? [] : await store.readFacts(id, known?.seq)
+    const entries = known && !store.cluster ? [] : await store.readFacts(Fact, id, known?.seq)
     const folded = known ? entries.reduce(evolve, known) : foldTask(entries)
-    if (!folded || (store.sharing && !isBusy(folded) && !(await store.readSummary(id))))
+    if (!folded || (store.cluster && !isBusy(folded) && !(await store.readSummary(id))))
       return (forget(id), noSuchTask(id))
     const state = home.localise(folded)
     await takeIn(state, entries)
@@ -121,8 +114,8 @@ export const createTasks = (
         .map((event) => ({ ...event, taskId: state.id }))
     await home.giveOut(before, state, entries)
     const result = await store.append({
-      taskId: state.id,
-      summary: toSummary(state),
+      streamId: state.id,
+      task: state,
       entries,
       ...extras,
       activity,
@@ -142,7 +135,7 @@ export const createTasks = (
     const change = decide(state, command, now())
     if (E.isLeft(change)) return change
     if (await commit(state, change.right, extras)) return E.right(change.right.state)
-    if (!store.sharing || !(await store.readSummary(state.id))) forget(state.id)
+    if (!store.cluster || !(await store.readSummary(state.id))) forget(state.id)
     return null
   }
 
@@ -197,7 +190,7 @@ export const createTasks = (
       hold(id, async (state) => {
         const prepared = await prepare(state)
         if (E.isLeft(prepared)) return prepared
-        if (!(await store.deleteTask(id, state.seq)))
+        if (!(await store.deleteStream(id, state.seq)))
           return refuse('conflict', 'The task has just been changed. Try again.')
         forget(id)
         return prepared

@@ -19,13 +19,13 @@ export interface AgentFiles {
   readonly remove: (path: string) => Promise<void>
 }
 
-export const agentFiles = ({ shelf, sharing }: Store, dataDir: string): AgentFiles => {
+export const agentFiles = ({ keyValues, cluster: sharing }: Store, dataDir: string): AgentFiles => {
   const [own, shared] = [join(dataDir, 'agents'), join(dataDir, 'shared-agents')]
   const inOrder = keyedQueue()
   let copied = ''
 
   const copyDown = async (): Promise<string> => {
-    const items = await shelf.list('agent')
+    const items = await keyValues.list('agent')
     if (JSON.stringify(items) === copied) return shared
     for (const name of await readdir(shared).catch((): string[] => []))
       if (!items.some(({ key }) => key === name)) await rm(join(shared, name), { force: true })
@@ -43,8 +43,9 @@ export const agentFiles = ({ shelf, sharing }: Store, dataDir: string): AgentFil
         const path = stays ? old : newAgentPath(sharing ? shared : own, definition.name)
         await saveAgent(path, definition, original ?? old ?? path)
         if (dirname(path) === shared)
-          await shelf.put('agent', basename(path), JSON.stringify(await readTextFile(path)))
+          await keyValues.put('agent', basename(path), JSON.stringify(await readTextFile(path)))
       }),
-    remove: (path) => (dirname(path) === shared ? shelf.remove('agent', basename(path)) : rm(path)),
+    remove: (path) =>
+      dirname(path) === shared ? keyValues.remove('agent', basename(path)) : rm(path),
   }
 }

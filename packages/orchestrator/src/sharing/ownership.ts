@@ -43,7 +43,7 @@ const followOthers = async ({ store, tasks, stopping, report }: Owning): Promise
 
 export const startOwning = (owning: Owning): Ownership => {
   const {
-    store: { sharing },
+    store: { cluster: sharing },
     look,
     stopping,
     report,
@@ -64,7 +64,7 @@ export const startOwning = (owning: Owning): Ownership => {
 
   const beat = async (): Promise<void> => {
     const askedAt = performance.now()
-    const { owned, orphans } = await sharing.beat()
+    const { owned, orphans } = await sharing.heartbeat()
     const still = new Set(owned)
     for (const [taskId, since] of held)
       if (since < askedAt && !still.has(taskId) && held.delete(taskId)) look(taskId).catch(report)

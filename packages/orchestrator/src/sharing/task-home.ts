@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Entry, TaskState } from '@baton/shared/internal'
-import type { Sharing } from '@baton/store'
+import type { ClusterStore } from '@baton/store'
 import { askGit } from '../workspace/git.js'
 import { packOf, present, receive } from '../workspace/packs.js'
 import type { Repositories } from '../workspace/repositories.js'
@@ -37,7 +37,7 @@ const baseIn = (entries: readonly Entry[]): string | undefined =>
 
 export const taskHome = (
   repos: Repositories,
-  sharing: Sharing | null,
+  sharing: ClusterStore | null,
   dataDir: string,
 ): TaskHome => ({
   localise: (state) => {

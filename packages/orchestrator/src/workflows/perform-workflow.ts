@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events'
 import {
+  Fact,
   liveRun,
   messageOf,
   type FromRunner,
@@ -42,7 +43,7 @@ const serveExecutor = async (
   const taskId = calling.state.id
   const code = await store.readBundle(run.bundle)
   if (code === null) return 'its code is missing from the store'
-  const past = (await store.readFacts(taskId, run.seq)).flatMap(({ fact }): ToRunner[] =>
+  const past = (await store.readFacts(Fact, taskId, run.seq)).flatMap(({ fact }): ToRunner[] =>
     fact.type === 'Journaled' ? [{ type: 'past', record: fact.record }] : [],
   )
   const phases = new Map<number, number | null>()
@@ -77,7 +78,7 @@ const serveExecutor = async (
     await activity.flush()
     if (message.type === 'commit') {
       if (
-        store.sharing &&
+        store.cluster &&
         message.records.some(({ type }) => type === 'StepFinished' || type === 'Noted')
       )
         await recordFolders(services, taskId)

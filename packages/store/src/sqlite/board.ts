@@ -1,5 +1,5 @@
 import { TaskSummary, type Page } from '@baton/shared'
-import { foldTask, laneOf, toSummary } from '@baton/shared/internal'
+import { Fact, foldTask, laneOf, toSummary } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { TaskQuery } from '../store.js'
 import { fold, storedJson } from '../rows.js'
@@ -70,7 +70,7 @@ export const rebuildBoard = (db: Database): void => {
                GROUP BY task_id`
   db.transaction(() => {
     for (const { task_id, position } of [...db.rows(Place, sql)]) {
-      const state = foldTask(readFacts(db, task_id))
+      const state = foldTask(readFacts(Fact, db, task_id))
       if (!state) continue
       putSummary(db, toSummary(state), position)
       putSearchText(db, state.id, state.description)

@@ -1,7 +1,7 @@
 import type { Page, PhaseEvent } from '@baton/shared'
-import { limits, nullable, type Entry } from '@baton/shared/internal'
+import { limits, nullable } from '@baton/shared/internal'
 import * as t from 'io-ts'
-import type { ActivityQuery, Commit, LogQuery, LogRow, NewActivity } from '../store.js'
+import type { ActivityQuery, Commit, LogQuery, LogRow, NewActivity, StreamEntry } from '../store.js'
 import { bodyOf, COLUMNS, PAGE_CHARS, Row, toEntry, toEvent, toLogRow } from '../rows.js'
 import type { Database } from './database.js'
 
@@ -26,7 +26,7 @@ export const lastPosition = (db: Database): number =>
   db.first(Highest, 'SELECT max(position) AS value FROM log')?.value ?? 0
 
 /** Gives the fact's position. */
-export const insertFact = (db: Database, taskId: string, { seq, at, fact }: Entry): number =>
+export const insertFact = (db: Database, taskId: string, { seq, at, fact }: StreamEntry): number =>
   db.run(
     "INSERT INTO log (task_id, kind, at, seq, body) VALUES (?, 'fact', ?, ?, ?)",
     taskId,
@@ -35,15 +35,16 @@ export const insertFact = (db: Database, taskId: string, { seq, at, fact }: Entr
     JSON.stringify(fact),
   )
 
-export const readFacts = (
+export const readFacts = <F>(
+  codec: t.Decoder<unknown, F>,
   db: Database,
   taskId: string,
   after = 0,
   limit = -1,
-): readonly Entry[] => {
+): readonly StreamEntry<F>[] => {
   const sql = `SELECT ${COLUMNS} FROM log
     WHERE kind = 'fact' AND task_id = ? AND seq > ? ORDER BY seq LIMIT ?`
-  return Array.from(db.rows(Row, sql, taskId, after, limit), toEntry)
+  return Array.from(db.rows(Row, sql, taskId, after, limit), (row) => toEntry(codec, row))
 }
 
 const ROWS_AT_ONCE = 50
@@ -74,12 +75,12 @@ export const insertActivity = (db: Database, events: readonly NewActivity[]): vo
 export const copyActivity = (
   db: Database,
   to: string,
-  from: NonNullable<Commit['inherits']>,
+  from: NonNullable<Commit['copyActivity']>,
 ): void =>
   void db.run(
     `INSERT INTO log (task_id, kind, at, handoff_index, phase_index, body, raw)
      SELECT @to, kind, at, handoff_index, phase_index, body, raw FROM log
-     WHERE kind = 'activity' AND task_id = @taskId AND at <= @until AND handoff_index IS NOT @except
+     WHERE kind = 'activity' AND task_id = @fromTaskId AND at <= @until AND handoff_index IS NOT @exceptHandoff
      ORDER BY position`,
     { to, ...from },
   )

@@ -1,7 +1,7 @@
-import { Bytes, messageOf, nullable, type Fact } from '@baton/shared/internal'
+import { Bytes, messageOf, nullable, Fact, toSummary } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import type { Commit, Shelf, ShelfKind, Store } from '../store.js'
+import type { Commit, KeyValueStore, ValueKind, Store } from '../store.js'
 import * as board from './board.js'
 import { openDatabase, type Database, type Synchronous } from './database.js'
 import * as log from './log.js'
@@ -10,19 +10,19 @@ import { requestValue, shelved } from '../shelved.js'
 
 const Blob = t.type({ bytes: Bytes })
 const Value = t.type({ value: t.string })
-const Item = t.type({ key: t.string, value: t.string, taskId: nullable(t.string) })
+const Item = t.type({ key: t.string, value: t.string, streamId: nullable(t.string) })
 
 const PUT = 'REPLACE INTO shelf VALUES (?, ?, ?, ?)'
 
-const valueOf = (db: Database, kind: ShelfKind, key: string): string | null =>
+const valueOf = (db: Database, kind: ValueKind | 'mark', key: string): string | null =>
   db.first(Value, 'SELECT value FROM shelf WHERE kind = ? AND key = ?', kind, key)?.value ?? null
 
-const shelfIn = (db: Database): Shelf => ({
+const shelfIn = (db: Database): KeyValueStore => ({
   get: async (kind, key) => valueOf(db, kind, key),
   list: async (kind) => [
     ...db.rows(
       Item,
-      'SELECT key, value, task_id AS taskId FROM shelf WHERE kind = ? ORDER BY key',
+      'SELECT key, value, task_id AS streamId FROM shelf WHERE kind = ? ORDER BY key',
       kind,
     ),
   ],
@@ -40,7 +40,7 @@ const project = (db: Database, id: string, fact: Fact): void => {
 }
 
 const append = (db: Database, commit: Commit): 'appended' | 'conflict' => {
-  const { taskId, summary, entries, request, batch } = commit
+  const { streamId: taskId, task, entries, request, batch } = commit
   const [first] = entries
   if (batch && batch.seq !== log.lastSeq(db, taskId)) return 'conflict'
   if (batch && batch.number <= Number(valueOf(db, 'mark', batch.sender))) return 'appended'
@@ -48,13 +48,13 @@ const append = (db: Database, commit: Commit): 'appended' | 'conflict' => {
   let position = 0
   for (const entry of entries) {
     position = log.insertFact(db, taskId, entry)
-    project(db, taskId, entry.fact)
+    if (task && Fact.is(entry.fact)) project(db, taskId, entry.fact)
   }
   for (const [filename, bytes] of commit.attachments ?? [])
     db.run('INSERT INTO attachments VALUES (?, ?, ?)', taskId, filename, bytes)
-  if (commit.inherits) log.copyActivity(db, taskId, commit.inherits)
+  if (commit.copyActivity) log.copyActivity(db, taskId, commit.copyActivity)
   log.insertActivity(db, commit.activity ?? [])
-  if (first && summary) board.putSummary(db, summary, position)
+  if (first && task) board.putSummary(db, toSummary(task), position)
   if (request)
     db.run(
       "INSERT INTO shelf VALUES ('request', ?, ?, ?)",
@@ -81,7 +81,8 @@ const storeOn = (db: Database): Store => {
   )
   return {
     append: async (commit) => grow(() => append(db, commit)),
-    readFacts: async (taskId, after, limit) => log.readFacts(db, taskId, after, limit),
+    readFacts: async (codec, taskId, after, limit) =>
+      log.readFacts(codec, db, taskId, after, limit),
     appendActivity: async (events) => grow(() => log.insertActivity(db, events)),
     readActivity: async (taskId, query) => log.readActivity(db, taskId, query),
     countActivity: async (taskId, phaseIndex) => log.countActivity(db, taskId, phaseIndex),
@@ -94,13 +95,14 @@ const storeOn = (db: Database): Store => {
     readSummary: async (taskId) => board.readSummary(db, taskId),
     listTasks: async (query) => board.listTasks(db, query),
     busyTasks: async () => board.busyTasks(db),
-    deleteTask: (taskId, seq) => grow(() => deleteTask(db, taskId, seq)),
+    rebuildProjections: async () => board.rebuildBoard(db),
+    deleteStream: (taskId, seq) => grow(() => deleteTask(db, taskId, seq)),
     readAttachment: async (taskId, filename) => {
       const sql = 'SELECT bytes FROM attachments WHERE task_id = ? AND filename = ?'
       return db.first(Blob, sql, taskId, filename)?.bytes ?? null
     },
     ...shelved(shelfIn(db)),
-    sharing: null,
+    cluster: null,
     close: async () => (flush(), db.close()),
   }
 }

@@ -1,5 +1,12 @@
 import type { HistoryEvent, Page } from '@baton/shared'
-import { foldConversation, phasesOf, toHistoryEvent, toTask } from '@baton/shared/internal'
+import {
+  Fact,
+  type Entry,
+  foldConversation,
+  phasesOf,
+  toHistoryEvent,
+  toTask,
+} from '@baton/shared/internal'
 import type { Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { refuse } from '../../core/command.js'
@@ -19,7 +26,7 @@ const readHistory = async (
 ): Promise<Page<HistoryEvent>> => {
   const events: HistoryEvent[] = []
   for (let from: number | undefined = after; from !== undefined && events.length <= limit;) {
-    const entries = await store.readFacts(id, from, FACTS_AT_ONCE)
+    const entries: readonly Entry[] = await store.readFacts(Fact, id, from, FACTS_AT_ONCE)
     events.push(...entries.flatMap((entry) => toHistoryEvent(entry) ?? []))
     from = entries.at(-1)?.seq
   }
@@ -63,7 +70,7 @@ export const readHandlers = ({ store, tasks }: Services): Pick<Handlers, Names> 
         return E.right({ items, next: end < state.phaseCount ? String(end) : null })
       }),
     conversation: async ({ params: { id }, query: { after = 0 } }) => {
-      const whole = foldConversation(await store.readFacts(id))
+      const whole = foldConversation(await store.readFacts(Fact, id))
       return whole
         ? E.right({ ...whole, messages: whole.messages.filter(({ seq }) => seq > after) })
         : noSuchTask(id)
