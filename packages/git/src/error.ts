@@ -1,0 +1,44 @@
+// Private steps in this package reject when they fail. `attempt` turns that into a value.
+import * as E from 'fp-ts/lib/Either.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+
+interface Failure<Type extends string> {
+  readonly type: Type
+  /** For the user. */
+  readonly message: string
+  readonly cause: unknown
+}
+
+/** `cancelled` means that the caller's signal aborted. `failed` is all that has no tag of its own. */
+export type GitError = Failure<'failed'> | Failure<'disk_full'> | Failure<'cancelled'>
+
+/** What every operation gives. Nothing runs until it is called, and it never rejects. */
+export type GitTask<A> = TE.TaskEither<GitError, A>
+
+/** What the system, and so git, says of a full disk. */
+export const DISK_FULL = /no space left|quota exceeded/i
+
+/** Looks at the innermost cause, which is Node's error or git's own words. */
+const isDiskFull = (error: unknown): boolean =>
+  error instanceof Error && error.cause ? isDiskFull(error.cause) : DISK_FULL.test(String(error))
+
+export const attempt = <A>(signal: AbortSignal, steps: () => Promise<A>): GitTask<A> =>
+  TE.tryCatch(
+    () => {
+      signal.throwIfAborted()
+      return steps()
+    },
+    (cause): GitError => {
+      if (signal.aborted) return { type: 'cancelled', message: 'git was stopped.', cause }
+      const type = isDiskFull(cause) ? 'disk_full' : 'failed'
+      return { type, message: E.toError(cause).message, cause }
+    },
+  )
+
+/** A `catch` handler for a step that may fail without harm. An abort still rejects. */
+export const fallBackTo =
+  <A>(fallback: A, signal: AbortSignal) =>
+  (): A => {
+    signal.throwIfAborted()
+    return fallback
+  }

@@ -1,0 +1,37 @@
+// Every operation that runs git takes an AbortSignal last, and gives a GitTask. An abort ends git
+// and all that it started, and gives `cancelled`. Each contract is stated where it is defined.
+export type { GitError, GitTask } from './error.js'
+
+// Repositories and branches
+export { clonePath, isGitUrl, repositoriesIn, type Repositories } from './clones.js'
+export { commitAllFiles, expandPath, findRepository, initRepository } from './repository.js'
+export { findBranch, findRenamedBranch, inspectCheckout, listBranches } from './repository.js'
+export type { BranchTip, Checkout, Uncommitted } from './repository.js'
+
+// Worktrees and snapshots
+export { isUpToDate, type Worktree } from './worktree.js'
+export { createWorktree, planWorktree, restoreWorktree } from './restore.js'
+export type { Base, WorktreeRequest } from './restore.js'
+export { copyIgnoredFiles, isSetUp, markSetUp } from './setup.js'
+export { snapshotBase, takeSnapshot } from './snapshot.js'
+export { mergeSnapshots } from './three-way.js'
+export { archiveWorktree, removeWorktree, type ArchivedFiles } from './remove.js'
+
+// Diffs
+export { filesDiffer, isEditedSinceSnapshot, readDiff, summarizeChanges } from './diff.js'
+export type { ChangedFile, ChangeSummary, Diff, DiffRequest, FileDiff } from './diff.js'
+
+// To merge: collectWork, findBranch, prepareMerge, landMerge.
+// To push: chooseRemote, collectWork, commitWork, pushBranch.
+export { collectWork, type CollectedWork, type Work, type WorkSource } from './work.js'
+export { prepareMerge, snapshotConflicts } from './merge.js'
+export type { ConflictSnapshot, MergePreparation, MergeRequest, PreparedMerge } from './merge.js'
+export type { Blocked, BranchMove } from './checkout.js'
+export { landMerge, type Landing } from './land.js'
+export { chooseRemote, commitWork, pushBranch, type CommittedWork } from './push.js'
+
+// Commits between machines
+export { createPack, existingCommits, isEmptyCommit, receivePack } from './packs.js'
+export { exportSnapshots, importSnapshots, type IncomingPack, type SnapshotSet } from './packs.js'
+export { checkOutCachedWorktree, snapshotCachedWorktree } from './cached-worktree.js'
+export type { CachedWorktree, FetchPack } from './cached-worktree.js'

@@ -1,0 +1,111 @@
+// Commits as bytes, for a repository that does not have them.
+import { existsSync } from 'node:fs'
+import { withGit, type Git } from './command.js'
+import { pinCommit } from './commits.js'
+import type { GitTask } from './error.js'
+
+/** Up to this size a pack becomes loose objects, since git slows down with many small packs. */
+const LOOSE_BYTES = 256 * 1024
+
+type Commits = readonly string[]
+
+const asLines = (items: Commits): string => items.map((item) => `${item}\n`).join('')
+
+export const filterExisting = async (git: Git, commits: Commits): Promise<Commits> => {
+  if (commits.length === 0 || !existsSync(git.cwd)) return []
+  const found = await git.output(['cat-file', '--batch-check'], { input: asLines(commits) })
+  return found.match(/^\w+(?= commit )/gm) ?? []
+}
+
+const pack = async (git: Git, commits: Commits, known: Commits): Promise<Buffer> => {
+  const chunks: Buffer[] = []
+  // Snapshots are not one another's parents, so the known commits' trees are excluded by name.
+  const excluded = known.flatMap((commit) => [`^${commit}`, `^${commit}^{tree}`])
+  await git.output(['pack-objects', '--quiet', '--revs', '--stdout', '--delta-base-offset'], {
+    input: asLines([...commits, ...excluded]),
+    onOutput: (chunk) => chunks.push(chunk),
+  })
+  return Buffer.concat(chunks)
+}
+
+export const unpack = (git: Git, input: Uint8Array): Promise<unknown> =>
+  git.output(input.length > LOOSE_BYTES ? ['index-pack', '--stdin'] : ['unpack-objects', '-q'], {
+    input,
+  })
+
+/** Rejects, with none pinned, unless the repository has every object that the commits need. */
+export const verifyAndPin = async (git: Git, name: string, commits: Commits): Promise<void> => {
+  await git.output(['rev-list', '--objects', '--quiet', '--stdin', '--not', '--glob=refs/*'], {
+    input: asLines(commits),
+  })
+  for (const commit of commits) await pinCommit(git, name, commit)
+}
+
+/** Those of the commits that the repository has. A repository whose folder is missing has none. */
+export const existingCommits = (
+  repo: string,
+  commits: Commits,
+  signal: AbortSignal,
+): GitTask<Commits> => withGit(repo, signal, (git) => filterExisting(git, commits))
+
+/** Whether the commit has no files, as the base that `planWorktree` makes in an empty repository. */
+export const isEmptyCommit = (
+  repo: string,
+  commit: string,
+  signal: AbortSignal,
+): GitTask<boolean> =>
+  withGit(repo, signal, async (git) => (await git.outputOrNull(['ls-tree', commit])) === '')
+
+/** The objects that `commit` needs, less what a holder of `known` has. The repository must have all of `known`. */
+export const createPack = (
+  repo: string,
+  { commit, known }: { readonly commit: string; readonly known: Commits },
+  signal: AbortSignal,
+): GitTask<Buffer> => withGit(repo, signal, (git) => pack(git, [commit], known))
+
+export interface IncomingPack {
+  readonly pack: Uint8Array
+  readonly commit: string
+  readonly refFolder: string
+  readonly label: string
+}
+
+/** Adds a pack, and pins its commit as `refs/baton/<refFolder>/<label>-<id>`. Fails if objects are damaged or missing. */
+export const receivePack = (
+  repo: string,
+  { pack, commit, refFolder, label }: IncomingPack,
+  signal: AbortSignal,
+): GitTask<void> =>
+  withGit(repo, signal, async (git) => {
+    await unpack(git, pack)
+    await verifyAndPin(git, `${refFolder}/${label}`, [commit])
+  })
+
+/** Snapshots, and the commits of the repository's own history that they build on. */
+export interface SnapshotSet {
+  readonly snapshots: Commits
+  readonly bases: Commits
+}
+
+/** One pack of those snapshots that the repository has, without their bases. Null if it has none. */
+export const exportSnapshots = (
+  repo: string,
+  { snapshots, bases }: SnapshotSet,
+  signal: AbortSignal,
+): GitTask<Buffer | null> =>
+  withGit(repo, signal, async (git) => {
+    const commits = await filterExisting(git, snapshots)
+    return commits.length > 0 ? pack(git, commits, await filterExisting(git, bases)) : null
+  })
+
+/** Adds a pack from `exportSnapshots`, and pins the snapshots. Does nothing in a repository that lacks a base. */
+export const importSnapshots = (
+  repo: string,
+  { snapshots, bases, pack, refFolder }: SnapshotSet & Pick<IncomingPack, 'pack' | 'refFolder'>,
+  signal: AbortSignal,
+): GitTask<void> =>
+  withGit(repo, signal, async (git) => {
+    if ((await filterExisting(git, bases)).length < bases.length) return
+    await unpack(git, pack)
+    await verifyAndPin(git, `${refFolder}/imported`, await filterExisting(git, snapshots))
+  })

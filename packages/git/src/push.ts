@@ -1,0 +1,82 @@
+// Commits work to its own branch, and pushes that branch.
+import { findCheckout } from './checkout.js'
+import { commandError, linesOf, withGit } from './command.js'
+import { commitAsUser, commitOf, tipOf, treeOf } from './commits.js'
+import type { GitTask } from './error.js'
+import type { Work } from './work.js'
+import { gitInWorktree, isLinked } from './worktree.js'
+
+/**
+ * The remote named `asked`. Without that: the one that `baseBranch` tracks, else `origin`, else the
+ * first. Null when the repository has no such remote.
+ */
+export const chooseRemote = (
+  repo: string,
+  { asked, baseBranch }: Readonly<Record<'asked' | 'baseBranch', string | null>>,
+  signal: AbortSignal,
+): GitTask<string | null> =>
+  withGit(repo, signal, async (git) => {
+    const remotes = linesOf(await git.output(['remote']))
+    if (asked) return remotes.includes(asked) ? asked : null
+    const tracked =
+      baseBranch && (await git.outputOrNull(['config', `branch.${baseBranch}.remote`]))
+    return [tracked, 'origin', ...remotes].find((name) => name && remotes.includes(name)) ?? null
+  })
+
+export type CommittedWork =
+  | { readonly type: 'committed'; readonly branch: string; readonly commit: string }
+  /** The work is on a detached HEAD. */
+  | { readonly type: 'no_branch' }
+  /** The work has no commit and no change beyond its base. */
+  | { readonly type: 'nothing_new' }
+  /** A commit is needed, and the branch is checked out in `path`, which is not the work's folder. */
+  | { readonly type: 'checked_out_elsewhere'; readonly branch: string; readonly path: string }
+
+/**
+ * Commits what is uncommitted to the work's branch, in the user's name, and gives the branch's tip.
+ * The tip descends from `lastPushed`, so pushing it needs no force.
+ */
+export const commitWork = (
+  { repo, path, branch, base, snapshot }: Work,
+  { message, lastPushed }: { readonly message: string; readonly lastPushed: string | null },
+  signal: AbortSignal,
+): GitTask<CommittedWork> =>
+  withGit<CommittedWork>(repo, signal, async (git) => {
+    if (!branch) return { type: 'no_branch' }
+    const tree = await treeOf(git, snapshot)
+    // These differ when another machine has pushed or committed, or a conflict brought in a new base.
+    const candidates = [
+      await tipOf(git, branch),
+      lastPushed,
+      await commitOf(git, `${snapshot}^`),
+      base,
+    ].filter((commit) => commit !== null)
+    const parents = linesOf(await git.output(['merge-base', '--independent', ...candidates]))
+    const [head = base] = parents
+    const isCommitted = parents.length === 1 && tree === (await treeOf(git, head))
+    if (isCommitted && head === base) return { type: 'nothing_new' }
+    const checkout = isCommitted ? null : await findCheckout(git, branch)
+    if (checkout && checkout !== path)
+      return { type: 'checked_out_elsewhere', branch, path: checkout }
+    const commit = isCommitted ? head : await commitAsUser(git, tree, parents, message)
+    await git.output(['update-ref', `refs/heads/${branch}`, commit])
+    if (path && isLinked(path)) await gitInWorktree(path, signal).output(['reset', '--quiet'])
+    return { type: 'committed', branch, commit }
+  })
+
+/** Pushes a commit to a remote's branch, never by force. It is safe to run again. A refusal is `failed`. */
+export const pushBranch = (
+  repo: string,
+  { remote, branch, commit }: Readonly<Record<'remote' | 'branch' | 'commit', string>>,
+  signal: AbortSignal,
+): GitTask<void> =>
+  withGit(repo, signal, async (git) => {
+    const pushed = await git.run([
+      'push',
+      '--quiet',
+      '--',
+      remote,
+      `${commit}:refs/heads/${branch}`,
+    ])
+    if (pushed.code !== 0) throw commandError(`git could not push to ${remote}:`, pushed)
+  })

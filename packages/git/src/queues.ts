@@ -1,0 +1,8 @@
+// Each is keyed by a path. A job that needs both takes its folder's turn first.
+import { keyedQueue } from '@baton/process'
+
+/** Two git commands cannot change one repository's list of worktrees at once. */
+export const repositoryQueue = keyedQueue()
+
+/** For jobs that replace the files of a worktree or a clone. */
+export const folderQueue = keyedQueue()

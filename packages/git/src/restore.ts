@@ -1,0 +1,104 @@
+// Plans and creates worktrees, and brings their folders to what the caller has recorded.
+import { gitIn, withGit, type Git } from './command.js'
+import { commitOf, commitTree, emptyTree, isAncestor, tipOf } from './commits.js'
+import { attempt, type GitTask } from './error.js'
+import { linkFolder, removeFolder } from './link.js'
+import { folderQueue } from './queues.js'
+import { readCheckout, type Uncommitted } from './repository.js'
+import { snapshotWithBranch } from './three-way.js'
+import { commitFiles, createIndex, setFiles } from './worktree-files.js'
+import { gitInWorktree, isUpToDate, localSnapshots, markUpToDate } from './worktree.js'
+import type { Worktree } from './worktree.js'
+
+/** Where a worktree's branch begins. */
+export interface Base {
+  readonly branch: string | null
+  readonly commit: string
+  /** What was uncommitted in the user's checkout, and so is not in the worktree. */
+  readonly leftOut: Uncommitted
+}
+
+export interface WorktreeRequest {
+  readonly repo: string
+  /** The branch is `baton/<name>`, or `baton-<name>` where a branch `baton` rules that out. */
+  readonly name: string
+  /** A base that is settled already. Without it, the base is the tip of `baseBranch`. */
+  readonly base: Base | null
+  /** Null for whatever the checkout is on. */
+  readonly baseBranch: string | null
+}
+
+const chooseBase = async (git: Git, baseBranch: string | null): Promise<Base> => {
+  const { branch, head, uncommitted } = await readCheckout(git)
+  if (baseBranch === null || baseBranch === branch) {
+    const commit = head ?? (await commitTree(git, await emptyTree(git), [], 'Begin with no files'))
+    return { branch, commit, leftOut: uncommitted }
+  }
+  const commit = await tipOf(git, baseBranch)
+  if (!commit) throw new Error(`${git.cwd} no longer has the branch ${baseBranch}.`)
+  return { branch: baseBranch, commit, leftOut: { count: 0, files: [] } }
+}
+
+/** Chooses a new worktree's branch and base. In a repository with no commit, the base is an empty one. */
+export const planWorktree = (
+  { repo, name, base, baseBranch }: WorktreeRequest,
+  signal: AbortSignal,
+): GitTask<{ readonly branch: string; readonly base: Base }> =>
+  withGit(repo, signal, async (git) => ({
+    base: base ?? (await chooseBase(git, baseBranch)),
+    branch: (await tipOf(git, 'baton')) ? `baton-${name}` : `baton/${name}`,
+  }))
+
+const updateFiles = async (worktree: Worktree, signal: AbortSignal): Promise<void> => {
+  const { repo, path, snapshot, refFolder } = worktree
+  const [inRepo, inWorktree] = [gitIn(repo, signal), gitInWorktree(path, signal)]
+  const isNew = localSnapshots(path).length === 0
+  if (snapshot && !(await commitOf(inRepo, snapshot))) {
+    if (!isNew) return
+    throw new Error(`${repo} does not have the task's snapshot ${snapshot}.`)
+  }
+  if (isNew) await createIndex(path, { checkOut: true }, signal)
+  else await commitFiles(path, `${refFolder}/replaced`, null, signal)
+  const wanted = isNew ? await snapshotWithBranch(inRepo, worktree) : snapshot
+  if (wanted) {
+    // A snapshot's parent is ahead of HEAD when someone committed on another machine.
+    const head = await commitOf(inWorktree, 'HEAD')
+    const parent = await commitOf(inRepo, `${wanted}^`)
+    if (head && parent && head !== parent && (await isAncestor(inRepo, head, parent)))
+      await inWorktree.output(['reset', '--quiet', parent])
+    await setFiles(path, wanted, signal)
+  }
+  markUpToDate(worktree)
+}
+
+export const restore = (worktree: Worktree, signal: AbortSignal): Promise<void> => {
+  const job = async (): Promise<void> => {
+    await linkFolder(worktree, signal)
+    if (!isUpToDate(worktree)) await updateFiles(worktree, signal)
+  }
+  return folderQueue(worktree.path, job, signal)
+}
+
+/**
+ * Makes sure that the folder is a worktree with the recorded snapshot's files, or later edits of
+ * them. Files that it replaces are committed first. It runs no git when all is in order.
+ */
+export const restoreWorktree = (worktree: Worktree, signal: AbortSignal): GitTask<void> =>
+  attempt(signal, () => restore(worktree, signal))
+
+/**
+ * Makes a worktree that nobody has worked in, and first removes what an interrupted try left of it.
+ * Pass `resetBranch` when `planWorktree` chose the base: a leftover branch may be at an older base,
+ * and a merge from there would undo what came since.
+ */
+export const createWorktree = (
+  worktree: Worktree,
+  { resetBranch }: { readonly resetBranch: boolean },
+  signal: AbortSignal,
+): GitTask<void> =>
+  withGit(worktree.repo, signal, async (git) => {
+    await removeFolder(worktree, signal)
+    if (resetBranch && worktree.branch)
+      await git.output(['update-ref', '-d', `refs/heads/${worktree.branch}`])
+    await restore(worktree, signal)
+  })

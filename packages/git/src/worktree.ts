@@ -1,0 +1,73 @@
+// A worktree, and the notes that Baton keeps about it in its git folder.
+import { appendFileSync, existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import type { Environment } from '@baton/process'
+import * as E from 'fp-ts/lib/Either.js'
+import { gitIn, type Git } from './command.js'
+
+/** What the caller has recorded about a worktree. Its folder can be made again from this. */
+export interface Worktree {
+  readonly repo: string
+  readonly path: string
+  /** Null where HEAD is detached. */
+  readonly branch: string | null
+  /** The commit that the work began from. */
+  readonly base: string
+  /** The latest snapshot that the caller has recorded. */
+  readonly snapshot: string | null
+  /** Its snapshots are kept under `refs/baton/<refFolder>/`. */
+  readonly refFolder: string
+}
+
+/** If the worktree's `.git` file is deleted, this git does not go on to a repository further up. */
+export const gitInWorktree = (path: string, signal: AbortSignal, env: Environment = {}): Git =>
+  gitIn(path, signal, { GIT_CEILING_DIRECTORIES: dirname(path), ...env })
+
+const readOrEmpty = (path: string): string =>
+  E.getOrElse(() => '')(E.tryCatch(() => readFileSync(path, 'utf8'), String))
+
+export const isSymlink = (path: string): boolean =>
+  lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false
+
+/** git's own folder for a worktree. Null once the worktree or its `.git` is deleted or replaced. */
+const findGitDir = (path: string): string | null => {
+  if (isSymlink(path)) return null
+  const target = /^gitdir: (.*)/.exec(readOrEmpty(join(path, '.git')))?.[1]
+  return target !== undefined && existsSync(resolve(path, target)) ? resolve(path, target) : null
+}
+
+/** Whether git knows the folder as a worktree. */
+export const isLinked = (path: string): boolean => findGitDir(path) !== null
+
+export const inGitDir = (path: string, name: string): string => {
+  const gitDir = findGitDir(path)
+  if (!gitDir) throw new Error(`${path} is no longer a git worktree.`)
+  return join(gitDir, name)
+}
+
+const LOCAL_SNAPSHOTS = 'baton-snapshots'
+
+/** The commit that the folder's files were last set to, and each snapshot taken of them since. */
+export const localSnapshots = (path: string): readonly string[] =>
+  isLinked(path) ? readOrEmpty(inGitDir(path, LOCAL_SNAPSHOTS)).split('\n').filter(Boolean) : []
+
+export const addLocalSnapshot = (path: string, commit: string): void =>
+  appendFileSync(inGitDir(path, LOCAL_SNAPSHOTS), `${commit}\n`)
+
+export const markUpToDate = ({ path, snapshot, base }: Worktree): void =>
+  writeFileSync(inGitDir(path, LOCAL_SNAPSHOTS), `${snapshot ?? base}\n`)
+
+/**
+ * Whether the folder has the recorded snapshot's files, or later edits of them. It is false when
+ * the folder is missing, or when that snapshot was made elsewhere: by a merge, or on another machine.
+ */
+export const isUpToDate = ({ path, snapshot, base }: Worktree): boolean =>
+  localSnapshots(path).includes(snapshot ?? base)
+
+const COPIED_PATHS = 'baton-copied'
+
+/** The paths copied from the user's checkout, each ended by NUL. They may be secret, so no snapshot has them. */
+export const copiedPaths = (path: string): string => readOrEmpty(inGitDir(path, COPIED_PATHS))
+
+export const addCopiedPath = (path: string, name: string): void =>
+  appendFileSync(inGitDir(path, COPIED_PATHS), `${name}\0`)

@@ -1,0 +1,10 @@
+import { setMaxListeners } from 'node:events'
+
+/** Calls `listener` when the signal aborts, or at once if it has. Returns a function that stops listening. */
+export const onAbort = (signal: AbortSignal, listener: () => void): (() => void) => {
+  // Any number of waits may share one signal, and Node would warn of a leak at the eleventh.
+  setMaxListeners(0, signal)
+  if (signal.aborted) listener()
+  else signal.addEventListener('abort', listener, { once: true })
+  return () => signal.removeEventListener('abort', listener)
+}
