@@ -15,8 +15,8 @@ export type GitError = Failure<'failed'> | Failure<'disk_full'> | Failure<'cance
 /** What every operation gives. Nothing runs until it is called, and it never rejects. */
 export type GitTask<A> = TE.TaskEither<GitError, A>
 
-/** What the system, and so git, says of a full disk. */
-export const DISK_FULL = /no space left|quota exceeded/i
+/** What the system, and so git, says of a full disk. A remote's full disk does not count. */
+export const DISK_FULL = /^(?!remote:).*(no space left|disk quota exceeded)/im
 
 /** Looks at the innermost cause, which is Node's error or git's own words. */
 const isDiskFull = (error: unknown): boolean =>

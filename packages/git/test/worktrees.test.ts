@@ -1,0 +1,160 @@
+import { existsSync, rmSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'uvu'
+import * as assert from 'uvu/assert'
+import { git, makeRepo, read, tempFolder, writeFiles } from '@baton/testkit/scratch'
+import * as Git from '../src/index.js'
+import { commit, describeWorktree, error, signal, value, worktreeWith } from './fixtures.js'
+
+const snapshotOf = (worktree) => value(Git.takeSnapshot(worktree, 'turn', signal))
+const filesOf = (repo, commit) => git(repo, 'ls-tree', '-r', '--name-only', commit).split('\n')
+
+test('a plan avoids a branch named baton, and an empty repository gets an empty base', async () => {
+  const plan = (repo) =>
+    value(Git.planWorktree({ repo, name: 'fix', base: null, baseBranch: null }, signal))
+  const [empty, taken] = [makeRepo(null), makeRepo()]
+  git(taken, 'branch', 'baton')
+  const { branch, base } = await plan(empty)
+  assert.equal([branch, (await plan(taken)).branch], ['baton/fix', 'baton-fix'])
+  assert.ok(await value(Git.isEmptyCommit(empty, base.commit, signal)))
+})
+
+test('a branch that an earlier try left at an older base is reset', async () => {
+  const repo = makeRepo()
+  git(repo, 'branch', 'baton/work')
+  const base = commit(repo, { 'b.txt': 'b' })
+  assert.is(git((await worktreeWith({}, repo)).path, 'rev-parse', 'HEAD'), base)
+})
+
+test('a snapshot has untracked files, stages nothing, and is reused while nothing changes', async () => {
+  const worktree = await worktreeWith({ 'b.txt': 'b' })
+  const snapshot = await snapshotOf(worktree)
+  assert.equal(filesOf(worktree.repo, `baton/id/turn-${snapshot.slice(0, 12)}`), ['a.txt', 'b.txt'])
+  assert.is(git(worktree.path, 'status', '--porcelain'), '?? b.txt')
+  const recorded = { ...worktree, snapshot }
+  assert.is(await value(Git.takeSnapshot(recorded, 'next', signal)), snapshot)
+  assert.not(await value(Git.isEditedSinceSnapshot(recorded, signal)))
+  writeFiles(worktree.path, { 'b.txt': 'edited' })
+  assert.ok(await value(Git.isEditedSinceSnapshot(recorded, signal)))
+})
+
+test('a folder that lost its .git keeps its files, and a deleted one gets the snapshot', async () => {
+  const made = await worktreeWith({ 'b.txt': 'b' })
+  const worktree = { ...made, snapshot: await snapshotOf(made) }
+  rmSync(join(writeFiles(worktree.path, { 'b.txt': 'later' }), '.git'))
+  await value(Git.restoreWorktree(worktree, signal))
+  assert.is(git(worktree.path, 'status', '--porcelain'), '?? b.txt')
+  assert.is(read(worktree.path, 'b.txt'), 'later')
+  rmSync(worktree.path, { recursive: true })
+  await value(Git.restoreWorktree(worktree, signal))
+  assert.is(read(worktree.path, 'b.txt'), 'b')
+})
+
+test('a merged snapshot reaches the folder when it is restored', async () => {
+  const ours = await worktreeWith({ 'b.txt': 'b' })
+  const base = await value(Git.snapshotBase(ours, signal))
+  const theirs = { ...ours, path: `${ours.path}.1`, branch: null, snapshot: base }
+  await value(Git.restoreWorktree(theirs, signal))
+  writeFiles(theirs.path, { 'c.txt': 'c' })
+  const sides = { base, ours: await snapshotOf(ours), theirs: await snapshotOf(theirs) }
+  const { snapshot, conflicts } = await value(Git.mergeSnapshots(ours, sides, signal))
+  assert.equal([conflicts, Git.isUpToDate({ ...ours, snapshot })], [[], false])
+  await value(Git.restoreWorktree({ ...ours, snapshot }, signal))
+  assert.equal([read(ours.path, 'b.txt'), read(ours.path, 'c.txt')], ['b', 'c'])
+})
+
+test('only ignored files are copied, never through a symlink, and no snapshot has them', async () => {
+  const repo = makeRepo({ '.gitignore': '.env*\n' })
+  writeFiles(repo, { '.env': 'secret', '.env.linked': 'secret', 'notes.txt': 'n' })
+  const [worktree, outside] = [await worktreeWith({}, repo), join(tempFolder(), 'outside')]
+  symlinkSync(outside, join(worktree.path, '.env.linked'))
+  const copy = (pattern) => value(Git.copyIgnoredFiles(worktree, pattern, signal))
+  assert.is(await copy('.en?'), 'Copied .env.')
+  assert.match(await copy('notes.txt'), 'git does not ignore it')
+  assert.match(await copy('none'), 'has no such file')
+  assert.match(await copy('.env.linked'), 'Did not copy')
+  assert.not(existsSync(outside))
+  writeFiles(worktree.path, { '.gitignore': '.env.linked\n' })
+  assert.equal(filesOf(repo, await snapshotOf(worktree)), ['.gitignore'])
+  assert.not(Git.isSetUp(worktree))
+  await value(Git.markSetUp(worktree, signal))
+  assert.ok(Git.isSetUp(worktree))
+})
+
+test('an archived worktree may be removed, unless it holds a repository', async () => {
+  const worktree = await worktreeWith({ 'b.txt': 'b' })
+  git(worktree.path, 'init', '-q', 'nested')
+  const refused = await value(Git.archiveWorktree(worktree, signal))
+  assert.equal([refused.removable, refused.detail.endsWith(': nested.')], [false, true])
+  rmSync(join(worktree.path, 'nested'), { recursive: true })
+  assert.ok((await value(Git.archiveWorktree(worktree, signal))).removable)
+  await value(Git.removeWorktree(worktree, signal))
+  assert.not(existsSync(worktree.path))
+  assert.is(git(worktree.repo, 'show', 'refs/baton/id/kept:b.txt'), 'b')
+})
+
+test('a diff reads the folder, and folds a long patch until its file is asked for', async () => {
+  const worktree = await worktreeWith({ 'long.txt': 'line\n'.repeat(40_000), 'b.txt': 'a\n' })
+  const { repo, base } = worktree
+  rmSync(join(worktree.path, 'a.txt'))
+  const diff = (more) =>
+    value(Git.readDiff(repo, { from: base, to: base, worktree, ...more }, signal))
+  assert.equal(
+    (await diff()).files.map((file) => [file.path, file.status, file.oldPath, file.folded]),
+    [
+      ['b.txt', 'renamed', 'a.txt', false],
+      ['long.txt', 'added', null, true],
+    ],
+  )
+  assert.match((await diff({ path: 'long.txt' })).files[0].patch, '+line\n')
+  assert.equal(await diff({ to: '1'.repeat(40) }), { type: 'missing_commits' })
+  const snapshot = await snapshotOf(worktree)
+  const summary = await value(Git.summarizeChanges(repo, base, snapshot, signal))
+  assert.equal([summary.count, summary.additions], [2, 40_000])
+  assert.is(await value(Git.summarizeChanges(repo, base, '1'.repeat(40), signal)), null)
+  assert.ok(await value(Git.filesDiffer(repo, base, snapshot, signal)))
+})
+
+test('exported snapshots are imported where their base is, and a damaged pack fails', async () => {
+  const worktree = await worktreeWith({ 'b.txt': 'b' })
+  const [clone, stranger] = [tempFolder(), makeRepo()]
+  git(clone, 'clone', '-q', worktree.repo, '.')
+  const set = { snapshots: [await snapshotOf(worktree)], bases: [worktree.base], refFolder: 'new' }
+  const pack = await value(Git.exportSnapshots(worktree.repo, set, signal))
+  const damaged = await error(
+    Git.importSnapshots(clone, { ...set, pack: pack.subarray(9) }, signal),
+  )
+  assert.is(damaged.type, 'failed')
+  for (const repo of [clone, stranger])
+    await value(Git.importSnapshots(repo, { ...set, pack }, signal))
+  assert.equal(await value(Git.existingCommits(clone, set.snapshots, signal)), set.snapshots)
+  assert.equal(await value(Git.existingCommits(stranger, set.snapshots, signal)), [])
+})
+
+test('a cached worktree fetches once, and recovers from edits and a lock that were left', async () => {
+  const source = await worktreeWith({ 'b.txt': 'b' })
+  const snapshot = await snapshotOf(source)
+  const repo = Git.clonePath(tempFolder(), source.repo)
+  const cached = { ...describeWorktree(source.repo), repo, snapshot }
+  const asked = []
+  const fetchPack = (known) => {
+    asked.push(known)
+    return value(Git.createPack(source.repo, { commit: snapshot, known }, signal))
+  }
+  await value(Git.checkOutCachedWorktree(cached, fetchPack, signal))
+  writeFiles(cached.path, { 'c.txt': 'c' })
+  const made = await value(Git.snapshotCachedWorktree(cached, signal))
+  assert.equal(filesOf(repo, made), ['a.txt', 'b.txt', 'c.txt'])
+  writeFiles(repo, { 'worktrees/work/index.lock': '' })
+  await value(Git.checkOutCachedWorktree(cached, fetchPack, signal))
+  assert.equal([git(cached.path, 'status', '--porcelain'), asked], ['?? b.txt', [[]]])
+})
+
+test('a full disk has a tag of its own', async () => {
+  const worktree = await worktreeWith({ '.gitattributes': '*.big filter=full', 'b.big': 'b' })
+  git(worktree.repo, 'config', 'filter.full.clean', 'echo No space left on device >&2; exit 1')
+  const { type, message } = await error(Git.takeSnapshot(worktree, 'turn', signal))
+  assert.equal([type, message.startsWith('git add failed: No space left')], ['disk_full', true])
+})
+
+test.run()
