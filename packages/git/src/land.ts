@@ -87,6 +87,7 @@ const moveRemoteBranch = async (
  *
  * It is safe to run again after a crash or an abort, and gives `moved` if the first run got through.
  * Once it is writing the user's files, an abort leaves it three seconds to finish and give `moved`.
+ * If git has to be ended after that, the files that it wrote stay, and the next run gives `blocked`.
  */
 export const landMerge = (
   repos: Repositories,
