@@ -1,16 +1,10 @@
-import {
-  childEnvironment,
-  describeStartFailure,
-  withProcessScope,
-  type Environment,
-} from '@baton/process'
-import * as E from 'fp-ts/lib/Either.js'
+import { describeStartFailure, withProcessScope, type Environment } from '@baton/process'
 import { clip, messageOf, unknownUsage } from '@baton/shared/internal'
-import { fitOutput } from './fit-output.js'
-import { findProvider, unknownProvider } from './providers/registry.js'
-import type { TurnHost, TurnRequest, TurnResult } from './turn.js'
-
-const ERROR_CHARS = 4000
+import * as E from 'fp-ts/lib/Either.js'
+import { findProvider, unknownProviderMessage } from './providers/registry.js'
+import { clipOutput, ERROR_CHARS } from './turn/clip-output.js'
+import { failed } from './turn/endings.js'
+import type { TurnEnding, TurnHost, TurnRequest, TurnResult } from './turn/turn.js'
 
 /** The machine that a turn runs on. */
 export interface Machine {
@@ -19,31 +13,49 @@ export interface Machine {
   readonly turnsFolder: string
 }
 
-const run = async (machine: Machine, request: TurnRequest, host: TurnHost): Promise<TurnResult> => {
-  const entry = findProvider(request.agent.provider)
-  if (!entry) throw new Error(unknownProvider(request.agent.provider))
-  const provider = await entry.load()
-  const options = {
-    recordsFolder: machine.turnsFolder,
-    cwd: request.cwd,
-    env: childEnvironment(machine.env),
-    signal: host.signal,
-    onData: host.reportAlive,
-    waitForCapacity: host.waitForCapacity,
+const failure = (error: string): TurnResult => ({
+  ending: failed(error),
+  output: '',
+  usage: unknownUsage,
+})
+
+const run = async (
+  { env, turnsFolder }: Machine,
+  request: TurnRequest,
+  host: TurnHost,
+): Promise<TurnResult> => {
+  const provider = await findProvider(request.agent.provider)?.load()
+  if (!provider) return failure(unknownProviderMessage(request.agent.provider))
+  const { signal, waitForCapacity, reportAlive: onData } = host
+  const options = { recordsFolder: turnsFolder, cwd: request.cwd, env, signal, waitForCapacity }
+  return withProcessScope({ ...options, onData }, async (scope) => {
+    const turn = { ...request, ...scope, host, env }
+    const problem = provider.findProblem?.(turn)
+    if (problem) return failure(problem)
+    const command = await provider.command(turn)
+    const program = await scope.launch(command.argv, command.env)
+    return E.isLeft(program)
+      ? failure(describeStartFailure(program.left))
+      : provider.talk(turn, program.right)
+  })
+}
+
+const finalEnding = (ending: TurnEnding, { session }: TurnRequest, host: TurnHost): TurnEnding => {
+  if (host.signal.aborted) return { type: 'stopped' }
+  switch (ending.type) {
+    case 'finished':
+    case 'stopped':
+    case 'spent':
+      return ending
+    case 'forgot':
+      return session === null ? failed('The program could not open a conversation.') : ending
+    case 'failed':
+    case 'quota': {
+      const error = clip(ending.error, ERROR_CHARS)
+      host.emit({ type: 'error', content: error })
+      return { ...ending, error }
+    }
   }
-  return withProcessScope(options, ({ writeFile, launch }) =>
-    provider({
-      ...request,
-      host,
-      env: options.env,
-      writeFile,
-      launch: async (argv, env) => {
-        const launched = await launch(argv, env)
-        if (E.isLeft(launched)) throw new Error(describeStartFailure(launched.left))
-        return launched.right
-      },
-    }),
-  )
 }
 
 /** Runs one turn to its end and leaves no process behind. A failure is a result, never a throw. */
@@ -52,22 +64,7 @@ export const runTurn = async (
   request: TurnRequest,
   host: TurnHost,
 ): Promise<TurnResult> => {
-  const { ending, output, usage } = await run(machine, request, host).catch(
-    (error: unknown): TurnResult => ({
-      ending: { type: 'failed', error: messageOf(error) },
-      output: '',
-      usage: unknownUsage,
-    }),
-  )
-  const result = { output: fitOutput(output), usage }
-  if (host.signal.aborted) return { ...result, ending: { type: 'stopped' } }
-  if (ending.type === 'forgot' && request.session === null)
-    return {
-      ...result,
-      ending: { type: 'failed', error: 'The program could not open a conversation.' },
-    }
-  if (!('error' in ending)) return { ...result, ending }
-  const error = clip(ending.error, ERROR_CHARS)
-  host.emit({ type: 'error', content: error })
-  return { ...result, ending: { ...ending, error } }
+  const result = await run(machine, request, host).catch((error) => failure(messageOf(error)))
+  const ending = finalEnding(result.ending, request, host)
+  return { ending, output: clipOutput(result.output), usage: result.usage }
 }

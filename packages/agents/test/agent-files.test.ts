@@ -89,7 +89,7 @@ test('a file as people save it reads like a clean one', async () => {
     'b.md': `\ufeff${clean.replaceAll('\n', '\r\n')}`,
     'C.MD': `\n${clean.replace('name:', 'Name:').replace('codex', 'Codex').replaceAll('---', '--- ')}`,
     'd.md': Buffer.from(`\ufeff${clean}`, 'utf16le'),
-    'deep/er/e.md': Buffer.from(clean.trimEnd(), 'latin1'),
+    'deep/er/e.md': Buffer.from(`\ufeff${clean.trimEnd()}`, 'utf16le').swap16(),
   }
   for (const [name, content] of Object.entries(saved)) {
     const { agents, skipped } = await catalogOf({ [`data/agents/${name}`]: content })
@@ -110,6 +110,7 @@ test('a file that is no agent is skipped with the reason, and stops no other', a
     'e.md': [file('name: e\nprovider: nope'), '"nope" is not a provider'],
     'f.md': [file('name: f\nprovider: command'), 'needs a command'],
     'g.md': [file('name: g\ncommand: node x.js'), 'must be a list'],
+    'h.md': [Buffer.from(file('name: café'), 'latin1'), 'h.md is not UTF-8 text. Save it as UTF-8'],
     'z.md': [file('name: GOOD'), 'already has the name "good"'],
   }
   const root = tempFolder()

@@ -3,11 +3,11 @@ import { join } from 'node:path'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { commandAction } from '../src/providers/codex/messages.js'
-import { judge } from '../src/providers/policy.js'
+import { decidePermission } from '../src/permissions/policy.js'
 import { tempFolder } from '@baton/testkit/scratch'
 import { parseAgentFile } from '../src/files/agent-file.js'
-import { endingFor } from '../src/providers/trouble.js'
-import { approvedTools } from '../src/tool-list.js'
+import { endingForError } from '../src/turn/endings.js'
+import { approvedTools } from '../src/permissions/tool-rules.js'
 
 const cwd = tempFolder()
 symlinkSync(tempFolder(), join(cwd, 'door'))
@@ -15,7 +15,7 @@ symlinkSync(join(tempFolder(), 'new'), join(cwd, 'dangling'))
 
 const ruling = async (fields, action) => {
   const agent = { name: 'a', tools: null, disallowedTools: null, trusted: true, ...fields }
-  const verdict = await judge(
+  const verdict = await decidePermission(
     { agent, cwd, readOnly: false, host: { requestPermission: async () => 'asked' } },
     action,
   )
@@ -61,7 +61,7 @@ test('a listed pattern allows one plain command, and only from a trusted file', 
 })
 
 test('a command that can only read inside the worktree needs no permission', async () => {
-  const inFolder = (detail, folder = cwd) => ruling({}, { tool: 'Bash', detail, folder })
+  const inFolder = (detail, folder = cwd) => ruling({}, { tool: 'Bash', detail, cwd: folder })
   for (const line of [
     'ls -la',
     'git status --short',
@@ -114,7 +114,7 @@ test('a forbidden path is denied, and prose in a list approves nothing', async (
 
 test('only what waiting can mend is a limit, and only a refused login is one', () => {
   const kindOf = (message, status) => {
-    const { type, error } = endingFor({ label: 'P', command: 'p login' }, { message, status })
+    const { type, error } = endingForError({ label: 'P', command: 'p login' }, { message, status })
     return error.includes('p login') ? 'login' : type
   }
   assert.equal([kindOf("You've hit your usage limit"), kindOf('Not logged in')], ['quota', 'login'])

@@ -1,10 +1,10 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { listCovers } from '../src/tool-list.js'
+import { rulesCoverPath } from '../src/permissions/tool-rules.js'
 
 const assertGlob = (glob, matching, others) => {
   const covered = [...matching, ...others].filter((path) =>
-    listCovers([`Edit(${glob})`], 'Edit', [path]),
+    rulesCoverPath([`Edit(${glob})`], 'Edit', [path]),
   )
   assert.equal(covered, matching, glob)
 }
@@ -38,7 +38,8 @@ test('every other character stands for itself', () => {
 })
 
 test('a rule for any editing tool covers edits, and one for Read covers the rest', () => {
-  const covers = (rule) => ['Edit', 'Read', 'Bash'].filter((it) => listCovers([rule], it, ['a']))
+  const covers = (rule) =>
+    ['Edit', 'Read', 'Bash'].filter((it) => rulesCoverPath([rule], it, ['a']))
   assert.equal(['Write(a)', 'Read(a)', 'Edit'].map(covers), [['Edit'], ['Read', 'Bash'], []])
 })
 

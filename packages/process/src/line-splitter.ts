@@ -14,12 +14,12 @@ export const lineSplitter = (maxBytes: number = MAX_LINE_BYTES): LineSplitter =>
   let parts: Buffer[] = []
   let size = 0
 
-  const hold = (part: Buffer): void => {
+  const append = (part: Buffer): void => {
     if (size < maxBytes) parts.push(part.subarray(0, maxBytes - size))
     size += part.length
   }
 
-  const release = (): string => {
+  const takeLine = (): string => {
     const bytes = Buffer.concat(parts)
     const dropped = size - bytes.length
     parts = []
@@ -37,15 +37,15 @@ export const lineSplitter = (maxBytes: number = MAX_LINE_BYTES): LineSplitter =>
       for (let at = chunk.indexOf(NEWLINE); at >= 0; at = chunk.indexOf(NEWLINE, from)) {
         if (size === 0 && at - from <= maxBytes) lines.push(chunk.toString('utf8', from, at + 1))
         else {
-          hold(chunk.subarray(from, at))
-          lines.push(`${release()}\n`)
+          append(chunk.subarray(from, at))
+          lines.push(`${takeLine()}\n`)
         }
         from = at + 1
       }
-      if (from < chunk.length) hold(chunk.subarray(from))
+      if (from < chunk.length) append(chunk.subarray(from))
       return lines
     },
-    end: () => (size > 0 ? [release()] : []),
+    end: () => (size > 0 ? [takeLine()] : []),
   }
 }
 

@@ -12,7 +12,7 @@ export interface ProcessInfo {
 }
 
 export interface ProcessTable {
-  /** Differs after a reboot, when every recorded id and start time is void. */
+  /** Changes at a reboot, after which recorded ids and start times mean nothing. */
   readonly boot: () => string
   /** Now, on the clock of `startedMs`. */
   readonly nowMs: () => number
@@ -24,7 +24,7 @@ export interface ProcessTable {
 /** Linux counts start times in ticks, which are 10 ms in every interface to user programs. */
 const TICK_MS = 10
 
-/** A process may end at any moment, and another user's is closed to us. */
+/** A process may end at any moment, and another user's cannot be read. */
 const readOrEmpty = (path: string): string => {
   try {
     return readFileSync(path, 'latin1')

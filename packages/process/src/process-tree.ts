@@ -5,25 +5,26 @@ import { processTable, type ProcessInfo } from './process-table.js'
 const TERM_GRACE_MS = 1500
 const KILL_GRACE_MS = 3000
 const POLL_MS = 20
-/** How long after it was last seen a group is still taken to have kept its id. */
-const SAME_GROUP_MS = 60_000
+/** A group's id is assumed not to be reused within this time after `seenMs`. */
+const ID_REUSE_MS = 60_000
 
-/** What it takes to find a turn's processes, also after a crash. */
+/** What it takes to find a program and all that it started. It is stored, so its fields stay. */
 export const ProcessTree = t.type({
-  /** The name of an environment variable that only this turn's processes have. */
+  /** The name of an environment variable that only these processes have. */
   marker: t.string,
   boot: t.string,
-  /** No process of the turn is older than this. */
+  /** None of the processes started before this. */
   sinceMs: t.number,
-  /** When the server last knew that `leader`'s group was the turn's. */
+  /** The last time at which `leader`'s process group was known to be ours. */
   seenMs: t.number,
   leader: t.union([t.null, t.type({ pid: t.number, startedMs: t.union([t.null, t.number]) })]),
 })
 export type ProcessTree = t.TypeOf<typeof ProcessTree>
 
 /**
- * A group's id can pass to a stranger once the group is empty. So the group counts only if its
- * leader is the recorded one or, with the leader gone, a member dates from when it was ours.
+ * The system may reuse the id of an empty process group. So the group is ours only if its leader
+ * has the recorded start time. If the leader has exited, one member must have the marker, or must
+ * have started while the group was known to be ours.
  */
 const groupOf = (tree: ProcessTree, table: readonly ProcessInfo[]): readonly ProcessInfo[] => {
   const members = table.filter(({ group }) => group === tree.leader?.pid)
@@ -32,14 +33,14 @@ const groupOf = (tree: ProcessTree, table: readonly ProcessInfo[]): readonly Pro
     ? leader.startedMs === tree.leader?.startedMs
     : members.some(
         (member) =>
-          member.startedMs <= tree.seenMs + SAME_GROUP_MS || member.hasVariable(tree.marker),
+          member.startedMs <= tree.seenMs + ID_REUSE_MS || member.hasVariable(tree.marker),
       )
   return ours ? members : []
 }
 
 const identity = ({ pid, startedMs }: ProcessInfo): string => `${pid}@${startedMs}`
 
-/** The turn's group, whatever has its marker or was found `earlier`, and their descendants. */
+/** The process group, any process that has the marker or was found `earlier`, and their children. */
 export const membersOf = (
   tree: ProcessTree,
   everything: readonly ProcessInfo[],
@@ -64,7 +65,7 @@ const signal = ({ pid }: ProcessInfo, name: NodeJS.Signals): void => {
   }
 }
 
-/** Ends every process of a turn: SIGTERM first, then SIGKILL for what is left. */
+/** Ends every process of the tree: SIGTERM first, then SIGKILL for what is left. */
 export const endProcessTree = async (tree: ProcessTree): Promise<void> => {
   if (tree.boot !== processTable.boot()) return
   const began = performance.now()

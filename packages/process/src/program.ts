@@ -36,12 +36,7 @@ export interface LaunchOptions extends OutputHooks {
   readonly signal: AbortSignal
 }
 
-const control = (
-  program: string,
-  child: Child,
-  folder: RecordFolder,
-  options: LaunchOptions,
-): Program => {
+const control = (child: Child, folder: RecordFolder, options: LaunchOptions): Program => {
   // Without a listener Node discards unread output when the program exits.
   for (const pipe of [child.stdout, child.stderr]) pipe.on('readable', () => undefined)
   // A program is free to exit without reading its input.
@@ -83,7 +78,8 @@ const control = (
         }),
         allEnded,
       ])
-      return { program, exit: await exited, stderrTail: stripVTControlCharacters(tail).trim() }
+      const stderrTail = stripVTControlCharacters(tail).trim()
+      return { program: child.spawnfile, exit: await exited, stderrTail }
     },
     onInterrupt: (action) => void (interrupt = action),
     close: async (graceMs = EXIT_GRACE_MS) => {
@@ -107,7 +103,7 @@ export const launchProgram = async (
     // With no pid the start has failed, and this wait rejects with the cause.
     if (child.pid === undefined) await once(child, 'spawn')
     else folder.recordLeader(child.pid)
-    return E.right(control(program, child, folder, options))
+    return E.right(control(child, folder, options))
   } catch (error) {
     return E.left(toStartFailure(program, error))
   }

@@ -12,10 +12,10 @@ const HEARTBEAT_MS = 20_000
 /** Start times are coarse: whole seconds on macOS. */
 const CLOCK_SLACK_MS = 2000
 
-/** A running turn's private folder, which also records its processes in case the server dies. */
+/** A private folder that records running processes, so that they can be found after a crash. */
 export interface RecordFolder {
   readonly path: string
-  /** Put this variable in the environment of what the turn starts. */
+  /** The name of a variable to put in the environment of each program that is started. */
   readonly marker: string
   readonly recordLeader: (pid: number) => void
   readonly endProcesses: () => Promise<void>
@@ -26,22 +26,19 @@ export const openRecordFolder = async (root: string): Promise<RecordFolder> => {
   const id = randomBytes(12).toString('hex').toUpperCase()
   const path = join(root, id)
   await mkdir(path, { recursive: true, mode: 0o700 })
-  // The marker is in the name, not the value, so that a Baton inside a turn adds to it.
+  // The id is in the variable's name, so that a nested Baton adds a marker and replaces none.
   const marker = `BATON_MARK_${id}`
-  const fixed = {
-    marker,
-    boot: processTable.boot(),
-    sinceMs: processTable.nowMs() - CLOCK_SLACK_MS,
-  }
+  const boot = processTable.boot()
+  const sinceMs = processTable.nowMs() - CLOCK_SLACK_MS
   let leader: ProcessTree['leader'] = null
 
-  const tree = (): ProcessTree => ({ ...fixed, leader, seenMs: processTable.nowMs() })
+  const tree = (): ProcessTree => ({ marker, boot, sinceMs, leader, seenMs: processTable.nowMs() })
   const save = (): void => {
     writeFileSync(join(path, 'next'), JSON.stringify(tree()))
     renameSync(join(path, 'next'), join(path, RECORD))
   }
   save()
-  // Should a later save fail, the first one still names the marker.
+  // A later save may fail without harm, because the first one has recorded the marker.
   const update = (): void => void E.tryCatch(save, String)
   const heartbeat = setInterval(update, HEARTBEAT_MS).unref()
 
@@ -60,7 +57,7 @@ export const openRecordFolder = async (root: string): Promise<RecordFolder> => {
   }
 }
 
-/** Ends what the turns of a dead server left running. Call it before any new turn starts. */
+/** Ends the programs that a crash left running. Call it before starting any under this `root`. */
 export const endLeftovers = async (root: string): Promise<void> => {
   const names = await readdir(root).catch((): readonly string[] => [])
   await Promise.all(

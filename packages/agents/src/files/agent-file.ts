@@ -3,11 +3,11 @@ import { list, match } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { stringify } from 'yaml'
-import { findProvider, unknownProvider } from '../providers/registry.js'
+import { findProvider, unknownProviderMessage } from '../providers/registry.js'
 import { readFrontMatter, readYaml, type Field } from './front-matter.js'
-import { isToolEntry } from '../tool-list.js'
+import { isToolRule } from '../permissions/tool-rules.js'
 
-const keys = [
+const KEYS = [
   'name',
   'description',
   'provider',
@@ -24,14 +24,16 @@ export interface AgentFile {
   readonly otherKeys: Readonly<Record<string, unknown>>
 }
 
-const plain = ({ source }: Field): string =>
+const plainText = ({ source }: Field): string =>
   source.trim().replace(/^"([^"]*)"$|^'([^']*)'$/, '$1$2')
 
-const valueOf = (field: Field, schema: 'core' | 'failsafe'): unknown =>
-  E.getOrElseW(() => plain(field))(readYaml(field, schema))
+const valueOf = (field: Field, schema: 'core' | 'failsafe'): unknown => {
+  const value = readYaml(field, schema)
+  return value === undefined ? plainText(field) : value
+}
 
 const textOf = (field: Field | undefined): string | null => {
-  const text = field && (match(t.string, valueOf(field, 'failsafe')) ?? plain(field)).trim()
+  const text = field && (match(t.string, valueOf(field, 'failsafe')) ?? plainText(field)).trim()
   return !text || /^(null|~)$/.test(field.source.trim()) ? null : text
 }
 
@@ -53,7 +55,7 @@ const toolsOf = (field: Field | undefined): readonly string[] | null => {
     const entry = item.replace(/^[\s"'-]+|[\s"']+$/g, '')
     const words = entry.split(/\s+(?![^(]*\))/).filter(Boolean)
     // Prose, such as "all but Bash", must not read as a list that holds Bash.
-    return words.every((word) => /^([A-Z]|mcp__)/.test(word) && isToolEntry(word)) ? words : entry
+    return words.every((word) => /^([A-Z]|mcp__)/.test(word) && isToolRule(word)) ? words : entry
   })
 }
 
@@ -61,18 +63,18 @@ const toolsOf = (field: Field | undefined): readonly string[] | null => {
 export const findAgentProblem = ({ name, provider, command }: AgentDefinition): string | null => {
   const entry = provider === null ? null : findProvider(provider)
   if (/\p{Cc}/u.test(name)) return 'its name holds a line break or another control character'
-  if (provider !== null && !entry) return unknownProvider(provider).replace(/\.$/, '')
-  return entry && !entry.known && !command?.[0]
+  if (provider !== null && !entry) return unknownProviderMessage(provider).replace(/\.$/, '')
+  return entry && !entry.vendor && !command?.[0]
     ? `the provider "${provider}" needs a command, such as: command: [node, agent.mjs]`
     : null
 }
 
-/** Reads an agent, or says why the text is none. */
+/** A Left says why the text is not an agent. */
 export const parseAgentFile = (text: string): E.Either<string, AgentFile> => {
-  const document = readFrontMatter(text, keys)
+  const document = readFrontMatter(text, KEYS)
   if (E.isLeft(document)) return document
   const { fields, body } = document.right
-  const field = (key: (typeof keys)[number]): Field | undefined =>
+  const field = (key: (typeof KEYS)[number]): Field | undefined =>
     fields.findLast((it) => it.key === key)
 
   const name = textOf(field('name'))
@@ -93,17 +95,17 @@ export const parseAgentFile = (text: string): E.Either<string, AgentFile> => {
     command,
     fallback: textOf(field('fallback')),
   }
-  const others = fields.filter((it) => !keys.some((key) => key === it.key))
+  const others = fields.filter((it) => !KEYS.some((key) => key === it.key))
   const otherKeys = Object.fromEntries(others.map((it) => [it.key, valueOf(it, 'core')]))
-  const fault = findAgentProblem(definition)
-  return fault === null ? E.right({ definition, otherKeys }) : E.left(fault)
+  const problem = findAgentProblem(definition)
+  return problem === null ? E.right({ definition, otherKeys }) : E.left(problem)
 }
 
 /** Strict YAML, which `parseAgentFile` and any other reader take the same way. */
 export const printAgentFile = ({ definition, otherKeys }: AgentFile): string => {
-  const own = keys.filter((key) => definition[key] !== null)
+  const own = KEYS.filter((key) => definition[key] !== null)
   const entries = [...own.map((key) => [key, definition[key]]), ...Object.entries(otherKeys)]
-  // After the description, a key such as `user` would read as more of it, unless that is quoted.
+  // The description is quoted, or a key after it such as `user` would be read as more of its text.
   const yaml = entries.map(([key, value]) =>
     stringify(new Map([[key, value]]), {
       lineWidth: 0,

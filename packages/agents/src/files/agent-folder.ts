@@ -1,18 +1,27 @@
+// Agent files on disk: finding, reading and saving them.
+import { existsSync } from 'node:fs'
 import { readdir, realpath, stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import type { SkippedFile } from '@baton/shared'
-import { mebibytes, messageOf } from '@baton/shared/internal'
+import type { AgentDefinition, SkippedFile } from '@baton/shared'
+import { mebibytes, messageOf, slugOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { parseAgentFile, type AgentFile } from './agent-file.js'
-import { readTextFile } from './text-file.js'
+import * as t from 'io-ts'
+import { parseAgentFile, printAgentFile, type AgentFile } from './agent-file.js'
+import { readTextFile, writeAtomically } from './text-file.js'
 
 const MAX_FILE_BYTES = 1024 * 1024
 
-export type Found = E.Either<SkippedFile, AgentFile & { readonly path: string }>
+const NoSuchPath = t.type({ code: t.keyof({ ENOENT: null, ENOTDIR: null }) })
+
+type Found = E.Either<SkippedFile, AgentFile & { readonly path: string }>
 
 const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path)
 
-const visit = async (path: string, visited: Set<string>): Promise<readonly Found[]> => {
+/** Every Markdown file under a folder, at any depth, as an agent or the reason for skipping it. */
+export const readAgentFolder = async (
+  path: string,
+  visited = new Set<string>(),
+): Promise<readonly Found[]> => {
   const skip = (reason: string): readonly Found[] => [E.left({ path, reason })]
   try {
     const info = await stat(path)
@@ -23,7 +32,8 @@ const visit = async (path: string, visited: Set<string>): Promise<readonly Found
       visited.add(real)
       const names = (await readdir(path)).filter((name) => !/^(\.|node_modules$)/.test(name))
       const found: Found[] = []
-      for (const name of names.sort()) found.push(...(await visit(join(path, name), visited)))
+      for (const name of names.sort())
+        found.push(...(await readAgentFolder(join(path, name), visited)))
       return found
     }
     if (!isMarkdown(path)) return []
@@ -32,12 +42,25 @@ const visit = async (path: string, visited: Set<string>): Promise<readonly Found
     const parsed = parseAgentFile(await readTextFile(path))
     return E.isLeft(parsed) ? skip(parsed.left) : [E.right({ ...parsed.right, path })]
   } catch (error) {
-    const message = messageOf(error)
-    const absent = /^(ENOENT|ENOTDIR)/.test(message) && !isMarkdown(path)
-    return absent ? [] : skip(`it cannot be read (${message})`)
+    // A folder need not exist, but a broken link to an agent file is worth reporting.
+    if (NoSuchPath.is(error) && !isMarkdown(path)) return []
+    return skip(`it cannot be read (${messageOf(error)})`)
   }
 }
 
-/** Every Markdown file under a folder, at any depth, as an agent or the reason why it is none. */
-export const readAgentFolder = (folder: string): Promise<readonly Found[]> =>
-  visit(folder, new Set())
+/** A path in `folder` that no file has yet. The name cannot lead out of the folder. */
+export const newAgentPath = (folder: string, name: string, copy = 1): string => {
+  const path = join(folder, `${slugOf(name) || 'agent'}${copy > 1 ? `-${copy}` : ''}.md`)
+  return existsSync(path) ? newAgentPath(folder, name, copy + 1) : path
+}
+
+/** Writes an agent's file, keeping the keys of the `original` file that Baton does not know. */
+export const saveAgent = async (
+  path: string,
+  definition: AgentDefinition,
+  original = path,
+): Promise<void> => {
+  const existing = existsSync(original) ? parseAgentFile(await readTextFile(original)) : null
+  const otherKeys = existing && E.isRight(existing) ? existing.right.otherKeys : {}
+  await writeAtomically(path, printAgentFile({ definition, otherKeys }))
+}

@@ -9,38 +9,44 @@ export interface Field {
   readonly source: string
 }
 
-export interface Document {
+interface Document {
   readonly fields: readonly Field[]
   readonly body: string
 }
 
 const KEY_LINE = /^["']?([A-Za-z_$][\w.$-]*)["']?[ \t]*:(.*)$/
 
-/** After a description, such a line is more likely a sentence with a colon in it. */
+/** A key with spaces or accents. After an unquoted description it counts as a sentence instead. */
 const LOOSE_KEY_LINE = /^["']?(\p{L}[^:"']*?)["']?[ \t]*:(.*)$/u
 
 /** Words that begin a line of an example, and only look like keys. */
 const PROSE_KEY = /^(Context|[Uu]ser|[Aa]ssistant|Examples?|[Cc]ommentary|Note)$/
 
-/** `failsafe` reads every scalar as text, so that `007` or `no` stay as they were written. */
-export const readYaml = (field: Field, schema: 'core' | 'failsafe'): E.Either<string, unknown> => {
+/**
+ * The field's value, or undefined if it is not valid YAML. The schema `failsafe` reads every scalar
+ * as text, so that `007` and `no` stay as they were written.
+ */
+export const readYaml = (field: Field, schema: 'core' | 'failsafe'): unknown => {
   const document = parseDocument(`key: ${field.source}\n`, { schema, logLevel: 'silent' })
-  const [fault] = [...document.errors, ...document.warnings]
-  if (fault) return E.left(fault.message)
-  return E.tryCatch(() => {
-    const entries = Object.entries<unknown>(document.toJS())
-    if (entries.length !== 1) throw new Error('more than one key')
-    return entries[0]?.[1]
-  }, String)
+  if (document.errors.length + document.warnings.length > 0) return undefined
+  // `toJS` throws on an alias with no anchor, such as `*very*`.
+  const values = E.tryCatch(() => Object.values<unknown>(document.toJS()), String)
+  return E.isRight(values) && values.right.length === 1 ? values.right[0] : undefined
 }
 
+const hasOpenExample = (text: string): boolean =>
+  text.lastIndexOf('<example>') > text.lastIndexOf('</example>')
+
 /** Whether a line that looks like `key: value` is really more of the description before it. */
-const continues = (description: Field, key: string, rest: readonly string[]): boolean => {
+const continuesDescription = (
+  description: Field,
+  key: string,
+  rest: readonly string[],
+): boolean => {
   const { source } = description
-  const inExample = source.lastIndexOf('<example>') > source.lastIndexOf('</example>')
   if (/^\s*[|>]/.test(source)) return false
-  if (/^\s*["']/.test(source) && E.isRight(readYaml(description, 'failsafe'))) return false
-  if (inExample && rest.some((line) => line.includes('</example>'))) return true
+  if (/^\s*["']/.test(source) && readYaml(description, 'failsafe') !== undefined) return false
+  if (hasOpenExample(source) && rest.some((line) => line.includes('</example>'))) return true
   const isProse = /\n[^\s#]/.test(source)
   return PROSE_KEY.test(key) || (isProse && /^[A-Z]/.test(key))
 }
@@ -58,7 +64,10 @@ const cutIntoFields = (
     const known = knownKeys.find((key) => key.toLowerCase() === written.toLowerCase())
     const key = known ?? written
     const isKey = key !== '' && (known !== undefined || !/^\S/.test(source))
-    if (isKey && !(last?.key === 'description' && continues(last, written, lines.slice(at))))
+    if (
+      isKey &&
+      !(last?.key === 'description' && continuesDescription(last, written, lines.slice(at)))
+    )
       fields.push({ key, source })
     else if (last) fields[fields.length - 1] = { ...last, source: `${last.source}\n${line}` }
   })
@@ -75,16 +84,13 @@ export const readFrontMatter = (
   if (text.trim() === '') return E.left('it is empty')
   if (!isFence(lines[0])) return E.left('it does not begin with front matter (a line of ---)')
   const fences = lines.flatMap((line, at) => (at > 0 && isFence(line) ? at : []))
-  // A rule inside an example is no fence, if the example closes and a fence follows.
+  // A `---` inside an <example> does not end the block, if the example closes before the next `---`.
   const isInExample = (at: number, next: number | undefined): boolean => {
     const [before, after] = [lines.slice(0, at).join('\n'), lines.slice(at, next).join('\n')]
     const closes = after.indexOf('</example>')
-    const isOpen =
-      before.lastIndexOf('<example>') > before.lastIndexOf('</example>') &&
-      !/^description: *["'|>]/im.test(before)
-    return (
-      isOpen && next !== undefined && closes >= 0 && !after.slice(0, closes).includes('<example>')
-    )
+    const isOpen = hasOpenExample(before) && !/^description: *["'|>]/im.test(before)
+    const closesFirst = closes >= 0 && !after.slice(0, closes).includes('<example>')
+    return isOpen && closesFirst && next !== undefined
   }
   const end = fences.find((at, place) => !isInExample(at, fences[place + 1])) ?? -1
   if (end < 0) return E.left('its front matter has no closing line of ---')

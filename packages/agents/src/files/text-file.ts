@@ -1,21 +1,17 @@
+import { isUtf8 } from 'node:buffer'
 import { randomUUID } from 'node:crypto'
-import { mkdir, open, readFile, realpath, rename, rm, stat } from 'node:fs/promises'
+import { mkdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 
-const encodingOf = (bytes: Uint8Array): string => {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le'
-  return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8'
-}
-
-/** Reads UTF-8 or, by its byte-order mark, UTF-16. Anything else is taken for Windows-1252. */
+/** Reads UTF-8, or UTF-16 with a byte-order mark. Like `readFile`, it rejects if it cannot. */
 export const readTextFile = async (path: string): Promise<string> => {
   const bytes = await readFile(path)
-  try {
-    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes)
-  } catch {
-    // Streaming, because Node's shortcut for whole buffers confuses this encoding with Latin-1.
-    return new TextDecoder('windows-1252').decode(bytes, { stream: true })
-  }
+  const text = legacyHookDecode(bytes)
+  // Bytes that are invalid come out as U+FFFD, and UTF-16 without a mark comes out full of NULs.
+  if (text.includes('\0') || (text.includes('\ufffd') && !isUtf8(bytes)))
+    throw new Error(`${path} is not UTF-8 text. Save it as UTF-8`)
+  return text
 }
 
 /** Readers see the old file or the new one, never a part. A link stays a link. */
@@ -24,13 +20,10 @@ export const writeAtomically = async (path: string, text: string, mode?: number)
   const temporary = `${target}.${randomUUID()}.tmp`
   await mkdir(dirname(target), { recursive: true })
   const existing = await stat(target).catch(() => null)
-  const file = await open(temporary, 'wx', mode ?? existing?.mode)
   try {
-    await file.writeFile(text)
-    await file.sync()
+    await writeFile(temporary, text, { flag: 'wx', mode: mode ?? existing?.mode, flush: true })
     await rename(temporary, target)
   } finally {
-    await file.close()
     await rm(temporary, { force: true })
   }
 }

@@ -1,11 +1,11 @@
 import { findOnPath, type Environment } from '@baton/process'
 import type { ProgramInfo } from '@baton/shared'
-import type { Provider } from '../turn.js'
+import type { Provider } from '../turn/turn.js'
 
 interface ProviderEntry {
   readonly name: string
-  /** The program that it runs, or null when the agent's `command` says. */
-  readonly known: Omit<ProgramInfo, 'provider' | 'path'> | null
+  /** The vendor's program that it runs. Without one, the agent's `command` names the program. */
+  readonly vendor?: Omit<ProgramInfo, 'provider' | 'path'>
   /** Loaded on first use, so that an idle server carries no vendor's SDK. */
   readonly load: () => Promise<Provider>
 }
@@ -14,7 +14,7 @@ interface ProviderEntry {
 const providers: readonly ProviderEntry[] = [
   {
     name: 'claude-code',
-    known: {
+    vendor: {
       label: 'Claude Code',
       program: 'claude',
       install: 'npm install -g @anthropic-ai/claude-code',
@@ -23,39 +23,44 @@ const providers: readonly ProviderEntry[] = [
   },
   {
     name: 'codex',
-    known: { label: 'Codex', program: 'codex', install: 'npm install -g @openai/codex' },
+    vendor: { label: 'Codex', program: 'codex', install: 'npm install -g @openai/codex' },
     load: async () => (await import('./codex/codex.js')).codex,
   },
   {
     name: 'gemini',
-    known: { label: 'Gemini CLI', program: 'gemini', install: 'npm install -g @google/gemini-cli' },
+    vendor: {
+      label: 'Gemini CLI',
+      program: 'gemini',
+      install: 'npm install -g @google/gemini-cli',
+    },
     load: async () => (await import('./acp/acp.js')).gemini,
   },
   {
     name: 'opencode',
-    known: { label: 'opencode', program: 'opencode', install: 'npm install -g opencode-ai' },
+    vendor: { label: 'opencode', program: 'opencode', install: 'npm install -g opencode-ai' },
     load: async () => (await import('./acp/acp.js')).opencode,
   },
-  { name: 'acp', known: null, load: async () => (await import('./acp/acp.js')).acp },
+  { name: 'acp', load: async () => (await import('./acp/acp.js')).acp },
   {
     name: 'event-stream',
-    known: null,
     load: async () => (await import('./event-stream/event-stream.js')).eventStream,
   },
-  { name: 'command', known: null, load: async () => (await import('./command.js')).command },
+  { name: 'command', load: async () => (await import('./command/command.js')).command },
 ]
 
 export const findProvider = (name: string): ProviderEntry | null =>
   providers.find((provider) => provider.name === name) ?? null
 
-export const unknownProvider = (name: string): string =>
+export const unknownProviderMessage = (name: string): string =>
   `"${name}" is not a provider. Use one of ${providers.map((entry) => entry.name).join(', ')}.`
 
 /** The providers that this machine can run. */
 export const availableProviders = (env: Environment): readonly string[] =>
-  providers.filter(({ known }) => !known || findOnPath(known.program, env)).map(({ name }) => name)
+  providers
+    .filter(({ vendor }) => !vendor || findOnPath(vendor.program, env))
+    .map(({ name }) => name)
 
 export const findPrograms = (env: Environment): readonly ProgramInfo[] =>
-  providers.flatMap(({ name, known }) =>
-    known ? { provider: name, ...known, path: findOnPath(known.program, env) } : [],
+  providers.flatMap(({ name, vendor }) =>
+    vendor ? { provider: name, ...vendor, path: findOnPath(vendor.program, env) } : [],
   )

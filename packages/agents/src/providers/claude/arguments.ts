@@ -1,8 +1,8 @@
-import { approvedTools, canEdit, editTools } from '../../tool-list.js'
-import type { Turn } from '../../turn.js'
-import { modelOf } from '../model-name.js'
+import { approvedTools, canEdit, EDIT_TOOLS } from '../../permissions/tool-rules.js'
+import type { Command, Turn } from '../../turn/turn.js'
+import { modelFlag } from '../../turn/model-name.js'
 
-const protocol = [
+const PROTOCOL_FLAGS = [
   '-p',
   '--verbose',
   '--input-format=stream-json',
@@ -12,36 +12,35 @@ const protocol = [
 ]
 
 /** These wait for a person at Claude Code's own terminal. Baton's `ask_user` replaces them. */
-const interactiveTools = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode']
+const INTERACTIVE_TOOLS = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode']
 
-export const claudeArguments = async (turn: Turn): Promise<readonly string[]> => {
+export const claudeCommand = async (turn: Turn): Promise<Command> => {
   const { agent, mcp } = turn
-  const model = modelOf(agent)
   const readOnly = turn.readOnly || !canEdit(agent)
   // Without `alwaysLoad` the model sees these tools only after it searches for them.
   const headers = { Authorization: `Bearer ${mcp.token}` }
   const servers = { baton: { type: 'http', url: mcp.url, headers, alwaysLoad: true } }
   const allowed = ['mcp__baton', ...approvedTools(agent, turn.readOnly)]
   const denied = [
-    ...interactiveTools,
+    ...INTERACTIVE_TOOLS,
     ...(agent.disallowedTools ?? []),
-    ...(readOnly ? editTools : []),
+    ...(readOnly ? EDIT_TOOLS : []),
   ]
-  return [
-    ...protocol,
+  const flags = [
     `--permission-mode=${readOnly ? 'default' : 'acceptEdits'}`,
     `--append-system-prompt-file=${await turn.writeFile('instructions.md', turn.instructions)}`,
     `--mcp-config=${await turn.writeFile('mcp.json', JSON.stringify({ mcpServers: servers }))}`,
     `--allowedTools=${allowed.join(',')}`,
     `--disallowedTools=${denied.join(',')}`,
     ...(turn.trustedRepo ? [] : ['--setting-sources=user']),
-    ...(model ? [`--model=${model}`] : []),
+    ...modelFlag(agent),
     ...(turn.maxCostUsd === null ? [] : [`--max-budget-usd=${turn.maxCostUsd}`]),
     ...(turn.session ? [`--resume=${turn.session}`] : []),
   ]
+  return { argv: ['claude', ...PROTOCOL_FLAGS, ...flags] }
 }
 
-/** Unless it is marked as composed, a prompt's leading `/` runs a command and `@` inlines a file. */
+/** Without `client_composed`, a leading `/` would run a command and `@path` would inline a file. */
 export const userMessage = (input: string): object => ({
   type: 'user',
   message: { role: 'user', content: input },

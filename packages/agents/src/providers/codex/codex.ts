@@ -1,21 +1,28 @@
-import { limits, match, messageOf } from '@baton/shared/internal'
-import { canEdit } from '../../tool-list.js'
-import type { Provider, Turn, TurnEnding } from '../../turn.js'
-import { modelOf } from '../model-name.js'
-import { judge, requireTrustFor, type Action } from '../policy.js'
-import { unknownLine } from '../tool-call.js'
-import { endingFor, type Login } from '../trouble.js'
-import { connect, type Incoming } from './json-rpc.js'
-import { Addressed, Approval, commandAction, Thread } from './messages.js'
-import { followProgress, type Progress } from './progress.js'
+import { limits, match } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { decidePermission, findUntrustedSettings, type Action } from '../../permissions/policy.js'
+import { canEdit } from '../../permissions/tool-rules.js'
+import { unknownLine } from '../../turn/activity.js'
+import {
+  endingForError,
+  failed,
+  finished,
+  type Login,
+  type ProviderError,
+} from '../../turn/endings.js'
+import { modelOf } from '../../turn/model-name.js'
+import type { Provider, Turn, TurnEnding } from '../../turn/turn.js'
+import { connect, type Call, type Connection } from './json-rpc.js'
+import { ApprovalRequest, commandAction, OpenedThread, WithThreadId } from './messages.js'
+import { notificationReader } from './notifications.js'
 
 const login: Login = { label: 'Codex', command: 'codex login' }
 
 /**
  * Codex reads files through the shell. So an agent that may not edit runs commands freely in a
- * read-only sandbox, and for any other Codex asks Baton about each command.
+ * read-only sandbox. For any other agent, Codex asks Baton about each command.
  */
-const accessOf = ({ readOnly, agent }: Turn): object =>
+const sandboxOf = ({ readOnly, agent }: Turn): object =>
   readOnly || !canEdit(agent)
     ? { sandbox: 'read-only', approvalPolicy: readOnly ? 'never' : 'on-request' }
     : { sandbox: 'workspace-write', approvalPolicy: 'untrusted' }
@@ -25,109 +32,116 @@ const threadSettings = (turn: Turn): object => ({
   model: modelOf(turn.agent),
   developerInstructions: turn.instructions,
   approvalsReviewer: 'user',
-  ...accessOf(turn),
+  ...sandboxOf(turn),
   config: {
     'mcp_servers.baton': {
       url: turn.mcp.url,
       bearer_token_env_var: 'BATON_MCP_TOKEN',
       required: true,
-      // Without this the calls fail, and the turn still succeeds.
+      // Without this, calls of Baton's tools fail while the turn still succeeds.
       default_tools_approval_mode: 'approve',
     },
   },
 })
 
-/** What a request asks leave for, and the two answers to it. Null for any other request. */
-const approvalOf = (
-  { method, params }: Incoming,
-  progress: Progress,
-): { action: Action; yes: object; no: object } | null => {
-  const asked = match(Approval, params)
-  const answers = { yes: { decision: 'accept' }, no: { decision: 'decline' } }
-  if (!asked || !method.endsWith('/requestApproval')) return null
-  if (method === 'item/permissions/requestApproval') {
-    const action = { tool: 'Sandbox access', detail: JSON.stringify(asked.permissions) }
-    return {
-      action,
-      yes: { permissions: asked.permissions, scope: 'turn' },
-      no: { permissions: {}, scope: 'turn' },
-    }
-  }
-  if (asked.grantRoot) return { action: { tool: 'Edit', detail: asked.grantRoot }, ...answers }
-  const action = asked.command
-    ? { ...commandAction(asked.command), folder: asked.cwd }
-    : progress.actionOf(asked.itemId)
-  return { action: action ?? { tool: method, detail: JSON.stringify(params) }, ...answers }
+/** Starts or resumes the conversation, and gives its id. */
+const openThread = async (
+  rpc: Connection,
+  turn: Turn,
+): Promise<E.Either<ProviderError, string>> => {
+  const ready = await rpc.request('initialize', { clientInfo: { name: 'baton', version: '1' } })
+  if (E.isLeft(ready)) return ready
+  rpc.notify('initialized')
+  const [threadId, settings] = [turn.session, threadSettings(turn)]
+  const opened = threadId
+    ? await rpc.request('thread/resume', { ...settings, threadId, excludeTurns: true })
+    : await rpc.request('thread/start', settings)
+  if (E.isLeft(opened)) return opened
+  const thread = match(OpenedThread, opened.right)?.thread
+  return thread
+    ? E.right(thread.id)
+    : E.left({ message: 'it did not say which conversation it had opened' })
 }
 
-export const codex: Provider = async (turn) => {
-  const { host, input } = turn
-  requireTrustFor(turn, ['.codex'])
-  if (input.length > limits.codexPromptChars && [...input].length > limits.codexPromptChars)
-    throw new Error(
-      'Codex takes a prompt of at most 1,048,576 characters. Attach the rest as a file.',
-    )
-  const program = await turn.launch(['codex', 'app-server'], { BATON_MCP_TOKEN: turn.mcp.token })
-  const progress = followProgress(host)
+/** What a request asks permission for, and the replies that allow and deny it. */
+const parseApproval = (
+  { method, params }: Call,
+  actions: ReadonlyMap<string, Action>,
+): { action: Action; allow: object; deny: object } | null => {
+  const request = match(ApprovalRequest, params)
+  if (!request || !method.endsWith('/requestApproval')) return null
+  const { permissions, grantRoot, command, cwd, itemId } = request
+  if (method === 'item/permissions/requestApproval')
+    return {
+      action: { tool: 'Sandbox access', detail: JSON.stringify(permissions) },
+      allow: { permissions, scope: 'turn' },
+      deny: { permissions: {}, scope: 'turn' },
+    }
+  const replies = { allow: { decision: 'accept' }, deny: { decision: 'decline' } }
+  if (grantRoot) return { action: { tool: 'Edit', detail: grantRoot }, ...replies }
+  const action = command ? { ...commandAction(command), cwd } : actions.get(itemId)
+  return { action: action ?? { tool: method, detail: JSON.stringify(params) }, ...replies }
+}
+
+const talk: Provider['talk'] = async (turn, program) => {
+  const { host } = turn
+  const reader = notificationReader(host)
   const unsaid: string[] = []
   let threadId = turn.session
+  const saying = (text: string): object => ({ threadId, input: [{ type: 'text', text }] })
 
-  const peer = connect(program, {
-    onOther: (line) => void (line.trim() && host.emit(unknownLine(line))),
-    // Codex's own sub-agents report on threads of their own.
-    onNotification: (message) =>
-      (match(Addressed, message.params)?.threadId ?? threadId) === threadId
-        ? progress.take(message)
-        : undefined,
-    onRequest: async (message) => {
-      const approval = approvalOf(message, progress)
+  const rpc = connect(program, {
+    onOtherLine: (line) => void (line.trim() && host.emit(unknownLine(line))),
+    onNotification: (call) => {
+      // Codex's own sub-agents report on other threads.
+      if ((match(WithThreadId, call.params)?.threadId ?? threadId) === threadId) reader.read(call)
+    },
+    onRequest: async (call) => {
+      const approval = parseApproval(call, reader.actions)
       if (!approval) return null
-      const verdict = await judge(turn, approval.action)
-      if (verdict.allowed) return approval.yes
-      // A refusal has no room for a reason, so that goes into the running turn as a message.
-      const steer = {
-        threadId,
-        expectedTurnId: progress.turnId(),
-        input: [{ type: 'text', text: verdict.message }],
-      }
-      if (verdict.hasUserReason)
-        await peer.request('turn/steer', steer).catch(() => unsaid.push(verdict.message))
-      return approval.no
+      const verdict = await decidePermission(turn, approval.action)
+      if (verdict.allowed) return approval.allow
+      // A denial has no field for a reason, so the user's goes into the running turn as a message.
+      const steer = { ...saying(verdict.message), expectedTurnId: reader.turnId() }
+      if (verdict.hasUserReason && E.isLeft(await rpc.request('turn/steer', steer)))
+        unsaid.push(verdict.message)
+      return approval.deny
     },
   })
 
+  const endingForRefusal = (error: ProviderError): TurnEnding =>
+    turn.session && /no rollout found|thread not found/i.test(error.message)
+      ? { type: 'forgot' }
+      : endingForError(login, error)
+
   const converse = async (): Promise<TurnEnding> => {
-    await peer.request('initialize', { clientInfo: { name: 'baton', version: '1' } })
-    peer.notify('initialized')
-    const opened = threadId
-      ? await peer.request('thread/resume', {
-          ...threadSettings(turn),
-          threadId,
-          excludeTurns: true,
-        })
-      : await peer.request('thread/start', threadSettings(turn))
-    threadId = match(Thread, opened)?.thread.id ?? null
-    if (threadId === null) throw new Error('it did not say which conversation it had opened')
+    const opened = await openThread(rpc, turn)
+    if (E.isLeft(opened)) return endingForRefusal(opened.left)
+    threadId = opened.right
     host.reportSession(threadId)
-    await peer.request('turn/start', { threadId, input: [{ type: 'text', text: input }] })
-    program.onInterrupt(
-      () =>
-        void peer
-          .request('turn/interrupt', { threadId, turnId: progress.turnId() })
-          .catch(messageOf),
-    )
-    const trouble = await Promise.race([progress.over, peer.gone.then((error) => ({ error }))])
-    if (!trouble) return { type: 'finished', unsaid: unsaid.join('\n') || null }
-    return 'error' in trouble ? { type: 'failed', ...trouble } : endingFor(login, trouble)
+    const started = await rpc.request('turn/start', saying(turn.input))
+    if (E.isLeft(started)) return endingForRefusal(started.left)
+    program.onInterrupt(() => rpc.request('turn/interrupt', { threadId, turnId: reader.turnId() }))
+    return Promise.race([
+      reader.ended.then((it) => (it ? endingForError(login, it) : finished(unsaid.join('\n')))),
+      rpc.closed.then(failed),
+    ])
   }
 
-  const ending = await converse().catch((error: unknown): TurnEnding => {
-    const message = messageOf(error)
-    return turn.session && /no rollout found|thread not found/i.test(message)
-      ? { type: 'forgot' }
-      : endingFor(login, { message })
-  })
+  const ending = await converse()
   await program.close()
-  await peer.gone
-  return { ending, ...progress.result() }
+  await rpc.closed
+  return { ending, ...reader.close() }
+}
+
+/** Codex counts code points. Counting those is slow, so the UTF-16 length is tried first. */
+const findLongPrompt = ({ input }: Turn): string | null =>
+  input.length > limits.codexPromptChars && [...input].length > limits.codexPromptChars
+    ? 'Codex takes a prompt of at most 1,048,576 characters. Attach the rest as a file.'
+    : null
+
+export const codex: Provider = {
+  findProblem: (turn) => findUntrustedSettings(turn, '.codex') ?? findLongPrompt(turn),
+  command: ({ mcp }) => ({ argv: ['codex', 'app-server'], env: { BATON_MCP_TOKEN: mcp.token } }),
+  talk,
 }

@@ -1,8 +1,10 @@
-import { match, nullable, jsonOrNull, struct } from '@baton/shared/internal'
+import { withoutNewline, type Program } from '@baton/process'
+import { jsonOrNull, match, nullable, struct } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import { describeFailure, withoutNewline } from '@baton/process'
-import type { Program } from '@baton/process'
+import { describeEarlyExit, type ProviderError } from '../../turn/endings.js'
+
+const METHOD_NOT_FOUND = -32601
 
 const Message = struct({
   id: nullable(t.union([t.number, t.string])),
@@ -12,59 +14,57 @@ const Message = struct({
   error: nullable(struct({ message: t.string })),
 })
 
-export interface Incoming {
+/** A request or a notification from the program. */
+export interface Call {
   readonly method: string
   readonly params: unknown
   readonly raw: string
 }
 
-export interface Listener {
-  readonly onNotification: (message: Incoming) => void
-  /** Null says that the method is not known here. */
-  readonly onRequest: (message: Incoming) => Promise<object | null>
-  readonly onOther: (line: string) => void
+interface Handlers {
+  readonly onNotification: (call: Call) => void
+  /** Gives the result, or null for a method that Baton does not know. */
+  readonly onRequest: (call: Call) => Promise<object | null>
+  readonly onOtherLine: (line: string) => void
 }
 
-export interface Peer {
-  /** Rejects with the program's error, or with how it exited. */
-  readonly request: (method: string, params: object) => Promise<unknown>
+type Reply = E.Either<ProviderError, unknown>
+
+export interface Connection {
+  readonly request: (method: string, params: object) => Promise<Reply>
   readonly notify: (method: string) => void
-  /** Resolves once the program is gone, to the reason. */
-  readonly gone: Promise<string>
+  /** Resolves once the program has ended, to a sentence that says how. */
+  readonly closed: Promise<string>
 }
 
-/** JSON-RPC over a program's standard input and output, one message a line. */
-export const connect = (program: Program, listener: Listener): Peer => {
-  const waiting = new Map<unknown, (outcome: E.Either<string, unknown>) => void>()
+/** Codex's form of JSON-RPC: one message a line, without the standard's `jsonrpc` field. */
+export const connect = (program: Program, handlers: Handlers): Connection => {
+  const pending = new Map<unknown, (reply: Reply) => void>()
   const send = (message: object): void => program.write(`${JSON.stringify(message)}\n`)
   let lastId = 0
 
   const onLine = (raw: string): void => {
     const message = match(Message, jsonOrNull(raw))
-    if (!message || (message.id === null && message.method === null)) return listener.onOther(raw)
+    if (!message || (message.id ?? message.method) === null) return handlers.onOtherLine(raw)
     const { id, method, params, result, error } = message
-    if (method === null) return waiting.get(id)?.(error ? E.left(error.message) : E.right(result))
-    if (id === null) return listener.onNotification({ method, params, raw })
-    const unknown = { error: { code: -32601, message: `Baton does not handle ${method}.` } }
-    void listener
+    if (method === null) return pending.get(id)?.(error ? E.left(error) : E.right(result))
+    if (id === null) return handlers.onNotification({ method, params, raw })
+    const notFound = { code: METHOD_NOT_FOUND, message: `Baton does not handle ${method}.` }
+    void handlers
       .onRequest({ method, params, raw })
-      .then((reply) => send({ id, ...(reply ? { result: reply } : unknown) }))
+      .then((answer) => send(answer ? { id, result: answer } : { id, error: notFound }))
   }
 
-  const gone = program
+  const closed = program
     .read((line) => onLine(withoutNewline(line)))
-    .then((outcome) => describeFailure(outcome) ?? 'It exited before it finished the turn.', String)
+    .then((outcome) => describeEarlyExit('It', outcome), String)
 
-  return {
-    request: async (method, params) => {
-      const id = ++lastId
-      const reply = new Promise<E.Either<string, unknown>>((resolve) => waiting.set(id, resolve))
-      send({ id, method, params })
-      const outcome = await Promise.race([reply, gone.then(E.left)])
-      if (E.isLeft(outcome)) throw new Error(outcome.left)
-      return outcome.right
-    },
-    notify: (method) => send({ method }),
-    gone,
+  const request = (method: string, params: object): Promise<Reply> => {
+    const id = ++lastId
+    const reply = new Promise<Reply>((resolve) => pending.set(id, resolve))
+    send({ id, method, params })
+    return Promise.race([reply, closed.then((message) => E.left({ message }))])
   }
+
+  return { request, notify: (method) => send({ method }), closed }
 }

@@ -1,8 +1,9 @@
 // The messages of Codex's app-server, as far as Baton uses them.
 import { list, match, nullable, struct, tagged, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
-import type { Action } from '../policy.js'
-import type { Trouble } from '../trouble.js'
+import type { Action } from '../../permissions/policy.js'
+import { detailOf } from '../../turn/activity.js'
+import type { ProviderError } from '../../turn/endings.js'
 
 const text = withDefault(t.string, '')
 const count = withDefault(t.number, 0)
@@ -29,6 +30,7 @@ export const Item = t.union([
   }),
 ])
 export type Item = t.TypeOf<typeof Item>
+type ToolItem = Exclude<Item, { type: 'agentMessage' }>
 
 const TurnError = struct({
   message: t.string,
@@ -36,6 +38,7 @@ const TurnError = struct({
   additionalDetails: nullable(t.string),
 })
 const Tokens = struct({ inputTokens: count, cachedInputTokens: count, outputTokens: count })
+export type Tokens = t.TypeOf<typeof Tokens>
 const Window = nullable(struct({ usedPercent: count, resetsAt: nullable(t.number) }))
 
 const on = <M extends string, P extends t.Props>(
@@ -55,9 +58,9 @@ export const Notification = t.union([
   on('turn/completed', { turn: struct({ status: t.string, error: nullable(TurnError) }) }),
 ])
 
-export const Addressed = struct({ threadId: t.string })
-export const Thread = struct({ thread: struct({ id: t.string }) })
-export const Approval = struct({
+export const WithThreadId = struct({ threadId: t.string })
+export const OpenedThread = struct({ thread: struct({ id: t.string }) })
+export const ApprovalRequest = struct({
   itemId: text,
   command: nullable(t.string),
   cwd: nullable(t.string),
@@ -67,7 +70,7 @@ export const Approval = struct({
 
 const WithStatus = t.record(t.string, struct({ httpStatusCode: nullable(t.number) }))
 
-export const troubleOf = (error: t.TypeOf<typeof TurnError>): Trouble => {
+export const errorOf = (error: t.TypeOf<typeof TurnError>): ProviderError => {
   const info = error.codexErrorInfo
   const named =
     info === 'unauthorized' ? 401 : /^(usage|rate)LimitExceeded$/.test(String(info)) ? 429 : null
@@ -75,7 +78,7 @@ export const troubleOf = (error: t.TypeOf<typeof TurnError>): Trouble => {
   return { message: [error.message, error.additionalDetails].filter(Boolean).join(': '), status }
 }
 
-/** Codex wraps each command in a system shell. The wrapper goes only where that is beyond doubt. */
+/** Codex sends `ls` as `/bin/bash -lc 'ls'`. Only a system shell with one plain argument is removed. */
 export const commandAction = (wrapped: string): Action => {
   const [, single, double, bare] =
     /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (?:'([^']*)'|"([^"$`\\!]*)"|([\w./-]+))$/.exec(wrapped) ??
@@ -83,9 +86,18 @@ export const commandAction = (wrapped: string): Action => {
   return { tool: 'Bash', detail: single ?? double ?? bare ?? wrapped }
 }
 
-export const editAction = (changes: readonly t.TypeOf<typeof Change>[]): Action => {
-  const paths = changes.flatMap(({ path, kind }) =>
-    kind.move_path ? [path, kind.move_path] : [path],
+export const actionOf = (item: ToolItem): Action => {
+  if (item.type === 'commandExecution') return commandAction(item.command)
+  if (item.type === 'mcpToolCall')
+    return { tool: `mcp__${item.server}__${item.tool}`, detail: detailOf(item.arguments) }
+  const paths = item.changes.flatMap(({ path, kind }) =>
+    kind.move_path ? [path, kind.move_path] : path,
   )
   return { tool: 'Edit', detail: paths.join('\n'), paths }
+}
+
+export const resultOf = (item: ToolItem): string => {
+  if (item.type === 'commandExecution') return item.aggregatedOutput || item.status
+  if (item.type === 'fileChange') return item.status
+  return item.error?.message ?? item.result?.content.map((it) => it.text).join('\n') ?? item.status
 }

@@ -1,16 +1,9 @@
 // The JSON Lines that an event-stream program prints.
-import {
-  list,
-  match,
-  nullable,
-  jsonOrNull,
-  struct,
-  tagged,
-  withDefault,
-} from '@baton/shared/internal'
+import { jsonOrNull, list, match, nullable, struct, tagged } from '@baton/shared/internal'
+import { withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
 
-/** Programs in other languages give numbers for ids and objects for responses. Nothing is lost. */
+/** Takes any value as text, because some programs give numbers for ids and objects for responses. */
 const AsText = new t.Type<string>(
   'any value',
   t.string.is,
@@ -22,20 +15,15 @@ const AsText = new t.Type<string>(
 )
 
 const optional = nullable(AsText)
-const stop = {
-  node_id: AsText,
-  node_name: optional,
-  status: optional,
-  response: optional,
-  error: optional,
-}
+const node = { node_id: AsText, node_name: optional }
+const stop = { ...node, status: optional, response: optional, error: optional }
 const start = { from_agent: optional, handoff_prompt: withDefault(AsText, '') }
 
 const Event = t.union([
   tagged('graph_structure', {
     graph: struct({ nodes: list(struct({ id: AsText, name: optional })) }),
   }),
-  tagged('node_start', { node_id: AsText, node_name: optional, ...start }),
+  tagged('node_start', { ...node, ...start }),
   tagged('parallel_node_start', {
     node_ids: list(AsText),
     node_names: withDefault(list(optional), []),
@@ -48,9 +36,11 @@ const Event = t.union([
   tagged('workflow_error', { error: optional, error_message: optional }),
 ])
 export type Event = t.TypeOf<typeof Event>
+export type StartEvent = Extract<Event, { handoff_prompt: string }>
+export type StopEvent = Extract<Event, { response: unknown }>
 
 /** Null for a log line, an unknown event, or a known one that lacks what it needs. */
-export const eventIn = (line: string): Event | null => {
+export const parseEvent = (line: string): Event | null => {
   const fields = match(t.UnknownRecord, jsonOrNull(line.trim()))
   return fields && match(Event, { ...fields, type: fields.event_type ?? fields.type })
 }

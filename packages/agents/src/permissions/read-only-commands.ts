@@ -1,4 +1,5 @@
-// Codex has no tool for reading files: it runs `cat` or `rg`, and asks about each.
+// Recognises commands that only read. Codex has no tool for reading files, so without this the
+// user would be asked about every `cat` and `rg`.
 
 /** A word that the shell would not expand, or what joins two commands. */
 const TOKEN = /(?:'[^']*'|"[^"$`\\!]*"|[\w./:,=@%+-]+|\||&&)(?: +|$)/gy
@@ -12,24 +13,18 @@ const LONG_FLAGS =
 const isPlainFlag = (flag: string): boolean =>
   LONG_FLAGS.test(flag) || /^-[\dabcghilnorsuvwABCEFS]+$/.test(flag)
 
-const operandsOf = ([name = '', ...rest]: readonly string[]): readonly string[] | null => {
-  const isSlice = name === 'sed' && rest[0] === '-n' && /^\d+(,\d+)?p$/.test(rest[1] ?? '')
-  const isGit = name === 'git' && GIT_READERS.includes(rest[0] ?? '')
-  const args = isSlice
-    ? rest.slice(2)
-    : isGit
-      ? rest.slice(1)
-      : READERS.includes(name)
-        ? rest
-        : null
-  const flags = args?.filter((arg) => arg.startsWith('-')) ?? []
-  return args && flags.every((flag) => !isSlice && isPlainFlag(flag))
-    ? args.filter((arg) => !arg.startsWith('-'))
-    : null
+const operandsOf = ([name = '', ...args]: readonly string[]): readonly string[] | null => {
+  const isFlag = (arg: string): boolean => arg.startsWith('-')
+  // The one form of sed that is allowed prints a range of lines: `sed -n 1,80p FILE`.
+  if (name === 'sed' && args[0] === '-n' && /^\d+(,\d+)?p$/.test(args[1] ?? ''))
+    return args.slice(2).some(isFlag) ? null : args.slice(2)
+  const isGit = name === 'git' && GIT_READERS.includes(args[0] ?? '')
+  if (!(isGit || READERS.includes(name)) || !args.filter(isFlag).every(isPlainFlag)) return null
+  return args.slice(isGit ? 1 : 0).filter((arg) => !isFlag(arg))
 }
 
 /** The operands of a command line that can do nothing but read them. Null for any other line. */
-export const operandsIfReading = (line: string): readonly string[] | null => {
+export const operandsIfReadOnly = (line: string): readonly string[] | null => {
   const tokens = line.trim().match(TOKEN) ?? []
   if (tokens.join('') !== line.trim()) return null
   const commands: string[][] = [[]]

@@ -1,19 +1,19 @@
 import type { Agent, Usage } from '@baton/shared'
 import type { GraphNode, PhaseEventType } from '@baton/shared/internal'
-import type { Environment, Program } from '@baton/process'
+import type { Environment, ProcessScope, Program } from '@baton/process'
 
 /** One run of one agent program. */
 export interface TurnRequest {
   readonly taskId: string
   readonly handoffIndex: number
-  /** From 1 within a handoff. */
+  /** Counts this handoff's turns, from 1. */
   readonly turn: number
-  /** From 1 within a conversation, counting the user's messages. */
+  /** Counts the user's messages in the conversation, from 1. */
   readonly turnNumber: number
   readonly agent: Agent
   readonly instructions: string
   readonly input: string
-  /** The conversation to continue. */
+  /** The program's id for the conversation to continue. */
   readonly session: string | null
   readonly cwd: string
   readonly readOnly: boolean
@@ -84,8 +84,9 @@ export interface TurnHost {
 }
 
 export type TurnEnding =
-  // `unsaid` is the user's reason for a denial, where the program had no way to be told it.
+  // `unsaid` holds the user's reasons for denials that could not be passed to the program.
   | { readonly type: 'finished'; readonly unsaid: string | null }
+  // 'forgot': the program has lost the conversation. 'spent': it stopped itself at `maxCostUsd`.
   | { readonly type: 'forgot' | 'stopped' | 'spent' }
   | { readonly type: 'failed'; readonly error: string }
   | { readonly type: 'quota'; readonly error: string; readonly retryAt: string | null }
@@ -96,13 +97,22 @@ export interface TurnResult {
   readonly usage: Usage
 }
 
-/** What a provider works with. */
-export interface Turn extends TurnRequest {
+/** What a provider works with. Its files and programs last only as long as the turn. */
+export interface Turn extends TurnRequest, ProcessScope {
   readonly host: TurnHost
   readonly env: Environment
-  /** Writes a file that only the user can read and that goes with the turn. Gives its path. */
-  readonly writeFile: (name: string, text: string) => Promise<string>
-  readonly launch: (argv: readonly string[], env?: Environment) => Promise<Program>
 }
 
-export type Provider = (turn: Turn) => Promise<TurnResult>
+export interface Command {
+  readonly argv: readonly string[]
+  readonly env?: Environment
+}
+
+/** How to run a turn with one kind of program. `runTurn` calls these in order. */
+export interface Provider {
+  /** Why the turn must not start, or null. */
+  readonly findProblem?: (turn: Turn) => string | null
+  readonly command: (turn: Turn) => Command | Promise<Command>
+  /** Gives the running program its input, and follows it until the turn is over. */
+  readonly talk: (turn: Turn, program: Program) => Promise<TurnResult>
+}

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto'
-import type { Activity } from '../turn.js'
+import type { Activity } from './turn.js'
 
-const JOIN_MS = 250
+const FLUSH_INTERVAL_MS = 250
 
 /** One message after another, arriving a few tokens at a time. */
 export interface TextStream {
   readonly add: (delta: string) => void
-  /** The open message so far. */
+  /** The text of the current message so far. */
   readonly peek: () => string
   /**
-   * Closes the message and gives its text. Where the program repeats the `whole` message at its
-   * end, only the part that was not streamed is added.
+   * Ends the message and gives its text. Some programs repeat the `whole` message at its end, and
+   * then only the part that was not streamed is emitted.
    */
   readonly finish: (whole?: string, raw?: string) => string
 }
@@ -36,7 +36,7 @@ export const textStream = (emit: (activity: Activity) => void): TextStream => {
   return {
     add: (delta) => {
       unsent += delta
-      timer ??= setTimeout(() => flush(), JOIN_MS)
+      timer ??= setTimeout(() => flush(), FLUSH_INTERVAL_MS)
     },
     peek: () => sent + unsent,
     finish: (whole, raw) => {

@@ -1,6 +1,6 @@
-// The lines of Claude Code's stream-json output, as far as Baton uses them.
+// The messages of Claude Code's stream-json output, as far as Baton uses them.
 import type { Usage } from '@baton/shared'
-import { addUsage, list, nullable, struct, tagged } from '@baton/shared/internal'
+import { addUsage, list, match, nullable, struct, tagged } from '@baton/shared/internal'
 import { unknownUsage, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
 
@@ -22,7 +22,7 @@ const ModelUsage = struct({
   costUSD: nullable(t.number),
 })
 
-export const Block = t.union([
+const Block = t.union([
   tagged('text', { text: t.string }),
   tagged('tool_use', { id: t.string, name: t.string, input: t.unknown }),
   tagged('tool_result', {
@@ -35,9 +35,15 @@ export const Block = t.union([
   }),
 ])
 
+export type Block = t.TypeOf<typeof Block>
+
+/** The blocks of a message's content, without those of kinds that Baton does not use. */
+export const blocksOf = (content: unknown): readonly Block[] =>
+  (match(t.UnknownArray, content) ?? []).flatMap((block) => match(Block, block) ?? [])
+
 export const TextDelta = struct({ delta: tagged('text_delta', { text: t.string }) })
 
-export const Result = tagged('result', {
+const Result = tagged('result', {
   subtype: nullable(t.string),
   is_error: flag,
   result: withDefault(t.string, ''),
@@ -47,9 +53,8 @@ export const Result = tagged('result', {
   usage: nullable(Tokens),
   model_usage_since_last_result: nullable(t.record(t.string, ModelUsage)),
 })
-export type Result = t.TypeOf<typeof Result>
 
-export const Line = t.union([
+export const Message = t.union([
   Result,
   tagged('system', {
     subtype: t.string,
@@ -80,7 +85,7 @@ export const Line = t.union([
   }),
   tagged('control_response', {}),
 ])
-export type Line = t.TypeOf<typeof Line>
+export type MessageOf<Type> = Extract<t.TypeOf<typeof Message>, { type: Type }>
 
 export const usageOfTokens = (tokens: t.TypeOf<typeof Tokens>): Usage => ({
   inputTokens:
@@ -92,8 +97,8 @@ export const usageOfTokens = (tokens: t.TypeOf<typeof Tokens>): Usage => ({
 
 const nothingUsed: Usage = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, costUsd: 0 }
 
-/** `total_cost_usd` runs on across resumes, so it is this turn's cost only in a new conversation. */
-export const usageOfResult = (result: Result, resumed: boolean): Usage => {
+/** `total_cost_usd` is for the whole conversation, so it is this turn's cost only in a new one. */
+export const usageOfResult = (result: MessageOf<'result'>, resumed: boolean): Usage => {
   if (!result.model_usage_since_last_result) {
     const tokens = result.usage ? usageOfTokens(result.usage) : unknownUsage
     return { ...tokens, costUsd: resumed ? null : result.total_cost_usd }

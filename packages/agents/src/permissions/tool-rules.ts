@@ -1,24 +1,24 @@
 // An agent's `tools` and `disallowedTools` use Claude Code's names, whatever its provider.
 import type { Agent } from '@baton/shared'
 
-export const editTools: readonly string[] = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit']
+export const EDIT_TOOLS: readonly string[] = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit']
 
-/** A tool's name, perhaps with a pattern. Anything else in a list approves nothing. */
-export const isToolEntry = (entry: string): boolean => /^[\w*.-]+(\([^()]*\))?$/.test(entry)
+/** A rule is a tool's name, perhaps with a pattern: `Read`, `Bash(npm test:*)`. */
+export const isToolRule = (rule: string): boolean => /^[\w*.-]+(\([^()]*\))?$/.test(rule)
 
 /**
- * The tools that run without asking the user. A bare editing tool is not among them, or it could
- * edit outside the worktree; and a planner's list approves no way to change anything.
+ * The rules whose tools run without asking the user. An editing tool with no pattern is left out,
+ * since it could edit outside the worktree. A read-only turn gets no rule that can change things.
  */
 export const approvedTools = (agent: Agent, readOnly: boolean): readonly string[] =>
   (agent.trusted ? (agent.tools ?? []) : []).filter(
     (tool) =>
-      isToolEntry(tool) &&
-      !editTools.includes(tool) &&
+      isToolRule(tool) &&
+      !EDIT_TOOLS.includes(tool) &&
       !(readOnly && /^(Bash|\w*Edit|Write|mcp__)/.test(tool)),
   )
 
-/** An agent whose lists leave it no way to change a file is not given one. */
+/** False if `disallowedTools` forbids Edit and Write, or `tools` has nothing that changes files. */
 export const canEdit = ({ tools, disallowedTools }: Agent): boolean =>
   !['Edit', 'Write'].every((tool) => disallowedTools?.includes(tool)) &&
   (tools === null || tools.some((tool) => /^((Multi|Notebook)?Edit\b|Write\b|Bash$)/.test(tool)))
@@ -35,27 +35,30 @@ const commandMatches = (pattern: string, command: string): boolean => {
   return new RegExp(`^${literal}${stem === pattern ? '' : '( .*)?'}$`).test(command.trim())
 }
 
-const patternsOf = (entries: readonly string[]): readonly string[] =>
-  entries.flatMap((entry) => /^Bash\((.*)\)$/s.exec(entry)?.[1] ?? [])
+const patternsOf = (rules: readonly string[]): readonly string[] =>
+  rules.flatMap((rule) => /^Bash\((.*)\)$/s.exec(rule)?.[1] ?? [])
 
 /** A pattern approves one plain command, never a pipeline or a list that begins with it. */
-export const listAllows = (entries: readonly string[], tool: string, detail: string): boolean =>
-  entries.includes(tool) ||
+export const rulesAllow = (rules: readonly string[], tool: string, detail: string): boolean =>
+  rules.includes(tool) ||
   (tool === 'Bash' &&
     !SHELL_SYNTAX.test(detail) &&
-    patternsOf(entries).some((pattern) => commandMatches(pattern, detail)))
+    patternsOf(rules).some((pattern) => commandMatches(pattern, detail)))
 
 /** A pattern forbids a command wherever it stands in a pipeline or a list. */
-export const listForbids = (entries: readonly string[], tool: string, detail: string): boolean =>
-  entries.includes(tool) ||
+export const rulesForbid = (rules: readonly string[], tool: string, detail: string): boolean =>
+  rules.includes(tool) ||
   (tool === 'Bash' &&
     detail
       .split(SHELL_SYNTAX)
-      .some((part) => patternsOf(entries).some((pattern) => commandMatches(pattern, part))))
+      .some((part) => patternsOf(rules).some((pattern) => commandMatches(pattern, part))))
 
 const GLOB_PARTS: Readonly<Record<string, string>> = { '**/': '(.*/)?', '**': '.*', '*': '[^/]*' }
 
-/** As in .gitignore, a pattern with no slash matches at any depth, and a folder holds its files. */
+/**
+ * As in .gitignore, a pattern with no slash matches at any depth, and a folder covers its files.
+ * Only stars are special, so `app/[id]` names just that folder.
+ */
 const globMatches = (glob: string, path: string): boolean => {
   const body = glob
     .replace(/^\.?\/|\/$/g, '')
@@ -63,16 +66,16 @@ const globMatches = (glob: string, path: string): boolean => {
   return new RegExp(`${/\/./.test(glob) ? '^' : '(^|/)'}${body}($|/)`, 'i').test(path)
 }
 
-/** Whether an entry such as `Edit(secrets/**)` covers one of the paths, given from the worktree. */
-export const listCovers = (
-  entries: readonly string[],
+/** Whether a rule such as `Edit(secrets/**)` covers any of these paths, relative to the worktree. */
+export const rulesCoverPath = (
+  rules: readonly string[],
   tool: string,
   paths: readonly string[],
 ): boolean =>
-  entries.some((entry) => {
-    const [, name = '', glob = ''] = /^(\w+)\((.+)\)$/.exec(entry) ?? []
+  rules.some((rule) => {
+    const [, name = '', glob = ''] = /^(\w+)\((.+)\)$/.exec(rule) ?? []
     return (
-      (tool === 'Edit' ? editTools.includes(name) : name === 'Read') &&
+      (tool === 'Edit' ? EDIT_TOOLS.includes(name) : name === 'Read') &&
       paths.some((path) => globMatches(glob, path))
     )
   })

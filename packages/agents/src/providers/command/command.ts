@@ -1,0 +1,36 @@
+import { withoutNewline, type Environment } from '@baton/process'
+import { limits, unknownUsage } from '@baton/shared/internal'
+import { endingForExit, finished } from '../../turn/endings.js'
+import type { Provider, Turn } from '../../turn/turn.js'
+
+/** Tells a user's own program which turn it runs, and how to call Baton's tools. */
+export const commandEnvironment = async (turn: Turn): Promise<Environment> => ({
+  BATON_TASK_ID: turn.taskId,
+  BATON_HANDOFF_INDEX: String(turn.handoffIndex),
+  BATON_TURN: String(turn.turn),
+  BATON_INSTRUCTIONS_FILE: await turn.writeFile('instructions.md', turn.instructions),
+  BATON_MCP_URL: turn.mcp.url,
+  BATON_MCP_TOKEN: turn.mcp.token,
+})
+
+/** Any program: the input goes to its standard input, and its standard output is the output. */
+export const command: Provider = {
+  command: async (turn) => ({
+    argv: turn.agent.command ?? [],
+    env: await commandEnvironment(turn),
+  }),
+  talk: async ({ input, host: { emit } }, program) => {
+    program.write(input)
+    program.endInput()
+    let output = ''
+    const outcome = await program.read(
+      (line) => {
+        if (output.length <= limits.outputBytes) output += line
+        emit({ type: 'text', content: withoutNewline(line) })
+      },
+      (line) =>
+        emit({ type: 'progress', content: withoutNewline(line), metadata: { stderr: true } }),
+    )
+    return { ending: endingForExit(outcome) ?? finished(), output, usage: unknownUsage }
+  },
+}

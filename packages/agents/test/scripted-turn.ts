@@ -1,0 +1,56 @@
+// Runs a provider against a pretend program, so that a test needs no process.
+import { PassThrough } from 'node:stream'
+
+const encode = (line) => `${typeof line === 'string' ? line : JSON.stringify(line)}\n`
+
+/**
+ * The program prints `lines` and exits. Given `reply`, it runs on until it is closed, and prints
+ * what `reply` gives for each message that it is sent.
+ */
+export const runScripted = async (provider, script) => {
+  const { lines = [], reply, exitCode = 0, stderrTail = '', verdict = { allowed: true } } = script
+  const seen = { activity: [], sent: [], sessions: [], usages: [], requests: [], calls: [] }
+  const stdout = new PassThrough({ objectMode: true })
+  const print = (all) => all.forEach((line) => stdout.writableEnded || stdout.write(encode(line)))
+  const program = {
+    write: (text) => {
+      seen.sent.push(JSON.parse(text))
+      print(reply?.(JSON.parse(text)) ?? [])
+    },
+    endInput: () => undefined,
+    onInterrupt: () => undefined,
+    close: async () => void stdout.end(),
+    read: async (onStdout) => {
+      for await (const line of stdout) await onStdout(line)
+      return { program: 'p', exit: { type: 'exited', code: exitCode }, stderrTail }
+    },
+  }
+  let nodes = 0
+  const host = {
+    signal: new AbortController().signal,
+    emit: (activity) => seen.activity.push(activity),
+    reportSession: (id) => seen.sessions.push(id),
+    reportUsage: (usage) => seen.usages.push(usage),
+    requestPermission: async (request) => (seen.requests.push(request), verdict),
+    reportGraph: (graph) => seen.calls.push(['graph', graph]),
+    startNode: async (start) => (seen.calls.push(['start', start]), ++nodes),
+    stopNode: async (stop) => void seen.calls.push(['stop', stop]),
+    reportCompletion: async (...report) => void seen.calls.push(['completion', ...report]),
+  }
+  const turn = {
+    agent: { name: 'a', model: null, tools: null, disallowedTools: null, command: ['p'] },
+    mcp: { url: 'unused', token: 'unused' },
+    cwd: import.meta.dirname,
+    instructions: '',
+    input: 'Go',
+    session: null,
+    turnNumber: 1,
+    ...script.turn,
+    host,
+  }
+  print(lines)
+  if (!reply) stdout.end()
+  const result = await provider.talk(turn, program)
+  const shown = seen.activity.map(({ type, content }) => `${type}: ${content}`)
+  return { ...result, ...seen, shown }
+}
