@@ -57,7 +57,7 @@ const actionOf = (call: ToolCall): Action => {
 export interface UpdateReader {
   readonly read: (update: unknown, raw: string) => void
   /** Reports the call that the program asks permission for, and says what it would do. */
-  readonly readPermissionRequest: (toolCall: unknown, raw: string) => Action
+  readonly readPermissionRequest: (request: unknown, raw: string) => Action
   /** Gives the last message, and the cost that the program reported for the whole conversation. */
   readonly close: () => { output: string; sessionCostUsd: number | null }
 }
@@ -69,7 +69,7 @@ export const updateReader = (host: TurnHost): UpdateReader => {
   let sessionCostUsd: number | null = null
   const endMessage = (): void => void (output = text.finish() || output)
 
-  /** A call arrives in pieces. It is reported once it starts or asks permission, and so is whole. */
+  /** A call arrives in pieces. Its input is known, and it is shown, once it starts or asks. */
   const onCall = (update: ToolCall, raw: string, isAsking: boolean): Action => {
     endMessage()
     const id = update.toolCallId
@@ -105,9 +105,9 @@ export const updateReader = (host: TurnHost): UpdateReader => {
         sessionCostUsd = match(Cost, update)?.cost.amount ?? sessionCostUsd
       else if (!/_chunk$|^available_commands/.test(kind)) host.emit(unknownLine(raw, kind))
     },
-    readPermissionRequest: (toolCall, raw) => {
-      const call = match(ToolCall, toolCall)
-      return call ? onCall(call, raw, true) : { tool: 'A tool', detail: JSON.stringify(toolCall) }
+    readPermissionRequest: (request, raw) => {
+      const call = match(ToolCall, request)
+      return call ? onCall(call, raw, true) : { tool: 'A tool', detail: JSON.stringify(request) }
     },
     close: () => {
       endMessage()
