@@ -1,9 +1,9 @@
 // The one part of a cluster that more machines do not speed up: the lock on PostgreSQL's log.
 import assert from 'node:assert/strict'
 import { afterTest, cleanUp } from '@baton/testkit/server'
-import { openPostgresStore } from '../../packages/cluster/src/index.ts'
+import { openPostgresStore } from '@baton/store/postgres'
 import { startPostgres } from '@baton/testkit/services'
-import { create, line } from '@baton/testkit/store-suite'
+import { create, line } from '../../packages/store/test/samples.ts'
 import { interleaved, row, timed } from './measure.mjs'
 
 const TURNS = 10_000

@@ -86,7 +86,7 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
   // One task's fault must not take the other tasks down with it.
   process.on('unhandledRejection', report)
   const shared = options.databaseUrl
-    ? await (await cluster()).openPostgresStore(options.databaseUrl, report)
+    ? await (await import('@baton/store/postgres')).openPostgresStore(options.databaseUrl, report)
     : undefined
   const claimed = await claimDataFolder(dataDirAt(options.dataDir), shared)
   if (E.isLeft(claimed)) return (await shared?.close(), fail(claimed.left.detail))

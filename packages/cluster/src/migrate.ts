@@ -13,11 +13,11 @@ export interface Copied {
 
 const KINDS: readonly ValueKind[] = ['request', 'bundle', 'settings', 'trust', 'agent']
 
-/** Of the first `most` events, so that a copy that has since gone on still matches. */
+/** Hashes a task with its first `maxEvents` events, so that a copy still matches after it has gone on. */
 const fingerprint = async (
   store: Store,
   task: TaskSummary,
-  most = Infinity,
+  maxEvents = Infinity,
 ): Promise<{ hash: string; events: number }> => {
   const hash = createHash('sha256').update(
     JSON.stringify(await store.readFacts(Fact, task.id, 0, task.seq)),
@@ -26,7 +26,7 @@ const fingerprint = async (
     hash.update(name).update(bytes)
   let events = 0
   for await (const page of activityPages(store, task.id))
-    for (const event of page.slice(0, most - events)) {
+    for (const event of page.slice(0, maxEvents - events)) {
       hash.update(JSON.stringify({ ...event, id: 0 }))
       events += 1
     }
@@ -56,7 +56,7 @@ const copyTask = async (
   })
 }
 
-/** `agents` holds the data folder's agent files, by name. What the target already has on its shelf stays. */
+/** `agents` holds the data folder's agent files, by name. A value that the target already has is kept. */
 export const copyStore = async (
   from: Store,
   to: Store,
@@ -78,6 +78,7 @@ export const copyStore = async (
       if ((await to.keyValues.get(kind, key)) !== value)
         throw new Error(`The copy of the ${kind} "${key}" differs from its original.`)
     }
+  await from.rebuildProjections()
   const tasks: TaskSummary[] = []
   for await (const page of taskPages(from)) tasks.push(...page)
   const copied = { tasks: tasks.length, facts: 0, events: 0 }

@@ -1,93 +1,21 @@
-import { once } from 'node:events'
-import { connect, createServer } from 'node:net'
 import * as assert from 'uvu/assert'
-import { until } from '@baton/testkit/scratch'
+import { openPostgresStore } from '@baton/store/postgres'
 import { afterTest, serverSuite } from '@baton/testkit/server'
-import { create, line, said, storeSuite } from '@baton/testkit/store-suite'
-import { openPostgresStore } from '../src/index.js'
-import { connectTo, startPostgres } from '@baton/testkit/services'
-import { migrations } from '../src/postgres/schema.js'
-import { createHash, randomBytes } from 'node:crypto'
+import { startPostgres } from '@baton/testkit/services'
+import { story } from '@baton/testkit/story'
 import { createTasks } from '../../orchestrator/src/runtime/tasks.js'
 
-const test = serverSuite('the PostgreSQL store')
+const test = serverSuite('two servers on one store')
 
 let postgres
 test.before(async () => void (postgres = await startPostgres()))
 test.after(() => postgres.close())
 
 const open = async (url) => {
-  const store = await openPostgresStore(url ?? (await postgres.newDatabase()), () => {})
+  const store = await openPostgresStore(url, () => {})
   afterTest(store.close)
   return store
 }
-
-storeSuite(test, open)
-
-test('a slow transaction cannot commit behind a position that a reader has passed', async () => {
-  const url = await postgres.newDatabase()
-  const [slow, quick] = await Promise.all([open(url), open(url)])
-  const blocker = await connectTo(url)
-  afterTest(() => blocker.end())
-  // The first write has its position, and then waits here, while the second tries to pass it.
-  await blocker.query('BEGIN; LOCK baton.board IN EXCLUSIVE MODE')
-  const waiting = async (count) =>
-    (await blocker.query('SELECT FROM pg_locks WHERE NOT granted')).rowCount === count
-  const first = create(slow, 'a')
-  await until(() => waiting(1))
-  const second = quick.appendActivity([line('b', 'later')])
-  await until(async () => (await waiting(2)) || (await quick.lastPosition()) > 0)
-  const early = await quick.readLog({ after: 0 })
-  await blocker.query('COMMIT')
-  await Promise.all([first, second])
-  assert.equal(
-    [...early.rows, ...(await quick.readLog({ after: early.reached })).rows].map(
-      ({ taskId }) => taskId,
-    ),
-    ['a', 'b'],
-  )
-})
-
-test('a commit whose answer is lost is stored once, and reported as stored', async () => {
-  let cuts = false
-  const proxy = createServer((near) => {
-    const far = connect(postgres.port, '127.0.0.1')
-    near.on('data', (bytes) => {
-      if (cuts && bytes.includes('COMMIT')) {
-        cuts = false
-        far
-          .unpipe(near)
-          .once('data', () => near.destroy())
-          .resume()
-      }
-      far.write(bytes)
-    })
-    far.pipe(near)
-    for (const socket of [near, far])
-      socket.on('error', () => {}).on('close', () => [near, far].forEach((it) => it.destroy()))
-  }).listen(0, '127.0.0.1')
-  await once(proxy, 'listening')
-  afterTest(() => proxy.close())
-  const store = await open(
-    (await postgres.newDatabase()).replace(`:${postgres.port}`, `:${proxy.address().port}`),
-  )
-  cuts = true
-  assert.is(
-    await store.append({ streamId: 'a', entries: [said(1)], activity: [line('a', 'once')] }),
-    'appended',
-  )
-  assert.equal([cuts, (await store.readLog({ after: 0 })).rows.length], [false, 2])
-})
-
-test('a pack comes back whole, however many pieces it is read in', async () => {
-  const { cluster } = await open()
-  const pack = randomBytes(17_000_000)
-  await cluster.writePack('c', pack)
-  assert.equal(
-    [pack.equals(await cluster.readPack('c')), await cluster.readPack('other')],
-    [true, null],
-  )
-})
 
 test('work that holds a task runs again when another server has changed the task under it', async () => {
   const url = await postgres.newDatabase()
@@ -96,32 +24,18 @@ test('work that holds a task runs again when another server has changed the task
   const [here, there] = stores.map((store) =>
     createTasks(store, home, () => new Date().toISOString(), assert.unreachable),
   )
-  await create(stores[0], 'a')
+  const { state: task, entries } = story()
+  await stores[0].append({ streamId: task.id, task, entries })
   const note = (digit) => ({
     type: 'NoteFiles',
     fact: { type: 'SnapshotTaken', side: null, snapshot: digit.repeat(40) },
   })
-  const held = await here.hold('a', async (state, execute) => {
+  const held = await here.hold(task.id, async (state, execute) => {
     if (state.files.snapshot) return { _tag: 'Right', right: state }
-    await there.execute('a', note('2'))
+    await there.execute(task.id, note('2'))
     return execute(note('1'))
   })
   assert.equal([held.right.files.snapshot, held.right.seq], ['2'.repeat(40), 2])
-})
-
-test('a released migration stays as it is', () => {
-  const hashes = migrations.map((sql) =>
-    createHash('sha256').update(sql).digest('hex').slice(0, 16),
-  )
-  assert.equal(hashes.slice(0, 1), ['de7c3e0bb70dfe2d'])
-})
-
-test('a database from a newer version is refused', async () => {
-  const url = await postgres.newDatabase()
-  await open(url)
-  const client = await connectTo(url)
-  await client.query('UPDATE baton.format SET version = 99').finally(() => client.end())
-  assert.match((await open(url).catch((error) => error)).message, 'A newer Baton wrote')
 })
 
 test.run()

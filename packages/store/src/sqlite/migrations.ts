@@ -49,4 +49,7 @@ export const migrations: readonly string[] = [
   ) STRICT;
   CREATE INDEX shelf_tasks ON shelf (task_id) WHERE task_id IS NOT NULL;
   `,
+  `
+  CREATE TABLE projections (name TEXT PRIMARY KEY, version INTEGER NOT NULL, rebuilt_up_to TEXT) STRICT;
+  `,
 ]

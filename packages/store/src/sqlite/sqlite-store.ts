@@ -1,122 +1,102 @@
-import { Bytes, messageOf, nullable, Fact, toSummary } from '@baton/shared/internal'
+import { setImmediate } from 'node:timers/promises'
+import { messageOf } from '@baton/shared/internal'
+import Sqlite from 'better-sqlite3'
 import * as E from 'fp-ts/lib/Either.js'
-import * as t from 'io-ts'
-import type { Commit, KeyValueStore, ValueKind, Store } from '../store.js'
-import * as board from './board.js'
-import { openDatabase, type Database, type Synchronous } from './database.js'
-import * as log from './log.js'
-import { groupCommits } from './group-commit.js'
-import { requestValue, shelved } from '../shelved.js'
+import type { Store } from '../api/store.js'
+import { createStore } from '../common/create-store.js'
+import { outdatedProjections, prepareProjections } from '../projections/versions.js'
+import type { Database } from '../sql/database.js'
+import { execute, type Query } from '../sql/query.js'
+import { sql, type Sql } from '../sql/statement.js'
+import { dialect } from './dialect.js'
+import { migrations } from './migrations.js'
 
-const Blob = t.type({ bytes: Bytes })
-const Value = t.type({ value: t.string })
-const Item = t.type({ key: t.string, value: t.string, streamId: nullable(t.string) })
+/** Both survive a crash of the program. `NORMAL` can lose the last commits to a power cut. */
+type Synchronous = 'FULL' | 'NORMAL'
 
-const PUT = 'REPLACE INTO shelf VALUES (?, ?, ?, ?)'
+type Run = <A>(query: Query<A>) => A
 
-const valueOf = (db: Database, kind: ValueKind | 'mark', key: string): string | null =>
-  db.first(Value, 'SELECT value FROM shelf WHERE kind = ? AND key = ?', kind, key)?.value ?? null
+const MAX_BLOCKING_MS = 5
 
-const shelfIn = (db: Database): KeyValueStore => ({
-  get: async (kind, key) => valueOf(db, kind, key),
-  list: async (kind) => [
-    ...db.rows(
-      Item,
-      'SELECT key, value, task_id AS streamId FROM shelf WHERE kind = ? ORDER BY key',
-      kind,
-    ),
-  ],
-  put: async (kind, key, value, taskId = null) => void db.run(PUT, kind, key, value, taskId),
-  remove: async (kind, key) =>
-    void db.run('DELETE FROM shelf WHERE kind = ? AND key = ?', kind, key),
+const queryRunner = (db: Sqlite.Database): Run => {
+  const prepared = new Map<string, Sqlite.Statement>()
+  const send = ({ text, values }: Sql): readonly unknown[] => {
+    const statement = prepared.get(text) ?? db.prepare(text.replaceAll('baton.', ''))
+    prepared.set(text, statement)
+    if (statement.reader) return statement.all(values)
+    statement.run(values)
+    return []
+  }
+  return (query) => {
+    let step = query.next()
+    while (!step.done) step = query.next(send(step.value))
+    return step.value
+  }
+}
+
+/** A quick series of commits does not wait for the event loop, but lets it turn every few ms. */
+const writeGatherer = (): (() => Promise<void>) => {
+  let loopTurnedAt = -Infinity
+  return async () => {
+    if (performance.now() - loopTurnedAt < MAX_BLOCKING_MS)
+      return new Promise((resolve) => process.nextTick(resolve))
+    await setImmediate()
+    loopTurnedAt = performance.now()
+  }
+}
+
+const asDatabase = (db: Sqlite.Database, run: Run): Database => ({
+  dialect,
+  run: async (query) => run(query),
+  transaction: async (query) => {
+    try {
+      run(execute(sql`BEGIN IMMEDIATE`))
+      const result = run(query())
+      run(execute(sql`COMMIT`))
+      return result
+    } finally {
+      if (db.inTransaction) db.exec('ROLLBACK')
+    }
+  },
+  gatherWrites: writeGatherer(),
+  close: (pendingWrites) => pendingWrites.then(() => void db.close()),
 })
 
-/** Keeps the side tables in step with a fact. */
-const project = (db: Database, id: string, fact: Fact): void => {
-  if (fact.type === 'TaskCreated' || fact.type === 'TaskDescribed')
-    board.putSearchText(db, id, fact.description)
-  if (fact.type === 'AttachmentRemoved')
-    db.run('DELETE FROM attachments WHERE task_id = ? AND filename = ?', id, fact.filename)
-}
-
-const append = (db: Database, commit: Commit): 'appended' | 'conflict' => {
-  const { streamId: taskId, task, entries, request, batch } = commit
-  const [first] = entries
-  if (batch && batch.seq !== log.lastSeq(db, taskId)) return 'conflict'
-  if (batch && batch.number <= Number(valueOf(db, 'mark', batch.sender))) return 'appended'
-  if (first && first.seq !== log.lastSeq(db, taskId) + 1) return 'conflict'
-  let position = 0
-  for (const entry of entries) {
-    position = log.insertFact(db, taskId, entry)
-    if (task && Fact.is(entry.fact)) project(db, taskId, entry.fact)
-  }
-  for (const [filename, bytes] of commit.attachments ?? [])
-    db.run('INSERT INTO attachments VALUES (?, ?, ?)', taskId, filename, bytes)
-  if (commit.copyActivity) log.copyActivity(db, taskId, commit.copyActivity)
-  log.insertActivity(db, commit.activity ?? [])
-  if (first && task) board.putSummary(db, toSummary(task), position)
-  if (request)
-    db.run(
-      "INSERT INTO shelf VALUES ('request', ?, ?, ?)",
-      request.key,
-      requestValue(commit),
-      taskId,
-    )
-  if (batch) db.run(PUT, 'mark', batch.sender, String(batch.number), taskId)
-  return 'appended'
-}
-
-const deleteTask = (db: Database, taskId: string, seq: number): boolean => {
-  if (log.lastSeq(db, taskId) !== seq) return false
-  log.eraseTask(db, taskId, new Date().toISOString())
-  for (const table of ['board', 'search', 'attachments', 'shelf'])
-    db.run(`DELETE FROM ${table} WHERE task_id = ?`, taskId)
-  return true
-}
-
-const storeOn = (db: Database): Store => {
-  const listeners = new Set<() => void>()
-  const { write: grow, flush } = groupCommits(db, () =>
-    [...listeners].forEach((listener) => listener()),
+const readFormat = (db: Sqlite.Database): number => {
+  const format = Number(db.pragma('user_version', { simple: true }))
+  if (format <= migrations.length) return format
+  throw new Error(
+    `a newer Baton wrote it (format ${format}; this one reads up to ${migrations.length}). ` +
+      'Upgrade Baton',
   )
-  return {
-    append: async (commit) => grow(() => append(db, commit)),
-    readFacts: async (codec, taskId, after, limit) =>
-      log.readFacts(codec, db, taskId, after, limit),
-    appendActivity: async (events) => grow(() => log.insertActivity(db, events)),
-    readActivity: async (taskId, query) => log.readActivity(db, taskId, query),
-    countActivity: async (taskId, phaseIndex) => log.countActivity(db, taskId, phaseIndex),
-    readLog: async (query) => log.readLog(db, query),
-    lastPosition: async () => log.lastPosition(db),
-    watch: (listener) => {
-      listeners.add(listener)
-      return () => void listeners.delete(listener)
-    },
-    readSummary: async (taskId) => board.readSummary(db, taskId),
-    listTasks: async (query) => board.listTasks(db, query),
-    busyTasks: async () => board.busyTasks(db),
-    rebuildProjections: async () => board.rebuildBoard(db),
-    deleteStream: (taskId, seq) => grow(() => deleteTask(db, taskId, seq)),
-    readAttachment: async (taskId, filename) => {
-      const sql = 'SELECT bytes FROM attachments WHERE task_id = ? AND filename = ?'
-      return db.first(Blob, sql, taskId, filename)?.bytes ?? null
-    },
-    ...shelved(shelfIn(db)),
-    cluster: null,
-    close: async () => (flush(), db.close()),
-  }
+}
+
+const prepareFile = (db: Sqlite.Database, run: Run, synchronous: Synchronous): void => {
+  const format = readFormat(db)
+  db.pragma('journal_mode = WAL')
+  db.pragma(synchronous === 'NORMAL' ? 'synchronous = NORMAL' : 'synchronous = FULL')
+  if (format === migrations.length && run(outdatedProjections()).length === 0) return
+  db.transaction(() => {
+    // The format is read again under the lock, since another process may have just migrated it.
+    for (const migration of migrations.slice(readFormat(db))) db.exec(migration)
+    db.pragma(`user_version = ${migrations.length}`)
+    run(prepareProjections(dialect))
+  }).immediate()
 }
 
 /** Opens the store in one SQLite file, creating or migrating it as needed. */
 export const openSqliteStore = (
   path: string,
   synchronous: Synchronous = 'FULL',
-): E.Either<string, Store> =>
-  E.tryCatch(
-    () => {
-      const db = openDatabase(path, synchronous)
-      board.rebuildBoard(db)
-      return storeOn(db)
-    },
-    (error) => `Cannot open the store ${path}: ${messageOf(error)}.`,
-  )
+): E.Either<string, Store> => {
+  let opened: Sqlite.Database | undefined
+  try {
+    const db = (opened = new Sqlite(path))
+    const run = queryRunner(db)
+    prepareFile(db, run, synchronous)
+    return E.right(createStore(asDatabase(db, run)))
+  } catch (error) {
+    opened?.close()
+    return E.left(`Cannot open the store ${path}: ${messageOf(error)}.`)
+  }
+}

@@ -1,9 +1,3 @@
-import * as t from 'io-ts'
-import type { Connection } from './connection.js'
-
-/** Whoever holds this lock is the only one who adds to the log. */
-export const LOG_LOCK = 'SELECT pg_advisory_xact_lock(487001)'
-
 /** Migration N takes a database from format N to N + 1. A released one never changes. */
 export const migrations: readonly string[] = [
   `
@@ -45,28 +39,7 @@ export const migrations: readonly string[] = [
   CREATE TABLE baton.servers (id text PRIMARY KEY, seen timestamptz NOT NULL, namespace text);
   CREATE TABLE baton.owners (task_id text COLLATE "C" PRIMARY KEY, server text NOT NULL);
   `,
+  `
+  CREATE TABLE baton.projections (name text PRIMARY KEY, version integer NOT NULL, rebuilt_up_to text);
+  `,
 ]
-
-export const migrate = (db: Connection): Promise<void> =>
-  db.transaction(async (query) => {
-    await query(t.unknown, LOG_LOCK)
-    const [found] = await query(
-      t.type({ known: t.boolean }),
-      "SELECT to_regclass('baton.format') IS NOT NULL AS known",
-    )
-    if (!found?.known)
-      await query(
-        t.unknown,
-        'CREATE SCHEMA IF NOT EXISTS baton; CREATE TABLE baton.format AS SELECT 0 AS version',
-      )
-    const [{ version } = { version: 0 }] = await query(
-      t.type({ version: t.number }),
-      'SELECT version FROM baton.format',
-    )
-    if (version > migrations.length)
-      throw new Error(
-        `A newer Baton wrote this database (format ${version}; this one reads up to ${migrations.length}). Upgrade Baton.`,
-      )
-    for (const sql of migrations.slice(version)) await query(t.unknown, sql)
-    await query(t.unknown, 'UPDATE baton.format SET version = $1', migrations.length)
-  })

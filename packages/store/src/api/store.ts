@@ -168,6 +168,7 @@ export interface Store {
   /**
    * Rebuilds the outdated projections in batches, while the store keeps answering. It resolves when
    * they are up to date or the store is closed. A server calls it once, and need not wait for it.
+   * A damaged task keeps its old rows: the others are rebuilt, and then this rejects, naming it.
    */
   readonly rebuildProjections: () => Promise<void>
 

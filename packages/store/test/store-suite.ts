@@ -1,43 +1,8 @@
 // What every store must do.
-import { Fact, initialState, noBudget } from '@baton/shared/internal'
+import { Fact } from '@baton/shared/internal'
+import * as t from 'io-ts'
 import * as assert from 'uvu/assert'
-
-const at = '2030-01-01T00:00:00.000Z'
-
-export const create = async (store, id, description = id) => {
-  const entry = {
-    seq: 1,
-    at,
-    fact: {
-      type: 'TaskCreated',
-      id,
-      description,
-      repo: '/r',
-      budget: noBudget,
-      defaultAgent: null,
-      isChat: false,
-      baseBranch: null,
-    },
-  }
-  const task = initialState(entry)
-  await store.append({ streamId: id, task, entries: [entry] })
-  return task
-}
-
-export const said = (seq, text = 'hi') => ({
-  seq,
-  at,
-  fact: { type: 'MessageSent', text, blocked: false },
-})
-export const line = (taskId, content, handoffIndex = 0) => ({
-  taskId,
-  type: 'text',
-  content,
-  timestamp: at,
-  handoffIndex,
-  phaseIndex: null,
-})
-const ids = (page) => page.items.map(({ id }) => id)
+import { at, counted, create, created, ids, line, said } from './samples.js'
 
 /** `open` gives an empty store. */
 export const storeSuite = (test, open) => {
@@ -208,7 +173,7 @@ export const storeSuite = (test, open) => {
     )
   })
 
-  test("a fork inherits activity, a phase's is counted, and the log can leave other tasks' out", async () => {
+  test("a fork copies activity, a phase's is counted, and the log can leave other tasks' out", async () => {
     const store = await open()
     const later = { ...line('a', 'later'), timestamp: '2031-01-01T00:00:00.000Z' }
     await store.appendActivity([
@@ -218,7 +183,7 @@ export const storeSuite = (test, open) => {
     ])
     await store.append({
       streamId: 'b',
-      entries: [said(1)],
+      entries: [created('b')],
       copyActivity: { fromTaskId: 'a', until: at, exceptHandoff: 1 },
       activity: [line('b', 'own')],
     })
@@ -255,5 +220,44 @@ export const storeSuite = (test, open) => {
       ],
       [['ac', 'ab'], []],
     )
+  })
+
+  test('a stream that is no task is read with its own codec, and followers pass over its facts', async () => {
+    const store = await open()
+    const entries = Array.from({ length: 2500 }, (_, index) => counted(index + 1))
+    await store.append({ streamId: 'counter', entries })
+    await create(store, 'a')
+    const Counted = t.type({ type: t.literal('Counted'), by: t.number })
+    assert.equal(await store.readFacts(Counted, 'counter', 1, 2), [counted(2), counted(3)])
+    const { rows, reached } = await store.readLog({ after: 0 })
+    assert.equal([rows.map(({ taskId }) => taskId), reached], [['a'], 2501])
+    assert.is(await store.readSummary('counter'), null)
+    assert.is(await store.deleteStream('counter', 2500), true)
+    assert.equal(await store.readFacts(Counted, 'counter'), [])
+  })
+
+  test('attachments and values go with their stream, and an attachment with its removal', async () => {
+    const store = await open()
+    const task = await create(store, 'a')
+    const attachments = new Map(['x', 'y'].map((name) => [name, Buffer.from(name)]))
+    await store.append({ streamId: 'a', entries: [], attachments })
+    await store.keyValues.put('agent', 'own', '1', 'a')
+    await store.keyValues.put('agent', 'free', '2')
+    const fact = { type: 'AttachmentRemoved', filename: 'x' }
+    await store.append({ streamId: 'a', task, entries: [{ seq: 2, at, fact }] })
+    const read = async (name) => (await store.readAttachment('a', name))?.length
+    assert.equal([await read('x'), await read('y')], [undefined, 1])
+    await store.deleteStream('a', 2)
+    assert.equal(
+      [await read('y'), await store.keyValues.list('agent')],
+      [undefined, [{ key: 'free', value: '2', streamId: null }]],
+    )
+  })
+
+  test('closing commits the writes that are waiting', async () => {
+    const store = await open()
+    const appended = store.append({ streamId: 'counter', entries: [counted(1)] })
+    await store.close()
+    assert.is(await appended, 'appended')
   })
 }

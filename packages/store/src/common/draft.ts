@@ -1,0 +1,69 @@
+import * as t from 'io-ts'
+import { lastPosition } from '../log/reads.js'
+import { logTable, type Row } from '../log/rows.js'
+import { insert, type Dialect, type Table, type TableRow } from '../sql/database.js'
+import { select, type Query } from '../sql/query.js'
+import { sql, type Sql } from '../sql/statement.js'
+
+/**
+ * The end of the log as a transaction sees it, and the rows that it has yet to send. They are sent
+ * together, so that a thousand writes need no more round trips to PostgreSQL than one does.
+ */
+export interface Draft {
+  readonly dialect: Dialect
+  /** The last position that was given out. */
+  position: number
+  /** The `seq` of the last fact, by stream. */
+  readonly seqs: Map<string, number>
+  /** The number of the last batch of activity, by sender. */
+  readonly batchNumbers: Map<string, number>
+  readonly logRows: Row[]
+  /** The rows of other tables, by key, so that only the last one with each key is sent. */
+  readonly keyedRows: Map<Table, Map<string, TableRow>>
+}
+
+const Counter = t.type({ id: t.string, last: t.number })
+
+/** Looks up a number for each id. `lookUp` finds the id in `list.value`. */
+function* readCounters(
+  dialect: Dialect,
+  ids: readonly string[],
+  lookUp: Sql,
+): Query<Map<string, number>> {
+  if (ids.length === 0) return new Map()
+  const rows = yield* select(
+    Counter,
+    sql`SELECT list.value AS id, coalesce((${lookUp}), 0) AS last FROM ${dialect.textList(ids)}`,
+  )
+  return new Map(rows.map(({ id, last }) => [id, last]))
+}
+
+const LAST_SEQ = sql`SELECT max(seq) FROM baton.log WHERE kind = 'fact' AND task_id = list.value`
+const LAST_BATCH = sql`SELECT CAST(shelf.value AS bigint) FROM baton.shelf
+  WHERE kind = 'mark' AND shelf.key = list.value`
+
+export function* startDraft(
+  dialect: Dialect,
+  streamIds: readonly string[],
+  senders: readonly string[],
+): Query<Draft> {
+  return {
+    dialect,
+    position: yield* lastPosition(),
+    seqs: yield* readCounters(dialect, streamIds, LAST_SEQ),
+    batchNumbers: yield* readCounters(dialect, senders, LAST_BATCH),
+    logRows: [],
+    keyedRows: new Map(),
+  }
+}
+
+export const putRow = (draft: Draft, table: Table, key: string, row: TableRow): void => {
+  const rows = draft.keyedRows.get(table) ?? new Map<string, TableRow>()
+  draft.keyedRows.set(table, rows.set(key, row))
+}
+
+export function* sendRows({ dialect, logRows, keyedRows }: Draft): Query<void> {
+  yield* insert(dialect, logTable, logRows.splice(0))
+  for (const [table, rows] of keyedRows) yield* insert(dialect, table, [...rows.values()])
+  keyedRows.clear()
+}

@@ -1,0 +1,126 @@
+import type { Page, PhaseEvent } from '@baton/shared'
+import { Fact, jsonOrNull, limits, nullable } from '@baton/shared/internal'
+import * as t from 'io-ts'
+import type { ActivityQuery, LogQuery, LogRow } from '../api/store.js'
+import type { Dialect } from '../sql/database.js'
+import { select, selectOne, type Query } from '../sql/query.js'
+import { allOf, literal, sql, type Sql } from '../sql/statement.js'
+import { Row, toEntry, toEvent } from './rows.js'
+
+/** A page ends early past this size, since one row alone can hold 16 MiB. */
+const PAGE_BYTES = 4 * 1024 * 1024
+
+const COLUMNS = literal('position, task_id, kind, at, seq, handoff_index, phase_index, body')
+
+const Highest = t.type({ highest: nullable(t.number) })
+const Size = t.type({ position: t.number, bytes: t.number })
+const Count = t.type({ count: t.number, lastId: t.number })
+const FirstFact = t.type({ task_id: t.string, body: t.string })
+const TaskCreated = t.type({ type: t.literal('TaskCreated') })
+
+export function* lastPosition(): Query<number> {
+  const row = yield* selectOne(Highest, sql`SELECT max(position) AS highest FROM baton.log`)
+  return row?.highest ?? 0
+}
+
+export const readFactRows = (id: string, after = 0, limit?: number): Query<readonly Row[]> =>
+  select(
+    Row,
+    sql`SELECT ${COLUMNS} FROM baton.log
+      WHERE kind = 'fact' AND task_id = ${id} AND seq > CAST(${after} AS bigint)
+      ORDER BY seq LIMIT ${limit ?? Number.MAX_SAFE_INTEGER}`,
+  )
+
+/** Which of the streams are tasks. One whose first fact is not JSON counts as a damaged task. */
+export function* tasksAmong(dialect: Dialect, ids: readonly string[]): Query<ReadonlySet<string>> {
+  if (ids.length === 0) return new Set()
+  const firstFacts = yield* select(
+    FirstFact,
+    sql`SELECT task_id, body FROM baton.log
+      WHERE kind = 'fact' AND seq = 1 AND task_id IN (SELECT value FROM ${dialect.textList(ids)})`,
+  )
+  const tasks = firstFacts.filter(({ body }) => {
+    const fact = jsonOrNull(body)
+    return fact === null || TaskCreated.is(fact)
+  })
+  return new Set(tasks.map((row) => row.task_id))
+}
+
+/** Reads the rows' sizes first, so that it fetches only those that fit. `next` is null at the end. */
+function* readPage(
+  where: Sql,
+  { order, limit, raw }: Pick<ActivityQuery, 'order' | 'limit' | 'raw'>,
+): Query<{ rows: readonly Row[]; next: number | null }> {
+  const inOrder = order === 'newest' ? sql`ORDER BY position DESC` : sql`ORDER BY position`
+  const rawColumn = raw ? sql`raw` : sql`CAST(NULL AS text)`
+  const sizes = yield* select(
+    Size,
+    sql`SELECT position, octet_length(body) + coalesce(octet_length(${rawColumn}), 0) AS bytes
+      FROM baton.log WHERE ${where} ${inOrder} LIMIT ${limit + 1}`,
+  )
+  let [count, bytes] = [0, 0]
+  for (const size of sizes) {
+    if (count === limit || bytes > PAGE_BYTES) break
+    count += 1
+    bytes += size.bytes
+  }
+  const last = sizes[count - 1]
+  if (!last) return { rows: [], next: null }
+  const rows = yield* select(
+    Row,
+    sql`SELECT ${COLUMNS}, ${rawColumn} AS raw FROM baton.log
+      WHERE position ${order === 'newest' ? sql`>=` : sql`<=`} ${last.position} AND ${where}
+      ${inOrder} LIMIT ${count}`,
+  )
+  return { rows, next: count < sizes.length ? last.position : null }
+}
+
+export function* readActivity(
+  dialect: Dialect,
+  taskId: string,
+  query: ActivityQuery,
+): Query<Page<PhaseEvent>> {
+  const { cursor, order, handoffIndex, phaseIndex } = query
+  const where = allOf(
+    sql`task_id = ${taskId}`,
+    // Only activity has a phase. Naming one column or the other picks the index to use.
+    phaseIndex === undefined ? sql`kind = 'activity'` : sql`phase_index = ${phaseIndex}`,
+    handoffIndex !== undefined && sql`handoff_index = ${handoffIndex}`,
+    query.ownOnly === true && sql`handoff_index IS NULL`,
+    cursor !== undefined && sql`position ${order === 'newest' ? sql`<` : sql`>`} ${Number(cursor)}`,
+  )
+  const { rows, next } = yield* readPage(where, query)
+  return { items: rows.map((row) => toEvent(dialect, row)), next: next?.toString() ?? null }
+}
+
+export function* countActivity(taskId: string, phaseIndex: number): Query<t.TypeOf<typeof Count>> {
+  const statement = sql`SELECT count(*) AS count, coalesce(max(position), 0) AS "lastId"
+    FROM baton.log WHERE task_id = ${taskId} AND phase_index = ${phaseIndex}`
+  return (yield* selectOne(Count, statement)) ?? { count: 0, lastId: 0 }
+}
+
+/** The page has no rows and yet `hasMore` if it held only facts of streams that are no tasks. */
+export function* readLogPage(
+  dialect: Dialect,
+  { after, taskId, focus }: LogQuery,
+): Query<{ rows: readonly LogRow[]; reached: number; hasMore: boolean }> {
+  const last = yield* lastPosition()
+  if (last <= after) return { rows: [], reached: after, hasMore: false }
+  const where = allOf(
+    sql`position > ${after} AND position <= ${last}`,
+    taskId !== undefined && sql`task_id = ${taskId}`,
+    focus !== undefined && sql`(task_id = ${focus} OR kind != 'activity')`,
+  )
+  const page = yield* readPage(where, { limit: limits.pageItems })
+  const streamIds = new Set(page.rows.flatMap((row) => (row.kind === 'fact' ? row.task_id : [])))
+  const tasks = yield* tasksAmong(dialect, [...streamIds])
+  const rows = page.rows
+    .filter((row) => row.kind !== 'fact' || tasks.has(row.task_id))
+    .map((row): LogRow => {
+      const place = { position: row.position, taskId: row.task_id }
+      if (row.kind === 'fact') return { ...place, kind: 'fact', entry: toEntry(Fact, row) }
+      if (row.kind === 'deleted') return { ...place, kind: 'deleted' }
+      return { ...place, kind: 'activity', event: toEvent(dialect, row) }
+    })
+  return { rows, reached: page.next ?? last, hasMore: page.next !== null }
+}

@@ -1,0 +1,23 @@
+import type { Dialect } from '../sql/database.js'
+import { sql } from '../sql/statement.js'
+
+const ROWS_AT_ONCE = 5000
+
+export const dialect: Dialect = {
+  textList: (texts) => sql`unnest(${texts}::text[]) AS list (value)`,
+  indexOf: (text, part) => sql`strpos(${text}, ${part})`,
+  // One array for each column is much quicker to parse than one parameter for each value.
+  *rowSources(table, rows) {
+    const columns = Object.entries(table.columns)
+    const text = `SELECT * FROM unnest(${columns.map(([, type]) => `?::${type}[]`).join()})`
+    for (let start = 0; start < rows.length; start += ROWS_AT_ONCE) {
+      const piece = rows.slice(start, start + ROWS_AT_ONCE)
+      yield { text, values: columns.map(([name]) => piece.map((row) => row[name])) }
+    }
+  },
+  typeName: (type) => type,
+  columnNames: (table) => sql`SELECT column_name AS name FROM information_schema.columns
+    WHERE table_schema = 'baton' AND table_name = ${table}`,
+  streamTables: ['attachments', 'shelf', 'owners'],
+  storesRawAsJson: true,
+}

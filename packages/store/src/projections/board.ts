@@ -1,0 +1,84 @@
+// Each task's summary, in the order of their last changes.
+import { TaskSummary, type Page } from '@baton/shared'
+import { jsonOrNull, laneOf, match, toSummary } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import * as t from 'io-ts'
+import type { TaskQuery } from '../api/store.js'
+import { tasksAmong } from '../log/reads.js'
+import type { Dialect } from '../sql/database.js'
+import { select, selectOne, type Query } from '../sql/query.js'
+import { allOf, sql } from '../sql/statement.js'
+import { viewFromLog, type Projection } from './projection.js'
+import { hasWords } from './search.js'
+
+export const board: Projection = {
+  name: 'board',
+  version: 2,
+  key: 'task_id',
+  columns: {
+    task_id: 'text',
+    position: 'bigint',
+    status: 'text',
+    lane: 'text',
+    busy: 'boolean',
+    summary: 'text',
+  },
+  toRow: (task, position) => {
+    const summary = toSummary(task)
+    return {
+      task_id: task.id,
+      position,
+      status: summary.status.type,
+      lane: laneOf(summary.status),
+      busy: Number(summary.busy),
+      summary: JSON.stringify(summary),
+    }
+  },
+}
+
+const Row = t.type({ task_id: t.string, position: t.number, summary: t.string })
+const ROWS = sql`SELECT task_id, position, summary FROM baton.board`
+const LAST_CHARACTER = '\u{10ffff}'
+
+/** Null if an older version wrote the row without a field that a summary must have. */
+const summaryIn = (row: t.TypeOf<typeof Row>): TaskSummary | null =>
+  match(TaskSummary, jsonOrNull(row.summary))
+
+export function* readSummary(dialect: Dialect, taskId: string): Query<TaskSummary | null> {
+  const row = yield* selectOne(Row, sql`${ROWS} WHERE task_id = ${taskId}`)
+  const stored = row && summaryIn(row)
+  if (stored) return stored
+  if ((yield* tasksAmong(dialect, [taskId])).size === 0) return null
+  const summary = yield* viewFromLog(taskId, toSummary)
+  if (E.isLeft(summary)) throw summary.left
+  return summary.right
+}
+
+export function* listTasks(dialect: Dialect, query: TaskQuery): Query<Page<TaskSummary>> {
+  const { cursor, idPrefix, lane, statuses, words = [], limit } = query
+  const where = allOf(
+    sql`position < ${Number(cursor ?? Number.MAX_SAFE_INTEGER)}`,
+    !!idPrefix && sql`task_id >= ${idPrefix} AND task_id < ${idPrefix + LAST_CHARACTER}`,
+    !!lane && sql`lane = ${lane}`,
+    !!statuses && sql`status IN (SELECT value FROM ${dialect.textList(statuses)})`,
+    words.length > 0 && hasWords(dialect, sql`board.task_id`, words),
+  )
+  const rows = yield* select(
+    Row,
+    sql`${ROWS} WHERE ${where} ORDER BY position DESC LIMIT ${limit + 1}`,
+  )
+  const items: TaskSummary[] = []
+  for (const row of rows.slice(0, limit)) {
+    // A task that can be read neither from its row nor from the log must not hide the others.
+    const summary =
+      summaryIn(row) ?? E.getOrElseW(() => null)(yield* viewFromLog(row.task_id, toSummary))
+    if (summary) items.push(summary)
+  }
+  return { items, next: rows.length > limit ? String(rows[limit - 1]?.position) : null }
+}
+
+/** `busy` is a parameter because the databases spell true differently in their partial indexes. */
+export function* busyTasks(): Query<readonly string[]> {
+  const rows = yield* select(Row, sql`${ROWS} WHERE busy = ${1} ORDER BY position`)
+  return rows.map((row) => row.task_id)
+}

@@ -1,0 +1,54 @@
+import type { Query } from './query.js'
+import { literal, sql, type Sql } from './statement.js'
+
+/** PostgreSQL's types. A boolean is written as 0 or 1, which both databases take. */
+export type ColumnType = 'text' | 'bigint' | 'boolean'
+
+export type TableRow = Readonly<Record<string, string | number | null>>
+
+export interface Table {
+  readonly name: string
+  readonly columns: Readonly<Record<string, ColumnType>>
+  /** The primary key. If it is given, an inserted row replaces the one that has its key. */
+  readonly key?: string
+}
+
+/** What the shared queries need to know about a database. */
+export interface Dialect {
+  /** A table with a row for each text, in the column `list.value`. */
+  readonly textList: (texts: readonly string[]) => Sql
+  /** Where `part` begins in `text`, or 0. */
+  readonly indexOf: (text: Sql, part: Sql) => Sql
+  /** The rows as the sources of INSERT statements, in pieces of the size that is fastest. */
+  readonly rowSources: (table: Table, rows: readonly TableRow[]) => Iterable<Sql>
+  readonly typeName: (type: ColumnType) => string
+  /** Selects the `name` of each of a table's columns. */
+  readonly columnNames: (table: string) => Sql
+  /** The tables whose rows are deleted with their stream, besides the log and the projections. */
+  readonly streamTables: readonly string[]
+  /** Whether a raw line of activity is stored as JSON, because a text cannot hold a NUL. */
+  readonly storesRawAsJson: boolean
+}
+
+export interface Database {
+  readonly dialect: Dialect
+  /** Runs a query outside any transaction. */
+  readonly run: <A>(query: Query<A>) => Promise<A>
+  /** Commits a query once, with all other writers locked out. It may take several tries. */
+  readonly transaction: <A>(query: () => Query<A>) => Promise<A>
+  /** Resolves when the writes that have gathered should be committed. */
+  readonly gatherWrites: () => Promise<void>
+  /** Calls `listener` when another server may have added to the log. */
+  readonly watchOtherWriters?: (listener: () => void) => void
+  readonly close: (pendingWrites: Promise<void>) => Promise<void>
+}
+
+export function* insert(dialect: Dialect, table: Table, rows: readonly TableRow[]): Query<void> {
+  if (rows.length === 0) return
+  const names = Object.keys(table.columns)
+  const target = literal(`baton.${table.name} (${names.join()})`)
+  const updates = table.key && names.map((name) => `${name} = excluded.${name}`).join()
+  const onConflict = literal(updates ? `ON CONFLICT (${table.key}) DO UPDATE SET ${updates}` : '')
+  for (const source of dialect.rowSources(table, rows))
+    yield sql`INSERT INTO ${target} ${source} ${onConflict}`
+}
