@@ -27,8 +27,12 @@ export const documentOf = (source, values = {}) => {
   )
 }
 
-export const compile = (source, target = 'teammate', values = {}) =>
-  toMarkdown(documentOf(source, values), target, 'team').text
+/** The Markdown of a piece of JSX. Throws when it does not compile. */
+export const compile = (source, target = 'teammate', values = {}) => {
+  const markdown = toMarkdown(documentOf(source, values), target, 'team')
+  if (markdown.left) throw new Error(markdown.left)
+  return markdown.right.text
+}
 
 /** Runs the JavaScript in compiled Markdown, and gives each call as `[tool, input]`. */
 export const callsIn = (markdown) => {

@@ -17,12 +17,12 @@ export interface InspectOptions {
 
 const DESCRIPTION_CHARS = 70
 
-const defaultProviderIn = async (dataDir: string): Promise<string | null> => {
+const readDefaultProvider = async (dataDir: string): Promise<E.Either<string, string | null>> => {
   const path = join(dataDir, 'baton.db')
-  if (!existsSync(path)) return null
+  if (!existsSync(path)) return E.right(null)
   const store = openSqliteStore(path)
-  if (E.isLeft(store)) throw new Error(store.left)
-  return (await store.right.readSettings().finally(store.right.close)).defaultProvider
+  if (E.isLeft(store)) return store
+  return E.right((await store.right.readSettings().finally(store.right.close)).defaultProvider)
 }
 
 const printCatalog = ({ agents, skipped }: Catalog): void => {
@@ -44,13 +44,15 @@ export const listAgents = async (options: InspectOptions): Promise<number> => {
   const found = await findRepository(folder)
   if (E.isLeft(found) && !existsSync(`${folder}/`)) return fail(found.left)
   const dataDir = dataDirAt(options.dataDir)
+  const defaultProvider = await readDefaultProvider(dataDir)
+  if (E.isLeft(defaultProvider)) return fail(defaultProvider.left)
   const catalog = await loadCatalog({
     home: homedir(),
     dataDir,
-    // Listing runs nothing, and shows what `baton serve` would have for the same folder.
+    // Trusted, as `baton serve` would trust this folder. That is safe, since listing runs nothing.
     repo: { path: E.isRight(found) ? found.right : folder, trusted: true },
     env: process.env,
-    defaultProvider: await defaultProviderIn(dataDir),
+    defaultProvider: defaultProvider.right,
   })
   if (options.json) printJson(catalog)
   else printCatalog(catalog)

@@ -1,20 +1,20 @@
 import { randomBytes } from 'node:crypto'
+import { existsSync } from 'node:fs'
 import { chmod, mkdir, realpath, rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { existsSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { readTextFile, writeAtomically } from '@baton/agents'
+import { expandPath } from '@baton/orchestrator'
 import { decodeJson, messageOf, struct } from '@baton/shared/internal'
 import { lockFile, openSqliteStore, type Store } from '@baton/store'
 import envPaths from 'env-paths'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import { expandPath } from '@baton/orchestrator'
-import { setTimeout as sleep } from 'node:timers/promises'
 
-export const dataDirAt = (asked: string | undefined): string =>
-  expandPath(asked || envPaths('baton', { suffix: '' }).data)
+export const dataDirAt = (requested: string | undefined): string =>
+  expandPath(requested || envPaths('baton', { suffix: '' }).data)
 
-/** The server that holds a data folder. Only the lock says whether it is still alive. */
+/** The content of server.json. A crash leaves the file behind, so only trust it while locked. */
 const Holder = struct({ pid: t.number, url: t.string })
 type Holder = t.TypeOf<typeof Holder>
 
@@ -26,13 +26,13 @@ const readHolder = async (path: string): Promise<Holder | null> =>
 export const storedToken = async (path: string): Promise<string> =>
   (await readOrEmpty(join(path, 'token'))).trim()
 
-/** Why a folder was not claimed, and the address of the server that has it, if one does. */
-export interface Unclaimed {
+/** Why the folder could not be claimed. `url` is set when a running server holds it. */
+export interface ClaimFailure {
   readonly detail: string
   readonly url?: string
 }
 
-/** A command that holds the folder for a moment announces no address, and is waited for this long. */
+/** How long to wait for a holder that has no address, such as a `baton list` that will soon end. */
 const WAIT_MS = 10_000
 const POLL_MS = 50
 
@@ -42,11 +42,12 @@ export interface DataFolder {
   readonly store: Store
   /** The token that lasts across restarts. */
   readonly token: string
+  /** Writes this server's address to the folder, where other commands look for it. */
   readonly announce: (url: string) => Promise<void>
   readonly close: () => Promise<void>
 }
 
-const lastingToken = async (file: string): Promise<string> => {
+const readOrCreateToken = async (file: string): Promise<string> => {
   const stored = (await readOrEmpty(file)).trim()
   if (/^[\w-]{16,}$/.test(stored)) return chmod(file, 0o600).then(() => stored)
   const token = randomBytes(32).toString('base64url')
@@ -54,7 +55,7 @@ const lastingToken = async (file: string): Promise<string> => {
   return token
 }
 
-/** Node's recursive `mkdir` never returns where a folder refuses children with ENOENT, as /proc does. */
+/** Like `mkdir -p`. Node's own recursive `mkdir` loops for ever under a folder such as /proc. */
 export const makeFolder = async (path: string): Promise<void> => {
   if (existsSync(path)) return
   await makeFolder(dirname(path))
@@ -64,25 +65,25 @@ export const makeFolder = async (path: string): Promise<void> => {
 }
 
 const claim = async (
-  asked: string,
-  untilMs: number,
-  other?: Store,
-): Promise<E.Either<Unclaimed, DataFolder>> => {
-  await makeFolder(asked)
-  const path = await realpath(asked)
+  requested: string,
+  deadlineMs: number,
+  sharedStore?: Store,
+): Promise<E.Either<ClaimFailure, DataFolder>> => {
+  await makeFolder(requested)
+  const path = await realpath(requested)
   const unlock = lockFile(join(path, 'lock'))
   if (!unlock) {
     const holder = await readHolder(path)
-    if (!holder && Date.now() < untilMs)
-      return sleep(POLL_MS).then(() => claim(asked, untilMs, other))
+    if (!holder && Date.now() < deadlineMs)
+      return sleep(POLL_MS).then(() => claim(path, deadlineMs, sharedStore))
     const who = holder ? ` (process ${holder.pid}, at ${holder.url})` : ''
     const detail = `Another Baton${who} is using the data folder ${path}. Use that one, or choose another folder with --data-dir.`
     return E.left({ detail, url: holder?.url })
   }
   const holderFile = join(path, 'server.json')
   await rm(holderFile, { force: true })
-  const token = await lastingToken(join(path, 'token'))
-  const opened = other ? E.right(other) : openSqliteStore(join(path, 'baton.db'))
+  const token = await readOrCreateToken(join(path, 'token'))
+  const opened = sharedStore ? E.right(sharedStore) : openSqliteStore(join(path, 'baton.db'))
   if (E.isLeft(opened)) {
     unlock()
     return E.left({ detail: opened.left })
@@ -101,12 +102,12 @@ const claim = async (
   })
 }
 
-/** With `other`, the folder's own store is not opened. */
+/** Locks the folder and opens its SQLite store, unless a `sharedStore` is given to use instead. */
 export const claimDataFolder = (
   path: string,
-  other?: Store,
-): Promise<E.Either<Unclaimed, DataFolder>> =>
-  claim(path, Date.now() + WAIT_MS, other).catch((error: unknown) =>
+  sharedStore?: Store,
+): Promise<E.Either<ClaimFailure, DataFolder>> =>
+  claim(path, Date.now() + WAIT_MS, sharedStore).catch((error: unknown) =>
     E.left({
       detail: `Cannot write to the data folder ${path} (${messageOf(error)}). Choose another with --data-dir.`,
     }),

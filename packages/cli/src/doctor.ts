@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process'
-import { accessSync, constants, existsSync } from 'node:fs'
+import { constants, existsSync } from 'node:fs'
+import { access } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { findPrograms } from '@baton/agents'
@@ -23,36 +24,28 @@ interface Check {
   readonly detail: string
 }
 
-const checkVersion = async (name: string, path: string): Promise<Check> => {
-  try {
-    const options = {
-      env: childEnvironment(process.env),
-      timeout: VERSION_WAIT_MS,
-      killSignal: 'SIGKILL',
-    } as const
-    const { stdout } = await promisify(execFile)(path, ['--version'], options)
-    return { name, status: 'ok', detail: `${firstLine(stdout)}, at ${path}` }
-  } catch (error) {
-    return {
-      name,
-      status: 'problem',
-      detail: `${path} does not run: ${messageOf(error).trim().split('\n').at(-1)}`,
-    }
-  }
-}
+const ok = (name: string, detail: string): Check => ({ name, status: 'ok', detail })
+const problem = (name: string, detail: string): Check => ({ name, status: 'problem', detail })
+
+const checkVersion = (name: string, path: string): Promise<Check> =>
+  promisify(execFile)(path, ['--version'], {
+    env: childEnvironment(process.env),
+    timeout: VERSION_WAIT_MS,
+    killSignal: 'SIGKILL',
+  }).then(
+    ({ stdout }) => ok(name, `${firstLine(stdout)}, at ${path}`),
+    (error: unknown) =>
+      problem(name, `${path} does not run: ${messageOf(error).trim().split('\n').at(-1)}`),
+  )
 
 const checkGit = async (): Promise<Check> => {
   const path = findOnPath('git', process.env)
-  if (!path)
-    return { name: 'git', status: 'problem', detail: 'It is not on the PATH. Install git.' }
+  if (!path) return problem('git', 'It is not on the PATH. Install git.')
   const check = await checkVersion('git', path)
   const [major = 0, minor = 0] = /(\d+)\.(\d+)/.exec(check.detail)?.slice(1).map(Number) ?? []
-  return check.status === 'ok' && (major - OLDEST_GIT[0] || minor - OLDEST_GIT[1]) < 0
-    ? {
-        ...check,
-        status: 'problem',
-        detail: `${check.detail}. Baton needs ${OLDEST_GIT.join('.')} or newer.`,
-      }
+  const isTooOld = (major - OLDEST_GIT[0] || minor - OLDEST_GIT[1]) < 0
+  return check.status === 'ok' && isTooOld
+    ? problem('git', `${check.detail}. Baton needs ${OLDEST_GIT.join('.')} or newer.`)
     : check
 }
 
@@ -66,33 +59,24 @@ const nearestExisting = (path: string): string =>
 
 const checkDataFolder = async (path: string): Promise<Check> => {
   const name = 'Data folder'
-  const writable = E.tryCatch(
-    () => accessSync(`${nearestExisting(path)}/`, constants.W_OK),
-    messageOf,
-  )
-  if (E.isLeft(writable))
-    return {
-      name,
-      status: 'problem',
-      detail: `Cannot write to ${path} (${writable.left}). Choose another with --data-dir.`,
-    }
+  const folder = `${nearestExisting(path)}/`
+  const cause = await access(folder, constants.W_OK).then(() => null, messageOf)
+  if (cause)
+    return problem(name, `Cannot write to ${path} (${cause}). Choose another with --data-dir.`)
   const file = join(path, 'baton.db')
-  if (!existsSync(file)) return { name, status: 'ok', detail: `${path}, with no store yet` }
+  if (!existsSync(file)) return ok(name, `${path}, with no store yet`)
   const store = openSqliteStore(file)
-  if (E.isLeft(store)) return { name, status: 'problem', detail: store.left }
+  if (E.isLeft(store)) return problem(name, store.left)
   await store.right.close()
-  return { name, status: 'ok', detail: path }
+  return ok(name, path)
 }
 
 export const doctor = async (options: InspectOptions): Promise<number> => {
   const programs = findPrograms(process.env).map(checkProgram)
-  const checks = await Promise.all([
-    checkGit(),
-    ...programs,
-    checkDataFolder(dataDirAt(options.dataDir)),
-  ])
-  const ok = checks.every(({ status }) => status !== 'problem')
-  if (options.json) printJson({ ok, checks })
+  const dataFolder = checkDataFolder(dataDirAt(options.dataDir))
+  const checks = await Promise.all([checkGit(), ...programs, dataFolder])
+  const isHealthy = checks.every(({ status }) => status !== 'problem')
+  if (options.json) printJson({ ok: isHealthy, checks })
   else printTable(checks.map(({ status, name, detail }) => [status, name, detail]))
-  return ok ? exitCodes.done : exitCodes.failed
+  return isHealthy ? exitCodes.done : exitCodes.failed
 }

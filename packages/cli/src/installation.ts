@@ -14,7 +14,7 @@ const manifest = decodeJson(
 
 export const version: string = E.isRight(manifest) ? manifest.right.version : 'unknown'
 
-/** What a server needs to know of this installation. */
+/** The version and the paths that a server is started with. */
 export const installed = {
   version,
   webFolder: inDist('web'),

@@ -23,6 +23,11 @@ export const command = (name: string, description: string, example: string): Com
     .description(description)
     .addHelpText('after', `\nExample:\n  baton ${name} ${example}`)
 
-/** Each command loads its own code, so that a quick one does not wait for the server's. */
 export const exitWith = async (code: Promise<number>): Promise<void> =>
   void (process.exitCode = await code)
+
+/** Loads a command's code only when it runs, so that a quick command does not load the server's. */
+export const lazyAction =
+  <Args extends unknown[]>(load: () => Promise<(...args: Args) => Promise<number>>) =>
+  async (...args: Args): Promise<void> =>
+    exitWith((await load())(...args))

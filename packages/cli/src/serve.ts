@@ -3,7 +3,7 @@ import { expandPath, isLoopback, repositoriesIn, startServer } from '@baton/orch
 import * as E from 'fp-ts/lib/Either.js'
 import { claimDataFolder, dataDirAt } from './data-folder.js'
 import { installed } from './installation.js'
-import { exitCodes, fail, print, report, tell } from './terminal.js'
+import { exitCodes, fail, print, report, printStatus } from './terminal.js'
 import { stopSignal } from './stop-signal.js'
 import { temporalSettings, type TemporalFlags } from './cluster/temporal-flags.js'
 import type { TurnQueue } from '@baton/orchestrator/for-cluster'
@@ -124,14 +124,14 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
       await folder.announce(url)
       await demo?.prepare(url, token)
       const address = `${url}/#token=${encodeURIComponent(token)}`
-      notes.forEach(tell)
+      notes.forEach(printStatus)
       // A cluster's token is a secret of many machines, and its servers' output goes to logs.
       const isSecret = ownToken && (shared || queue)
       print(`Baton is running at ${isSecret ? `${url}/#token=$BATON_TOKEN` : address}`)
       // With no browser to open, the printed address still serves.
       if (options.open && process.stdout.isTTY) openBrowser(address).catch(() => undefined)
       await stopped
-      tell(demo ? 'Stopping.' : 'Stopping. Unfinished work goes on at the next start.')
+      printStatus(demo ? 'Stopping.' : 'Stopping. Unfinished work goes on at the next start.')
     } finally {
       // Work that waits for a database that is away is given up, and goes on elsewhere.
       const giveUp = shared && setTimeout(() => void shared.close(), STOP_WAIT_MS)

@@ -1,17 +1,17 @@
 import { exitCodes } from './terminal.js'
 
-/** npm passes on a Ctrl-C that the terminal has already sent, so a quick second one is the same. */
+/** One Ctrl-C can arrive twice, from the terminal and from npm. Signals this close count as one. */
 const SAME_SIGNAL_MS = 1000
 
-/** Resolves at the first signal. A later one calls `again`, if that has not been done, or else exits. */
-export const stopSignal = (again?: () => void): Promise<void> =>
+/** Resolves at the first signal. The second calls `onSecond` if given. Any further one exits. */
+export const stopSignal = (onSecond?: () => void): Promise<void> =>
   new Promise((resolve) => {
     let firstMs: number | null = null
     const onSignal = (): void => {
       if (firstMs !== null && Date.now() - firstMs > SAME_SIGNAL_MS) {
-        if (!again) process.exit(exitCodes.failed)
-        again()
-        ;[again, firstMs] = [undefined, null]
+        if (!onSecond) process.exit(exitCodes.failed)
+        onSecond()
+        ;[onSecond, firstMs] = [undefined, null]
       }
       firstMs ??= Date.now()
       resolve()

@@ -1,39 +1,55 @@
+import type { Problem } from '@baton/shared'
 import { messageOf } from '@baton/shared/internal'
+import * as t from 'io-ts'
+
+export const exitCodes = { done: 0, failed: 1, usage: 2, needsUser: 3 } as const
+
+/** Why a command stopped: it was called wrongly, the server refused it, or something else failed. */
+export type Failure =
+  | { readonly type: 'usage' | 'failed'; readonly message: string }
+  | { readonly type: 'refused'; readonly message: string; readonly problem: Problem }
+
+export const failed = (message: string): Failure => ({ type: 'failed', message })
+
+/** It is also an Error, so that code with no Either to return can throw it. */
+export const usageError = (message: string): Failure =>
+  Object.assign(new Error(message), { type: 'usage' } as const)
+
+export const toFailure = (thrown: unknown): Failure =>
+  (t.type({ type: t.literal('usage') }).is(thrown) ? usageError : failed)(messageOf(thrown))
+
+/** Replaces control characters, which could steer the terminal, but keeps line breaks and tabs. */
+export const sanitize = (text: string): string =>
+  text.replaceAll('\r\n', '\n').replace(/[^\P{Cc}\n\t]/gu, ' ')
 
 /** Data goes to standard output. */
 export const print = (text: string): void => void process.stdout.write(`${text}\n`)
 
-/** Progress and faults go to standard error. */
-export const tell = (text: string): void => void process.stderr.write(`${text}\n`)
-
-export const report = (error: unknown): void => tell(`baton: ${tame(messageOf(error))}`)
-
-export const exitCodes = { done: 0, failed: 1, usage: 2, needsUser: 3 } as const
-
-export const fail = (message: string): number => {
-  report(message)
-  return exitCodes.failed
-}
+/** Progress and errors go to standard error. */
+export const printStatus = (text: string): void => void process.stderr.write(`${text}\n`)
 
 export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2))
 
-/** Text from files and agents must not steer the terminal, so control characters become spaces. */
-export const printTable = (rows: readonly (readonly string[])[]): void => {
+export const report = (error: unknown): void => printStatus(`baton: ${sanitize(messageOf(error))}`)
+
+/** Prints the failure, and returns the command's exit code. */
+export const reportFailure = ({ type, message }: Failure): number => {
+  report(message)
+  return type === 'usage' ? exitCodes.usage : exitCodes.failed
+}
+
+export const fail = (message: string): number => reportFailure(failed(message))
+
+type Rows = readonly (readonly string[])[]
+
+/** One line for each row, in aligned columns. Control characters in a cell become spaces. */
+export const formatTable = (rows: Rows): readonly string[] => {
   const widthOf = (column: number): number =>
     Math.max(...rows.map((row) => row[column]?.length ?? 0))
   const widths = (rows[0] ?? []).map((_, column) => widthOf(column))
-  for (const row of rows) {
-    const cells = row.map((cell, column) =>
-      cell.replace(/\p{Cc}/gu, ' ').padEnd(widths[column] ?? 0),
-    )
-    print(cells.join('  ').trimEnd())
-  }
+  const pad = (cell: string, column: number): string =>
+    cell.replace(/\p{Cc}/gu, ' ').padEnd(widths[column] ?? 0)
+  return rows.map((row) => row.map(pad).join('  ').trimEnd())
 }
 
-/** An agent's or a user's text with its lines, and without anything that could steer the terminal. */
-export const tame = (text: string): string =>
-  text.replaceAll('\r\n', '\n').replace(/[^\P{Cc}\n\t]/gu, ' ')
-
-/** A mistake in how the command was called. */
-export const usageError = (message: string): Error =>
-  Object.assign(new Error(message), { name: 'UsageError' })
+export const printTable = (rows: Rows): void => formatTable(rows).forEach(print)

@@ -8,7 +8,7 @@ export {
   Team,
   Teammate,
   Workflow,
-} from './components.js'
-export type { Children } from './element.js'
-export { AgentType, defineTask, defineTeam, defineWorker, Model } from './references.js'
-export type { TaskRef, TeamRef, WorkerRef } from './references.js'
+} from './elements/components.js'
+export type { Children } from './elements/element.js'
+export { AgentType, defineTask, defineTeam, defineWorker, Model } from './elements/references.js'
+export type { TaskRef, TeamRef, WorkerRef } from './elements/references.js'

@@ -1,5 +1,5 @@
 // What compiled JSX calls, and the types by which an editor checks it.
-import type { Children, Element as OwnElement, Source, WithChildren } from './element.js'
+import type { Children, Element as OwnElement, Source, WithChildren } from './elements/element.js'
 
 export const jsxDEV = (
   type: unknown,
@@ -14,7 +14,7 @@ export const jsxs = jsx
 
 export const Fragment = ({ children }: WithChildren): Children => children
 
-type Plain =
+type PlainTag =
   'p' | 'ul' | 'li' | 'b' | 'strong' | 'i' | 'em' | 'blockquote' | `h${1 | 2 | 3 | 4 | 5 | 6}`
 
 export declare namespace JSX {
@@ -26,7 +26,7 @@ export declare namespace JSX {
   interface IntrinsicAttributes {
     readonly key?: string | number
   }
-  type IntrinsicElements = Record<Plain, WithChildren & IntrinsicAttributes> & {
+  type IntrinsicElements = Record<PlainTag, WithChildren & IntrinsicAttributes> & {
     readonly a: WithChildren & { readonly href: string }
     readonly ol: WithChildren & { readonly start?: number }
     readonly code: WithChildren & { readonly className?: string }

@@ -95,8 +95,8 @@ for (const target of TARGETS) {
     const source = `<Command name="go" description="Do: it" argumentHint="[x]" allowedTools={['Read']} folder="a/b"><p>Hi</p></Command>`
     const text =
       '---\nname: go\ndescription: "Do: it"\nargument-hint: "[x]"\nallowed-tools:\n  - Read\n---\n\nHi\n'
-    assert.equal(toMarkdown(documentOf(source), target, 'team'), { path: 'a/b/go.md', text })
-    assert.is(toMarkdown(documentOf(audit), target, 'team').path, 'team.md')
+    assert.equal(toMarkdown(documentOf(source), target, 'team').right, { path: 'a/b/go.md', text })
+    assert.is(toMarkdown(documentOf(audit), target, 'team').right.path, 'team.md')
   })
 
   test(`${target}: blocks that stand alone have their own depth, and ids count through the document`, () => {

@@ -1,16 +1,16 @@
 // `baton-orchestrator/workflow`. Everything here is kept working from release to release.
-export { defineWorkflow } from './define.js'
+export { defineWorkflow } from './definition/define.js'
 export {
   createExecutor,
   type ExecutorOptions,
   type GraphExecutor,
   type StreamOptions,
-} from './executor.js'
+} from './executor/create-executor.js'
 export { agentNode } from './nodes/agent.js'
 export { checkNode, type CheckResult } from './nodes/check.js'
 export { askNode, subgraphNode, toolNode } from './nodes/simple.js'
 export { inBlockedOrder, taskLoopNode, type TaskItem } from './nodes/task-loop.js'
-export { END } from './types.js'
+export { END } from './definition/types.js'
 export type {
   AgentReply,
   AgentRequest,
@@ -18,5 +18,12 @@ export type {
   EmittedEvent,
   NodeContext,
   NodeDefinition,
-} from './types.js'
-export type { NodeResult, ParallelJob, Retry, Signal, StepResult, Workflow } from './types.js'
+} from './definition/types.js'
+export type {
+  NodeResult,
+  ParallelJob,
+  Retry,
+  Signal,
+  StepResult,
+  Workflow,
+} from './definition/types.js'

@@ -8,8 +8,9 @@ import { runnerOn } from '@baton/orchestrator'
 import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { inDist } from '../installation.js'
-import { exitCodes, fail, print, tell } from '../terminal.js'
-import { compiler, expand, placed, shown, type Compiled } from './compile.js'
+import { exitCodes, fail, print, printStatus } from '../terminal.js'
+import { createCompiler, displayPath, findSources, withLocation } from './compiler.js'
+import type { Compile, Compiled } from './compiler.js'
 
 const WATCH_MS = 400
 
@@ -25,40 +26,41 @@ interface Output extends Compiled {
   readonly source: string
 }
 
-/** A checkout may have turned the line ends into CRLF, which makes no file stale. */
+/** Ignores line ends, because git may have changed them to CRLF at checkout. */
 const isCurrent = async (path: string, text: string): Promise<boolean> => {
   const onDisk = await readTextFile(path).catch(() => null)
   return onDisk?.replaceAll('\r\n', '\n') === text.replaceAll('\r\n', '\n')
 }
 
-/** Writes, prints or checks one output, and gives what is wrong with it. */
-const deliver = async (
+/** Writes, prints or checks one output, and returns an error message or null. */
+const emitOutput = async (
   { out, dryRun, check, watch }: BuildOptions,
   output: Output,
   all: readonly Output[],
 ): Promise<string | null> => {
   const path = resolve(out, output.path)
-  const fault = (message: string): string => placed(output.source, message)
+  const errorInSource = (message: string): string => withLocation(output.source, message)
   // Names that differ only in case are one file on some systems.
-  const rival = all.find(
+  const clash = all.find(
     (other) => other !== output && other.path.toLowerCase() === output.path.toLowerCase(),
   )
-  if (rival)
-    return fault(
-      `${shown(rival.source)} would write ${shown(path)} too. Give one of them another name`,
+  if (clash)
+    return errorInSource(
+      `${displayPath(clash.source)} would write ${displayPath(path)} too. Give one of them another name`,
     )
   if (existsSync(out) && !isInsideWorktree(resolve(out), path))
-    return fault(`${shown(path)} leads outside ${out}`)
+    return errorInSource(`${displayPath(path)} leads outside ${out}`)
   if (dryRun) {
-    tell(`Would write ${shown(path)}`)
+    printStatus(`Would write ${displayPath(path)}`)
     print(output.text.trimEnd())
   } else if (await isCurrent(path, output.text)) {
-    if (!watch) tell(`${shown(path)} is up to date`)
-  } else if (check) return `${shown(path)} is stale. Run baton build on ${shown(output.source)}`
+    if (!watch) printStatus(`${displayPath(path)} is up to date`)
+  } else if (check)
+    return `${displayPath(path)} is stale. Run baton build on ${displayPath(output.source)}`
   else
     return writeAtomically(path, output.text).then(
-      () => (tell(`Wrote ${shown(path)}`), null),
-      (error: unknown) => fault(`Cannot write ${shown(path)}: ${messageOf(error)}`),
+      () => (printStatus(`Wrote ${displayPath(path)}`), null),
+      (error: unknown) => errorInSource(`Cannot write ${displayPath(path)}: ${messageOf(error)}`),
     )
   return null
 }
@@ -66,21 +68,25 @@ const deliver = async (
 const buildOnce = async (
   patterns: readonly string[],
   options: BuildOptions,
-  compile: ReturnType<typeof compiler>,
+  compile: Compile,
 ): Promise<{ errors: readonly string[]; warnings: readonly string[] }> => {
-  const { files, unmatched } = await expand(patterns)
+  const { files, unmatched } = await findSources(patterns)
   const errors = unmatched.map((pattern) => `${pattern}: No file matches`)
   const outputs: Output[] = []
   for (const source of files) {
     const result = await compile(source)
-    if (E.isLeft(result)) errors.push(result.left)
+    if (E.isLeft(result)) errors.push(withLocation(source, result.left))
     else outputs.push({ ...result.right, source })
   }
-  for (const output of outputs)
-    errors.push(...[await deliver(options, output, outputs)].flatMap((it) => it ?? []))
+  for (const output of outputs) {
+    const error = await emitOutput(options, output, outputs)
+    if (error) errors.push(error)
+  }
   return {
     errors,
-    warnings: outputs.flatMap(({ source, warnings }) => warnings.map((it) => placed(source, it))),
+    warnings: outputs.flatMap(({ source, warnings }) =>
+      warnings.map((it) => withLocation(source, it)),
+    ),
   }
 }
 
@@ -91,7 +97,7 @@ export const build = async (
   if (existsSync(options.out) && !existsSync(`${options.out}/`))
     return fail(`--out ${options.out} is a file, not a folder.`)
   const turnsFolder = await mkdtemp(join(tmpdir(), 'baton-build-'))
-  const compile = compiler(
+  const compile = createCompiler(
     runnerOn({ env: process.env, turnsFolder }, inDist('workflow-runner.js')),
     options.target,
   )
@@ -99,13 +105,13 @@ export const build = async (
   if (options.watch)
     for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => stop.abort())
   try {
-    for (let told: readonly string[] | null = null; !stop.signal.aborted;) {
+    for (let printed: readonly string[] | null = null; !stop.signal.aborted;) {
       const { errors, warnings } = await buildOnce(patterns, options, compile)
       const messages = [...warnings, ...errors]
-      for (const message of messages) if (!told?.includes(message)) tell(message)
+      for (const message of messages) if (!printed?.includes(message)) printStatus(message)
       if (!options.watch) return errors.length > 0 ? exitCodes.failed : exitCodes.done
-      if (told === null) tell('Watching for changes.')
-      told = messages
+      if (printed === null) printStatus('Watching for changes.')
+      printed = messages
       await sleep(WATCH_MS)
     }
     return exitCodes.done

@@ -8,7 +8,7 @@ import { lockFile } from '@baton/store'
 import { dataDirAt, makeFolder } from '../data-folder.js'
 import { version } from '../installation.js'
 import { stopSignal } from '../stop-signal.js'
-import { exitCodes, fail, print, report, tell, usageError } from '../terminal.js'
+import { exitCodes, fail, print, report, printStatus, usageError } from '../terminal.js'
 import { temporalSettings, type TemporalFlags } from './temporal-flags.js'
 import { messageOf } from '@baton/shared/internal'
 
@@ -63,7 +63,7 @@ export const worker = async (flags: WorkerFlags): Promise<number> => {
     temporal: temporalSettings(flags.temporalAddress, flags),
   })
   void stopSignal(halt).then(
-    () => (tell('Draining: running turns go on. A second signal hands them back.'), drain()),
+    () => (printStatus('Draining: running turns go on. A second signal hands them back.'), drain()),
   )
   print(`The worker ${name} is taking turns for ${providers.join(', ')}.`)
   const code = await ended.then(

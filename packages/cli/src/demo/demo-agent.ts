@@ -52,12 +52,13 @@ const runTests = async (): Promise<boolean> => {
 const payersIn = (input: string): 'first' | 'last' =>
   /^A: .*\blast\b|to the last people/im.test(input) ? 'last' : 'first'
 
-const asJson = (value: object): Promise<void> => say(`\`\`\`json\n${JSON.stringify(value)}\n\`\`\``)
+const sayJson = (value: object): Promise<void> =>
+  say(`\`\`\`json\n${JSON.stringify(value)}\n\`\`\``)
 
-/** In Ralph, the first round only adds a test, so that the check fails and it goes round again. */
+/** In Ralph, the first round only adds a test, so the check fails and a second round follows. */
 const ralphTasks = [{ id: 'test', title: 'Add a test for a bill of one cent' }]
 
-const ralphItem = async (input: string): Promise<void> => {
+const doRalphItem = async (input: string): Promise<void> => {
   const isFix = input.startsWith('Your task: Make the check pass')
   if (isFix) writeFileSync('split.js', fixedSource('first'))
   else appendFileSync('split.test.js', extraTest)
@@ -67,7 +68,7 @@ const ralphItem = async (input: string): Promise<void> => {
 }
 
 const planner = async (input: string): Promise<void> => {
-  if (input.startsWith('Break this task')) return asJson({ tasks: ralphTasks })
+  if (input.startsWith('Break this task')) return sayJson({ tasks: ralphTasks })
   if (!/^A: /m.test(input)) {
     await say('split.js rounds every share down, so the remainder is never paid.')
     return callTool('ask_user', {
@@ -89,7 +90,7 @@ const planner = async (input: string): Promise<void> => {
 }
 
 const developer = async (input: string): Promise<void> => {
-  if (input.startsWith('Your task: ')) return ralphItem(input)
+  if (input.startsWith('Your task: ')) return doRalphItem(input)
   if (input.includes('## reviewer ')) {
     const status = (await runTests()) ? 'complete' : 'failed'
     await say(status === 'complete' ? 'The fix is in and reviewed.' : 'The test still fails.')
@@ -111,7 +112,7 @@ const developer = async (input: string): Promise<void> => {
 
 const reviewer = async (input: string): Promise<void> => {
   if (input.startsWith('Review the changes'))
-    return asJson({
+    return sayJson({
       findings: (await runTests()) ? [] : [{ severity: 'serious', title: 'Make the check pass' }],
     })
   await say(spawnSync('git', ['diff', '--stat'], { encoding: 'utf8' }).stdout.trimEnd())

@@ -4,13 +4,13 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { saveAgent, writeAtomically } from '@baton/agents'
 import { expandPath, git, ownIdentity } from '@baton/orchestrator'
-import { createClient } from '@baton/shared'
+import { createClient, type Result } from '@baton/shared'
+import * as E from 'fp-ts/lib/Either.js'
 import { makeFolder } from '../data-folder.js'
 import { inDist } from '../installation.js'
 import { serve, type ServeOptions } from '../serve.js'
-import { tell } from '../terminal.js'
+import { printStatus } from '../terminal.js'
 import { sampleFiles, sampleTask } from './sample.js'
-import { accepted } from '../tasks/session.js'
 
 const scripts: Readonly<Record<string, string>> = {
   planner: 'asks one question, then submits a plan',
@@ -24,7 +24,7 @@ const createSample = async (repo: string): Promise<void> => {
   for (const [name, text] of Object.entries(sampleFiles))
     await writeAtomically(join(repo, name), text)
   await git(repo, ['init', '--quiet', '--initial-branch=main'])
-  // The agents' files name this installation, so they are rewritten at each start and not committed.
+  // The agent files hold this installation's paths, so each start rewrites them and git ignores them.
   await writeAtomically(join(repo, '.git', 'info', 'exclude'), '/.baton/\n')
   await git(repo, ['add', '--all'])
   await git(repo, ['commit', '--quiet', '--no-gpg-sign', '-m', 'Split a bill'], ownIdentity)
@@ -50,28 +50,29 @@ const writeAgents = async (repo: string): Promise<void> => {
     })
 }
 
-/** The keys keep a demo that is started again on its folder from adding them twice. */
+/** The demo's requests are fixed, so a refusal is a bug. */
+const expectRight = <A>(result: Result<A>): A => {
+  if (E.isLeft(result)) throw new Error(result.left.detail)
+  return result.right
+}
+
+/** The idempotency keys stop a demo that is restarted on its folder from adding the tasks twice. */
 const addFirstTasks = async (baseUrl: string, token: string): Promise<void> => {
   const { call } = createClient({ baseUrl, token })
-  const body = { description: 'Chat', isChat: true, agentName: 'help-desk' }
-  const { id } = await accepted(call('createTask', { body, idempotencyKey: 'demo chat' }))
+  const create = async (name: string, body: { description: string }): Promise<string> =>
+    expectRight(await call('createTask', { body, idempotencyKey: `demo ${name}` })).id
+  const on = (id: string): { params: { id: string }; idempotencyKey: string } => ({
+    params: { id },
+    idempotencyKey: `demo ${id}`,
+  })
+  const chat = { description: 'Chat', isChat: true, agentName: 'help-desk' }
   const message = { text: 'Where is my order?' }
-  await accepted(
-    call('sendMessage', { params: { id }, body: message, idempotencyKey: `demo ${id}` }),
-  )
-  await accepted(
-    call('createTask', { body: { description: sampleTask }, idempotencyKey: 'demo task' }),
-  )
+  expectRight(await call('sendMessage', { ...on(await create('chat', chat)), body: message }))
+  await create('task', { description: sampleTask })
   const loop = { description: 'Ralph: keep going until the tests pass and the review is clean' }
-  const ralph = await accepted(call('createTask', { body: loop, idempotencyKey: 'demo ralph' }))
-  await accepted(
-    call('startTask', {
-      params: { id: ralph.id },
-      body: { workflow: 'ralph' },
-      idempotencyKey: `demo ${ralph.id}`,
-    }),
-  )
-  tell('This is a demo. Its agents are scripts, and no model is involved.')
+  const start = { workflow: 'ralph' }
+  expectRight(await call('startTask', { ...on(await create('ralph', loop)), body: start }))
+  printStatus('This is a demo. Its agents are scripts, and no model is involved.')
 }
 
 export const demo = async (options: ServeOptions): Promise<number> => {

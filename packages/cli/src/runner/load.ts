@@ -1,10 +1,11 @@
-// Loads a bundle, in the runner's process.
+// Loads a user's bundled workflow or team into the runner's process.
 import { basename } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import * as codecs from '@baton/shared'
-import { match, messageOf, RUNNER_MODULES } from '@baton/shared/internal'
+import { match, messageOf, RUNNER_MODULES, type FromRunner } from '@baton/shared/internal'
 import * as tsx from '@baton/tsx'
-import { toDocument, toMarkdown, toWorkflow, type TargetName } from '@baton/tsx/internal'
+import { toDocument, toMarkdown, toWorkflow } from '@baton/tsx/internal'
+import type { Document, TargetName } from '@baton/tsx/internal'
 import * as jsxRuntime from '@baton/tsx/jsx-runtime'
 import * as sdk from '@baton/workflow'
 import * as E from 'fp-ts/lib/Either.js'
@@ -12,7 +13,8 @@ import * as t from 'io-ts'
 
 export type AnyWorkflow = sdk.Workflow<object>
 
-const provided = {
+/** Stored bundles import these by name, so a name or an export may never be removed. */
+const modulesForBundles = {
   'baton-orchestrator/workflow': { ...sdk },
   'baton-orchestrator/codecs': { ...codecs },
   'baton-orchestrator/client': { createClient: codecs.createClient },
@@ -22,11 +24,13 @@ const provided = {
   'io-ts': { ...t },
 }
 
+type Exports = Readonly<Record<string, unknown>>
+
 const importBundle = async (
   path: string,
-): Promise<{ exported: Readonly<Record<string, unknown>>; file: string; name: string }> => {
-  Object.assign(globalThis, { [Symbol.for(RUNNER_MODULES)]: provided })
-  const exported: Readonly<Record<string, unknown>> = await import(pathToFileURL(path).href)
+): Promise<{ exported: Exports; file: string; name: string }> => {
+  Object.assign(globalThis, { [Symbol.for(RUNNER_MODULES)]: modulesForBundles })
+  const exported: Exports = await import(pathToFileURL(path).href)
   const file = match(t.string, exported.batonSource) ?? path
   return { exported, file, name: basename(file).replace(/\.\w+$/, '') }
 }
@@ -35,49 +39,48 @@ const importBundle = async (
 const looksLikeWorkflow = (value: unknown): value is AnyWorkflow =>
   t.type({ nodes: t.UnknownArray }).is(value)
 
-const checked = (found: unknown): AnyWorkflow => {
-  if (!looksLikeWorkflow(found)) throw new Error('it has no workflow as its default export')
-  return sdk.defineWorkflow(found)
+/** Baton can run a team that Claude Code would refuse, such as one with another vendor's model. */
+const markdownForPage = (document: Document, name: string): string => {
+  const markdown = toMarkdown(document, 'claude-code', name)
+  if (E.isRight(markdown)) return markdown.right.text
+  return `It does not compile for Claude Code. ${markdown.left}`
 }
 
+/** The message of a Left is for the user. The bundle's own code may also throw. */
 export const loadWorkflow = async (
   path: string,
-): Promise<{ workflow: AnyWorkflow; markdown: string | null }> => {
+): Promise<E.Either<string, { workflow: AnyWorkflow; markdown: string | null }>> => {
   const { exported, file, name } = await importBundle(path)
-  if (/\.tsx$/i.test(file) && !looksLikeWorkflow(exported.default)) {
-    const document = toDocument(exported.default)
-    // Baton can run a team that Claude Code would refuse, such as one with another vendor's model.
-    const text = E.tryCatch(
-      () => toMarkdown(document, 'claude-code', name).text,
-      (error) => `It does not compile for Claude Code. ${messageOf(error)}`,
-    )
-    return { workflow: checked(toWorkflow(document, name)), markdown: E.toUnion(text) }
-  }
+  const isTeam = /\.tsx$/i.test(file) && !looksLikeWorkflow(exported.default)
+  const document = isTeam ? toDocument(exported.default) : null
   const named = Object.values(exported).filter(looksLikeWorkflow)
-  return {
-    workflow: checked(exported.default ?? (named.length === 1 ? named[0] : null)),
-    markdown: null,
-  }
+  const found: E.Either<string, unknown> = document
+    ? toWorkflow(document, name)
+    : E.right(exported.default ?? (named.length === 1 ? named[0] : null))
+  if (E.isLeft(found)) return found
+  if (!looksLikeWorkflow(found.right)) return E.left('it has no workflow as its default export')
+  const markdown = document && markdownForPage(document, name)
+  return E.right({ workflow: sdk.defineWorkflow(found.right), markdown })
 }
 
-export const compile = async (
-  path: string,
-  target: TargetName,
-): Promise<{ path: string; text: string; warnings: readonly string[] }> => {
+export const compile = async (path: string, target: TargetName): Promise<FromRunner> => {
   const { exported, name } = await importBundle(path)
   const document = toDocument(exported.default)
-  return { ...toMarkdown(document, target, name), warnings: document.warnings }
+  const markdown = toMarkdown(document, target, name)
+  if (E.isLeft(markdown)) return { type: 'fault', error: markdown.left }
+  return { type: 'compiled', ...markdown.right, warnings: document.warnings }
 }
 
-const FRAME = /^ +at (?:.*?\()?(?:file:\/\/)?(\/.*?):(\d+):(\d+)\)?$/gm
+const STACK_FRAME = /^ +at (?:.*?\()?(?:file:\/\/)?(\/.*?):(\d+):(\d+)\)?$/gm
 
-/** An error's message, after the place in the user's code that threw it, unless it names one. */
-export const located = (error: unknown): string => {
+/** Prefixes the `file:line:column` in the user's code that threw, unless the message has one. */
+export const messageWithLocation = (error: unknown): string => {
   const message = messageOf(error)
-  const own = fileURLToPath(new URL('.', import.meta.url))
-  const frames = [...(error instanceof Error ? (error.stack ?? '') : '').matchAll(FRAME)]
+  const ownFolder = fileURLToPath(new URL('.', import.meta.url))
+  const frames = [...(error instanceof Error ? (error.stack ?? '') : '').matchAll(STACK_FRAME)]
   const frame = frames.find(
-    ([, file = '']) => !file.startsWith(own) && !/node_modules|workflow\.mjs$|\/baton:/.test(file),
+    ([, file = '']) =>
+      !file.startsWith(ownFolder) && !/node_modules|workflow\.mjs$|\/baton:/.test(file),
   )
   return frame && !/^\/.*:\d+:\d+: /.test(message)
     ? `${frame.slice(1).join(':')}: ${message}`

@@ -1,4 +1,4 @@
-// The process in which a workflow's code runs, so that whatever it does fails that run alone.
+// The process in which a workflow's code runs, so that a crash in it fails only that run.
 import { createInterface } from 'node:readline'
 import {
   AgentResult,
@@ -9,26 +9,27 @@ import {
   ToRunner,
 } from '@baton/shared/internal'
 import type { FromRunner, JournalRecord } from '@baton/shared/internal'
-import { drive, graphOf, type Ports } from '@baton/workflow/internal'
+import { graphOf, runWorkflow, type Ports } from '@baton/workflow/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { compile, loadWorkflow, located, type AnyWorkflow } from './load.js'
-import { watchForEndlessLoop } from './watchdog.js'
 import * as t from 'io-ts'
+import { compile, loadWorkflow, messageWithLocation, type AnyWorkflow } from './load.js'
+import { watchForEndlessLoop } from './watchdog.js'
 
 type Reply = Extract<ToRunner, { type: 'reply' }>
 
 const write = process.stdout.write.bind(process.stdout)
 const send = (message: FromRunner, then?: () => void): void =>
   void write(`${RUNNER_MARK}${JSON.stringify(message)}\n`, then)
-const finish = (message: FromRunner): void => send(message, () => process.exit(0))
-const giveUp = (error: unknown): void => finish({ type: 'fault', error: located(error) })
+const sendAndExit = (message: FromRunner): void => send(message, () => process.exit(0))
+const exitWithError = (error: unknown): void =>
+  sendAndExit({ type: 'fault', error: messageWithLocation(error) })
 
-const waiting = new Map<number, (reply: Reply) => void>()
+const pendingRequests = new Map<number, (reply: Reply) => void>()
 let lastId = 0
 
 const request = <A>(codec: t.Decoder<unknown, A>, make: (id: number) => FromRunner): Promise<A> =>
   new Promise((resolve, reject) => {
-    waiting.set(++lastId, ({ result, error }) => {
+    pendingRequests.set(++lastId, ({ result, error }) => {
       const reply = error === null ? decode(codec, result, "the server's reply") : E.left(error)
       return E.isRight(reply) ? resolve(reply.right) : reject(new Error(reply.left))
     })
@@ -45,47 +46,33 @@ const ports: Ports = {
       type: 'agent',
       ...{ id, step, key, agent, prompt, continues, model, side },
     })),
-  side: (action, side, parent) =>
+  parallelWorktree: (action, side, parent) =>
     request(SideResult, (id) => ({ type: 'side', id, action, side, parent })),
 }
 
 const run = async (workflow: AnyWorkflow): Promise<void> => {
   const past: JournalRecord[] = []
   const stop = new AbortController()
-  // Nodes get a moment to act on their signal.
+  // Exit one tick after the abort, so that the nodes' abort listeners can run.
   process.on('SIGTERM', () => (stop.abort(), setImmediate(() => process.exit(1))))
 
-  const play = async ({
+  const start = async ({
     runId: id,
-    prompt,
-    description,
-    config,
+    ...task
   }: Extract<ToRunner, { type: 'run' }>): Promise<void> => {
-    const setting = {
-      id,
-      prompt,
-      description,
-      config,
-      ports,
-      past,
-      cwd: process.cwd(),
-      signal: stop.signal,
-    }
-    for await (const { status } of drive(workflow, {
-      ...setting,
-      initialState: workflow.initialState,
-    }))
-      if (status !== 'running' && status !== 'cancelled') finish({ type: 'idle' })
+    const options = { ...task, id, ports, past, cwd: process.cwd(), signal: stop.signal }
+    for await (const { status } of runWorkflow(workflow, workflow.initialState, options))
+      if (status !== 'running' && status !== 'cancelled') sendAndExit({ type: 'idle' })
   }
 
   for await (const line of createInterface({ input: process.stdin })) {
     const message = decodeJson(ToRunner, line)
-    if (E.isLeft(message)) throw new Error(message.left)
+    if (E.isLeft(message)) return sendAndExit({ type: 'fault', error: message.left })
     if (message.right.type === 'past') past.push(message.right.record)
-    else if (message.right.type === 'run') play(message.right).catch(giveUp)
+    else if (message.right.type === 'run') start(message.right).catch(exitWithError)
     else {
-      waiting.get(message.right.id)?.(message.right)
-      waiting.delete(message.right.id)
+      pendingRequests.get(message.right.id)?.(message.right)
+      pendingRequests.delete(message.right.id)
     }
   }
   // The server is gone, and the next one will run these steps again.
@@ -94,17 +81,18 @@ const run = async (workflow: AnyWorkflow): Promise<void> => {
 }
 
 const main = async ([mode, path = '']: readonly string[]): Promise<void> => {
-  if (mode === 'claude-code' || mode === 'teammate')
-    return finish({ type: 'compiled', ...(await compile(path, mode)) })
-  const { workflow, markdown } = await loadWorkflow(path)
+  if (mode === 'claude-code' || mode === 'teammate') return sendAndExit(await compile(path, mode))
+  const loaded = await loadWorkflow(path)
+  if (E.isLeft(loaded)) return sendAndExit({ type: 'fault', error: loaded.left })
+  const { workflow, markdown } = loaded.right
   const { name, description = '', roles = {} } = workflow
   if (mode === 'run') return run(workflow)
-  finish({
+  sendAndExit({
     type: 'outline',
     outline: { name, description, roles, markdown, graph: graphOf(workflow) },
   })
 }
 
 watchForEndlessLoop()
-process.on('uncaughtException', giveUp)
-main(process.argv.slice(2)).catch(giveUp)
+process.on('uncaughtException', exitWithError)
+main(process.argv.slice(2)).catch(exitWithError)

@@ -1,56 +1,87 @@
-// Tasks and their events as lines for a terminal.
-import type { Status, Task } from '@baton/shared'
-import { clip, firstLine, ranMs, totalTokens } from '@baton/shared/internal'
-import { print, printTable, tame } from '../terminal.js'
-import { ID_CHARS } from './session.js'
+// Tasks as text for a terminal. Everything here is pure.
+import type { Status, Task, TaskSummary } from '@baton/shared'
+import { clip, firstLine, laneOf, ranMs, totalTokens } from '@baton/shared/internal'
+import { exitCodes, formatTable, sanitize } from '../terminal.js'
 
-export const short = (id: string): string => id.slice(0, ID_CHARS)
+export const SHORT_ID_CHARS = 8
+
+export const shortId = (id: string): string => id.slice(0, SHORT_ID_CHARS)
+
+const titleOf = (description: string): string => clip(firstLine(description), 70)
 
 export const statusText = (status: Status): string =>
   status.type === 'waiting' ? `waiting (${status.reason})` : status.type
 
-/** What a task says for itself where it has stopped. */
-export const causeOf = (status: Status): string | null => {
+/** Why the task has stopped: its open questions, its error, or what it waits for. */
+export const stopReasonOf = (status: Status): string | null => {
   if (status.type === 'awaiting_input') return status.questions.join('\n')
-  return status.type === 'failed'
-    ? status.message
-    : status.type === 'waiting'
-      ? status.detail
-      : null
+  if (status.type === 'failed') return status.message
+  return status.type === 'waiting' ? status.detail : null
 }
 
-/** The last word of an agent that nobody else called. */
+/** The output of the last top-level handoff, or the summary of its report if it printed nothing. */
 export const resultOf = ({ agentChain }: Task): string => {
   const last = agentChain.findLast(({ parentIndex }) => parentIndex === null)
   return last?.output.trimEnd() || (last?.completionReport?.summary ?? '')
 }
 
-export const printTask = (task: Task): void => {
-  const { id, status, repo, branch, worktree, merged, forkedFrom, agentChain } = task
-  const facts = {
-    Task: `${id}  ${clip(firstLine(task.description), 70)}`,
+export const describeTaskList = (tasks: readonly TaskSummary[]): string => {
+  const rows = tasks.map(({ id, status, updatedAt, forkedFrom, description }) => [
+    shortId(id),
+    statusText(status),
+    updatedAt.replace(/:[\d.]+Z/, 'Z'),
+    `${forkedFrom ? '(fork) ' : ''}${titleOf(description)}`,
+  ])
+  return formatTable([['ID', 'STATUS', 'CHANGED', 'DESCRIPTION'], ...rows]).join('\n')
+}
+
+export const describeTask = (task: Task): string => {
+  const { status, merged, forkedFrom } = task
+  const fields = Object.entries({
+    Task: `${task.id}  ${titleOf(task.description)}`,
     Status: statusText(status),
-    Repository: repo,
-    Branch: branch,
-    Worktree: worktree,
-    'Forked from': forkedFrom && `${short(forkedFrom.taskId)}, index ${forkedFrom.handoffIndex}`,
-    Merged: merged && `${short(merged.commit)} in ${merged.branch}`,
-  }
-  printTable(Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : [])))
-  if (agentChain.length > 0) {
-    print('')
-    printTable([
-      ['INDEX', 'AGENT', 'PROVIDER', 'STATE', 'TIME', 'TOKENS', 'COST'],
-      ...agentChain.map((record, index) => [
-        String(index),
-        record.agentName,
-        record.ranOn ? `${record.provider} on ${record.ranOn}` : record.provider,
-        record.outcome ?? record.state,
-        `${(ranMs(record) / 1000).toFixed(1)} s`,
-        String(totalTokens(record.usage) ?? '-'),
-        record.usage.costUsd === null ? '-' : `$${record.usage.costUsd.toFixed(4)}`,
-      ]),
-    ])
-  }
-  for (const text of [resultOf(task), causeOf(status)]) if (text) print(`\n${tame(text)}`)
+    Repository: task.repo,
+    Branch: task.branch,
+    Worktree: task.worktree,
+    'Forked from': forkedFrom && `${shortId(forkedFrom.taskId)}, index ${forkedFrom.handoffIndex}`,
+    Merged: merged && `${shortId(merged.commit)} in ${merged.branch}`,
+  })
+  const heading = ['INDEX', 'AGENT', 'PROVIDER', 'STATE', 'TIME', 'TOKENS', 'COST']
+  const handoffs = task.agentChain.map((record, index) => [
+    String(index),
+    record.agentName,
+    record.ranOn ? `${record.provider} on ${record.ranOn}` : record.provider,
+    record.outcome ?? record.state,
+    `${(ranMs(record) / 1000).toFixed(1)} s`,
+    String(totalTokens(record.usage) ?? '-'),
+    record.usage.costUsd === null ? '-' : `$${record.usage.costUsd.toFixed(4)}`,
+  ])
+  const sections = [
+    formatTable(fields.flatMap(([name, value]) => (value ? [[name, value]] : []))).join('\n'),
+    handoffs.length > 0 && formatTable([heading, ...handoffs]).join('\n'),
+    resultOf(task),
+    stopReasonOf(status),
+  ]
+  return sanitize(sections.filter(Boolean).join('\n\n'))
+}
+
+const nextCommand = (id: string, status: Status): string => {
+  if (status.type === 'completed') return `merge ${id}`
+  const needsResume =
+    laneOf(status) === 'finished' ||
+    (status.type === 'waiting' && ['budget', 'interrupted', 'permission'].includes(status.reason))
+  const answerCount = status.type === 'awaiting_input' ? status.questions.length : 1
+  return needsResume ? `resume ${id}` : `answer ${id}${' "TEXT"'.repeat(answerCount)}`
+}
+
+/** How a task has stopped, and the command that the user is likely to want next. */
+export const describeStop = ({ id, status }: Task): string => {
+  const state = `Task ${shortId(id)} is ${statusText(status).replace('_', ' ')}.`
+  const next = `Next: baton ${nextCommand(shortId(id), status)}`
+  return sanitize([state, stopReasonOf(status), next].filter(Boolean).join('\n'))
+}
+
+export const exitCodeFor = (status: Status): number => {
+  if (laneOf(status) !== 'finished') return exitCodes.needsUser
+  return status.type === 'completed' ? exitCodes.done : exitCodes.failed
 }

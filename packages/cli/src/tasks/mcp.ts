@@ -2,13 +2,12 @@
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { defineTool, overview, serveTools, type Tool, type ToolReply } from '@baton/orchestrator'
-import type { Result, Task } from '@baton/shared'
+import type { Task } from '@baton/shared'
 import {
   Count,
   described,
   laneOf,
   list,
-  messageOf,
   Nothing,
   optionals,
   struct,
@@ -16,38 +15,59 @@ import {
   withDefault,
 } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
 import * as t from 'io-ts'
 import { version } from '../installation.js'
 import { stopSignal } from '../stop-signal.js'
-import { exitCodes } from '../terminal.js'
+import { exitCodes, failed, toFailure } from '../terminal.js'
+import { chooseRepo } from './connect.js'
 import { resultOf } from './describe.js'
-import { reply } from './replying.js'
-import { repoFor } from './run.js'
-import { accepted, openSession, wholeId, type Session, type SessionOptions } from './session.js'
+import { sendReply } from './replies.js'
+import { findTask, request, type Attempt, type TaskParams } from './request.js'
+import { openSession, type Session, type SessionOptions } from './session.js'
 
 const LONGEST_WAIT_SECONDS = 50
 const POLL_MS = 200
 
-const id = described(Text, "The task's id, or its beginning.")
-const optional = (description: string): t.Type<string> =>
+const TaskId = described(Text, "The task's id, or its beginning.")
+const optionalText = (description: string): t.Type<string> =>
   described(withDefault(t.string, ''), description)
 
-const shown = (task: Task): object => ({ ...overview(task), result: resultOf(task) })
+const summarize = TE.map((task: Task) => ({ ...overview(task), result: resultOf(task) }))
 
-const toolsOf = (connect: () => Promise<Session>, options: SessionOptions): readonly Tool[] => {
-  const using = (use: (session: Session) => Promise<unknown>): Promise<ToolReply> =>
-    connect()
-      .then(use)
-      .then(
-        (value) => E.right(JSON.stringify(value)),
-        (error: unknown) => E.left(messageOf(error)),
-      )
-  const onTask = (
-    typed: string,
-    act: (session: Session, params: { id: string }) => Promise<Result<Task>>,
-  ): Promise<ToolReply> =>
-    using(async (session) =>
-      shown(await accepted(act(session, { id: await wholeId(session, typed) }))),
+const pick = <A>(items: readonly A[], ...keys: readonly (keyof A)[]): readonly object[] =>
+  items.map((item) => Object.fromEntries(keys.map((key) => [key, item[key]])))
+
+const waitWhileWorking =
+  (session: Session, params: TaskParams, seconds: number): Attempt<Task> =>
+  async () => {
+    await session.takeUp(params.id)
+    const deadlineMs = Date.now() + Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000
+    for (;;) {
+      const task = await request(session, 'getTask', { params })()
+      const isWorking = E.isRight(task) && laneOf(task.right.status) === 'working'
+      if (!isWorking || Date.now() >= deadlineMs) return task
+      await sleep(POLL_MS)
+    }
+  }
+
+const createTools = (connect: () => Promise<Session>, options: SessionOptions): readonly Tool[] => {
+  /** Makes a tool's `run` from a function that needs a session. */
+  const connected =
+    <Input>(run: (session: Session, input: Input) => Attempt<unknown>) =>
+    (input: Input): Promise<ToolReply> =>
+      pipe(
+        TE.tryCatch(connect, toFailure),
+        TE.flatMap((session) => run(session, input)),
+        TE.bimap(({ message }) => message, JSON.stringify),
+      )()
+  /** The same for a tool whose input has the beginning of a task's id. */
+  const onTask = <Input extends TaskParams>(
+    run: (session: Session, params: TaskParams, input: Input) => Attempt<unknown>,
+  ): ((input: Input) => Promise<ToolReply>) =>
+    connected((session, input) =>
+      TE.flatMap(findTask(session, input.id), (params) => run(session, params, input)),
     )
   return [
     defineTool({
@@ -55,132 +75,105 @@ const toolsOf = (connect: () => Promise<Session>, options: SessionOptions): read
       description: 'Create a task for coding agents. It does nothing until start_task.',
       input: struct({
         description: Text,
-        repo: optional("The repository's path. By default, this server's."),
+        repo: optionalText("The repository's path. By default, this server's."),
       }),
-      run: ({ description, repo }) =>
-        using(async (session) =>
-          shown(
-            await accepted(
-              session.call('createTask', {
-                body: { description, repo: repo || (await repoFor(session, options)) },
-              }),
-            ),
-          ),
+      run: connected((session, { description, repo }) =>
+        pipe(
+          repo ? TE.right(repo) : chooseRepo(session, options),
+          TE.flatMap((repo) => request(session, 'createTask', { body: { description, repo } })),
+          summarize,
         ),
+      ),
     }),
     defineTool({
       name: 'start_task',
       description:
         'Start a task in a worktree of its own. This returns at once: follow it with get_task.',
       input: struct({
-        id,
-        agentName: optional('As list_agents names it.'),
-        workflow: optional('A workflow, such as ralph, in place of an agent.'),
+        id: TaskId,
+        agentName: optionalText('As list_agents names it.'),
+        workflow: optionalText('A workflow, such as ralph, in place of an agent.'),
       }),
-      run: (asked) =>
-        onTask(asked.id, ({ call }, params) =>
-          call('startTask', {
-            params,
-            body: { agentName: asked.agentName || null, workflow: asked.workflow || null },
-          }),
-        ),
+      run: onTask((session, params, { agentName, workflow }) => {
+        const body = { agentName: agentName || null, workflow: workflow || null }
+        return summarize(request(session, 'startTask', { params, body }))
+      }),
     }),
     defineTool({
       name: 'get_task',
       description: "Read a task's status, handoffs and result.",
       input: struct({
-        id,
+        id: TaskId,
         waitSeconds: described(
           withDefault(Count, 0),
           `Wait this long, at most ${LONGEST_WAIT_SECONDS}, for its agents to stop.`,
         ),
       }),
       readOnly: true,
-      run: (asked) =>
-        onTask(asked.id, async ({ call, takeUp }, params) => {
-          await takeUp(params.id)
-          for (
-            const untilMs = Date.now() + Math.min(asked.waitSeconds, LONGEST_WAIT_SECONDS) * 1000;
-            ;
-            await sleep(POLL_MS)
-          ) {
-            const task = await call('getTask', { params })
-            if (E.isLeft(task) || laneOf(task.right.status) !== 'working' || Date.now() >= untilMs)
-              return task
-          }
-        }),
+      run: onTask((session, params, { waitSeconds }) =>
+        summarize(waitWhileWorking(session, params, waitSeconds)),
+      ),
     }),
     defineTool({
       name: 'list_tasks',
       description: 'List the 50 tasks that changed last.',
       input: optionals({ search: t.string }),
       readOnly: true,
-      run: ({ search: q }) =>
-        using(async ({ call }) =>
-          (await accepted(call('listTasks', { query: { q, limit: 50 } }))).items.map(
-            ({ id, description, status }) => ({ id, description, status }),
-          ),
+      run: connected((session, { search }) =>
+        pipe(
+          request(session, 'listTasks', { query: { q: search, limit: 50 } }),
+          TE.map(({ items }) => pick(items, 'id', 'description', 'status')),
         ),
+      ),
     }),
     defineTool({
       name: 'get_diff',
       description: 'Read what a task has changed.',
       input: struct({
-        id,
-        path: optional('One file, to read its patch. Without it, the files are only listed.'),
+        id: TaskId,
+        path: optionalText('One file, to read its patch. Without it, the files are only listed.'),
       }),
       readOnly: true,
-      run: (asked) =>
-        using(async (session) =>
-          accepted(
-            session.call('diff', {
-              params: { id: await wholeId(session, asked.id) },
-              query: asked.path ? { path: asked.path } : { patches: false },
-            }),
-          ),
-        ),
+      run: onTask((session, params, { path }) =>
+        request(session, 'diff', { params, query: path ? { path } : { patches: false } }),
+      ),
     }),
     defineTool({
       name: 'answer_task',
       description:
         "Answer a task's open questions, one text each, or else send its agent a message.",
-      input: struct({ id, answers: list(Text) }),
-      run: (asked) =>
-        onTask(asked.id, async (session, params) => {
-          const task = await accepted(session.call('getTask', { params }))
-          if (task.permissions.length > 0)
-            throw new Error('The task waits for a permission, which only the user can give.')
-          return reply(session, task, asked.answers)
-        }),
+      input: struct({ id: TaskId, answers: list(Text) }),
+      run: onTask((session, params, { answers }) =>
+        TE.flatMap(request(session, 'getTask', { params }), (task) =>
+          task.permissions.length > 0
+            ? TE.left(failed('The task waits for a permission, which only the user can give.'))
+            : summarize(sendReply(session, task, answers)),
+        ),
+      ),
     }),
     defineTool({
       name: 'cancel_task',
       description: "Stop a task's agents. Its files are kept.",
-      input: struct({ id }),
-      run: (asked) => onTask(asked.id, ({ call }, params) => call('cancelTask', { params })),
+      input: struct({ id: TaskId }),
+      run: onTask((session, params) => summarize(request(session, 'cancelTask', { params }))),
     }),
     defineTool({
       name: 'list_agents',
       description: 'List the agents that can be given a task.',
       input: Nothing,
       readOnly: true,
-      run: () =>
-        using(async (session) => {
-          const { items } = await accepted(
-            session.call('listAgents', { query: { repo: await repoFor(session, options) } }),
-          )
-          return items.map(({ name, description, provider, available }) => ({
-            name,
-            description,
-            provider,
-            available,
-          }))
-        }),
+      run: connected((session) =>
+        pipe(
+          chooseRepo(session, options),
+          TE.flatMap((repo) => request(session, 'listAgents', { query: { repo } })),
+          TE.map(({ items }) => pick(items, 'name', 'description', 'provider', 'available')),
+        ),
+      ),
     }),
   ]
 }
 
-/** It connects at the first call, so that an idle editor does not keep `baton serve` from its folder. */
+/** Connects only at the first call, so that an idle editor does not lock out `baton serve`. */
 export const mcp = async (options: SessionOptions): Promise<number> => {
   let current: Promise<Session | null> = Promise.resolve(null)
   const connect = (): Promise<Session> => {
@@ -192,7 +185,7 @@ export const mcp = async (options: SessionOptions): Promise<number> => {
     current = next.catch(() => null)
     return next
   }
-  const close = await serveTools(toolsOf(connect, options), version)
+  const close = await serveTools(createTools(connect, options), version)
   await Promise.race([once(process.stdin, 'end'), stopSignal()])
   await close()
   await (await current)?.close()

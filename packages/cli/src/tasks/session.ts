@@ -1,6 +1,6 @@
 // How a command reaches the tasks: through the server that is running, or through one of its own.
 import { findRepository, repositoriesIn, startServer } from '@baton/orchestrator'
-import { createClient, type Client, type Result } from '@baton/shared'
+import { createClient, type Client } from '@baton/shared'
 import { limits } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { claimDataFolder, dataDirAt, storedToken, type DataFolder } from '../data-folder.js'
@@ -75,31 +75,4 @@ export const inSession = async <A>(
 ): Promise<A> => {
   const session = await openSession(options)
   return use(session).finally(session.close)
-}
-
-/** A reply's value. A refusal ends the command with its words. */
-export const accepted = async <A>(reply: Promise<Result<A>>): Promise<A> => {
-  const result = await reply
-  if (E.isRight(result)) return result.right
-  throw new Error(
-    result.left.status === 401
-      ? "The server refused the token. Set BATON_TOKEN to the server's own."
-      : result.left.detail,
-  )
-}
-
-export const ID_CHARS = 8
-
-/** The id of the one task that begins with `typed`. */
-export const wholeId = async ({ call }: Client, typed: string): Promise<string> => {
-  const idPrefix = typed.trim().toLowerCase()
-  if (idPrefix === '') throw usageError("The task's id is empty.")
-  const { items } = await accepted(call('listTasks', { query: { idPrefix, limit: 10 } }))
-  const [only, other] = items
-  if (!only) throw new Error(`No task has an id that begins with "${typed}". See baton list.`)
-  if (other)
-    throw usageError(
-      `Several ids begin with "${typed}": ${items.map(({ id }) => id.slice(0, ID_CHARS + idPrefix.length)).join(', ')}.`,
-    )
-  return only.id
 }

@@ -1,121 +1,123 @@
-// Stays with a task until it ends, or needs someone who is not there.
+// Follows a task until it ends, or until it needs a user who is not there.
 import { once } from 'node:events'
+import { createInterface } from 'node:readline/promises'
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Task } from '@baton/shared'
 import { laneOf } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
 import { stopSignal } from '../stop-signal.js'
-import { exitCodes, print, printJson, report, tame, tell } from '../terminal.js'
-import { causeOf, resultOf, short, statusText } from './describe.js'
-import { progressTeller } from './progress.js'
-import { askUser, reply } from './replying.js'
-import { accepted, inSession, type Session, type SessionOptions } from './session.js'
+import { failed, print, printJson, printStatus, reportFailure, sanitize } from '../terminal.js'
+import type { Failure } from '../terminal.js'
+import { describeStop, exitCodeFor, resultOf, shortId } from './describe.js'
+import { progressReader, type ReadProgress } from './progress.js'
+import { promptsFor, sendReply } from './replies.js'
+import { refused, type Attempt } from './request.js'
+import { inSession, type Session, type SessionOptions } from './session.js'
 
-/** Long enough for a server that is restarted to get its folder back first. */
+/** Long enough for a restarting server to claim its data folder before this command does. */
 const RECONNECT_MS = 2000
 
-const isAtRest = ({ status, busy }: Task): boolean =>
-  (laneOf(status) === 'attention' &&
-    !(status.type === 'waiting' && status.reason === 'no_worker')) ||
-  (laneOf(status) !== 'working' && !busy)
+/** Whether nothing more will happen until the user acts. */
+const hasStopped = ({ status, busy }: Task): boolean => {
+  const waitsForWorker = status.type === 'waiting' && status.reason === 'no_worker'
+  const lane = laneOf(status)
+  return (lane === 'attention' && !waitsForWorker) || (lane !== 'working' && !busy)
+}
 
-/** Null when the server has gone. The stream only says when to look again. */
-const watchIn = async (
+/** Returns null when there is no terminal, nothing to ask, or no reply. */
+const askUser = async (task: Task, signal: AbortSignal): Promise<readonly string[] | null> => {
+  const prompts = promptsFor(task)
+  if (prompts.length === 0 || !process.stdin.isTTY) return null
+  // With `terminal: false` the terminal itself edits the line, so Ctrl-C still sends a signal.
+  const reader = createInterface({ input: process.stdin, terminal: false, signal })
+  const lines = reader[Symbol.asyncIterator]()
+  const texts: string[] = []
+  for (const prompt of prompts) {
+    process.stderr.write(`\n${sanitize(prompt.trim())}\n> `)
+    const line = await lines.next()
+    if (line.done) return null
+    texts.push(line.value)
+  }
+  reader.close()
+  return texts.some((text) => text.trim()) ? texts : null
+}
+
+/** Reads the task whenever the event stream says that it has changed. Null if the server goes. */
+const followUntilStopped = async (
   session: Session,
   id: string,
-  stop: AbortSignal,
-  tellProgress: (session: Session) => Promise<void>,
-): Promise<Task | null> => {
+  cancel: AbortSignal,
+  readProgress: ReadProgress,
+): Promise<E.Either<Failure, Task | null>> => {
   const params = { id }
-  const over = new AbortController()
+  const stream = new AbortController()
   let changed = new AbortController()
   let seq = 0
+  let isConnected = false
   const wake = (): void => changed.abort()
-  stop.addEventListener('abort', wake)
+  cancel.addEventListener('abort', wake)
   await session.takeUp(id)
-  let isOpen = false
   const following = session.follow({
     query: { taskId: id },
-    signal: over.signal,
-    onConnection: ({ type }) => ((isOpen = type === 'open'), wake()),
+    signal: stream.signal,
+    onConnection: ({ type }) => ((isConnected = type === 'open'), wake()),
     onEvent: (event) =>
       (event.kind === 'deleted' || (event.kind === 'task' && event.data.seq > seq)) && wake(),
   })
   try {
-    for (await once(changed.signal, 'abort'); ;) {
-      if (stop.aborted) await session.call('cancelTask', { params })
+    await once(changed.signal, 'abort')
+    for (;;) {
+      if (cancel.aborted) await session.call('cancelTask', { params })
       changed = new AbortController()
-      const read = session.call('getTask', { params })
-      const result = await read
-      if (result._tag === 'Left' && result.left.status === 0) return null
-      const task = await accepted(read)
+      const read = await session.call('getTask', { params })
+      if (E.isLeft(read)) return read.left.status === 0 ? E.right(null) : E.left(refused(read.left))
+      const task = read.right
       seq = task.seq
-      await tellProgress(session)
-      const texts =
-        isAtRest(task) && !stop.aborted && !changed.signal.aborted
-          ? await askUser(task, changed.signal)
-          : null
-      if (texts) await accepted(reply(session, task, texts)).catch(report)
+      for (const line of await readProgress(session)) printStatus(line)
+      const mayAsk = hasStopped(task) && !cancel.aborted && !changed.signal.aborted
+      const texts = mayAsk ? await askUser(task, changed.signal) : null
+      if (texts) await TE.mapLeft(reportFailure)(sendReply(session, task, texts))()
       else if (changed.signal.aborted) continue
-      else if (isAtRest(task)) return task
-      else if (isOpen) await once(changed.signal, 'abort')
-      else return null
+      else if (hasStopped(task)) return E.right(task)
+      else if (isConnected) await once(changed.signal, 'abort')
+      else return E.right(null)
     }
   } finally {
-    over.abort()
-    stop.removeEventListener('abort', wake)
+    stream.abort()
+    cancel.removeEventListener('abort', wake)
     await following
   }
 }
 
-const conclude = (task: Task, { json }: SessionOptions): number => {
-  const { status, id } = task
-  const needsUser = laneOf(status) !== 'finished'
+const printOutcome = (task: Task, { json }: SessionOptions): number => {
+  const result = resultOf(task)
   if (json) printJson(task)
-  else if (resultOf(task)) print(process.stdout.isTTY ? tame(resultOf(task)) : resultOf(task))
-  const next = !needsUser
-    ? status.type === 'completed'
-      ? `merge ${short(id)}`
-      : `resume ${short(id)}`
-    : status.type === 'waiting' && ['budget', 'interrupted', 'permission'].includes(status.reason)
-      ? `resume ${short(id)}`
-      : `answer ${short(id)}${' "TEXT"'.repeat(status.type === 'awaiting_input' ? status.questions.length : 1)}`
-  tell(
-    tame(
-      [
-        `Task ${short(id)} is ${statusText(status).replace('_', ' ')}.`,
-        causeOf(status),
-        `Next: baton ${next}`,
-      ]
-        .filter(Boolean)
-        .join('\n'),
-    ),
-  )
-  return needsUser
-    ? exitCodes.needsUser
-    : status.type === 'completed'
-      ? exitCodes.done
-      : exitCodes.failed
+  else if (result) print(process.stdout.isTTY ? sanitize(result) : result)
+  printStatus(describeStop(task))
+  return exitCodeFor(task.status)
 }
 
 /** Ctrl-C cancels the task. If the server stops, this process takes over. Gives the exit code. */
-export const watch = async (
-  session: Session,
-  { id }: Task,
-  sinceSeq: number,
-  options: SessionOptions,
-): Promise<number> => {
-  const stop = new AbortController()
-  void stopSignal().then(() => stop.abort())
-  const tellProgress = progressTeller(id, sinceSeq)
-  let task = await watchIn(session, id, stop.signal, tellProgress)
-  if (!task && options.url)
-    tell(
-      `${options.url} does not answer, and is waited for. Through another server, use baton resume ${short(id)}.`,
-    )
-  while (!task) {
-    if (stop.signal.aborted)
-      throw new Error('The server does not answer, so the task was not cancelled.')
-    await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS))
-    task = await inSession(options, (next) => watchIn(next, id, stop.signal, tellProgress))
+export const watch =
+  (session: Session, id: string, sinceSeq: number, options: SessionOptions): Attempt<number> =>
+  async () => {
+    const cancel = new AbortController()
+    void stopSignal().then(() => cancel.abort())
+    const readProgress = progressReader(id, sinceSeq)
+    let end = await followUntilStopped(session, id, cancel.signal, readProgress)
+    if (options.url && E.isRight(end) && !end.right)
+      printStatus(
+        `${options.url} does not answer, and is waited for. Through another server, use baton resume ${shortId(id)}.`,
+      )
+    while (E.isRight(end)) {
+      if (end.right) return E.right(printOutcome(end.right, options))
+      if (cancel.signal.aborted)
+        return E.left(failed('The server does not answer, so the task was not cancelled.'))
+      await sleep(RECONNECT_MS)
+      end = await inSession(options, (it) =>
+        followUntilStopped(it, id, cancel.signal, readProgress),
+      )
+    }
+    return end
   }
-  return conclude(task, options)
-}

@@ -1,144 +1,79 @@
-// Each component as its node of the IR.
-import { list, match, nullable, struct, Text, withDefault } from '@baton/shared/internal'
-import * as t from 'io-ts'
-import type { TaskRef, TeamRef, WorkerRef } from '../references.js'
-import { markdownOf, paragraphed, proseOf } from './prose.js'
-import { fault, only, propsOf, type Tag, type Tree } from './tree.js'
+// Turns each component into its node of the IR.
+import { match } from '@baton/shared/internal'
+import type { TeamRef } from '../elements/references.js'
+import { propCodecs } from './props.js'
+import { groupParagraphs, markdownOf, proseOf } from './prose.js'
+import { childrenWithTag, decodeProps, errorAt, type Tag, type Tree } from './tree.js'
 import type { Block, TaskNode, TeammateNode } from './types.js'
 
-const reference = <A extends { readonly kind: string }>(
-  kind: A['kind'],
-  maker: string,
-): t.Type<A> => {
-  const is = (value: unknown): value is A => t.type({ kind: t.literal(kind) }).is(value)
-  return new t.Type(
-    `a ${maker}() reference`,
-    is,
-    (value, context) => (is(value) ? t.success(value) : t.failure(value, context)),
-    t.identity,
-  )
-}
-
-const Task = reference<TaskRef>('task', 'defineTask')
-const Worker = reference<WorkerRef>('worker', 'defineWorker')
-const Team = reference<TeamRef>('team', 'defineTeam')
-const flag = withDefault(t.boolean, false)
-const optional = nullable(t.string)
-
-const promptOf = (element: Tag): string => {
-  const { prompt } = propsOf(element, struct({ prompt: optional }))
-  const [child, second] = only(element, 'Prompt')
-  if (second) throw fault(second, `${element.tag} can only contain one Prompt child`)
-  if (child && prompt !== null)
-    throw fault(element, `${element.tag} takes a prompt prop or a Prompt child, not both`)
+const promptOf = (element: Tag, prop: string | null): string => {
+  const [child, second] = childrenWithTag(element, 'Prompt')
+  if (second) throw errorAt(second, `${element.tag} can only contain one Prompt child`)
+  if (child && prop !== null)
+    throw errorAt(element, `${element.tag} takes a prompt prop or a Prompt child, not both`)
   if (child) return markdownOf(child.children)
-  if (prompt === null)
-    throw fault(element, `${element.tag} requires a prompt prop or a Prompt child`)
-  return prompt
+  if (prop !== null) return prop
+  throw errorAt(element, `${element.tag} requires a prompt prop or a Prompt child`)
 }
 
 const teammateOf = (element: Tag, team: TeamRef | null): TeammateNode => {
-  const props = propsOf(
-    element,
-    struct({
-      worker: Worker,
-      description: Text,
-      model: optional,
-      mode: optional,
-      background: withDefault(t.boolean, true),
-    }),
-  )
-  return {
-    type: 'teammate',
-    ...props,
-    model: props.model ?? props.worker.model ?? null,
-    team,
-    prompt: promptOf(element),
-    source: element.source,
-  }
+  const props = decodeProps(element, propCodecs.Teammate)
+  const model = props.model ?? props.worker.model ?? null
+  const prompt = promptOf(element, props.prompt)
+  return { type: 'teammate', ...props, model, prompt, team, source: element.source }
 }
 
-const taskOf = (element: Tag): TaskNode => {
-  const props = propsOf(
-    element,
-    struct({
-      task: Task,
-      activeForm: optional,
-      blockedBy: withDefault(list(Task), []),
-      owner: nullable(Worker),
-    }),
-  )
-  return {
-    type: 'task',
-    ...props,
-    blockedBy: [...new Set(props.blockedBy)],
-    prompt: promptOf(element),
-    source: element.source,
-  }
+/** `previous` is the task before this one in an `autoChain` pipeline. */
+const taskOf = (element: Tag, previous?: TaskNode): TaskNode => {
+  const props = decodeProps(element, propCodecs.TaskDef)
+  const blockedBy = [...new Set(props.blockedBy.concat(previous?.task ?? []))]
+  const prompt = promptOf(element, props.prompt)
+  return { type: 'task', ...props, blockedBy, prompt, source: element.source }
 }
 
 const teamOf = (element: Tag): Block => {
-  const props = propsOf(element, struct({ team: Team, description: optional }))
-  const members = only(element, 'Teammate').map((child) => teammateOf(child, props.team))
-  if (members.length === 0) throw fault(element, 'Team requires at least one Teammate child')
+  const props = decodeProps(element, propCodecs.Team)
+  const members = childrenWithTag(element, 'Teammate').map((it) => teammateOf(it, props.team))
+  if (members.length === 0) throw errorAt(element, 'Team requires at least one Teammate child')
   return { type: 'team', ...props, members, source: element.source }
 }
 
 const pipelineOf = (element: Tag): Block => {
-  const { title, autoChain, parallel } = propsOf(
-    element,
-    struct({ title: optional, autoChain: flag, parallel: flag }),
-  )
-  const tasks = only(element, 'TaskDef')
-    .map(taskOf)
-    .map((node, at, all) => {
-      const before = autoChain ? all[at - 1]?.task : undefined
-      return before ? { ...node, blockedBy: [...new Set([...node.blockedBy, before])] } : node
-    })
-  return { type: 'pipeline', title, parallel, tasks }
+  const props = decodeProps(element, propCodecs.TaskPipeline)
+  const tasks: TaskNode[] = []
+  for (const child of childrenWithTag(element, 'TaskDef'))
+    tasks.push(taskOf(child, props.autoChain ? tasks.at(-1) : undefined))
+  return { type: 'pipeline', ...props, tasks }
 }
 
-const Shutdown = struct({
-  workers: list(Worker),
-  reason: withDefault(t.string, 'Shutdown requested'),
-  cleanup: withDefault(t.boolean, true),
-  team: nullable(Team),
-  title: withDefault(t.string, 'Shutdown'),
-})
-
 const workflowOf = (element: Tag): Block => {
-  const [name, team] = [match(Text, element.props.name), match(Team, element.props.team)]
-  if (name === null) throw fault(element, 'Workflow requires a name prop')
-  if (team === null)
-    throw fault(element, 'Workflow requires a team prop with a defineTeam() reference')
-  const children = blocksOf(element.children, team)
+  const codecs = propCodecs.Workflow
+  if (match(codecs.name, element.props.name) === null)
+    throw errorAt(element, 'Workflow requires a name prop')
+  if (!codecs.team.is(element.props.team))
+    throw errorAt(element, 'Workflow requires a team prop with a defineTeam() reference')
+  const props = decodeProps(element, codecs)
+  const children = blocksOf(element.children, props.team)
   const [first, second] = children.filter((block) => block.type === 'team')
   if (second)
-    throw fault(
+    throw errorAt(
       second,
       'Workflow can only contain one Team child. Use separate Workflows for multiple teams.',
     )
-  if (first && first.team !== team)
-    throw fault(
+  if (first && first.team !== props.team)
+    throw errorAt(
       first,
-      `Workflow team prop must match Team child. Workflow team: "${team.name}", Team child: "${first.team.name}"`,
+      `Workflow team prop must match Team child. Workflow team: "${props.team.name}", Team child: "${first.team.name}"`,
     )
-  return {
-    type: 'workflow',
-    name,
-    team,
-    ...propsOf(element, struct({ description: optional, parallel: flag })),
-    children,
-    source: element.source,
-  }
+  return { type: 'workflow', ...props, children, source: element.source }
 }
 
-/** `team` is that of the Workflow which the blocks stand in. */
+/** `team` is the team of the enclosing Workflow, if there is one. */
 export const blocksOf = (trees: readonly Tree[], team: TeamRef | null): readonly Block[] =>
-  paragraphed(trees).map((element): Block => {
+  groupParagraphs(trees).map((element): Block => {
     switch (element.tag) {
       case 'Workflow':
-        if (team) throw fault(element, 'A Workflow cannot stand inside another')
+        if (team) throw errorAt(element, 'A Workflow cannot stand inside another')
         return workflowOf(element)
       case 'Team':
         return teamOf(element)
@@ -149,7 +84,7 @@ export const blocksOf = (trees: readonly Tree[], team: TeamRef | null): readonly
       case 'TaskDef':
         return taskOf(element)
       case 'ShutdownSequence': {
-        const props = propsOf(element, Shutdown)
+        const props = decodeProps(element, propCodecs.ShutdownSequence)
         return { type: 'shutdown', ...props, team: props.team ?? team, source: element.source }
       }
       default:

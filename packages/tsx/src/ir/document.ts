@@ -1,53 +1,34 @@
-// The whole document as the IR, and the checks that look across it.
-import { list, nullable, refine, struct, Text, withDefault } from '@baton/shared/internal'
-import * as t from 'io-ts'
-import type { TaskRef, WorkerRef } from '../references.js'
+// Builds a whole document's IR, with the checks that involve several elements.
+import type { TaskRef, WorkerRef } from '../elements/references.js'
 import { blocksOf } from './blocks.js'
-import { fault, isBlank, placeOf, propsOf, resolve } from './tree.js'
+import { propCodecs } from './props.js'
+import { decodeProps, errorAt, expand, isBlank, locationOf } from './tree.js'
 import { flatten, scopesOf, type Block, type Document, type TaskNode } from './types.js'
-
-const isPlainName = (name: string): boolean => !/^\.\.?$|[/\\\p{Cc}]/u.test(name)
-
-const Head = struct({
-  name: refine(Text, 'a plain file name', isPlainName),
-  description: Text,
-  parallel: withDefault(t.boolean, false),
-  argumentHint: nullable(t.string),
-  allowedTools: nullable(t.union([t.string, list(t.string)])),
-  folder: nullable(
-    refine(
-      t.string,
-      'a path inside the output folder',
-      (path) => !path.startsWith('/') && path.split('/').every(isPlainName),
-    ),
-  ),
-})
 
 const checkTasks = (tasks: readonly TaskNode[]): void => {
   const nodes = new Map<TaskRef, TaskNode>()
   for (const node of tasks) {
-    if (nodes.has(node.task)) throw fault(node, `The task "${node.task.subject}" has two TaskDefs`)
+    if (nodes.has(node.task))
+      throw errorAt(node, `The task "${node.task.subject}" has two TaskDefs`)
     nodes.set(node.task, node)
   }
-  const cleared = new Set<TaskNode>()
-  const visit = (node: TaskNode, trail: readonly TaskNode[]): void => {
-    if (trail.includes(node)) {
-      const names = [...trail.slice(trail.indexOf(node)), node].map(
-        ({ task }) => `"${task.subject}"`,
-      )
-      throw fault(node, `blockedBy has a cycle: ${names.join(' is blocked by ')}`)
+  const checked = new Set<TaskNode>()
+  const visit = (node: TaskNode, path: readonly TaskNode[]): void => {
+    if (path.includes(node)) {
+      const names = [...path.slice(path.indexOf(node)), node].map((it) => `"${it.task.subject}"`)
+      throw errorAt(node, `blockedBy has a cycle: ${names.join(' is blocked by ')}`)
     }
-    if (cleared.has(node)) return
+    if (checked.has(node)) return
     for (const blocker of node.blockedBy) {
       const next = nodes.get(blocker)
       if (!next)
-        throw fault(
+        throw errorAt(
           node,
           `The task "${node.task.subject}" is blocked by "${blocker.subject}", which no TaskDef defines`,
         )
-      visit(next, [...trail, node])
+      visit(next, [...path, node])
     }
-    cleared.add(node)
+    checked.add(node)
   }
   for (const node of tasks) visit(node, [])
 }
@@ -63,53 +44,44 @@ const checkWorkers = (scope: readonly Block[]): void => {
   const started = new Set<WorkerRef>()
   for (const block of scope)
     for (const worker of workersIn(block)) {
-      const isTwin =
+      const isDuplicate =
         (byName.get(worker.name) ?? worker) !== worker ||
         (block.type === 'teammate' && started.has(worker))
-      if (isTwin)
-        throw fault('source' in block ? block : {}, `Two workers have the name "${worker.name}"`)
+      if (isDuplicate) throw errorAt(block, `Two workers have the name "${worker.name}"`)
       byName.set(worker.name, worker)
       if (block.type === 'teammate') started.add(worker)
     }
 }
 
-const warningsOf = (block: Block): readonly string[] =>
-  block.type === 'workflow' && !block.children.some(({ type }) => type === 'team')
-    ? [`${placeOf(block.source)}warning: Workflow "${block.name}" has no Team child`]
-    : []
-
-const unstartedOwners = (
-  blocks: readonly Block[],
-  tasks: readonly TaskNode[],
-): readonly string[] => {
-  const started = flatten(blocks).flatMap((block) =>
-    block.type === 'teammate' ? block.worker : [],
-  )
-  return tasks.flatMap(({ owner, source }) =>
-    owner && !started.includes(owner)
-      ? `${placeOf(source)}warning: No Teammate starts the owner "${owner.name}", so Claude Code will not`
-      : [],
-  )
+const warningsOf = (blocks: readonly Block[], tasks: readonly TaskNode[]): readonly string[] => {
+  const warn = (at: Block, text: string): string => `${locationOf(at.source)}warning: ${text}`
+  const started = flatten(blocks).flatMap((it) => (it.type === 'teammate' ? it.worker : []))
+  const workflows = blocks.filter((block) => block.type === 'workflow')
+  return [
+    ...workflows
+      .filter(({ children }) => !children.some(({ type }) => type === 'team'))
+      .map((it) => warn(it, `Workflow "${it.name}" has no Team child`)),
+    ...tasks
+      .filter(({ owner }) => owner && !started.includes(owner))
+      .map((it) =>
+        warn(it, `No Teammate starts the owner "${it.owner?.name}", so Claude Code will not`),
+      ),
+  ]
 }
 
-/** Evaluates a file's default export. It throws an error that begins with the place of the fault. */
+/** Evaluates a file's default export. Like the user's code that it calls, it throws on a mistake. */
 export const toDocument = (exported: unknown): Document => {
   if (typeof exported !== 'function')
     throw new Error('The default export must be a function that returns elements')
-  const trees = resolve(exported()).filter((tree) => !isBlank(tree))
+  const trees = expand(exported()).filter((tree) => !isBlank(tree))
   const [root] = trees
   if (root === undefined) throw new Error('The default export returned nothing')
-  const head =
+  const commandTag =
     trees.length === 1 && typeof root !== 'string' && root.tag === 'Command' ? root : null
-  const command = head && propsOf(head, Head)
-  const blocks = blocksOf(head ? head.children : trees, null)
+  const command = commandTag && decodeProps(commandTag, propCodecs.Command)
+  const blocks = blocksOf(commandTag ? commandTag.children : trees, null)
   const tasks = flatten(blocks).filter((block) => block.type === 'task')
   checkTasks(tasks)
   scopesOf(blocks).forEach(checkWorkers)
-  return {
-    command,
-    blocks,
-    tasks,
-    warnings: [...blocks.flatMap(warningsOf), ...unstartedOwners(blocks, tasks)],
-  }
+  return { command, blocks, tasks, warnings: warningsOf(blocks, tasks) }
 }

@@ -1,18 +1,18 @@
 // HTML elements as Markdown. Text is the author's own Markdown, and is not escaped.
 import { fenced, longerRun } from '@baton/shared/internal'
-import { fault, isBlank, type Tag, type Tree } from './tree.js'
+import { errorAt, isBlank, type Tag, type Tree } from './tree.js'
 import type { Prose } from './types.js'
 
 const INLINE = ['b', 'strong', 'i', 'em', 'code', 'a', 'br']
 
 const isInline = (tree: Tree): boolean => typeof tree === 'string' || INLINE.includes(tree.tag)
 
-const plain = (trees: readonly Tree[]): string =>
+const plainText = (trees: readonly Tree[]): string =>
   trees
-    .map((it) => (typeof it === 'string' ? it : it.tag === 'br' ? '\n' : plain(it.children)))
+    .map((it) => (typeof it === 'string' ? it : it.tag === 'br' ? '\n' : plainText(it.children)))
     .join('')
 
-export const quoted = (text: string): string =>
+export const blockquote = (text: string): string =>
   text
     .split(/\r?\n/)
     .map((line) => `> ${line}`.trimEnd())
@@ -24,45 +24,40 @@ export const oneLine = (text: string): string =>
 export const heading = (level: number, text: string): string =>
   `${'#'.repeat(Math.min(level, 6))} ${oneLine(text)}`
 
-/** Markdown's marks do not take next to white space, so that goes outside them. */
-const marked = (mark: string, text: string): string =>
-  text.trim() === ''
-    ? text
-    : text.replace(
-        /^(\s*)([^]*?)(\s*)$/,
-        (_, before, core, after) => before + mark + core + mark + after,
-      )
+/** Markdown ignores `** bold **`, so white space at either end goes outside the marks. */
+const emphasize = (mark: string, text: string): string =>
+  text.replace(/\S(?:[^]*\S)?/, (core) => mark + core + mark)
 
-const inlineOf = (tree: Tree): string => {
+const inlineMarkdown = (tree: Tree): string => {
   if (typeof tree === 'string') return tree
   switch (tree.tag) {
     case 'b':
     case 'strong':
-      return marked('**', inline(tree.children))
+      return emphasize('**', inline(tree.children))
     case 'i':
     case 'em':
-      return marked('*', inline(tree.children))
+      return emphasize('*', inline(tree.children))
     case 'br':
       return '  \n'
     case 'code': {
-      const text = plain(tree.children)
+      const text = plainText(tree.children)
       const [ticks, pad] = [longerRun(text, 1), /^`|`$/.test(text) ? ' ' : '']
       return text && ticks + pad + text + pad + ticks
     }
     case 'a': {
       const { href } = tree.props
-      if (typeof href !== 'string') throw fault(tree, 'a requires an href prop')
+      if (typeof href !== 'string') throw errorAt(tree, 'a requires an href prop')
       return `[${inline(tree.children) || href}](${/[\s()]/.test(href) ? `<${href}>` : href})`
     }
     default:
-      throw fault(tree, `${tree.tag} cannot stand inside a line of text`)
+      throw errorAt(tree, `${tree.tag} cannot stand inside a line of text`)
   }
 }
 
-const inline = (trees: readonly Tree[]): string => trees.map(inlineOf).join('')
+const inline = (trees: readonly Tree[]): string => trees.map(inlineMarkdown).join('')
 
 /** Groups each run of text and inline elements into one paragraph. */
-export const paragraphed = (trees: readonly Tree[]): readonly Tag[] => {
+export const groupParagraphs = (trees: readonly Tree[]): readonly Tag[] => {
   const groups: (Tag | Tree[])[] = []
   for (const tree of trees) {
     const last = groups.at(-1)
@@ -70,13 +65,9 @@ export const paragraphed = (trees: readonly Tree[]): readonly Tag[] => {
     else if (Array.isArray(last)) last.push(tree)
     else groups.push([tree])
   }
-  return groups.flatMap((group) =>
-    !Array.isArray(group)
-      ? group
-      : group.every(isBlank)
-        ? []
-        : { tag: 'p', props: {}, children: group },
-  )
+  return groups
+    .filter((group) => !Array.isArray(group) || !group.every(isBlank))
+    .map((group) => (Array.isArray(group) ? { tag: 'p', props: {}, children: group } : group))
 }
 
 const listOf = (list: Tag): string => {
@@ -85,9 +76,9 @@ const listOf = (list: Tag): string => {
   return items
     .map((item, at) => {
       if (typeof item === 'string' || item.tag !== 'li')
-        throw fault(list, `${list.tag} can only contain li children`)
+        throw errorAt(list, `${list.tag} can only contain li children`)
       const marker = list.tag === 'ol' ? `${start + at}. ` : '- '
-      const parts = paragraphed(item.children).map(
+      const parts = groupParagraphs(item.children).map(
         (it, n) => (n === 0 ? '' : /^[uo]l$/.test(it.tag) ? '\n' : '\n\n') + textOf(proseOf(it)),
       )
       return marker + parts.join('').replace(/\n(?=.)/g, `\n${' '.repeat(marker.length)}`)
@@ -101,7 +92,7 @@ const codeBlock = (pre: Tag): string => {
   )
   return fenced(
     /language-([\w+#-]+)/.exec(classes.join(' '))?.[1] ?? '',
-    plain(pre.children).replace(/^\n|\n$/g, ''),
+    plainText(pre.children).replace(/^\n|\n$/g, ''),
   )
 }
 
@@ -113,9 +104,9 @@ export const proseOf = (element: Tag): Prose => {
   if (tag === 'p') return text(inline(children).trim())
   if (tag === 'ul' || tag === 'ol') return text(listOf(element))
   if (tag === 'pre') return text(codeBlock(element))
-  if (tag === 'blockquote') return text(quoted(markdownOf(children)))
+  if (tag === 'blockquote') return text(blockquote(markdownOf(children)))
   if (tag === 'hr') return text('---')
-  throw fault(
+  throw errorAt(
     element,
     /^[A-Z]|^li$/.test(tag)
       ? `${tag} cannot stand here`
@@ -128,4 +119,6 @@ const textOf = (prose: Prose): string =>
 
 /** Text with no block element in it stays exactly as it is. */
 export const markdownOf = (trees: readonly Tree[]): string =>
-  trees.every(isInline) ? inline(trees) : paragraphed(trees).map(proseOf).map(textOf).join('\n\n')
+  trees.every(isInline)
+    ? inline(trees)
+    : groupParagraphs(trees).map(proseOf).map(textOf).join('\n\n')

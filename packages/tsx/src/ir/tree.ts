@@ -1,9 +1,9 @@
-// Elements with the user's own components, fragments and conditionals resolved.
-import { decode } from '@baton/shared/internal'
+// Expands the user's own components, fragments and conditionals into a tree of tags and text.
+import { decode, struct } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import type { Element, Source } from '../element.js'
-import { propsByComponent } from '../components.js'
+import type { Element, Source } from '../elements/element.js'
+import { propNames } from './props.js'
 
 export interface Tag {
   readonly tag: string
@@ -14,58 +14,61 @@ export interface Tag {
 
 export type Tree = Tag | string
 
-/** The compiler names files from the root, without the slash. */
-export const placeOf = (source: Source | undefined): string =>
+/** As `/file:line:column: `. esbuild gives the file's path from the root, with no leading slash. */
+export const locationOf = (source: Source | undefined): string =>
   source
     ? `/${source.fileName.replace(/^\//, '')}:${source.lineNumber}:${source.columnNumber}: `
     : ''
 
-export const fault = (at: { readonly source?: Source }, message: string): Error =>
-  new Error(placeOf(at.source) + message)
+export const errorAt = (at: { readonly source?: Source }, message: string): Error =>
+  new Error(locationOf(at.source) + message)
 
 const isElement = (value: unknown): value is Element =>
   t.type({ props: t.UnknownRecord }).is(value) && 'type' in value
 
-/** `source` is the nearest place known, for what has none of its own. */
-export const resolve = (value: unknown, source?: Source): readonly Tree[] => {
+/** `source` is the location of the nearest ancestor, used for a value that has none. */
+export const expand = (value: unknown, source?: Source): readonly Tree[] => {
   if (value === null || value === undefined || typeof value === 'boolean') return []
   if (typeof value === 'string' || typeof value === 'number') return [String(value)]
-  if (Array.isArray(value)) return value.flatMap((child) => resolve(child, source))
+  if (Array.isArray(value)) return value.flatMap((child) => expand(child, source))
   if (!isElement(value))
-    throw fault(
+    throw errorAt(
       { source },
       value instanceof Promise
         ? 'A component cannot be async'
         : `A child must be text or an element, not ${typeof value === 'function' ? 'a function' : 'an object'}`,
     )
   const { type, props } = value
-  const own = value.source ?? source
-  if (typeof type === 'function') return resolve(type(props), own)
+  const location = value.source ?? source
+  if (typeof type === 'function') return expand(type(props), location)
   if (typeof type !== 'string')
-    throw fault({ source: own }, 'This is no component. Check its name and its import')
-  const known = propsByComponent.get(type)
-  const stray = known && Object.keys(props).find((name) => name !== 'key' && !known.includes(name))
-  if (stray)
-    throw fault({ source: own }, `${type} takes no "${stray}". It takes: ${known.join(', ')}`)
-  return [{ tag: type, props, source: own, children: resolve(props.children, own) }]
+    throw errorAt({ source: location }, 'This is no component. Check its name and its import')
+  const known = propNames.get(type)
+  const unknown =
+    known && Object.keys(props).find((name) => name !== 'key' && !known.includes(name))
+  if (unknown)
+    throw errorAt(
+      { source: location },
+      `${type} takes no "${unknown}". It takes: ${known.join(', ')}`,
+    )
+  return [{ tag: type, props, source: location, children: expand(props.children, location) }]
 }
 
 export const isBlank = (tree: Tree): boolean => typeof tree === 'string' && tree.trim() === ''
 
-/** Checks a component's props, and gives them as they are, so that references keep their identity. */
-export const propsOf = <A>(element: Tag, codec: t.Decoder<unknown, A>): A => {
-  const result = decode(codec, element.props)
-  if (E.isLeft(result)) throw fault(element, `${element.tag}: ${result.left}`)
+export const decodeProps = <P extends t.Props>(element: Tag, codecs: P): t.TypeOfProps<P> => {
+  const result = decode(struct(codecs), element.props)
+  if (E.isLeft(result)) throw errorAt(element, `${element.tag}: ${result.left}`)
   return result.right
 }
 
-/** The children, which must all be one component. */
-export const only = (parent: Tag, tag: string): readonly Tag[] =>
+/** The parent's children, which must all have this tag. */
+export const childrenWithTag = (parent: Tag, tag: string): readonly Tag[] =>
   parent.children
     .filter((child) => !isBlank(child))
     .map((child) => {
       if (typeof child !== 'string' && child.tag === tag) return child
       throw typeof child === 'string'
-        ? fault(parent, `${parent.tag} can only contain ${tag} children, not text`)
-        : fault(child, `${parent.tag} can only contain ${tag} children, not ${child.tag}`)
+        ? errorAt(parent, `${parent.tag} can only contain ${tag} children, not text`)
+        : errorAt(child, `${parent.tag} can only contain ${tag} children, not ${child.tag}`)
     })

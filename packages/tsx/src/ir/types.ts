@@ -1,96 +1,44 @@
-import type { Source } from '../element.js'
-import type { TaskRef, TeamRef, WorkerRef } from '../references.js'
+// The intermediate representation (IR): a checked document, from which both outputs are made.
+import type { Source } from '../elements/element.js'
+import type { TaskRef, TeamRef } from '../elements/references.js'
+import type { PropsOf } from './props.js'
 
-type Of<T extends string, Fields> = { readonly type: T } & Readonly<Fields>
+type Node<Type extends string, Fields> = Readonly<{ type: Type; source?: Source } & Fields>
 
 export type Prose =
-  Of<'heading', { level: number; text: string }> | Of<'text', { markdown: string }>
+  Node<'heading', { level: number; text: string }> | Node<'text', { markdown: string }>
 
-export type TeammateNode = Of<
+export type TeammateNode = Node<
   'teammate',
-  {
-    worker: WorkerRef
-    team: TeamRef | null
-    description: string
-    prompt: string
-    model: string | null
-    mode: string | null
-    background: boolean
-    source?: Source
-  }
+  PropsOf<'Teammate'> & { prompt: string; team: TeamRef | null }
 >
 
-export type TaskNode = Of<
-  'task',
-  {
-    task: TaskRef
-    prompt: string
-    activeForm: string | null
-    blockedBy: readonly TaskRef[]
-    owner: WorkerRef | null
-    source?: Source
-  }
->
+export type TaskNode = Node<'task', PropsOf<'TaskDef'> & { prompt: string }>
 
-export type ShutdownNode = Of<
-  'shutdown',
-  {
-    workers: readonly WorkerRef[]
-    reason: string
-    cleanup: boolean
-    team: TeamRef | null
-    title: string
-    source?: Source
-  }
->
-
-export type WorkflowNode = Of<
-  'workflow',
-  {
-    name: string
-    team: TeamRef
-    description: string | null
-    parallel: boolean
-    children: readonly Block[]
-    source?: Source
-  }
->
+export type ShutdownNode = Node<'shutdown', PropsOf<'ShutdownSequence'>>
 
 export type Block =
   | Prose
   | TeammateNode
   | TaskNode
   | ShutdownNode
-  | WorkflowNode
-  | Of<
-      'team',
-      {
-        team: TeamRef
-        description: string | null
-        members: readonly TeammateNode[]
-        source?: Source
-      }
-    >
-  | Of<'pipeline', { title: string | null; parallel: boolean; tasks: readonly TaskNode[] }>
-
-export interface CommandHead {
-  readonly name: string
-  readonly description: string
-  readonly argumentHint: string | null
-  readonly allowedTools: string | readonly string[] | null
-  readonly folder: string | null
-  readonly parallel: boolean
-}
+  | Node<'workflow', PropsOf<'Workflow'> & { children: readonly Block[] }>
+  | Node<'team', PropsOf<'Team'> & { members: readonly TeammateNode[] }>
+  | Node<'pipeline', PropsOf<'TaskPipeline'> & { tasks: readonly TaskNode[] }>
 
 export interface Document {
-  readonly command: CommandHead | null
+  readonly command: PropsOf<'Command'> | null
   readonly blocks: readonly Block[]
-  /** Every task, in the document's order. A task's id is its place here, from 1. */
+  /** Every task, in the document's order. */
   readonly tasks: readonly TaskNode[]
   readonly warnings: readonly string[]
 }
 
-/** The blocks and all that is in them, in the document's order. */
+/** A task's id is its position among all the document's tasks, from 1. */
+export const taskId = (allTasks: readonly TaskNode[], task: TaskRef): number =>
+  allTasks.findIndex((it) => it.task === task) + 1
+
+/** The blocks and all their descendants, in the document's order. */
 export const flatten = (blocks: readonly Block[]): readonly Block[] =>
   blocks.flatMap((block): readonly Block[] => {
     if (block.type === 'workflow') return [block, ...flatten(block.children)]
@@ -98,7 +46,7 @@ export const flatten = (blocks: readonly Block[]): readonly Block[] =>
     return block.type === 'pipeline' ? [block, ...block.tasks] : [block]
   })
 
-/** Each Workflow is a scope for its workers, and so is whatever stands outside them all. */
+/** First the blocks outside every Workflow, then each Workflow's. Worker names are per scope. */
 export const scopesOf = (blocks: readonly Block[]): readonly (readonly Block[])[] => [
   flatten(blocks.filter(({ type }) => type !== 'workflow')),
   ...blocks.flatMap((block) => (block.type === 'workflow' ? [flatten(block.children)] : [])),

@@ -1,24 +1,27 @@
-import { stringify } from 'yaml'
 import { fenced } from '@baton/shared/internal'
-import { heading, quoted } from '../ir/prose.js'
-import type { Block, CommandHead, Document, ShutdownNode } from '../ir/types.js'
+import * as E from 'fp-ts/lib/Either.js'
+import { stringify } from 'yaml'
+import type { PropsOf } from '../ir/props.js'
+import { blockquote, heading } from '../ir/prose.js'
+import { locationOf } from '../ir/tree.js'
+import { flatten, type Block, type Document, type ShutdownNode } from '../ir/types.js'
 import { targets, type Target, type TargetName } from './targets.js'
-import { chart, table, taskCalls } from './tasks.js'
+import { pipelineMarkdown, taskCalls } from './tasks.js'
 
 type Part = string | null | false
 
-const joined = (parts: readonly Part[]): string => parts.filter(Boolean).join('\n\n')
+const paragraphs = (parts: readonly Part[]): string => parts.filter(Boolean).join('\n\n')
 
 const script = (code: string | null): Part => code && fenced('javascript', code)
 
 const shutdownCalls = (target: Target, { workers, reason, cleanup, team }: ShutdownNode): string =>
-  joined([
-    workers.map(({ name }) => target.stop(name, reason)).join('\n'),
-    target.awaitStops(team?.name ?? '{team}'),
+  paragraphs([
+    workers.map(({ name }) => target.stopMember(name, reason)).join('\n'),
+    target.awaitShutdown(team?.name ?? '{team}'),
     cleanup && target.cleanUp,
   ])
 
-/** `depth` is how much deeper than usual the block's headings sit. */
+/** `depth` is added to the level of the block's headings. It is 1 inside a Workflow. */
 const partsOf = (
   document: Document,
   target: Target,
@@ -34,7 +37,7 @@ const partsOf = (
     case 'workflow':
       return [
         title(2, `Workflow: ${block.name}`),
-        block.description && quoted(block.description),
+        block.description && blockquote(block.description),
         ...block.children.flatMap((child) => [
           '---',
           ...partsOf(document, target, child, depth + 1),
@@ -43,22 +46,18 @@ const partsOf = (
     case 'team':
       return [
         title(2, `Team: ${block.team.name}`),
-        block.description && quoted(block.description),
-        script(target.makeTeam(block.team, block.description)),
+        block.description && blockquote(block.description),
+        script(target.createTeam(block.team, block.description)),
         title(3, 'Members'),
         ...block.members.flatMap((member) => partsOf(document, target, member, depth)),
       ]
     case 'teammate':
-      return [title(4, block.worker.name), script(target.start(block))]
-    case 'pipeline': {
-      const [all, here] = [document.tasks, block.tasks]
+      return [title(4, block.worker.name), script(target.startMember(block))]
+    case 'pipeline':
       return [
         block.title && title(2, block.title),
-        ...(here.length > 0
-          ? [chart(all, here), taskCalls(target, all, here, true), table(all, here)]
-          : []),
+        block.tasks.length > 0 && pipelineMarkdown(target, document.tasks, block.tasks),
       ]
-    }
     case 'task':
       return [taskCalls(target, document.tasks, [block], false)]
     case 'shutdown':
@@ -66,7 +65,12 @@ const partsOf = (
   }
 }
 
-const frontMatter = ({ name, description, argumentHint, allowedTools }: CommandHead): string => {
+const frontMatter = ({
+  name,
+  description,
+  argumentHint,
+  allowedTools,
+}: PropsOf<'Command'>): string => {
   const fields = {
     name,
     description,
@@ -76,16 +80,19 @@ const frontMatter = ({ name, description, argumentHint, allowedTools }: CommandH
   return `---\n${stringify(fields, { lineWidth: 0, blockQuote: false })}---`
 }
 
-/** `sourceName` names the file when there is no Command to. `path` is from the output folder. */
+/** `path` is relative to the output folder. With no Command, the file is named `sourceName`. */
 export const toMarkdown = (
   document: Document,
   target: TargetName,
   sourceName: string,
-): { path: string; text: string } => {
+): E.Either<string, { path: string; text: string }> => {
   const { command, blocks } = document
+  for (const block of flatten(blocks)) {
+    const refusal = block.type === 'teammate' && targets[target].refusalOf(block)
+    if (refusal) return E.left(`${locationOf(block.source)}Claude Code takes ${refusal}`)
+  }
   const parts = blocks.flatMap((block) => partsOf(document, targets[target], block, 0))
-  const path = [...(command?.folder?.split('/') ?? []), `${command?.name ?? sourceName}.md`]
-    .filter(Boolean)
-    .join('/')
-  return { path, text: `${joined([command && frontMatter(command), ...parts])}\n` }
+  const folders = command?.folder?.split('/').filter(Boolean) ?? []
+  const path = [...folders, `${command?.name ?? sourceName}.md`].join('/')
+  return E.right({ path, text: `${paragraphs([command && frontMatter(command), ...parts])}\n` })
 }

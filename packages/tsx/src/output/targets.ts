@@ -1,56 +1,55 @@
-// The calls by which each form of Claude Code's team tools is driven.
+// The tool calls for each version of Claude Code's team tools.
+import type { TeamRef } from '../elements/references.js'
 import { oneLine } from '../ir/prose.js'
-import { fault } from '../ir/tree.js'
 import type { TeammateNode } from '../ir/types.js'
-import type { TeamRef } from '../references.js'
-import { call, maybe, object, string, tallCall, template, type Fields } from './javascript.js'
+import { call, multilineCall, object, optionalString, string, template } from './javascript.js'
+import type { Fields } from './javascript.js'
 
 export interface Target {
-  readonly makeTeam: (team: TeamRef, description: string | null) => string | null
-  readonly start: (member: TeammateNode) => string
-  readonly stop: (name: string, reason: string) => string
-  readonly awaitStops: (team: string) => string
+  readonly createTeam: (team: TeamRef, description: string | null) => string | null
+  /** Why the target cannot start this member, or null if it can. */
+  readonly refusalOf: (member: TeammateNode) => string | null
+  readonly startMember: (member: TeammateNode) => string
+  readonly stopMember: (name: string, reason: string) => string
+  readonly awaitShutdown: (team: string) => string
   readonly cleanUp: string | null
-  /** Whether the order of tasks must also be told in words, for a model without the task tools. */
-  readonly spellsOrder: boolean
+  /** Whether the order of tasks is also written in comments, for a model without the task tools. */
+  readonly explainsOrder: boolean
 }
 
-const memberFields = ({
-  worker,
-  description,
-  prompt,
-  model,
-  mode,
-  background,
-}: TeammateNode): Fields => ({
-  name: string(worker.name),
-  subagent_type: string(worker.type),
-  description: string(description),
-  prompt: template(prompt),
-  model: maybe(model),
-  mode: maybe(mode),
-  run_in_background: String(background),
+const memberFields = (member: TeammateNode): Fields => ({
+  name: string(member.worker.name),
+  subagent_type: string(member.worker.type),
+  description: string(member.description),
+  prompt: template(member.prompt),
+  model: optionalString(member.model),
+  mode: optionalString(member.mode),
+  run_in_background: String(member.background),
 })
 
 const teammate: Target = {
-  makeTeam: ({ name }, description) =>
+  createTeam: ({ name }, description) =>
     call('Teammate', {
       operation: '"spawnTeam"',
       team_name: string(name),
-      description: maybe(description),
+      description: optionalString(description),
     }),
-  start: (member) =>
-    tallCall('Task', { team_name: maybe(member.team?.name), ...memberFields(member) }),
-  stop: (name, reason) =>
+  refusalOf: () => null,
+  startMember: (member) =>
+    multilineCall('Task', {
+      team_name: optionalString(member.team?.name),
+      ...memberFields(member),
+    }),
+  stopMember: (name, reason) =>
     call('Teammate', {
       operation: '"requestShutdown"',
       target_agent_id: string(name),
       reason: string(reason),
     }),
-  awaitStops: (team) =>
+  awaitShutdown: (team) =>
     `// Wait for shutdown_approved from each worker in ~/.claude/teams/${oneLine(team)}/inboxes/team-lead.json`,
   cleanUp: call('Teammate', { operation: '"cleanup"' }),
-  spellsOrder: false,
+  explainsOrder: false,
 }
 
 const MEMBER_NAME = /^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$/
@@ -64,23 +63,20 @@ const refusalOf = ({ worker, model, mode }: TeammateNode): string | null => {
   return mode && !MODES.includes(mode) ? `a mode among ${MODES.join(', ')}, not "${mode}"` : null
 }
 
-/** Here a team is implicit, and so is its clean-up. */
+/** Claude Code creates and cleans up the team by itself, so those steps have no call. */
 const claudeCode: Target = {
-  makeTeam: () => null,
-  start: (member) => {
-    const refusal = refusalOf(member)
-    if (refusal) throw fault(member, `Claude Code takes ${refusal}`)
-    return tallCall('Agent', memberFields(member))
-  },
-  stop: (name, reason) =>
+  createTeam: () => null,
+  refusalOf,
+  startMember: (member) => multilineCall('Agent', memberFields(member)),
+  stopMember: (name, reason) =>
     call('SendMessage', {
       to: string(name),
       message: object({ type: '"shutdown_request"', reason: string(reason) }),
     }),
-  awaitStops: (team) =>
+  awaitShutdown: (team) =>
     `// Wait for each worker of the team ${oneLine(team)} to approve its shutdown`,
   cleanUp: null,
-  spellsOrder: true,
+  explainsOrder: true,
 }
 
 export const targets = { 'claude-code': claudeCode, teammate } as const

@@ -1,21 +1,20 @@
+// Markdown for the `tasks` of one block. `all` is every task of the document, which fixes the ids.
 import { fenced } from '@baton/shared/internal'
 import { oneLine } from '../ir/prose.js'
-import type { TaskNode } from '../ir/types.js'
-import { call, maybe, string } from './javascript.js'
+import { taskId, type TaskNode } from '../ir/types.js'
+import { call, optionalString, string } from './javascript.js'
 import type { Target } from './targets.js'
+
+type Tasks = readonly TaskNode[]
 
 const CELL_CHARS = 80
 
-/** `all` is every task of the document. */
-const idOf = (all: readonly TaskNode[], task: TaskNode['task']): number =>
-  all.findIndex((it) => it.task === task) + 1
+const blockersOf = (all: Tasks, node: TaskNode): readonly number[] =>
+  node.blockedBy.map((task) => taskId(all, task))
 
-const blockersOf = (all: readonly TaskNode[], node: TaskNode): readonly number[] =>
-  node.blockedBy.map((task) => idOf(all, task))
-
-/** A dependency is set once both its tasks exist, so one on a later block is set there. */
-const dependencies = (all: readonly TaskNode[], here: readonly TaskNode[]): readonly string[] => {
-  const ids = here.map(({ task }) => idOf(all, task))
+/** A dependency needs both its tasks to exist, so it is set in the block of the later one. */
+const dependencies = (all: Tasks, tasks: Tasks): readonly string[] => {
+  const ids = tasks.map(({ task }) => taskId(all, task))
   return all.flatMap((node, at) => {
     const blockers = blockersOf(all, node).filter((id) => ids.includes(Math.max(id, at + 1)))
     const addBlockedBy = `[${blockers.map((id) => `"${id}"`).join(', ')}]`
@@ -28,60 +27,65 @@ const section = (title: string | null, lines: readonly string[]): readonly strin
 
 export const taskCalls = (
   target: Target,
-  all: readonly TaskNode[],
-  here: readonly TaskNode[],
-  titled: boolean,
+  all: Tasks,
+  tasks: Tasks,
+  withComments: boolean,
 ): string => {
-  const creates = here.map(({ task, prompt, activeForm }) =>
+  const creates = tasks.map(({ task, prompt, activeForm }) =>
     call('TaskCreate', {
       subject: string(task.subject),
       description: string(prompt),
-      activeForm: maybe(activeForm),
+      activeForm: optionalString(activeForm),
     }),
   )
-  const owners = here.flatMap(({ task, owner }) =>
-    owner ? call('TaskUpdate', { taskId: `"${idOf(all, task)}"`, owner: string(owner.name) }) : [],
+  const owners = tasks.flatMap(({ task, owner }) =>
+    owner
+      ? call('TaskUpdate', { taskId: `"${taskId(all, task)}"`, owner: string(owner.name) })
+      : [],
   )
-  const order = here.flatMap(({ task, blockedBy }) =>
-    target.spellsOrder && blockedBy.length > 0
+  const order = tasks.flatMap(({ task, blockedBy }) =>
+    target.explainsOrder && blockedBy.length > 0
       ? `// ${string(task.subject)} begins only after ${blockedBy.map((it) => string(it.subject)).join(' and ')}`
       : [],
   )
   const parts = [
-    ...section(titled ? 'Create all tasks' : null, creates),
-    ...section(titled ? 'Set up dependencies' : null, dependencies(all, here)),
-    ...section(titled ? 'Assign owners' : null, owners),
+    ...section(withComments ? 'Create all tasks' : null, creates),
+    ...section(withComments ? 'Set up dependencies' : null, dependencies(all, tasks)),
+    ...section(withComments ? 'Assign owners' : null, owners),
     ...section(null, order),
   ]
   return fenced('javascript', parts.join('\n\n'))
 }
 
-const label = (name: string): string =>
+const chartLabel = (name: string): string =>
   /^[\w-]+( [\w-]+)*$/.test(name) && name !== 'end'
     ? name
     : `"${oneLine(name).replace(/["#`<>&]/g, (char) => `#${char.charCodeAt(0)};`)}"`
 
-export const chart = (all: readonly TaskNode[], here: readonly TaskNode[]): string => {
-  const nodes = here.map(({ task }) => `  T${idOf(all, task)}[${label(task.name)}]`)
-  const edges = here.flatMap((node) =>
-    blockersOf(all, node).map((id) => `  T${id} --> T${idOf(all, node.task)}`),
+const chart = (all: Tasks, tasks: Tasks): string => {
+  const nodes = tasks.map(({ task }) => `  T${taskId(all, task)}[${chartLabel(task.name)}]`)
+  const edges = tasks.flatMap((node) =>
+    blockersOf(all, node).map((id) => `  T${id} --> T${taskId(all, node.task)}`),
   )
   return fenced('mermaid', ['flowchart LR', ...nodes, ...edges].join('\n'))
 }
 
-const cell = (text: string): string => {
+const tableCell = (text: string): string => {
   const chars = [...oneLine(text)]
   const cut =
     chars.length > CELL_CHARS ? `${chars.slice(0, CELL_CHARS - 3).join('')}...` : chars.join('')
   return cut.replace(/\\(?=\\*\|)|\||`(?=``)|(?<=``|!)`|(?<=`)`(?=`)/g, '\\$&')
 }
 
-export const table = (all: readonly TaskNode[], here: readonly TaskNode[]): string =>
+const table = (all: Tasks, tasks: Tasks): string =>
   [
     '| ID | Task | Description | Depends On |',
     '| :--- | :--- | :--- | :--- |',
-    ...here.map(
+    ...tasks.map(
       (node) =>
-        `| ${idOf(all, node.task)} | ${cell(node.task.name)} | ${cell(node.prompt)} | ${blockersOf(all, node).join(', ') || '-'} |`,
+        `| ${taskId(all, node.task)} | ${tableCell(node.task.name)} | ${tableCell(node.prompt)} | ${blockersOf(all, node).join(', ') || '-'} |`,
     ),
   ].join('\n')
+
+export const pipelineMarkdown = (target: Target, all: Tasks, tasks: Tasks): string =>
+  [chart(all, tasks), taskCalls(target, all, tasks, true), table(all, tasks)].join('\n\n')

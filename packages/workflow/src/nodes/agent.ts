@@ -1,33 +1,38 @@
 import { decode, parseJson, plural, toJsonSchema } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import type * as t from 'io-ts'
-import type { AgentReply, AgentRequest, NodeBasics, NodeContext, NodeDefinition } from '../types.js'
-import { node, valueFrom, type From } from './basics.js'
-import type { OutputMapper } from './simple.js'
+import type {
+  AgentReply,
+  AgentRequest,
+  NodeContext,
+  NodeDefinition,
+  NodeOptions,
+} from '../definition/types.js'
+import { createNode, valueOf, type Dynamic, type OutputMapper } from './factory.js'
 
 const DEFAULT_TRIES = 3
 
-interface Common<S> extends NodeBasics {
+interface CommonOptions<S> extends NodeOptions {
   /** One of the workflow's roles, or an agent's name. */
-  readonly agent: From<S, string>
-  readonly prompt: From<S, string>
+  readonly agent: Dynamic<S, string>
+  readonly prompt: Dynamic<S, string>
 }
 
-export interface AgentOptions<S> extends Common<S> {
+export interface AgentOptions<S> extends CommonOptions<S> {
   readonly output?: undefined
   readonly outputMapper?: OutputMapper<S, string>
 }
 
-export interface StructuredAgentOptions<S, A> extends Common<S> {
+export interface StructuredAgentOptions<S, A> extends CommonOptions<S> {
   /** The codec of the JSON that the agent must reply with. */
   readonly output: t.Decoder<unknown, A> & t.Mixed
-  /** How often the agent may try to get it right. 3 by default. */
+  /** How many replies the agent may give before one must decode. 3 by default. */
   readonly maxTries?: number
   readonly outputMapper?: OutputMapper<S, A>
 }
 
 /** Where the JSON may be: the whole text, a fenced block (the last first), or between brackets. */
-const candidatesIn = (text: string): readonly string[] => [
+const jsonCandidates = (text: string): readonly string[] => [
   text,
   ...[...text.matchAll(/^```\w*[ \t]*\r?\n([^]*?)^```/gm)].map(([, body]) => body ?? '').reverse(),
   text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1),
@@ -39,21 +44,21 @@ const decodeReply = <A>(
   { output, report }: AgentReply,
 ): E.Either<string, A> => {
   const values = [output, report?.summary ?? '']
-    .flatMap(candidatesIn)
+    .flatMap(jsonCandidates)
     .map(parseJson)
     .filter(E.isRight)
   const results = values.map(({ right }) => decode(codec, right, 'the JSON'))
   return results.find(E.isRight) ?? results[0] ?? E.left('it holds no valid JSON')
 }
 
-const formatNote = (codec: t.Mixed): string => {
+const formatInstruction = (codec: t.Mixed): string => {
   const schema = E.tryCatch(() => JSON.stringify(toJsonSchema(codec)), String)
   const shape = E.isRight(schema) ? `this JSON Schema: ${schema.right}` : `this type: ${codec.name}`
   return `End with a message that holds one JSON value, in a \`\`\`json block, of ${shape}`
 }
 
 /** An agent that reports that it failed or is blocked fails the step, which the user can resume. */
-export const runToEnd = async <S>(
+export const runAgentOrFail = async <S>(
   context: NodeContext<S>,
   request: AgentRequest,
 ): Promise<AgentReply> => {
@@ -66,26 +71,25 @@ export const runToEnd = async <S>(
   return reply
 }
 
-const structured = async <S, A>(
+const askForJson = async <S, A>(
   context: NodeContext<S>,
   options: StructuredAgentOptions<S, A>,
 ): Promise<A> => {
   const { output, maxTries = DEFAULT_TRIES } = options
-  const agent = valueFrom(options.agent, context)
-  let request: AgentRequest = {
-    agent,
-    prompt: `${valueFrom(options.prompt, context)}\n\n${formatNote(output)}`,
-  }
+  const agent = valueOf(options.agent, context)
+  const instruction = formatInstruction(output)
+  const prompt = `${valueOf(options.prompt, context)}\n\n${instruction}`
+  let request: AgentRequest = { agent, prompt }
   for (let tries = 1; ; tries++) {
-    const reply = await runToEnd(context, request)
+    const reply = await runAgentOrFail(context, request)
     const decoded = decodeReply(output, reply)
     if (E.isRight(decoded)) return decoded.right
     if (tries >= maxTries)
       throw new Error(
         `${agent} gave no usable reply in ${plural(tries, 'attempt')}: ${decoded.left}`,
       )
-    const prompt = `Your reply could not be used: ${decoded.left}.\n\n${formatNote(output)}`
-    request = { agent, prompt, continues: reply.handoffIndex }
+    const correction = `Your reply could not be used: ${decoded.left}.\n\n${instruction}`
+    request = { agent, prompt: correction, continues: reply.handoffIndex }
   }
 }
 
@@ -95,16 +99,14 @@ export function agentNode<S, A>(options: StructuredAgentOptions<S, A>): NodeDefi
 export function agentNode<S, A>(
   options: AgentOptions<S> | StructuredAgentOptions<S, A>,
 ): NodeDefinition<S> {
-  return node('agent', options, async (context) => {
+  return createNode('agent', options, async (context) => {
     if (options.output) {
-      const value = await structured(context, options)
+      const value = await askForJson(context, options)
       return options.outputMapper?.(value, context)
     }
-    const request = {
-      agent: valueFrom(options.agent, context),
-      prompt: valueFrom(options.prompt, context),
-    }
-    const { output } = await runToEnd(context, request)
+    const agent = valueOf(options.agent, context)
+    const prompt = valueOf(options.prompt, context)
+    const { output } = await runAgentOrFail(context, { agent, prompt })
     return options.outputMapper?.(output, context)
   })
 }

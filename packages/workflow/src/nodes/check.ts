@@ -1,12 +1,11 @@
 import { spawn } from 'node:child_process'
 import { stripVTControlCharacters } from 'node:util'
-import type { NodeBasics, NodeContext, NodeDefinition, NodeResult } from '../types.js'
-import { node, valueFrom, type From } from './basics.js'
-import type { OutputMapper } from './simple.js'
+import type { NodeContext, NodeDefinition, NodeOptions, NodeResult } from '../definition/types.js'
+import { createNode, valueOf, type Dynamic, type OutputMapper } from './factory.js'
 
 const TAIL_CHARS = 20_000
 const DEFAULT_TIMEOUT_MS = 30 * 60_000
-/** How long the output is read after the exit, in case a stray process holds the pipe. */
+/** How long the output is read after the exit, in case a leftover process holds the pipe open. */
 const DRAIN_MS = 1000
 
 type Command = string | readonly string[]
@@ -19,9 +18,9 @@ export interface CheckResult {
   readonly output: string
 }
 
-export interface CheckOptions<S> extends NodeBasics {
-  /** A list of arguments, or a line for the shell. Never put an agent's text in a line. */
-  readonly command: From<S, Command>
+export interface CheckOptions<S> extends NodeOptions {
+  /** A list of arguments, or a line for the shell. Never put an agent's text in a shell line. */
+  readonly command: Dynamic<S, Command>
   readonly onPass?: NodeResult<S>['goto']
   readonly onFail?: NodeResult<S>['goto']
   /** 30 minutes by default. */
@@ -38,36 +37,36 @@ const runCommand = <S>(
     const [file = '', ...args] = typeof command === 'string' ? ['/bin/sh', '-c', command] : command
     const child = spawn(file, args, { cwd, detached: true, stdio: ['ignore', 'pipe', 'pipe'] })
     let output = ''
-    const add = (text: string): void => void (output = (output + text).slice(-TAIL_CHARS))
-    const endGroup = (): void => {
+    const append = (text: string): void => void (output = (output + text).slice(-TAIL_CHARS))
+    const killGroup = (): void => {
       try {
         if (child.pid) process.kill(-child.pid, 'SIGKILL')
       } catch {
-        // Nothing of it is left.
+        // The process group has already gone.
       }
     }
     const timer = setTimeout(
-      () => (add(`\nIt was stopped after ${timeoutMs / 1000} s.`), endGroup()),
+      () => (append(`\nIt was stopped after ${timeoutMs / 1000} s.`), killGroup()),
       timeoutMs,
     )
-    signal.addEventListener('abort', endGroup)
-    for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', add)
+    signal.addEventListener('abort', killGroup)
+    for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', append)
     child.once('error', (cause) => reject(new Error(`Could not run "${file}": ${cause.message}`)))
     child.once('exit', () => {
-      endGroup()
+      killGroup()
       setTimeout(() => [child.stdout, child.stderr].forEach((it) => it.destroy()), DRAIN_MS).unref()
     })
     child.once('close', (exitCode) => {
       clearTimeout(timer)
-      signal.removeEventListener('abort', endGroup)
+      signal.removeEventListener('abort', killGroup)
       resolve({ passed: exitCode === 0, exitCode, output: stripVTControlCharacters(output) })
     })
   })
 
 /** Runs a command in the worktree. A failure that nothing handles fails the step. */
 export const checkNode = <S>(options: CheckOptions<S>): NodeDefinition<S> =>
-  node('check', options, async (context) => {
-    const command = valueFrom(options.command, context)
+  createNode('check', options, async (context) => {
+    const command = valueOf(options.command, context)
     const line = [command].flat().join(' ')
     context.emit({ type: 'tool_call', content: line })
     const result = await runCommand(command, context, options.timeoutMs ?? DEFAULT_TIMEOUT_MS)
@@ -78,8 +77,8 @@ export const checkNode = <S>(options: CheckOptions<S>): NodeDefinition<S> =>
       : `${line} failed${exitCode === null ? '' : ` with code ${exitCode}`}.`
     const mapped = await options.outputMapper?.(result, context)
     const goto = mapped?.goto ?? (passed ? options.onPass : options.onFail)
-    // With no `goto`, only a mapper that feeds the edges can be said to handle a failure.
-    if (!passed && goto === undefined && (!options.outputMapper || options.onPass !== undefined))
-      throw new Error(message)
+    // A mapper with no `onPass` is taken to record the result for the edges to act on.
+    const edgesDecide = options.outputMapper && options.onPass === undefined
+    if (!passed && goto === undefined && !edgesDecide) throw new Error(message)
     return { message, ...mapped, goto }
   })

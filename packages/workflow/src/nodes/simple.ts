@@ -1,33 +1,24 @@
-import type {
-  Awaitable,
-  NodeBasics,
-  NodeContext,
-  NodeDefinition,
-  NodeResult,
-  Workflow,
-} from '../types.js'
-import { node, valueFrom, type From } from './basics.js'
-
-export type OutputMapper<S, A> = (output: A, context: NodeContext<S>) => Awaitable<NodeResult<S>>
+import type { NodeContext, NodeDefinition, NodeOptions, Workflow } from '../definition/types.js'
+import { createNode, valueOf, type Dynamic, type OutputMapper } from './factory.js'
 
 /** Runs a function of your own. */
 export const toolNode = <S>(
-  options: NodeBasics & Pick<NodeDefinition<S>, 'execute'>,
-): NodeDefinition<S> => node('tool', options, options.execute)
+  options: NodeOptions & Pick<NodeDefinition<S>, 'execute'>,
+): NodeDefinition<S> => createNode('tool', options, options.execute)
 
-export interface AskOptions<S> extends NodeBasics {
-  readonly question: From<S, string>
+export interface AskOptions<S> extends NodeOptions {
+  readonly question: Dynamic<S, string>
   readonly outputMapper?: OutputMapper<S, string>
 }
 
-/** Waits for the user's answer, holding no process meanwhile. */
+/** Waits for the user's answer, with no process running meanwhile. */
 export const askNode = <S>(options: AskOptions<S>): NodeDefinition<S> =>
-  node('ask', options, async (context) => {
-    const answers = await context.ask([valueFrom(options.question, context)])
+  createNode('ask', options, async (context) => {
+    const answers = await context.ask([valueOf(options.question, context)])
     return options.outputMapper?.(answers.join('\n'), context)
   })
 
-export interface SubgraphOptions<S, T extends object> extends NodeBasics {
+export interface SubgraphOptions<S, T extends object> extends NodeOptions {
   readonly workflow: Workflow<T>
   readonly input?: (context: NodeContext<S>) => Partial<T>
   readonly outputMapper?: OutputMapper<S, T>
@@ -37,7 +28,7 @@ export interface SubgraphOptions<S, T extends object> extends NodeBasics {
 export const subgraphNode = <S, T extends object>(
   options: SubgraphOptions<S, T>,
 ): NodeDefinition<S> =>
-  node('subgraph', options, async (context) => {
+  createNode('subgraph', options, async (context) => {
     const state = await context.runSubgraph(options.workflow, options.input?.(context))
     return options.outputMapper?.(state, context)
   })

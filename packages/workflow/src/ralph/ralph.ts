@@ -1,4 +1,4 @@
-// The Ralph loop: decompose, build, check, review, and go round again until nothing is wrong.
+// The Ralph loop: decompose, build, check, review, and repeat until nothing is wrong.
 import { agentNode, askNode, checkNode, defineWorkflow, taskLoopNode, toolNode } from '../index.js'
 import type { NodeDefinition } from '../index.js'
 import * as prompts from './prompts.js'
@@ -122,7 +122,7 @@ const complete: NodeDefinition<State> = toolNode({
 })
 
 const isFine = ({ verdict }: State): boolean => verdict === 'fine'
-const goesRound = (state: State): boolean => !isFine(state) && state.round < state.maxRounds
+const needsAnotherRound = (state: State): boolean => !isFine(state) && state.round < state.maxRounds
 const isAtLimit = (state: State): boolean => !isFine(state) && state.round >= state.maxRounds
 
 export default defineWorkflow<State>({
@@ -149,7 +149,7 @@ export default defineWorkflow<State>({
     { from: 'check', to: 'review', when: isFine },
     { from: 'review', to: 'complete', when: isFine },
     ...['check', 'review'].flatMap((from) => [
-      { from, to: 'taskLoop', when: goesRound },
+      { from, to: 'taskLoop', when: needsAnotherRound },
       { from, to: 'askUser', when: isAtLimit },
     ]),
     { from: 'askUser', to: 'complete', when: isFine },

@@ -7,7 +7,7 @@ const Item = t.intersection([
 ])
 export type Item = t.TypeOf<typeof Item>
 
-const canBeDone = (items: readonly Item[]): boolean => {
+const canBeOrdered = (items: readonly Item[]): boolean => {
   try {
     return inBlockedOrder(items).length > 0
   } catch {
@@ -18,7 +18,7 @@ const canBeDone = (items: readonly Item[]): boolean => {
 export const Decomposition = t.type({
   tasks: t.refinement(
     t.array(Item),
-    canBeDone,
+    canBeOrdered,
     'at least one task, with ids that differ and a blockedBy that names only other tasks, in no circle',
   ),
 })

@@ -1,4 +1,4 @@
-// References compare by identity, not by name.
+// Two references with the same name are still two things: they compare by identity.
 
 export interface TaskRef {
   readonly kind: 'task'
@@ -31,34 +31,34 @@ export const Model = { Haiku: 'haiku', Sonnet: 'sonnet', Opus: 'opus' } as const
 const NAME_CHARS = 15
 
 /** Files are compiled without a type check, so a missing argument is caught here. */
-const text = (value: unknown, what: string): string => {
+const requireText = (value: unknown, what: string): string => {
   if (typeof value !== 'string' || value.trim() === '')
     throw new Error(`${what} must be text that is not empty`)
   return value
 }
 
 export const defineTask = (subject: string, name?: string): TaskRef => {
-  const start = [...text(subject, 'The subject of defineTask')].slice(0, NAME_CHARS).join('')
+  const start = [...requireText(subject, 'The subject of defineTask')].slice(0, NAME_CHARS).join('')
   return {
     kind: 'task',
     subject,
     name:
       name === undefined
         ? start.toLowerCase().replace(/\s+/g, '-').replace(/-+$/, '')
-        : text(name, 'The name of defineTask'),
+        : requireText(name, 'The name of defineTask'),
   }
 }
 
 /** `type` is one of `AgentType`, or any agent's name. */
 export const defineWorker = (name: string, type: string, model?: string): WorkerRef => ({
   kind: 'worker',
-  name: text(name, 'The name of defineWorker'),
-  type: text(type, 'The type of defineWorker'),
+  name: requireText(name, 'The name of defineWorker'),
+  type: requireText(type, 'The type of defineWorker'),
   model,
 })
 
 export const defineTeam = (name: string, members?: readonly WorkerRef[]): TeamRef => ({
   kind: 'team',
-  name: text(name, 'The name of defineTeam'),
+  name: requireText(name, 'The name of defineTeam'),
   members,
 })

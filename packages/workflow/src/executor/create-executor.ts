@@ -1,10 +1,16 @@
 import { randomUUID } from 'node:crypto'
-import { defineWorkflow } from './define.js'
-import { drive } from './drive.js'
-import { inMemory, inSqlite, type Journal } from './journals.js'
-import { openLedger, type Ports } from './ledger.js'
+import { defineWorkflow } from '../definition/define.js'
+import type {
+  AgentReply,
+  AgentRequest,
+  EmittedEvent,
+  StepResult,
+  Workflow,
+} from '../definition/types.js'
+import { openJournal, type Ports } from './journal.js'
 import { SIGNAL_KEY } from './rounds.js'
-import type { AgentReply, AgentRequest, EmittedEvent, StepResult, Workflow } from './types.js'
+import { runWorkflow } from './run-workflow.js'
+import { memoryStorage, sqliteStorage, type StoredRun } from './storage.js'
 
 export interface ExecutorOptions {
   /** The path of a SQLite file, which makes runs durable. Without it they are kept in memory. */
@@ -21,15 +27,15 @@ export interface ExecutorOptions {
 }
 
 export interface StreamOptions<S> {
-  /** Laid over the workflow's own, for a new run. */
+  /** For a new run: fields that replace those of the workflow's `initialState`. */
   readonly initialState?: Partial<S>
   readonly abortSignal?: AbortSignal
   /** The name that the run is stored under. */
   readonly workflowName?: string
   readonly prompt?: string
-  /** An id that has been used before goes on with that run. */
+  /** Give the id of an earlier run to resume it. */
   readonly runId?: string
-  /** For the questions of a paused run. */
+  /** The answers to a paused run's questions. */
   readonly answers?: readonly string[]
 }
 
@@ -38,17 +44,17 @@ export interface GraphExecutor<S> {
   readonly close: () => Promise<void>
 }
 
-/** Going on with a run that a signal has paused is itself the answer. */
-const answered = async (
-  journal: Journal,
+/** Returns the journal with the answers added. A signal's pause needs none: resuming answers it. */
+const recordAnswers = async (
+  stored: StoredRun,
   given: readonly string[] | undefined,
-): Promise<Journal['past']> => {
-  const [asked] = openLedger(journal.past, journal.commit).unanswered()
+): Promise<StoredRun['past']> => {
+  const [asked] = openJournal(stored.past, stored.commit).unanswered()
   const answers = given ?? (asked?.key === SIGNAL_KEY ? [] : null)
-  if (!asked || !answers) return journal.past
+  if (!asked || !answers) return stored.past
   const record = { type: 'Answered', step: asked.step, key: asked.key, answers } as const
-  await journal.commit([record])
-  return [...journal.past, record]
+  await stored.commit([record])
+  return [...stored.past, record]
 }
 
 export const createExecutor = <S extends object>(
@@ -56,28 +62,29 @@ export const createExecutor = <S extends object>(
   options: ExecutorOptions = {},
 ): GraphExecutor<S> => {
   const workflow = defineWorkflow(definition)
-  const journals =
-    options.database === undefined ? inMemory() : inSqlite(options.database, options.synchronous)
+  const storage =
+    options.database === undefined
+      ? memoryStorage()
+      : sqliteStorage(options.database, options.synchronous)
   const { cwd = process.cwd(), config = {}, runAgent, onEvent } = options
-  let handoffs = 0
+  let handoffCount = 0
 
-  async function* stream(asked: StreamOptions<S> = {}): AsyncGenerator<StepResult<S>> {
-    const { runId: id = randomUUID(), prompt = '', abortSignal } = asked
-    const journal = await journals.open(id, asked.workflowName ?? workflow.name)
+  async function* stream(request: StreamOptions<S> = {}): AsyncGenerator<StepResult<S>> {
+    const { runId: id = randomUUID(), prompt = '', abortSignal } = request
+    const stored = await storage.open(id, request.workflowName ?? workflow.name)
     const ports: Ports = {
-      commit: journal.commit,
+      commit: stored.commit,
       emit: (step, event) => {
-        journal.emit(step, event)
+        stored.emit(step, event)
         onEvent?.(event)
       },
-      side: async () => ({ cwd, conflicts: [] }),
-      runAgent: async (step, key, request) => {
+      parallelWorktree: async () => ({ cwd, conflicts: [] }),
+      runAgent: async (step, key, { agent: role, ...rest }) => {
         if (!runAgent)
           throw new Error('Outside Baton there are no agents. Give createExecutor a runAgent.')
-        const agent =
-          new Map(Object.entries(workflow.roles ?? {})).get(request.agent) ?? request.agent
-        const reply = await runAgent({ ...request, agent, key: `${id} ${step} ${key}` })
-        return { handoffIndex: handoffs++, report: null, changedFiles: true, ...reply }
+        const agent = new Map(Object.entries(workflow.roles ?? {})).get(role) ?? role
+        const reply = await runAgent({ ...rest, agent, key: `${id} ${step} ${key}` })
+        return { handoffIndex: handoffCount++, report: null, changedFiles: true, ...reply }
       },
     }
     // A caller that stops reading early must not leave a round's other nodes running.
@@ -86,24 +93,15 @@ export const createExecutor = <S extends object>(
     if (abortSignal?.aborted) abort()
     abortSignal?.addEventListener('abort', abort)
     try {
-      const initialState = { ...workflow.initialState, ...asked.initialState }
-      const past = await answered(journal, asked.answers)
-      yield* drive(workflow, {
-        id,
-        prompt,
-        description: prompt,
-        cwd,
-        config,
-        ports,
-        past,
-        initialState,
-        signal: stop.signal,
-      })
+      const initialState = { ...workflow.initialState, ...request.initialState }
+      const past = await recordAnswers(stored, request.answers)
+      const task = { id, prompt, description: prompt, cwd, config }
+      yield* runWorkflow(workflow, initialState, { ...task, ports, past, signal: stop.signal })
     } finally {
       abortSignal?.removeEventListener('abort', abort)
       abort()
     }
   }
 
-  return { stream, close: journals.close }
+  return { stream, close: storage.close }
 }

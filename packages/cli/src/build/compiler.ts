@@ -6,26 +6,27 @@ import * as E from 'fp-ts/lib/Either.js'
 import { glob } from 'tinyglobby'
 
 export type Compiled = Extract<FromRunner, { type: 'compiled' }>
+export type Compile = (source: string) => Promise<E.Either<string, Compiled>>
 
-/** A path from the current folder, unless that leads out of it. */
-export const shown = (path: string): string =>
+/** Relative for a path under the current folder, and absolute for any other. */
+export const displayPath = (path: string): string =>
   relative('.', path).startsWith('..') ? path : relative('.', path)
 
-/** Every message begins with `file:line:column`, so that an editor can go there. */
-export const placed = (source: string, message: string): string => {
-  const [, file = source, place = ':1:1: ', rest = message] =
+/** Begins the message with `file:line:column`, for editors. The default is the top of `source`. */
+export const withLocation = (source: string, message: string): string => {
+  const [, file = source, location = ':1:1: ', rest = message] =
     /^(\/.*?)(:\d+:\d+: )([^]*)$/.exec(message) ?? []
-  return shown(file) + place + rest
+  return displayPath(file) + location + rest
 }
 
-/** The files that the patterns name, and the patterns that name none. A name that exists is no glob. */
-export const expand = async (
+/** The files that the patterns match, and the patterns that match none. */
+export const findSources = async (
   patterns: readonly string[],
 ): Promise<{ files: readonly string[]; unmatched: readonly string[] }> => {
   const matches = await Promise.all(
     patterns.map(async (pattern) => {
       if (existsSync(pattern) && statSync(pattern).isFile())
-        // The shell may have expanded a glob, which takes in the files of shared components too.
+        // Several file names may come from a shell's glob, which also matches `_shared.tsx`.
         return [resolve(pattern)].filter(
           (path) => patterns.length === 1 || !basename(path).startsWith('_'),
         )
@@ -45,25 +46,17 @@ export const expand = async (
   }
 }
 
-/** Compiles files for a target, and evaluates one again only when it or what it imports has changed. */
-export const compiler = (
-  runner: Runner,
-  target: string,
-): ((source: string) => Promise<E.Either<string, Compiled>>) => {
-  const last = new Map<string, { hash: string; result: E.Either<string, Compiled> }>()
-
-  const evaluate = async (source: string, code: string): Promise<E.Either<string, Compiled>> =>
-    E.mapLeft((cause: string) => placed(source, cause))(
-      await askRunner(runner, 'compiled', { code, mode: target, cwd: dirname(source) }),
-    )
-
+/** Compiles a file for `target`. Reuses the last result while the file's bundle is unchanged. */
+export const createCompiler = (runner: Runner, target: string): Compile => {
+  const cache = new Map<string, { hash: string; result: E.Either<string, Compiled> }>()
   return async (source) => {
     const bundle = await bundleWorkflow(source)
-    if (E.isLeft(bundle)) return E.left(placed(source, bundle.left))
+    if (E.isLeft(bundle)) return bundle
     const { hash, code } = bundle.right
-    const known = last.get(source)
-    const result = known?.hash === hash ? known.result : await evaluate(source, code)
-    last.set(source, { hash, result })
+    const cached = cache.get(source)
+    if (cached?.hash === hash) return cached.result
+    const result = await askRunner(runner, 'compiled', { code, mode: target, cwd: dirname(source) })
+    cache.set(source, { hash, result })
     return result
   }
 }

@@ -1,19 +1,19 @@
-// Where a run that has no server keeps its journal.
+// Where `createExecutor` keeps journals, since it has no server to do that.
 import { Fact, type JournalRecord } from '@baton/shared/internal'
 import type { NewActivity, Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
-import type { Ports } from './ledger.js'
+import type { Ports } from './journal.js'
 
-export interface Journal extends Pick<Ports, 'commit' | 'emit'> {
+export interface StoredRun extends Pick<Ports, 'commit' | 'emit'> {
   readonly past: readonly JournalRecord[]
 }
 
-export interface Journals {
-  readonly open: (runId: string, name: string) => Promise<Journal>
+export interface Storage {
+  readonly open: (runId: string, name: string) => Promise<StoredRun>
   readonly close: () => Promise<void>
 }
 
-export const inMemory = (): Journals => {
+export const memoryStorage = (): Storage => {
   const runs = new Map<string, JournalRecord[]>()
   return {
     open: async (runId) => {
@@ -29,10 +29,10 @@ export const inMemory = (): Journals => {
   }
 }
 
-const journalIn = async (store: Store, id: string, name: string): Promise<Journal> => {
+const openRun = async (store: Store, id: string, name: string): Promise<StoredRun> => {
   const stored = await store.readFacts(Fact, id)
   const named = { type: 'TaskDescribed', description: name } as const
-  let opening: readonly Fact[] = stored.length === 0 ? [named] : []
+  let pendingFacts: readonly Fact[] = stored.length === 0 ? [named] : []
   let seq = stored.length
   let activity: NewActivity[] = []
   return {
@@ -48,9 +48,9 @@ const journalIn = async (store: Store, id: string, name: string): Promise<Journa
     commit: async (records) => {
       const at = new Date().toISOString()
       const facts = records.map((record): Fact => ({ type: 'Journaled', record, phaseIndex: null }))
-      const entries = [...opening, ...facts].map((fact) => ({ seq: ++seq, at, fact }))
+      const entries = [...pendingFacts, ...facts].map((fact) => ({ seq: ++seq, at, fact }))
       const commit = { streamId: id, entries, activity }
-      opening = []
+      pendingFacts = []
       activity = []
       if ((await store.append(commit)) === 'conflict')
         throw new Error(`The run "${id}" is being run by another executor.`)
@@ -58,8 +58,8 @@ const journalIn = async (store: Store, id: string, name: string): Promise<Journa
   }
 }
 
-/** The store is loaded only when it is asked for, since it is a native module. */
-export const inSqlite = (path: string, synchronous?: 'FULL' | 'NORMAL'): Journals => {
+/** Imports the store on first use, so that a run in memory needs no native module. */
+export const sqliteStorage = (path: string, synchronous?: 'FULL' | 'NORMAL'): Storage => {
   let opened: Promise<Store> | null = null
   const open = async (): Promise<Store> => {
     const store = (await import('@baton/store')).openSqliteStore(path, synchronous)
@@ -67,7 +67,7 @@ export const inSqlite = (path: string, synchronous?: 'FULL' | 'NORMAL'): Journal
     return store.right
   }
   return {
-    open: async (runId, name) => journalIn(await (opened ??= open()), runId, name),
+    open: async (runId, name) => openRun(await (opened ??= open()), runId, name),
     close: async () => {
       await (await opened)?.close()
       opened = null

@@ -28,9 +28,9 @@ export interface AgentRequest {
   /** One of the workflow's roles, or an agent's name. */
   readonly agent: string
   readonly prompt: string
-  /** The `handoffIndex` of an earlier reply, to go on with that conversation. */
+  /** The `handoffIndex` of an earlier reply, to continue that conversation. */
   readonly continues?: number
-  /** In place of the agent's own. */
+  /** Overrides the agent's model. */
   readonly model?: string
 }
 
@@ -45,12 +45,12 @@ export interface NodeContext<S> {
   /** Frozen. Return a `stateUpdate` to change it. */
   readonly state: S
   readonly prompt: string
-  /** The task's description alone, where `prompt` may also hold its plan. */
+  /** Only the task's description. `prompt` may also hold its plan. */
   readonly description: string
   readonly nodeId: string
-  /** From 1, counting the tries that `retry` allows. */
+  /** 1 at first, and one more for each retry. */
   readonly attempt: number
-  /** The task's worktree, or this step's own. */
+  /** The task's worktree, or this step's parallel worktree. */
   readonly cwd: string
   /** The repository's `.baton/config.json`. Null when the repository has one and is not trusted. */
   readonly config: Readonly<Record<string, unknown>> | null
@@ -64,9 +64,9 @@ export interface NodeContext<S> {
   readonly ask: (questions: readonly string[]) => Promise<readonly string[]>
   /** Commits the JSON result of `work` under `key`, so that a step that runs again skips it. */
   readonly once: <A>(key: string, work: (context: NodeContext<S>) => A | Promise<A>) => Promise<A>
-  /** Runs jobs at once, each as `once` does and in a worktree of its own, and merges those back in order. */
+  /** Runs the jobs concurrently, as `once` does, in parallel worktrees that merge back in order. */
   readonly inParallel: <A>(jobs: readonly ParallelJob<S, A>[]) => Promise<readonly A[]>
-  /** Runs another workflow inside this step, durably, and gives its last state. Once in a step. */
+  /** Runs another workflow durably, and gives its final state. A step may call this only once. */
   readonly runSubgraph: <T extends object>(workflow: Workflow<T>, input?: Partial<T>) => Promise<T>
 }
 
@@ -85,8 +85,8 @@ export interface Retry {
   readonly backoffMultiplier?: number
 }
 
-/** What every node and every factory takes. */
-export interface NodeBasics {
+/** The options that every node has. */
+export interface NodeOptions {
   readonly id: string
   readonly phaseName?: string
   readonly phaseIcon?: string
@@ -95,7 +95,7 @@ export interface NodeBasics {
 
 export type Awaitable<A> = A | Promise<A>
 
-export interface NodeDefinition<S> extends NodeBasics {
+export interface NodeDefinition<S> extends NodeOptions {
   readonly type: string
   readonly execute: (context: NodeContext<S>) => Awaitable<NodeResult<S> | undefined | void>
 }
@@ -103,7 +103,7 @@ export interface NodeDefinition<S> extends NodeBasics {
 export interface Edge<S> {
   readonly from: string
   readonly to: string
-  /** Sees the round's state with the update of `from` alone, so timing cannot change it. */
+  /** Sees the update of `from`, but none from the round's other nodes, so timing cannot matter. */
   readonly when?: (state: S) => boolean
 }
 
@@ -118,11 +118,11 @@ export interface Workflow<S extends object> {
   readonly edges?: readonly Edge<NoInfer<S>>[]
   readonly reducers?: Reducers<NoInfer<S>>
   readonly maxSteps?: number
-  /** Gives a worktree each to the steps that run side by side: all of them, or these nodes'. */
+  /** Gives each step of a round a parallel worktree: for all nodes, or for those with these ids. */
   readonly parallel?: boolean | readonly string[]
-  /** The role or agent that gets the conflicts between them. Without one, the user does. */
+  /** The role or agent that resolves conflicts between parallel worktrees. Else the user does. */
   readonly resolver?: string
-  /** The roles that the user may cast, each with its default agent. */
+  /** Each role's default agent. The user can choose another at the start. */
   readonly roles?: Readonly<Record<string, string>>
 }
 

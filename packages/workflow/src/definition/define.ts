@@ -23,7 +23,7 @@ const Fn = new t.Type(
 )
 
 /** Workflow files are compiled without a type check, so their shape is checked here. */
-const Shape = t.intersection([
+const WorkflowShape = t.intersection([
   struct({
     name: Text,
     initialState: t.UnknownRecord,
@@ -52,30 +52,31 @@ const Shape = t.intersection([
   }),
 ])
 
-const faultOf = <S extends object>(workflow: Workflow<S>): string | null => {
-  const shape = decode(Shape, workflow, 'the workflow')
+export const findDuplicate = (ids: readonly string[]): string | undefined =>
+  ids.find((id, at) => ids.indexOf(id) !== at)
+
+const findProblem = <S extends object>(workflow: Workflow<S>): string | null => {
+  const shape = decode(WorkflowShape, workflow, 'the workflow')
   if (E.isLeft(shape)) return shape.left
-  const ids = new Set<string>([END])
-  for (const { id } of workflow.nodes) {
-    if (ids.has(id)) return `two nodes have the id "${id}"`
-    ids.add(id)
-  }
-  const stray = workflow.edges?.find(
-    ({ from, to }) => from === END || !ids.has(from) || !ids.has(to),
+  const ids = [END, ...workflow.nodes.map(({ id }) => id)]
+  const duplicate = findDuplicate(ids)
+  if (duplicate !== undefined) return `two nodes have the id "${duplicate}"`
+  const badEdge = workflow.edges?.find(
+    ({ from, to }) => from === END || !ids.includes(from) || !ids.includes(to),
   )
-  if (stray)
-    return `the edge from "${stray.from}" to "${stray.to}" names a node that does not exist`
+  if (badEdge)
+    return `the edge from "${badEdge.from}" to "${badEdge.to}" names a node that does not exist`
   return workflow.nodes.length === 0 ? 'it has no nodes' : null
 }
 
 /** Checks a workflow, and throws an error that names what is wrong with it. */
 export const defineWorkflow = <S extends object>(workflow: Workflow<S>): Workflow<S> => {
-  const fault = faultOf(workflow)
-  if (fault) throw new Error(`The workflow "${workflow?.name}" is not valid: ${fault}.`)
+  const problem = findProblem(workflow)
+  if (problem) throw new Error(`The workflow "${workflow?.name}" is not valid: ${problem}.`)
   return { ...workflow, initialState: frozenJson(workflow.initialState, 'initialState') }
 }
 
-/** What can be drawn without running it. A `goto` is known only then. */
+/** The graph that the page draws. It leaves out each `goto`, which is known only at run time. */
 export const graphOf = <S extends object>({ nodes, edges = [] }: Workflow<S>): Graph => ({
   nodes: nodes.map(({ id, type = 'tool', phaseName = null, phaseIcon = DEFAULT_PHASE_ICON }) => ({
     id,

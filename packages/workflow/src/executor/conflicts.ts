@@ -1,18 +1,20 @@
-// Sees to it that a merge's conflicts are resolved before the run goes on.
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { CONFLICT_MARKER, conflictPrompt } from '@baton/shared/internal'
-import { runToEnd } from './nodes/agent.js'
-import type { NodeContext } from './types.js'
+import type { NodeContext } from '../definition/types.js'
+import { runAgentOrFail } from '../nodes/agent.js'
 
-const stillMarked = async (cwd: string, files: readonly string[]): Promise<readonly string[]> => {
+const filesWithMarkers = async (
+  cwd: string,
+  files: readonly string[],
+): Promise<readonly string[]> => {
   const texts = await Promise.all(
     files.map((file) => readFile(join(cwd, file), 'latin1').catch(() => '')),
   )
   return files.filter((_, at) => RegExp(CONFLICT_MARKER, 'm').test(texts[at] ?? ''))
 }
 
-/** The resolver has one try. After that the user is asked, until no marker is left. */
+/** Gives the resolver agent one try, then asks the user until no conflict marker is left. */
 export const resolveConflicts = async <S>(
   context: NodeContext<S>,
   resolver: string | undefined,
@@ -28,11 +30,11 @@ export const resolveConflicts = async <S>(
     files = await context.once(`round ${round}`, async (inner) => {
       const [answer = ''] = round === 0 && resolver ? [] : await inner.ask([question])
       if (!/^\W*(done|resolved|ok)\W*$/i.test(answer))
-        await runToEnd(inner, {
+        await runAgentOrFail(inner, {
           agent: resolver ?? 'developer',
           prompt: answer ? `${prompt}\n\nThe user says: ${answer}` : prompt,
         })
-      return stillMarked(inner.cwd, files)
+      return filesWithMarkers(inner.cwd, files)
     })
   }
 }

@@ -1,0 +1,38 @@
+// What to ask the user about a stopped task, and what their reply means.
+import type { Client, Task } from '@baton/shared'
+import { resultOf } from './describe.js'
+import { request, type Attempt } from './request.js'
+
+export const promptsFor = (task: Task): readonly string[] => {
+  const { status } = task
+  if (status.type === 'awaiting_input') return status.questions
+  if (status.type !== 'waiting') return []
+  if (status.permissionId) return [`${status.detail}\nAllow it? Reply yes, always, no, or why not.`]
+  return status.reason === 'no_report' || status.reason === 'blocked'
+    ? [`${resultOf(task)}\n${status.detail} Reply, or press Enter to leave it.`]
+    : []
+}
+
+const decisionIn = (
+  text: string,
+): { decision: 'once' | 'task' | 'deny'; reason: string | null } => {
+  const word = text.trim().toLowerCase()
+  if (['y', 'yes', 'allow'].includes(word)) return { decision: 'once', reason: null }
+  if (word === 'always') return { decision: 'task', reason: null }
+  return { decision: 'deny', reason: ['', 'n', 'no', 'deny'].includes(word) ? null : text }
+}
+
+/** Sends the texts as answers to open questions, as a decision on a permission, or as a message. */
+export const sendReply = (client: Client, task: Task, texts: readonly string[]): Attempt<Task> => {
+  const { id, status } = task
+  const text = texts.join(' ')
+  if (status.type === 'awaiting_input') {
+    const answers = status.questions.length === 1 ? [text] : texts
+    const body = { answers, questionId: status.questionId }
+    return request(client, 'answer', { params: { id }, body })
+  }
+  if (status.type !== 'waiting' || !status.permissionId)
+    return request(client, 'sendMessage', { params: { id }, body: { text } })
+  const params = { id, permissionId: status.permissionId }
+  return request(client, 'decidePermission', { params, body: decisionIn(text) })
+}

@@ -1,0 +1,122 @@
+// The commands that set agents to work.
+import { text as readAll } from 'node:stream/consumers'
+import { readTextFile } from '@baton/agents'
+import type { Budget, Task } from '@baton/shared'
+import { allows } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import { exitCodes, print, printJson, printStatus, reportFailure, usageError } from '../terminal.js'
+import { chooseRepo, withSession, withTask } from './connect.js'
+import { shortId, statusText } from './describe.js'
+import type { MergeOptions } from './one-shot-commands.js'
+import { sendReply } from './replies.js'
+import { refused, request, type Attempt, type TaskParams } from './request.js'
+import type { Session, SessionOptions } from './session.js'
+import { watch } from './watch.js'
+
+interface AgentOptions extends SessionOptions {
+  readonly agent?: string
+}
+
+interface RunOptions extends AgentOptions {
+  readonly workflow?: string
+  readonly base?: string
+  readonly unattended?: boolean
+}
+
+/** Deletes a task that cannot be started, so that a mistyped agent name leaves nothing behind. */
+const startOrDelete =
+  (session: Session, id: string, { agent, workflow, unattended }: RunOptions): Attempt<unknown> =>
+  async () => {
+    const body = { agentName: agent, workflow, unattended }
+    const started = await session.call('startTask', { params: { id }, body })
+    if (E.isRight(started)) return E.right(printStatus(`Task ${shortId(id)}`))
+    await session.call('deleteTask', { params: { id } })
+    return E.left(
+      started.left.status === 422 ? usageError(started.left.detail) : refused(started.left),
+    )
+  }
+
+export const run = async (words: readonly string[], options: RunOptions): Promise<number> => {
+  const typed = words.join(' ')
+  const description = typed === '-' ? await readAll(process.stdin) : typed
+  if (description.trim() === '') return reportFailure(usageError('Describe the task.'))
+  const body = { description, baseBranch: options.base }
+  return withSession(options, (session) =>
+    pipe(
+      chooseRepo(session, options),
+      TE.flatMap((repo) => request(session, 'createTask', { body: { ...body, repo } })),
+      TE.tap(({ id }) => startOrDelete(session, id, options)),
+      TE.flatMap(({ id }) => watch(session, id, 0, options)),
+    ),
+  )
+}
+
+/** Leaves the task to the server. A command that is its own server has to stay with the task. */
+const leaveOrWatch = (
+  session: Session,
+  task: Task,
+  sinceSeq: number,
+  options: SessionOptions,
+): Attempt<number> => {
+  if (session.alone) return watch(session, task.id, sinceSeq, options)
+  if (options.json) printJson(task)
+  else print(`${task.id}  ${statusText(task.status)}`)
+  return TE.right(exitCodes.done)
+}
+
+export const answer = (id: string, texts: string[], options: SessionOptions): Promise<number> =>
+  withTask(id, options, (session, params) =>
+    pipe(
+      TE.bindTo('before')(request(session, 'getTask', { params })),
+      TE.bind('after', ({ before }) => sendReply(session, before, texts)),
+      TE.flatMap(({ before, after }) => leaveOrWatch(session, after, before.seq, options)),
+    ),
+  )
+
+/** Makes a change to a task, and watches what follows from it. */
+const changeAndWatch = (
+  id: string,
+  options: SessionOptions,
+  change: (session: Session, params: TaskParams, task: Task) => Attempt<Task>,
+): Promise<number> =>
+  withTask(id, options, (session, params) =>
+    pipe(
+      request(session, 'getTask', { params }),
+      TE.tap((task) => change(session, params, task)),
+      TE.flatMap((before) => watch(session, before.id, before.seq, options)),
+    ),
+  )
+
+type BudgetOptions = Partial<Record<keyof Budget, number>>
+
+export const resume = (id: string, options: AgentOptions & BudgetOptions): Promise<number> => {
+  const { agent: agentName, maxHandoffs, maxTokens, maxCostUsd, maxMinutes } = options
+  const budget = { maxHandoffs, maxTokens, maxCostUsd, maxMinutes }
+  const body = { agentName, budget: Object.values(budget).some(Boolean) ? budget : null }
+  return changeAndWatch(id, options, (session, params, task) =>
+    allows(task, 'resume') ? request(session, 'resumeTask', { params, body }) : TE.right(task),
+  )
+}
+
+export const resolve = (id: string, options: AgentOptions & MergeOptions): Promise<number> => {
+  const { agent: agentName, into, from, anyway } = options
+  return changeAndWatch(id, options, (session, params) =>
+    request(session, 'resolveConflicts', { params, body: { agentName, into, from, anyway } }),
+  )
+}
+
+export const fork = async (
+  id: string,
+  handoffIndex: number,
+  options: AgentOptions & { readonly input?: string; readonly inputFile?: string },
+): Promise<number> => {
+  const input = options.inputFile ? await readTextFile(options.inputFile) : options.input
+  const body = { handoffIndex, input, agentName: options.agent }
+  return withTask(id, options, (session, params) =>
+    TE.flatMap(request(session, 'forkTask', { params, body }), (task) =>
+      leaveOrWatch(session, task, task.seq, options),
+    ),
+  )
+}

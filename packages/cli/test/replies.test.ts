@@ -1,0 +1,76 @@
+import * as E from 'fp-ts/lib/Either.js'
+import { test } from 'uvu'
+import * as assert from 'uvu/assert'
+import { promptsFor, sendReply } from '../src/tasks/replies.js'
+import { findTask } from '../src/tasks/request.js'
+import { asking, fakeClient, handoff, ID, task, waiting } from './support/tasks.js'
+
+const permission = waiting('permission', { permissionId: 'p1', detail: 'Run npm test?' })
+
+/** The route and the body of the request that these texts become. */
+const sent = async (status, ...texts) => {
+  const client = fakeClient()
+  await sendReply(client, task(status), texts)()
+  return client.calls.flatMap(([route, { body }]) => [route, body])
+}
+
+test('each open question is asked, and gets the text in its position', async () => {
+  assert.equal(promptsFor(task(asking('A?', 'B?'))), ['A?', 'B?'])
+  assert.equal(await sent(asking('A?', 'B?'), 'a', 'b'), [
+    'answer',
+    { answers: ['a', 'b'], questionId: 'q1' },
+  ])
+})
+
+test('words without quotes are one answer when there is one question', async () => {
+  const [, { answers }] = await sent(asking('Which?'), 'Use', 'PostgreSQL')
+  assert.equal(answers, ['Use PostgreSQL'])
+})
+
+test('a permission is asked with the replies that it takes', () => {
+  assert.equal(promptsFor(task(permission)), [
+    'Run npm test?\nAllow it? Reply yes, always, no, or why not.',
+  ])
+})
+
+for (const [text, decision, reason] of [
+  ['y', 'once', null],
+  [' YES ', 'once', null],
+  ['always', 'task', null],
+  ['No', 'deny', null],
+  ['', 'deny', null],
+  ['yes, but only in src', 'deny', 'yes, but only in src'],
+])
+  test(`"${text}" decides a permission as ${decision}`, async () => {
+    assert.equal(await sent(permission, text), ['decidePermission', { decision, reason }])
+  })
+
+test("a blocked agent's last words are shown, and the reply is a message to it", async () => {
+  const agentChain = [handoff('lead', { output: 'I have no key.' })]
+  assert.equal(promptsFor(task(waiting('blocked'), { agentChain })), [
+    'I have no key.\nIt has stopped. Reply, or press Enter to leave it.',
+  ])
+  assert.equal(await sent(waiting('blocked'), 'Try', 'this'), ['sendMessage', { text: 'Try this' }])
+})
+
+test('nothing is asked where a reply would not help', () => {
+  for (const status of [waiting('budget'), { type: 'completed' }])
+    assert.equal(promptsFor(task(status)), [])
+})
+
+test('a refused token is reported with what to do about it', async () => {
+  const client = fakeClient(E.left({ status: 401, detail: 'No.' }))
+  const { left } = await sendReply(client, task(asking('A?')), ['a'])()
+  assert.match(left.message, 'Set BATON_TOKEN')
+})
+
+test('the beginning of an id finds a task only when exactly one has it', async () => {
+  const find = (typed, ...ids) =>
+    findTask(fakeClient(E.right({ items: ids.map((id) => ({ id })) })), typed)()
+  assert.equal(await find('3f2a', ID), E.right({ id: ID }))
+  assert.is((await find('3f2a')).left.type, 'failed')
+  assert.is((await find('3f2a', ID, '3f2a0000')).left.type, 'usage')
+  assert.is((await find(' ', ID)).left.type, 'usage')
+})
+
+test.run()
