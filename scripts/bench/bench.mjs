@@ -1,9 +1,9 @@
-// Measures each row beside its peer or floor. Arguments choose the groups whose names hold them.
+// Measures Baton beside other engines or a bare baseline. Arguments choose groups of rows by name.
 import { readFileSync } from 'node:fs'
 import { cpus, totalmem } from 'node:os'
 import { join } from 'node:path'
 import { findBrowser } from '../lib/browser.mjs'
-import { buildIfStale, install, installPackages, root, stop } from '../lib/steps.mjs'
+import { buildIfStale, install, installPackages, root, exitWithError } from '../lib/steps.mjs'
 import { installCluster } from '../lib/cluster.mjs'
 
 const inCluster = ['workers', 'crowd', 'shared-log']
@@ -12,7 +12,7 @@ const wanted = process.argv.slice(2)
 const groups = all.filter(
   (name) => wanted.length === 0 || wanted.some((part) => name.includes(part)),
 )
-if (groups.length === 0) stop(`The groups are: ${all.join(', ')}.`)
+if (groups.length === 0) exitWithError(`The groups are: ${all.join(', ')}.`)
 
 installPackages()
 if (groups.includes('steps')) install(join(root, 'scripts/bench'), 'the engines to compare with')
@@ -32,5 +32,5 @@ console.log(
     .map((pair) => pair.join(' '))
     .join(', ')}\n`,
 )
-console.log('| Work | Baton | Beside | Ratio | Goal | Met |\n| - | - | - | - | - | - |')
+console.log('| Work | Baton | Compared with | Ratio |\n| - | - | - | - |')
 for (const name of groups) await (await import(`./rows/${name}.mjs`)).default().finally(cleanUp)

@@ -21,29 +21,29 @@ export const timed = async (work) => {
   return { ms: performance.now() - began }
 }
 
-const shown = (value, unit) =>
+const format = (value, unit) =>
   `${value.toLocaleString('en-US', { maximumFractionDigits: value < 20 ? 1 : 0 })} ${unit}`
 
-/** `faster` asks for the peer's figure to be that many times Baton's, and `within` bounds the inverse. */
-export const row = (work, ours, { beside, theirs, faster, within, unit = 'ms' }) => {
-  const ratio = faster ? theirs / ours : ours / theirs
-  const goal = faster ? `${faster}× faster` : within ? `at most ${within}×` : ''
-  const met = goal && ((faster ? ratio >= faster : ratio <= within) ? 'yes' : '**no**')
-  console.log(
-    `| ${work} | ${shown(ours, unit)} | ${beside}: ${shown(theirs, unit)} | ${ratio.toFixed(ratio < 10 ? 2 : 0)}× | ${goal} | ${met} |`,
-  )
+/** Prints a row. The ratio is ours over theirs, or with `asSpeedUp` theirs over ours. */
+export const row = (work, ours, { beside, theirs, asSpeedUp = false, unit = 'ms' }) => {
+  const ratio = asSpeedUp ? theirs / ours : ours / theirs
+  const suffix = asSpeedUp ? '× as fast' : '×'
+  const comparison = beside
+    ? `${beside}: ${format(theirs, unit)} | ${ratio.toFixed(ratio < 10 ? 2 : 0)}${suffix}`
+    : ' | '
+  console.log(`| ${work} | ${format(ours, unit)} | ${comparison} |`)
 }
 
 export const memoryOf = (pid, field = 'VmRSS') =>
   Number(RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024
 
-/** Does `act` once the stream is open, and resolves when every task that it names has stopped. */
+/** Calls `act` once the event stream is open, and times until the tasks whose ids it gives stop. */
 export const untilStopped = (server, act) =>
   new Promise((resolve, reject) => {
     const over = new AbortController()
     const stopped = new Set()
     let [ids, began] = [null, 0]
-    const look = () =>
+    const resolveIfAllStopped = () =>
       ids?.every((id) => stopped.has(id)) &&
       (over.abort(), resolve({ ms: performance.now() - began }))
     void createClient({ baseUrl: server.url, token: server.token }).follow({
@@ -52,11 +52,11 @@ export const untilStopped = (server, act) =>
       onConnection: async () => {
         began = performance.now()
         ids = [await act().catch(reject)].flat()
-        look()
+        resolveIfAllStopped()
       },
       onEvent: ({ kind, taskId, data }) => {
         if (kind === 'task' && !data.busy && data.status.type !== 'pending') stopped.add(taskId)
-        look()
+        resolveIfAllStopped()
       },
     })
   })

@@ -20,7 +20,7 @@ const agents = {
 }
 
 /** Processor time of a process and of the children that it has waited for, in ms. */
-const spentBy = (pid) => {
+const cpuMsOf = (pid) => {
   const stat = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ')
   return stat.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks) * 10, 0)
 }
@@ -35,19 +35,19 @@ const crowd = async () => {
   const [server] = cluster.servers
   const db = await connectTo(cluster.databaseUrl)
   const figures = await withWorkers(cluster, 4, AT_ONCE / 4, async (workers) => {
-    const look = async () => ({
+    const sample = async () => ({
       ...(
         await db.query(`SELECT pg_database_size(current_database())::float AS bytes,
         (SELECT count(*)::float FROM baton.log WHERE kind = 'activity') AS events`)
       ).rows[0],
       ms: performance.now(),
       mb: memoryOf(server.run.child.pid),
-      server: spentBy(server.run.child.pid),
-      workers: workers.reduce((sum, { child }) => sum + spentBy(child.pid), 0),
-      Temporal: spentBy(cluster.temporal.pid()),
-      PostgreSQL: withChildren(cluster.postgres.pid()).reduce((sum, pid) => sum + spentBy(pid), 0),
+      server: cpuMsOf(server.run.child.pid),
+      workers: workers.reduce((sum, { child }) => sum + cpuMsOf(child.pid), 0),
+      Temporal: cpuMsOf(cluster.temporal.pid()),
+      PostgreSQL: withChildren(cluster.postgres.pid()).reduce((sum, pid) => sum + cpuMsOf(pid), 0),
     })
-    const idle = await look()
+    const idle = await sample()
     const ids = await createAll(server, AT_ONCE)
     await Promise.all(ids.map((id) => server.post(id, 'start', { agentName: 'holder' })))
     for (const id of ids)
@@ -57,15 +57,15 @@ const crowd = async () => {
         assert.notEqual(status.type, 'failed', status.message)
         return sleep(250)
       })
-    const up = await look()
+    const up = await sample()
     await sleep(HELD_MS)
-    const held = await look()
+    const held = await sample()
     assert.equal(
       (await server.all('/workers')).reduce((sum, { running }) => sum + running, 0),
       AT_ONCE,
     )
     await untilStopped(server, async () => (ids.forEach(server.signal), ids))
-    const down = await look()
+    const down = await sample()
     await check(server, ids)
     const costs = ['server', 'workers', 'Temporal', 'PostgreSQL', 'bytes', 'events'].flatMap(
       (name) => [

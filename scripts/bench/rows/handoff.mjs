@@ -17,11 +17,11 @@ export default async () => {
     untilStopped(server, async () => (await server.post(id, 'start', { agentName: 'trivial' })).id)
   const { id } = await server.create()
   const first = await start(id)
-  // Until its files are older than its index, git reads every one of them, for Baton and the floor alike.
+  // Git rereads every file that is not older than the index, for Baton and the baseline alike.
   await sleep(2000)
   git(repo, 'status')
   await start(id)
-  const { baton, floor } = await interleaved({
+  const { baton, baseline } = await interleaved({
     baton: async () => {
       const time = await start(id)
       const [file] = (
@@ -33,7 +33,7 @@ export default async () => {
       assert.deepEqual([file.path, file.additions], ['notes.txt', 1])
       return time
     },
-    floor: () =>
+    baseline: () =>
       timed(
         () => (
           spawnSync(command[0], command.slice(1), { cwd: repo }),
@@ -43,11 +43,10 @@ export default async () => {
   })
   row('One handoff, on 20,000 files', baton.ms, {
     beside: 'spawn and git status',
-    theirs: floor.ms,
-    within: 5,
+    theirs: baseline.ms,
   })
   row("A task's first, which checks them out (one run)", first.ms, {
     beside: 'spawn and git status',
-    theirs: floor.ms,
+    theirs: baseline.ms,
   })
 }

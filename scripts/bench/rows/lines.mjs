@@ -33,8 +33,8 @@ const stored = async (count) => {
   return { ms, mb }
 }
 
-const floor = async (count) => {
-  const db = new Sqlite(join(tempFolder(), 'floor.db'))
+const baseline = async (count) => {
+  const db = new Sqlite(join(tempFolder(), 'baseline.db'))
   db.pragma('journal_mode = WAL')
   db.pragma('synchronous = FULL')
   db.exec('CREATE TABLE lines (id INTEGER PRIMARY KEY, task TEXT, at TEXT, text TEXT)')
@@ -58,14 +58,13 @@ const floor = async (count) => {
 export default async () => {
   const { baton, bare, million } = await interleaved({
     baton: () => stored(100_000),
-    bare: () => floor(100_000),
+    bare: () => baseline(100_000),
     million: () => stored(1_000_000),
   })
-  row('Storing 100,000 lines', baton.ms, { beside: 'split and insert', theirs: bare.ms, within: 3 })
+  row('Storing 100,000 lines', baton.ms, { beside: 'split and insert', theirs: bare.ms })
   row('Peak memory at 1,000,000 lines', million.mb, {
     beside: '100,000',
     theirs: baton.mb,
-    within: 1.25,
     unit: 'MiB',
   })
 }

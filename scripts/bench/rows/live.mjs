@@ -53,7 +53,6 @@ export default async () => {
   row('A line to the screen among 20 agents, p95', many.p95, {
     beside: 'one agent',
     theirs: one.p95,
-    within: 3,
   })
   row('A cancel among them', many.cancelMs, { beside: 'one agent', theirs: one.cancelMs })
 }

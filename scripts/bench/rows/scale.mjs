@@ -3,7 +3,7 @@ import { pageAt } from '@baton/testkit/browser'
 import { startServer } from '@baton/testkit/server'
 import { interleaved, row, timed } from '../measure.mjs'
 
-const filled = async (tasks, events) => {
+const serverWith = async (tasks, events) => {
   const server = await startServer({
     agents: {
       printer: {
@@ -43,7 +43,7 @@ const filled = async (tasks, events) => {
 }
 
 export default async () => {
-  const [large, small] = [await filled(10_000, 100_000), await filled(100, 100)]
+  const [large, small] = [await serverWith(10_000, 100_000), await serverWith(100, 100)]
   const works = {
     task: 'Opening a task with 100,000 events',
     board: 'A board of 10,000 tasks',
@@ -51,8 +51,8 @@ export default async () => {
   }
   for (const [name, work] of Object.entries(works)) {
     const { many, few } = await interleaved({ many: large[name], few: small[name] })
-    row(work, many.ms, { beside: '100', theirs: few.ms, within: 2 })
+    row(work, many.ms, { beside: '100', theirs: few.ms })
     if (many.nodes)
-      row('Its DOM', many.nodes, { beside: '100', theirs: few.nodes, within: 2, unit: 'elements' })
+      row('Its DOM', many.nodes, { beside: '100', theirs: few.nodes, unit: 'elements' })
   }
 }

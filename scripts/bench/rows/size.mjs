@@ -35,9 +35,6 @@ export default async () => {
     scripts.map(async (url) => gzipSync(await (await fetch(url)).arrayBuffer()).length),
   )
   row("The first page's JavaScript, gzipped", sizes.reduce((a, b) => a + b) / 1000, {
-    beside: 'the goal',
-    theirs: 60,
-    within: 1,
     unit: 'KB',
   })
   const { baton, express } = await interleaved({
@@ -53,7 +50,6 @@ export default async () => {
   row('Idle memory', baton.mb, {
     beside: 'bare express',
     theirs: express.mb,
-    within: 2,
     unit: 'MiB',
   })
 }

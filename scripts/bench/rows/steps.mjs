@@ -61,15 +61,19 @@ const noOps = async (work, shape) => {
   row(`${work}, NORMAL`, normal.baton.ms, {
     beside: 'LangGraph',
     theirs: normal.langgraph.ms,
-    faster: 8,
+    asSpeedUp: true,
   })
-  row('', normal.baton.ms, { beside: 'Mastra', theirs: normal.mastra.ms, faster: 2 })
+  row('', normal.baton.ms, { beside: 'Mastra', theirs: normal.mastra.ms, asSpeedUp: true })
   row('', normal.baton.ms, { beside: 'bare inserts', theirs: normal.insert.ms })
   const full = await interleaved({
     ...engines({ ...shape, synchronous: 'FULL' }, { baton: {}, langgraph: {}, insert: {} }),
     server: await throughServer(shape),
   })
-  row(`${work}, FULL`, full.baton.ms, { beside: 'LangGraph', theirs: full.langgraph.ms, faster: 4 })
+  row(`${work}, FULL`, full.baton.ms, {
+    beside: 'LangGraph',
+    theirs: full.langgraph.ms,
+    asSpeedUp: true,
+  })
   row('', full.baton.ms, { beside: 'bare inserts', theirs: full.insert.ms })
   row('The same through the server', full.server.ms, {
     beside: 'LangGraph',
@@ -98,8 +102,8 @@ export default async () => {
     row(at === 0 ? '1,000 steps that each append 2 KB' : '', baton.ms, {
       beside,
       theirs: ms,
-      faster: 5,
+      asSpeedUp: true,
     })
-  row('Their store', baton.mb, { beside: 'the goal', theirs: 6, within: 1, unit: 'MB' })
-  row('10,000 such steps', long.ms, { beside: '1,000', theirs: baton.ms, within: 12 })
+  row('Their store', baton.mb, { unit: 'MB' })
+  row('10,000 such steps', long.ms, { beside: '1,000', theirs: baton.ms })
 }

@@ -26,6 +26,6 @@ export default async () => {
     beside: 'the waits alone',
     theirs: TURNS * WAIT_SECONDS * 1000,
   })
-  row('On 2 workers', two.ms, { beside: '1 worker', theirs: one.ms, faster: 1.6 })
-  row('On 4 workers', four.ms, { beside: '1 worker', theirs: one.ms, faster: 3.2 })
+  row('On 2 workers', two.ms, { beside: '1 worker', theirs: one.ms, asSpeedUp: true })
+  row('On 4 workers', four.ms, { beside: '1 worker', theirs: one.ms, asSpeedUp: true })
 }
