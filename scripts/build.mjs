@@ -1,4 +1,5 @@
-// Builds the command and the page into dist/. Without --no-types, also what a package needs.
+// Builds the command and the page into dist/, and unless --no-types is given, the files that
+// publishing needs: type declarations, and @baton/shared's own dist/.
 import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { installPackages, markBuilt, root } from './lib/steps.mjs'

@@ -1,6 +1,6 @@
-// Runs tasks through seeded kills of the server, and fails unless every count of harm is 0.
+// Kills the server at seeded random moments while tasks run. Fails if anything is lost or doubled.
 import { parseArgs } from 'node:util'
-import { buildIfStale, installPackages, stop } from './lib/steps.mjs'
+import { buildIfStale, installPackages, exitWithError } from './lib/steps.mjs'
 
 const options = {
   kills: { type: 'string', default: '200' },
@@ -8,7 +8,7 @@ const options = {
 }
 const { values } = parseArgs({ options })
 if (!Object.values(values).every((text) => /^\d+$/.test(text)))
-  stop('--kills and --seed take whole numbers.')
+  exitWithError('--kills and --seed take whole numbers.')
 
 installPackages()
 buildIfStale()

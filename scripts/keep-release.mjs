@@ -1,9 +1,9 @@
-// Takes down what this build offers and stores, under the given name, for releases.test.ts.
+// Records this build's public API and a sample of its stored data, for releases.test.ts.
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { buildIfStale, installPackages, stop } from './lib/steps.mjs'
+import { buildIfStale, installPackages, exitWithError } from './lib/steps.mjs'
 
-const name = process.argv[2] ?? stop('Give the record a name, such as format-2.')
+const name = process.argv[2] ?? exitWithError('Give the record a name, such as format-2.')
 installPackages()
 buildIfStale()
 ;(await import('tsx/esm/api')).register()
@@ -12,7 +12,7 @@ const { git, makeRepo, tempFolder } = await import('@baton/testkit/scratch')
 const { cleanUp, startServer } = await import('@baton/testkit/server')
 const { answersOf, releasesFolder, surface } = await import('@baton/testkit/releases')
 
-/** A program that needs no file of this checkout. */
+/** An agent whose whole program is in its command, so that it works in any later checkout. */
 const agent = (code) => ({
   provider: 'command',
   command: [
@@ -46,7 +46,7 @@ const server = await startServer({
   agents,
   repo: makeRepo({ '.baton/workflows/twice.ts': workflow }),
 })
-const begin = async (description, how, status) => {
+const startTask = async (description, how, status) => {
   const { id } = await server.create(description)
   await server.ok('POST', `/tasks/${id}/attachments?filename=a.bin`, Buffer.from([0, 255]))
   await server.post(id, 'start', how)
@@ -57,10 +57,10 @@ const begin = async (description, how, status) => {
   return id
 }
 await server.ok('PUT', '/settings', { silenceSeconds: 77 })
-const finished = await begin('Finished', { agentName: 'lead' }, 'completed')
+const finished = await startTask('Finished', { agentName: 'lead' }, 'completed')
 const waiting = {
-  [await begin('Asking', { agentName: 'asker' }, 'awaiting_input')]: '1\n2',
-  [await begin('In a workflow', { workflow: 'twice' }, 'awaiting_input')]: 'café\ncafé',
+  [await startTask('Asking', { agentName: 'asker' }, 'awaiting_input')]: '1\n2',
+  [await startTask('In a workflow', { workflow: 'twice' }, 'awaiting_input')]: 'café\ncafé',
 }
 await server.post(finished, 'merge')
 await server.create('Not begun')

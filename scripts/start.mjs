@@ -1,4 +1,4 @@
-// Installs and builds what is missing or stale, then becomes the baton command.
+// Installs and builds what is missing or stale, then runs the baton command in this process.
 import { buildIfStale, installPackages } from './lib/steps.mjs'
 
 installPackages()

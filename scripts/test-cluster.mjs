@@ -1,4 +1,4 @@
-// Runs the tests that need PostgreSQL and Temporal. Arguments choose the files whose paths hold them.
+// Runs the tests that need PostgreSQL and Temporal. Arguments filter the files by path.
 import { findBrowser } from './lib/browser.mjs'
 import { installCluster } from './lib/cluster.mjs'
 import { buildIfStale, installAgentPrograms, installPackages } from './lib/steps.mjs'
@@ -9,7 +9,7 @@ installPackages()
 installAgentPrograms()
 const found = installCluster()
 buildIfStale()
-// One file at a time, since each has several servers and workers, whose heartbeats need the processor.
+// One file at a time: each runs several servers and workers, which miss heartbeats under load.
 await runTests(
   files,
   { ...found, NODE_PATH: found.CLUSTER_MODULES, CHROME_PATH: await findBrowser() },

@@ -1,5 +1,5 @@
-// Runs the tests that need no process, browser, build or agent program. Arguments choose the files
-// whose paths hold them.
+// Runs the tests that need no process, browser, build or agent program.
+// Arguments filter the files by path.
 import { installPackages } from './lib/steps.mjs'
 import { isUnitTest, runTests, testFiles } from './lib/test-runner.mjs'
 

@@ -1,4 +1,4 @@
-// Sets up what the tests need and runs them. Arguments choose the files whose paths hold them.
+// Sets up what the tests need and runs them. Arguments filter the files by path.
 import { findBrowser } from './lib/browser.mjs'
 import { buildIfStale, installAgentPrograms, installPackages } from './lib/steps.mjs'
 import { runTests, testFiles } from './lib/test-runner.mjs'

@@ -4,7 +4,7 @@ import * as assert from 'uvu/assert'
 import { cleanEnvironment } from './programs.js'
 import { afterTest } from './server.js'
 
-const quiet = ['gpu', 'quic', 'background-networking', 'component-update', 'sync']
+const DISABLED_FEATURES = ['gpu', 'quic', 'background-networking', 'component-update', 'sync']
 
 /** Opens an address in real Chromium. `page.faults` collects script errors and blocked loads. */
 export const openPage = async (address, options = {}) => {
@@ -12,7 +12,7 @@ export const openPage = async (address, options = {}) => {
   const { HOME, TMPDIR } = cleanEnvironment()
   const browser = await chromium.launch({
     executablePath: process.env.CHROME_PATH,
-    args: ['--no-first-run', ...quiet.map((feature) => `--disable-${feature}`)],
+    args: ['--no-first-run', ...DISABLED_FEATURES.map((feature) => `--disable-${feature}`)],
     env: { HOME, TMPDIR, PATH: process.env.PATH },
   })
   afterTest(() => browser.close())

@@ -1,4 +1,5 @@
-// Kills the server at seeded moments while tasks hand work down two levels, and counts the harm.
+// Kills the server at seeded random moments while tasks make nested handoffs. Then lists what was
+// lost, doubled, stuck or left running.
 import { randomUUID } from 'node:crypto'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -7,10 +8,10 @@ import { git, isAlive, read, until } from './scratch.js'
 import { startServer } from './server.js'
 
 const TASKS_AT_ONCE = 4
-const LONGEST_LIFE_MS = 1200
+const MAX_UPTIME_MS = 1200
 const FINISHED = ['completed', 'failed', 'cancelled']
 
-/** Each turn writes a file and then says so, and leaves a child behind for Baton to end. */
+/** Each turn writes a file, signals that it has, and leaves a child process for Baton to end. */
 const agent = async ({ fs, childProcess, env, turn, input, tool, signal, handOff, done }) => {
   const file = `${env.BATON_TASK_ID}_${env.BATON_HANDOFF_INDEX}_${turn}`
   fs.writeFileSync(file, file)
@@ -21,7 +22,8 @@ const agent = async ({ fs, childProcess, env, turn, input, tool, signal, handOff
   return input.includes('A: Yes') ? done() : tool('ask_user', { questions: ['Go on?'] })
 }
 
-const seeded = (seed) => () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32
+const seededRandom = (seed) => () =>
+  (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32
 
 const processesWith = (text) =>
   readdirSync('/proc').filter((pid) => {
@@ -36,7 +38,7 @@ const processesWith = (text) =>
     }
   })
 
-const eventOf = {
+const eventTypeByAction = {
   start: 'agent_handoff_started',
   answers: 'answers_submitted',
   resume: 'task_resumed',
@@ -44,7 +46,7 @@ const eventOf = {
 }
 
 /** Does whatever each task is waiting for, as a patient user would. */
-const userOf = (server) => {
+const simulatedUser = (server) => {
   const acknowledged = new Map()
   const open = new Set()
   let key = randomUUID()
@@ -54,7 +56,7 @@ const userOf = (server) => {
     if (status.reason === 'interrupted') return ['resume', {}]
     return status.type === 'completed' && !merged && !busy ? ['merge', {}] : null
   }
-  const tend = async (addsTasks) => {
+  const advanceTasks = async (addsTasks) => {
     if (addsTasks && open.size < TASKS_AT_ONCE) {
       const { body } = await server.send(
         'POST',
@@ -77,10 +79,10 @@ const userOf = (server) => {
       if (!action && !task.busy && FINISHED.includes(task.status.type)) open.delete(id)
     }
   }
-  return { acknowledged, open, tend }
+  return { acknowledged, open, advanceTasks }
 }
 
-const harmIn = async (server, acknowledged) => {
+const findHarm = async (server, acknowledged) => {
   const harm = {
     requestsLost: [],
     handoffsDoubled: [],
@@ -96,7 +98,7 @@ const harmIn = async (server, acknowledged) => {
     }
     const history = await server.history(id)
     const count = (type) => history.filter(({ eventType }) => eventType === type).length
-    for (const [action, type] of Object.entries(eventOf))
+    for (const [action, type] of Object.entries(eventTypeByAction))
       if (count(type) < actions.filter((it) => it === action).length)
         harm.requestsLost.push(`${id} ${action}`)
     if (
@@ -121,16 +123,16 @@ const harmIn = async (server, acknowledged) => {
 }
 
 export const chaos = async ({ kills, seed, onKill = () => {} }) => {
-  const random = seeded(seed)
+  const random = seededRandom(seed)
   const server = await startServer({ agents: { link: agent } })
-  const { acknowledged, open, tend } = userOf(server)
+  const { acknowledged, open, advanceTasks } = simulatedUser(server)
   for (let done = 1; done <= kills; done++) {
     let isUp = true
-    const killed = sleep(random() * LONGEST_LIFE_MS).then(
+    const killed = sleep(random() * MAX_UPTIME_MS).then(
       () => ((isUp = false), server.run.stop('SIGKILL')),
     )
     while (isUp)
-      await tend(true).then(
+      await advanceTasks(true).then(
         () => sleep(10),
         (error) => isUp && Promise.reject(error),
       )
@@ -138,13 +140,13 @@ export const chaos = async ({ kills, seed, onKill = () => {} }) => {
     await server.boot()
     onKill(done)
   }
-  // What has not ended by the time that this gives up is counted as stuck.
-  await until(async () => (await tend(false), open.size === 0)).catch(() => {})
+  // A task that has not ended when this wait times out is counted as stuck.
+  await until(async () => (await advanceTasks(false), open.size === 0)).catch(() => {})
   const tasks = await server.all('/tasks')
   const restarts = (await Promise.all(tasks.map(({ id }) => server.history(id))))
     .flat()
     .filter(({ eventType }) => eventType === 'turn_repeated')
-  const harm = await harmIn(server, acknowledged)
+  const harm = await findHarm(server, acknowledged)
   git(server.repo, 'fsck', '--strict', '--no-dangling')
   await server.run.stop()
   return {

@@ -4,7 +4,7 @@ import { git, makeRepo, tempFolder, until } from './scratch.js'
 import { afterTest, agentFile, spawnBaton, startServer } from './server.js'
 import { startPostgres, startTemporal } from './services.js'
 
-const shared = { BATON_TOKEN: 'a-token-for-the-tests', NODE_PATH: process.env.CLUSTER_MODULES }
+const commonEnv = { BATON_TOKEN: 'a-token-for-the-tests', NODE_PATH: process.env.CLUSTER_MODULES }
 
 /** `agents` and `files` are committed to the repository. `reach` gives the flags for Temporal. */
 export const startCluster = async ({
@@ -39,7 +39,7 @@ export const startCluster = async ({
         repo: `file://${origin}`,
         signals,
         args: [...queue, ...args],
-        env: { ...cleanEnvironment(), ...shared, BATON_DATABASE_URL: databaseUrl },
+        env: { ...cleanEnvironment(), ...commonEnv, BATON_DATABASE_URL: databaseUrl },
       }),
     ),
   )
@@ -65,7 +65,7 @@ export const startCluster = async ({
         ...urls,
       ],
       {
-        env: { ...env, ...shared, SIGNALS: signals, WORKER: name },
+        env: { ...env, ...commonEnv, SIGNALS: signals, WORKER: name },
       },
     )
     afterTest(() => run.child.kill('SIGCONT'))

@@ -1,7 +1,7 @@
 import { git, makeRepo } from './scratch.js'
 import { startServer } from './server.js'
 
-/** Does what the last line of its input says: JSON of paths and their texts, null for a removal. */
+/** An agent that edits files. Its prompt ends in JSON such as `{ "a.txt": "new", "old.txt": null }`. */
 export const editor = ({ fs, input, done }) => {
   for (const [path, text] of Object.entries(JSON.parse(input.trim().split('\n').at(-1)))) {
     fs.mkdirSync(path.replace(/[^/]*$/, '') || '.', { recursive: true })
@@ -11,7 +11,7 @@ export const editor = ({ fs, input, done }) => {
   return done()
 }
 
-/** Takes both parts of every conflict. */
+/** An agent that resolves every conflict by keeping both sides. */
 export const resolver = ({ fs, input, done }) => {
   for (const [, path] of input.matchAll(/^- (.*)$/gm))
     fs.writeFileSync(path, fs.readFileSync(path, 'utf8').replace(/^[<=>]{7}.*\n/gm, ''))

@@ -46,8 +46,8 @@ const summarise = (body) => ({
   messages: body.messages.map((message) => ({ role: message.role, text: textOf(message) })),
 })
 
-/** The script's entry whose cue comes last in the conversation, and how far into it we are. */
-const placeIn = (script, messages) => {
+/** The cue that occurs last in the conversation, and how many replies have followed it. */
+const positionInScript = (script, messages) => {
   for (let at = messages.length - 1; at >= 0; at--) {
     if (messages[at].role !== 'user') continue
     const [cue] = Object.keys(script)
@@ -72,7 +72,7 @@ export const startModel = async (script) => {
   const mock = new LLMock({ port: 0, host: '127.0.0.1', chunkSize: 8 })
   mock.on({ predicate: () => true }, (body) => {
     const request = summarise(body)
-    const place = request.tools.length > 0 ? placeIn(script, request.messages) : null
+    const place = request.tools.length > 0 ? positionInScript(script, request.messages) : null
     if (!place) return { content: 'Nothing is scripted for this request.' }
     requests.push({ ...request, ...place })
     const replies = script[place.cue]
@@ -80,7 +80,7 @@ export const startModel = async (script) => {
   })
   const upstream = await mock.start()
 
-  const front = createServer(async (request, response) => {
+  const proxy = createServer(async (request, response) => {
     const gone = new AbortController()
     response.once('close', () => gone.abort())
     try {
@@ -99,16 +99,16 @@ export const startModel = async (script) => {
       response.destroy()
     }
   }).listen(0, '127.0.0.1')
-  await once(front, 'listening')
+  await once(proxy, 'listening')
 
   return {
-    url: `http://127.0.0.1:${front.address().port}`,
+    url: `http://127.0.0.1:${proxy.address().port}`,
     /** The scripted requests, as `{ cue, step, model, tools, messages }`. */
     requests,
     /** Every request's body, as the program sent it. */
     bodies,
     stop: () => {
-      front.close().closeAllConnections()
+      proxy.close().closeAllConnections()
       void mock.stop()
     },
   }

@@ -1,4 +1,4 @@
-// What a release offers and stores, taken down so that later ones can be held to it.
+// Reads a build's public API and stored data, to record a release or to compare with one.
 import { readFileSync, readdirSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { runBaton } from './server.js'

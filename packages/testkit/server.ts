@@ -50,7 +50,7 @@ export const addressOf = async (run, { BATON_TOKEN } = {}) => {
   return { address, url, token }
 }
 
-/** An agent's file. A function runs in puppet.mjs as a `command` agent, so it can close over nothing. */
+/** An agent's file. A function is run by puppet.mjs, so it cannot use variables from outside. */
 export const agentFile = (name, agent) => {
   if (typeof agent === 'string') return agent
   const fields =

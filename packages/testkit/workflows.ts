@@ -15,7 +15,7 @@ const tools = {
   },
 }`
 
-/** Saves a workflow whose definition is what `define` gives. That function can close over nothing. */
+/** Saves the source of `define` as a workflow file, so it cannot use variables from outside. */
 export const addWorkflow = ({ repo }, name, define) =>
   writeFiles(join(repo, '.baton/workflows'), {
     [`${name}.ts`]: `${prelude}\nexport default sdk.defineWorkflow({ name: '${name}', initialState: {}, ...(${define})(tools) })\n`,

@@ -1,7 +1,7 @@
 // Finds PostgreSQL, Temporal and the optional packages, or installs them.
 import { existsSync, readdirSync, realpathSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { aptInstall, attempt, install, onPath, root, stop } from './steps.mjs'
+import { aptInstall, tryRun, install, onPath, root, exitWithError } from './steps.mjs'
 
 const folder = join(root, 'scripts/cluster')
 const DEBIAN = '/usr/lib/postgresql'
@@ -17,7 +17,9 @@ const lookForPostgres = () =>
 const findPostgres = () => {
   if (!lookForPostgres()) aptInstall('postgresql')
   return dirname(
-    realpathSync(lookForPostgres() ?? stop('Install PostgreSQL, and put its initdb on the PATH.')),
+    realpathSync(
+      lookForPostgres() ?? exitWithError('Install PostgreSQL, and put its initdb on the PATH.'),
+    ),
   )
 }
 
@@ -25,7 +27,7 @@ const findTemporal = () => {
   const own = join(folder, 'temporal/bin/temporal')
   const look = () => onPath(['temporal']) ?? (existsSync(own) ? own : undefined)
   if (!look())
-    attempt('micromamba', [
+    tryRun('micromamba', [
       'create',
       '-y',
       '-q',
@@ -37,11 +39,13 @@ const findTemporal = () => {
     ])
   return (
     look() ??
-    stop("Put Temporal's command, temporal, on the PATH, or install micromamba to have it fetched.")
+    exitWithError(
+      "Put Temporal's command, temporal, on the PATH, or install micromamba to have it fetched.",
+    )
   )
 }
 
-/** Gives the variables by which the tests find them. */
+/** Returns the environment variables that tell the tests where each of them is. */
 export const installCluster = () => {
   install(folder, 'the optional packages')
   if (!onPath(['openssl'])) aptInstall('openssl')

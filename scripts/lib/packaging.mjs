@@ -2,21 +2,21 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { build } from 'esbuild'
-import { attempt, filesUnder, root, stop } from './steps.mjs'
+import { tryRun, filesUnder, root, exitWithError } from './steps.mjs'
 
 const types = join(root, 'dist/types')
 const shared = join(root, 'packages/shared')
 
 const buildDeclarations = () => {
   if (
-    !attempt(process.execPath, [
+    !tryRun(process.execPath, [
       'node_modules/typescript/bin/tsc',
       '-p',
       'scripts/tsconfig.types.json',
     ])
   )
-    stop('The declarations did not build. The reason is above.')
-  // No workspace is installed beside the package, so their names become paths.
+    exitWithError('The declarations did not build. The reason is above.')
+  // Users do not get the @baton/* packages, so imports of them become relative paths.
   for (const file of filesUnder(types)) {
     const toPath = (_, name, entry = 'index') =>
       `'./${relative(dirname(file), join(types, name, 'src', entry))}.js'`

@@ -1,5 +1,5 @@
-// Steps that are skipped while their inputs are unchanged. Only Node's own modules are used here,
-// because these run before anything is installed.
+// Install and build steps, each skipped while its inputs are unchanged. They use only Node's own
+// modules, because they run before anything is installed.
 import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs'
@@ -8,13 +8,13 @@ import { fileURLToPath } from 'node:url'
 
 export const root = fileURLToPath(new URL('../..', import.meta.url))
 
-export const stop = (message) => {
+export const exitWithError = (message) => {
   console.error(message)
   process.exit(1)
 }
 
 /** Runs a program with its output on standard error, and says whether it succeeded. */
-export const attempt = (program, args, options = {}) =>
+export const tryRun = (program, args, options = {}) =>
   spawnSync(program, args, { cwd: root, stdio: ['ignore', 2, 2], ...options }).status === 0
 
 export const onPath = (names) =>
@@ -29,8 +29,8 @@ export const aptInstall = (...names) => {
   if (process.getuid?.() !== 0 || !onPath(['apt-get'])) return
   console.error(`Installing Debian's ${names[0]}.`)
   const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' }
-  attempt('apt-get', ['update', '-qq'], { env })
-  attempt('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...names], { env })
+  tryRun('apt-get', ['update', '-qq'], { env })
+  tryRun('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...names], { env })
 }
 
 export const filesUnder = (path) => {
@@ -83,17 +83,17 @@ export const install = (folder, what, { command = ['ci'], works = () => true } =
   // During a global install from a git URL, npm's own settings would send this one elsewhere.
   const here = ['--prefix', '.', '--global=false']
   if (
-    !attempt('npm', [...command, ...here, '--include=dev', '--loglevel=error'], {
+    !tryRun('npm', [...command, ...here, '--include=dev', '--loglevel=error'], {
       cwd: folder,
       env,
     })
   )
-    stop(`Could not install ${what}. npm's reason is above.`)
+    exitWithError(`Could not install ${what}. npm's reason is above.`)
 }
 
 /** A native module that was built for another version of Node is installed but does not load. */
 const sqliteLoads = () =>
-  attempt(process.execPath, ['-e', "new (require('better-sqlite3'))(':memory:')"], {
+  tryRun(process.execPath, ['-e', "new (require('better-sqlite3'))(':memory:')"], {
     stdio: 'ignore',
   })
 
@@ -101,7 +101,7 @@ const sqliteLoads = () =>
 export const installPackages = ({ onlyToBuild = false } = {}) => {
   const [major, minor] = process.versions.node.split('.').map(Number)
   if (major < 20 || (major === 20 && minor < 19))
-    stop(`Baton needs Node 20.19 or newer, and this is ${process.version}.`)
+    exitWithError(`Baton needs Node 20.19 or newer, and this is ${process.version}.`)
   install(
     root,
     "Baton's packages",
@@ -128,6 +128,6 @@ export const markBuilt = () => writeFileSync(buildStamp, fingerprint(buildInputs
 export const buildIfStale = () => {
   if (isCurrent(buildStamp, buildInputs())) return
   console.error('Building Baton.')
-  if (!attempt(process.execPath, ['scripts/build.mjs', '--no-types']))
-    stop('The build failed. The reason is above.')
+  if (!tryRun(process.execPath, ['scripts/build.mjs', '--no-types']))
+    exitWithError('The build failed. The reason is above.')
 }

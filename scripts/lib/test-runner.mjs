@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { availableParallelism } from 'node:os'
 import { relative } from 'node:path'
-import { inPackages, root, stop } from './steps.mjs'
+import { inPackages, root, exitWithError } from './steps.mjs'
 
 /** A process that hangs is stopped, and its unfinished files fail. */
 const TIMEOUT_MS = 12 * 60_000
@@ -69,7 +69,7 @@ export const runTests = async (
   variables = {},
   concurrency = Math.min(availableParallelism(), 4),
 ) => {
-  if (files.length === 0) stop('No test file matches.')
+  if (files.length === 0) exitWithError('No test file matches.')
   const env = { ...process.env, ...variables, NO_COLOR: '1' }
   const groups = groupByProcess(files)
   const totals = { passed: 0, failed: 0 }
