@@ -1,8 +1,9 @@
-// What the runtime must keep true of the world for a model.
+// The event stream and the tab's title that a model calls for. The runtime keeps both in step.
 import { clip, firstLine } from '@baton/shared/internal'
-import type { LiveTask } from './live-task.js'
-import type { Model, Page } from './model.js'
-import { loading, valueOf } from './remote.js'
+import { loading, valueOf } from '../core/remote.js'
+import type { LiveTask } from '../features/tasks/live-task.js'
+import type { Model } from './model.js'
+import type { Page } from './update-pages.js'
 
 export interface Stream {
   readonly token: string
@@ -12,27 +13,27 @@ export interface Stream {
   readonly path: string
 }
 
-const taskOf = (page: Page): LiveTask | null =>
-  'model' in page && 'early' in page.model ? page.model : null
+const taskOf = ({ name, model }: Page): LiveTask | null =>
+  name === 'task' || name === 'chat' || name === 'changes' || name === 'compare' ? model : null
 
-/** Of the hidden tabs only the lookout holds a stream: browsers allow six connections to a host. */
+/** A hidden tab has no stream unless it is the leader: browsers allow six connections to a host. */
 export const streamOf = ({
   token,
   page,
   path,
   visible,
   connection,
-  isLookout,
+  isLeader,
 }: Model): Stream | null =>
-  token !== null && connection !== 'refused' && (visible || isLookout)
+  token !== null && connection !== 'refused' && (visible || isLeader)
     ? { token, path, focus: taskOf(page)?.id ?? '' }
     : null
 
 const TITLE_CHARS = 60
 
-export const titleOf = ({ page, needsUser, endedUnseen }: Model): string => {
+export const titleOf = ({ page, needsUser, endedWhileHidden }: Model): string => {
   const task = valueOf(taskOf(page)?.task ?? loading)
-  const total = needsUser.size + endedUnseen.size
+  const total = needsUser.size + endedWhileHidden.size
   const count = total > 0 ? `(${total}) ` : ''
   return `${count}${task ? `${clip(firstLine(task.description), TITLE_CHARS)} · ` : ''}Baton`
 }

@@ -1,121 +1,110 @@
-import { html, nothing, type TemplateResult } from 'lit'
-import { live } from 'lit/directives/live.js'
+import type { ServerInfo } from '@baton/shared'
+import { html, nothing } from 'lit'
+import { failure } from '../controls/feedback.js'
+import { handleSubmit, textInput } from '../controls/fields.js'
+import { icon } from '../controls/icons.js'
+import { lazyView } from '../controls/lazy-view.js'
+import { valueOf } from '../core/remote.js'
+import type { PartMsg } from '../core/update.js'
+import { sendTo, type Send, type View, type ViewProps } from '../core/view.js'
+import { changesView } from '../features/review/view.js'
 import { boardView } from '../pages/board/view.js'
+import { chatView } from '../pages/chat/view.js'
 import { newTaskView } from '../pages/new-task/view.js'
 import { taskView } from '../pages/task/view.js'
-import { submitted, typed } from '../views/controls.js'
-import { icon } from '../views/icons.js'
-import type { Msg, Send } from './messages.js'
-import type { Model } from './model.js'
-import { valueOf } from './remote.js'
-import { agentsView } from '../pages/agents/view.js'
-import { chatView } from '../pages/chat/view.js'
-import { workflowsView } from '../pages/workflows/view.js'
-import { changesView } from '../pages/changes/view.js'
-import { compareView } from '../pages/compare/view.js'
-import { workersView } from '../pages/workers/view.js'
+import type { Model, Msg } from './model.js'
+import type { Page, PageMessages, PageModels, PageName } from './update-pages.js'
 
-const pageView = (model: Model, send: Send<Msg>): TemplateResult => {
-  const { page } = model
-  switch (page.type) {
-    case 'board':
-      return boardView(page.model, model, (msg) => send({ type: 'Board', msg }))
-    case 'new-task':
-      return newTaskView(page.model, model, (msg) => send({ type: 'NewTask', msg }))
-    case 'task':
-      return taskView(page.model, model, (msg) => send({ type: 'Task', msg }))
-    case 'agents':
-      return agentsView(page.model, model, (msg) => send({ type: 'Agents', msg }))
-    case 'chat':
-      return chatView(page.model, model, (msg) => send({ type: 'Chat', msg }))
-    case 'workflows':
-      return workflowsView(page.model, model, (msg) => send({ type: 'Workflows', msg }))
-    case 'changes':
-      return changesView(page.model, model, (msg) => send({ type: 'Changes', msg }))
-    case 'compare':
-      return compareView(page.model, (msg) => send({ type: 'Compare', msg }))
-    case 'workers':
-      return workersView(page.model, model)
-    case 'missing':
-      return html`<div class="narrow">
-        <h1>There is no such page</h1>
-        <p><a href="/">Go to the board</a></p>
-      </div>`
-  }
+const missingView = (): View =>
+  html`<div class="narrow">
+    <h1>There is no such page</h1>
+    <p><a href="/">Go to the board</a></p>
+  </div>`
+
+/** The less used pages are fetched on demand, to keep the first download small. */
+const views: {
+  readonly [Name in PageName]: (props: ViewProps<PageModels[Name], PageMessages[Name]>) => View
+} = {
+  board: boardView,
+  'new-task': newTaskView,
+  task: taskView,
+  chat: chatView,
+  changes: changesView,
+  compare: lazyView(async () => (await import('../features/forks/view-compare.js')).compareView),
+  agents: lazyView(async () => (await import('../pages/agents/view.js')).agentsView),
+  workflows: lazyView(
+    async () => (await import('../features/workflows/view-catalog.js')).workflowsView,
+  ),
+  workers: lazyView(async () => (await import('../features/workers/view.js')).workersView),
+  missing: missingView,
 }
 
-const signIn = (model: Model, send: Send<Msg>): TemplateResult =>
-  html`<form class="narrow stack" @submit=${submitted(() => send({ type: 'SubmittedToken' }))}>
+const pageView = <Name extends PageName>(
+  page: Page<Name>,
+  { nowMs, server, copiedKey }: Model,
+  send: Send<Msg>,
+): View => {
+  const copy = (key: string, text: string): void => send({ type: 'ClickedCopy', key, text })
+  const toPage = (msg: PartMsg<PageMessages>): void => send({ type: 'Page', msg })
+  return views[page.name]({
+    model: page.model,
+    context: { nowMs, server, copy, copiedKey },
+    send: sendTo<PageMessages, Name>(toPage, page.name),
+  })
+}
+
+const signIn = (model: Model, send: Send<Msg>): View =>
+  html`<form class="narrow stack" @submit=${handleSubmit(() => send({ type: 'SubmittedToken' }))}>
     <h1>Sign in</h1>
     <p>
       Baton starts programs on your machine, so it needs its token. Open the address that it printed
       in your terminal, or paste that address here.
     </p>
-    ${model.connection === 'refused' ? html`<p class="failure" role="alert">Baton did not accept that token.</p>` : nothing}
-    <label
-      >Address or token
-      <input
-        required
-        autocomplete="off"
-        .value=${live(model.tokenDraft)}
-        @input=${typed((text) => send({ type: 'TypedToken', text }))}
-      />
-    </label>
+    ${failure(model.connection === 'refused' ? 'Baton did not accept that token.' : null)}
+    ${textInput({ label: 'Address or token', required: true, value: model.tokenDraft, onInput: (text) => send({ type: 'TypedToken', text }) })}
     <div class="row"><button class="primary">Sign in</button></div>
   </form>`
 
-const banners = (model: Model, send: Send<Msg>): TemplateResult => {
-  const server = valueOf(model.server)
-  const missing =
-    server &&
-    !server.demo &&
-    !server.hasWorkers &&
-    server.programs.every(({ path }) => path === null)
-  return html`
-    <div role="status">
-      ${
-        model.connection === 'lost'
-          ? html`<p class="banner warning">
-              ${icon('alert')} The connection to Baton is lost. Trying again…
-            </p>`
-          : nothing
-      }
-      ${
-        model.announcement
-          ? html`<p class="banner">
-              <span class="grow">${model.announcement}</span>
-              <button class="quiet" @click=${() => send({ type: 'Announced', text: null })}>
-                Dismiss
-              </button>
-            </p>`
-          : nothing
-      }
-    </div>
-    ${server?.demo ? html`<p class="banner">This is a demo. Its agents are scripts, and no model is involved.</p>` : nothing}
-    ${
-      missing
-        ? html`<p class="banner warning">
-            <span
-              >No agent program is installed. Get one, for instance with
-              <code>${server.programs[0]?.install}</code>, sign in to it, and reload this page. To
-              look around without one, run <code>baton demo</code>.</span
-            >
-          </p>`
-        : nothing
-    }
-  `
+const lostBanner = html`<p class="banner warning">
+  ${icon('alert')} The connection to Baton is lost. Trying again…
+</p>`
+
+const serverBanner = ({ demo, hasWorkers, programs }: ServerInfo): View => {
+  if (demo)
+    return html`<p class="banner">
+      This is a demo. Its agents are scripts, and no model is involved.
+    </p>`
+  if (hasWorkers || programs.some(({ path }) => path !== null)) return nothing
+  return html`<p class="banner warning">
+    <span
+      >No agent program is installed. Get one, for instance with
+      <code>${programs[0]?.install}</code>, sign in to it, and reload this page. To look around
+      without one, run <code>baton demo</code>.</span
+    >
+  </p>`
 }
 
-const topBar = ({ needsUser, page, notifying, server }: Model, send: Send<Msg>): TemplateResult =>
-  html`<header class="top-bar">
+const banners = ({ connection, announcement, server }: Model, send: Send<Msg>): View => {
+  const notice = html`<p class="banner">
+    <span class="grow">${announcement}</span>
+    <button class="quiet" @click=${() => send({ type: 'Announced', text: null })}>Dismiss</button>
+  </p>`
+  return html`<div role="status">
+      ${connection === 'lost' ? lostBanner : nothing} ${announcement ? notice : nothing}
+    </div>
+    ${server.type === 'loaded' ? serverBanner(server.value) : nothing}`
+}
+
+const topBar = ({ needsUser, page, notifying, server }: Model, send: Send<Msg>): View =>
+  html`<header class="top-bar row">
     <a class="brand" href="/">${icon('baton')} Baton</a>
     <nav aria-label="Main">
-      <a href="/" aria-current=${page.type === 'board' ? 'page' : 'false'}>Board</a>
-      <a href="/agents" aria-current=${page.type === 'agents' ? 'page' : 'false'}>Agents</a>
-      <a href="/workflows" aria-current=${page.type === 'workflows' ? 'page' : 'false'}
+      <a href="/" aria-current=${page.name === 'board' ? 'page' : 'false'}>Board</a>
+      <a href="/agents" aria-current=${page.name === 'agents' ? 'page' : 'false'}>Agents</a>
+      <a href="/workflows" aria-current=${page.name === 'workflows' ? 'page' : 'false'}
         >Workflows</a
       >
-      ${valueOf(server)?.hasWorkers ? html`<a href="/workers" aria-current=${page.type === 'workers' ? 'page' : 'false'}>Workers</a>` : nothing}
+      ${valueOf(server)?.hasWorkers ? html`<a href="/workers" aria-current=${page.name === 'workers' ? 'page' : 'false'}>Workers</a>` : nothing}
     </nav>
     ${
       needsUser.size > 0
@@ -136,8 +125,8 @@ const topBar = ({ needsUser, page, notifying, server }: Model, send: Send<Msg>):
     <a class="button primary" href="/new">${icon('plus')} New task</a>
   </header>`
 
-export const view = (model: Model, send: Send<Msg>): TemplateResult =>
+export const view = (model: Model, send: Send<Msg>): View =>
   model.token === null || model.connection === 'refused'
     ? html`<main>${signIn(model, send)}</main>`
     : html`${topBar(model, send)} ${banners(model, send)}
-        <main tabindex="-1">${pageView(model, send)}</main>`
+        <main tabindex="-1">${pageView(model.page, model, send)}</main>`

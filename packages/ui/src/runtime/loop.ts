@@ -2,14 +2,15 @@
 import { createClient, type Client } from '@baton/shared'
 import { messageOf } from '@baton/shared/internal'
 import { render } from 'lit'
-import type { Cmd } from '../app/commands.js'
-import type { Msg, Send } from '../app/messages.js'
+import type { Msg } from '../app/model.js'
 import { streamOf, titleOf, type Stream } from '../app/subscriptions.js'
 import { init, update } from '../app/update.js'
 import { view } from '../app/view.js'
-import { perform } from './perform.js'
+import type { Cmd } from '../core/update.js'
+import type { Send } from '../core/view.js'
+import { isNotifying, whenLeader } from './notifications.js'
+import { failed, perform } from './perform.js'
 import { savedToken, takeTokenFromAddress } from './token.js'
-import { isNotifying, whenLookout } from './notifications.js'
 
 const TICK_MS = 1000
 
@@ -64,13 +65,13 @@ export const runPage = (root: HTMLElement): void => {
 
   const run = (cmd: Cmd): void =>
     void perform(clientFor(model.token), cmd, send).catch((error: unknown) =>
-      send({ type: 'Announced', text: `That did not work: ${messageOf(error)}` }),
+      send(failed(messageOf(error))),
     )
 
   const send = (msg: Msg): void => {
     const [next, cmds] = update(model, msg)
     model = next
-    // Events can come by the thousand, so they share a frame. What the user does shows at once.
+    // Events can arrive by the thousand, so they are drawn once a frame. A click is drawn at once.
     if (msg.type === 'Streamed' || msg.type === 'Ticked') frame ||= requestAnimationFrame(draw)
     else draw()
     const title = titleOf(model)
@@ -100,9 +101,9 @@ export const runPage = (root: HTMLElement): void => {
   )
   addEventListener('storage', ({ key, newValue }) => {
     send({ type: 'NotifyingChanged', notifying: isNotifying() })
-    if (key) send({ type: 'Recalled', key, text: newValue ?? '' })
+    if (key) send({ type: 'StorageRead', key, text: newValue ?? '' })
   })
-  whenLookout(() => send({ type: 'BecameLookout' }))
+  whenLeader(() => send({ type: 'BecameLeader' }))
   setInterval(() => send({ type: 'Ticked', nowMs: Date.now() }), TICK_MS)
   signInFromAddress()
   send({ type: 'AddressChanged', path: location.pathname })

@@ -1,12 +1,19 @@
 import { TaskExport, type Client } from '@baton/shared'
 import { decodeJson, limits, mebibytes, messageOf } from '@baton/shared/internal'
-import type { Call, Cmd, Reply, RouteName, Upload } from '../app/commands.js'
-import type { Msg, Send } from '../app/messages.js'
+import * as E from 'fp-ts/lib/Either.js'
+import type { Msg } from '../app/model.js'
+import { taskPath } from '../core/paths.js'
+import type { Call, Cmd, Reply, RouteName, Upload } from '../core/update.js'
+import type { Send } from '../core/view.js'
+import { notify, requestPermission, saveNotifying } from './notifications.js'
 import { saveToken } from './token.js'
-import { notify, setNotifying } from './notifications.js'
-import { taskPath } from '../app/route.js'
 
 const COPIED_MS = 1500
+
+export const failed = (reason: string): Msg => ({
+  type: 'Announced',
+  text: `That did not work: ${reason}`,
+})
 
 const request = async <Name extends RouteName>(
   client: Client,
@@ -37,68 +44,64 @@ const save = (filename: string, content: BlobPart): void => {
   URL.revokeObjectURL(href)
 }
 
-const download = async (client: Client, id: string, filename: string): Promise<void> => {
-  const result = await client.call('getAttachment', { params: { id, filename } })
-  if (result._tag === 'Left') throw new Error(result.left.detail)
-  save(filename, result.right)
+/** Gives the new task's id, or the reason that there is none. */
+const importFile = async (client: Client, file: Blob): Promise<E.Either<string, string>> => {
+  const body = decodeJson(TaskExport, await file.text(), 'the file')
+  if (body._tag === 'Left') return E.left(`the file is not a whole export: ${body.left}`)
+  const result = await client.call('importTask', { body: body.right })
+  return result._tag === 'Left' ? E.left(result.left.detail) : E.right(result.right.id)
 }
 
-/** Gives the new task's id. */
-const importFile = async (client: Client, file: Blob): Promise<string> => {
-  const body = decodeJson(TaskExport, await file.text(), 'the file')
-  if (body._tag === 'Left') throw new Error(`the file is not a whole export: ${body.left}`)
-  const result = await client.call('importTask', { body: body.right })
-  if (result._tag === 'Left') throw new Error(result.left.detail)
-  return result.right.id
-}
+const NOTIFICATIONS_BLOCKED =
+  "the browser does not allow notifications. Allow them in this site's settings."
 
 let copiedTimer: ReturnType<typeof setTimeout> | undefined
 
 export const perform = async (client: Client, cmd: Cmd, send: Send<Msg>): Promise<void> => {
+  const navigate = (path: string): void => {
+    if (path !== location.pathname) history.pushState(null, '', path)
+    scrollTo(0, 0)
+    send({ type: 'AddressChanged', path })
+  }
   switch (cmd.type) {
     case 'Call':
       return send(await request<RouteName>(client, cmd))
     case 'Navigate':
-      if (cmd.path !== location.pathname) history.pushState(null, '', cmd.path)
-      scrollTo(0, 0)
-      return send({ type: 'AddressChanged', path: cmd.path })
+      return navigate(cmd.path)
     case 'SaveToken':
       return saveToken(cmd.token)
     case 'Focus':
-      // An element that draws itself does so just after the page has.
+      // A Lit element renders a microtask after the page, and the target may be inside one.
       await Promise.resolve()
       return document.getElementById(cmd.id)?.focus()
     case 'Announce':
       return send({ type: 'Announced', text: cmd.text })
     case 'SetNotifying':
-      await setNotifying(cmd.notifying)
+      if (cmd.notifying && !(await requestPermission())) return send(failed(NOTIFICATIONS_BLOCKED))
+      saveNotifying(cmd.notifying)
       return send({ type: 'NotifyingChanged', notifying: cmd.notifying })
     case 'Notify':
-      return notify(
-        cmd.title,
-        cmd.body,
-        cmd.path,
-        () => void perform(client, { type: 'Navigate', path: cmd.path }, send),
-      )
+      return notify(cmd.title, cmd.body, cmd.path, () => navigate(cmd.path))
     case 'Copy':
       await navigator.clipboard.writeText(cmd.text)
       clearTimeout(copiedTimer)
       copiedTimer = setTimeout(() => send({ type: 'Copied', key: null }), COPIED_MS)
       return send({ type: 'Copied', key: cmd.key })
-    case 'Download':
-      return download(client, cmd.taskId, cmd.filename)
+    case 'Download': {
+      const params = { id: cmd.taskId, filename: cmd.filename }
+      const file = await client.call('getAttachment', { params })
+      return file._tag === 'Left' ? send(failed(file.left.detail)) : save(cmd.filename, file.right)
+    }
     case 'SaveFile':
       return save(cmd.filename, cmd.text)
-    case 'Import':
-      return perform(
-        client,
-        { type: 'Navigate', path: taskPath(await importFile(client, cmd.file)) },
-        send,
-      )
-    case 'Remember':
+    case 'Import': {
+      const id = await importFile(client, cmd.file)
+      return id._tag === 'Left' ? send(failed(id.left)) : navigate(taskPath(id.right))
+    }
+    case 'WriteStorage':
       return cmd.text ? localStorage.setItem(cmd.key, cmd.text) : localStorage.removeItem(cmd.key)
-    case 'Recall':
-      return send({ type: 'Recalled', key: cmd.key, text: localStorage.getItem(cmd.key) ?? '' })
+    case 'ReadStorage':
+      return send({ type: 'StorageRead', key: cmd.key, text: localStorage.getItem(cmd.key) ?? '' })
     case 'Upload': {
       const failures: string[] = []
       for (const item of cmd.uploads) {

@@ -1,13 +1,34 @@
-import type { TaskSummary } from '@baton/shared'
+import type { KnownStreamEvent, Page, TaskSummary } from '@baton/shared'
 import { laneOf, type Lane } from '@baton/shared/internal'
-import { call, type Cmd, type ReplyTo, type Update } from '../../app/commands.js'
-import { fromResult, loading, mapRemote, valueOf } from '../../app/remote.js'
-import type { Msg } from './messages.js'
-import { lanes, type Model } from './model.js'
-import { onChatCreated, startChat } from '../../app/new-chat.js'
+import { finishAction, startAction, type HasAction } from '../../core/action.js'
+import { fromResult, loading, mapRemote, valueOf, type Remote } from '../../core/remote.js'
+import { call, isReply, receiveAll } from '../../core/update.js'
+import type { Cmd, ReplyTo, RuntimeMsg, Update } from '../../core/update.js'
+import { createChat, openCreatedChat } from '../../features/chat/new-chat.js'
 
 const PAGE_ITEMS = 30
 const RECENT_TASKS = 100
+
+export const lanes: readonly Lane[] = ['attention', 'working', 'ready', 'finished']
+
+/** A task as the stream last reported it. Null means that it was deleted. */
+interface Change {
+  readonly id: string
+  readonly task: TaskSummary | null
+}
+
+export interface Model extends HasAction {
+  readonly search: string
+  readonly columns: Readonly<Record<Lane, Remote<Page<TaskSummary>>>>
+  /** These are applied again after each reply, so that a slow reply cannot undo them. */
+  readonly recent: readonly Change[]
+}
+
+export type Msg =
+  | { readonly type: 'ClickedNewChat' }
+  | { readonly type: 'ChoseExport'; readonly file: Blob }
+  | { readonly type: 'TypedSearch'; readonly text: string }
+  | { readonly type: 'ClickedMore'; readonly lane: Lane }
 
 export const init: Model = {
   action: null,
@@ -15,6 +36,8 @@ export const init: Model = {
   columns: { attention: loading, working: loading, ready: loading, finished: loading },
   recent: [],
 }
+
+export const keepDrafts = ({ search }: Model): Model => ({ ...init, search })
 
 const load = (q: string, lane: Lane, cursor?: string): Cmd =>
   call('listTasks', { query: { lane, q, cursor, limit: PAGE_ITEMS } })
@@ -28,7 +51,7 @@ const matches = (search: string, task: TaskSummary): boolean =>
     .every((word) => task.description.toLowerCase().includes(word))
 
 /** Puts a changed task at the top of its column, or takes a deleted one off the board. */
-const place = (model: Model, { id, task }: Model['recent'][number]): Model => {
+const applyChange = (model: Model, { id, task }: Change): Model => {
   const shown = lanes
     .flatMap((lane) => valueOf(model.columns[lane])?.items ?? [])
     .find((it) => it.id === id)
@@ -58,7 +81,7 @@ const onPage = (model: Model, { request: { query }, result }: ReplyTo<'listTasks
     next,
     items: [...earlier, ...items.filter(({ id }) => !earlier.some((it) => it.id === id))],
   }))
-  return model.recent.reduce(place, {
+  return model.recent.reduce(applyChange, {
     ...model,
     columns: { ...model.columns, [query.lane]: column },
   })
@@ -66,8 +89,6 @@ const onPage = (model: Model, { request: { query }, result }: ReplyTo<'listTasks
 
 export const update = (model: Model, msg: Msg): Update<Model> => {
   switch (msg.type) {
-    case 'Connected':
-      return [{ ...model, recent: [] }, loadAll(model.search)]
     case 'TypedSearch':
       return [{ ...model, search: msg.text, recent: [] }, loadAll(msg.text)]
     case 'ClickedMore': {
@@ -77,20 +98,20 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
     case 'ChoseExport':
       return [model, [{ type: 'Import', file: msg.file }]]
     case 'ClickedNewChat':
-      return startChat(model)
-    case 'Replied':
-      if (msg.route === 'createTask') return onChatCreated(model, msg)
-      return [msg.route === 'listTasks' ? onPage(model, msg) : model, []]
-    case 'Streamed': {
-      const { event } = msg
-      if (event.kind !== 'task' && event.kind !== 'deleted') return [model, []]
-      const change = { id: event.taskId, task: event.kind === 'task' ? event.data : null }
-      const recent = [...model.recent.filter(({ id }) => id !== change.id), change].slice(
-        -RECENT_TASKS,
-      )
-      return [place({ ...model, recent }, change), []]
-    }
-    default:
-      return [model, []]
+      return startAction(model, createChat())
   }
+}
+
+const onEvent = (model: Model, event: KnownStreamEvent): Model => {
+  if (event.kind !== 'task' && event.kind !== 'deleted') return model
+  const change = { id: event.taskId, task: event.kind === 'task' ? event.data : null }
+  const others = model.recent.filter(({ id }) => id !== change.id)
+  return applyChange({ ...model, recent: [...others, change].slice(-RECENT_TASKS) }, change)
+}
+
+export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
+  if (msg.type === 'Connected') return [{ ...model, recent: [] }, loadAll(model.search)]
+  if (msg.type === 'Streamed') return [onEvent(model, msg.event), []]
+  if (isReply(msg, 'listTasks')) return [onPage(model, msg), []]
+  return receiveAll(model, msg, [openCreatedChat, finishAction])
 }

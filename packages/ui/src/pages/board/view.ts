@@ -1,24 +1,20 @@
 import type { TaskSummary } from '@baton/shared'
 import { clip, firstLine, type Lane } from '@baton/shared/internal'
-import { html, nothing, type TemplateResult } from 'lit'
+import { html, nothing } from 'lit'
 import { live } from 'lit/directives/live.js'
 import { repeat } from 'lit/directives/repeat.js'
-import type { Send } from '../../app/messages.js'
-import type { Context } from '../../app/model.js'
-import { valueOf } from '../../app/remote.js'
-import { homeOf } from '../../app/route.js'
-import { failure, remoteView, typed } from '../../views/controls.js'
-import { ago, cost, folderName } from '../../views/format.js'
-import { statusBadge } from '../../views/status.js'
-import type { Msg } from './messages.js'
-import { lanes, type Model } from './model.js'
-import { failureOf } from '../../app/action.js'
-import { actionButton } from '../../views/action-button.js'
-import { filePicker } from '../../views/files.js'
+import { actionButton, actionFailure, remoteView } from '../../controls/feedback.js'
+import { filePicker, handleInput } from '../../controls/fields.js'
+import { ago, cost, folderName } from '../../controls/format.js'
+import { mainPathOf } from '../../core/paths.js'
+import { valueOf } from '../../core/remote.js'
+import type { Context, Send, View, ViewProps } from '../../core/view.js'
+import { statusBadge } from '../../features/tasks/status.js'
+import { lanes, type Model, type Msg } from './update.js'
 
 const CARD_CHARS = 140
 
-const wording: Readonly<Record<Lane, { title: string; empty: TemplateResult | string }>> = {
+const wording: Readonly<Record<Lane, { title: string; empty: View | string }>> = {
   attention: {
     title: 'Needs you',
     empty: 'Nothing needs you. Questions and permissions show here.',
@@ -28,8 +24,8 @@ const wording: Readonly<Record<Lane, { title: string; empty: TemplateResult | st
   finished: { title: 'Finished', empty: 'Completed, failed and cancelled tasks stay here.' },
 }
 
-/** The one line that says why a task stands where it does. */
-const situation = ({ status, openHandoffs, workflow }: TaskSummary): string => {
+/** One line that explains the status: the question, the reason, or who is working. */
+const statusDetail = ({ status, openHandoffs, workflow }: TaskSummary): string => {
   if (status.type === 'awaiting_input') return status.questions[0] ?? ''
   if (status.type === 'waiting') return status.detail ?? ''
   return status.type === 'failed'
@@ -39,11 +35,11 @@ const situation = ({ status, openHandoffs, workflow }: TaskSummary): string => {
       )
 }
 
-const card = (task: TaskSummary, { nowMs }: Context): TemplateResult =>
+const card = (task: TaskSummary, { nowMs }: Context): View =>
   html`<li>
-    <a class="task-card" href=${homeOf(task)}>
+    <a class="task-card card stack" href=${mainPathOf(task)}>
       <span class="task-title">${clip(firstLine(task.description), CARD_CHARS)}</span>
-      ${situation(task) ? html`<span class="muted">${clip(situation(task), CARD_CHARS)}</span>` : nothing}
+      ${statusDetail(task) ? html`<span class="muted">${clip(statusDetail(task), CARD_CHARS)}</span>` : nothing}
       <span class="meta">
         ${statusBadge(task)} ${task.merged ? html`<span class="badge good">Merged</span>` : nothing}
         ${task.forkedFrom ? html`<span class="badge">Fork</span>` : nothing}<span
@@ -55,15 +51,15 @@ const card = (task: TaskSummary, { nowMs }: Context): TemplateResult =>
     </a>
   </li>`
 
-const column = (model: Model, context: Context, send: Send<Msg>, lane: Lane): TemplateResult => {
+const column = (model: Model, context: Context, send: Send<Msg>, lane: Lane): View => {
   const { title, empty } = wording[lane]
   const page = valueOf(model.columns[lane])
-  return html`<section class="column" aria-label=${title}>
+  return html`<section class="column stack" aria-label=${title}>
     <h2>${title} <span class="muted">${page?.items.length}${page?.next ? '+' : ''}</span></h2>
     ${remoteView(model.columns[lane], ({ items, next }) =>
       items.length === 0 && !next
         ? html`<p class="empty">${model.search.trim() ? 'No task here matches.' : empty}</p>`
-        : html`<ul>
+        : html`<ul class="stack">
               ${repeat(
                 items,
                 ({ id }) => id,
@@ -75,7 +71,7 @@ const column = (model: Model, context: Context, send: Send<Msg>, lane: Lane): Te
   </section>`
 }
 
-export const boardView = (model: Model, context: Context, send: Send<Msg>): TemplateResult =>
+export const boardView = ({ model, context, send }: ViewProps<Model, Msg>): View =>
   html`<div class="page-head">
       <h1>Board</h1>
       <input
@@ -84,10 +80,10 @@ export const boardView = (model: Model, context: Context, send: Send<Msg>): Temp
         aria-label="Search tasks"
         placeholder="Search tasks"
         .value=${live(model.search)}
-        @input=${typed((text) => send({ type: 'TypedSearch', text }))}
+        @input=${handleInput((text) => send({ type: 'TypedSearch', text }))}
       />
-      ${filePicker((files) => files.forEach((file) => send({ type: 'ChoseExport', file })), false, 'Import')}
+      ${filePicker((files) => files.forEach((file) => send({ type: 'ChoseExport', file })), 'Import')}
       ${actionButton(model, { label: 'New chat', route: 'createTask', onClick: () => send({ type: 'ClickedNewChat' }) })}
     </div>
-    ${failure(failureOf(model))}
+    ${actionFailure(model)}
     <div class="board">${lanes.map((lane) => column(model, context, send, lane))}</div>`

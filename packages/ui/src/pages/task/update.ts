@@ -1,139 +1,88 @@
-import { blankBudget } from '../../app/budget-form.js'
-import { toggle } from '../../app/by-key.js'
-import type { Update } from '../../app/commands.js'
-import { awaitingTask } from '../../app/live-task.js'
-import { loading } from '../../app/remote.js'
-import * as Needs from '../../parts/needs/update.js'
-import type { Msg } from './messages.js'
-import type { Model } from './model.js'
-import { updateTask } from './update-actions.js'
-import { emptyWindow, updateActivity } from '../../app/activity-window.js'
-import { onNews } from './update-news.js'
-import { noPhases, updatePhases } from './update-phases.js'
+// A task's Overview tab.
+import { successOf } from '../../core/remote.js'
+import { isReply, type PartMsg, type RuntimeMsg, type Update } from '../../core/update.js'
+import { loadAgents, noAgents, receiveAgents } from '../../features/agents/choices.js'
+import * as Attachments from '../../features/attachments/update.js'
+import * as Composer from '../../features/chat/update-composer.js'
+import * as Fork from '../../features/forks/update-form.js'
+import * as Activity from '../../features/handoffs/update-activity.js'
+import * as Timeline from '../../features/handoffs/update-timeline.js'
+import * as Planning from '../../features/planning/update.js'
+import * as Repository from '../../features/repositories/update.js'
+import * as Cancel from '../../features/runs/update-cancel.js'
+import * as Start from '../../features/runs/update-start.js'
+import { initTask, receiveForTask } from '../../features/tasks/live-task.js'
+import { receiversOf, updatePart } from '../../features/tasks/parts.js'
+import type { MessagesOf, ModelOf } from '../../features/tasks/parts.js'
+import * as Tasks from '../../features/tasks/update.js'
+import * as Transfer from '../../features/transfer/update.js'
+import { loadWorkflows } from '../../features/workflows/update-catalog.js'
+import * as Phases from '../../features/workflows/update-phases.js'
+import * as Attention from '../attention/update.js'
 
-const HISTORY_ROWS = 300
+const parts = {
+  Activity,
+  Attachments,
+  Attention,
+  Cancel,
+  Composer,
+  Fork,
+  Phases,
+  Planning,
+  Repository,
+  Start,
+  Tasks,
+  Timeline,
+  Transfer,
+}
+
+export type Model = ModelOf<typeof parts>
+export type Messages = MessagesOf<typeof parts>
+export type Msg = PartMsg<Messages>
 
 export const init = (id: string): Model => ({
-  ...awaitingTask(id),
-  history: [],
-  historyStatus: loading,
-  historyShown: HISTORY_ROWS,
-  expandedEvents: new Set(),
-  activity: emptyWindow,
-  phases: noPhases,
-  workflows: [],
-  workflowName: '',
-  cast: {},
-  agents: [],
-  skipped: [],
-  repo: null,
-  needs: Needs.init,
-  reply: '',
-  prompt: '',
-  agentName: '',
-  plannerName: 'planner',
-  forkDraft: null,
-  planDraft: null,
-  budget: blankBudget,
-  unattended: false,
-  optionsOpen: false,
-  confirmingDelete: false,
-  uploading: false,
-  action: null,
+  ...initTask(id),
+  ...noAgents,
+  ...Attachments.init,
+  ...Attention.init,
+  ...Composer.init,
+  ...Fork.init,
+  ...Phases.init,
+  ...Planning.init,
+  ...Repository.init,
+  ...Start.init,
+  ...Tasks.init,
+  ...Timeline.init,
+  activity: Activity.emptyActivity(),
 })
 
-export const draftsOf = ({
-  id,
-  reply,
-  prompt,
-  planDraft,
-  forkDraft,
-  needs,
-  action,
-}: Model): Model =>
-  action?.type === 'pending'
-    ? init(id)
-    : {
-        ...init(id),
-        reply,
-        prompt,
-        planDraft,
-        forkDraft,
-        expandedEvents: new Set(forkDraft ? [forkDraft.seq] : []),
-        optionsOpen: prompt !== '',
-        needs: { ...Needs.init, answers: needs.answers },
-      }
-
-/** Opens a handoff's rows in the timeline, and goes to the first. */
-const showHandoff = (model: Model, index: number): Update<Model> => {
-  const { history } = model
-  const rows = history.filter(
-    ({ eventType, data }) =>
-      eventType.startsWith('agent_handoff_') && data.handoffIndex === String(index),
-  )
-  const [first] = rows
-  if (!first) return [model, []]
-  const expandedEvents = new Set([...model.expandedEvents, ...rows.map(({ seq }) => seq)])
-  const historyShown = Math.max(model.historyShown, history.length - history.indexOf(first))
-  return [{ ...model, expandedEvents, historyShown }, [{ type: 'Focus', id: `event-${first.seq}` }]]
-}
-
-export const update = (model: Model, msg: Msg): Update<Model> => {
-  switch (msg.type) {
-    case 'Connected':
-    case 'Streamed':
-    case 'Replied':
-    case 'Uploaded':
-    case 'Ticked':
-    case 'Recalled':
-      return onNews(model, msg)
-    case 'Typed':
-      return [{ ...model, [msg.field]: msg.text }, []]
-    case 'TypedPlan':
-      return [
-        { ...model, planDraft: model.planDraft && { ...model.planDraft, [msg.field]: msg.text } },
-        [],
-      ]
-    case 'DiscardedPlan':
-      return [{ ...model, planDraft: null }, []]
-    case 'TypedBudget':
-      return [{ ...model, budget: { ...model.budget, [msg.key]: msg.text } }, []]
-    case 'ToggledUnattended':
-      return [{ ...model, unattended: !model.unattended }, []]
-    case 'ToggledOptions':
-      return [{ ...model, optionsOpen: !model.optionsOpen }, []]
-    case 'ToggledDelete':
-      return [{ ...model, confirmingDelete: !model.confirmingDelete }, []]
-    case 'ToggleEventExpanded':
-      return [{ ...model, expandedEvents: toggle(model.expandedEvents, msg.seq) }, []]
-    case 'ChangedFork':
-      return [
-        { ...model, forkDraft: msg.draft },
-        msg.draft && msg.draft.seq !== model.forkDraft?.seq
-          ? [{ type: 'Focus', id: 'fork-input' }]
-          : [],
-      ]
-    case 'ClickedEarlierHistory':
-      return [{ ...model, historyShown: model.historyShown + HISTORY_ROWS }, []]
-    case 'ChoseRunner':
-      return [{ ...model, agentName: msg.agentName, workflowName: msg.workflowName, cast: {} }, []]
-    case 'ChoseRole':
-      return [{ ...model, cast: { ...model.cast, [msg.role]: msg.agentName } }, []]
-    case 'Phases': {
-      const [phases, cmds] = updatePhases(model.phases, model.id, msg.msg)
-      return [{ ...model, phases }, cmds]
-    }
-    case 'ClickedHandoffLink':
-      return showHandoff(model, msg.handoffIndex)
-    case 'ClickedCopy':
-      return [model, [{ type: 'Copy', key: msg.key, text: msg.text }]]
-    case 'ClickedEarlierActivity':
-    case 'FilteredActivity':
-    case 'ToggledActivity': {
-      const [activity, cmds] = updateActivity(model.activity, model.id, msg)
-      return [{ ...model, activity }, cmds]
-    }
-    default:
-      return model.task.type === 'loaded' ? updateTask(model, model.task.value, msg) : [model, []]
+/** Nothing is kept while a request is pending, or the text that it sent would come back. */
+export const keepDrafts = (model: Model): Model => {
+  const { id, action, messageDraft, prompt, planDraft, forkDraft } = model
+  if (action?.type === 'pending') return init(id)
+  return {
+    ...init(id),
+    messageDraft,
+    prompt,
+    planDraft,
+    forkDraft,
+    expandedEvents: new Set(forkDraft ? [forkDraft.seq] : []),
+    optionsOpen: prompt !== '',
+    attention: { ...Attention.init.attention, answers: model.attention.answers },
   }
 }
+
+export const update = (model: Model, msg: Msg): Update<Model> =>
+  updatePart<Model, Messages>(parts, model, msg)
+
+/** Loads what depends on the repository: after each connection, and once it has been trusted. */
+const loadRepository = (model: Model, msg: RuntimeMsg): Update<Model> => {
+  const task = isReply(msg, 'getTask') && model.stale ? successOf(msg.result) : null
+  const repo = isReply(msg, 'trustRepo') ? msg.request.body.path : task?.repo
+  return [model, repo ? [loadAgents(repo), loadWorkflows(repo), Repository.inspectRepo(repo)] : []]
+}
+
+const receivers = [...receiversOf<Model>(parts), receiveAgents, loadRepository]
+
+export const receive = (model: Model, msg: RuntimeMsg): Update<Model> =>
+  receiveForTask(model, msg, receivers)

@@ -1,0 +1,28 @@
+// What the lists of agents and of workflows have in common.
+import type { SkippedFile } from '@baton/shared'
+import { html, nothing } from 'lit'
+import type { View } from '../core/view.js'
+
+const sources: Readonly<Record<string, string>> = {
+  'built-in': 'Built in',
+  user: 'Your Claude folder',
+  shared: 'Shared by all servers',
+  baton: "Baton's data folder",
+  'repo-claude': 'This repository',
+  'repo-baton': 'This repository',
+}
+
+export const sourceHint = ({ source, path }: { source: string; path: string | null }): View =>
+  html`<p class="hint">
+    ${sources[source] ?? source}${path ? html`: <code>${path}</code>` : nothing}
+  </p>`
+
+export const skippedFiles = (skipped: readonly SkippedFile[]): View =>
+  skipped.length === 0
+    ? nothing
+    : html`<section class="card stack" aria-label="Skipped files">
+        <h2>Skipped files</h2>
+        <ul class="entries">
+          ${skipped.map(({ path, reason }) => html`<li><code>${path}</code><span class="hint">Skipped because ${reason}.</span></li>`)}
+        </ul>
+      </section>`

@@ -1,0 +1,111 @@
+// What an update is given (messages) and what it asks for (commands). Both are plain data.
+import type {
+  HistoryEvent,
+  KnownStreamEvent,
+  ReplyOf,
+  RequestOf,
+  Result,
+  Routes,
+} from '@baton/shared'
+
+export type RouteName = keyof Routes
+
+interface CallOf<Name extends RouteName> {
+  readonly type: 'Call'
+  readonly route: Name
+  readonly request: RequestOf<Routes[Name]>
+}
+
+export type Call<Names extends RouteName = RouteName> = { [Name in Names]: CallOf<Name> }[Names]
+
+export interface Upload {
+  readonly filename: string
+  readonly file: Blob
+}
+
+export type Cmd =
+  | Call
+  | { readonly type: 'Navigate'; readonly path: string }
+  | { readonly type: 'SaveToken'; readonly token: string }
+  | { readonly type: 'Copy'; readonly key: string; readonly text: string }
+  | { readonly type: 'Focus'; readonly id: string }
+  | { readonly type: 'Upload'; readonly taskId: string; readonly uploads: readonly Upload[] }
+  | { readonly type: 'Download'; readonly taskId: string; readonly filename: string }
+  | { readonly type: 'SaveFile'; readonly filename: string; readonly text: string }
+  | { readonly type: 'Import'; readonly file: Blob }
+  // The browser's localStorage. Writing an empty text removes the key.
+  | { readonly type: 'WriteStorage'; readonly key: string; readonly text: string }
+  | { readonly type: 'ReadStorage'; readonly key: string }
+  | { readonly type: 'Announce'; readonly text: string }
+  | { readonly type: 'SetNotifying'; readonly notifying: boolean }
+  | {
+      readonly type: 'Notify'
+      readonly title: string
+      readonly body: string
+      readonly path: string
+    }
+
+export const call = <Name extends RouteName>(
+  route: Name,
+  request: RequestOf<Routes[Name]>,
+): Call<Name> => ({ type: 'Call', route, request })
+
+/** A reply carries its request, so that an update can recognise a stale reply and ignore it. */
+export interface ReplyTo<Name extends RouteName> {
+  readonly type: 'Replied'
+  readonly route: Name
+  readonly request: RequestOf<Routes[Name]>
+  readonly result: Result<ReplyOf<Routes[Name]>>
+}
+
+export type Reply<Names extends RouteName = RouteName> = { [Name in Names]: ReplyTo<Name> }[Names]
+
+/** The messages that come from the runtime, not from a view. The open page receives them all. */
+export type RuntimeMsg =
+  | Reply
+  // The event stream is open, so data that is loaded from here on misses no change.
+  | { readonly type: 'Connected' }
+  | { readonly type: 'Streamed'; readonly event: KnownStreamEvent }
+  | { readonly type: 'Ticked'; readonly nowMs: number }
+  | { readonly type: 'StorageRead'; readonly key: string; readonly text: string }
+  | { readonly type: 'Uploaded'; readonly taskId: string; readonly failures: readonly string[] }
+
+export const isReply = <Name extends RouteName>(
+  msg: RuntimeMsg,
+  route: Name,
+): msg is Extract<Reply, { route: Name }> => msg.type === 'Replied' && msg.route === route
+
+export const historyEventOf = (msg: RuntimeMsg): HistoryEvent | null =>
+  msg.type === 'Streamed' && msg.event.kind === 'history' ? msg.event.data : null
+
+/** A message for one part of a page. `Messages` maps each part's name to its own messages. */
+export type PartMsg<Messages, Names extends keyof Messages = keyof Messages> = {
+  [Name in Names]: { readonly to: Name; readonly msg: Messages[Name] }
+}[Names]
+
+export type Update<Model> = readonly [Model, readonly Cmd[]]
+
+export type Receiver<Model> = (model: Model, msg: RuntimeMsg) => Update<Partial<Model>>
+
+/**
+ * Puts the result of a feature's update back into the page's model. That model extends the models
+ * of its features, so each sees its own fields and the shared ones, such as the pending action.
+ */
+export const embed = <Model>(model: Model, [part, cmds]: Update<Partial<Model>>): Update<Model> => [
+  { ...model, ...part },
+  cmds,
+]
+
+/** Gives a runtime message to each feature in turn, and collects their commands. */
+export const receiveAll = <Model>(
+  model: Model,
+  msg: RuntimeMsg,
+  receivers: readonly Receiver<NoInfer<Model>>[],
+): Update<Model> =>
+  receivers.reduce<Update<Model>>(
+    ([current, cmds], receive) => {
+      const [part, more] = receive(current, msg)
+      return [{ ...current, ...part }, [...cmds, ...more]]
+    },
+    [model, []],
+  )

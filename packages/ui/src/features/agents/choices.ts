@@ -1,0 +1,37 @@
+// The agents that a task's page offers in its lists.
+import type { AgentInfo, SkippedFile, Task } from '@baton/shared'
+import type { Choice } from '../../controls/fields.js'
+import { successOf, valueOf } from '../../core/remote.js'
+import { call, isReply, type Cmd, type RuntimeMsg, type Update } from '../../core/update.js'
+import type { Context } from '../../core/view.js'
+
+export interface AgentList {
+  readonly agents: readonly AgentInfo[]
+  readonly skippedAgents: readonly SkippedFile[]
+  /** The agent that the user chose to start. Blank for the task's default. */
+  readonly agentName: string
+}
+
+export const noAgents: AgentList = { agents: [], skippedAgents: [], agentName: '' }
+
+export const loadAgents = (repo: string): Cmd => call('listAgents', { query: repo ? { repo } : {} })
+
+export const receiveAgents = (model: AgentList, msg: RuntimeMsg): Update<AgentList> => {
+  const list = isReply(msg, 'listAgents') ? successOf(msg.result) : null
+  return [list ? { ...model, agents: list.items, skippedAgents: list.skipped } : model, []]
+}
+
+export const chosenAgent = (model: AgentList, task: Task): string =>
+  model.agentName || task.defaultAgent
+
+export const agentChoices = (agents: readonly AgentInfo[]): readonly Choice[] =>
+  agents.map(({ name, provider, available }) => ({
+    value: name,
+    text: `${name} (${provider}${available ? '' : ', not installed'})`,
+  }))
+
+export const programChoices = ({ server }: Context): readonly Choice[] =>
+  (valueOf(server)?.programs ?? []).map(({ provider, label, path }) => ({
+    value: provider,
+    text: path ? label : `${label} (not installed)`,
+  }))

@@ -1,0 +1,90 @@
+import type { AgentInfo, ReplyOf, Routes } from '@baton/shared'
+import { failAction, hasSucceeded, startAction, type HasAction } from '../../core/action.js'
+import { fromResult, loading, valueOf, type Remote } from '../../core/remote.js'
+import { call, isReply, type RuntimeMsg, type Update } from '../../core/update.js'
+import { loadAgents } from './choices.js'
+import { fromDraft, toDraft, type AgentDraft, type AgentField } from './draft.js'
+
+/** Agents are files, which an editor may change at any time. */
+const RELOAD_MS = 3000
+
+export interface Model extends HasAction {
+  /** Blank for the repository that the server runs in. */
+  readonly repo: string
+  readonly catalog: Remote<ReplyOf<Routes['listAgents']>>
+  readonly requestedAtMs: number
+  readonly draft: AgentDraft | null
+  /** The name of the agent whose deletion is to be confirmed. */
+  readonly deleting: string | null
+}
+
+export type Msg =
+  | { readonly type: 'ChoseRepo'; readonly repo: string }
+  | { readonly type: 'ClickedNew' | 'Discarded' | 'Submitted' | 'ConfirmedDelete' }
+  | { readonly type: 'ClickedEdit' | 'ClickedDuplicate'; readonly agent: AgentInfo }
+  | { readonly type: 'ClickedDelete'; readonly name: string | null }
+  | { readonly type: 'Typed'; readonly field: AgentField; readonly text: string }
+
+export const init = { repo: '', catalog: loading, requestedAtMs: 0, draft: null, deleting: null }
+
+const queryOf = ({ repo }: Model): { repo?: string } => (repo ? { repo } : {})
+
+const edit = (model: Model, draft: AgentDraft): Update<Model> => [
+  { ...model, draft, action: null },
+  [{ type: 'Focus', id: draft.isNew ? 'agent-name' : 'agent-description' }],
+]
+
+const save = (model: Model, draft: AgentDraft): Update<Model> => {
+  const name = draft.name.trim()
+  if (name === '') return failAction(model, 'putAgent', 'Give the agent a name.')
+  const agents = valueOf(model.catalog)?.items ?? []
+  if (draft.isNew && agents.some((it) => it.name.toLowerCase() === name.toLowerCase())) {
+    const detail = `There is already an agent named "${name}". Edit it, or choose another name.`
+    return failAction(model, 'putAgent', detail)
+  }
+  const query = { ...queryOf(model), copyOf: draft.isNew ? draft.original?.name : undefined }
+  return startAction(model, call('putAgent', { params: { name }, query, body: fromDraft(draft) }))
+}
+
+export const update = (model: Model, msg: Msg): Update<Model> => {
+  switch (msg.type) {
+    case 'ChoseRepo':
+      return [
+        { ...model, repo: msg.repo, catalog: loading, deleting: null },
+        [loadAgents(msg.repo)],
+      ]
+    case 'ClickedNew':
+      return edit(model, toDraft(null, true))
+    case 'ClickedEdit':
+    case 'ClickedDuplicate':
+      return edit(model, toDraft(msg.agent, msg.type === 'ClickedDuplicate'))
+    case 'Typed':
+      return [{ ...model, draft: model.draft && { ...model.draft, [msg.field]: msg.text } }, []]
+    case 'Discarded':
+      return [{ ...model, draft: null }, []]
+    case 'Submitted':
+      return model.draft ? save(model, model.draft) : [model, []]
+    case 'ClickedDelete':
+      return [{ ...model, deleting: msg.name }, []]
+    case 'ConfirmedDelete': {
+      if (model.deleting === null) return [model, []]
+      const params = { name: model.deleting }
+      return startAction(model, call('deleteAgent', { params, query: queryOf(model) }))
+    }
+  }
+}
+
+export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
+  const reload = [loadAgents(model.repo)]
+  // The settings name the default provider, which the list shows beside the agents that use it.
+  if (msg.type === 'Connected' || isReply(msg, 'putSettings')) return [model, reload]
+  if (msg.type === 'Ticked' && msg.nowMs - model.requestedAtMs >= RELOAD_MS)
+    return [{ ...model, requestedAtMs: msg.nowMs }, reload]
+  if (isReply(msg, 'putAgent'))
+    return [hasSucceeded(model, msg, 'putAgent') ? { ...model, draft: null } : model, reload]
+  if (isReply(msg, 'deleteAgent'))
+    return [hasSucceeded(model, msg, 'deleteAgent') ? { ...model, deleting: null } : model, reload]
+  if (isReply(msg, 'listAgents') && (msg.request.query?.repo ?? '') === model.repo)
+    return [{ ...model, catalog: fromResult(msg.result) }, []]
+  return [model, []]
+}

@@ -1,0 +1,63 @@
+// The Compare tab: a fork beside the task that it came from.
+import type { Task } from '@baton/shared'
+import { fromResult, loading, valueOf, type Remote } from '../../core/remote.js'
+import { isReply, type Cmd, type RuntimeMsg, type Update } from '../../core/update.js'
+import * as Diff from '../review/update-diff.js'
+import { initTask, loadTask, receiveForTask, type TaskModel } from '../tasks/live-task.js'
+
+export interface Model extends TaskModel {
+  readonly original: Remote<Task>
+  /** The original's diff and the fork's, or none until the fork has loaded. */
+  readonly diffs: readonly Diff.Model[]
+  /** The tasks that have changed since the last tick. */
+  readonly outdated: ReadonlySet<string>
+}
+
+export type Msg = { readonly taskId: string; readonly msg: Diff.Msg }
+
+export const init = (id: string): Model => ({
+  ...initTask(id),
+  original: loading,
+  diffs: [],
+  outdated: new Set(),
+})
+
+const reload = (model: Model, diff: Diff.Model): readonly Cmd[] =>
+  diff.taskId === model.id ? [Diff.load(diff)] : [Diff.load(diff), loadTask(diff.taskId)]
+
+export const keepDrafts = ({ id }: Model): Model => init(id)
+
+const updateDiffs = (
+  model: Model,
+  change: (it: Diff.Model) => Update<Diff.Model>,
+): Update<Model> => {
+  const changed = model.diffs.map(change)
+  return [{ ...model, diffs: changed.map(([diff]) => diff) }, changed.flatMap(([, cmds]) => cmds)]
+}
+
+export const update = (model: Model, { taskId, msg }: Msg): Update<Model> =>
+  updateDiffs(model, (diff) => (diff.taskId === taskId ? Diff.update(diff, msg) : [diff, []]))
+
+const loadBoth = (model: Model): Update<Model> => {
+  const origin = valueOf(model.task)?.forkedFrom
+  const diffs =
+    origin && model.diffs.length === 0
+      ? [Diff.init(origin.taskId), Diff.init(model.id)]
+      : model.diffs
+  return [{ ...model, diffs }, diffs.flatMap((diff) => reload(model, diff))]
+}
+
+export const receive = (earlier: Model, msg: RuntimeMsg): Update<Model> => {
+  const [model, cmds] = receiveForTask(earlier, msg, [])
+  if (msg.type === 'Streamed' && msg.event.kind === 'task')
+    return [{ ...model, outdated: new Set(model.outdated).add(msg.event.taskId) }, []]
+  if (msg.type === 'Ticked') {
+    const changed = model.diffs.filter(({ taskId }) => model.outdated.has(taskId))
+    return [{ ...model, outdated: new Set() }, changed.flatMap((diff) => reload(model, diff))]
+  }
+  if (isReply(msg, 'diff')) return updateDiffs(model, (diff) => Diff.receive(diff, msg))
+  if (!isReply(msg, 'getTask')) return [model, cmds]
+  const { id } = msg.request.params
+  if (id === model.diffs[0]?.taskId) return [{ ...model, original: fromResult(msg.result) }, []]
+  return id === model.id ? loadBoth(model) : [model, []]
+}

@@ -1,0 +1,49 @@
+import { clip } from '@baton/shared/internal'
+import { html, nothing } from 'lit'
+import { icon, type IconName } from '../../controls/icons.js'
+import { markdownView } from '../../controls/markdown.js'
+import type { View } from '../../core/view.js'
+import type { Block } from './blocks.js'
+
+const SUMMARY_CHARS = 80
+/** What fits on one line of the narrowest pane. */
+const ONE_LINE_CHARS = 40
+/** More text than this is folded like a tool's result. */
+const TEXT_CHARS = 50_000
+
+export const activityIcons: Readonly<Record<string, IconName>> = {
+  tool_call: 'tool',
+  tool_result: 'back',
+  error: 'alert',
+  text: 'chat',
+}
+
+/** The start of a text, as one line. */
+export const summaryLine = (text: string): string =>
+  clip(
+    text
+      .slice(0, SUMMARY_CHARS * 4)
+      .replace(/\s+/g, ' ')
+      .trim(),
+    SUMMARY_CHARS,
+  )
+
+/** One line of activity. With `toggle`, it is a button that expands. */
+export const stepView = (summary: View, tone: string, open: boolean, toggle?: () => void): View =>
+  toggle
+    ? html`<button class="step ${tone}" aria-expanded=${open} @click=${toggle}>${summary}</button>`
+    : html`<div class="step ${tone}">${summary}</div>`
+
+/** Text shows in full. A tool's call or result shows as one line, which expands if it is longer. */
+export const blockView = (block: Block, open: boolean, toggle: () => void): View => {
+  const { type, content } = block
+  if (type === 'text' && content.length <= TEXT_CHARS)
+    return block.isMarkdown ? markdownView(content) : html`<p class="plain">${content}</p>`
+  if (type === 'error') return html`<p class="failure plain">${content}</p>`
+  const line = summaryLine(content.replace(/^mcp__baton__/, ''))
+  const tone = block.metadata?.failed ? 'bad-text' : 'muted'
+  const summary = html`${icon(activityIcons[type] ?? 'dot')}<span>${line || 'No output'}</span>`
+  const fits = content.length <= ONE_LINE_CHARS && !content.trim().includes('\n')
+  return html`${stepView(summary, tone, open, fits ? undefined : toggle)}
+  ${open ? html`<pre tabindex="0">${content}</pre>` : nothing}`
+}

@@ -1,0 +1,103 @@
+import type { Folder, RepoInfo } from '@baton/shared'
+import { html, nothing } from 'lit'
+import { live } from 'lit/directives/live.js'
+import { remoteView } from '../../controls/feedback.js'
+import { handleInput, select } from '../../controls/fields.js'
+import { icon } from '../../controls/icons.js'
+import { valueOf } from '../../core/remote.js'
+import type { Context, Send, View, ViewProps } from '../../core/view.js'
+import { uncommittedNotice } from '../worktrees/view.js'
+import type { Model, Msg } from './update-picker.js'
+
+const folderList = ({ path, parent, folders }: Folder, send: Send<Msg>): View =>
+  html`<div class="picker card">
+    <div class="row">
+      <button
+        type="button"
+        ?disabled=${parent === null}
+        @click=${() => send({ type: 'OpenedFolder', path: parent ?? path })}
+      >
+        Up
+      </button>
+      <code class="grow">${path}</code>
+      <button type="button" @click=${() => send({ type: 'ChoseRepo', path })}>
+        Use this folder
+      </button>
+    </div>
+    ${folders.length === 0 ? html`<p class="empty">There is no folder in here.</p>` : nothing}
+    <ul>
+      ${folders.map(
+        (folder) =>
+          html`<li>
+            <button
+              type="button"
+              class="quiet"
+              @click=${() => send({ type: folder.isRepo ? 'ChoseRepo' : 'OpenedFolder', path: folder.path })}
+            >
+              ${icon(folder.isRepo ? 'branch' : 'folder')} ${folder.name}
+              ${folder.isRepo ? html`<span class="badge working">repository</span>` : nothing}
+            </button>
+          </li>`,
+      )}
+    </ul>
+  </div>`
+
+const baseSelect = ({ repoInfo, baseBranch }: Model, send: Send<Msg>): View => {
+  const info = repoInfo && valueOf(repoInfo)
+  const others = info?.branches.filter((name) => name !== info.branch) ?? []
+  if (others.length === 0) return nothing
+  const onInput = (text: string): void => send({ type: 'ChoseBase', text })
+  return select({ label: 'Base branch', value: baseBranch, onInput }, [
+    { value: '', text: `${info?.branch ?? 'The commit'} (checked out)` },
+    ...others.map((name) => ({ value: name, text: name })),
+  ])
+}
+
+const repoSummary = (info: RepoInfo, baseBranch: string): View =>
+  html`<p class="hint">
+      ${icon('branch')}
+      ${
+        info.hasCommits
+          ? `The task gets its own branch and worktree, from ${baseBranch || (info.branch ?? 'the current commit')}.`
+          : 'This repository has no commit yet, so the task begins with no files.'
+      }
+    </p>
+    ${baseBranch ? nothing : uncommittedNotice(info.uncommitted, false)}`
+
+export const repoStatus = ({ repo, repoInfo, baseBranch }: Model, { server }: Context): View => {
+  if (repoInfo)
+    return repoInfo.type === 'loading'
+      ? html`<p class="hint">Checking…</p>`
+      : remoteView(repoInfo, (info) => repoSummary(info, baseBranch))
+  const fallback = valueOf(server)?.repo ?? 'an empty scratch repository'
+  return html`<p class="hint">
+    ${repo?.trim() ? 'The path or the URL of a git repository.' : `Left blank, the task uses ${fallback}.`}
+  </p>`
+}
+
+export const repoFields = ({ model, context, send }: ViewProps<Model, Msg>): View =>
+  html`<div class="row end">
+      <label class="grow"
+        >Repository
+        <input
+          list="recent-repos"
+          autocomplete="off"
+          spellcheck="false"
+          .value=${live(model.repo ?? '')}
+          @input=${handleInput((text) => send({ type: 'TypedRepo', text }))}
+          @change=${() => send({ type: 'LeftRepoField' })}
+        />
+      </label>
+      <button
+        type="button"
+        aria-expanded=${model.picker !== null}
+        @click=${() => send({ type: 'ToggledPicker' })}
+      >
+        ${icon('folder')} Browse
+      </button>
+      <datalist id="recent-repos">
+        ${valueOf(context.server)?.recentRepos.map((path) => html`<option value=${path}></option>`)}
+      </datalist>
+    </div>
+    ${model.picker ? remoteView(model.picker, (folder) => folderList(folder, send)) : nothing}
+    ${baseSelect(model, send)}`

@@ -1,0 +1,115 @@
+import { clip, plural } from '@baton/shared/internal'
+import { html, LitElement, nothing, type PropertyValues } from 'lit'
+import type { View } from '../../core/view.js'
+import type { Token } from './highlight.js'
+import { pairLines, parsePatch, type Hunk, type Line } from './patch.js'
+
+const LINE_CHARS = 5000
+
+/** `choose` starts a comment on a line, and `under` draws the comment that a line has. */
+export interface LineComments {
+  readonly choose: (line: Line) => void
+  readonly under: (line: Line) => View
+}
+
+interface Props {
+  readonly path: string
+  readonly patch: string
+  readonly split: boolean
+  readonly maxLines: number
+  readonly showMore: () => void
+  readonly comments: LineComments | null
+}
+
+const signs = { same: ' ', added: '+', deleted: '−' } as const
+
+/** One file's patch as a table. It colours the code once the highlighter has loaded. */
+class DiffLines extends LitElement {
+  static override properties = { props: {}, tokens: { state: true } }
+  declare props: Props
+  declare tokens: ReadonlyMap<Line, readonly Token[]> | undefined
+  #hunks: readonly Hunk[] = []
+  #hiddenLines = 0
+
+  protected override createRenderRoot(): HTMLElement {
+    return this
+  }
+
+  protected override willUpdate(changed: PropertyValues<this>): void {
+    const { path, patch, maxLines } = this.props
+    const before = changed.has('props') ? changed.get('props') : this.props
+    if (before?.patch === patch && before.maxLines === maxLines) return
+    let room = maxLines
+    const hunks = parsePatch(patch).flatMap(({ header, lines }) => {
+      const shown = lines.slice(0, Math.max(0, room))
+      room -= lines.length
+      return shown.length > 0 ? { header, lines: shown } : []
+    })
+    this.#hunks = hunks
+    this.#hiddenLines = -room
+    import('./highlight.js').then(
+      ({ highlight }) => this.#hunks === hunks && (this.tokens = highlight(path, hunks)),
+      () => undefined,
+    )
+  }
+
+  #number(line: Line | null, version: 'oldNumber' | 'newNumber'): View {
+    const number = line?.[version] ?? null
+    const isOwn = line && number !== null && (version === 'newNumber' || line.kind === 'deleted')
+    const label = `Comment on ${version === 'oldNumber' ? 'removed ' : ''}line ${number}`
+    return html`<td class="number ${line?.kind}">
+      ${isOwn && this.props.comments ? html`<button aria-label=${label} @click=${() => this.props.comments?.choose(line)}>${number}</button>` : number}
+    </td>`
+  }
+
+  #code(line: Line | null): View {
+    if (!line) return html`<td class="code blank"></td>`
+    const tokens = line.text.length > LINE_CHARS ? undefined : this.tokens?.get(line)
+    const text = tokens?.map(({ className, text }) =>
+      className ? html`<span class=${className}>${text}</span>` : text,
+    )
+    return html`<td class="code ${line.kind}" data-sign=${signs[line.kind]}>
+      <code>${text ?? clip(line.text, LINE_CHARS)}</code
+      >${line.lacksNewline ? html`<span class="no-newline">no newline</span>` : nothing}
+    </td>`
+  }
+
+  #row(left: Line | null, right: Line | null): View {
+    const below = [...new Set([left, right])]
+      .map((line) => (line && this.props.comments?.under(line)) ?? nothing)
+      .filter((it) => it !== nothing)
+    return html`<tr>
+        ${this.#number(left, 'oldNumber')}${this.props.split ? this.#code(left) : nothing}${this.#number(right, 'newNumber')}${this.#code(right)}
+      </tr>
+      ${below.map(
+        (comment) =>
+          html`<tr>
+            <td class="line-comment" colspan=${this.props.split ? 4 : 3}>${comment}</td>
+          </tr>`,
+      )}`
+  }
+
+  protected override render(): View {
+    const rows = ({ header, lines }: Hunk): View =>
+      html`<tr>
+          <td class="hunk" colspan=${this.props.split ? 4 : 3}>${header}</td>
+        </tr>
+        ${this.props.split ? pairLines(lines).map(([left, right]) => this.#row(left, right)) : lines.map((line) => this.#row(line, line))}`
+    return html`<table>
+        <colgroup>
+          <col class="number" />
+          ${this.props.split ? html`<col />` : nothing}
+          <col class="number" />
+          <col />
+        </colgroup>
+        <tbody>
+          ${this.#hunks.map(rows)}
+        </tbody>
+      </table>
+      ${this.#hiddenLines > 0 ? html`<p class="file-note"><button @click=${() => this.props.showMore()}>Show more (${plural(this.#hiddenLines, 'line')} left)</button></p>` : nothing}`
+  }
+}
+
+customElements.define('diff-lines', DiffLines)
+
+export const diffLines = (props: Props): View => html`<diff-lines .props=${props}></diff-lines>`

@@ -1,0 +1,101 @@
+// A task that is loaded once and then kept current from the event stream.
+import { Task, type KnownStreamEvent, type Result } from '@baton/shared'
+import { finishAction, type HasAction } from '../../core/action.js'
+import { fromResult, loaded, loading, successOf, type Remote } from '../../core/remote.js'
+import { call, receiveAll } from '../../core/update.js'
+import type { Cmd, Receiver, Reply, RuntimeMsg, Update } from '../../core/update.js'
+
+export interface LiveTask {
+  readonly id: string
+  readonly task: Remote<Task>
+  /** True from each new connection until the task has been loaded again. */
+  readonly stale: boolean
+  /** The events that arrived while the task was stale. They are applied once it has loaded. */
+  readonly bufferedEvents: readonly KnownStreamEvent[]
+}
+
+/** What all the features on a task's page share: the task, and one action at a time. */
+export interface TaskModel extends LiveTask, HasAction {}
+
+export const initTask = (id: string): TaskModel => ({
+  id,
+  task: loading,
+  stale: true,
+  bufferedEvents: [],
+  action: null,
+})
+
+export const loadTask = (id: string): Cmd => call('getTask', { params: { id } })
+
+/** An event may arrive after a newer reply. Then its `seq` is lower, and it is ignored. */
+const applyEvent = (task: Task, event: KnownStreamEvent): Task => {
+  if (event.kind === 'task' && event.data.seq >= task.seq)
+    return { ...task, ...event.data, description: task.description }
+  if (event.kind !== 'handoff' || event.data.seq < task.seq) return task
+  const { handoffIndex, record, seq } = event.data
+  const { agentChain } = task
+  return { ...task, seq, agentChain: agentChain.toSpliced(handoffIndex, 1, record) }
+}
+
+const withEvent = <M extends LiveTask>(model: M, event: KnownStreamEvent): M => {
+  if (event.kind === 'deleted')
+    return { ...model, task: { type: 'failed', detail: 'This task has been deleted.' } }
+  if (event.kind !== 'task' && event.kind !== 'handoff') return model
+  return model.task.type === 'loaded' && !model.stale
+    ? { ...model, task: loaded(applyEvent(model.task.value, event)) }
+    : { ...model, bufferedEvents: [...model.bufferedEvents, event] }
+}
+
+/** Events carry no plan, graph or full description, so those are taken even from an older reply. */
+const withTask = <M extends LiveTask>(model: M, task: Task): M => {
+  const known = model.task.type === 'loaded' ? model.task.value : null
+  const newest =
+    known && known.seq > task.seq
+      ? { ...known, plan: task.plan, graph: task.graph, description: task.description }
+      : task
+  return {
+    ...model,
+    task: loaded(model.bufferedEvents.reduce(applyEvent, newest)),
+    bufferedEvents: [],
+    stale: false,
+  }
+}
+
+/** If a reload cannot reach the server (status 0), the task stays and events go on updating it. */
+const withResult = <M extends LiveTask>(model: M, result: Result<Task>): M => {
+  if (result._tag === 'Right') return withTask(model, result.right)
+  return model.task.type === 'loaded' && result.left.status === 0
+    ? withTask(model, model.task.value)
+    : { ...model, task: fromResult(result) }
+}
+
+/** False for another task's event, and for a late reply to a page that the user has left. */
+const isAbout = (id: string, msg: RuntimeMsg): boolean => {
+  if (msg.type === 'Streamed') return msg.event.taskId === id
+  if (msg.type !== 'Replied') return true
+  const params: Readonly<Record<string, string>> = msg.request.params ?? {}
+  return (params.id ?? id) === id
+}
+
+const withReply = <M extends TaskModel>(model: M, reply: Reply): M => {
+  if (reply.route === 'getTask') return withResult(model, reply.result)
+  const [next] = finishAction(model, reply)
+  const value = successOf<unknown>(reply.result)
+  return Task.is(value) && value.id === model.id ? withTask(next, value) : next
+}
+
+/**
+ * Handles a runtime message on a task's page. The features get it first, so they can see which
+ * action a reply ends. Then that action is finished, and a reply that is the task replaces it.
+ */
+export const receiveForTask = <M extends TaskModel>(
+  model: M,
+  msg: RuntimeMsg,
+  features: readonly Receiver<NoInfer<M>>[],
+): Update<M> => {
+  if (!isAbout(model.id, msg)) return [model, []]
+  const [next, cmds] = receiveAll(model, msg, features)
+  if (msg.type === 'Connected') return [{ ...next, stale: true }, [loadTask(model.id), ...cmds]]
+  if (msg.type === 'Streamed') return [withEvent(next, msg.event), cmds]
+  return [msg.type === 'Replied' ? withReply(next, msg) : next, cmds]
+}

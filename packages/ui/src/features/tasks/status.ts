@@ -1,0 +1,49 @@
+import type { Status, TaskSummary } from '@baton/shared'
+import { html } from 'lit'
+import { icon, type Badge } from '../../controls/icons.js'
+import type { View } from '../../core/view.js'
+
+const waitBadges: Readonly<Record<string, Badge>> = {
+  no_report: ['Waiting for you', 'hand', 'attention'],
+  blocked: ['Blocked', 'alert', 'attention'],
+  permission: ['Needs permission', 'hand', 'attention'],
+  quota: ['Paused by a limit', 'clock', 'neutral'],
+  budget: ['Budget reached', 'alert', 'attention'],
+  no_worker: ['No worker', 'alert', 'attention'],
+  interrupted: ['Interrupted', 'alert', 'attention'],
+}
+
+const statusBadges: Readonly<Record<Status['type'], Badge>> = {
+  pending: ['Pending', 'circle', 'neutral'],
+  planning: ['Planning', 'spinner', 'working'],
+  awaiting_input: ['Needs an answer', 'hand', 'attention'],
+  planned: ['Planned', 'list', 'neutral'],
+  active: ['Active', 'spinner', 'working'],
+  waiting: ['Waiting', 'hand', 'attention'],
+  completed: ['Completed', 'check', 'good'],
+  failed: ['Failed', 'cross', 'bad'],
+  cancelled: ['Cancelled', 'stop', 'neutral'],
+}
+
+export const statusLabel = (type: string, reason?: string): string =>
+  (waitBadges[reason ?? ''] ??
+    Object.entries(statusBadges).find(([name]) => name === type)?.[1])?.[0] ?? type
+
+/** Whether the task is only waiting for a free slot to run an agent in. */
+export const isQueued = ({ status, openHandoffs, settingUp }: TaskSummary): boolean =>
+  !settingUp &&
+  (status.type === 'active' || status.type === 'planning') &&
+  openHandoffs.some(({ state }) => state === 'queued') &&
+  !openHandoffs.some(({ state }) => state === 'running')
+
+export const statusBadge = (task: TaskSummary): View => {
+  const { status } = task
+  const badge =
+    (status.type === 'waiting' ? waitBadges[status.reason] : null) ?? statusBadges[status.type]
+  const [label, name, tone]: Badge = task.settingUp
+    ? ['Setting up', 'spinner', 'working']
+    : isQueued(task)
+      ? ['Queued', 'clock', 'neutral']
+      : badge
+  return html`<span class="badge ${tone}" data-status=${status.type}>${icon(name)} ${label}</span>`
+}

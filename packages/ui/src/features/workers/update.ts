@@ -1,0 +1,19 @@
+import type { ReplyOf, Routes } from '@baton/shared'
+import { fromResult, loading, type Remote } from '../../core/remote.js'
+import { call, isReply, type RuntimeMsg, type Update } from '../../core/update.js'
+
+const RELOAD_MS = 2000
+
+export interface Model {
+  readonly workers: Remote<ReplyOf<Routes['listWorkers']>>
+  readonly requestedAtMs: number
+}
+
+export const init: Model = { workers: loading, requestedAtMs: 0 }
+
+export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
+  if (msg.type === 'Connected') return [model, [call('listWorkers', {})]]
+  if (msg.type === 'Ticked' && msg.nowMs - model.requestedAtMs >= RELOAD_MS)
+    return [{ ...model, requestedAtMs: msg.nowMs }, [call('listWorkers', {})]]
+  return [isReply(msg, 'listWorkers') ? { ...model, workers: fromResult(msg.result) } : model, []]
+}

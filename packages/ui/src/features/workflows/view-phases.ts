@@ -1,0 +1,132 @@
+import type { PhaseData, PhaseEvent } from '@baton/shared'
+import { plural } from '@baton/shared/internal'
+import { html, nothing } from 'lit'
+import { repeat } from 'lit/directives/repeat.js'
+import { failure } from '../../controls/feedback.js'
+import { duration } from '../../controls/format.js'
+import { icon, type IconName } from '../../controls/icons.js'
+import type { TaskProps, View } from '../../core/view.js'
+import { depthOf, indent } from '../handoffs/chain.js'
+import { activityIcons, stepView, summaryLine } from '../handoffs/view-block.js'
+import type { Model, Msg } from './update-phases.js'
+import { graphView } from './view-graph.js'
+
+interface Props extends TaskProps<Model, Msg> {
+  readonly showHandoff: (handoffIndex: number) => void
+}
+
+const eventIcons: typeof activityIcons = {
+  ...activityIcons,
+  agent_spawn: 'branch',
+  agent_complete: 'check',
+}
+
+const statusMarks = {
+  running: ['spinner', 'running'],
+  completed: ['check', 'finished'],
+  error: ['cross', 'failed'],
+} as const
+
+const todoIcons: Readonly<Record<string, IconName>> = { done: 'check', active: 'spinner' }
+
+/** A handoff's events are indented under its `agent_spawn`, and a tool's result under its call. */
+const depthIn = ({ task }: Props, { type, handoffIndex }: PhaseEvent): number => {
+  const inHandoff =
+    handoffIndex === null
+      ? 0
+      : depthOf(task.agentChain, handoffIndex) + Number(!type.startsWith('agent_'))
+  return inHandoff + Number(type === 'tool_result')
+}
+
+const eventRow = (props: Props, event: PhaseEvent): View => {
+  const { type, content, metadata } = event
+  const open = props.model.expandedPhaseEvents.has(event.id)
+  const line = summaryLine(content)
+  const tone = type === 'error' || metadata?.failed ? 'bad-text' : type === 'text' ? '' : 'muted'
+  const summary = html`${icon(eventIcons[type] ?? 'dot')}<span class="visually-hidden"
+      >${type.replace('_', ' ')}:</span
+    ><span>${line}</span>`
+  const toggle = (): void => props.send({ type: 'ToggledPhaseEvent', event })
+  return html`<li .style=${indent(depthIn(props, event))}>
+    ${stepView(summary, tone, open, line === content.trim() ? undefined : toggle)}
+    ${open ? html`<pre tabindex="0">${content}</pre>` : nothing}
+  </li>`
+}
+
+const details = (
+  props: Props,
+  { phaseIndex, events, eventCount, handoffIndexes }: PhaseData,
+): View => {
+  const rest = eventCount - events.length
+  const link = (index: number): View =>
+    html`<button class="link" @click=${() => props.showHandoff(index)}>
+      ${index + 1}. ${props.task.agentChain[index]?.agentName}
+    </button>`
+  return html`<div class="event-detail">
+    ${handoffIndexes.length > 0 ? html`<p class="row hint">Handoffs: ${handoffIndexes.map(link)}</p>` : nothing}
+    ${eventCount === 0 ? html`<p class="empty">It recorded no event.</p>` : nothing}
+    <ol class="tree">
+      ${events.map((event) => eventRow(props, event))}
+    </ol>
+    ${rest > 0 ? html`<button class="link" @click=${() => props.send({ type: 'ClickedMoreEvents', phaseIndex })}>...and ${rest} more ${rest === 1 ? 'event' : 'events'}</button>` : nothing}
+  </div>`
+}
+
+const todoList = ({ status, todos }: PhaseData): View =>
+  status !== 'running' || todos.length === 0
+    ? nothing
+    : html`<ul class="event-detail todos" aria-label="To do">
+        ${todos.map(({ title, state }) => html`<li class=${state}>${icon(todoIcons[state] ?? 'circle')} ${title} <span class="visually-hidden">${state}</span></li>`)}
+      </ul>`
+
+const phaseRow = (props: Props, phase: PhaseData): View => {
+  const { phaseIndex, status, error } = phase
+  const open = props.model.expandedPhases.has(phaseIndex)
+  const [mark, tone] = statusMarks[status]
+  return html`<li data-phase-index=${phaseIndex}>
+    <button
+      class="event disclosure"
+      aria-expanded=${open}
+      @click=${() => props.send({ type: 'TogglePhaseExpanded', phaseIndex })}
+    >
+      ${icon('chevron')}
+      <span class="mark ${tone}">${icon(mark)}<span class="visually-hidden">${status}</span></span>
+      <span class="phase-icon">${phase.phaseIcon}</span>
+      <span class="grow">${phase.message ?? phase.phaseName}</span>
+      <span class="muted"
+        >${duration(phase.durationMs ?? props.context.nowMs - Date.parse(phase.startedAt))} ·
+        ${plural(phase.eventCount, 'event')}</span
+      >
+    </button>
+    ${error ? html`<p class="failure plain">${error}</p>` : nothing} ${todoList(phase)}
+    ${open ? details(props, phase) : nothing}
+  </li>`
+}
+
+export const phasesView = (props: Props): View => {
+  const { workflow, graph } = props.task
+  const { phases, phasesShown: shown, phasesFailure } = props.model
+  if (!workflow) return nothing
+  return html`<section class="card stack phases" aria-label="Phases">
+    <div class="row">
+      <h2 class="grow">Phases of ${workflow.name}</h2>
+      <button class="quiet" @click=${() => props.send({ type: 'ClickedExpandAll' })}>
+        Expand all
+      </button>
+      <button class="quiet" @click=${() => props.send({ type: 'ClickedCollapseAll' })}>
+        Collapse all
+      </button>
+    </div>
+    ${graph ? graphView(graph, workflow.activeNodes) : nothing}
+    ${phases.length > shown ? html`<button @click=${() => props.send({ type: 'ClickedEarlierPhases' })}>Show earlier phases (${phases.length - shown})</button>` : nothing}
+    ${phases.length === 0 ? html`<p class="empty">A phase shows here when a named node starts.</p>` : nothing}
+    <ol>
+      ${repeat(
+        phases.slice(-shown),
+        ({ phaseIndex }) => phaseIndex,
+        (phase) => phaseRow(props, phase),
+      )}
+    </ol>
+    ${failure(phasesFailure)}
+  </section>`
+}

@@ -1,0 +1,150 @@
+import { test } from 'uvu'
+import * as assert from 'uvu/assert'
+import { shownFiles } from '../src/features/review/update-diff.js'
+import { isWaitingForGit } from '../src/features/review/update-merge.js'
+import {
+  answer,
+  completed,
+  failed,
+  focus,
+  goTo,
+  onPage,
+  pending,
+  refuse,
+  running,
+  taskEvent,
+  tick,
+  visit,
+} from './support/story.js'
+
+const inPart = (name) => (type, fields) =>
+  onPage('changes', { type: name, msg: { type, ...fields } })
+const [diff, comments, merge] = ['Diff', 'Comments', 'Merge'].map(inPart)
+const file = (path, fields) => ({ path, patch: '', folded: false, ...fields })
+const changes = (task, files = []) =>
+  visit('/tasks/t/changes', answer('getTask', task), answer('diff', { files }))
+const comment = (line, text = '') => ({
+  comment: { path: 'a.js', line, removed: false, code: 'x', text },
+})
+const write = (line, text) => [
+  comments('ChoseLine', comment(line)),
+  comments('TypedComment', comment(line, text)),
+]
+const textsOf = ({ page }) => page.comments.map(({ text }) => text)
+const done = changes(completed)
+
+test("an active task's diff is polled, one request at a time, and a finished one's after a change", () => {
+  const polling = changes(running).and(tick(2000))
+  assert.equal(polling.routes, ['diff'])
+  assert.equal(polling.and(tick(9000)).cmds, [])
+  assert.equal(polling.and(answer('diff', { files: [] }), tick(3000)).cmds, [])
+  assert.equal(done.and(tick(2000)).cmds, [])
+  assert.equal(done.and(taskEvent(completed), tick(2000)).routes, ['diff'])
+})
+
+test('a large file loads when it is opened, and again with each new list', () => {
+  const files = [file('big', { folded: true })]
+  const opened = changes(running, files).and(diff('ChoseLines', { path: 'big', count: 1000 }))
+  assert.is(opened.request.query.path, 'big')
+  const loaded = opened.and(answer('diff', { files: [file('big', { patch: 'all' })] }))
+  assert.is(loaded.page.diff.largeFiles.get('big').value.patch, 'all')
+  assert.is(loaded.and(tick(2000), answer('diff', { files })).request.query.path, 'big')
+})
+
+test('going to a file turns to its page, opens it and focuses it', () => {
+  const files = Array.from({ length: 120 }, (_, at) =>
+    file(`f${at}`, { patch: 'x'.repeat(40_000) }),
+  )
+  const { page, cmds } = changes(completed, files).and(diff('WentToFile', { at: 73 }))
+  assert.equal(
+    shownFiles(page.diff)
+      .filter(({ count }) => count > 0)
+      .map(({ at }) => at),
+    [50, 73],
+  )
+  assert.equal(cmds, [focus('file-t-73')])
+})
+
+test("the whole task's slow diff is not shown as one handoff's", () => {
+  const { page } = visit(
+    '/tasks/t/changes',
+    goTo('/tasks/t/changes/1'),
+    answer('diff', { files: [] }),
+  )
+  assert.is(page.diff.files.type, 'loading')
+})
+
+test('comments are stored as they are typed, and come back from storage', () => {
+  const [{ key, text }] = done.and(write(1, 'Why?')).cmds
+  assert.equal(textsOf(done.and({ type: 'StorageRead', key, text })), ['Why?'])
+  assert.equal(textsOf(done.and({ type: 'StorageRead', key, text: '{broken' })), [])
+})
+
+test('a line has one comment, and a blank one goes when another line is chosen', () => {
+  const chosen = done.and(
+    write(1, 'Why?'),
+    comments('ChoseLine', comment(2)),
+    comments('ChoseLine', comment(1)),
+  )
+  assert.equal([textsOf(chosen), chosen.cmds], [['Why?'], [focus('comment-0')]])
+})
+
+test('sending clears the comments that went, even after a double click, and a failure none', () => {
+  const sending = done.and(write(1, 'Why?'), comments('ClickedSend'))
+  assert.match(sending.request.body.text, /## a\.js, line 1\n[^]*Why\?$/)
+  const again = sending.and(write(2, 'Later'), comments('ClickedSend'))
+  assert.equal(again.cmds, [])
+  assert.equal(textsOf(again.and(answer('sendMessage', completed))), ['Later'])
+  assert.equal(textsOf(again.and(refuse('sendMessage', 'No'))), ['Why?', 'Later'])
+})
+
+test('a refused merge keeps its form and its reason, and one that succeeds clears both', () => {
+  const merging = done.and(
+    merge('Typed', { field: 'commitMessage', text: ' Fix ' }),
+    merge('ClickedMerge'),
+  )
+  assert.equal(merging.and(merge('ClickedMerge')).cmds, [])
+  const refused = merging.and(refuse('mergeTask', 'Unfinished', { reason: 'unfinished' }))
+  assert.is(refused.page.refusal.reason, 'unfinished')
+  const retrying = refused.and(merge('ToggledAnyway'), merge('ClickedMerge'))
+  assert.equal(retrying.request.body, { into: null, from: null, anyway: true, message: 'Fix' })
+  const { page } = retrying.and(answer('mergeTask', completed))
+  assert.equal(
+    [page.refusal, page.commitMessage, page.anyway, page.action],
+    [null, null, false, null],
+  )
+})
+
+test('a pending merge, resolve or push can be cancelled once, and then fails as any other', () => {
+  for (const [click, route] of [
+    ['ClickedMerge', 'mergeTask'],
+    ['ClickedResolve', 'resolveConflicts'],
+    ['ClickedPush', 'pushTask'],
+  ]) {
+    const cancelling = done.and(merge(click), merge('ClickedCancel'))
+    assert.equal([cancelling.routes, cancelling.page.action], [['cancelTask'], pending(route)])
+    assert.equal(cancelling.and(merge('ClickedCancel')).cmds, [])
+    const replies = [answer('cancelTask', completed), refuse(route, 'Cancelled')]
+    for (const steps of [replies, replies.toReversed()]) {
+      const { page } = cancelling.and(steps)
+      assert.equal(
+        [page.action, page.cancel.action, isWaitingForGit(page)],
+        [failed(route, 'Cancelled'), null, false],
+      )
+    }
+  }
+})
+
+test('a cancel that fails says why while the merge waits, and not once it has succeeded', () => {
+  const cancelling = done.and(merge('ClickedMerge'), merge('ClickedCancel'))
+  const replies = [refuse('cancelTask', 'Too late'), answer('mergeTask', completed)]
+  assert.equal(cancelling.and(replies[0]).page.cancel.action, failed('cancelTask', 'Too late'))
+  for (const steps of [replies, replies.toReversed()])
+    assert.is(cancelling.and(steps).page.cancel.action, null)
+})
+
+test('with no merge or push pending, Cancel does nothing to the task', () => {
+  assert.equal(changes(running).and(merge('ClickedCancel')).cmds, [])
+})
+
+test.run()

@@ -1,0 +1,124 @@
+import { test } from 'uvu'
+import * as assert from 'uvu/assert'
+import { blankBudget } from '../src/features/budgets/draft.js'
+import {
+  answer,
+  aTask,
+  completed,
+  failed,
+  overview,
+  pageOf,
+  part,
+  pending,
+  refuse,
+  running,
+  taskEvent,
+} from './support/story.js'
+
+const start = part('Start')
+const resume = (type, fields) => part('Attention')('Resume', { msg: { type, ...fields } })
+const budget = (fields) => ({ budget: { ...blankBudget, ...fields } })
+const waiting = aTask({ status: { type: 'waiting', reason: 'budget' } })
+
+test('a start with no options names the default agent, and leaves the rest to the server', () => {
+  assert.equal(
+    overview(aTask(), start('TypedPrompt', { text: ' ' }), start('ClickedStart')).request.body,
+    { agentName: 'developer', prompt: null, budget: null, unattended: false },
+  )
+})
+
+test('a start happens once, and clears its options only when it succeeds', () => {
+  const starting = overview(
+    aTask(),
+    start('TypedPrompt', { text: ' Go ' }),
+    start('TypedBudget', budget({ maxMinutes: '5' })),
+    start('ToggledUnattended'),
+    start('ClickedStart'),
+  )
+  const { body } = starting.request
+  assert.equal([body.prompt, body.budget.maxMinutes, body.unattended], [' Go ', 5, true])
+  assert.equal(starting.and(start('ClickedStart')).cmds, [])
+  const refused = starting.and(refuse('startTask', 'No')).page
+  assert.equal([refused.action, refused.prompt], [failed('startTask', 'No'), ' Go '])
+  const { page } = starting.and(answer('startTask', running))
+  assert.equal(
+    [page.action, page.prompt, page.budget, page.unattended, page.task.value],
+    [null, '', blankBudget, false, running],
+  )
+})
+
+test("a workflow starts with its roles' agents, which choosing another workflow forgets", () => {
+  const chosen = overview(
+    aTask(),
+    start('ChoseWorkflow', { name: 'ralph' }),
+    start('ChoseRole', { role: 'coder', agentName: 'codex' }),
+  )
+  const { body } = chosen.and(start('ClickedStart')).request
+  assert.equal(
+    [body.workflow, body.agents, body.agentName],
+    ['ralph', { coder: 'codex' }, undefined],
+  )
+  assert.equal(
+    chosen.and(start('ChoseWorkflow', { name: 'other' }), start('ClickedStart')).request.body
+      .agents,
+    {},
+  )
+})
+
+test('an unsaved plan, or a budget that is no number, stops a start before it is sent', () => {
+  for (const [step, detail] of [
+    [part('Planning')('ClickedEditPlan'), /Save or discard/],
+    [start('TypedBudget', budget({ maxTokens: 'x' })), /must be a number/],
+  ]) {
+    const { page, cmds } = overview(aTask(), step, start('ClickedStart'))
+    assert.equal(cmds, [])
+    assert.match(page.action.detail, detail)
+  }
+})
+
+test('a cancel is pending until its own reply, and holds back other actions', () => {
+  const cancelling = overview(
+    running,
+    part('Cancel')('ClickedCancel'),
+    taskEvent(completed),
+    answer('history', pageOf([])),
+  )
+  assert.equal(cancelling.page.action, pending('cancelTask'))
+  assert.equal(cancelling.and(start('ClickedStart')).cmds, [])
+  assert.equal(
+    cancelling.and(refuse('cancelTask', 'Over')).page.action,
+    failed('cancelTask', 'Over'),
+  )
+})
+
+test('a resume sends a raised budget once, keeps it after a failure, and clears it after success', () => {
+  const click = resume('ClickedResume', { agentName: null })
+  const resuming = overview(waiting, resume('TypedBudget', budget({ maxHandoffs: '9' })), click)
+  assert.is(resuming.request.body.budget.maxHandoffs, 9)
+  assert.equal(resuming.and(click).cmds, [])
+  const { attention } = resuming.and(refuse('resumeTask', 'Too low')).page
+  assert.equal(
+    [attention.action, attention.budget.maxHandoffs],
+    [failed('resumeTask', 'Too low'), '9'],
+  )
+  assert.equal(resuming.and(answer('resumeTask', running)).page.attention.budget, blankBudget)
+})
+
+test('a waiting task can go to another agent, be marked as done, or restart its turn', () => {
+  assert.equal(overview(waiting, resume('ClickedResume', { agentName: 'codex' })).request.body, {
+    agentName: 'codex',
+    budget: null,
+  })
+  assert.equal(overview(waiting, resume('ClickedComplete')).routes, ['completeTask'])
+  assert.equal(overview(running, resume('ClickedRestart')).routes, ['restartTurn'])
+})
+
+test('a task can be cancelled while its resume is pending', () => {
+  assert.equal(
+    overview(waiting, resume('ClickedResume', { agentName: null }), part('Cancel')('ClickedCancel'))
+      .routes,
+    ['cancelTask'],
+  )
+})
+
+test.run()

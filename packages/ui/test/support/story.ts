@@ -1,0 +1,103 @@
+// Tells the page's `update` a story, playing the parts of the user, the runtime and the server.
+import { Task } from '@baton/shared'
+import * as E from 'fp-ts/lib/Either.js'
+import * as assert from 'uvu/assert'
+import { init, update } from '../../src/app/update.js'
+
+/** A step is a message, a list of steps, or a function from the story so far to a message. */
+const play = (state, step) => {
+  if (Array.isArray(step)) return step.reduce(play, state)
+  const msg = typeof step === 'function' ? step(state) : step
+  const [model, cmds] = update(state.model, msg)
+  const unanswered = [
+    ...state.unanswered.filter(({ request }) => request !== msg.request),
+    ...cmds.filter(({ type }) => type === 'Call'),
+  ]
+  return { model, cmds, unanswered }
+}
+
+/** `cmds`, `routes` and `request` describe what the last message asked for. `and` goes on. */
+const outcome = (state) => {
+  const calls = state.cmds.filter(({ type }) => type === 'Call')
+  return {
+    model: state.model,
+    page: state.model.page.model,
+    cmds: state.cmds,
+    routes: calls.map(({ route }) => route),
+    request: calls[0]?.request,
+    and: (...steps) => outcome(play(state, steps)),
+  }
+}
+
+export const connected = { type: 'ConnectionChanged', connection: { type: 'open' } }
+
+/** Opens a page and its event stream. */
+export const visit = (path, ...steps) => {
+  const model = init({ path, token: 'token', visible: true, nowMs: 0, notifying: false })
+  return outcome(play({ model, cmds: [], unanswered: [] }, [connected, steps]))
+}
+
+const reply = (route, result, matches) => (state) => {
+  const call = state.unanswered.find((it) => it.route === route && matches(it.request))
+  assert.ok(call, `The page has no unanswered request for ${route}.`)
+  return { type: 'Replied', route, request: call.request, result }
+}
+
+/** Answers the oldest unanswered request for a route, or the oldest that `matches`. */
+export const answer = (route, value, matches = () => true) => reply(route, E.right(value), matches)
+
+export const refuse = (route, detail, fields = {}) =>
+  reply(route, E.left({ status: 409, detail, ...fields }), () => true)
+
+export const pageOf = (items, next = null) => ({ items, next })
+
+export const streamed = (kind, data, taskId = 't') => ({
+  type: 'Streamed',
+  event: { id: 1, taskId, kind, data },
+})
+
+export const taskEvent = ({ plan: _plan, graph: _graph, agentChain: _chain, ...summary }) =>
+  streamed('task', summary, summary.id)
+
+export const historyEvent = (seq, eventType, data = {}) => ({ seq, eventType, data })
+
+export const tick = (nowMs) => ({ type: 'Ticked', nowMs })
+
+export const goTo = (path) => [{ type: 'AddressChanged', path }, connected]
+
+export const onPage = (to, msg) => ({ type: 'Page', msg: { to, msg } })
+
+/** Makes the messages of one part of the Overview tab, or of another tab. */
+export const part =
+  (to, page = 'task') =>
+  (type, fields = {}) =>
+    onPage(page, { to, msg: { type, ...fields } })
+
+export const aTask = (fields = {}) => {
+  const at = '2030-01-01T00:00:00.000Z'
+  const decoded = Task.decode({
+    id: 't',
+    description: 'The task',
+    repo: '/r',
+    status: { type: 'pending' },
+    attachments: [],
+    agentChain: [],
+    createdAt: at,
+    updatedAt: at,
+    seq: 1,
+    ...fields,
+  })
+  assert.ok(E.isRight(decoded), 'The test describes a task that the server could not send.')
+  return decoded.right
+}
+
+export const running = aTask({ seq: 3, status: { type: 'active' } })
+export const completed = aTask({ seq: 6, status: { type: 'completed' } })
+
+/** Opens a task's Overview tab, and loads the task. */
+export const overview = (task, ...steps) => visit('/tasks/t', answer('getTask', task), steps)
+
+export const pending = (route) => ({ type: 'pending', route })
+export const failed = (route, detail) => ({ type: 'failed', route, detail })
+export const navigate = (path) => ({ type: 'Navigate', path })
+export const focus = (id) => ({ type: 'Focus', id })
