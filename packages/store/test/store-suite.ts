@@ -254,6 +254,20 @@ export const storeSuite = (test, open) => {
     )
   })
 
+  test('many events that are written together each keep their own fields', async () => {
+    const store = await open()
+    const events = Array.from({ length: 120 }, (_, index) => ({
+      ...line('a', index < 60 ? 'same' : `line ${index}`, index % 7 ? 0 : null),
+      ...(index === 99 && { raw: 'raw' }),
+    }))
+    await store.appendActivity(events)
+    const { items } = await store.readActivity('a', { limit: 200, raw: true })
+    assert.equal(
+      items.map((it) => [it.id, it.content, it.handoffIndex, it.metadata?.raw]),
+      events.map((it, index) => [index + 1, it.content, it.handoffIndex, it.raw]),
+    )
+  })
+
   test('closing commits the writes that are waiting', async () => {
     const store = await open()
     const appended = store.append({ streamId: 'counter', entries: [counted(1)] })

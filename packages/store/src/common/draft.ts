@@ -1,6 +1,6 @@
 import * as t from 'io-ts'
 import { lastPosition } from '../log/reads.js'
-import { logTable, type Row } from '../log/rows.js'
+import { logTable } from '../log/rows.js'
 import { insert, type Dialect, type Table, type TableRow } from '../sql/database.js'
 import { select, type Query } from '../sql/query.js'
 import { sql, type Sql } from '../sql/statement.js'
@@ -17,7 +17,7 @@ export interface Draft {
   readonly seqs: Map<string, number>
   /** The number of the last batch of activity, by sender. */
   readonly batchNumbers: Map<string, number>
-  readonly logRows: Row[]
+  readonly logRows: TableRow[]
   /** The rows of other tables, by key, so that only the last one with each key is sent. */
   readonly keyedRows: Map<Table, Map<string, TableRow>>
 }

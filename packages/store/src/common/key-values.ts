@@ -23,7 +23,7 @@ export const createKeyValues = ({ run, dialect }: Database): KeyValueStore => ({
     null,
   list: (kind) => run(select(Item, sql`${ITEMS} WHERE kind = ${kind} ORDER BY key`)),
   put: (kind, key, value, streamId = null) =>
-    run(insert(dialect, keyValueTable, [{ kind, key, value, task_id: streamId }])),
+    run(insert(dialect, keyValueTable, [[kind, key, value, streamId]])),
   remove: (kind, key) =>
     run(execute(sql`DELETE FROM baton.shelf WHERE kind = ${kind} AND key = ${key}`)),
 })

@@ -52,8 +52,7 @@ function* addCommit(draft: Draft, commit: Commit): Query<boolean> {
     if (seq !== lastSeq) return false
     if (number <= (draft.batchNumbers.get(sender) ?? 0)) return true
     draft.batchNumbers.set(sender, number)
-    const row = { kind: 'mark', key: sender, value: String(number), task_id: streamId }
-    putRow(draft, keyValueTable, sender, row)
+    putRow(draft, keyValueTable, sender, ['mark', sender, String(number), streamId])
   }
   addFacts(draft, commit)
   yield* writeAttachments(commit)

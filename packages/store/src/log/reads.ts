@@ -13,7 +13,7 @@ const PAGE_BYTES = 4 * 1024 * 1024
 const COLUMNS = literal('position, task_id, kind, at, seq, handoff_index, phase_index, body')
 
 const Highest = t.type({ highest: nullable(t.number) })
-const Size = t.type({ position: t.number, bytes: t.number })
+const Fitting = t.type({ count: t.number })
 const Count = t.type({ count: t.number, lastId: t.number })
 const FirstFact = t.type({ task_id: t.string, body: t.string })
 const TaskCreated = t.type({ type: t.literal('TaskCreated') })
@@ -46,33 +46,29 @@ export function* tasksAmong(dialect: Dialect, ids: readonly string[]): Query<Rea
   return new Set(tasks.map((row) => row.task_id))
 }
 
-/** Reads the rows' sizes first, so that it fetches only those that fit. `next` is null at the end. */
+/** Counts the rows that fit before it fetches any. `next` is null at the end. */
 function* readPage(
   where: Sql,
   { order, limit, raw }: Pick<ActivityQuery, 'order' | 'limit' | 'raw'>,
 ): Query<{ rows: readonly Row[]; next: number | null }> {
   const inOrder = order === 'newest' ? sql`ORDER BY position DESC` : sql`ORDER BY position`
   const rawColumn = raw ? sql`raw` : sql`CAST(NULL AS text)`
-  const sizes = yield* select(
-    Size,
-    sql`SELECT position, octet_length(body) + coalesce(octet_length(${rawColumn}), 0) AS bytes
-      FROM baton.log WHERE ${where} ${inOrder} LIMIT ${limit + 1}`,
+  const fitting = yield* selectOne(
+    Fitting,
+    sql`SELECT count(*) AS count FROM (
+      SELECT sum(bytes) OVER (${inOrder} ROWS UNBOUNDED PRECEDING) - bytes AS bytes_before FROM (
+        SELECT position, octet_length(body) + coalesce(octet_length(${rawColumn}), 0) AS bytes
+        FROM baton.log WHERE ${where} ${inOrder} LIMIT ${limit}) AS sizes) AS totals
+      WHERE bytes_before <= ${PAGE_BYTES}`,
   )
-  let [count, bytes] = [0, 0]
-  for (const size of sizes) {
-    if (count === limit || bytes > PAGE_BYTES) break
-    count += 1
-    bytes += size.bytes
-  }
-  const last = sizes[count - 1]
-  if (!last) return { rows: [], next: null }
-  const rows = yield* select(
+  if (!fitting?.count) return { rows: [], next: null }
+  const found = yield* select(
     Row,
     sql`SELECT ${COLUMNS}, ${rawColumn} AS raw FROM baton.log
-      WHERE position ${order === 'newest' ? sql`>=` : sql`<=`} ${last.position} AND ${where}
-      ${inOrder} LIMIT ${count}`,
+      WHERE ${where} ${inOrder} LIMIT ${fitting.count + 1}`,
   )
-  return { rows, next: count < sizes.length ? last.position : null }
+  const rows = found.slice(0, fitting.count)
+  return { rows, next: found.length > rows.length ? (rows.at(-1)?.position ?? null) : null }
 }
 
 export function* readActivity(
@@ -117,10 +113,10 @@ export function* readLogPage(
   const rows = page.rows
     .filter((row) => row.kind !== 'fact' || tasks.has(row.task_id))
     .map((row): LogRow => {
-      const place = { position: row.position, taskId: row.task_id }
-      if (row.kind === 'fact') return { ...place, kind: 'fact', entry: toEntry(Fact, row) }
-      if (row.kind === 'deleted') return { ...place, kind: 'deleted' }
-      return { ...place, kind: 'activity', event: toEvent(dialect, row) }
+      const { position, task_id: taskId, kind } = row
+      if (kind === 'fact') return { position, taskId, kind, entry: toEntry(Fact, row) }
+      if (kind === 'deleted') return { position, taskId, kind }
+      return { position, taskId, kind: 'activity', event: toEvent(dialect, row) }
     })
   return { rows, reached: page.next ?? last, hasMore: page.next !== null }
 }

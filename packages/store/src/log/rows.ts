@@ -3,7 +3,7 @@ import type { PhaseEvent } from '@baton/shared'
 import { decodeJson, nullable } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { NewActivity, StreamEntry } from '../api/store.js'
-import type { Dialect, Table } from '../sql/database.js'
+import type { Dialect, Table, TableRow } from '../sql/database.js'
 import { orDamaged } from '../sql/query.js'
 
 /** `task_id` holds the id of any stream. `kind` is 'fact', 'activity' or 'deleted'. */
@@ -41,31 +41,16 @@ const ActivityBody = t.type({
   metadata: nullable(t.UnknownRecord),
 })
 
-export const factRow = (position: number, streamId: string, entry: StreamEntry): Row => ({
-  position,
-  task_id: streamId,
-  kind: 'fact',
-  at: entry.at,
-  seq: entry.seq,
-  handoff_index: null,
-  phase_index: null,
-  body: JSON.stringify(entry.fact),
-  raw: null,
-})
+export const factRow = (position: number, streamId: string, entry: StreamEntry): TableRow => {
+  const body = JSON.stringify(entry.fact)
+  return [position, streamId, 'fact', entry.at, entry.seq, null, null, body, null]
+}
 
-export const activityRow = (dialect: Dialect, position: number, event: NewActivity): Row => {
-  const { type, content, metadata, raw = null } = event
-  return {
-    position,
-    task_id: event.taskId,
-    kind: 'activity',
-    at: event.timestamp,
-    seq: null,
-    handoff_index: event.handoffIndex,
-    phase_index: event.phaseIndex,
-    body: JSON.stringify({ type, content, metadata }),
-    raw: raw !== null && dialect.storesRawAsJson ? JSON.stringify(raw) : raw,
-  }
+export const activityRow = (dialect: Dialect, position: number, event: NewActivity): TableRow => {
+  const { taskId, timestamp, handoffIndex, phaseIndex, type, content, metadata } = event
+  const body = JSON.stringify({ type, content, metadata })
+  const raw = (dialect.storesRawAsJson ? JSON.stringify(event.raw) : event.raw) ?? null
+  return [position, taskId, 'activity', timestamp, null, handoffIndex, phaseIndex, body, raw]
 }
 
 export const toEntry = <F>(codec: t.Decoder<unknown, F>, row: Row): StreamEntry<F> => ({

@@ -8,11 +8,11 @@ export const dialect: Dialect = {
   indexOf: (text, part) => sql`strpos(${text}, ${part})`,
   // One array for each column is much quicker to parse than one parameter for each value.
   *rowSources(table, rows) {
-    const columns = Object.entries(table.columns)
-    const text = `SELECT * FROM unnest(${columns.map(([, type]) => `?::${type}[]`).join()})`
+    const types = Object.values(table.columns)
+    const text = `SELECT * FROM unnest(${types.map((type) => `?::${type}[]`).join()})`
     for (let start = 0; start < rows.length; start += ROWS_AT_ONCE) {
       const piece = rows.slice(start, start + ROWS_AT_ONCE)
-      yield { text, values: columns.map(([name]) => piece.map((row) => row[name])) }
+      yield { text, values: types.map((_, column) => piece.map((row) => row[column])) }
     }
   },
   typeName: (type) => type,

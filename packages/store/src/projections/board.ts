@@ -25,14 +25,8 @@ export const board: Projection = {
   },
   toRow: (task, position) => {
     const summary = toSummary(task)
-    return {
-      task_id: task.id,
-      position,
-      status: summary.status.type,
-      lane: laneOf(summary.status),
-      busy: Number(summary.busy),
-      summary: JSON.stringify(summary),
-    }
+    const { status, busy } = summary
+    return [task.id, position, status.type, laneOf(status), Number(busy), JSON.stringify(summary)]
   },
 }
 

@@ -12,7 +12,7 @@ export const search: Projection = {
   key: 'task_id',
   columns: { task_id: 'text', text: 'text' },
   changedBy: ['TaskCreated', 'TaskDescribed'],
-  toRow: (task) => ({ task_id: task.id, text: normalise(task.description) }),
+  toRow: (task) => [task.id, normalise(task.description)],
 }
 
 /** The condition that each word is in the task's description, or is its id. */

@@ -1,10 +1,11 @@
 import type { Query } from './query.js'
-import { literal, sql, type Sql } from './statement.js'
+import type { Sql } from './statement.js'
 
 /** PostgreSQL's types. A boolean is written as 0 or 1, which both databases take. */
 export type ColumnType = 'text' | 'bigint' | 'boolean'
 
-export type TableRow = Readonly<Record<string, string | number | null>>
+/** A row's values, in the order of its table's `columns`. */
+export type TableRow = readonly (string | number | null)[]
 
 export interface Table {
   readonly name: string
@@ -46,9 +47,9 @@ export interface Database {
 export function* insert(dialect: Dialect, table: Table, rows: readonly TableRow[]): Query<void> {
   if (rows.length === 0) return
   const names = Object.keys(table.columns)
-  const target = literal(`baton.${table.name} (${names.join()})`)
+  const target = `INSERT INTO baton.${table.name} (${names.join()})`
   const updates = table.key && names.map((name) => `${name} = excluded.${name}`).join()
-  const onConflict = literal(updates ? `ON CONFLICT (${table.key}) DO UPDATE SET ${updates}` : '')
-  for (const source of dialect.rowSources(table, rows))
-    yield sql`INSERT INTO ${target} ${source} ${onConflict}`
+  const onConflict = updates ? `ON CONFLICT (${table.key}) DO UPDATE SET ${updates}` : ''
+  for (const { text, values } of dialect.rowSources(table, rows))
+    yield { text: `${target} ${text} ${onConflict}`, values }
 }

@@ -12,10 +12,11 @@ const isSql = (part: Sql | Parameter): part is Sql =>
 /** A template whose values become parameters. A value that is itself `Sql` is spliced in. */
 export const sql = (texts: TemplateStringsArray, ...parts: readonly (Sql | Parameter)[]): Sql => {
   let text = texts[0] ?? ''
-  let values: readonly unknown[] = []
+  const values: unknown[] = []
   parts.forEach((part, index) => {
     text += (isSql(part) ? part.text : '?') + texts[index + 1]
-    values = values.concat(isSql(part) ? part.values : [part])
+    if (isSql(part)) values.push(...part.values)
+    else values.push(part)
   })
   return { text, values }
 }

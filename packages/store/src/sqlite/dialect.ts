@@ -1,22 +1,37 @@
-import type { Dialect } from '../sql/database.js'
-import { sql } from '../sql/statement.js'
+import type { Dialect, TableRow } from '../sql/database.js'
+import { sql, type Sql } from '../sql/statement.js'
 
 const ROWS_AT_ONCE = 50
 
+const tuple = (length: number): string => `(?${',?'.repeat(length - 1)})`
+
+/** Binding is most of the cost of an insert, so a value that all rows share is bound only once. */
+const manyRows = (rows: readonly TableRow[]): Sql => {
+  const varying: number[] = []
+  const values: unknown[] = []
+  const columns = (rows[0] ?? []).map((value, column) => {
+    if (rows.some((row) => row[column] !== value)) return `column${varying.push(column)}`
+    values.push(value)
+    return '?'
+  })
+  for (const row of rows) for (const column of varying) values.push(row[column])
+  const tuples = Array(rows.length).fill(tuple(varying.length)).join()
+  // Without a WHERE, SQLite would read a following ON CONFLICT as part of a join.
+  return { text: `SELECT ${columns.join()} FROM (VALUES ${tuples}) WHERE true`, values }
+}
+
 export const dialect: Dialect = {
-  textList: (texts) => sql`json_each(${JSON.stringify(texts)}) AS list`,
+  textList: (texts) =>
+    texts.length === 1
+      ? { text: '(SELECT ? AS value) AS list', values: texts }
+      : sql`json_each(${JSON.stringify(texts)}) AS list`,
   indexOf: (text, part) => sql`instr(${text}, ${part})`,
-  // A piece has 50 rows or one, so that each table needs only two prepared statements.
-  *rowSources(table, rows) {
-    const names = Object.keys(table.columns)
-    const tuple = `(?${',?'.repeat(names.length - 1)})`
-    for (let start = 0, count; start < rows.length; start += count) {
-      count = rows.length - start >= ROWS_AT_ONCE ? ROWS_AT_ONCE : 1
-      const values: unknown[] = []
-      for (const row of rows.slice(start, start + count))
-        for (const name of names) values.push(row[name])
-      yield { text: `VALUES ${tuple}${`,${tuple}`.repeat(count - 1)}`, values }
-    }
+  // A piece has 50 rows or one, so that a table needs only a few prepared statements.
+  *rowSources(_table, rows) {
+    let start = 0
+    for (; start + ROWS_AT_ONCE <= rows.length; start += ROWS_AT_ONCE)
+      yield manyRows(rows.slice(start, start + ROWS_AT_ONCE))
+    for (const values of rows.slice(start)) yield { text: `VALUES ${tuple(values.length)}`, values }
   },
   typeName: (type) => (type === 'text' ? 'TEXT' : 'INTEGER'),
   columnNames: (table) => sql`SELECT name FROM pragma_table_info(${table})`,

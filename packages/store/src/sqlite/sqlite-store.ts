@@ -6,8 +6,8 @@ import type { Store } from '../api/store.js'
 import { createStore } from '../common/create-store.js'
 import { outdatedProjections, prepareProjections } from '../projections/versions.js'
 import type { Database } from '../sql/database.js'
-import { execute, type Query } from '../sql/query.js'
-import { sql, type Sql } from '../sql/statement.js'
+import type { Query } from '../sql/query.js'
+import type { Sql } from '../sql/statement.js'
 import { dialect } from './dialect.js'
 import { migrations } from './migrations.js'
 
@@ -21,8 +21,8 @@ const MAX_BLOCKING_MS = 5
 const queryRunner = (db: Sqlite.Database): Run => {
   const prepared = new Map<string, Sqlite.Statement>()
   const send = ({ text, values }: Sql): readonly unknown[] => {
-    const statement = prepared.get(text) ?? db.prepare(text.replaceAll('baton.', ''))
-    prepared.set(text, statement)
+    let statement = prepared.get(text)
+    if (!statement) prepared.set(text, (statement = db.prepare(text.replaceAll('baton.', ''))))
     if (statement.reader) return statement.all(values)
     statement.run(values)
     return []
@@ -45,22 +45,26 @@ const writeGatherer = (): (() => Promise<void>) => {
   }
 }
 
-const asDatabase = (db: Sqlite.Database, run: Run): Database => ({
-  dialect,
-  run: async (query) => run(query),
-  transaction: async (query) => {
-    try {
-      run(execute(sql`BEGIN IMMEDIATE`))
-      const result = run(query())
-      run(execute(sql`COMMIT`))
-      return result
-    } finally {
-      if (db.inTransaction) db.exec('ROLLBACK')
-    }
-  },
-  gatherWrites: writeGatherer(),
-  close: (pendingWrites) => pendingWrites.then(() => void db.close()),
-})
+const asDatabase = (db: Sqlite.Database, run: Run): Database => {
+  const [begin, commit] = [db.prepare('BEGIN IMMEDIATE'), db.prepare('COMMIT')]
+  return {
+    dialect,
+    run: async (query) => run(query),
+    transaction: async (query) => {
+      begin.run()
+      try {
+        const result = run(query())
+        commit.run()
+        return result
+      } catch (error) {
+        if (db.inTransaction) db.exec('ROLLBACK')
+        throw error
+      }
+    },
+    gatherWrites: writeGatherer(),
+    close: (pendingWrites) => pendingWrites.then(() => void db.close()),
+  }
+}
 
 const readFormat = (db: Sqlite.Database): number => {
   const format = Number(db.pragma('user_version', { simple: true }))
