@@ -58,7 +58,6 @@ module.exports = {
     {
       ...forbid('no-folder-cycles', SOURCE, { circular: true }),
       scope: 'folder',
-      severity: 'warn',
     },
     // The optional peer dependencies are installed only for the cluster's tests.
     forbid('resolvable', '^packages/', { couldNotResolve: true, pathNot: '^(pg|@temporalio/.*)$' }),

@@ -4,10 +4,9 @@ import typescript from 'typescript-eslint'
 
 const source = ['packages/*/src/**/*.ts']
 
-/** The folds, the core and the page's updates get time and chance as arguments. */
+/** The domain and the page's updates get time and chance as arguments. */
 const pure = [
-  'packages/shared/src/log/**',
-  'packages/orchestrator/src/core/**',
+  'packages/domain/src/**',
   'packages/ui/src/**/{model,update,update-*}.ts',
 ]
 

@@ -1,14 +1,15 @@
 // Tells the pure core a story, one command a step, playing the runtime's part.
 import {
-  initialState,
-  noBudget,
+  decide,
+  dueEffects,
+  evolve,
+  foldTask,
+  toEntries,
   toHistoryEvent,
   toTask,
-  unknownUsage,
-} from '@baton/shared/internal'
+} from '@baton/domain'
+import { noBudget, unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { decide } from '../orchestrator/src/core/decide.js'
-import { dueEffects } from '../orchestrator/src/core/effects.js'
 
 export const agent = (name, fields = {}) => ({
   name,
@@ -33,9 +34,11 @@ const dueTurn = ({ state }) => {
 
 /** A refusal is kept in `refusal` and changes nothing. */
 export const send = (command) => (world) => {
-  const result = decide(world.state, command, new Date(world.nowMs).toISOString())
+  const now = new Date(world.nowMs).toISOString()
+  const result = decide(world.state, command, now)
   if (E.isLeft(result)) return { ...world, refusal: result.left }
-  const { state, entries } = result.right
+  const entries = toEntries(world.state.seq, result.right, now)
+  const state = entries.reduce(evolve, world.state)
   return { ...world, state, entries: [...world.entries, ...entries], refusal: null }
 }
 
@@ -48,7 +51,7 @@ export const steps =
 export const fromTurn = (command) => (world) => {
   const turn = dueTurn(world)
   return steps(
-    send({ type: 'BeginTurn', ...turn, snapshot: null }),
+    send({ type: 'BeginTurn', ...turn, snapshot: null, ranOn: null }),
     send({ ...command, ...turn }),
   )(world)
 }
@@ -62,6 +65,7 @@ export const end = (output = '', ending = { type: 'finished', unsaid: null }, us
     ending,
     usage: { ...unknownUsage, ...usage },
     snapshot: null,
+    changed: null,
   })
 
 export const crash = end('', { type: 'crashed' })
@@ -85,7 +89,14 @@ export const finish = (output = 'Done') => steps(report(), end(output))
 
 export const plan = send({ type: 'Plan', agent: agent('planner') })
 export const start = (name, fields = {}) =>
-  send({ type: 'Start', agent: agent(name), prompt: null, budget: null, ...fields })
+  send({
+    type: 'Start',
+    agent: agent(name),
+    prompt: null,
+    budget: null,
+    unattended: false,
+    ...fields,
+  })
 export const answer = (...answers) => send({ type: 'Answer', answers, questionId: null })
 export const message = (text, name = 'lead') =>
   send({ type: 'SendMessage', text, recipient: E.right(agent(name)) })
@@ -114,7 +125,7 @@ export const story = (...all) => {
   }
   const created = { seq: 1, at: new Date(BEGINNING).toISOString(), fact }
   const world = steps(...all)({
-    state: initialState(created),
+    state: foldTask([created]),
     entries: [created],
     nowMs: BEGINNING,
   })

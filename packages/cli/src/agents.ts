@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { loadCatalog, type Catalog } from '@baton/agents'
-import { expandPath, findRepository } from '@baton/orchestrator'
+import { expandPath, findRepository } from '@baton/git'
+import { neverAborted } from '@baton/orchestrator'
 import { clip, firstLine } from '@baton/shared/internal'
 import { openSqliteStore } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
@@ -41,8 +42,8 @@ const printCatalog = ({ agents, skipped }: Catalog): void => {
 
 export const listAgents = async (options: InspectOptions): Promise<number> => {
   const folder = expandPath(options.repo ?? '.')
-  const found = await findRepository(folder)
-  if (E.isLeft(found) && !existsSync(`${folder}/`)) return fail(found.left)
+  const found = await findRepository(folder, neverAborted)()
+  if (E.isLeft(found) && !existsSync(`${folder}/`)) return fail(found.left.detail)
   const dataDir = dataDirAt(options.dataDir)
   const defaultProvider = await readDefaultProvider(dataDir)
   if (E.isLeft(defaultProvider)) return fail(defaultProvider.left)

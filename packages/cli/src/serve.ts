@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs'
-import { expandPath, isLoopback, repositoriesIn, startServer } from '@baton/orchestrator'
+import type { TurnQueue } from '@baton/cluster'
+import { expandPath, repositoriesIn, type GitError, type Repositories } from '@baton/git'
+import { isLoopback, neverAborted, startServer } from '@baton/orchestrator'
 import * as E from 'fp-ts/lib/Either.js'
+import { temporalSettings, type TemporalFlags } from './cluster/temporal-flags.js'
 import { claimDataFolder, dataDirAt } from './data-folder.js'
 import { installed } from './installation.js'
-import { exitCodes, fail, print, report, printStatus } from './terminal.js'
 import { stopSignal } from './stop-signal.js'
-import { temporalSettings, type TemporalFlags } from './cluster/temporal-flags.js'
-import type { TurnQueue } from '@baton/orchestrator/for-cluster'
+import { exitCodes, fail, print, printStatus, report } from './terminal.js'
 
 export interface ServeOptions extends TemporalFlags {
   readonly databaseUrl?: string
@@ -28,17 +29,19 @@ export interface Demo {
 
 /** Null when there is no repository, so that tasks which name none get a scratch one. */
 const serverRepo = async (
-  repos: ReturnType<typeof repositoriesIn>,
+  repos: Repositories,
   asked: string | undefined,
   note: (text: string) => void,
 ): Promise<E.Either<string, string | null>> => {
-  const found = await repos.find(asked ?? '.')
+  const found = E.mapLeft(({ detail }: GitError) => detail)(
+    await repos.find(asked ?? '.', neverAborted)(),
+  )
   if (E.isRight(found) || (asked !== undefined && !existsSync(expandPath(asked)))) return found
   note(`${found.left} Until then, tasks that name no repository get an empty one.`)
   return E.right(null)
 }
 
-const faultOfAccess = (
+const findAccessProblem = (
   { host, allowedHost, databaseUrl }: ServeOptions,
   token: string | undefined,
 ): string | null => {
@@ -75,13 +78,13 @@ const openQueue = async ({
       )
     : null
 
-const wayOf = (queue: { readonly namespace: string | null } | null): string =>
+const describeQueue = (queue: { readonly namespace: string | null } | null): string =>
   queue?.namespace ? `through the Temporal namespace ${queue.namespace}` : 'without Temporal'
 
 export const serve = async (options: ServeOptions, demo?: Demo): Promise<number> => {
   const ownToken = process.env.BATON_TOKEN || undefined
-  const fault = faultOfAccess(options, ownToken)
-  if (fault) return fail(fault)
+  const problem = findAccessProblem(options, ownToken)
+  if (problem) return fail(problem)
   const stopped = stopSignal()
   // One task's fault must not take the other tasks down with it.
   process.on('unhandledRejection', report)
@@ -97,7 +100,7 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
     const other = await shared?.cluster?.registerServer(queue?.namespace ?? null)
     if (other)
       return fail(
-        `Another server on this database runs turns ${wayOf(other)}, and this one would run them ${wayOf(queue)}. Give all servers the same Temporal flags.`,
+        `Another server on this database runs turns ${describeQueue(other)}, and this one would run them ${describeQueue(queue)}. Give all servers the same Temporal flags.`,
       )
     const repos = repositoriesIn(folder.path)
     const notes: string[] = []
@@ -112,7 +115,8 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
       store: folder.store,
       ...installed,
       recovers: true,
-      queue,
+      workers: queue && (await cluster()).workerPool(queue),
+      sharedStore: shared && (await cluster()).sharedStoreOf(shared, repos, report),
       repos,
       demo: demo !== undefined,
       token,

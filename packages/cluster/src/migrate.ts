@@ -1,9 +1,16 @@
 // Copies one store into another, and reads both back to compare them. It is safe to run again.
 import { createHash } from 'node:crypto'
-import { asWritten, readAttachments, type TaskHome } from '@baton/orchestrator/for-cluster'
+import { Fact, foldTask, type TaskEntry } from '@baton/domain'
+import type { Repositories } from '@baton/git'
+import { readAttachments, toNewActivity, type Fallible } from '@baton/orchestrator'
 import type { TaskSummary } from '@baton/shared'
-import { Fact, foldTask } from '@baton/shared/internal'
-import { activityPages, taskPages, type ValueKind, type Store } from '@baton/store'
+import { activityPages, taskPages, type Store, type ValueKind } from '@baton/store'
+import * as E from 'fp-ts/lib/Either.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import { sharedCommits } from './server/shared-commits.js'
+
+/** Stores the commits that a task's entries name, for other servers. */
+type PublishCommits = (repo: string, entries: readonly TaskEntry[]) => Fallible<unknown>
 
 export interface Copied {
   readonly tasks: number
@@ -22,8 +29,7 @@ const fingerprint = async (
   const hash = createHash('sha256').update(
     JSON.stringify(await store.readFacts(Fact, task.id, 0, task.seq)),
   )
-  for (const [name, bytes] of await readAttachments(store, task.id, task.attachments))
-    hash.update(name).update(bytes)
+  for (const [name, bytes] of await readAttachments(store, task)) hash.update(name).update(bytes)
   let events = 0
   for await (const page of activityPages(store, task.id))
     for (const event of page.slice(0, maxEvents - events)) {
@@ -37,22 +43,23 @@ const fingerprint = async (
 const copyTask = async (
   from: Store,
   to: Store,
-  home: TaskHome,
+  publish: PublishCommits,
   summary: TaskSummary,
 ): Promise<void> => {
   const { id: taskId } = summary
   if ((await to.readActivity(taskId, { limit: 1 })).items.length > 0)
     await to.deleteStream(taskId, 0)
   for await (const page of activityPages(from, taskId))
-    await to.appendActivity(page.map((event) => asWritten(taskId, event)))
+    await to.appendActivity(page.map((event) => toNewActivity(taskId, event)))
   const entries = await from.readFacts(Fact, taskId)
   const state = foldTask(entries)
-  if (state) await home.giveOut(null, home.localise(state), entries)
+  const published = await publish(state?.repo ?? '', entries)()
+  if (E.isLeft(published)) throw new Error(published.left.detail)
   await to.append({
     streamId: taskId,
     task: state ?? undefined,
     entries,
-    attachments: await readAttachments(from, taskId, summary.attachments),
+    attachments: await readAttachments(from, summary),
   })
 }
 
@@ -60,9 +67,12 @@ const copyTask = async (
 export const copyStore = async (
   from: Store,
   to: Store,
-  home: TaskHome,
+  repos: Repositories,
   agents: ReadonlyMap<string, string>,
 ): Promise<Copied> => {
+  const commits = to.cluster && sharedCommits(to, to.cluster, repos)
+  const publish: PublishCommits = (repo, entries) =>
+    commits?.publish(repos.pathOf(repo), null, entries) ?? TE.right(null)
   const files = [...agents].map(([key, text]) => ({
     key,
     value: JSON.stringify(text),
@@ -83,7 +93,7 @@ export const copyStore = async (
   for await (const page of taskPages(from)) tasks.push(...page)
   const copied = { tasks: tasks.length, facts: 0, events: 0 }
   for (const task of tasks.toReversed()) {
-    if (!(await to.readSummary(task.id))) await copyTask(from, to, home, task)
+    if (!(await to.readSummary(task.id))) await copyTask(from, to, publish, task)
     const original = await fingerprint(from, task)
     if ((await fingerprint(to, task, original.events)).hash !== original.hash)
       throw new Error(

@@ -1,6 +1,6 @@
 // What the rest of Baton knows of Temporal. The code behind it is built apart, since its types come
 // with packages that a plain install leaves out.
-import type { Ticket, TurnQueue } from '@baton/orchestrator/for-cluster'
+import type { Ticket, TurnQueue } from './protocol/queue.js'
 
 export interface TemporalSettings {
   readonly address: string
@@ -9,12 +9,12 @@ export interface TemporalSettings {
   readonly tls?: { readonly ca?: Buffer; readonly cert?: Buffer; readonly key?: Buffer }
 }
 
-export interface Taking {
+export interface TurnWorkerOptions {
   readonly name: string
   readonly pool: string
   readonly capacity: number
   readonly drainMs: number
-  readonly take: (ticket: Ticket, cancelled: AbortSignal, heartbeatMs: number) => Promise<void>
+  readonly runTurn: (ticket: Ticket, cancelled: AbortSignal, heartbeatMs: number) => Promise<void>
 }
 
 export interface Temporal {
@@ -23,9 +23,9 @@ export interface Temporal {
     heartbeatMs: number,
     report: (error: unknown) => void,
   ) => Promise<TurnQueue>
-  readonly takeTurns: (
+  readonly startTurnWorker: (
     settings: TemporalSettings,
-    taking: Taking,
+    options: TurnWorkerOptions,
   ) => Promise<{ readonly ended: Promise<void>; readonly drain: () => void }>
 }
 

@@ -1,8 +1,8 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
-import * as assert from 'uvu/assert'
 import { until } from '@baton/testkit/scratch'
 import { afterTest, serverSuite } from '@baton/testkit/server'
+import * as assert from 'uvu/assert'
 import { serversAt } from '../src/worker/servers.js'
 
 const test = serverSuite("a worker's way to the servers")
@@ -20,16 +20,16 @@ test('when one request gives up on a frozen server, the small ones follow it and
   }
   const { send } = serversAt([await start('one'), await start('two')])
   const [impatient, patient] = [new AbortController(), new AbortController()]
-  const greeting = send('/worker/greet', '', '', impatient.signal).catch(({ message }) => message)
+  const heartbeat = send('/worker/heartbeat', '', '', impatient.signal)()
   const [report, pack] = ['report', 'pack'].map((it) =>
-    send(`/worker/${it}`, '', '', patient.signal),
+    send(`/worker/${it}`, '', '', patient.signal)(),
   )
   await until(() => held.size === 3)
   impatient.abort()
-  assert.match(await greeting, 'it did not answer in time')
-  assert.is.not(`${(await report).bytes}`, frozen)
+  assert.match((await heartbeat).left, 'it did not answer in time')
+  assert.is.not(`${(await report).right.bytes}`, frozen)
   held.get('/worker/pack').end(frozen)
-  assert.is(`${(await pack).bytes}`, frozen)
+  assert.is(`${(await pack).right.bytes}`, frozen)
 })
 
 test.run()

@@ -21,7 +21,9 @@ const refused = async (server, id, body = {}) => {
     git(server.repo, 'for-each-ref', 'refs/heads'),
     git(server.repo, 'status', '--porcelain'),
     git(server.repo, 'diff'),
-    await server.task(id),
+    // The attempt is on record, so these two move.
+    { ...(await server.task(id)), seq: 0, updatedAt: '' },
+    await server.history(id),
   ]
   const before = await look()
   const reply = await server.send('POST', `/tasks/${id}/merge`, body)

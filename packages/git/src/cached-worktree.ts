@@ -2,6 +2,8 @@
 import { existsSync } from 'node:fs'
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
+import * as E from 'fp-ts/lib/Either.js'
+import type * as TE from 'fp-ts/lib/TaskEither.js'
 import { linesOf, withGit, type Git } from './command.js'
 import { attempt, type GitTask } from './error.js'
 import { linkFolder, removeFolder } from './link.js'
@@ -21,7 +23,7 @@ export interface CachedWorktree extends Worktree {
 }
 
 /** Gets a pack of the snapshot for a holder of the commits `have`. It must settle when the operation's signal aborts. */
-export type FetchPack = (have: readonly string[]) => Promise<Uint8Array>
+export type FetchPack = (have: readonly string[]) => TE.TaskEither<string, Uint8Array>
 
 const newestCommits = async (git: Git, refs: string): Promise<readonly string[]> => {
   const flags = [`--count=${COMMITS_OFFERED}`, '--sort=-creatordate', '--format=%(objectname)']
@@ -36,7 +38,9 @@ const fetchObjects = async (
   const fetchSnapshot = async (): Promise<void> => {
     const own = await newestCommits(git, `refs/baton/${refFolder}`)
     if (own.includes(snapshot)) return
-    await unpack(git, await fetchPack([...own, ...(await newestCommits(git, BASES))]))
+    const pack = await fetchPack([...own, ...(await newestCommits(git, BASES))])()
+    if (E.isLeft(pack)) throw new Error(pack.left)
+    await unpack(git, pack.right)
     await verifyAndPin(git, `${refFolder}/given`, [snapshot])
   }
   const fetchWithBase = async (): Promise<void> => {

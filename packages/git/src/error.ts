@@ -2,15 +2,13 @@
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 
-interface Failure<Type extends string> {
-  readonly type: Type
+export interface GitError {
+  /** `cancelled` means that the caller's signal aborted. `failed` is all that has no kind of its own. */
+  readonly kind: 'failed' | 'disk_full' | 'cancelled'
   /** For the user. */
-  readonly message: string
+  readonly detail: string
   readonly cause: unknown
 }
-
-/** `cancelled` means that the caller's signal aborted. `failed` is all that has no tag of its own. */
-export type GitError = Failure<'failed'> | Failure<'disk_full'> | Failure<'cancelled'>
 
 /** What every operation gives. Nothing runs until it is called, and it never rejects. */
 export type GitTask<A> = TE.TaskEither<GitError, A>
@@ -29,9 +27,9 @@ export const attempt = <A>(signal: AbortSignal, steps: () => Promise<A>): GitTas
       return steps()
     },
     (cause): GitError => {
-      if (signal.aborted) return { type: 'cancelled', message: 'git was stopped.', cause }
-      const type = isDiskFull(cause) ? 'disk_full' : 'failed'
-      return { type, message: E.toError(cause).message, cause }
+      if (signal.aborted) return { kind: 'cancelled', detail: 'git was stopped.', cause }
+      const kind = isDiskFull(cause) ? 'disk_full' : 'failed'
+      return { kind, detail: E.toError(cause).message, cause }
     },
   )
 

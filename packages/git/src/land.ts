@@ -1,5 +1,5 @@
 // Moves a branch to a prepared merge: in the user's repository, or on the remote of a clone.
-import { onAbort } from '@baton/process'
+import { withGracePeriod } from '@baton/process'
 import { findCheckout, findObstacle, switchFiles } from './checkout.js'
 import type { Blocked, BranchMove } from './checkout.js'
 import type { Repositories } from './clones.js'
@@ -24,18 +24,6 @@ const isOnBranch = (git: Git, { branch, commit }: BranchMove): Promise<boolean> 
 const isStagedAlready = async (git: Git, commit: string, { files }: Blocked): Promise<boolean> => {
   const differing = await git.list(['diff-index', '--cached', '-z', '--name-only', commit])
   return files.length > 0 && !files.some((file) => differing.includes(file))
-}
-
-/** Runs `steps` under a signal that aborts some seconds after `signal` does. */
-const withGracePeriod = <A>(
-  signal: AbortSignal,
-  steps: (lateSignal: AbortSignal) => Promise<A>,
-): Promise<A> => {
-  const late = new AbortController()
-  const stopListening = onAbort(signal, () => {
-    setTimeout(() => late.abort(), FINISH_WRITING_MS).unref()
-  })
-  return steps(late.signal).finally(stopListening)
 }
 
 /** The files go first and the branch second. If the branch cannot follow, the files go back. */
@@ -63,7 +51,9 @@ const moveLocalBranch = async (git: Git, move: BranchMove): Promise<Landing> => 
     if (obstacle && !(await isStagedAlready(gitIn(checkout, git.signal), commit, obstacle)))
       return { ...obstacle, message: `${obstacle.message} ${obstacle.files.join(', ')}`.trim() }
   }
-  return withGracePeriod(git.signal, (late) => writeMove(gitIn(git.cwd, late), checkout, move))
+  return withGracePeriod(git.signal, FINISH_WRITING_MS, (late) =>
+    writeMove(gitIn(git.cwd, late), checkout, move),
+  )
 }
 
 const moveRemoteBranch = async (

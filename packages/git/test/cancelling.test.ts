@@ -9,10 +9,10 @@ import { git, isAlive, makeRepo, read, tempFolder, until, writeFiles } from '@ba
 import * as Git from '../src/index.js'
 import { bareCopy, describeWorktree, prepare, signal, value, worktreeWith } from './fixtures.js'
 
-/** Starts an operation. `outcome` is its error's type, or `done`, and `cancel` aborts and gives that. */
+/** Starts an operation. `outcome` is its error's kind, or `done`, and `cancel` aborts and gives that. */
 const start = (operation) => {
   const stop = new AbortController()
-  const outcome = operation(stop.signal)().then(({ left }) => left?.type ?? 'done')
+  const outcome = operation(stop.signal)().then(({ left }) => left?.kind ?? 'done')
   return { outcome, cancel: () => (stop.abort(), outcome) }
 }
 
@@ -122,7 +122,7 @@ test('files stay in a folder whose repair is cancelled', async () => {
   const restoring = Git.restoreWorktree(worktree, stop.signal)().finally(() => (settled = true))
   while (!settled && existsSync(join(worktree.path, 'b.txt'))) await new Promise(setImmediate)
   stop.abort()
-  assert.is((await restoring).left.type, 'cancelled')
+  assert.is((await restoring).left.kind, 'cancelled')
   assert.equal(readdirSync(dirname(worktree.path)), ['work'])
   await value(Git.restoreWorktree(worktree, signal))
   assert.is(git(worktree.path, 'status', '--porcelain'), '?? b.txt')

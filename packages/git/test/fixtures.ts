@@ -11,7 +11,7 @@ export const signal = new AbortController().signal
 /** Runs an operation that must succeed. */
 export const value = async (operation) => {
   const result = await operation()
-  assert.is(result.left, undefined, result.left?.message)
+  assert.is(result.left, undefined, result.left?.detail)
   return result.right
 }
 

@@ -47,7 +47,7 @@ test('a host that is away at first is asked again', async () => {
 
 test('a repository is found from a folder inside it, and anything else says what to do', async () => {
   const [repo, repos] = [makeRepo({ 'in/a.txt': 'a' }), Git.repositoriesIn(tempFolder())]
-  const why = async (typed) => (await error(repos.find(typed, signal))).message
+  const why = async (typed) => (await error(repos.find(typed, signal))).detail
   assert.is(await value(repos.find(join(repo, 'in'), signal)), repo)
   assert.match(await why(join(repo, 'none')), 'does not exist')
   assert.match(await why(join(repo, 'in/a.txt')), 'is a file')

@@ -124,7 +124,7 @@ test('exported snapshots are imported where their base is, and a damaged pack fa
   const damaged = await error(
     Git.importSnapshots(clone, { ...set, pack: pack.subarray(9) }, signal),
   )
-  assert.is(damaged.type, 'failed')
+  assert.is(damaged.kind, 'failed')
   for (const repo of [clone, stranger])
     await value(Git.importSnapshots(repo, { ...set, pack }, signal))
   assert.equal(await value(Git.existingCommits(clone, set.snapshots, signal)), set.snapshots)
@@ -139,7 +139,7 @@ test('a cached worktree fetches once, and recovers from edits and a lock that we
   const asked = []
   const fetchPack = (known) => {
     asked.push(known)
-    return value(Git.createPack(source.repo, { commit: snapshot, known }, signal))
+    return Git.createPack(source.repo, { commit: snapshot, known }, signal)
   }
   await value(Git.checkOutCachedWorktree(cached, fetchPack, signal))
   writeFiles(cached.path, { 'c.txt': 'c' })
@@ -153,8 +153,8 @@ test('a cached worktree fetches once, and recovers from edits and a lock that we
 test('a full disk has a tag of its own', async () => {
   const worktree = await worktreeWith({ '.gitattributes': '*.big filter=full', 'b.big': 'b' })
   git(worktree.repo, 'config', 'filter.full.clean', 'echo No space left on device >&2; exit 1')
-  const { type, message } = await error(Git.takeSnapshot(worktree, 'turn', signal))
-  assert.equal([type, message.startsWith('git add failed: No space left')], ['disk_full', true])
+  const { kind, detail } = await error(Git.takeSnapshot(worktree, 'turn', signal))
+  assert.equal([kind, detail.startsWith('git add failed: No space left')], ['disk_full', true])
 })
 
 test.run()

@@ -1,50 +1,57 @@
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
-import { homedir, hostname } from 'node:os'
 import { join } from 'node:path'
-import { endLeftovers, type Environment } from '@baton/process'
+import type { Machine } from '@baton/agents'
+import { taskStream } from '@baton/domain'
+import { endLeftovers, keyedQueue, type Environment } from '@baton/process'
 import { messageOf } from '@baton/shared/internal'
-import type { Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
+import * as t from 'io-ts'
+import { startScheduler, type Ownership, type Scheduler } from './engine/scheduler.js'
+import { endpointsOf, handlersOf, performersOf } from './features.js'
+import { agentDirectory } from './features/agents/directory.js'
+import { workflowDirectory } from './features/workflows/directory.js'
+import { runnerOn, type Runner } from './features/workflows/runner.js'
 import { createApp, type AppOptions } from './http/app.js'
-import { activityWriter } from './runtime/activity-writer.js'
-import { agentDirectory } from './runtime/agent-directory.js'
-import { localDispatcher } from './runtime/dispatcher.js'
-import { startScheduler } from './runtime/scheduler.js'
-import type { Services } from './runtime/services.js'
-import { createTasks } from './runtime/tasks.js'
-import { gitWorkspace } from './workspace/workspace.js'
-import { workflowDirectory } from './workflows/directory.js'
-import { runnerOn } from './workflows/runner.js'
-import { keyedQueue } from './runtime/keyed-queue.js'
-import type { TurnQueue } from './remote/queue.js'
-import { listWorkers, takingWork } from './remote/workers.js'
-import { taskHome } from './sharing/task-home.js'
-import type { Repositories } from './workspace/repositories.js'
+import { activityWriter } from './ports/activity-writer.js'
+import type { AllPorts, Ports, ServerSettings, WorkerPool } from './ports/ports.js'
+import { createTasks, type SharedCommits, type Tasks } from './ports/tasks.js'
 
-export interface ServerOptions extends AppOptions {
-  readonly store: Store
-  readonly queue: TurnQueue | null
-  readonly repos: Repositories
+/** What a server needs where several share one store. */
+export interface SharedStore {
+  readonly commits: SharedCommits
+  readonly startOwnership: (
+    tasks: Tasks,
+    look: Scheduler['look'],
+    stopping: AbortSignal,
+  ) => Ownership
+}
+
+export interface ServerOptions
+  extends Omit<ServerSettings, 'url'>, AppOptions, Ports<'store' | 'repos' | 'report'> {
+  readonly workers?: WorkerPool | null
+  readonly sharedStore?: SharedStore | null
   /** The built program that runs a workflow's code, and the folder of the built-in workflows. */
   readonly runnerProgram: string
   readonly builtInWorkflows: string
-  /** False leaves the unfinished tasks alone, until one is changed or taken up. */
+  /** False leaves the unfinished tasks alone, until one is changed or given to `recover`. */
   readonly recovers: boolean
   readonly host: string
   /** 0 takes a free one. */
   readonly port: number
-  readonly report: (error: unknown) => void
 }
 
 export interface RunningServer {
   readonly url: string
   /** Goes on with one unfinished task. */
-  readonly takeUp: (taskId: string) => Promise<void>
+  readonly recover: (taskId: string) => Promise<void>
   /** Stops the turns so that the next start continues them. The caller closes the store. */
   readonly stop: () => Promise<void>
 }
 
+const AddressInUse = t.type({ code: t.literal('EADDRINUSE') })
+
+/** Gives the server's URL. */
 const listen = async (
   server: Server,
   { host, port }: ServerOptions,
@@ -53,7 +60,7 @@ const listen = async (
     await once(server.listen(port, host), 'listening')
   } catch (error) {
     return E.left(
-      messageOf(error).includes('EADDRINUSE')
+      AddressInUse.is(error)
         ? `Port ${port} is already in use. Stop what uses it, or choose another with --port.`
         : `Cannot listen on ${host}, port ${port}: ${messageOf(error)}.`,
     )
@@ -64,50 +71,28 @@ const listen = async (
   return E.right(`http://${name}:${typeof address === 'object' ? address?.port : port}`)
 }
 
-const assemble = (
+const createPorts = (
   options: ServerOptions,
   url: string,
-  turnsFolder: string,
+  machine: Machine,
+  runner: Runner,
   stopping: AbortSignal,
-): Services => {
-  const { store, queue, repos, dataDir, repo, report } = options
-  const now = (): string => new Date().toISOString()
-  const machine = { env: process.env, turnsFolder }
-  const agents = agentDirectory(store, {
-    home: homedir(),
-    dataDir,
-    repo,
-    env: machine.env,
-    addressOf: repos.addressOf,
-    providersOffered: async () =>
-      queue
-        ? takingWork(await listWorkers(store)).flatMap(({ providers }) => providers)
-        : undefined,
-  })
-  const worktrees = keyedQueue()
-  const runner = runnerOn(machine, options.runnerProgram)
+): AllPorts => {
+  const { store, repos, dataDir, workers = null, report } = options
+  const given = { store, repos, machine, workers, report, server: { ...options, url } }
+  const agents = agentDirectory(given)
   return {
-    store,
-    tasks: createTasks(store, taskHome(repos, store.cluster, dataDir), now, report),
+    ...given,
     agents,
+    tasks: createTasks({ ...options, commits: options.sharedStore?.commits ?? null }),
     workflows: workflowDirectory({
       runner,
+      agents,
       dataDir,
-      builtIn: options.builtInWorkflows,
-      isTrusted: agents.isTrusted,
+      builtInFolder: options.builtInWorkflows,
     }),
-    workspace: gitWorkspace(dataDir),
-    inWorktree: (taskId, side, job) => worktrees(`${taskId} ${side}`, job),
-    dispatcher: localDispatcher(machine, options.maxAgents),
     activity: activityWriter(store, report, stopping),
-    machine,
-    repos,
-    queue,
-    name: store.cluster && `${hostname()}:${new URL(url).port}`,
-    secret: options.token,
-    mcpUrl: `${url}/mcp`,
-    now,
-    report,
+    worktreeQueue: keyedQueue(),
   }
 }
 
@@ -127,36 +112,48 @@ const wantsTraces = ({
 export const startServer = async (
   options: ServerOptions,
 ): Promise<E.Either<string, RunningServer>> => {
-  const turnsFolder = join(options.dataDir, 'turns')
-  await endLeftovers(turnsFolder)
+  const { store, sharedStore, version, report } = options
+  const machine = { env: process.env, turnsFolder: join(options.dataDir, 'turns') }
+  await endLeftovers(machine.turnsFolder)
+
   const server = createServer()
   const listening = await listen(server, options)
   if (E.isLeft(listening)) return listening
-
   const url = listening.right
+
   const stopping = new AbortController()
-  const services = assemble(options, url, turnsFolder, stopping.signal)
+  const runner = runnerOn(machine, options.runnerProgram)
+  const ports = createPorts(options, url, machine, runner, stopping.signal)
+  const { tasks } = ports
   const allowedHosts = [...options.allowedHosts, new URL(url).hostname]
-  server.on('request', createApp(services, { ...options, allowedHosts }))
-  const { env } = services.machine
-  const stopTracing = wantsTraces(env)
-    ? await (
-        await import('./runtime/tracing.js')
-      ).startTracing(services.tasks, env, options.version, options.report)
-    : null
-  const scheduler = startScheduler(services)
-  options.store.rebuildProjections().catch(options.report)
-  // One damaged task must not keep the others from going on.
-  if (options.recovers && !options.store.cluster)
-    for (const taskId of await options.store.busyTasks())
-      await scheduler.look(taskId).catch(options.report)
+  server.on(
+    'request',
+    createApp(ports, handlersOf(ports), endpointsOf(ports), { ...options, allowedHosts }),
+  )
+
+  const tracing = wantsTraces(machine.env) ? await import('./features/tracing/tracing.js') : null
+  const stopTracing = await tracing?.startTracing(tasks, machine.env, version, report)
+  const scheduler = startScheduler({
+    streams: tasks,
+    rules: taskStream,
+    performers: performersOf(ports, runner),
+    startOwnership: sharedStore?.startOwnership.bind(null, tasks),
+    report,
+  })
+  store.rebuildProjections().catch(report)
+
+  // All are read before any goes on, so that each effect sees what the others left half done.
+  const unfinished = options.recovers && !sharedStore ? await store.busyTasks() : []
+  for (const id of unfinished) await tasks.read(id)()
+  for (const id of unfinished) await scheduler.look(id)
+
   return E.right({
     url,
-    takeUp: scheduler.look,
+    recover: scheduler.look,
     stop: async () => {
       stopping.abort()
       await scheduler.stop()
-      await services.activity.flush()
+      await ports.activity.flush()
       await stopTracing?.()
       server.close().closeAllConnections()
       await once(server, 'close')

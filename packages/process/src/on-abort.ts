@@ -8,3 +8,14 @@ export const onAbort = (signal: AbortSignal, listener: () => void): (() => void)
   else signal.addEventListener('abort', listener, { once: true })
   return () => signal.removeEventListener('abort', listener)
 }
+
+/** Runs `work` under a signal that aborts `graceMs` after `signal` does, or after now if it has. */
+export const withGracePeriod = <A>(
+  signal: AbortSignal,
+  graceMs: number,
+  work: (lateSignal: AbortSignal) => Promise<A>,
+): Promise<A> => {
+  const late = new AbortController()
+  const stopListening = onAbort(signal, () => void setTimeout(() => late.abort(), graceMs).unref())
+  return work(late.signal).finally(stopListening)
+}

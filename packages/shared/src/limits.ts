@@ -9,7 +9,6 @@ export const limits = {
   /** Codex's own limit on a prompt. */
   codexPromptChars: MIB,
   attachmentBytes: 25 * MIB,
-  lineBytes: 16 * MIB,
   outputBytes: 4 * MIB,
   taskBytes: 64 * MIB,
   nestedHandoffs: 8,

@@ -5,16 +5,19 @@ import type { TaskSummary } from './records/task.js'
 export type Move =
   'plan' | 'start' | 'answer' | 'resume' | 'complete' | 'cancel' | 'delete' | 'merge' | 'push'
 
-/** Waits that have no open handoff behind them. */
-const isRestingWait = (status: Status): boolean =>
+/** The agent has replied, or reported that it is blocked, and its handoff is closed. */
+const waitsForMessage = (status: Status): boolean =>
   status.type === 'waiting' && (status.reason === 'no_report' || status.reason === 'blocked')
 
 /** Whether the work is over unless the user asks for more. */
 export const hasEnded = (status: Status): boolean =>
-  laneOf(status) === 'finished' || isRestingWait(status)
+  laneOf(status) === 'finished' || waitsForMessage(status)
 
-/** The one table of what each status allows: the server refuses by it, the page offers by it. */
-export const allows = ({ status }: Pick<TaskSummary, 'status'>, move: Move): boolean => {
+/** What each status allows. The server refuses the rest, and the page does not offer it. */
+export const allows = (
+  { status, operation }: Pick<TaskSummary, 'status'> & Partial<Pick<TaskSummary, 'operation'>>,
+  move: Move,
+): boolean => {
   const lane = laneOf(status)
   const stopped = status.type === 'failed' || status.type === 'cancelled'
   switch (move) {
@@ -32,6 +35,6 @@ export const allows = ({ status }: Pick<TaskSummary, 'status'>, move: Move): boo
     case 'complete':
       return status.type === 'waiting'
     case 'cancel':
-      return lane !== 'finished'
+      return lane !== 'finished' || Boolean(operation)
   }
 }

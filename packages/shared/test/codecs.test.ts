@@ -2,40 +2,14 @@ import fc from 'fast-check'
 import * as E from 'fp-ts/lib/Either.js'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
+import { valuesOf } from '@baton/testkit/arbitrary'
 import * as shared from '../src/index.js'
-import { Fact, slugOf, takeBytes, toJsonSchema } from '../src/internal.js'
+import { slugOf, takeBytes, toJsonSchema } from '../src/internal.js'
 
 const { decode, HandoffRecord, HistoryEvent, PhaseEvent, Plan, StreamEvent, Task } = shared
 const seeded = { seed: 20240607, numRuns: 100 }
 
 const text = fc.string({ unit: 'binary', maxLength: 12 })
-
-/** Values of a codec, made from its JSON Schema, so that this also holds the schema to the codec. */
-const valuesOf = (schema) => {
-  if ('const' in schema) return fc.constant(schema.const)
-  if (schema.enum) return fc.constantFrom(...schema.enum)
-  if (schema.anyOf) return fc.oneof(...schema.anyOf.map(valuesOf))
-  if (schema.allOf)
-    return fc.tuple(...schema.allOf.map(valuesOf)).map((parts) => Object.assign({}, ...parts))
-  if (schema.format === 'date-time')
-    return fc.nat().map((seconds) => new Date(seconds * 1000).toISOString())
-  if (schema.pattern) return fc.stringMatching(RegExp(schema.pattern))
-  if (schema.properties) {
-    const fields = Object.entries(schema.properties).map(([key, it]) => [key, valuesOf(it)])
-    return fc.record(Object.fromEntries(fields), { noNullPrototype: true })
-  }
-  if (!schema.type) return text
-  const key = fc.constantFrom('agentName', 'é', '', 'a.b')
-  return {
-    null: () => fc.constant(null),
-    boolean: () => fc.boolean(),
-    integer: () => fc.integer({ min: schema.minimum }),
-    number: () => fc.double({ min: 0.001, max: 1e9, noNaN: true }),
-    string: () => (schema.minLength ? text.map((it) => `x${it}`) : text),
-    array: () => fc.array(valuesOf(schema.items), { maxLength: 3 }),
-    object: () => fc.dictionary(key, text, { noNullPrototype: true }),
-  }[schema.type]()
-}
 
 for (const [name, codec] of Object.entries({
   Task,
@@ -43,7 +17,6 @@ for (const [name, codec] of Object.entries({
   HandoffRecord,
   HistoryEvent,
   PhaseEvent,
-  Fact,
 })) {
   test(`a ${name} comes back from JSON unchanged`, () => {
     const roundTrip = (value) => {

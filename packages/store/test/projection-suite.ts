@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { fileURLToPath } from 'node:url'
-import { foldTask, toSummary } from '@baton/shared/internal'
+import { foldTask, toSummary } from '@baton/domain'
 import * as assert from 'uvu/assert'
 import { at, busyRecord, counted, create, created, ids, record, said } from './samples.js'
 

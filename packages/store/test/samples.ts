@@ -1,5 +1,6 @@
 // Facts and activity to put in a store.
-import { foldTask, noBudget } from '@baton/shared/internal'
+import { foldTask } from '@baton/domain'
+import { noBudget } from '@baton/shared/internal'
 import { start, story } from '@baton/testkit/story'
 
 export const at = '2030-01-01T00:00:00.000Z'

@@ -1,5 +1,5 @@
 // What every store must do.
-import { Fact } from '@baton/shared/internal'
+import { Fact } from '@baton/domain'
 import * as t from 'io-ts'
 import * as assert from 'uvu/assert'
 import { at, counted, create, created, ids, line, said } from './samples.js'

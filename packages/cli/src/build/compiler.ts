@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs'
 import { basename, dirname, relative, resolve } from 'node:path'
+import type { FromRunner } from '@baton/domain'
 import { askRunner, bundleWorkflow, type Runner } from '@baton/orchestrator'
-import type { FromRunner } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { glob } from 'tinyglobby'
 

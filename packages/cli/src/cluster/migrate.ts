@@ -3,13 +3,12 @@ import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { readTextFile } from '@baton/agents'
 import { copyStore } from '@baton/cluster'
+import { repositoriesIn } from '@baton/git'
 import { plural } from '@baton/shared/internal'
 import { openPostgresStore } from '@baton/store/postgres'
 import * as E from 'fp-ts/lib/Either.js'
 import { claimDataFolder, dataDirAt } from '../data-folder.js'
 import { exitCodes, fail, print, printJson, report } from '../terminal.js'
-import { repositoriesIn } from '@baton/orchestrator'
-import { taskHome } from '@baton/orchestrator/for-cluster'
 
 export interface MigrateOptions {
   readonly databaseUrl: string
@@ -43,11 +42,10 @@ export const migrate = async (options: MigrateOptions): Promise<number> => {
   try {
     const target = await openPostgresStore(options.databaseUrl, report)
     const { path, store } = claimed.right
-    const home = taskHome(repositoriesIn(path), target.cluster, path)
     const copied = await copyStore(
       store,
       target,
-      home,
+      repositoriesIn(path),
       await agentFilesIn(join(dataDir, 'agents')),
     ).finally(target.close)
     if (options.json) printJson(copied)

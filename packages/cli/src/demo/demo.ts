@@ -3,7 +3,8 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { saveAgent, writeAtomically } from '@baton/agents'
-import { expandPath, git, ownIdentity } from '@baton/orchestrator'
+import { commitAllFiles, expandPath, initRepository, type GitError } from '@baton/git'
+import { neverAborted } from '@baton/orchestrator'
 import { createClient, type Result } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import { makeFolder } from '../data-folder.js'
@@ -19,15 +20,18 @@ const scripts: Readonly<Record<string, string>> = {
   'help-desk': 'chats about an order, with three agents of its own',
 }
 
+const orThrow = E.mapLeft(({ detail }: GitError) => {
+  throw new Error(detail)
+})
+
 const createSample = async (repo: string): Promise<void> => {
   await makeFolder(repo)
   for (const [name, text] of Object.entries(sampleFiles))
     await writeAtomically(join(repo, name), text)
-  await git(repo, ['init', '--quiet', '--initial-branch=main'])
+  orThrow(await initRepository(repo, neverAborted)())
   // The agent files hold this installation's paths, so each start rewrites them and git ignores them.
   await writeAtomically(join(repo, '.git', 'info', 'exclude'), '/.baton/\n')
-  await git(repo, ['add', '--all'])
-  await git(repo, ['commit', '--quiet', '--no-gpg-sign', '-m', 'Split a bill'], ownIdentity)
+  orThrow(await commitAllFiles(repo, 'Split a bill', neverAborted)())
 }
 
 const writeAgents = async (repo: string): Promise<void> => {

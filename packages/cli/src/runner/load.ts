@@ -1,8 +1,9 @@
 // Loads a user's bundled workflow or team into the runner's process.
 import { basename } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
+import { RUNNER_MODULES, type FromRunner } from '@baton/domain/workflow-protocol'
 import * as codecs from '@baton/shared'
-import { match, messageOf, RUNNER_MODULES, type FromRunner } from '@baton/shared/internal'
+import { match, messageOf } from '@baton/shared/internal'
 import * as tsx from '@baton/tsx'
 import { toDocument, toMarkdown, toWorkflow } from '@baton/tsx/internal'
 import type { Document, TargetName } from '@baton/tsx/internal'

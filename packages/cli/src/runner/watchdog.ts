@@ -1,5 +1,5 @@
 import { Worker } from 'node:worker_threads'
-import { RUNNER_MARK } from '@baton/shared/internal'
+import { RUNNER_MARK } from '@baton/domain/workflow-protocol'
 
 const BUSY_SECONDS = 10
 const HEARTBEAT_MS = 250

@@ -1,14 +1,8 @@
 // The process in which a workflow's code runs, so that a crash in it fails only that run.
 import { createInterface } from 'node:readline'
-import {
-  AgentResult,
-  decode,
-  decodeJson,
-  RUNNER_MARK,
-  SideResult,
-  ToRunner,
-} from '@baton/shared/internal'
-import type { FromRunner, JournalRecord } from '@baton/shared/internal'
+import { AgentResult, RUNNER_MARK, ToRunner, WorktreeResult } from '@baton/domain/workflow-protocol'
+import type { FromRunner, JournalRecord } from '@baton/domain/workflow-protocol'
+import { decode, decodeJson } from '@baton/shared/internal'
 import { graphOf, runWorkflow, type Ports } from '@baton/workflow/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
@@ -41,13 +35,13 @@ const ports: Ports = {
     void (await request(t.null, (id) => ({ type: 'commit', id, records }))),
   emit: (step, { type, content, metadata = null }) =>
     send({ type: 'emit', step, event: { type, content, metadata } }),
-  runAgent: (step, key, { agent, prompt, continues = null, model = null }, side) =>
+  runAgent: (step, key, { agent, prompt, continues = null, model = null }, worktree) =>
     request(AgentResult, (id) => ({
       type: 'agent',
-      ...{ id, step, key, agent, prompt, continues, model, side },
+      ...{ id, step, key, agent, prompt, continues, model, worktree },
     })),
-  parallelWorktree: (action, side, parent) =>
-    request(SideResult, (id) => ({ type: 'side', id, action, side, parent })),
+  parallelWorktree: (action, name, parent) =>
+    request(WorktreeResult, (id) => ({ type: 'worktree', id, action, name, parent })),
 }
 
 const run = async (workflow: AnyWorkflow): Promise<void> => {

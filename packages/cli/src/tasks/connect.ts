@@ -1,5 +1,6 @@
 // What a task command does first: reach a server, and find its task or repository there.
-import { findRepository, isGitUrl } from '@baton/orchestrator'
+import { findRepository, isGitUrl } from '@baton/git'
+import { neverAborted } from '@baton/orchestrator'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { printStatus, reportFailure, usageError } from '../terminal.js'
@@ -27,10 +28,12 @@ export const chooseRepo =
   (session: Session, { repo, url }: SessionOptions): Attempt<string | undefined> =>
   async () => {
     if (url || (repo && isGitUrl(repo))) return E.right(repo)
-    const found = await findRepository(repo ?? '.')
+    const found = await findRepository(repo ?? '.', neverAborted)()
     if (E.isLeft(found)) {
-      if (repo !== undefined) return E.left(usageError(found.left))
-      printStatus(`${found.left} Until then, tasks get the server's repository or an empty one.`)
+      if (repo !== undefined) return E.left(usageError(found.left.detail))
+      printStatus(
+        `${found.left.detail} Until then, tasks get the server's repository or an empty one.`,
+      )
       return E.right(undefined)
     }
     const inspected = await request(session, 'inspectRepo', { query: { path: found.right } })()

@@ -1,7 +1,7 @@
 // The commands that run no agent: each makes its request, prints the reply and exits.
 import { text as readAll } from 'node:stream/consumers'
 import { readTextFile, writeAtomically } from '@baton/agents'
-import { expandPath } from '@baton/orchestrator'
+import { expandPath } from '@baton/git'
 import { TaskExport, type Task, type TaskSummary } from '@baton/shared'
 import { decodeJson, limits, plural } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'

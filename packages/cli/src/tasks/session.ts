@@ -1,5 +1,6 @@
 // How a command reaches the tasks: through the server that is running, or through one of its own.
-import { findRepository, repositoriesIn, startServer } from '@baton/orchestrator'
+import { findRepository, repositoriesIn } from '@baton/git'
+import { neverAborted, startServer } from '@baton/orchestrator'
 import { createClient, type Client } from '@baton/shared'
 import { limits } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -39,17 +40,16 @@ const ownServer = async (folder: DataFolder, options: SessionOptions): Promise<S
       demo: false,
       recovers: false,
     },
-    queue: null,
     repos: repositoriesIn(folder.path),
-    repo: E.getOrElseW(() => null)(await findRepository(options.repo ?? '.')),
+    repo: E.getOrElseW(() => null)(await findRepository(options.repo ?? '.', neverAborted)()),
   })
   if (E.isLeft(server)) throw new Error(server.left)
-  const { url, takeUp, stop } = server.right
+  const { url, recover, stop } = server.right
   return {
     ...createClient({ baseUrl: url, token }),
     alone: true,
     takeUp: async (taskId) =>
-      void (await Promise.all([folder.announce(url), taskId && takeUp(taskId)])),
+      void (await Promise.all([folder.announce(url), taskId && recover(taskId)])),
     close: () => stop().finally(folder.close),
   }
 }

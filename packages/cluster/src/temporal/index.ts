@@ -1,5 +1,5 @@
 import type { Temporal } from '../temporal.js'
-import { openQueue } from './offering.js'
-import { takeTurns } from './taking.js'
+import { openQueue } from './turn-queue.js'
+import { startTurnWorker } from './turn-worker.js'
 
-export const temporal: Temporal = { openQueue, takeTurns }
+export const temporal: Temporal = { openQueue, startTurnWorker }

@@ -1,6 +1,6 @@
 // Temporal runs this in its sandbox: one turn, once. Baton's own log decides whether to try again.
-import type { Ticket } from '@baton/orchestrator/for-cluster'
 import { ActivityCancellationType, proxyActivities } from '@temporalio/workflow'
+import type { Ticket } from '../protocol/queue.js'
 
 export const turn = (
   ticket: Ticket,

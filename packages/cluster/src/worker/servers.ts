@@ -1,15 +1,16 @@
-// A worker's way to the servers. A request goes to the next one until one answers it.
-import { pause } from '@baton/orchestrator/for-cluster'
+// Sends a worker's requests to the servers. A request tries one after another until one answers it.
+import { pause } from '@baton/orchestrator'
 import { Problem } from '@baton/shared'
 import { decodeJson, jsonOrNull, match, messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
+import type * as TE from 'fp-ts/lib/TaskEither.js'
 import type * as t from 'io-ts'
 
 const RETRY_MS = 500
 /** A frozen server accepts a connection and never answers. Each further try waits longer, for a large pack. */
 const FIRST_WAIT_MS = 15_000
-/** A fault that every server repeats will not pass, unlike an outage. */
-const MOST_FAULTS = 10
+/** An outage passes, but a 500 that keeps coming will not, so it is taken as the answer. */
+const MAX_FAULTS = 10
 const SMALL_BYTES = 1024 * 1024
 
 export interface Reply {
@@ -18,27 +19,27 @@ export interface Reply {
 }
 
 export interface Servers {
-  /** Rejects only when `until` aborts, with each server's cause. */
+  /** It fails only when `until` aborts, and then gives what went wrong with each server. */
   readonly send: (
     path: string,
     token: string,
     body: string | Uint8Array<ArrayBuffer>,
     until: AbortSignal,
     key?: string,
-  ) => Promise<Reply>
+  ) => TE.TaskEither<string, Reply>
 }
 
 export const serversAt = (urls: readonly string[]): Servers => {
   let preferred = Math.floor(Math.random() * urls.length)
-  /** Small requests that are on their way to the preferred server. They leave it when any request has. */
-  const followers = new Set<() => void>()
-  const leave = (at: number): void => {
+  /** Aborts the small requests that wait on the preferred server, once any request has given it up. */
+  const smallRequests = new Set<() => void>()
+  const moveOnFrom = (at: number): void => {
     if (preferred !== at || urls.length === 1) return
     preferred = (at + 1) % urls.length
-    for (const giveUp of followers) giveUp()
+    for (const giveUp of smallRequests) giveUp()
   }
   return {
-    send: async (path, token, body, until, key) => {
+    send: (path, token, body, until, key) => async () => {
       const headers = {
         authorization: `Bearer ${token}`,
         'content-type': 'application/json',
@@ -53,7 +54,7 @@ export const serversAt = (urls: readonly string[]): Servers => {
         const giveUp = (): void => tried.abort()
         const timer = setTimeout(giveUp, FIRST_WAIT_MS * Math.min(tries, 20))
         until.addEventListener('abort', giveUp)
-        if (body.length < SMALL_BYTES && !path.endsWith('/pack')) followers.add(giveUp)
+        if (body.length < SMALL_BYTES && !path.endsWith('/pack')) smallRequests.add(giveUp)
         try {
           const response = await fetch(url + path, {
             method: 'POST',
@@ -65,7 +66,8 @@ export const serversAt = (urls: readonly string[]): Servers => {
             status: response.status,
             bytes: Buffer.from(await response.arrayBuffer()),
           }
-          if (reply.status < 500 || (reply.status === 500 && ++faults >= MOST_FAULTS)) return reply
+          if (reply.status < 500 || (reply.status === 500 && ++faults >= MAX_FAULTS))
+            return E.right(reply)
           causes.set(url, detailOf(reply))
         } catch (error) {
           const cause = error instanceof Error ? (error.cause ?? error) : error
@@ -73,14 +75,14 @@ export const serversAt = (urls: readonly string[]): Servers => {
           else if (!causes.has(url)) causes.set(url, 'it did not answer in time')
         } finally {
           clearTimeout(timer)
-          followers.delete(giveUp)
+          smallRequests.delete(giveUp)
           until.removeEventListener('abort', giveUp)
         }
-        leave(at)
+        moveOnFrom(at)
         if (tries >= urls.length) await pause(RETRY_MS, until)
       }
-      const told = [...causes].map((pair) => pair.join(': ')).join('; ')
-      throw new Error(`No Baton server takes work (${told}).`)
+      const all = [...causes].map((pair) => pair.join(': ')).join('; ')
+      return E.left(`No Baton server takes work (${all}).`)
     },
   }
 }
@@ -88,14 +90,11 @@ export const serversAt = (urls: readonly string[]): Servers => {
 const detailOf = ({ status, bytes }: Reply): string =>
   match(Problem, jsonOrNull(bytes.toString()))?.detail ?? `It answered ${status}.`
 
-/** A reply's bytes. A refusal is thrown, with the server's words. */
-export const bytesIn = (reply: Reply): Buffer => {
-  if (reply.status !== 200) throw new Error(detailOf(reply))
-  return reply.bytes
-}
+/** A refusal gives the server's own words. */
+export const bytesOfReply = (reply: Reply): E.Either<string, Buffer> =>
+  reply.status === 200 ? E.right(reply.bytes) : E.left(detailOf(reply))
 
-export const valueIn = <A>(codec: t.Decoder<unknown, A>, reply: Reply): A => {
-  const value = decodeJson(codec, bytesIn(reply).toString(), "the server's reply")
-  if (E.isLeft(value)) throw new Error(value.left)
-  return value.right
-}
+export const decodeReply = <A>(codec: t.Decoder<unknown, A>, reply: Reply): E.Either<string, A> =>
+  E.flatMap(bytesOfReply(reply), (bytes) =>
+    decodeJson(codec, bytes.toString(), "the server's reply"),
+  )

@@ -1,42 +1,45 @@
-// The address that a worker's agents call tools at. It outlasts any one server, which they would not.
+// The address at which a worker's agents call Baton's tools. Unlike an agent, it can change servers.
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { createServer } from 'node:http'
+import { createServer, type IncomingMessage } from 'node:http'
 import { buffer } from 'node:stream/consumers'
-import type { Servers } from './servers.js'
+import { signalOf } from '@baton/orchestrator'
 import { messageOf } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import type { WorkerContext } from './context.js'
+import type { Reply } from './servers.js'
 
-/** For each running turn's token, the function that sends its files to a server. */
-export type Savers = Map<string, () => Promise<void>>
+/** It adds no right of its own: a call goes on with the agent's token. */
+const forward = (
+  { servers, turns }: Pick<WorkerContext, 'servers' | 'turns'>,
+  request: IncomingMessage,
+  signal: AbortSignal,
+): TE.TaskEither<string, Reply> => {
+  const token = request.headers.authorization?.replace(/^Bearer +/i, '') ?? ''
+  const query = /\?.*/.exec(request.url ?? '')?.[0] ?? ''
+  return pipe(
+    TE.tryCatch(() => buffer(request), messageOf),
+    // A recorded call stands even if this worker is then lost, so the files go first.
+    TE.tap(
+      (body) => (body.includes('tools/call') && turns.get(token)?.saveFiles) || TE.right(null),
+    ),
+    TE.flatMap((body) => servers.send(`/mcp${query}`, token, body, signal, randomUUID())),
+  )
+}
 
-/** A call stands once it is recorded, even if the worker is then lost, so the files go first. */
 export const startToolRelay = async (
-  servers: Servers,
-  savers: Savers,
+  worker: Pick<WorkerContext, 'servers' | 'turns'>,
 ): Promise<{ readonly url: string; readonly close: () => void }> => {
-  const relay = createServer((request, response) => {
-    const gone = new AbortController()
-    response.once('close', () => gone.abort())
-    if (request.method !== 'POST') return void response.writeHead(405, { allow: 'POST' }).end()
-    // It adds no right of its own: the call goes on with the agent's token.
-    const token = request.headers.authorization?.replace(/^Bearer +/i, '') ?? ''
-    buffer(request)
-      .then(async (body) => (body.includes('tools/call') && (await savers.get(token)?.()), body))
-      .then((body) =>
-        servers.send(
-          `/mcp${/\?.*/.exec(request.url ?? '')?.[0] ?? ''}`,
-          token,
-          body,
-          gone.signal,
-          randomUUID(),
-        ),
-      )
-      .then(
-        ({ status, bytes }) =>
-          response.writeHead(status, { 'content-type': 'application/json' }).end(bytes),
-        (error: unknown) =>
-          response.writeHead(502).end(`The call was not recorded. ${messageOf(error)}`),
-      )
+  const relay = createServer(async (request, response) => {
+    if (request.method !== 'POST') return response.writeHead(405, { allow: 'POST' }).end()
+    const reply = await forward(worker, request, signalOf(response))()
+    return E.isLeft(reply)
+      ? response.writeHead(502).end(`The call was not recorded. ${reply.left}`)
+      : response
+          .writeHead(reply.right.status, { 'content-type': 'application/json' })
+          .end(reply.right.bytes)
   }).listen(0, '127.0.0.1')
   await once(relay, 'listening')
   const address = relay.address()

@@ -1,18 +1,21 @@
 import { hostname } from 'node:os'
 import { join } from 'node:path'
+import { pause } from '@baton/orchestrator'
 import { endLeftovers } from '@baton/process'
-import { pause, poolOf } from '@baton/orchestrator/for-cluster'
-import { loadTemporal, type Taking, type TemporalSettings } from '../temporal.js'
-import { openFolders } from './folders.js'
+import * as E from 'fp-ts/lib/Either.js'
+import { poolOf } from '../protocol/queue.js'
+import { loadTemporal, type TemporalSettings, type TurnWorkerOptions } from '../temporal.js'
+import type { ClaimedTurn } from './context.js'
+import { heartbeatsOf } from './heartbeat.js'
+import { createOutbox } from './outbox.js'
+import { claimAndRunTurn } from './run-turn.js'
 import { serversAt } from './servers.js'
-import { takeTurn } from './take-turn.js'
-import { startToolRelay, type Savers } from './tool-relay.js'
-import { greeterFor } from './greeting.js'
-import { outboxFor } from './outbox.js'
+import { startToolRelay } from './tool-relay.js'
+import { openWorktreeCache } from './worktree-cache.js'
 
-const LOOK_MS = 500
+const POLL_MS = 500
 /** How long a worker that has drained waits for Temporal to hear of it. */
-const FAREWELL_MS = 5000
+const SHUTDOWN_WAIT_MS = 5000
 
 export interface WorkerOptions {
   readonly name: string
@@ -44,8 +47,8 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
   const servers = serversAt(options.serverUrls)
   const machine = { env: process.env, turnsFolder: join(dataDir, 'turns') }
   let [running, draining] = [0, false]
-  const stoppers = new Map<string, () => void>()
-  const { greet, keepGreeting } = greeterFor({ servers, token, stoppers, report }, () => ({
+  const turns = new Map<string, ClaimedTurn>()
+  const heartbeats = heartbeatsOf({ servers, token, turns, report }, () => ({
     name,
     version,
     providers,
@@ -55,64 +58,59 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
     namespace: options.temporal.namespace,
     place: `${hostname()}:${dataDir}`,
   }))
-  // As one that is leaving, so that it is not listed before it can take a turn.
-  await greet(true)
+  // It says that it is leaving, so that it is checked but not listed before it can take a turn.
+  const accepted = await heartbeats.send(true)()
+  if (E.isLeft(accepted)) throw new Error(accepted.left)
   await endLeftovers(machine.turnsFolder)
-  const folders = await openFolders(dataDir)
-  const savers: Savers = new Map()
+  const worktrees = await openWorktreeCache(dataDir)
   const halted = new AbortController()
-  const relay = await startToolRelay(servers, savers)
-  const outbox = outboxFor(servers, token, () => running, report)
-  const bench = {
-    ...options,
-    servers,
-    folders,
-    machine,
-    savers,
-    stoppers,
-    outbox,
-    mcpUrl: relay.url,
-  }
-  const take: Taking['take'] = async (ticket, cancelled, heartbeatMs) => {
+  const relay = await startToolRelay({ servers, turns })
+  const outbox = createOutbox(servers, token, () => running, report)
+  const context = { ...options, servers, worktrees, machine, turns, outbox, mcpUrl: relay.url }
+
+  const runTurn: TurnWorkerOptions['runTurn'] = async (ticket, cancelled, heartbeatMs) => {
     if (halted.signal.aborted) return
     running += 1
-    await takeTurn(bench, ticket, AbortSignal.any([cancelled, halted.signal]), heartbeatMs).catch(
-      report,
-    )
+    await claimAndRunTurn(
+      context,
+      ticket,
+      AbortSignal.any([cancelled, halted.signal]),
+      heartbeatMs,
+    ).catch(report)
     running -= 1
   }
-  const taker = await temporal
-    .takeTurns(options.temporal, { ...options, pool: poolOf(providers), take })
+  const turnWorker = await temporal
+    .startTurnWorker(options.temporal, { ...options, pool: poolOf(providers), runTurn })
     .catch((error: unknown) => {
       relay.close()
       throw error
     })
   const over = new AbortController()
-  await greet(false).catch(report)
-  const greeting = keepGreeting(over.signal)
-  /** Temporal's worker does not end while Temporal is away. */
+  E.mapLeft(report)(await heartbeats.send(false)())
+  const lastHeartbeat = heartbeats.keepSending(over.signal)
+  /** Temporal's own worker never ends while Temporal is away, so this ends the wait without it. */
   const drained = async (): Promise<void> => {
     for (
       let idleMs = 0;
-      idleMs < FAREWELL_MS && !over.signal.aborted;
-      await pause(LOOK_MS, over.signal)
+      idleMs < SHUTDOWN_WAIT_MS && !over.signal.aborted;
+      await pause(POLL_MS, over.signal)
     )
-      idleMs = draining && running === 0 ? idleMs + LOOK_MS : 0
+      idleMs = draining && running === 0 ? idleMs + POLL_MS : 0
   }
-  /** The turns send their files before the fault is told. */
+  /** The running turns send their files before the fault is passed on. */
   const giveUp = async (error: unknown): Promise<never> => {
     halted.abort()
-    while (running > 0) await pause(LOOK_MS, over.signal)
+    while (running > 0) await pause(POLL_MS, over.signal)
     throw error
   }
   return {
-    ended: Promise.race([taker.ended.catch(giveUp), drained()]).finally(
-      () => (over.abort(), relay.close(), greeting),
+    ended: Promise.race([turnWorker.ended.catch(giveUp), drained()]).finally(
+      () => (over.abort(), relay.close(), lastHeartbeat),
     ),
     halt: () => halted.abort(),
     drain: () => {
       draining = true
-      taker.drain()
+      turnWorker.drain()
     },
   }
 }

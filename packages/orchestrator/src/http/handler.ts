@@ -1,28 +1,46 @@
-import type { Routes } from '@baton/shared'
-import type { BodyOf, ParamsOf, QueryOf, ReplyOf, Route } from '@baton/shared/internal'
+import { toTask, type Command } from '@baton/domain'
+import type { ReplyOf, Routes, Task } from '@baton/shared'
+import type { BodyOf, ParamsOf, QueryOf, Route } from '@baton/shared/internal'
 import type { KeyedRequest } from '@baton/store'
-import type { Outcome } from '../runtime/outcome.js'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import type { Fallible } from '../engine/failure.js'
+import type { LocalTask, Tasks } from '../ports/tasks.js'
 
 /** A request that its route's codecs have accepted. */
 export interface Call<R extends Route> {
   readonly params: ParamsOf<R>
   readonly query: QueryOf<R>
   readonly body: BodyOf<R>
-  /** To be committed with the request's facts, when it has an Idempotency-Key. */
+  /** Its Idempotency-Key, which is to be committed with the request's facts. */
   readonly request?: KeyedRequest
+  /** Aborts when the client has gone, or the server stops. */
+  readonly signal: AbortSignal
 }
 
-export type Handler<R extends Route> = (call: Call<R>) => Promise<Outcome<ReplyOf<R>>>
-
-export type Handlers = { readonly [Name in keyof Routes]: Handler<Routes[Name]> }
-
-/** What the server was started with. */
-export interface ServerFacts {
-  readonly version: string
-  readonly demo: boolean
-  readonly repo: string | null
-  readonly dataDir: string
-  readonly maxAgents: number
+export type Handlers<Name extends keyof Routes = keyof Routes> = {
+  readonly [Key in Name]: (call: Call<Routes[Key]>) => Fallible<ReplyOf<Routes[Key]>>
 }
 
 export const DEFAULT_PAGE_ITEMS = 200
+
+export type TaskCall = Pick<Call<Routes['getTask']>, 'params' | 'request' | 'signal'>
+
+/** Executes a command on the request's task, and answers with the task. */
+export const runCommandOn = (
+  tasks: Tasks,
+  { params, request }: TaskCall,
+  command: Command,
+): Fallible<Task> => TE.map(toTask)(tasks.execute(params.id, command, { request }))
+
+/** As `runCommandOn`, for a command that is made from what is in the task's repository, such as an agent. */
+export const buildCommandOn = (
+  tasks: Tasks,
+  call: TaskCall,
+  build: (task: LocalTask) => Fallible<Command>,
+): Fallible<Task> =>
+  pipe(
+    tasks.open(call.params.id, call.signal),
+    TE.flatMap(build),
+    TE.flatMap((command) => runCommandOn(tasks, call, command)),
+  )

@@ -1,17 +1,19 @@
 import { STATUS_CODES } from 'node:http'
 import { match, mebibytes, messageOf } from '@baton/shared/internal'
-import { isDiskFull } from '@baton/store'
 import type { ErrorRequestHandler, Response } from 'express'
 import * as t from 'io-ts'
-import type { Refusal } from '../core/command.js'
+import { isFault, toFailure, type Failure } from '../engine/failure.js'
 
-const statusCodes: Readonly<Record<Refusal['kind'], number>> = {
+const statusCodes: Readonly<Record<Failure['kind'], number>> = {
   malformed: 400,
   not_found: 404,
   conflict: 409,
+  cancelled: 409,
   too_large: 413,
   unusable: 422,
+  failed: 500,
   unavailable: 503,
+  disk_full: 507,
 }
 
 /** Answers with an RFC 9457 problem document. */
@@ -26,30 +28,37 @@ export const sendProblem = (
     .type('application/problem+json')
     .json({ type: 'about:blank', title: STATUS_CODES[status], status, detail, ...more })
 
-export const sendRefusal = (response: Response, { kind, detail, ...more }: Refusal): void =>
-  sendProblem(response, statusCodes[kind], detail, more)
+const explain = ({ kind, detail }: Failure): string => {
+  if (kind === 'failed') return `Baton could not do that: ${detail}`
+  return kind === 'disk_full'
+    ? `Baton could not write to its disk, which may be full (${detail}). Free some space, and try again.`
+    : detail
+}
+
+/** A fault is also reported to the person who runs the server. */
+export const sendFailure = (
+  response: Response,
+  failure: Failure,
+  report: (error: unknown) => void,
+): void => {
+  const { kind, detail, reason, files, branch } = failure
+  if (isFault(failure)) report(failure.cause ?? detail)
+  sendProblem(response, statusCodes[kind], explain(failure), { reason, files, branch })
+}
 
 /** What express throws for a request that it cannot read. Its `status` may be inherited. */
-const RequestFault = t.intersection([t.type({ status: t.number }), t.partial({ limit: t.number })])
+const UnreadableRequest = t.intersection([
+  t.type({ status: t.number }),
+  t.partial({ limit: t.number }),
+])
 
 export const answerErrors =
   (report: (error: unknown) => void): ErrorRequestHandler =>
   (error: unknown, _request, response, next) => {
     if (response.headersSent) return next(error)
-    const fault = match(RequestFault, error)
-    if (fault?.status === 413 && fault.limit)
-      return sendProblem(
-        response,
-        413,
-        `The body is larger than the limit of ${mebibytes(fault.limit)}.`,
-      )
-    if (fault && fault.status < 500) return sendProblem(response, fault.status, messageOf(error))
-    report(error)
-    if (isDiskFull(error))
-      return sendProblem(
-        response,
-        507,
-        `Baton could not write to its disk, which may be full (${messageOf(error)}). Free some space, and try again.`,
-      )
-    sendProblem(response, 500, `Baton could not do that: ${messageOf(error)}`)
+    const { status = 500, limit } = match(UnreadableRequest, error) ?? {}
+    if (status === 413 && limit)
+      return sendProblem(response, 413, `The body is larger than the limit of ${mebibytes(limit)}.`)
+    if (status < 500) sendProblem(response, status, messageOf(error))
+    else sendFailure(response, toFailure(error), report)
   }

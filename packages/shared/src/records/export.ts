@@ -4,8 +4,6 @@ import { Count, PositiveCount, Timestamp } from '../codec/scalars.js'
 import { HistoryEvent, PhaseEvent } from './events.js'
 import { Task } from './task.js'
 
-export const EXPORT_FORMAT = 1
-
 const Base64 = refine(
   t.string,
   'base64',

@@ -67,6 +67,8 @@ const summaryFields = {
   /** The latest merge, and the latest push. */
   merged: nullable(struct({ branch: t.string, commit: t.string, at: Timestamp })),
   pushed: nullable(struct({ remote: t.string, commit: t.string, pullRequest: nullable(t.string) })),
+  /** What git is doing for the user: `merge`, `resolve`, `push` or `free`. A cancel stops it. */
+  operation: nullable(t.string),
   /** The user's messages that no agent has been given yet. */
   queuedMessages: withDefault(list(t.string), []),
 }

@@ -13,6 +13,10 @@ export const Graph = struct({
 })
 export type Graph = t.TypeOf<typeof Graph>
 
+/** An agent inside an event-stream program. */
+export const GraphNode = struct({ id: t.string, name: t.string })
+export type GraphNode = t.TypeOf<typeof GraphNode>
+
 export const outlineFields = {
   name: t.string,
   description: t.string,

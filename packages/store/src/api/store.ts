@@ -1,13 +1,7 @@
+import type { Entry, Fact, TaskState } from '@baton/domain'
 import type { Page, PhaseEvent, Settings, TaskSummary } from '@baton/shared'
-import type { Fact, Lane, TaskState } from '@baton/shared/internal'
+import type { Lane } from '@baton/shared/internal'
 import type * as t from 'io-ts'
-
-/** A fact at its place in a stream. `seq` counts the stream's facts from 1. */
-export interface StreamEntry<F = { readonly type: string }> {
-  readonly seq: number
-  readonly at: string
-  readonly fact: F
-}
 
 /** Activity as it is written. `raw` is the program's own line, where that adds to `content`. */
 export type NewActivity = Omit<PhaseEvent, 'id'> & {
@@ -25,7 +19,7 @@ export interface KeyedRequest {
 export interface Commit {
   readonly streamId: string
   /** The commit conflicts unless the first entry's `seq` follows the last one stored. */
-  readonly entries: readonly StreamEntry[]
+  readonly entries: readonly Entry<{ readonly type: string }>[]
   /** If the stream is a task: its state after the entries, which the projections are made from. */
   readonly task?: TaskState
   /** Events that must not be lost apart from the facts. */
@@ -49,7 +43,7 @@ export interface Commit {
 
 /** A row of the store-wide log. Positions only grow, and none is used twice. */
 export type LogRow = { readonly position: number; readonly taskId: string } & (
-  | { readonly kind: 'fact'; readonly entry: StreamEntry<Fact> }
+  | { readonly kind: 'fact'; readonly entry: Entry<Fact> }
   | { readonly kind: 'activity'; readonly event: PhaseEvent }
   | { readonly kind: 'deleted' }
 )
@@ -140,7 +134,7 @@ export interface Store {
     streamId: string,
     after?: number,
     limit?: number,
-  ) => Promise<readonly StreamEntry<F>[]>
+  ) => Promise<readonly Entry<F>[]>
   /** Deletes all that belongs to the stream. False if its last fact is not `seq`. */
   readonly deleteStream: (streamId: string, seq: number) => Promise<boolean>
 

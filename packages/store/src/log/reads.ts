@@ -1,5 +1,6 @@
+import { Fact } from '@baton/domain'
 import type { Page, PhaseEvent } from '@baton/shared'
-import { Fact, jsonOrNull, limits, nullable } from '@baton/shared/internal'
+import { jsonOrNull, limits, nullable } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { ActivityQuery, LogQuery, LogRow } from '../api/store.js'
 import type { Dialect } from '../sql/database.js'

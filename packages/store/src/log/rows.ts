@@ -1,8 +1,9 @@
 // The log's table, and how facts and activity are written to it and read back.
+import type { Entry } from '@baton/domain'
 import type { PhaseEvent } from '@baton/shared'
 import { decodeJson, nullable } from '@baton/shared/internal'
 import * as t from 'io-ts'
-import type { NewActivity, StreamEntry } from '../api/store.js'
+import type { NewActivity } from '../api/store.js'
 import type { Dialect, Table, TableRow } from '../sql/database.js'
 import { orDamaged } from '../sql/query.js'
 
@@ -41,7 +42,7 @@ const ActivityBody = t.type({
   metadata: nullable(t.UnknownRecord),
 })
 
-export const factRow = (position: number, streamId: string, entry: StreamEntry): TableRow => {
+export const factRow = (position: number, streamId: string, entry: Entry): TableRow => {
   const body = JSON.stringify(entry.fact)
   return [position, streamId, 'fact', entry.at, entry.seq, null, null, body, null]
 }
@@ -53,7 +54,7 @@ export const activityRow = (dialect: Dialect, position: number, event: NewActivi
   return [position, taskId, 'activity', timestamp, null, handoffIndex, phaseIndex, body, raw]
 }
 
-export const toEntry = <F>(codec: t.Decoder<unknown, F>, row: Row): StreamEntry<F> => ({
+export const toEntry = <F>(codec: t.Decoder<unknown, F>, row: Row): Entry<F> => ({
   seq: row.seq ?? 0,
   at: row.at,
   fact: orDamaged(decodeJson(codec, row.body)),

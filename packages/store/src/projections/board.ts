@@ -1,6 +1,7 @@
 // Each task's summary, in the order of their last changes.
+import { toSummary } from '@baton/domain'
 import { TaskSummary, type Page } from '@baton/shared'
-import { jsonOrNull, laneOf, match, toSummary } from '@baton/shared/internal'
+import { jsonOrNull, laneOf, match } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import type { TaskQuery } from '../api/store.js'

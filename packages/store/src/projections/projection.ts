@@ -1,4 +1,4 @@
-import { Fact, foldTask, type TaskState } from '@baton/shared/internal'
+import { Fact, foldTask, type TaskState } from '@baton/domain'
 import * as E from 'fp-ts/lib/Either.js'
 import { readFactRows } from '../log/reads.js'
 import { toEntry } from '../log/rows.js'

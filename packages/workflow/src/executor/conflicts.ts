@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { CONFLICT_MARKER, conflictPrompt } from '@baton/shared/internal'
+import { CONFLICT_MARKER, conflictPrompt } from '@baton/domain/workflow-protocol'
 import type { NodeContext } from '../definition/types.js'
 import { runAgentOrFail } from '../nodes/agent.js'
 

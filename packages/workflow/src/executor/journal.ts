@@ -1,4 +1,4 @@
-import type { JournalRecord, RecordOf, SideResult } from '@baton/shared/internal'
+import type { JournalRecord, RecordOf, WorktreeResult } from '@baton/domain/workflow-protocol'
 import type { AgentReply, AgentRequest, EmittedEvent } from '../definition/types.js'
 
 /** The executor's only ways to reach the world. `worktree` is null for the task's own. */
@@ -18,7 +18,7 @@ export interface Ports {
     action: 'open' | 'keep' | 'merge',
     worktree: string,
     parent: string | null,
-  ) => Promise<SideResult>
+  ) => Promise<WorktreeResult>
 }
 
 /** A run's records, indexed. `parent` is the step that runs a subgraph, or null at the top level. */

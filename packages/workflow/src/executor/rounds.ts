@@ -1,6 +1,6 @@
 // Takes a run from one round of steps to the next. Replay and a live run use the same functions.
+import type { JournalRecord, RecordOf } from '@baton/domain/workflow-protocol'
 import { DEFAULT_PHASE_ICON, limits, plural } from '@baton/shared/internal'
-import type { JournalRecord, RecordOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { frozenJson } from '../definition/json.js'
 import type { Workflow } from '../definition/types.js'

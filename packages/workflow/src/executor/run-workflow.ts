@@ -1,5 +1,6 @@
 // The executor's loop: replays a run's journal, then runs the remaining rounds.
-import { DEFAULT_PHASE_ICON, type JournalRecord } from '@baton/shared/internal'
+import type { JournalRecord } from '@baton/domain/workflow-protocol'
+import { DEFAULT_PHASE_ICON } from '@baton/shared/internal'
 import type { StepResult, Workflow } from '../definition/types.js'
 import { inCompletionOrder } from './completion-order.js'
 import type { Run, RunOptions, StepInput } from './context.js'

@@ -1,7 +1,9 @@
 // Where `createExecutor` keeps journals, since it has no server to do that.
-import { Fact, type JournalRecord } from '@baton/shared/internal'
+import { JournalRecord } from '@baton/domain/workflow-protocol'
+import { tagged } from '@baton/shared/internal'
 import type { NewActivity, Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
+import * as t from 'io-ts'
 import type { Ports } from './journal.js'
 
 export interface StoredRun extends Pick<Ports, 'commit' | 'emit'> {
@@ -29,10 +31,17 @@ export const memoryStorage = (): Storage => {
   }
 }
 
+/** A run's stream holds its workflow's name, and then its records. */
+const RunFact = t.union([
+  tagged('TaskDescribed', { description: t.string }),
+  tagged('Journaled', { record: JournalRecord, phaseIndex: t.null }),
+])
+type RunFact = t.TypeOf<typeof RunFact>
+
 const openRun = async (store: Store, id: string, name: string): Promise<StoredRun> => {
-  const stored = await store.readFacts(Fact, id)
+  const stored = await store.readFacts(RunFact, id)
   const named = { type: 'TaskDescribed', description: name } as const
-  let pendingFacts: readonly Fact[] = stored.length === 0 ? [named] : []
+  let pendingFacts: readonly RunFact[] = stored.length === 0 ? [named] : []
   let seq = stored.length
   let activity: NewActivity[] = []
   return {
@@ -47,7 +56,11 @@ const openRun = async (store: Store, id: string, name: string): Promise<StoredRu
       }),
     commit: async (records) => {
       const at = new Date().toISOString()
-      const facts = records.map((record): Fact => ({ type: 'Journaled', record, phaseIndex: null }))
+      const facts = records.map((record): RunFact => ({
+        type: 'Journaled',
+        record,
+        phaseIndex: null,
+      }))
       const entries = [...pendingFacts, ...facts].map((fact) => ({ seq: ++seq, at, fact }))
       const commit = { streamId: id, entries, activity }
       pendingFacts = []

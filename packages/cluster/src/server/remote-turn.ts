@@ -1,0 +1,195 @@
+// A server's part in a turn that a worker runs. The worker begins and ends the turn itself. The
+// server offers it, and ends it only if the worker is lost or does not stop when told to.
+import { endWithoutResult, findHandoff, findOpenHandoff, runningHandoff } from '@baton/domain'
+import type { Ending, Handoff, RunTurn } from '@baton/domain'
+import { snapshotBase } from '@baton/git'
+import {
+  currentWorktree,
+  pause,
+  readConfig,
+  recordLocalEdits,
+  recordSnapshot,
+  takesTurns,
+  wasHandedOver,
+  worktreeIdOf,
+} from '@baton/orchestrator'
+import type { AllPorts, Fallible, TaskEffectRun, WorktreeId } from '@baton/orchestrator'
+import { messageOf } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import pRetry from 'p-retry'
+import { poolOf, type Destination, type Ticket, type TurnQueue } from '../protocol/queue.js'
+import { recentWorkers, waitForDestinations } from './placement.js'
+
+const RETRY_MS = 1000
+const POOL_POLL_MS = 5000
+/** How long a worker has to stop a turn, before the turn is ended without it. */
+const STOP_WAIT_MS = 12_000
+
+interface RemoteTurn {
+  readonly ports: AllPorts
+  readonly queue: TurnQueue
+  readonly ticket: Ticket
+}
+
+/** Calls the queue until it answers, or the signal aborts. */
+const retryUntilAborted = (call: () => Promise<void>, signal: AbortSignal): Promise<void> =>
+  pRetry(
+    () => call().catch((cause: unknown) => Promise.reject(new Error(messageOf(cause), { cause }))),
+    {
+      retries: Infinity,
+      factor: 1,
+      minTimeout: RETRY_MS,
+      signal,
+    },
+  ).catch(() => undefined)
+
+/** The turn's handoff as it is now, or null unless the turn is at this stage. */
+const handoffIf = async (
+  { ports, ticket }: RemoteTurn,
+  stage: 'queued' | 'running',
+): Promise<Handoff | null> => {
+  const task = await ports.tasks.read(ticket.taskId)()
+  const handoff = E.isRight(task) ? findOpenHandoff(task.right, ticket.handoffIndex) : null
+  const attempt = stage === 'queued' ? ticket.attempt - 1 : ticket.attempt
+  return handoff?.stage.type === stage && handoff.attempt === attempt ? handoff : null
+}
+
+/** Null unless the turn is running. */
+const isWorkerOnline = async (turn: RemoteTurn): Promise<boolean | null> => {
+  const name = (await handoffIf(turn, 'running'))?.record.ranOn
+  if (!name) return null
+  return (await recentWorkers(turn.ports.store)).some(
+    (worker) => worker.name === name && worker.online,
+  )
+}
+
+/** Resolves when the worker still reaches the queue, but has twice been found out of touch with the servers. */
+const waitUntilCutOff = async (turn: RemoteTurn, signal: AbortSignal): Promise<void> => {
+  for (let misses = 0; misses < 2;) {
+    await pause(3 * turn.queue.heartbeatMs, signal)
+    if (signal.aborted) return
+    misses = (await isWorkerOnline(turn)) === false ? misses + 1 : 0
+  }
+}
+
+/** Takes an offer back from a pool that has lost its last worker, so that it can be made to another. */
+const withdrawIfPoolEmpties = async (
+  turn: RemoteTurn,
+  pool: string,
+  signal: AbortSignal,
+): Promise<void> => {
+  const { ports, queue, ticket } = turn
+  for (await pause(POOL_POLL_MS, signal); !signal.aborted; await pause(POOL_POLL_MS, signal)) {
+    const task = ports.tasks.busy.get(ticket.taskId)
+    if (!task || runningHandoff(task, ticket)) return
+    const workers = await recentWorkers(ports.store)
+    const isEmpty = !workers.some(
+      (worker) => takesTurns(worker) && poolOf(worker.providers) === pool,
+    )
+    if (isEmpty && (await handoffIf(turn, 'queued')))
+      await queue.cancel(ticket).catch(() => undefined)
+  }
+}
+
+/** Waits until no worker has the turn. When a worker ends the turn itself, the signal aborts first. */
+const waitWhileWorkerHasTurn = async (
+  turn: RemoteTurn,
+  signal: AbortSignal,
+  to?: Destination,
+): Promise<void> => {
+  const { ports, queue, ticket } = turn
+  const over = new AbortController()
+  const until = AbortSignal.any([signal, over.signal])
+  if (to?.type === 'pool') withdrawIfPoolEmpties(turn, to.name, until).catch(ports.report)
+  const ended = retryUntilAborted(() => queue.ended(ticket, until), until)
+  await Promise.race([ended, waitUntilCutOff(turn, until)]).finally(() => over.abort())
+  // After an outage of the queue the worker is still there, and gets time to send its files.
+  const deadlineMs = Date.now() + STOP_WAIT_MS
+  do await pause(RETRY_MS, signal)
+  while (!signal.aborted && Date.now() < deadlineMs && (await isWorkerOnline(turn)))
+}
+
+/** A worker begins from the latest snapshot, so that must exist and hold what this server's folder has. */
+const prepareFiles = (ports: AllPorts, id: WorktreeId, signal: AbortSignal): Fallible<unknown> => {
+  const { tasks } = ports
+  const ownId = { ...id, name: null }
+  return pipe(
+    currentWorktree(ports, id, signal),
+    TE.flatMap(({ repo }) => readConfig(ports, repo)),
+    TE.flatMap(() => recordLocalEdits(tasks, id, signal)),
+    TE.flatMap(() => currentWorktree(ports, ownId, signal)),
+    TE.flatMap((own): Fallible<unknown> =>
+      own.snapshot ? TE.right(null) : recordSnapshot(tasks, ownId, own, snapshotBase(own, signal)),
+    ),
+  )
+}
+
+const offer = async (turn: RemoteTurn, run: TaskEffectRun<RunTurn>): Promise<void> => {
+  const { ports, queue, ticket } = turn
+  const { signal } = run
+  const destinations = await waitForDestinations(ports, run)
+  if (destinations.length === 0) await pause(RETRY_MS, signal)
+  for (const to of destinations) {
+    await retryUntilAborted(() => queue.offer(ticket, to), signal)
+    await waitWhileWorkerHasTurn(turn, signal, to)
+    if (signal.aborted || !(await handoffIf(turn, 'queued'))) return
+  }
+}
+
+export const runRemoteTurn = async (
+  ports: AllPorts,
+  queue: TurnQueue,
+  run: TaskEffectRun<RunTurn>,
+): Promise<unknown> => {
+  const { state, effect, signal, deliver } = run
+  const id = { handoffIndex: effect.handoffIndex, attempt: effect.attempt }
+  const ticket = { taskId: state.id, ...id }
+  const turn = { ports, queue, ticket }
+  const end = (ending: Ending): Promise<unknown> =>
+    deliver({ type: 'EndTurn', ...id, ...endWithoutResult(ending) })()
+  const withdraw = (): Promise<void> => queue.cancel(ticket).catch(() => undefined)
+
+  if (effect.hasBegun) await waitWhileWorkerHasTurn(turn, signal)
+  else {
+    const prepared = await prepareFiles(ports, worktreeIdOf(run), signal)()
+    if (E.isRight(prepared)) await offer(turn, run)
+    else if (!signal.aborted) {
+      await deliver({ type: 'BeginTurn', ...id, snapshot: null, ranOn: null })()
+      return end({
+        type: 'failed',
+        error: `Baton could not prepare the task's files. ${prepared.left.detail}`,
+      })
+    }
+  }
+  if (wasHandedOver(signal)) return null
+
+  const running = await handoffIf(turn, 'running')
+  if (!running) {
+    const task = await ports.tasks.read(state.id)()
+    const wasTaken =
+      E.isRight(task) && (findHandoff(task.right, id.handoffIndex)?.attempt ?? 0) >= id.attempt
+    return wasTaken ? null : withdraw()
+  }
+  if (signal.aborted) {
+    const patience = AbortSignal.timeout(STOP_WAIT_MS)
+    await retryUntilAborted(
+      () => queue.cancel(ticket).then(() => queue.ended(ticket, patience)),
+      patience,
+    )
+    // This is refused if the worker has ended the turn itself meanwhile.
+    return end({ type: 'stopped' })
+  }
+  const content = `The worker ${running.record.ranOn} was lost. What it changed after its last snapshot is gone.`
+  ports.activity.add({
+    type: 'error',
+    content,
+    taskId: state.id,
+    handoffIndex: id.handoffIndex,
+    phaseIndex: running.phaseIndex,
+  })
+  await ports.activity.flush()
+  await end({ type: 'crashed' })
+  return withdraw()
+}

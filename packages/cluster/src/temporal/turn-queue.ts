@@ -1,0 +1,112 @@
+// A server's side of Temporal.
+import { fileURLToPath } from 'node:url'
+import { requireHere } from '../optional.js'
+import type { Ticket } from '../protocol/queue.js'
+import type { Temporal } from '../temporal.js'
+import { clients, connect, optionsOf, queueOf, quietLogger, workers } from './connection.js'
+
+/** The servers run Temporal's workflows, so that a lost turn is noticed even when no worker is left. */
+const WORKFLOWS = 'baton-workflows'
+/** A turn that nobody has taken by then is offered again, perhaps to another pool. */
+const POOL_WAIT_MS = 60_000
+const WORKER_WAIT_MS = 3000
+const PROBE_MS = 1000
+const CALL_MS = 5000
+
+const idOf = ({ taskId, handoffIndex, attempt }: Ticket): string =>
+  `baton-${taskId}-${handoffIndex}-${attempt}`
+
+export const openQueue: Temporal['openQueue'] = async (settings, heartbeatMs, report) => {
+  const { namespace } = settings
+  const native = await connect(settings)
+  const connection = clients.Connection.lazy(optionsOf(settings))
+  const { workflow } = new clients.Client({ connection, namespace })
+  const workflowBundle = await workers.bundleWorkflowCode({
+    workflowsPath: fileURLToPath(new URL('temporal-workflow.js', import.meta.url)),
+    logger: quietLogger,
+    webpackConfigHook: (config) => ({
+      ...config,
+      resolve: {
+        ...config.resolve,
+        modules: ['node_modules', ...(requireHere.resolve.paths('webpack') ?? [])],
+      },
+    }),
+  })
+  // With no cache, no workflow is tied to a server that may die.
+  const worker = await workers.Worker.create({
+    connection: native,
+    namespace,
+    taskQueue: WORKFLOWS,
+    workflowBundle,
+    maxCachedWorkflows: 0,
+  })
+  const running = worker.run().catch(report)
+  const withDeadline = <A>(call: () => Promise<A>): Promise<A> =>
+    connection.withDeadline(Date.now() + CALL_MS, call)
+  const ignoreIfEnded = (error: unknown): void => {
+    if (!(
+      error instanceof clients.WorkflowFailedError || error instanceof clients.WorkflowNotFoundError
+    ))
+      throw error
+  }
+  let wasReached = true
+  const noteReached = (isReached: boolean): void => {
+    if (isReached !== wasReached)
+      report(
+        isReached
+          ? 'Temporal answers again.'
+          : 'Temporal does not answer. New turns wait until it does.',
+      )
+    wasReached = isReached
+  }
+  return {
+    namespace,
+    heartbeatMs,
+    offer: (ticket, to) =>
+      withDeadline(() =>
+        workflow.start('turn', {
+          workflowId: idOf(ticket),
+          taskQueue: WORKFLOWS,
+          args: [
+            ticket,
+            queueOf(to),
+            heartbeatMs,
+            to.type === 'pool' ? POOL_WAIT_MS : WORKER_WAIT_MS,
+          ],
+          workflowIdConflictPolicy: 'USE_EXISTING',
+        }),
+      ).then(
+        () => noteReached(true),
+        (error: unknown) => (noteReached(false), Promise.reject(error)),
+      ),
+    ended: (ticket, signal) =>
+      // The client takes no notice of an abort while it waits to try again.
+      new Promise((resolve, reject) => {
+        signal.addEventListener('abort', reject, { once: true })
+        connection
+          .withAbortSignal(signal, () => workflow.getHandle(idOf(ticket)).result())
+          .then(() => undefined, ignoreIfEnded)
+          .then(resolve, reject)
+          .finally(() => signal.removeEventListener('abort', reject))
+      }),
+    cancel: (ticket) =>
+      withDeadline(() => workflow.getHandle(idOf(ticket)).cancel()).then(
+        () => undefined,
+        ignoreIfEnded,
+      ),
+    isReachable: () =>
+      connection
+        .withDeadline(Date.now() + PROBE_MS, () =>
+          connection.workflowService.describeNamespace({ namespace }),
+        )
+        .then(
+          () => true,
+          () => false,
+        ),
+    close: async () => {
+      if (worker.getState() === 'RUNNING') worker.shutdown()
+      await running
+      await Promise.all([native.close(), connection.close()])
+    },
+  }
+}

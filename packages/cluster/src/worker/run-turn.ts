@@ -1,0 +1,211 @@
+// One turn on a worker, from its claim to the report of its end.
+import { randomUUID } from 'node:crypto'
+import { runTurn, type TurnHost, type TurnResult } from '@baton/agents'
+import { createPack, snapshotCachedWorktree } from '@baton/git'
+import type { CachedWorktree, GitTask, Worktree } from '@baton/git'
+import {
+  failedTurn,
+  fromPromise,
+  pause,
+  setUpWorktree,
+  withTurnHost,
+  writeAttachments,
+} from '@baton/orchestrator'
+import type { Failure, Fallible, TurnPort } from '@baton/orchestrator'
+import { keyedQueue, onAbort, withGracePeriod } from '@baton/process'
+import { unknownUsage } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import { Assignment, TURN_IS_OVER } from '../protocol/messages.js'
+import type { ReportRequest, WorkerReport } from '../protocol/messages.js'
+import type { Ticket } from '../protocol/queue.js'
+import { createInbox, type ClaimedTurn, type WorkerContext } from './context.js'
+import { remotePort, type RemotePort } from './remote-port.js'
+import { decodeReply } from './servers.js'
+
+/** How long a turn that was told to stop goes on trying to save its files and report that. */
+const FINAL_REPORT_MS = 30_000
+
+interface Turn {
+  readonly worker: WorkerContext
+  readonly assignment: Assignment
+  readonly claimed: ClaimedTurn
+  readonly port: RemotePort
+  readonly stop: AbortSignal
+  /** Aborts some time after `stop`. */
+  readonly giveUp: AbortSignal
+}
+
+const detailOf = TE.mapLeft(({ detail }: Failure) => detail)
+
+/** Gives a function that takes a snapshot and sends the report made from it, with what the snapshot adds to the last. */
+const fileSender = (
+  { port, giveUp }: Turn,
+  worktree: CachedWorktree,
+): ((
+  reportFor: (snapshot: string, isNew: boolean) => WorkerReport | null,
+) => TE.TaskEither<string, unknown>) => {
+  const inOrder = keyedQueue()
+  let sent = worktree.snapshot
+  const packOf = (commit: string): GitTask<ReportRequest['pack']> =>
+    commit === sent
+      ? TE.right(null)
+      : TE.map((pack: Buffer) => ({ commit, base64: pack.toString('base64') }))(
+          createPack(worktree.repo, { commit, known: [sent] }, giveUp),
+        )
+  return (reportFor) => () =>
+    inOrder(worktree.path, () =>
+      pipe(
+        snapshotCachedWorktree({ ...worktree, snapshot: sent }, giveUp),
+        TE.bindTo('snapshot'),
+        TE.bind('pack', ({ snapshot }) => packOf(snapshot)),
+        detailOf,
+        TE.flatMap(({ snapshot, pack }) => {
+          const report = reportFor(snapshot, pack !== null)
+          return TE.map((receipt) => receipt && (sent = snapshot))(
+            report ? port.sendReport(report, pack) : TE.right(null),
+          )
+        }),
+      )(),
+    )
+}
+
+const prepare = (
+  { worker, assignment, port }: Turn,
+  worktree: Worktree,
+  host: TurnHost,
+): Fallible<unknown> => {
+  const { attachments, copy, setup } = assignment
+  const download = (filename: string): Promise<Buffer> =>
+    port
+      .fetchBytes('attachment', filename)()
+      .then(E.getOrElseW((error) => Promise.reject(new Error(error))))
+  const config = TE.fromIO(() => {
+    for (const name of copy)
+      host.emit({
+        type: 'progress',
+        content: `Did not copy ${name}, because a worker has no checkout to copy from.`,
+      })
+    return { copy: [], setup }
+  })
+  return TE.flatMap(
+    fromPromise(() => writeAttachments(worktree.path, attachments, download)),
+    () =>
+      setUpWorktree(worktree, {
+        ...host,
+        machine: worker.machine,
+        config,
+        record: () => TE.right(null),
+      }),
+  )
+}
+
+const resultOfFault = ({ stop }: Turn, detail: string): TurnResult =>
+  stop.aborted
+    ? { ending: { type: 'stopped' }, output: '', usage: unknownUsage }
+    : failedTurn(`The worker could not run the turn. ${detail}`)
+
+const runInWorktree =
+  (turn: Turn, worktree: CachedWorktree): TE.TaskEither<string, unknown> =>
+  async () => {
+    const { worker, assignment, claimed, port, stop } = turn
+    const { request, token, silenceSeconds } = assignment
+    const sendWithFiles = fileSender(turn, worktree)
+    const saveFiles = sendWithFiles((snapshot, isNew) =>
+      isNew ? { type: 'NoteSnapshot', snapshot } : null,
+    )
+
+    const saveRegularly = async (signal: AbortSignal): Promise<void> => {
+      for (
+        await pause(worker.snapshotMs, signal);
+        !signal.aborted;
+        await pause(worker.snapshotMs, signal)
+      )
+        E.mapLeft(worker.report)(await saveFiles())
+    }
+
+    // A recorded call stands even if this worker is then lost, so the files go first.
+    const send: TurnPort['send'] = async (report) => {
+      const saved = report.type === 'RecordIntent' ? await saveFiles() : E.right(null)
+      return E.isLeft(saved) ? (worker.report(saved.left), null) : port.send(report)
+    }
+
+    const place = { taskId: request.taskId, handoffIndex: request.handoffIndex, phaseIndex: null }
+    const result = await withTurnHost(
+      { ...port, send },
+      { place, silenceSeconds, signal: stop },
+      async (host) => {
+        const prepared = await prepare(turn, worktree, host)()
+        if (E.isLeft(prepared)) return resultOfFault(turn, prepared.left.detail)
+        const over = new AbortController()
+        const saving = saveRegularly(over.signal)
+        claimed.saveFiles = saveFiles
+        const mcp = { url: worker.mcpUrl, token }
+        return runTurn(worker.machine, { ...request, cwd: worktree.path, mcp }, host).finally(
+          () => (over.abort(), saving),
+        )
+      },
+    )
+    await port.activity.flush()
+    return sendWithFiles((snapshot) => ({ type: 'EndTurn', ...result, snapshot }))()
+  }
+
+const runClaimedTurn = async (turn: Turn): Promise<unknown> => {
+  const { worker, assignment, port } = turn
+  const { request, files, sessionOn } = assignment
+  const { taskId, handoffIndex } = request
+  const endWithoutFiles = (result: TurnResult): Promise<unknown> =>
+    port
+      .sendReport({ type: 'EndTurn', ...result, snapshot: null })()
+      .then(E.mapLeft(worker.report))
+
+  // The program's conversation is on another machine, so the server retells it from the record.
+  if (request.session && sessionOn !== worker.name)
+    return endWithoutFiles({ ending: { type: 'forgot' }, output: '', usage: unknownUsage })
+
+  const fetchPack = (have: readonly string[]): TE.TaskEither<string, Buffer> =>
+    port.fetchBytes('pack', { commit: files.snapshot, have })
+  const ran = await worker.worktrees.use(
+    { taskId, files, fetchPack, signal: turn.stop },
+    (worktree) => runInWorktree(turn, worktree),
+  )()
+  if (E.isRight(ran)) return null
+  // After a recorded call the handoff closes whatever the ending, so the activity tells of the fault too.
+  const content = `The worker ${worker.name} could not get or save the files. ${ran.left}`
+  port.activity.add({ type: 'error', content, taskId, handoffIndex })
+  await port.activity.flush()
+  return endWithoutFiles(resultOfFault(turn, ran.left))
+}
+
+export const claimAndRunTurn = async (
+  worker: WorkerContext,
+  ticket: Ticket,
+  cancelled: AbortSignal,
+  heartbeatMs: number,
+): Promise<unknown> => {
+  // A worker that reaches no server lets the turn go back to the queue.
+  const patience = AbortSignal.timeout(3 * heartbeatMs)
+  const claim = JSON.stringify({ ticket, worker: worker.name, claim: randomUUID() })
+  const reply = await worker.servers.send(
+    '/worker/claim',
+    worker.token,
+    claim,
+    AbortSignal.any([cancelled, patience]),
+  )()
+  if (E.isRight(reply) && (patience.aborted || [TURN_IS_OVER, 404].includes(reply.right.status)))
+    return null
+  const decoded = E.flatMap(reply, (it) => decodeReply(Assignment, it))
+  if (E.isLeft(decoded)) return worker.report(decoded.left)
+
+  const assignment = decoded.right
+  const claimed = { inbox: createInbox(assignment.seq) }
+  const stop = new AbortController()
+  claimed.inbox.subscribe(({ type }) => type === 'stop' && stop.abort())
+  const stopListening = onAbort(cancelled, () => stop.abort())
+  worker.turns.set(assignment.token, claimed)
+  return withGracePeriod(stop.signal, FINAL_REPORT_MS, (giveUp) => {
+    const port = remotePort(worker, assignment.token, claimed.inbox, giveUp)
+    return runClaimedTurn({ worker, assignment, claimed, port, stop: stop.signal, giveUp })
+  }).finally(() => (stopListening(), worker.turns.delete(assignment.token)))
+}

@@ -1,0 +1,83 @@
+import type { Budget, Status, Usage } from '@baton/shared'
+import {
+  addUsage,
+  limits,
+  mebibytes,
+  plural,
+  totalTokens,
+  unknownUsage,
+  waiting,
+} from '@baton/shared/internal'
+import type { BudgetFact, BudgetsState } from './state.js'
+
+const MINUTE_MS = 60_000
+
+/** Applies the limits that a request names, and keeps the others. Gives the new state and its fact. */
+export const changeBudget = <State extends BudgetsState>(
+  task: State,
+  change: Partial<Budget> | null,
+): readonly [State, readonly BudgetFact[]] => {
+  if (!change) return [task, []]
+  const budget = {
+    maxHandoffs: change.maxHandoffs ?? task.budget.maxHandoffs,
+    maxTokens: change.maxTokens ?? task.budget.maxTokens,
+    maxCostUsd: change.maxCostUsd ?? task.budget.maxCostUsd,
+    maxMinutes: change.maxMinutes ?? task.budget.maxMinutes,
+  }
+  return [{ ...task, budget }, [{ type: 'BudgetSet', budget }]]
+}
+
+export const maxHandoffs = ({ budget }: BudgetsState): number =>
+  budget.maxHandoffs ?? limits.handoffs
+
+export const costLeftUsd = ({ budget, usage }: BudgetsState): number | null =>
+  budget.maxCostUsd === null ? null : budget.maxCostUsd - (usage.costUsd ?? 0)
+
+const timeLeftMs = ({ budget, workedMs }: BudgetsState): number =>
+  budget.maxMinutes === null ? Infinity : Math.ceil(budget.maxMinutes * MINUTE_MS) - workedMs
+
+/**
+ * When the turns that have been running since these times will together have used up the minutes.
+ * Four turns that start at once use up a budget of 8 minutes in 2.
+ */
+export const timeRunsOutAtMs = (task: BudgetsState, runningSince: readonly string[]): number =>
+  Math.ceil(
+    runningSince.reduce((sum, since) => sum + Date.parse(since), timeLeftMs(task)) /
+      runningSince.length,
+  )
+
+// Each function below gives the limit that has been reached, as a sentence for the user, or null.
+
+const reached = (what: string, field: keyof Budget): string =>
+  `The task has reached its budget of ${what}. Raise ${field} to go on.`
+
+export const limitOnSize = ({ recordedBytes }: BudgetsState): string | null =>
+  recordedBytes >= limits.taskBytes
+    ? `The task's prompts and outputs have reached the limit of ${mebibytes(limits.taskBytes)}. ` +
+      'Go on in a new task.'
+    : null
+
+export const limitOnHandoffCount = (task: BudgetsState): string | null =>
+  task.handoffsUsed >= maxHandoffs(task)
+    ? reached(plural(maxHandoffs(task), 'handoff'), 'maxHandoffs')
+    : null
+
+/** Why no turn may run. `running` is the usage of the turns that have not ended yet. */
+export const limitOnTurns = (task: BudgetsState, running: Usage = unknownUsage): string | null => {
+  const { maxTokens, maxCostUsd, maxMinutes } = task.budget
+  const usage = addUsage(task.usage, running)
+  if (maxTokens !== null && (totalTokens(usage) ?? 0) >= maxTokens)
+    return reached(plural(maxTokens, 'token'), 'maxTokens')
+  if (maxCostUsd !== null && (usage.costUsd ?? 0) >= maxCostUsd)
+    return reached(`$${maxCostUsd}`, 'maxCostUsd')
+  if (maxMinutes !== null && timeLeftMs(task) <= 0)
+    return reached(plural(maxMinutes, 'minute'), 'maxMinutes')
+  return limitOnSize(task)
+}
+
+/** Why no handoff may open. */
+export const limitOnHandoffs = (task: BudgetsState): string | null =>
+  limitOnTurns(task) ?? limitOnHandoffCount(task)
+
+export const waitForBudget = (limit: string | null): Status | null =>
+  limit === null ? null : waiting('budget', limit)

@@ -1,0 +1,134 @@
+// A fork is a new task that begins with another's facts, up to the moment when one handoff began.
+import type { Agent } from '@baton/shared'
+import { plural } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { fitsProgram } from '../handoffs/checks.js'
+import type { HandoffOpened } from '../handoffs/facts.js'
+import { turnRetried } from '../handoffs/next-turn.js'
+import { instructionsFor, paragraphs, queuedMessagesText } from '../handoffs/prompts.js'
+import { findHandoff, isEventStream, talksToUser } from '../handoffs/queries.js'
+import { recapOf, recapText } from '../handoffs/recap.js'
+import { endTurn, endWithoutResult } from '../handoffs/rules.js'
+import type { Handoff } from '../handoffs/state.js'
+import { checked, refuse, type Refusal } from '../stream/refusal.js'
+import { toEntries } from '../stream/stream.js'
+import { withConsequences } from '../task-stream/decide.js'
+import { evolve, foldTask, type TaskState } from '../task-stream/evolve.js'
+import { handoffIndexOf, type Fact, type TaskEntry } from '../task-stream/facts.js'
+import { liveRun } from '../workflows/state.js'
+
+const RECAP_BYTES = 256 * 1024
+
+export interface ForkRequest {
+  readonly id: string
+  readonly agent: Agent
+  /** Null keeps the prompt. */
+  readonly input: string | null
+}
+
+export const forkableHandoff = (source: TaskState, index: number): E.Either<Refusal, Handoff> => {
+  const handoff = findHandoff(source, index)
+  if (!handoff)
+    return refuse(
+      'unusable',
+      `There is no handoffIndex ${index}: the task has ${plural(source.handoffCount, 'handoff')}, counted from 0.`,
+    )
+  return handoff.role === 'node' || handoff.role === 'entry_node'
+    ? refuse(
+        'unusable',
+        `${handoff.agent.name} ran inside an event-stream program, and cannot run alone. Fork that program's handoff.`,
+      )
+    : E.right(handoff)
+}
+
+/** The forked handoff's opening fact, with the new agent and prompt. */
+const reopen = (
+  before: TaskState,
+  old: HandoffOpened,
+  oldPrompt: string,
+  { agent, input }: ForkRequest,
+): HandoffOpened => {
+  const prompt = input ?? oldPrompt
+  const oldRecap = oldPrompt.slice(0, oldPrompt.length - old.news.length)
+  const keepsRecap = oldRecap !== '' && prompt.startsWith(oldRecap)
+  const news = keepsRecap ? prompt.slice(oldRecap.length) : prompt
+  const briefed = old.briefed && news === old.news
+  const recap = keepsRecap ? {} : { recap: '', recapParts: null }
+  const fact = { ...old, ...recap, agent, news, briefed, session: null }
+  if (isEventStream(agent)) return isEventStream(old.agent) ? fact : { ...fact, instructions: '' }
+
+  // The prompt is sent as it is, so a conversation that it does not retell goes in the instructions.
+  const transcript = keepsRecap ? null : (findHandoff(before, old.continues)?.transcript ?? null)
+  const instructions = paragraphs(
+    instructionsFor(before, agent, old.role, briefed),
+    old.role === 'step' && queuedMessagesText(before.queuedMessages.slice(0, old.delivered)),
+    recapText(recapOf(transcript, RECAP_BYTES), transcript).trimEnd(),
+  )
+  return { ...fact, instructions, context: null }
+}
+
+/** The fork has none of the source's processes, and none of its programs' own conversations. */
+const interruptOtherWork = (task: TaskState): readonly Fact[] => [
+  ...task.openHandoffs.flatMap((handoff): readonly Fact[] => {
+    if (handoff.stage.type === 'queued' && handoff.session)
+      return [turnRetried(task, { ...handoff, session: null }, 'rebuilt')]
+    return handoff.stage.type === 'running'
+      ? endTurn(task, handoff, endWithoutResult({ type: 'stopped' }))
+      : []
+  }),
+  ...(task.executor.stage === 'none' ? [] : [{ type: 'ExecutorEnded', how: 'stopped' } as const]),
+]
+
+export interface Fork {
+  readonly entries: readonly TaskEntry[]
+  readonly task: TaskState
+  /** The source's activity up to this time belongs to the fork too. */
+  readonly activityUntil: string
+}
+
+/** `entries` are all of the source's. An attachment that the source has since lost is lost here too. */
+export const fork = (
+  source: TaskState,
+  entries: readonly TaskEntry[],
+  { index, worktree, role, record }: Handoff,
+  request: ForkRequest,
+  now: string,
+): E.Either<Refusal, Fork> => {
+  const positionOf = (type: Fact['type']): number =>
+    entries.findIndex(({ fact }) => fact.type === type && handoffIndexOf(fact) === index)
+  const opening = positionOf('HandoffOpened')
+  const end = Math.max(positionOf('TurnStarted'), opening + 1)
+  const before = foldTask(entries.slice(0, opening)) ?? source
+  if (source.imported && liveRun(before))
+    return refuse(
+      'unusable',
+      "An imported task does not bring its workflow's code, so its steps cannot be forked. Start the workflow afresh.",
+    )
+
+  const copied = entries.slice(0, end).map((entry, position): TaskEntry => {
+    const { fact } = entry
+    if (fact.type === 'TaskCreated') return { ...entry, fact: { ...fact, id: request.id } }
+    return position === opening && fact.type === 'HandoffOpened'
+      ? { ...entry, fact: reopen(before, fact, record.input, request) }
+      : entry
+  })
+  const task = foldTask(copied) ?? source
+  const origin = { taskId: source.id, handoffIndex: index }
+  const { imported } = source
+  const facts: readonly Fact[] = [
+    { type: 'Forked', origin, side: worktree, snapshot: record.snapshots.before, imported },
+    ...task.attachments
+      .filter(({ filename }) => !source.attachments.some((it) => it.filename === filename))
+      .map(({ filename }) => ({ type: 'AttachmentRemoved', filename }) as const),
+    ...(talksToUser(role) ? [{ type: 'AgentChosen', role, agent: request.agent } as const] : []),
+    ...interruptOtherWork(task),
+  ]
+  const added = toEntries(task.seq, withConsequences(task, facts, now), now)
+  return checked([fitsProgram('input', request.input ?? record.input, request.agent)], () =>
+    E.right({
+      entries: [...copied, ...added],
+      task: added.reduce(evolve, task),
+      activityUntil: record.startedAt ?? copied.at(-1)?.at ?? now,
+    }),
+  )
+}

@@ -1,0 +1,170 @@
+// What happens to a handoff without anyone asking: after its turn has ended, or at a deadline.
+import type { Status } from '@baton/shared'
+import { clip, waiting } from '@baton/shared/internal'
+import { limitOnHandoffs, limitOnTurns } from '../budgets/rules.js'
+import type { OfType } from '../stream/facts.js'
+import { STATUS_CHARS } from '../tasks/checks.js'
+import type { TaskFact } from '../tasks/facts.js'
+import { deadlineOf } from './effects.js'
+import type { HandoffFact } from './facts.js'
+import { failHandoff, handoffClosed, stopRequested, turnQueued, turnRetried } from './next-turn.js'
+import { handoffOpened, takeOver } from './opening.js'
+import { resultsText } from './prompts.js'
+import { hasOpenCallee, takesQueuedMessages, talksToUser } from './queries.js'
+import type { Handoff, HandoffsState } from './state.js'
+import type { Ending, Intent } from './values.js'
+
+type Facts = readonly (HandoffFact | TaskFact)[]
+
+/** After this many crashes with no progress between them, the task waits for the user. */
+export const MAX_CRASHES = 3
+const FIRST_QUOTA_PAUSE_MS = 30_000
+const LONGEST_QUOTA_PAUSE_MS = 30 * 60_000
+
+const statusAfter = ({ record, dialogue }: Handoff): Status => {
+  const report = record.completionReport
+  switch (report?.status) {
+    case 'complete':
+      return { type: 'completed' }
+    case 'blocked':
+      return waiting('blocked', clip(report.blockedReason ?? report.summary, STATUS_CHARS))
+    case 'failed':
+      return { type: 'failed', message: clip(report.summary, STATUS_CHARS) }
+    case undefined:
+      return waiting(
+        'no_report',
+        `${dialogue.entryNode?.name ?? record.agentName} has replied and is waiting for you.`,
+      )
+  }
+}
+
+/** With a message queued the task does not settle, since that message opens the next handoff. */
+const finish = (task: HandoffsState, handoff: Handoff): Facts =>
+  talksToUser(handoff.role) && task.queuedMessages.length === 0
+    ? [handoffClosed(handoff, 'finished'), { type: 'TaskSettled', status: statusAfter(handoff) }]
+    : [handoffClosed(handoff, 'finished')]
+
+const pause = (
+  { index }: Handoff,
+  reason: string,
+  detail: string,
+  until: string | null = null,
+): Facts => [{ type: 'HandoffPaused', handoffIndex: index, reason, detail, until }]
+
+const actOnIntent = (task: HandoffsState, handoff: Handoff, intent: Intent): Facts => {
+  switch (intent.type) {
+    case 'handoff':
+      return limitOnHandoffs(task)
+        ? []
+        : [handoffOpened(task, { ...intent, role: 'callee', parent: handoff })]
+    case 'ask': {
+      const questions = handoff.intents.flatMap((it) => (it.type === 'ask' ? it.questions : []))
+      const questionId = `q${task.seq + 1}`
+      return [{ type: 'QuestionsAsked', handoffIndex: handoff.index, questionId, questions }]
+    }
+    case 'report':
+      return finish(task, handoff)
+    case 'plan':
+      // `advancePlanning` acts on this one.
+      return []
+  }
+}
+
+const afterReply = (task: HandoffsState, handoff: Handoff): Facts => {
+  if (handoff.untoldDenial) return [turnQueued(task, handoff, 'permission', '')]
+  if (takesQueuedMessages(handoff) && task.queuedMessages.length > 0)
+    return [turnQueued(task, handoff, 'message', '')]
+  // A planner cannot finish with a reply. `advancePlanning` reminds it.
+  return handoff.role === 'planner' ? [] : finish(task, handoff)
+}
+
+const afterQuota = (
+  task: HandoffsState,
+  handoff: Handoff,
+  { error, retryAt, fallback }: OfType<Ending, 'quota'>,
+  now: string,
+): Facts => {
+  const tried = [...handoff.triedAgents, handoff.agent.name]
+  if (fallback && !tried.includes(fallback.name) && !limitOnHandoffs(task))
+    return takeOver(task, handoff, fallback)
+  const backOffMs = FIRST_QUOTA_PAUSE_MS * 2 ** (handoff.quotaPauses - 1)
+  const afterBackOff = new Date(Date.parse(now) + Math.min(backOffMs, LONGEST_QUOTA_PAUSE_MS))
+  return pause(
+    handoff,
+    'quota',
+    error,
+    retryAt && retryAt > now ? retryAt : afterBackOff.toISOString(),
+  )
+}
+
+const afterCrash = (task: HandoffsState, handoff: Handoff): Facts =>
+  handoff.crashes < MAX_CRASHES
+    ? [turnRetried(task, handoff, 'restart')]
+    : pause(
+        handoff,
+        'interrupted',
+        `Baton stopped unexpectedly ${MAX_CRASHES} times while ${handoff.agent.name} was working, ` +
+          'so it did not try again. The files are kept. Resume when you are ready.',
+      )
+
+/**
+ * The next turn is queued, and the budget holds it back. If the totals on record fall just short of
+ * the budget, that turn would run at once, so the handoff is paused instead.
+ */
+const afterBudgetStop = (task: HandoffsState, handoff: Handoff): Facts => {
+  if (limitOnTurns(task)) return [turnRetried(task, handoff, 'budget')]
+  const isStopping = ({ stage, stopReason }: Handoff): boolean =>
+    stage.type === 'running' && stopReason === 'budget'
+  // The totals are not complete until the turns that were stopped with this one have ended.
+  if (task.openHandoffs.some(isStopping)) return []
+  const detail = `${handoff.agent.name} was stopped at the task's budget. Raise it to go on.`
+  return pause(handoff, 'budget', detail)
+}
+
+/** A recorded tool call stands however the turn ended, so the ending counts only without one. */
+const afterTurn = (task: HandoffsState, handoff: Handoff, ending: Ending, now: string): Facts => {
+  const [intent] = handoff.intents
+  if (intent) return actOnIntent(task, handoff, intent)
+  if (handoff.results.length > 0)
+    return [turnQueued(task, handoff, 'handoff_result', resultsText(handoff.results))]
+  switch (ending.type) {
+    case 'finished':
+      return afterReply(task, handoff)
+    case 'failed':
+      return failHandoff(handoff, ending.error)
+    case 'quota':
+      return afterQuota(task, handoff, ending, now)
+    case 'forgot':
+      return [turnRetried(task, handoff, 'rebuilt')]
+    case 'stopped':
+      return handoff.stopReason === 'budget'
+        ? afterBudgetStop(task, handoff)
+        : [turnRetried(task, handoff, 'restart')]
+    case 'spent':
+      return afterBudgetStop(task, handoff)
+    case 'crashed':
+      return afterCrash(task, handoff)
+  }
+}
+
+const advanceHandoff = (task: HandoffsState, handoff: Handoff, now: string): Facts => {
+  const { stage } = handoff
+  if (hasOpenCallee(task, handoff)) return []
+  if (handoff.abandoned)
+    return stage.type === 'running' ? [] : [handoffClosed(handoff, 'cancelled')]
+  if (stage.type === 'idle') return afterTurn(task, handoff, stage.ending, now)
+  const deadline = deadlineOf(task, handoff)
+  if (!deadline || deadline.atMs > Date.parse(now)) return []
+  return deadline.reason === 'quota'
+    ? [turnRetried(task, handoff, 'quota')]
+    : [stopRequested(handoff, deadline.reason)]
+}
+
+/** The next facts of the first open handoff that can move on. */
+export const advanceHandoffs = (task: HandoffsState, now: string): Facts => {
+  for (const handoff of task.openHandoffs) {
+    const facts = advanceHandoff(task, handoff, now)
+    if (facts.length > 0) return facts
+  }
+  return []
+}

@@ -1,0 +1,67 @@
+import { limitOnTurns, timeRunsOutAtMs } from '../budgets/rules.js'
+import type { Effect } from '../stream/stream.js'
+import { liveHandoffs, mustStop, runningStages } from './queries.js'
+import type { Handoff, HandoffsState } from './state.js'
+import type { TurnId } from './values.js'
+
+/** How long a program may run on after it has called one of Baton's tools. */
+const GRACE_MS = 60_000
+
+export interface RunTurn extends Effect, TurnId {
+  readonly type: 'RunTurn'
+  /** True once the turn is on record as running. If nothing is running it, its server has died. */
+  readonly hasBegun: boolean
+}
+
+export interface Wake extends Effect {
+  readonly type: 'Wake'
+  readonly atMs: number
+}
+
+interface Deadline {
+  readonly reason: 'quota' | 'budget' | 'grace'
+  readonly atMs: number
+}
+
+/** When time alone will change a handoff. */
+export const deadlineOf = (task: HandoffsState, handoff: Handoff): Deadline | null => {
+  const { stage, graceFrom } = handoff
+  if (handoff.abandoned) return null
+  if (stage.type === 'paused')
+    return stage.until === null ? null : { reason: 'quota', atMs: Date.parse(stage.until) }
+  if (stage.type !== 'running' || handoff.stopReason) return null
+  if (graceFrom) return { reason: 'grace', atMs: Date.parse(graceFrom) + GRACE_MS }
+  if (stage.since === null || task.budget.maxMinutes === null) return null
+  const clocks = runningStages(task).flatMap(({ since }) => since ?? [])
+  return { reason: 'budget', atMs: timeRunsOutAtMs(task, clocks) }
+}
+
+/** The handoffs whose turn is running or may begin. Each worktree has one turn at a time. */
+export const handoffsWithTurn = (task: HandoffsState): readonly Handoff[] => {
+  const running = task.openHandoffs.filter(({ stage }) => stage.type === 'running')
+  const queued = limitOnTurns(task)
+    ? []
+    : liveHandoffs(task).filter(({ stage }) => stage.type === 'queued')
+  return [...running, ...queued].filter(
+    ({ worktree }, position, all) => all.findIndex((it) => it.worktree === worktree) === position,
+  )
+}
+
+export const dueTurns = (task: HandoffsState): readonly RunTurn[] =>
+  handoffsWithTurn(task).map((handoff) => {
+    const hasBegun = handoff.stage.type === 'running'
+    const attempt = hasBegun ? handoff.attempt : handoff.attempt + 1
+    return {
+      type: 'RunTurn',
+      id: `turn:${handoff.index}:${attempt}`,
+      handoffIndex: handoff.index,
+      attempt,
+      hasBegun,
+      mustStop: hasBegun && mustStop(handoff),
+    }
+  })
+
+export const dueWakes = (task: HandoffsState): readonly Wake[] =>
+  task.openHandoffs
+    .flatMap((handoff) => deadlineOf(task, handoff) ?? [])
+    .map(({ atMs }) => ({ type: 'Wake', id: `wake:${atMs}`, atMs }))

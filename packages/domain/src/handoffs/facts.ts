@@ -1,0 +1,182 @@
+import { Agent, Usage } from '@baton/shared'
+import {
+  Changed,
+  CommitId,
+  Count,
+  list,
+  nullable,
+  oneOf,
+  Outcome,
+  Timestamp,
+  withDefault,
+} from '@baton/shared/internal'
+import * as t from 'io-ts'
+import { defineFact, flag } from '../stream/facts.js'
+import type { FactDefinition, FactsOf, OfType, TraitsFor } from '../stream/facts.js'
+import { WorktreeName } from '../worktrees/facts.js'
+import { Ending, Intent, Range, Recap, Role, StepCall, StopReason } from './values.js'
+
+/** Declares a fact about one handoff, which it names in `handoffIndex`. */
+export const defineHandoffFact = <P extends t.Props & { handoffIndex: typeof Count }>(
+  fields: P,
+  traits: NoInfer<TraitsFor<P>>,
+): FactDefinition<P> =>
+  defineFact(fields, { ...traits, handoff: ({ handoffIndex }) => handoffIndex })
+
+const handoffIndex = Count
+
+/** A turn's prompt is a recap, if the program cannot continue its conversation, and then `news`. */
+const promptFields = {
+  /** The recap in full. Only facts of format 1 have it. */
+  recap: withDefault(t.string, ''),
+  recapParts: nullable(Recap),
+  news: t.string,
+  /** How many of the user's queued messages `news` includes. */
+  delivered: Count,
+}
+
+export const handoffFacts = {
+  /** The user has chosen the agent that they talk to. */
+  AgentChosen: defineFact(
+    { role: oneOf('planner', 'lead'), agent: Agent },
+    {
+      internal: true,
+      history: ({ role, agent }) =>
+        role === 'planner' ? ['planning_started', { agentName: agent.name }] : null,
+    },
+  ),
+
+  HandoffOpened: defineHandoffFact(
+    {
+      handoffIndex,
+      agent: Agent,
+      role: Role,
+      parentIndex: nullable(Count),
+      instructions: t.string,
+      /** For an event-stream program, the messages of its dialogue that replace `instructions`. */
+      context: nullable(Range),
+      ...promptFields,
+      /** Whether Baton wrote the prompt, from the task's description and plan. */
+      briefed: flag,
+      /** The handoff whose conversation this one continues. */
+      continues: nullable(Count),
+      session: nullable(t.string),
+      /** The workflow's call that it answers. */
+      call: nullable(StepCall),
+      phaseIndex: nullable(Count),
+      side: WorktreeName,
+      /** The agents that had this same job before. */
+      triedAgents: list(t.string),
+    },
+    {
+      history: ({ agent, handoffIndex, parentIndex, role }) => [
+        'agent_handoff_started',
+        { agentName: agent.name, handoffIndex, parentIndex, role },
+      ],
+      phase: ({ phaseIndex }) => phaseIndex,
+    },
+  ),
+
+  TurnQueued: defineHandoffFact(
+    { handoffIndex, reason: t.string, ...promptFields },
+    {
+      history: ({ handoffIndex, reason }) =>
+        reason === 'restart' || reason === 'rebuilt'
+          ? ['turn_repeated', { handoffIndex, reason }]
+          : null,
+    },
+  ),
+
+  /** Why no worker can take a queued turn, or null once one can. */
+  PlacementNoted: defineHandoffFact({ handoffIndex, detail: nullable(t.string) }, {}),
+
+  /** `claim` is the id under which a worker took the turn. It is null when a server runs it. */
+  TurnStarted: defineHandoffFact(
+    {
+      handoffIndex,
+      attempt: Count,
+      snapshot: nullable(CommitId),
+      ranOn: nullable(t.string),
+      claim: nullable(t.string),
+    },
+    { snapshot: ({ snapshot }) => snapshot },
+  ),
+
+  SessionNoted: defineHandoffFact({ handoffIndex, session: t.string }, { internal: true }),
+
+  /** What a running turn has used so far, so that the turns beside it count it too. */
+  UsageNoted: defineHandoffFact({ handoffIndex, usage: Usage }, { internal: true }),
+
+  SilenceNoted: defineHandoffFact(
+    { handoffIndex, since: nullable(Timestamp) },
+    {
+      history: ({ handoffIndex, since }) =>
+        since === null ? null : ['agent_silent', { handoffIndex, since }],
+    },
+  ),
+
+  /** `final` marks the verdict of the event-stream program that the user is talking with. */
+  IntentRecorded: defineHandoffFact(
+    { handoffIndex, intent: Intent, final: flag },
+    {
+      history: ({ handoffIndex, intent, final }) =>
+        intent.type === 'report'
+          ? [
+              'completion_report_submitted',
+              { handoffIndex, status: intent.report.status, final: final ? 'true' : null },
+            ]
+          : null,
+    },
+  ),
+
+  StopRequested: defineHandoffFact({ handoffIndex, reason: StopReason }, { internal: true }),
+
+  TurnEnded: defineHandoffFact(
+    {
+      handoffIndex,
+      ending: Ending,
+      output: t.string,
+      usage: Usage,
+      snapshot: nullable(CommitId),
+      changed: nullable(Changed),
+    },
+    { snapshot: ({ snapshot }) => snapshot },
+  ),
+
+  QuestionsAsked: defineHandoffFact(
+    { handoffIndex, questionId: t.string, questions: list(t.string) },
+    {
+      history: ({ handoffIndex, questionId, questions }) => [
+        'questions_asked',
+        { handoffIndex, questionId, text: questions.join(' · ') },
+      ],
+    },
+  ),
+
+  HandoffPaused: defineHandoffFact(
+    { handoffIndex, reason: t.string, detail: t.string, until: nullable(Timestamp) },
+    {},
+  ),
+
+  HandoffClosed: defineHandoffFact(
+    {
+      handoffIndex,
+      agentName: t.string,
+      outcome: Outcome,
+      error: nullable(t.string),
+      outputLength: Count,
+      /** True when another handoff takes over the job, so that the caller goes on waiting. */
+      replaced: t.boolean,
+    },
+    {
+      history: ({ agentName, handoffIndex, outputLength, outcome }) => [
+        'agent_handoff_completed',
+        { agentName, handoffIndex, outputLength, outcome },
+      ],
+    },
+  ),
+}
+
+export type HandoffFact = FactsOf<typeof handoffFacts>
+export type HandoffOpened = OfType<HandoffFact, 'HandoffOpened'>
+export type TurnQueued = OfType<HandoffFact, 'TurnQueued'>

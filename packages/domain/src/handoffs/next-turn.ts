@@ -1,0 +1,99 @@
+// Makes the facts that continue, stop and close an open handoff.
+import type { Agent, Attachment } from '@baton/shared'
+import { byteLength, limits, type Outcome } from '@baton/shared/internal'
+import type { OfType } from '../stream/facts.js'
+import { findNewest } from '../stream/stack.js'
+import type { TaskFact } from '../tasks/facts.js'
+import type { HandoffFact, TurnQueued } from './facts.js'
+import type { retryReasons } from './handoff.js'
+import { attachmentsText, cutToFit, notices, paragraphs } from './prompts.js'
+import { isEventStream, takesQueuedMessages, talksToUser } from './queries.js'
+import { recapOf } from './recap.js'
+import type { Handoff, HandoffsState } from './state.js'
+import type { Recap, StopReason } from './values.js'
+
+const promptLimit = ({ provider }: Agent): number =>
+  provider === 'codex' ? limits.codexPromptChars : limits.promptBytes
+
+/** A recap of `earlier` that leaves room for `news` in the agent's prompt. */
+export const recapBefore = (news: string, agent: Agent, earlier: Handoff): Recap | null =>
+  recapOf(earlier.transcript, promptLimit(agent) - byteLength(news))
+
+/** The queued messages, and any attachment that this conversation has not been told of. */
+export const newsFromUser = (task: HandoffsState, handoff: Handoff | null): string => {
+  const isNew = ({ path }: Attachment): boolean =>
+    handoff !== null &&
+    !handoff.record.instructions.includes(path) &&
+    !findNewest(handoff.transcript, ({ text }) => text.includes(path))
+  return paragraphs(...task.queuedMessages, attachmentsText(task.attachments.filter(isNew)))
+}
+
+/** Repeats the request, since a program may not have saved it before its turn was cut short. */
+export const withLastRequest = (notice: string, { request, agent }: Handoff): string =>
+  paragraphs(notice, 'You were working on this:', cutToFit(request, promptLimit(agent) / 2))
+
+/** A handoff's next turn. The agent that talks to the user also gets their queued messages. */
+export const turnQueued = (
+  task: HandoffsState,
+  handoff: Handoff,
+  reason: string,
+  text: string,
+): TurnQueued => {
+  const { index, agent, session, untoldDenial } = handoff
+  const fromUser = takesQueuedMessages(handoff) ? newsFromUser(task, handoff) : ''
+  const news = paragraphs(
+    untoldDenial,
+    text,
+    text && fromUser && 'The user has written meanwhile:',
+    fromUser,
+  )
+  return {
+    type: 'TurnQueued',
+    handoffIndex: index,
+    reason,
+    recap: '',
+    recapParts: session || isEventStream(agent) ? null : recapBefore(news, agent, handoff),
+    news,
+    delivered: takesQueuedMessages(handoff) ? task.queuedMessages.length : 0,
+  }
+}
+
+export const turnRetried = (
+  task: HandoffsState,
+  handoff: Handoff,
+  reason: (typeof retryReasons)[number],
+): TurnQueued => {
+  const notice = handoff.session ? withLastRequest(notices[reason], handoff) : notices[reason]
+  return turnQueued(task, handoff, reason, isEventStream(handoff.agent) ? handoff.request : notice)
+}
+
+export const stopRequested = ({ index }: Handoff, reason: StopReason): HandoffFact => ({
+  type: 'StopRequested',
+  handoffIndex: index,
+  reason,
+})
+
+export const handoffClosed = (
+  { index, record }: Handoff,
+  outcome: Outcome,
+  error: string | null = null,
+): OfType<HandoffFact, 'HandoffClosed'> => ({
+  type: 'HandoffClosed',
+  handoffIndex: index,
+  agentName: record.agentName,
+  outcome,
+  error,
+  outputLength: record.output.length,
+  replaced: false,
+})
+
+/** A handoff that talks to the user fails the task with it. Any other tells its caller. */
+export const failHandoff = (
+  handoff: Handoff,
+  message: string,
+): readonly (HandoffFact | TaskFact)[] => [
+  handoffClosed(handoff, 'failed', message),
+  ...(talksToUser(handoff.role)
+    ? [{ type: 'TaskSettled', status: { type: 'failed', message } } as const]
+    : []),
+]

@@ -1,0 +1,161 @@
+// Makes the facts that open a handoff.
+import type { Agent } from '@baton/shared'
+import * as E from 'fp-ts/lib/Either.js'
+import { limitOnHandoffCount, limitOnSize } from '../budgets/rules.js'
+import { checked, noObstacle, type Decision } from '../stream/refusal.js'
+import { findNewest } from '../stream/stack.js'
+import { defaultAgentName } from '../tasks/state.js'
+import { fitsProgram } from './checks.js'
+import { beforeLastMessage, contextOf } from './dialogue.js'
+import type { HandoffFact, HandoffOpened } from './facts.js'
+import { handoffClosed, newsFromUser, recapBefore, withLastRequest } from './next-turn.js'
+import { brief, instructionsFor, notices, paragraphs, resultsText } from './prompts.js'
+import { findOpenHandoff, isEventStream, talksToUser } from './queries.js'
+import type { Handoff, HandoffsState, MainAgent } from './state.js'
+import type { Role } from './values.js'
+
+interface Assignment {
+  readonly agent: Agent
+  readonly role: Role
+  readonly prompt: string
+  /** The caller. The new handoff shares its phase and its worktree. */
+  readonly parent?: Handoff | null
+  /** Whether the prompt says what the task is. If not, the instructions do. */
+  readonly briefed?: boolean
+  readonly delivered?: number
+}
+
+/** A handoff in a new conversation. Its prompt is sent exactly as given. */
+export const handoffOpened = (
+  task: HandoffsState,
+  { agent, role, prompt, parent, briefed = false, delivered = 0 }: Assignment,
+): HandoffOpened => ({
+  type: 'HandoffOpened',
+  handoffIndex: task.handoffCount,
+  agent,
+  role,
+  parentIndex: parent?.index ?? null,
+  instructions: isEventStream(agent) ? '' : instructionsFor(task, agent, role, briefed),
+  context: null,
+  briefed,
+  recap: '',
+  recapParts: null,
+  news: prompt,
+  delivered,
+  continues: null,
+  session: null,
+  call: null,
+  phaseIndex: parent?.phaseIndex ?? null,
+  side: parent?.worktree ?? null,
+  triedAgents: [],
+})
+
+/** The user starts a planner or a lead. With no prompt, it gets the brief and the queued messages. */
+export const startConversation = (
+  task: HandoffsState,
+  { role, agent }: MainAgent,
+  givenPrompt: string | null,
+): Decision<HandoffFact> => {
+  const briefed = givenPrompt === null
+  const messages = task.queuedMessages.filter((text) => text !== task.description)
+  const prompt = givenPrompt ?? paragraphs(brief(task), ...messages)
+  const delivered = briefed ? task.queuedMessages.length : 0
+  const withinLimits = noObstacle(limitOnSize(task) ?? limitOnHandoffCount(task))
+  return checked([fitsProgram('The prompt', prompt, agent), withinLimits], () =>
+    E.right([
+      { type: 'AgentChosen', role, agent },
+      handoffOpened(task, { agent, role, prompt, delivered, briefed }),
+    ]),
+  )
+}
+
+/** The agent that a message or a resume goes on with. Null when it has to start the task. */
+export const currentConversation = ({ mainAgent, status }: HandoffsState): MainAgent | null =>
+  mainAgent?.role === 'planner' && status.type === 'completed' ? null : mainAgent
+
+/** The name of the agent that gets the user's next message. `ifFirst` applies when it starts the task. */
+export const recipientName = (task: HandoffsState, ifFirst?: string | null): string =>
+  currentConversation(task)?.agent.name ?? ifFirst ?? defaultAgentName(task)
+
+const isSameAgent = (a: Agent, b: Agent): boolean => a.name === b.name && a.provider === b.provider
+
+/** Joins a new handoff to an earlier one's conversation: in the program if it can, else by a recap. */
+export const joinConversation = (fresh: HandoffOpened, earlier: Handoff): HandoffOpened => {
+  const joined = { ...fresh, continues: earlier.index }
+  if (isEventStream(fresh.agent)) return { ...joined, context: contextOf(earlier.dialogue) }
+  const isSamePlace = isSameAgent(fresh.agent, earlier.agent) && fresh.side === earlier.worktree
+  // A program keeps the system prompt that its conversation began with.
+  return earlier.session && isSamePlace
+    ? { ...joined, session: earlier.session, instructions: earlier.record.instructions }
+    : { ...joined, recapParts: recapBefore(fresh.news, fresh.agent, earlier) }
+}
+
+/** Tells an agent what came of its `handoff` calls, if its handoff was closed before it heard. */
+const unreportedResults = ({ results, intents }: Handoff): string => {
+  const notRun = intents.flatMap((intent) => (intent.type === 'handoff' ? intent.agent.name : []))
+  return paragraphs(
+    results.length > 0 && resultsText(results),
+    notRun.length > 0 && `The last handoff calls did not run, to: ${notRun.join(', ')}.`,
+  )
+}
+
+/** An event-stream program runs once for each message. On a resume, it runs the last one again. */
+const nextProgramRun = (
+  task: HandoffsState,
+  main: MainAgent,
+  earlier: Handoff | null,
+): HandoffOpened => {
+  const [message] = task.queuedMessages
+  const prompt = message ?? earlier?.request ?? task.description
+  const run = handoffOpened(task, { ...main, prompt, delivered: Number(message !== undefined) })
+  if (!earlier || !isSameAgent(earlier.agent, main.agent)) return run
+  const dialogue = message === undefined ? beforeLastMessage(earlier.dialogue) : earlier.dialogue
+  return joinConversation(run, { ...earlier, dialogue })
+}
+
+/** A new handoff that goes on with the user's conversation, and gets their queued messages. */
+export const continueConversation = (
+  task: HandoffsState,
+  main: MainAgent,
+  notice: string | null,
+): HandoffOpened => {
+  const hasRole = ({ role }: Handoff): boolean => role === main.role
+  const earlier = task.openHandoffs.findLast(hasRole) ?? findNewest(task.closedHandoffs, hasRole)
+  if (isEventStream(main.agent)) return nextProgramRun(task, main, earlier)
+
+  const resumesCutTurn =
+    earlier?.session &&
+    isSameAgent(earlier.agent, main.agent) &&
+    earlier.record.outcome !== 'finished'
+  const prompt = paragraphs(
+    resumesCutTurn ? withLastRequest(notice ?? notices.cutShort, earlier) : notice,
+    earlier && unreportedResults(earlier),
+    newsFromUser(task, earlier),
+  )
+  const fresh = handoffOpened(task, { ...main, prompt, delivered: task.queuedMessages.length })
+  return earlier ? joinConversation(fresh, earlier) : fresh
+}
+
+/** Closes a handoff and gives its job to another agent, under the same caller. */
+export const takeOver = (
+  task: HandoffsState,
+  old: Handoff,
+  agent: Agent,
+): readonly HandoffFact[] => {
+  const { role } = old
+  const parent = findOpenHandoff(task, old.record.parentIndex)
+  const startsAfresh = old.transcript?.rest === null || isEventStream(agent)
+  const prompt = startsAfresh ? old.request : paragraphs(notices.takeover, unreportedResults(old))
+  return [
+    { ...handoffClosed(old, 'cancelled', `${agent.name} took over.`), replaced: true },
+    ...(talksToUser(role) ? [{ type: 'AgentChosen', role, agent } as const] : []),
+    {
+      ...handoffOpened(task, { agent, role, prompt, parent }),
+      ...(!startsAfresh && { continues: old.index, recapParts: recapBefore(prompt, agent, old) }),
+      triedAgents: [...old.triedAgents, old.agent.name],
+      call: old.call,
+      phaseIndex: old.phaseIndex,
+      side: old.worktree,
+    },
+  ]
+}

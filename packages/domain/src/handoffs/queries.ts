@@ -1,0 +1,73 @@
+import type { Agent, HandoffRecord, Permission } from '@baton/shared'
+import { findNewest, newestWhile } from '../stream/stack.js'
+import type { Handoff, HandoffsState, MainAgent, RunningStage } from './state.js'
+import type { Role, TurnId, TurnMessage } from './values.js'
+
+export const findOpenHandoff = (task: HandoffsState, index: number | null): Handoff | null =>
+  task.openHandoffs.find((handoff) => handoff.index === index) ?? null
+
+export const openHandoffsAndNodes = (task: HandoffsState): readonly Handoff[] => [
+  ...task.openHandoffs,
+  ...task.openNodes.map(({ handoff }) => handoff),
+]
+
+export const findHandoff = (task: HandoffsState, index: number | null): Handoff | null => {
+  if (index === null) return null
+  const isIt = (handoff: Handoff): boolean => handoff.index === index
+  return openHandoffsAndNodes(task).find(isIt) ?? findNewest(task.closedHandoffs, isIt)
+}
+
+/** The open handoffs that have not been abandoned. */
+export const liveHandoffs = (task: HandoffsState): readonly Handoff[] =>
+  task.openHandoffs.filter(({ abandoned }) => !abandoned)
+
+/** The handoff of a turn, or null unless exactly that turn is running. */
+export const runningHandoff = (task: HandoffsState, turn: TurnId): Handoff | null => {
+  const handoff = findOpenHandoff(task, turn.handoffIndex)
+  return handoff?.stage.type === 'running' && handoff.attempt === turn.attempt ? handoff : null
+}
+
+export const runningStages = (task: HandoffsState): readonly RunningStage[] =>
+  task.openHandoffs.flatMap(({ stage }) => (stage.type === 'running' ? stage : []))
+
+export const mustStop = ({ abandoned, stopReason }: Handoff): boolean =>
+  abandoned || stopReason !== null
+
+export const hasOpenCallee = (task: HandoffsState, { index }: Handoff): boolean =>
+  task.openHandoffs.some(({ record }) => record.parentIndex === index)
+
+export const pendingPermissions = ({ stage, abandoned }: Handoff): readonly Permission[] =>
+  stage.type === 'running' && !abandoned ? stage.permissions : []
+
+export const talksToUser = (role: Role): role is MainAgent['role'] =>
+  role === 'lead' || role === 'planner'
+
+export const isEventStream = ({ provider }: Agent): boolean => provider === 'event-stream'
+
+/** An event-stream program gets each message in a run of its own, never in a later turn. */
+export const takesQueuedMessages = ({ role, agent }: Handoff): boolean =>
+  talksToUser(role) && !isEventStream(agent)
+
+/** What a turn has been sent since the fact `afterSeq`. A turn that is over is told to stop. */
+export const inboxOf = (
+  task: HandoffsState,
+  turn: TurnId,
+  afterSeq: number,
+): readonly TurnMessage[] => {
+  const handoff = runningHandoff(task, turn)
+  return handoff?.stage.type === 'running' && !mustStop(handoff)
+    ? newestWhile(handoff.stage.inbox, ({ seq }) => seq > afterSeq)
+    : [{ type: 'stop', seq: task.seq }]
+}
+
+const stateOf = (handoff: Handoff): HandoffRecord['state'] => {
+  const { type } = handoff.stage
+  if (handoff.record.outcome !== null) return 'closed'
+  if (pendingPermissions(handoff).length > 0) return 'waiting'
+  return type === 'queued' || type === 'running' ? type : 'waiting'
+}
+
+export const toRecord = (handoff: Handoff): HandoffRecord => ({
+  ...handoff.record,
+  state: stateOf(handoff),
+})

@@ -1,0 +1,148 @@
+// What a turn may report, and what the user may ask of one.
+import type { Usage } from '@baton/shared'
+import { addUsage, unknownUsage } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { limitOnTurns } from '../budgets/rules.js'
+import type { OfType } from '../stream/facts.js'
+import { checked, noObstacle, refuse, type Decision } from '../stream/refusal.js'
+import type { WorktreeFact } from '../worktrees/facts.js'
+import { latestSnapshot } from '../worktrees/state.js'
+import { fromRunningTurn, obstacleToIntent, turnIsOver } from './checks.js'
+import { handoffsWithTurn } from './effects.js'
+import type { HandoffFact } from './facts.js'
+import { stopRequested } from './next-turn.js'
+import { stopNodesOf, type NodeFact } from './nodes.js'
+import { isEventStream, liveHandoffs, runningHandoff, runningStages } from './queries.js'
+import type { Handoff, HandoffsState } from './state.js'
+import type { Ending, Intent, TurnId } from './values.js'
+
+type TurnDecision = Decision<HandoffFact | NodeFact | WorktreeFact>
+type TurnStart = Pick<OfType<HandoffFact, 'TurnStarted'>, 'snapshot' | 'ranOn'>
+export type TurnEnd = Omit<OfType<HandoffFact, 'TurnEnded'>, 'type' | 'handoffIndex'>
+
+/** The end of a turn whose program left no result. */
+export const endWithoutResult = (ending: Ending): TurnEnd => ({
+  ending,
+  output: '',
+  usage: unknownUsage,
+  snapshot: null,
+  changed: null,
+})
+
+/** The handoff of a turn that may begin now, or null. */
+const dueHandoff = (task: HandoffsState, { handoffIndex, attempt }: TurnId): Handoff | null =>
+  handoffsWithTurn(task).find(
+    (it) => it.index === handoffIndex && it.stage.type === 'queued' && it.attempt + 1 === attempt,
+  ) ?? null
+
+export const endTurn = (
+  task: HandoffsState,
+  handoff: Handoff,
+  { ending, output, usage, snapshot, changed }: TurnEnd,
+): readonly (HandoffFact | NodeFact)[] => [
+  ...stopNodesOf(task, handoff, ending),
+  { type: 'TurnEnded', handoffIndex: handoff.index, ending, output, usage, snapshot, changed },
+]
+
+/** Turns that run side by side share the budget, so all of them stop when their sum reaches it. */
+const noteUsage = (task: HandoffsState, handoff: Handoff, usage: Usage): readonly HandoffFact[] => {
+  const { maxTokens, maxCostUsd } = task.budget
+  const isShared = task.parallelWorktrees.length > 0 && (maxTokens ?? maxCostUsd) !== null
+  const running = runningStages(task)
+    .filter((stage) => stage !== handoff.stage)
+    .reduce((sum, stage) => addUsage(sum, stage.usage), usage)
+  const toStop = limitOnTurns(task, running)
+    ? task.openHandoffs.filter(
+        (it) => it.stage.type === 'running' && !it.graceFrom && !it.stopReason,
+      )
+    : []
+  return [
+    ...(isShared ? [{ type: 'UsageNoted', handoffIndex: handoff.index, usage } as const] : []),
+    ...toStop.map((it) => stopRequested(it, 'budget')),
+  ]
+}
+
+export const handoffRules = {
+  /** A server begins a turn itself. */
+  BeginTurn: (task: HandoffsState, command: TurnId & TurnStart): TurnDecision => {
+    const { handoffIndex, attempt, snapshot, ranOn } = command
+    return dueHandoff(task, command)
+      ? E.right([{ type: 'TurnStarted', handoffIndex, attempt, snapshot, ranOn, claim: null }])
+      : turnIsOver
+  },
+
+  /** A worker begins a turn, from the latest snapshot. It may repeat its claim, and no other can. */
+  ClaimTurn: (
+    task: HandoffsState,
+    command: TurnId & { worker: string; claim: string },
+  ): TurnDecision => {
+    const { handoffIndex, attempt, worker: ranOn, claim } = command
+    if (runningHandoff(task, command)?.claim === claim) return E.right([])
+    const handoff = dueHandoff(task, command)
+    const snapshot = handoff && latestSnapshot(task, handoff.worktree)
+    return snapshot
+      ? E.right([{ type: 'TurnStarted', handoffIndex, attempt, snapshot, ranOn, claim }])
+      : turnIsOver
+  },
+
+  NotePlacement: (
+    task: HandoffsState,
+    command: TurnId & { detail: string | null },
+  ): TurnDecision => {
+    const { handoffIndex, detail } = command
+    const stage = dueHandoff(task, command)?.stage
+    if (stage?.type !== 'queued') return turnIsOver
+    return E.right(
+      stage.whyNoWorker === detail ? [] : [{ type: 'PlacementNoted', handoffIndex, detail }],
+    )
+  },
+
+  NoteSession: fromRunningTurn((_, handoff, { session }: { session: string }): TurnDecision =>
+    E.right(
+      handoff.session === session
+        ? []
+        : [{ type: 'SessionNoted', handoffIndex: handoff.index, session }],
+    ),
+  ),
+
+  NoteUsage: fromRunningTurn((task, handoff, { usage }: { usage: Usage }): TurnDecision =>
+    E.right(noteUsage(task, handoff, usage)),
+  ),
+
+  NoteSnapshot: fromRunningTurn((_, handoff, { snapshot }: { snapshot: string }): TurnDecision =>
+    E.right([{ type: 'SnapshotTaken', side: handoff.worktree, snapshot }]),
+  ),
+
+  NoteSilence: fromRunningTurn((_, { index }, { since }: { since: string | null }): TurnDecision =>
+    E.right([{ type: 'SilenceNoted', handoffIndex: index, since }]),
+  ),
+
+  RecordIntent: fromRunningTurn((task, handoff, { intent }: { intent: Intent }): TurnDecision => {
+    // With a message queued the conversation goes on, so only a failure is final then.
+    const failed = intent.type === 'report' && intent.report.status === 'failed'
+    const final =
+      isEventStream(handoff.agent) &&
+      handoff.role === 'lead' &&
+      (failed || task.queuedMessages.length === 0)
+    return checked([noObstacle(obstacleToIntent(task, handoff, intent))], () =>
+      E.right([{ type: 'IntentRecorded', handoffIndex: handoff.index, intent, final }]),
+    )
+  }),
+
+  EndTurn: fromRunningTurn((task, handoff, end: TurnEnd): TurnDecision =>
+    E.right(endTurn(task, handoff, end)),
+  ),
+
+  /** Stops one running program, or all of them, so that the turn runs again. */
+  RestartTurn: (task: HandoffsState, command: { handoffIndex: number | null }): TurnDecision => {
+    const running = liveHandoffs(task).filter(
+      ({ stage, index }) => stage.type === 'running' && (command.handoffIndex ?? index) === index,
+    )
+    return running.length === 0
+      ? refuse('conflict', 'No program is running, so there is none to restart.')
+      : E.right(running.map((handoff) => stopRequested(handoff, 'restart')))
+  },
+
+  /** Time has passed. What follows from a deadline is added by `advanceHandoffs`. */
+  Tick: (): TurnDecision => E.right([]),
+}

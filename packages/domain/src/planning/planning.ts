@@ -1,0 +1,69 @@
+import { Plan, type Agent } from '@baton/shared'
+import { Count, nullable } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import type { HandoffFact } from '../handoffs/facts.js'
+import { failHandoff, handoffClosed, turnQueued } from '../handoffs/next-turn.js'
+import { startConversation } from '../handoffs/opening.js'
+import { notices } from '../handoffs/prompts.js'
+import { liveHandoffs } from '../handoffs/queries.js'
+import type { HandoffsState } from '../handoffs/state.js'
+import { defineFact, type FactsOf } from '../stream/facts.js'
+import { checked, type Decision } from '../stream/refusal.js'
+import type { Reducers } from '../stream/tables.js'
+import { fitsInPrompt, statusAllows } from '../tasks/checks.js'
+import type { TaskFact } from '../tasks/facts.js'
+
+export const planningFacts = {
+  /** `handoffIndex` is the planner's, or null for a plan that the user wrote. */
+  PlanSet: defineFact(
+    { plan: Plan, handoffIndex: nullable(Count) },
+    {
+      history: ({ plan, handoffIndex }) => [
+        handoffIndex === null ? 'plan_edited' : 'planning_completed',
+        { summary: plan.summary },
+      ],
+    },
+  ),
+}
+
+export type PlanningFact = FactsOf<typeof planningFacts>
+
+export const planningReducers: Reducers<HandoffsState, PlanningFact> = {
+  // With a plan in place, the user's next message starts the task and does not go to the planner.
+  PlanSet: (_, { plan }) => ({ plan, mainAgent: null, statusAtRest: { type: 'planned' } }),
+}
+
+export const planningRules = {
+  Plan: (task: HandoffsState, { agent }: { agent: Agent }): Decision<HandoffFact> =>
+    checked([statusAllows(task, 'plan')], () =>
+      startConversation(task, { role: 'planner', agent }, null),
+    ),
+
+  SetPlan: (task: HandoffsState, { plan }: { plan: Plan }): Decision<PlanningFact> =>
+    checked([statusAllows(task, 'plan'), fitsInPrompt('The plan', JSON.stringify(plan))], () =>
+      E.right([{ type: 'PlanSet', plan, handoffIndex: null }]),
+    ),
+}
+
+/** Follows `advanceHandoffs`, which leaves a planner idle once it has submitted a plan or only replied. */
+export const advancePlanning = (
+  task: HandoffsState,
+): readonly (PlanningFact | HandoffFact | TaskFact)[] => {
+  const planner = liveHandoffs(task).find(({ role }) => role === 'planner')
+  if (planner?.stage.type !== 'idle') return []
+  const { index: handoffIndex, agent, intents, record } = planner
+  const [intent] = intents
+  if (intent?.type === 'plan')
+    return [
+      handoffClosed(planner, 'finished'),
+      { type: 'PlanSet', plan: intent.plan, handoffIndex },
+      // Messages that were written during the planning still go to the planner.
+      ...(task.queuedMessages.length > 0
+        ? [{ type: 'AgentChosen', role: 'planner', agent } as const]
+        : []),
+    ]
+  if (planner.stage.ending.type !== 'finished') return []
+  return record.followUps.some(({ reason }) => reason === 'reminder')
+    ? failHandoff(planner, `${agent.name} submitted no plan, even after a reminder.`)
+    : [turnQueued(task, planner, 'reminder', notices.reminder)]
+}

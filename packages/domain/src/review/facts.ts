@@ -1,0 +1,94 @@
+import { CommitId, list, nullable, struct, tagged } from '@baton/shared/internal'
+import * as t from 'io-ts'
+import { defineFact, type FactsOf, type OfType } from '../stream/facts.js'
+import { Refusal } from '../stream/refusal.js'
+
+const branchFields = {
+  /** The branch to merge into, if it is not the task's base branch. */
+  into: nullable(t.string),
+  /** The branch that the worktree is on, if it is not the task's own. */
+  from: nullable(t.string),
+  /** Goes ahead although the work is known to be unfinished. */
+  anyway: t.boolean,
+}
+
+/** Work on a task's files that the user asks for, and that waits on git. One runs at a time. */
+export const Operation = t.union([
+  tagged('merge', { message: t.string, ...branchFields }),
+  tagged('resolve', { agentName: t.string, ...branchFields }),
+  tagged('push', {
+    message: t.string,
+    remote: nullable(t.string),
+    pullRequest: t.boolean,
+    ...branchFields,
+  }),
+  // Keeps the files in git and removes the worktrees, for a clean-up or a delete.
+  tagged('free', {}),
+])
+export type Operation = t.TypeOf<typeof Operation>
+
+/** Where a `free` operation has left the files. */
+export const KeptFiles = struct({ keptRef: nullable(t.string), freed: t.boolean, detail: t.string })
+export type KeptFiles = t.TypeOf<typeof KeptFiles>
+
+export const reviewFacts = {
+  /** `request` is its Idempotency-Key, which counts as used only if the operation succeeds. */
+  OperationRequested: defineFact(
+    { operation: Operation, request: nullable(struct({ key: t.string, fingerprint: t.string })) },
+    {},
+  ),
+
+  OperationCancelled: defineFact({}, { internal: true }),
+
+  /** The request that asked for the operation is answered from this. */
+  OperationEnded: defineFact({ refusal: nullable(Refusal), kept: nullable(KeptFiles) }, {}),
+
+  /** Recorded before `branch` moves from `parent` to `commit`, so that a restart can finish the move. */
+  MergePrepared: defineFact(
+    { branch: t.string, parent: nullable(CommitId), commit: CommitId, snapshot: CommitId },
+    { snapshot: ({ snapshot }) => snapshot, commit: ({ commit }) => commit },
+  ),
+
+  MergeEnded: defineFact(
+    { branch: t.string, commit: CommitId, error: nullable(t.string) },
+    {
+      history: ({ branch, commit, error }) =>
+        error === null ? ['merged', { branch, commit }] : ['merge_failed', { branch, text: error }],
+    },
+  ),
+
+  /** The base branch at `commit` has been merged into the task's files, for an agent to resolve. */
+  BaseBroughtIn: defineFact(
+    { commit: CommitId, snapshot: CommitId, conflicts: list(t.string) },
+    {
+      snapshot: ({ snapshot }) => snapshot,
+      base: ({ commit }) => commit,
+      history: ({ commit, conflicts }) => [
+        'base_brought_in',
+        { commit, conflicts: conflicts.join(', ') || null },
+      ],
+    },
+  ),
+
+  /** Recorded before `commit` is pushed, so that a restart pushes the same commit. */
+  PushPrepared: defineFact(
+    { remote: t.string, branch: t.string, commit: CommitId },
+    { commit: ({ commit }) => commit },
+  ),
+
+  Pushed: defineFact(
+    { remote: t.string, commit: CommitId, pullRequest: nullable(t.string) },
+    {
+      commit: ({ commit }) => commit,
+      history: ({ remote, commit, pullRequest }) => [
+        'pushed',
+        { remote, commit, text: pullRequest },
+      ],
+    },
+  ),
+}
+
+export type ReviewFact = FactsOf<typeof reviewFacts>
+export type OperationEnded = OfType<ReviewFact, 'OperationEnded'>
+export type MergePrepared = OfType<ReviewFact, 'MergePrepared'>
+export type PushPrepared = OfType<ReviewFact, 'PushPrepared'>

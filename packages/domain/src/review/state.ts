@@ -1,0 +1,100 @@
+import type { TaskSummary } from '@baton/shared'
+import type { OfType } from '../stream/facts.js'
+import type { Effect } from '../stream/stream.js'
+import type { Reducers } from '../stream/tables.js'
+import type { TaskFact } from '../tasks/facts.js'
+import type { WorkflowsState } from '../workflows/state.js'
+import type { MergePrepared, PushPrepared, ReviewFact } from './facts.js'
+
+export interface RunningOperation extends Omit<OfType<ReviewFact, 'OperationRequested'>, 'type'> {
+  /** The `seq` of the fact that began it. */
+  readonly seq: number
+  readonly cancelled: boolean
+  /** The merge or push that is about to change a branch. Until then, it reads the worktree. */
+  readonly prepared: MergePrepared | PushPrepared | null
+}
+
+export interface ReviewState extends WorkflowsState, Pick<TaskSummary, 'merged' | 'pushed'> {
+  readonly operation: RunningOperation | null
+  /** The merges since `base`. The next merge takes what they contained as common ground. */
+  readonly merges: readonly MergePrepared[]
+  /** The files in which bringing in the base branch left conflicts. */
+  readonly conflicts: readonly string[]
+}
+
+export const initialReview = {
+  operation: null,
+  merges: [],
+  conflicts: [],
+  merged: null,
+  pushed: null,
+} satisfies Partial<ReviewState>
+
+const updateOperation = (
+  { operation }: ReviewState,
+  change: Partial<RunningOperation>,
+): Partial<ReviewState> => ({ operation: operation && { ...operation, ...change } })
+
+/** In format 1 a merge began with `MergePrepared` and ended with `MergeEnded`. It has `seq` 0 here. */
+const formatOneMerge = ({ branch }: MergePrepared): RunningOperation => ({
+  operation: { type: 'merge', message: '', into: branch, from: null, anyway: false },
+  request: null,
+  seq: 0,
+  cancelled: false,
+  prepared: null,
+})
+
+export const isFromFormatOne = ({ seq }: RunningOperation): boolean => seq === 0
+
+export const reviewReducers: Reducers<ReviewState, ReviewFact, TaskFact> = {
+  OperationRequested: (_, { operation, request }, { seq }) => ({
+    operation: { operation, request, seq, cancelled: false, prepared: null },
+  }),
+  OperationCancelled: (task) => updateOperation(task, { cancelled: true }),
+  OperationEnded: () => ({ operation: null }),
+
+  MergePrepared: ({ operation }, fact) => ({
+    operation: { ...(operation ?? formatOneMerge(fact)), prepared: fact },
+    snapshot: fact.snapshot,
+  }),
+
+  MergeEnded: ({ operation, merges }, { branch, commit, error }, { at }) => ({
+    operation: operation && !isFromFormatOne(operation) ? { ...operation, prepared: null } : null,
+    ...(error === null && {
+      merges:
+        operation?.prepared?.type === 'MergePrepared' ? [...merges, operation.prepared] : merges,
+      conflicts: [],
+      merged: { branch, commit, at },
+    }),
+  }),
+
+  BaseBroughtIn: ({ base }, { commit, snapshot, conflicts }) => ({
+    base: base && { ...base, commit },
+    merges: [],
+    snapshot,
+    conflicts,
+  }),
+
+  PushPrepared: (task, fact) => updateOperation(task, { prepared: fact }),
+
+  Pushed: ({ pushed }, { remote, commit, pullRequest }) => ({
+    pushed: { remote, commit, pullRequest: pullRequest ?? pushed?.pullRequest ?? null },
+  }),
+
+  // The pushed branch, and any operation under way, stay with the task that was copied.
+  Forked: () => ({ operation: null, pushed: null, merged: null }),
+  Imported: () => ({ operation: null, pushed: null }),
+}
+
+export interface RunOperation extends Effect {
+  readonly type: 'RunOperation'
+}
+
+export const dueOperations = ({ operation }: ReviewState): readonly RunOperation[] =>
+  operation
+    ? [{ type: 'RunOperation', id: `operation:${operation.seq}`, mustStop: operation.cancelled }]
+    : []
+
+/** No turn or workflow may begin while an operation is reading or removing the worktree. */
+export const worktreeIsReserved = ({ operation }: ReviewState): boolean =>
+  operation !== null && operation.prepared === null

@@ -1,0 +1,168 @@
+// Starting, resuming and ending the work on a task, whether an agent or a workflow does it.
+import type { Agent, Budget } from '@baton/shared'
+import * as E from 'fp-ts/lib/Either.js'
+import { changeBudget, limitOnHandoffs, limitOnSize, limitOnTurns } from '../budgets/rules.js'
+import type { BudgetFact } from '../budgets/state.js'
+import type { HandoffFact } from '../handoffs/facts.js'
+import { turnRetried } from '../handoffs/next-turn.js'
+import {
+  continueConversation,
+  currentConversation,
+  startConversation,
+  takeOver,
+} from '../handoffs/opening.js'
+import { brief, notices } from '../handoffs/prompts.js'
+import { liveHandoffs } from '../handoffs/queries.js'
+import type { Handoff } from '../handoffs/state.js'
+import type { PermissionFact, PermissionsState } from '../permissions/state.js'
+import type { ReviewFact } from '../review/facts.js'
+import type { ReviewState } from '../review/state.js'
+import { checked, noObstacle, prepend, refuse } from '../stream/refusal.js'
+import type { Decision, Refusal } from '../stream/refusal.js'
+import { fitsInPrompt, statusAllows } from '../tasks/checks.js'
+import type { TaskFact } from '../tasks/facts.js'
+import type { WorkflowFact, WorkflowStarted } from '../workflows/facts.js'
+import type { WorkflowRun } from '../workflows/state.js'
+
+type RunState = ReviewState & PermissionsState
+type RunFact = TaskFact | BudgetFact | HandoffFact | PermissionFact | WorkflowFact | ReviewFact
+
+interface StartOptions {
+  /** Null takes the brief. */
+  readonly prompt: string | null
+  readonly budget: Partial<Budget> | null
+  readonly unattended: boolean
+}
+
+export type WorkflowToStart = Omit<WorkflowStarted, 'type' | 'prompt' | 'briefed'>
+
+const start = (
+  before: RunState,
+  { budget, unattended }: StartOptions,
+  begin: (task: RunState) => Decision<RunFact>,
+): Decision<RunFact> => {
+  const [task, budgetSet] = changeBudget(before, budget)
+  const modeSet =
+    unattended === task.unattended ? [] : [{ type: 'UnattendedSet', unattended } as const]
+  return checked([statusAllows(task, 'start')], () =>
+    prepend([...budgetSet, ...modeSet], begin(task)),
+  )
+}
+
+const resumeHandoff = (
+  task: RunState,
+  handoff: Handoff,
+  takeover: Agent | null,
+): Decision<RunFact> => {
+  if (takeover && takeover.name !== handoff.agent.name)
+    return checked([noObstacle(limitOnHandoffs(task))], () =>
+      E.right(takeOver(task, handoff, takeover)),
+    )
+  const { stage } = handoff
+  const limit = stage.type === 'idle' ? limitOnHandoffs(task) : limitOnTurns(task)
+  return checked([noObstacle(limit)], () => {
+    // Any other handoff was only held back by the budget, and goes on by itself.
+    if (stage.type !== 'paused') return E.right([])
+    const { reason } = stage
+    return E.right([
+      turnRetried(task, handoff, reason === 'quota' || reason === 'budget' ? reason : 'restart'),
+    ])
+  })
+}
+
+const resumeConversation = (task: RunState, agent: Agent): Decision<RunFact> => {
+  const conversation = currentConversation(task)
+  if (!conversation) return startConversation(task, { role: 'lead', agent }, null)
+  const main = { role: conversation.role, agent }
+  const goOn = task.queuedMessages.length > 0 ? null : notices.resume
+  const notice = conversation.agent.name === agent.name ? goOn : notices.takeover
+  return checked([noObstacle(limitOnHandoffs(task))], () =>
+    E.right([{ type: 'AgentChosen', ...main }, continueConversation(task, main, notice)]),
+  )
+}
+
+const resumeRun = (task: RunState, run: WorkflowRun, takeover: Agent | null): Decision<RunFact> => {
+  if (takeover)
+    return refuse(
+      'unusable',
+      `A workflow keeps its agents. Resume ${run.name} without agentName, or start it afresh.`,
+    )
+  return checked([noObstacle(run.requests.length > 0 ? limitOnHandoffs(task) : null)], () =>
+    E.right([]),
+  )
+}
+
+interface ResumeOptions {
+  /** The agent that `recipientName` names, or why it was not found. */
+  readonly recipient: E.Either<Refusal, Agent>
+  /** Another agent to give the job to. */
+  readonly takeover: Agent | null
+  readonly budget: Partial<Budget> | null
+}
+
+const resume = (
+  before: RunState,
+  { budget, takeover, recipient }: ResumeOptions,
+): Decision<RunFact> => {
+  const [task, budgetSet] = changeBudget(before, budget)
+  const run = task.workflow?.stage === 'over' ? null : task.workflow
+  const resumed: readonly RunFact[] = [
+    ...budgetSet,
+    { type: 'Resumed' },
+    ...(run ? [{ type: 'WorkflowResumed' } as const] : []),
+  ]
+  const live = liveHandoffs(task)
+  const stuck =
+    live.findLast(({ stage }) => stage.type === 'paused') ??
+    live.findLast(({ stage }) => stage.type === 'queued' || stage.type === 'idle')
+  if (stuck) return prepend(resumed, resumeHandoff(task, stuck, takeover))
+  if (run) return prepend(resumed, resumeRun(task, run, takeover))
+  const agent = takeover ? E.right(takeover) : recipient
+  return E.isLeft(agent) ? agent : prepend(resumed, resumeConversation(task, agent.right))
+}
+
+export const runRules = {
+  Start: (before: RunState, command: StartOptions & { agent: Agent }): Decision<RunFact> =>
+    start(before, command, (task) =>
+      startConversation(task, { role: 'lead', agent: command.agent }, command.prompt),
+    ),
+
+  StartWorkflow: (
+    before: RunState,
+    command: StartOptions & { run: WorkflowToStart },
+  ): Decision<RunFact> =>
+    start(before, command, (task) => {
+      const prompt = command.prompt ?? brief(task)
+      return checked([fitsInPrompt('The prompt', prompt), noObstacle(limitOnSize(task))], () =>
+        E.right([
+          { type: 'WorkflowStarted', ...command.run, prompt, briefed: command.prompt === null },
+        ]),
+      )
+    }),
+
+  Resume: (task: RunState, command: ResumeOptions): Decision<RunFact> =>
+    checked([statusAllows(task, 'resume')], () => resume(task, command)),
+
+  /** Also stops a merge or push that is waiting for git. A finished task then keeps its status. */
+  Cancel: (task: RunState): Decision<RunFact> => {
+    const allowed = statusAllows(task, 'cancel')
+    if (E.isLeft(allowed) && !task.operation) return allowed
+    return E.right([
+      ...(task.operation ? [{ type: 'OperationCancelled' } as const] : []),
+      ...(E.isRight(allowed)
+        ? [{ type: 'TaskSettled', status: { type: 'cancelled' } } as const]
+        : []),
+    ])
+  },
+
+  Complete: (task: RunState): Decision<RunFact> =>
+    checked([statusAllows(task, 'complete')], () =>
+      E.right([{ type: 'TaskSettled', status: { type: 'completed' } }]),
+    ),
+}
+
+/** Whether a cancel or a completion is still waiting for a program to end. */
+export const isStopping = (task: ReviewState): boolean =>
+  task.openHandoffs.some(({ abandoned }) => abandoned) ||
+  task.executor.stage === 'stopping' ||
+  task.operation?.cancelled === true

@@ -1,0 +1,68 @@
+import { attachmentReducers } from '../attachments/attachments.js'
+import { budgetReducers, initialBudgets } from '../budgets/state.js'
+import { evolveConversation, initialConversation } from '../chat/conversation.js'
+import type { ConversationState } from '../chat/conversation.js'
+import { chatReducers } from '../chat/facts.js'
+import { nodeReducers } from '../handoffs/nodes.js'
+import { handoffReducers } from '../handoffs/reducers.js'
+import { initialHandoffs } from '../handoffs/state.js'
+import { initialPermissions, permissionReducers } from '../permissions/state.js'
+import type { PermissionsState } from '../permissions/state.js'
+import { planningReducers } from '../planning/planning.js'
+import { initialReview, reviewReducers, type ReviewState } from '../review/state.js'
+import type { Entry } from '../stream/stream.js'
+import { applyTable, type ByFact } from '../stream/tables.js'
+import type { TaskCreated } from '../tasks/facts.js'
+import { initialTaskInfo, taskReducers } from '../tasks/state.js'
+import { workflowReducers } from '../workflows/reducers.js'
+import { initialWorkflows } from '../workflows/state.js'
+import { initialWorktrees, worktreeReducers } from '../worktrees/state.js'
+import { toHistoryEvent, type Fact, type TaskEntry } from './facts.js'
+
+/** Everything that the facts of one task add up to. Each feature declares its own part. */
+export interface TaskState extends PermissionsState, ReviewState, ConversationState {}
+
+const initialState = (entry: Entry<TaskCreated>): TaskState => ({
+  ...initialTaskInfo(entry),
+  attachments: [],
+  ...initialWorktrees(entry.fact),
+  ...initialBudgets(entry.fact),
+  ...initialHandoffs,
+  ...initialPermissions,
+  ...initialWorkflows,
+  ...initialReview,
+  conversation: initialConversation(entry.at),
+})
+
+/** A feature comes after those that it imports, and sees what they made of the same fact. */
+const reducers: readonly Partial<ByFact<TaskState, Fact, Partial<TaskState>>>[] = [
+  taskReducers,
+  attachmentReducers,
+  worktreeReducers,
+  budgetReducers,
+  handoffReducers,
+  nodeReducers,
+  planningReducers,
+  permissionReducers,
+  workflowReducers,
+  reviewReducers,
+  chatReducers,
+]
+
+export const evolve = (before: TaskState, entry: TaskEntry): TaskState => {
+  // One copy is made for each fact, and the reducers' changes are written into it.
+  const task = { ...before, seq: entry.seq, updatedAt: entry.at }
+  for (const table of reducers) Object.assign(task, applyTable(table, task, entry))
+  task.conversation = evolveConversation(task, entry, toHistoryEvent(entry))
+  return task
+}
+
+/** As `evolve`, from the very first entry. It stays null for a log that does not create a task. */
+export const evolveFromStart = (task: TaskState | null, entry: TaskEntry): TaskState | null => {
+  if (task) return evolve(task, entry)
+  const { fact } = entry
+  return fact.type === 'TaskCreated' ? initialState({ ...entry, fact }) : null
+}
+
+export const foldTask = (entries: readonly TaskEntry[]): TaskState | null =>
+  entries.reduce(evolveFromStart, null)

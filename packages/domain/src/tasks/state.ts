@@ -1,0 +1,80 @@
+import type { Plan, Status, TaskSummary } from '@baton/shared'
+import { hasEnded } from '@baton/shared/internal'
+import type { Stack } from '../stream/stack.js'
+import type { Entry, StreamState } from '../stream/stream.js'
+import { noChange, type Reducers } from '../stream/tables.js'
+import type { TaskCreated, TaskFact } from './facts.js'
+
+export interface QuestionsAndAnswers {
+  readonly questions: readonly string[]
+  readonly answers: readonly string[]
+}
+
+/** What a task is and where it stands. Every other feature's state builds on this. */
+export interface TaskInfo extends StreamState {
+  readonly description: string
+  readonly plan: Plan | null
+  /** What the user has told its agents in answer to their questions. */
+  readonly answers: Stack<QuestionsAndAnswers>
+  readonly isChat: boolean
+  /** The repository as the user named it: a path, or a git URL. */
+  readonly repo: string
+  /** The agent that the user last started, or named when they created the task. */
+  readonly defaultAgent: string | null
+  readonly createdAt: string
+  readonly updatedAt: string
+  /** When it was created, or last taken up again after it had ended. */
+  readonly begunAt: string
+  readonly endedAt: string | null
+  readonly status: Status
+  /** The status to show while no handoff is open and no workflow runs. */
+  readonly statusAtRest: Status
+  readonly forkedFrom: TaskSummary['forkedFrom']
+  /** Whether any of its facts came from an export. */
+  readonly imported: boolean
+}
+
+export const initialTaskInfo = ({ seq, at, fact }: Entry<TaskCreated>): TaskInfo => ({
+  id: fact.id,
+  seq,
+  description: fact.description,
+  plan: null,
+  answers: null,
+  isChat: fact.isChat,
+  repo: fact.repo,
+  defaultAgent: fact.defaultAgent,
+  createdAt: at,
+  updatedAt: at,
+  begunAt: at,
+  endedAt: null,
+  status: { type: 'pending' },
+  statusAtRest: { type: 'pending' },
+  forkedFrom: null,
+  imported: false,
+})
+
+/** An import starts nothing, so a task that was exported while it was busy arrives cancelled. */
+export const cancelledIf = (wasBusy: boolean): Partial<TaskInfo> =>
+  wasBusy ? { status: { type: 'cancelled' }, statusAtRest: { type: 'cancelled' } } : {}
+
+export const taskReducers: Reducers<TaskInfo, TaskFact> = {
+  TaskCreated: noChange,
+  TaskDescribed: (_, { description }) => ({ description }),
+  Forked: (task, { origin, imported }, { at }) => ({
+    forkedFrom: origin,
+    imported: task.imported || imported,
+    createdAt: at,
+    begunAt: at,
+  }),
+  Imported: ({ status }) => ({ imported: true, statusAtRest: status }),
+  TaskSettled: (_, { status }) => ({ statusAtRest: status }),
+  Resumed: noChange,
+  StatusChanged: ({ begunAt, endedAt }, { status }, { at }) =>
+    hasEnded(status)
+      ? { status, endedAt: endedAt ?? at }
+      : { status, endedAt: null, begunAt: endedAt ? at : begunAt },
+}
+
+/** The agent that a start takes when none is named. */
+export const defaultAgentName = ({ plan, defaultAgent }: TaskInfo): string =>
+  plan?.assignedAgent || defaultAgent || 'developer'

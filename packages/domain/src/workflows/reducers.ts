@@ -1,0 +1,223 @@
+import type { HandoffFact, HandoffOpened } from '../handoffs/facts.js'
+import { findHandoff, talksToUser } from '../handoffs/queries.js'
+import { push, pushAll } from '../stream/stack.js'
+import type { Entry } from '../stream/stream.js'
+import type { Reducers } from '../stream/tables.js'
+import type { TaskFact } from '../tasks/facts.js'
+import { cancelledIf } from '../tasks/state.js'
+import type { WorkflowFact } from './facts.js'
+import type { JournalRecord } from './journal.js'
+import { openPhases } from './phases.js'
+import { findStep, hasWorkUnderWay, isSameCall, liveRun } from './state.js'
+import type { OpenStep, Phase, WorkflowRun, WorkflowsState } from './state.js'
+
+type Patch = Partial<WorkflowsState>
+
+const updateRun = (
+  { workflow }: WorkflowsState,
+  change: (run: WorkflowRun) => Partial<WorkflowRun>,
+): Patch => (workflow ? { workflow: { ...workflow, ...change(workflow) } } : {})
+
+const updateStep = (
+  task: WorkflowsState,
+  step: number,
+  change: (step: OpenStep) => OpenStep,
+): Patch =>
+  updateRun(task, ({ steps }) => ({
+    steps: steps.map((it) => (it.step === step ? change(it) : it)),
+  }))
+
+const withPhase = (step: OpenStep, change: Partial<Phase>): OpenStep => ({
+  ...step,
+  phase: step.phase && { ...step.phase, ...change },
+})
+
+const applyRecord = (task: WorkflowsState, record: JournalRecord, { at, seq }: Entry): Patch => {
+  switch (record.type) {
+    case 'RunBegan':
+      return {}
+    case 'StepStarted':
+      return updateRun(task, ({ steps }) => ({
+        steps: [...steps, { ...record, startedAt: at, failed: false, phase: null, calls: [] }],
+      }))
+    case 'StepFinished': {
+      const phase = findStep(task, record.step)?.phase
+      const end = {
+        status: 'completed',
+        error: null,
+        message: record.message,
+        completedAt: at,
+      } as const
+      return {
+        ...updateRun(task, ({ steps }) => ({
+          crashes: 0,
+          steps: steps.filter(({ step }) => step !== record.step),
+        })),
+        pastPhases: phase ? push(task.pastPhases, { ...phase, ...end }) : task.pastPhases,
+      }
+    }
+    case 'StepFailed':
+      return updateStep(task, record.step, (step) =>
+        withPhase(
+          { ...step, failed: true },
+          { status: 'error', error: record.error, completedAt: at },
+        ),
+      )
+    case 'Noted':
+      return updateRun(task, () => ({ crashes: 0 }))
+    case 'Asked':
+      return updateRun(task, ({ questions }) => ({
+        questions: [...questions, { ...record, questionId: `q${seq}` }],
+      }))
+    case 'Answered':
+      return updateRun(task, ({ questions }) => ({
+        questions: questions.filter((it) => !isSameCall(it, record)),
+      }))
+    case 'RunEnded':
+      return updateRun(task, () => ({ ending: record }))
+  }
+}
+
+/**
+ * A resumed step runs again, and gets the replies that agents had already given it. If the step
+ * failed, its last reply may have been the cause, so that agent is asked again. With parallel
+ * worktrees, that holds for the last reply in each of them.
+ */
+const resumeStep = (task: WorkflowsState, step: OpenStep): OpenStep => {
+  const handoffs = step.calls.map(({ handoffIndex }) => findHandoff(task, handoffIndex))
+  const worktrees = handoffs.map((handoff) => handoff?.worktree ?? null)
+  const isLast = (index: number): boolean =>
+    index === (worktrees[index] ? worktrees.lastIndexOf(worktrees[index]) : worktrees.length - 1)
+  const calls = step.calls.filter(
+    (_, index) => handoffs[index]?.record.outcome === 'finished' && !(step.failed && isLast(index)),
+  )
+  return withPhase(
+    { ...step, failed: false, calls },
+    { status: 'running', error: null, completedAt: null },
+  )
+}
+
+const addHandoff = (
+  step: OpenStep,
+  { call, phaseIndex, handoffIndex }: HandoffOpened,
+): OpenStep => {
+  if (step.phase?.phaseIndex !== phaseIndex) return step
+  const calls =
+    call?.step === step.step
+      ? [...step.calls.filter(({ key }) => key !== call.key), { key: call.key, handoffIndex }]
+      : step.calls
+  return withPhase(
+    { ...step, calls },
+    { handoffIndexes: [...step.phase.handoffIndexes, handoffIndex] },
+  )
+}
+
+/** Ends the phases that a live run still has open. */
+const stopRun = (run: WorkflowRun, error: string, at: string): Partial<WorkflowRun> => ({
+  ending: null,
+  requests: [],
+  steps: run.steps.map((step) =>
+    step.failed ? step : withPhase(step, { status: 'error', error, completedAt: at }),
+  ),
+})
+
+const STOPPED = 'It was stopped.'
+
+export const workflowReducers: Reducers<WorkflowsState, WorkflowFact, TaskFact | HandoffFact> = {
+  WorkflowStarted: (task, { type: _, ...fields }, { seq }) => ({
+    mainAgent: null,
+    pastPhases: pushAll(task.pastPhases, openPhases(task)),
+    workflow: {
+      ...fields,
+      seq,
+      stage: 'live',
+      ending: null,
+      steps: [],
+      requests: [],
+      questions: [],
+      idle: false,
+      crashes: 0,
+    },
+  }),
+
+  WorkflowResumed: (task) =>
+    updateRun(task, ({ stage, steps }) => ({
+      steps: stage === 'live' ? steps : steps.map((step) => resumeStep(task, step)),
+      stage: 'live',
+      idle: false,
+      crashes: 0,
+    })),
+
+  ExecutorStarted: (task, { attempt }) => ({
+    ...updateRun(task, () => ({ idle: false })),
+    executor: { attempt, stage: 'running' },
+    worktreeFreed: false,
+  }),
+
+  ExecutorEnded: (task, { how }) => ({
+    ...(task.executor.stage !== 'stopping' &&
+      updateRun(task, ({ crashes }) => ({
+        idle: how === 'idle',
+        crashes: crashes + Number(how === 'crashed'),
+      }))),
+    executor: { ...task.executor, stage: 'none' },
+  }),
+
+  Journaled: (task, { record }, entry) => applyRecord(task, record, entry),
+
+  PhaseOpened: (task, { step, phaseIndex }) => ({
+    ...updateStep(task, step, (it) => ({
+      ...it,
+      phase: {
+        phaseIndex,
+        nodeId: it.nodeId,
+        phaseName: it.phaseName ?? it.nodeId,
+        phaseIcon: it.phaseIcon,
+        startedAt: it.startedAt,
+        status: 'running',
+        message: null,
+        error: null,
+        completedAt: null,
+        handoffIndexes: [],
+      },
+    })),
+    phaseCount: phaseIndex + 1,
+  }),
+
+  AgentRequested: (task, fact) =>
+    updateRun(task, ({ requests }) => ({ requests: [...requests, fact] })),
+
+  HandoffOpened: (task, fact) =>
+    updateRun(task, ({ steps, requests }) =>
+      talksToUser(fact.role)
+        ? { stage: 'over' }
+        : {
+            steps: steps.map((step) => addHandoff(step, fact)),
+            requests: requests.filter(({ call }) => !fact.call || !isSameCall(call, fact.call)),
+          },
+    ),
+
+  TurnEnded: (task, { ending }) =>
+    ending.type === 'finished' ? updateRun(task, () => ({ crashes: 0 })) : {},
+
+  TaskSettled: (task, { status }, { at }) => {
+    if (!liveRun(task)) return {}
+    const { attempt, stage } = task.executor
+    return {
+      ...updateRun(task, (run) => ({
+        ...stopRun(run, status.type === 'failed' ? status.message : STOPPED, at),
+        stage: status.type === 'completed' ? 'over' : 'stopped',
+      })),
+      executor: { attempt, stage: stage === 'none' ? 'none' : 'stopping' },
+    }
+  },
+
+  Imported: (task, _, { at }) => ({
+    ...cancelledIf(hasWorkUnderWay(task)),
+    ...updateRun(task, (run) => ({
+      ...(run.stage === 'live' && stopRun(run, STOPPED, at)),
+      stage: 'over',
+    })),
+    executor: { ...task.executor, stage: 'none' },
+  }),
+}

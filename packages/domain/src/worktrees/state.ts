@@ -1,0 +1,94 @@
+import type { Base } from '@baton/shared/internal'
+import type { OfType } from '../stream/facts.js'
+import type { Reducers } from '../stream/tables.js'
+import type { TaskCreated, TaskFact } from '../tasks/facts.js'
+import type { WorktreeFact } from './facts.js'
+
+export interface ParallelWorktree {
+  readonly name: string
+  readonly parent: string | null
+  /** The parent's files when it was opened. */
+  readonly start: string
+  readonly snapshot: string
+  /** Null until it has been merged back into its parent. */
+  readonly conflicts: readonly string[] | null
+}
+
+export interface WorktreesState {
+  /** The base branch that the user chose, if they did. */
+  readonly requestedBranch: string | null
+  readonly base: Base | null
+  /** `onWorkers` means that agents work in the workers' folders, so `path` may not exist. */
+  readonly worktree: Omit<OfType<WorktreeFact, 'WorktreeCreated'>, 'type' | 'base'> | null
+  /** True from a clean-up until the worktree is needed again. */
+  readonly worktreeFreed: boolean
+  readonly settingUp: boolean
+  /** The latest snapshot of the task's own worktree. */
+  readonly snapshot: string | null
+  readonly parallelWorktrees: readonly ParallelWorktree[]
+}
+
+const noFolder = { worktree: null, worktreeFreed: false, settingUp: false }
+
+export const initialWorktrees = ({ baseBranch }: TaskCreated): WorktreesState => ({
+  ...noFolder,
+  requestedBranch: baseBranch,
+  base: null,
+  snapshot: null,
+  parallelWorktrees: [],
+})
+
+export const findParallelWorktree = (
+  task: WorktreesState,
+  name: string | null,
+): ParallelWorktree | null => task.parallelWorktrees.findLast((it) => it.name === name) ?? null
+
+export const latestSnapshot = (task: WorktreesState, name: string | null): string | null =>
+  name === null ? task.snapshot : (findParallelWorktree(task, name)?.snapshot ?? null)
+
+const updateParallel = (
+  task: WorktreesState,
+  name: string,
+  change: Partial<ParallelWorktree>,
+): Pick<WorktreesState, 'parallelWorktrees'> => ({
+  parallelWorktrees: task.parallelWorktrees.map((it) =>
+    it.name === name ? { ...it, ...change } : it,
+  ),
+})
+
+/** Makes `snapshot` the latest of one worktree. A snapshot that failed is null, and changes nothing. */
+export const setSnapshot = (
+  task: WorktreesState,
+  name: string | null,
+  snapshot: string | null,
+): Partial<WorktreesState> => {
+  if (snapshot === null) return {}
+  return name === null ? { snapshot } : updateParallel(task, name, { snapshot })
+}
+
+export const worktreeReducers: Reducers<WorktreesState, WorktreeFact, TaskFact> = {
+  WorktreeCreated: (_, { type: _type, base, ...worktree }) => ({ worktree, base }),
+  WorktreeFreed: (task, fact) => ({
+    ...setSnapshot(task, null, fact.snapshot),
+    worktreeFreed: true,
+  }),
+  SetupNoted: (_, { stage }) => ({ settingUp: stage === 'started' }),
+  SnapshotTaken: (task, { side, snapshot }) => setSnapshot(task, side, snapshot),
+
+  SideOpened: (task, { side: name, parent, snapshot }) => {
+    const opened = { name, parent, start: snapshot, snapshot, conflicts: null }
+    const parallelWorktrees = [...task.parallelWorktrees, opened]
+    return { parallelWorktrees, ...setSnapshot({ ...task, parallelWorktrees }, parent, snapshot) }
+  },
+
+  SideMerged: (task, { side: name, snapshot, conflicts }) => {
+    const merged = updateParallel(task, name, { conflicts })
+    const parent = findParallelWorktree(task, name)?.parent ?? null
+    return { ...merged, ...setSnapshot({ ...task, ...merged }, parent, snapshot) }
+  },
+
+  TaskSettled: () => ({ settingUp: false }),
+  // The folder and the branch stay with the task that was copied.
+  Forked: (task, { side, snapshot }) => ({ ...noFolder, ...setSnapshot(task, side, snapshot) }),
+  Imported: () => ({ ...noFolder, parallelWorktrees: [] }),
+}

@@ -1,0 +1,19 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { KeyedQueue } from '@baton/process'
+import * as E from 'fp-ts/lib/Either.js'
+import { cancelled, toFailure, type Fallible } from './failure.js'
+
+/** Waits, but not past an abort. */
+export const pause = (ms: number, signal: AbortSignal): Promise<unknown> =>
+  sleep(ms, null, { signal }).catch(() => null)
+
+/** Runs `work` once the earlier work under `key` has ended. An abort while it waits cancels it. */
+export const inQueue =
+  <A>(queue: KeyedQueue, key: string, work: Fallible<A>, signal?: AbortSignal): Fallible<A> =>
+  () =>
+    queue(key, work, signal).catch((cause: unknown) =>
+      E.left(signal?.aborted ? cancelled : toFailure(cause)),
+    )
+
+/** For short work that must not be cut off, not even when the server stops. */
+export const neverAborted = new AbortController().signal

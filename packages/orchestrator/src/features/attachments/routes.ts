@@ -1,0 +1,30 @@
+import { noSuchAttachment, toTask } from '@baton/domain'
+import * as E from 'fp-ts/lib/Either.js'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import { fromPromise } from '../../engine/failure.js'
+import { runCommandOn, type Handlers } from '../../http/handler.js'
+import type { Ports } from '../../ports/ports.js'
+
+export const attachmentRoutes = ({
+  tasks,
+  store,
+}: Ports<'tasks' | 'store'>): Handlers<'addAttachment' | 'getAttachment' | 'deleteAttachment'> => ({
+  addAttachment: ({ params, query, body, request }) => {
+    const filename = query.filename.normalize('NFC')
+    const extras = { request, attachments: new Map([[filename, body]]) }
+    return TE.map(toTask)(
+      tasks.execute(params.id, { type: 'Attach', filename, size: body.length }, extras),
+    )
+  },
+
+  getAttachment: ({ params: { id, filename } }) =>
+    pipe(
+      tasks.read(id),
+      TE.flatMap(() => fromPromise(() => store.readAttachment(id, filename))),
+      TE.flatMapEither((bytes) => (bytes ? E.right(bytes) : noSuchAttachment(filename))),
+    ),
+
+  deleteAttachment: (call) =>
+    runCommandOn(tasks, call, { type: 'Detach', filename: call.params.filename }),
+})

@@ -1,0 +1,165 @@
+// Runs a turn on this server, unless there are workers to run it.
+import { hostname } from 'node:os'
+import { runTurn, type TurnResult } from '@baton/agents'
+import { findOpenHandoff, inboxOf, runningHandoff } from '@baton/domain'
+import type { Handoff, RunTurn, TaskState, TurnId } from '@baton/domain'
+import { takeSnapshot, type Worktree } from '@baton/git'
+import { withGracePeriod } from '@baton/process'
+import { unknownUsage } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import { cancelled, fromPromise, isFault } from '../../engine/failure.js'
+import type { Failure, Fallible } from '../../engine/failure.js'
+import type { AllPorts, Ports } from '../../ports/ports.js'
+import type { TaskEffectRun } from '../../ports/tasks.js'
+import { inWorktree, worktreeOf, type WorktreeId } from '../worktrees/locate.js'
+import { prepareWorktree, type WorktreePorts } from '../worktrees/prepare.js'
+import { createSlots, type Slot } from './slots.js'
+import { receiptFor, withTurnHost, type TurnPort } from './turn-host.js'
+import { turnToken } from './turn-token.js'
+import { endTurnCommand, failedTurn, turnRequest, type ProgramEnd } from './turn.js'
+
+/** How long the snapshot after a turn may still take once the turn has been told to stop. */
+const LAST_SNAPSHOT_MS = 8000
+
+type TurnPorts = WorktreePorts & Ports<'report'>
+type TurnRun = TaskEffectRun<RunTurn>
+
+export const worktreeIdOf = ({ state, effect }: TurnRun): WorktreeId => ({
+  taskId: state.id,
+  name: findOpenHandoff(state, effect.handoffIndex)?.worktree ?? null,
+})
+
+/** A snapshot that fails is told in the activity, and does not cost the turn its result. */
+const snapshotOrNull = async (
+  { activity }: TurnPorts,
+  run: TurnRun,
+  worktree: Worktree | null,
+  moment: 'before' | 'after',
+): Promise<string | null> => {
+  if (!worktree) return null
+  const { handoffIndex, attempt } = run.effect
+  const snapshot = await withGracePeriod(
+    run.signal,
+    moment === 'after' ? LAST_SNAPSHOT_MS : 0,
+    (signal) => takeSnapshot(worktree, `${handoffIndex}-${attempt}-${moment}`, signal)(),
+  )
+  if (E.isRight(snapshot)) return snapshot.right
+  const content = `Baton could not take a snapshot of the files: ${snapshot.left.detail}`
+  if (moment === 'after' || !run.signal.aborted)
+    activity.add({ type: 'error', content, taskId: run.state.id, handoffIndex })
+  return null
+}
+
+const localPort = (
+  { tasks, activity, report }: TurnPorts,
+  task: TaskState,
+  turn: TurnId,
+): TurnPort => ({
+  activity,
+  send: async (command) => {
+    const result = await tasks.execute(task.id, { ...command, ...turn })()
+    if (E.isLeft(result) && isFault(result.left)) report(result.left.cause)
+    return E.isRight(result) ? receiptFor(result.right) : null
+  },
+  subscribe: (listener) => {
+    let readUpTo = task.seq
+    return tasks.watch(({ state }) => {
+      if (state.id !== task.id || state.seq <= readUpTo) return
+      inboxOf(state, turn, readUpTo).forEach(listener)
+      readUpTo = state.seq
+    })
+  },
+})
+
+const runProgram = (
+  ports: TurnPorts,
+  task: TaskState,
+  handoff: Handoff,
+  { cwd, slot, signal }: { cwd: string; slot: Slot; signal: AbortSignal },
+): Fallible<TurnResult> => {
+  const { store, machine, server } = ports
+  const turn = { handoffIndex: handoff.index, attempt: handoff.attempt }
+  const mcp = { url: `${server.url}/mcp`, token: turnToken(server.token, task.id, turn) }
+  const place = { taskId: task.id, handoffIndex: handoff.index, phaseIndex: handoff.phaseIndex }
+  return TE.flatMap(turnRequest(ports, task, handoff), (request) =>
+    fromPromise(async () => {
+      const { silenceSeconds } = await store.readSettings()
+      return withTurnHost(
+        localPort(ports, task, turn),
+        { place, slot, signal, silenceSeconds },
+        (host) => runTurn(machine, { ...request, cwd, mcp }, host),
+      )
+    }),
+  )
+}
+
+const finishTurn = async (
+  ports: TurnPorts,
+  run: TurnRun,
+  handoff: Handoff,
+  worktree: Worktree | null,
+  result: Omit<ProgramEnd, 'snapshot'>,
+): Promise<E.Either<Failure, unknown>> => {
+  const snapshot = await snapshotOrNull(ports, run, worktree, 'after')
+  const command = await endTurnCommand(ports, run.state, handoff, { ...result, snapshot })
+  await ports.activity.flush()
+  return run.deliver(command)()
+}
+
+/** A worktree that cannot be prepared fails the turn, so the turn begins in either case. */
+const runInSlot =
+  (ports: TurnPorts, run: TurnRun, slot: Slot): Fallible<unknown> =>
+  async () => {
+    const { tasks, store, server } = ports
+    const { state, effect, signal } = run
+    const { handoffIndex, attempt } = effect
+    const prepared = await prepareWorktree(ports, worktreeIdOf(run), signal)()
+    const worktree = E.isRight(prepared) ? prepared.right : null
+    const isFirstTurn = !findOpenHandoff(state, handoffIndex)?.record.snapshots.before
+    const snapshot = isFirstTurn ? await snapshotOrNull(ports, run, worktree, 'before') : null
+    if (signal.aborted) return E.left(cancelled)
+
+    const ranOn = store.cluster && `${hostname()}:${new URL(server.url).port}`
+    const begun = await tasks.execute(state.id, {
+      type: 'BeginTurn',
+      handoffIndex,
+      attempt,
+      snapshot,
+      ranOn,
+    })()
+    const handoff = E.isRight(begun) && findOpenHandoff(begun.right, handoffIndex)
+    if (!handoff) return begun
+    const result = E.isLeft(prepared)
+      ? E.right(failedTurn(`Baton could not prepare the task's worktree. ${prepared.left.detail}`))
+      : await runProgram(ports, begun.right, handoff, { cwd: prepared.right.path, slot, signal })()
+    return E.isLeft(result) ? result : finishTurn(ports, run, handoff, worktree, result.right)
+  }
+
+/** The turn is on record as running, but nothing is running it. Its files are saved as they are. */
+const endLostTurn =
+  (ports: TurnPorts, run: TurnRun, handoff: Handoff): Fallible<unknown> =>
+  async () => {
+    const task = await withGracePeriod(run.signal, LAST_SNAPSHOT_MS, (signal) =>
+      ports.tasks.open(run.state.id, signal)(),
+    )
+    const worktree = E.isRight(task) ? worktreeOf(task.right, handoff.worktree) : null
+    return finishTurn(ports, run, handoff, worktree, {
+      ending: { type: 'crashed' },
+      output: '',
+      usage: unknownUsage,
+    })
+  }
+
+export const turnPerformer = (ports: AllPorts): ((run: TurnRun) => Fallible<unknown>) => {
+  const newSlot = createSlots(ports.server.maxAgents)
+  return (run) => {
+    const running = runningHandoff(run.state, run.effect)
+    if (ports.workers && (!running || running.claim)) return ports.workers.runTurn(ports, run)
+    if (running) return inWorktree(ports, worktreeIdOf(run), endLostTurn(ports, run, running))
+    const slot = newSlot(run.signal)
+    const inSlot: Fallible<unknown> = async () =>
+      (await slot.take()) ? runInSlot(ports, run, slot)().finally(slot.free) : E.left(cancelled)
+    return inWorktree(ports, worktreeIdOf(run), inSlot, run.signal)
+  }
+}

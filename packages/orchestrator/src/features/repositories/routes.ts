@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { inspectCheckout, listBranches } from '@baton/git'
+import type { RepoInfo } from '@baton/shared'
+import { limits } from '@baton/shared/internal'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
+import type { Handlers } from '../../http/handler.js'
+import type { Ports } from '../../ports/ports.js'
+import { findCheckout } from './find.js'
+import { listFolders } from './folders.js'
+
+/** Files that can make Baton or an agent program run code, and so count only in a trusted repository. */
+const settingsFiles = [
+  '.baton',
+  '.claude',
+  '.mcp.json',
+  '.codex',
+  '.gemini',
+  '.opencode',
+  'opencode.json',
+  'opencode.jsonc',
+]
+
+export const repositoryRoutes = (
+  ports: Ports<'store' | 'agents' | 'repos' | 'server'>,
+): Handlers<'inspectRepo' | 'trustRepo' | 'listFolders'> => {
+  const { store, agents, repos, server } = ports
+
+  const describe = (path: string, signal: AbortSignal): Fallible<RepoInfo> =>
+    pipe(
+      TE.Do,
+      TE.apSW('checkout', inspectCheckout(path, signal)),
+      TE.apSW('branches', listBranches(path, signal)),
+      TE.apSW('trusted', agents.isTrusted(path)),
+      TE.map(({ checkout: { branch, head, uncommitted }, branches, trusted }) => ({
+        path: repos.addressOf(path),
+        branch,
+        hasCommits: head !== null,
+        branches: branches.slice(0, limits.pageItems),
+        uncommitted,
+        trusted,
+        hasSettings: settingsFiles.some((name) => existsSync(join(path, name))),
+      })),
+    )
+
+  return {
+    inspectRepo: ({ query, signal }) =>
+      TE.flatMap(findCheckout(ports, query.path, signal), (path) => describe(path, signal)),
+
+    trustRepo: ({ body, signal }) =>
+      pipe(
+        findCheckout(ports, body.path, signal),
+        TE.tap((path) =>
+          path === server.repo && !body.trusted
+            ? fail('conflict', `${path} is trusted because Baton was started for it.`)
+            : fromPromise(() => store.setTrusted(repos.addressOf(path), body.trusted)),
+        ),
+        TE.flatMap((path) => describe(path, signal)),
+      ),
+
+    listFolders: ({ query }) => listFolders(query.path ?? '~'),
+  }
+}

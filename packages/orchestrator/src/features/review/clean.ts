@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs'
+import { isBusy } from '@baton/domain'
+import type { ReplyOf, Routes, TaskSummary } from '@baton/shared'
+import { laneOf } from '@baton/shared/internal'
+import { taskPages } from '@baton/store'
+import * as E from 'fp-ts/lib/Either.js'
+import type { Ports } from '../../ports/ports.js'
+import { worktreeOf } from '../worktrees/locate.js'
+import { noWorktree } from './free.js'
+import { runOperation } from './operations.js'
+
+type Cleaned = ReplyOf<Routes['clean']>['items'][number]
+
+/** Frees the worktrees of all finished tasks, one at a time. One that fails does not stop the rest. */
+export const cleanFinishedTasks = async (
+  ports: Ports<'store' | 'tasks' | 'workers'>,
+  dryRun: boolean,
+  signal: AbortSignal,
+): Promise<readonly Cleaned[]> => {
+  const candidates: TaskSummary[] = []
+  // Where turns run on workers, a server may still have a folder for the task's workflow.
+  for await (const page of taskPages(ports.store, { lane: 'finished' }))
+    candidates.push(...page.filter(({ worktree, branch }) => worktree || (branch && ports.workers)))
+
+  const items: Cleaned[] = []
+  for (const { id, worktree: shown } of candidates) {
+    const task = await ports.tasks.open(id, signal)()
+    if (E.isLeft(task) || isBusy(task.right) || laneOf(task.right.status) !== 'finished') continue
+    const worktree = worktreeOf(task.right)?.path ?? ''
+    if (!shown && !existsSync(worktree)) continue
+    const result = dryRun
+      ? null
+      : await runOperation(ports, { params: { id }, signal }, { type: 'free' })()
+    if (result && E.isRight(result)) {
+      const { freed, detail } = result.right.kept ?? noWorktree
+      items.push({ id, worktree, freed, detail })
+    } else
+      items.push({
+        id,
+        worktree,
+        freed: false,
+        detail: result ? `It stays: ${result.left.detail}` : 'It would be freed.',
+      })
+  }
+  return items
+}

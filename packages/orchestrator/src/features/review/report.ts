@@ -1,0 +1,94 @@
+// A task in Markdown, for a pull request. Whatever a user or an agent wrote stays text.
+import { paragraphs, planText, toTask } from '@baton/domain'
+import type { FileChange, HandoffRecord, Task, Usage } from '@baton/shared'
+import { clip, fenced, firstLine, plural, ranMs, totalTokens } from '@baton/shared/internal'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import type { Fallible } from '../../engine/failure.js'
+import type { LocalTask } from '../../ports/tasks.js'
+import { diffOf } from './diff.js'
+
+/** GitHub takes 65,536 characters in a pull request's body, and the handoffs' texts share this many. */
+const TEXT_CHARS = 30_000
+const PART_CHARS = 4000
+const ROWS = 100
+
+const inline = (text: string): string =>
+  clip(text, 120)
+    .replace(/\s+/g, ' ')
+    .replace(/[\\`*_[\]<>|#@&~$]/g, (char) => `&#${char.charCodeAt(0)};`)
+
+const quoted = (text: string, chars = PART_CHARS): string =>
+  fenced('text', clip(text.trim(), chars))
+
+const table = (head: readonly string[], rows: readonly (readonly string[])[]): string =>
+  paragraphs(
+    [head, head.map(() => '---'), ...rows.slice(0, ROWS)]
+      .map((cells) => `| ${cells.join(' | ')} |`)
+      .join('\n'),
+    rows.length > ROWS && `And ${rows.length - ROWS} more.`,
+  )
+
+const costOf = ({ costUsd }: Usage): string =>
+  costUsd === null ? 'unknown' : `$${costUsd.toFixed(4)}`
+
+const fileRow = ({
+  path,
+  oldPath,
+  status,
+  binary,
+  additions,
+  deletions,
+}: FileChange): readonly string[] => [
+  oldPath ? `${inline(oldPath)} → ${inline(path)}` : inline(path),
+  status,
+  binary ? 'binary' : `+${additions} −${deletions}`,
+]
+
+const handoffRow = (record: HandoffRecord, index: number): readonly string[] => [
+  `${index + 1}. ${inline(record.agentName)}`,
+  inline(record.provider),
+  record.completionReport?.status ?? record.outcome ?? record.state,
+  `${(ranMs(record) / 1000).toFixed(1)} s`,
+  String(totalTokens(record.usage) ?? 'unknown'),
+  costOf(record.usage),
+]
+
+const markdownOf = (task: Task, files: readonly FileChange[]): string => {
+  const { description, plan, agentChain, status, usage, costIncomplete } = task
+  const result = agentChain.findLast(
+    (it) => it.parentIndex === null && it.completionReport,
+  )?.completionReport
+  const listed = agentChain.slice(0, ROWS)
+  const chars = Math.min(PART_CHARS, Math.floor(TEXT_CHARS / 2 / listed.length))
+  const details = ({ agentName, input, output }: HandoffRecord, index: number): string =>
+    paragraphs(
+      `<details><summary>${index + 1}. ${inline(agentName)}</summary>`,
+      'Prompt:',
+      quoted(input, chars),
+      output && `Output:\n\n${quoted(output, chars)}`,
+      '</details>',
+    )
+  const cost = `${costOf(usage)}${costIncomplete && usage.costUsd !== null ? ' or more' : ''}`
+  return `${paragraphs(
+    `# ${inline(firstLine(description))}`,
+    `Status: ${status.type.replace('_', ' ')}. ${plural(agentChain.length, 'handoff')}. Cost: ${cost}.`,
+    inline(description.trim()) !== inline(firstLine(description)) && quoted(description),
+    result ? `## Result\n\n${quoted(result.summary)}` : null,
+    plan && `## Plan\n\n${quoted(planText(plan))}`,
+    files.length > 0 && `## Changes\n\n${table(['File', 'Status', 'Lines'], files.map(fileRow))}`,
+    listed.length > 0 &&
+      `## Handoffs\n\n${table(['Agent', 'Provider', 'Result', 'Time', 'Tokens', 'Cost'], agentChain.map(handoffRow))}`,
+    ...listed.map(details),
+  )}\n`
+}
+
+/** A task whose changes cannot be read gets a report without them. */
+export const reportOf = (task: LocalTask, signal: AbortSignal): Fallible<string> =>
+  pipe(
+    diffOf(task, { patches: false }, signal),
+    TE.orElse((failure) =>
+      failure.kind === 'conflict' ? TE.right({ files: [] }) : TE.left(failure),
+    ),
+    TE.map(({ files }) => markdownOf(toTask(task), files)),
+  )

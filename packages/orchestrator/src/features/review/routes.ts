@@ -1,0 +1,100 @@
+import { defaultAgentName, mayDelete, toTask, type Operation, type TaskState } from '@baton/domain'
+import { findOnPath } from '@baton/process'
+import type { Routes, Task } from '@baton/shared'
+import { defaultMessage, type BodyOf } from '@baton/shared/internal'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
+import type { Handlers, TaskCall } from '../../http/handler.js'
+import type { Ports } from '../../ports/ports.js'
+import { waitForStop } from '../runs/routes.js'
+import type { Branches } from './branches.js'
+import { cleanFinishedTasks } from './clean.js'
+import { diffOf } from './diff.js'
+import { noWorktree } from './free.js'
+import { runOperation } from './operations.js'
+import { reportOf } from './report.js'
+
+const branchesOf = ({
+  into = null,
+  from = null,
+  anyway = false,
+}: BodyOf<Routes['mergeTask']>): Branches => ({ into, from, anyway })
+
+export const reviewRoutes = (
+  ports: Ports<'tasks' | 'store' | 'machine' | 'workers'>,
+): Handlers<
+  'diff' | 'report' | 'mergeTask' | 'resolveConflicts' | 'pushTask' | 'clean' | 'deleteTask'
+> => {
+  const { tasks, machine } = ports
+
+  const operate = (call: TaskCall, operationFor: (task: TaskState) => Operation): Fallible<Task> =>
+    pipe(
+      tasks.read(call.params.id),
+      TE.flatMap((task) => runOperation(ports, call, operationFor(task))),
+      TE.map(({ task }) => toTask(task)),
+    )
+
+  return {
+    diff: ({ params, query, signal }) =>
+      TE.flatMap(tasks.open(params.id, signal), (task) => diffOf(task, query, signal)),
+
+    report: ({ params, signal }) =>
+      pipe(
+        tasks.open(params.id, signal),
+        TE.flatMap((task) => reportOf(task, signal)),
+        TE.map((markdown) => ({ markdown })),
+      ),
+
+    mergeTask: (call) =>
+      operate(call, (task) => ({
+        type: 'merge',
+        message: call.body.message ?? defaultMessage(task),
+        ...branchesOf(call.body),
+      })),
+
+    resolveConflicts: (call) =>
+      operate(call, (task) => ({
+        type: 'resolve',
+        agentName: call.body.agentName ?? defaultAgentName(task),
+        ...branchesOf(call.body),
+      })),
+
+    pushTask: (call) => {
+      const { message, remote = null, pullRequest = false } = call.body
+      if (pullRequest && !findOnPath('gh', machine.env))
+        return fail(
+          'unusable',
+          'A pull request needs gh, which is not on the PATH of the Baton server.',
+        )
+      return operate(call, (task) => ({
+        type: 'push',
+        message: message ?? defaultMessage(task),
+        remote,
+        pullRequest,
+        ...branchesOf(call.body),
+      }))
+    },
+
+    clean: ({ body, signal }) =>
+      fromPromise(async () => ({
+        items: await cleanFinishedTasks(ports, body.dryRun ?? false, signal),
+      })),
+
+    deleteTask: (call) => {
+      const { id } = call.params
+      return pipe(
+        waitForStop(tasks, id),
+        TE.tapEither(mayDelete),
+        TE.flatMap(({ worktree }) =>
+          worktree ? runOperation(ports, call, { type: 'free' }) : TE.right(null),
+        ),
+        TE.tap(() => tasks.remove(id, mayDelete)),
+        TE.map((freed) => {
+          const { keptRef, detail } = freed?.kept ?? noWorktree
+          return { id, keptRef, detail }
+        }),
+      )
+    },
+  }
+}

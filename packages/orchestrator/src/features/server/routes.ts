@@ -1,0 +1,75 @@
+// The server itself: its health, its description and its settings.
+import { dirname } from 'node:path'
+import { findPrograms } from '@baton/agents'
+import { refuse } from '@baton/domain'
+import { findOnPath } from '@baton/process'
+import * as E from 'fp-ts/lib/Either.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import { fail, fromPromise } from '../../engine/failure.js'
+import { DEFAULT_PAGE_ITEMS, type Handlers } from '../../http/handler.js'
+import { jsonSchemaDocument, openApiDocument } from '../../http/openapi.js'
+import type { Ports } from '../../ports/ports.js'
+import { countQueuedTurns, listWorkers } from '../workers/registry.js'
+
+const RECENT_REPOS = 8
+
+export const serverRoutes = ({
+  store,
+  repos,
+  machine,
+  workers,
+  server,
+}: Ports<'store' | 'repos' | 'machine' | 'workers' | 'server'>): Handlers<
+  | 'health'
+  | 'ready'
+  | 'openApi'
+  | 'jsonSchema'
+  | 'server'
+  | 'listWorkers'
+  | 'getSettings'
+  | 'putSettings'
+> => ({
+  health: () => TE.right({ status: 'ok' }),
+
+  ready: () => async () =>
+    workers && !(await workers.isReachable())
+      ? refuse('unavailable', 'Temporal does not answer. Turns wait until it does.')
+      : E.right({ status: 'ready' }),
+
+  openApi: () => TE.right(openApiDocument(server.version)),
+
+  jsonSchema: () => TE.right(jsonSchemaDocument()),
+
+  server: () =>
+    fromPromise(async () => {
+      const { version, demo, repo, maxAgents, dataDir } = server
+      const { items } = await store.listTasks({ limit: DEFAULT_PAGE_ITEMS })
+      const used = items.map((task) => task.repo).filter((path) => dirname(path) !== dataDir)
+      return {
+        version,
+        demo,
+        maxAgents,
+        repo: repo && repos.addressOf(repo),
+        hasWorkers: workers !== null,
+        recentRepos: [...new Set(used)].slice(0, RECENT_REPOS),
+        programs: findPrograms(machine.env),
+        opensPullRequests: findOnPath('gh', machine.env) !== null,
+      }
+    }),
+
+  listWorkers: () =>
+    fromPromise(async () => ({
+      items: await listWorkers(store),
+      next: null,
+      queued: await countQueuedTurns(store),
+    })),
+
+  getSettings: () => fromPromise(store.readSettings),
+
+  putSettings: ({ body }) => {
+    const known = findPrograms(machine.env).map(({ provider }) => provider)
+    return body.defaultProvider === null || known.includes(body.defaultProvider)
+      ? fromPromise(() => store.writeSettings(body).then(() => body))
+      : fail('unusable', `defaultProvider must be null or one of ${known.join(', ')}.`)
+  },
+})

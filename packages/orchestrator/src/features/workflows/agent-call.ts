@@ -1,0 +1,88 @@
+import { handoffForCall, worktreeNameIn } from '@baton/domain'
+import type { AgentResult, FromRunner, Handoff, OfType, StepCall, WorkflowRun } from '@baton/domain'
+import { filesDiffer, restoreWorktree } from '@baton/git'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import { cancelled, fail, type Fallible } from '../../engine/failure.js'
+import { currentWorktree, type WorktreePorts } from '../worktrees/prepare.js'
+
+/** A running executor. */
+export interface Executor {
+  readonly ports: WorktreePorts
+  readonly taskId: string
+  readonly repoPath: string
+  readonly run: WorkflowRun
+  readonly attempt: number
+  /** Aborts when its process has ended, or is to end. */
+  readonly signal: AbortSignal
+}
+
+/** The executor's next message is read once the outer step has ended. The inner one gives the reply. */
+export type DeferredReply<A> = Fallible<Fallible<A>>
+
+const resultOf = (
+  { repoPath, signal }: Executor,
+  { index, record }: Handoff,
+): Fallible<AgentResult> => {
+  const { agentName, outcome, error, output, completionReport: report } = record
+  const { before, after } = record.snapshots
+  if (outcome !== 'finished')
+    return fail(
+      'conflict',
+      `${agentName} ${outcome === 'failed' ? `failed: ${error}` : 'was cancelled'}`,
+    )
+  return pipe(
+    before && after ? filesDiffer(repoPath, before, after, signal) : TE.right(true),
+    TE.map((changedFiles) => ({ handoffIndex: index, output, report, changedFiles })),
+  )
+}
+
+const waitForResult = (executor: Executor, call: StepCall): Fallible<AgentResult> => {
+  const { ports, taskId, signal } = executor
+  /** The workflow's own code goes on in this server's folder, which is behind after a worker's turn. */
+  const updateFolder = (name: string | null): Fallible<void> =>
+    TE.flatMap(currentWorktree(ports, { taskId, name }, signal), (worktree) =>
+      restoreWorktree(worktree, signal),
+    )
+  return pipe(
+    ports.tasks.waitUntil(
+      taskId,
+      (task) => Boolean(handoffForCall(task, call)?.record.outcome),
+      signal,
+    ),
+    TE.flatMapNullable(
+      (task) => handoffForCall(task, call),
+      () => cancelled,
+    ),
+    TE.tap(({ worktree }) => (ports.workers ? updateFolder(worktree) : TE.right(undefined))),
+    TE.flatMap((handoff) => resultOf(executor, handoff)),
+  )
+}
+
+/** Records a step's call of `runAgent`. Its reply comes when the handoff has closed. */
+export const callAgent = (
+  executor: Executor,
+  message: OfType<FromRunner, 'agent'>,
+): DeferredReply<AgentResult> => {
+  const { ports, taskId, repoPath, run, attempt } = executor
+  const { step, key, prompt, continues, model } = message
+  const call = { step, key }
+  const side = message.worktree && worktreeNameIn(run, message.worktree)
+  return pipe(
+    ports.agents.resolve(
+      repoPath,
+      new Map(Object.entries(run.cast)).get(message.agent) ?? message.agent,
+    ),
+    TE.flatMap((agent) => {
+      const request = {
+        call,
+        agent: { ...agent, model: model ?? agent.model },
+        prompt,
+        continues,
+        side,
+      }
+      return ports.tasks.execute(taskId, { type: 'RequestAgent', executor: attempt, request })
+    }),
+    TE.map(() => waitForResult(executor, call)),
+  )
+}

@@ -1,0 +1,40 @@
+import { basename, join } from 'node:path'
+import { findParallelWorktree } from '@baton/domain'
+import type { Worktree } from '@baton/git'
+import type { Fallible } from '../../engine/failure.js'
+import { inQueue } from '../../engine/waiting.js'
+import type { Ports } from '../../ports/ports.js'
+import type { LocalTask } from '../../ports/tasks.js'
+
+/** The task's own worktree, or the parallel one of that name, as it is on record. Null until there is one. */
+export const worktreeOf = (task: LocalTask, name: string | null = null): Worktree | null => {
+  const { id, repoPath, worktreesFolder, worktree, base, snapshot } = task
+  if (!worktree || !base) return null
+  const path = worktreesFolder ? join(worktreesFolder, basename(worktree.path)) : worktree.path
+  const own = {
+    repo: repoPath,
+    path,
+    branch: worktree.branch,
+    base: base.commit,
+    snapshot,
+    refFolder: id,
+  }
+  const parallel = findParallelWorktree(task, name)
+  if (!parallel) return own
+  const number = task.parallelWorktrees.indexOf(parallel) + 1
+  return { ...own, path: `${path}.${number}`, branch: null, snapshot: parallel.snapshot }
+}
+
+/** Names one worktree of one task. A null `name` is the task's own. */
+export interface WorktreeId {
+  readonly taskId: string
+  readonly name: string | null
+}
+
+/** Runs `work` once nothing else on this server is using the worktree. */
+export const inWorktree = <A>(
+  { worktreeQueue }: Ports<'worktreeQueue'>,
+  { taskId, name }: WorktreeId,
+  work: Fallible<A>,
+  signal?: AbortSignal,
+): Fallible<A> => inQueue(worktreeQueue, `${taskId} ${name}`, work, signal)

@@ -1,0 +1,82 @@
+// Gives a new worktree what git does not: ignored files, and whatever the setup command makes.
+import type { Machine, TurnHost } from '@baton/agents'
+import { refuse, type OfType, type WorktreeFact } from '@baton/domain'
+import { copyIgnoredFiles, isSetUp, markSetUp, type Worktree } from '@baton/git'
+import {
+  describeExit,
+  describeStartFailure,
+  succeeded,
+  withoutNewline,
+  withProgram,
+} from '@baton/process'
+import * as E from 'fp-ts/lib/Either.js'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import { catchRejection, type Failure, type Fallible } from '../../engine/failure.js'
+import type { CommandLine, Config } from '../repositories/config.js'
+
+const TAIL_CHARS = 2000
+
+export interface SetupOptions extends Pick<TurnHost, 'signal' | 'emit' | 'waitForCapacity'> {
+  readonly machine: Machine
+  /** Gives null while the repository is not trusted. */
+  readonly config: Fallible<Pick<Config, 'copy' | 'setup'> | null>
+  readonly record: (fact: OfType<WorktreeFact, 'SetupNoted'>) => Fallible<unknown>
+}
+
+const runSetup = (cwd: string, setup: CommandLine, options: SetupOptions): Fallible<unknown> => {
+  const { machine, signal, emit, waitForCapacity, record } = options
+  const command = [setup].flat().join(' ')
+  const argv = typeof setup === 'string' ? ['/bin/sh', '-c', setup] : setup
+  let tail = ''
+  const show = (line: string): void => {
+    tail = (tail + line).slice(-TAIL_CHARS)
+    emit({ type: 'text', content: withoutNewline(line), metadata: { setup: true } })
+  }
+  const run = async (): Promise<E.Either<Failure, unknown>> => {
+    emit({ type: 'tool_call', content: command, metadata: { setup: true } })
+    const launch = {
+      argv,
+      cwd,
+      env: machine.env,
+      recordsFolder: machine.turnsFolder,
+      signal,
+      waitForCapacity,
+    }
+    const ran = await withProgram(
+      launch,
+      (program) => (program.endInput(), program.read(show, show)),
+    )
+    if (E.isLeft(ran)) return refuse('unusable', describeStartFailure(ran.left))
+    const detail = `Its setup command (${command}) ${describeExit(ran.right.exit)}.\n${tail}`
+    return succeeded(ran.right) ? ran : refuse('unusable', detail.trim())
+  }
+  return TE.bracket(
+    record({ type: 'SetupNoted', command, stage: 'started' }),
+    () => catchRejection(run),
+    (_, result) =>
+      TE.asUnit(
+        record({ type: 'SetupNoted', command, stage: E.isRight(result) ? 'finished' : 'failed' }),
+      ),
+  )
+}
+
+/** Runs once in each folder, and again if it failed. */
+export const setUpWorktree = (worktree: Worktree, options: SetupOptions): Fallible<unknown> => {
+  const { signal, emit } = options
+  const copy = (pattern: string): Fallible<void> =>
+    TE.map((content: string) => emit({ type: 'progress', content }))(
+      copyIgnoredFiles(worktree, pattern, signal),
+    )
+  return TE.flatMap(isSetUp(worktree) ? TE.right(null) : options.config, (config) =>
+    config
+      ? pipe(
+          TE.traverseSeqArray(copy)(config.copy),
+          TE.flatMap(() =>
+            config.setup ? runSetup(worktree.path, config.setup, options) : TE.right(null),
+          ),
+          TE.flatMap(() => markSetUp(worktree, signal)),
+        )
+      : TE.right(undefined),
+  )
+}

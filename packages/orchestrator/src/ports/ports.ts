@@ -1,0 +1,76 @@
+// Everything through which features reach the world. A feature names the ports that it uses.
+import type { Catalog, Machine } from '@baton/agents'
+import type { RunTurn } from '@baton/domain'
+import type { Repositories } from '@baton/git'
+import type { KeyedQueue } from '@baton/process'
+import type { Agent, AgentInfo, SkippedFile, WorkflowInfo } from '@baton/shared'
+import type { Store } from '@baton/store'
+import type { Router } from 'express'
+import type { Fallible } from '../engine/failure.js'
+import type { ActivityWriter } from './activity-writer.js'
+import type { TaskEffectRun, Tasks } from './tasks.js'
+
+/** What the server was started with. */
+export interface ServerSettings {
+  readonly version: string
+  readonly demo: boolean
+  /** The repository of tasks that name none. It is trusted without asking. */
+  readonly repo: string | null
+  readonly dataDir: string
+  readonly maxAgents: number
+  /** Guards the API, and signs the tokens of turns. */
+  readonly token: string
+  readonly url: string
+}
+
+/** The agents that a repository's tasks can use. `repo` is a path on this server. */
+export interface AgentDirectory {
+  readonly isTrusted: (repo: string) => Fallible<boolean>
+  readonly list: (repo: string | null) => Fallible<Catalog>
+  readonly find: (repo: string | null, name: string) => Fallible<AgentInfo>
+  /** The agent as a handoff records it. */
+  readonly resolve: (repo: string, name: string) => Fallible<Agent>
+}
+
+export interface LoadedWorkflow {
+  readonly info: WorkflowInfo
+  /** The workflow with all that it imports, so that a run keeps the version that it began with. */
+  readonly bundle: { readonly hash: string; readonly code: string }
+}
+
+export interface WorkflowList {
+  readonly workflows: readonly LoadedWorkflow[]
+  readonly skipped: readonly SkippedFile[]
+}
+
+export interface WorkflowDirectory {
+  readonly list: (repo: string | null) => Fallible<WorkflowList>
+  readonly find: (repo: string, name: string) => Fallible<LoadedWorkflow>
+}
+
+/** Runs turns on other machines. */
+export interface WorkerPool {
+  readonly runTurn: (ports: AllPorts, run: TaskEffectRun<RunTurn>) => Fallible<unknown>
+  /** What a server does for its workers, under `/worker`. */
+  readonly router: (ports: AllPorts) => Router
+  readonly isReachable: () => Promise<boolean>
+}
+
+export interface AllPorts {
+  readonly store: Store
+  readonly tasks: Tasks
+  readonly activity: ActivityWriter
+  readonly agents: AgentDirectory
+  readonly workflows: WorkflowDirectory
+  readonly repos: Repositories
+  /** Lets one job at a time use a worktree. */
+  readonly worktreeQueue: KeyedQueue
+  readonly machine: Machine
+  /** Null when turns run on this server. */
+  readonly workers: WorkerPool | null
+  readonly server: ServerSettings
+  /** Tells the person who runs the server about a fault that no request can be answered with. */
+  readonly report: (error: unknown) => void
+}
+
+export type Ports<Name extends keyof AllPorts> = Pick<AllPorts, Name>
