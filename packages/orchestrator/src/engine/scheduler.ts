@@ -92,9 +92,9 @@ export const startScheduler = <State extends StreamState, Fact, Command, Due ext
   }
 
   const look = async (id: string): Promise<void> => {
-    const state = stopping.signal.aborted ? null : await streams.read(id)()
-    if (state && E.isRight(state)) reconcile(state.right, false)
-    else if (state && isFault(state.left)) report(state.left.cause)
+    if (stopping.signal.aborted) return
+    const looked = await streams.withLatest(id, (state) => reconcile(state, false))()
+    if (E.isLeft(looked) && isFault(looked.left)) report(looked.left.cause)
   }
 
   const begin = (state: State, effect: Due): void => {
@@ -125,6 +125,8 @@ export const startScheduler = <State extends StreamState, Fact, Command, Due ext
 
   const ownership = options.startOwnership?.(look, stopping.signal) ?? ownsAll
   streams.watch(({ state, byOtherServer }) => reconcile(state, byOtherServer))
+  // A server that does not recover streams at its start must still end the work that a request waits for.
+  streams.watchWaits((id) => void (running.has(id) || look(id)))
 
   return {
     look,

@@ -42,6 +42,13 @@ export interface Streams<State, Fact, Command> {
   ) => Fallible<State>
   /** Calls `listener` after each commit, until the result is called. */
   readonly watch: (listener: (change: Change<State, Fact>) => void) => () => void
+  /**
+   * Calls `listener` with a stream's state. Unlike with `read`, no commit of this server's can come
+   * between the reading and the call.
+   */
+  readonly withLatest: (id: string, listener: (state: State) => void) => Fallible<void>
+  /** Calls `listener` when someone begins to wait for a stream to change. */
+  readonly watchWaits: (listener: (id: string) => void) => void
   /** Tells this server that another one has brought a stream to `seq`, or deleted it. */
   readonly catchUp: (id: string, seq: number | 'deleted') => Fallible<unknown>
 }
@@ -64,7 +71,10 @@ export const createStreams = <
   { name, rules, codec, extrasFor }: StreamKind<State, Fact, Command>,
 ): Streams<State, Fact, Command> => {
   const commands = keyedQueue()
-  const events = new EventEmitter<{ change: [Change<State, Fact>] }>().setMaxListeners(0)
+  const events = new EventEmitter<{
+    change: [Change<State, Fact>]
+    wait: [string]
+  }>().setMaxListeners(0)
   /** Emits a stream's id, with its new state or null once it is deleted. */
   const updates = new EventEmitter<Record<string, [State | null]>>().setMaxListeners(0)
   const busy = new Map<string, State>()
@@ -192,7 +202,9 @@ export const createStreams = <
         state ? void (holds(state) && finish(E.right(state))) : finish(notFound(id))
       updates.on(id, look)
       const stopListening = onAbort(signal, () => finish(E.left(cancelled)))
-      void read(id)().then((now) => (E.isLeft(now) ? finish(now) : look(now.right)))
+      const now = await read(id)()
+      if (E.isLeft(now) || holds(now.right)) finish(now)
+      else events.emit('wait', id)
       return finished.finally(() => (updates.off(id, look), stopListening()))
     },
 
@@ -200,6 +212,10 @@ export const createStreams = <
       events.on('change', listener)
       return () => void events.off('change', listener)
     },
+
+    withLatest: (id, listener) => TE.map((state: State) => listener(cached(id) ?? state))(read(id)),
+
+    watchWaits: (listener) => void events.on('wait', listener),
 
     catchUp: (id, seq) => {
       if (seq === 'deleted') return TE.fromIO(() => removed(id))
