@@ -3,7 +3,7 @@ import type { WorkflowStatus } from './records/conversation.js'
 import type { HistoryEvent } from './records/events.js'
 
 export type WorkflowSignal =
-  // The entry agent has stopped, or something else needs the user.
+  // The agent that the user talks to has stopped, or something else needs the user.
   | 'entry_stop'
   | 'other_stop'
   | 'workflow_complete'
@@ -37,12 +37,12 @@ const signalsOfStatus = ({ from, to, reason }: HistoryEvent['data']): readonly W
     case 'cancelled':
       return ['workflow_error']
     case 'planned':
-      // A plan typed after a failure is the user's move, and then it is their move again.
+      // A plan that the user writes reopens a failed chat, which then waits for them to start it.
       return from === 'planning' ? ['entry_stop'] : ['user_turn', 'entry_stop']
     case 'awaiting_input':
       return ['entry_stop']
     case 'waiting':
-      // A pause for a limit needs nothing of the user.
+      // A pause for a usage limit ends by itself, so it counts as running.
       return [reason === 'quota' ? 'user_turn' : 'entry_stop']
     default:
       return ['user_turn']

@@ -1,48 +1,38 @@
-import { fromPromise, turnOfToken, type Fallible, type Ports } from '@baton/orchestrator'
+import { fromPromise, turnOfToken } from '@baton/orchestrator'
+import type { Fallible, Ports, RunningTurn } from '@baton/orchestrator'
+import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import type { ActivityBatch } from '../protocol/messages.js'
 
-/**
- * Stores a batch only while its turn is running, and drops it otherwise. The append names the
- * task's `seq`, so it conflicts if the task has changed since it was read, and is then tried again.
- */
+type BatchPorts = Ports<'tasks' | 'store' | 'server'>
+
+/** False if the task has changed since the turn was read, so that the turn may be over. */
+const append = async (
+  { store }: BatchPorts,
+  turn: RunningTurn,
+  batch: ActivityBatch,
+): Promise<boolean> => {
+  const { id: taskId, seq } = turn.task
+  const { index, attempt, phaseIndex } = turn.handoff
+  const place = { taskId, phaseIndex, timestamp: new Date().toISOString() }
+  const result = await store.append({
+    streamId: taskId,
+    entries: [],
+    activity: batch.events.map((event) => ({ ...event, ...place, raw: event.raw ?? undefined })),
+    batch: { sender: `${taskId} ${index} ${attempt}`, number: batch.number, seq },
+  })
+  // A deleted task conflicts for ever, and this server may not have heard of the delete yet.
+  return result === 'appended' || !(await store.readSummary(taskId))
+}
+
+/** Stores a batch of activity if its turn is running, and drops it otherwise. */
 export const storeBatch = (
-  ports: Ports<'tasks' | 'store' | 'server'>,
+  ports: BatchPorts,
   batch: ActivityBatch,
   freshness: 'cached' | 'fresh' = 'cached',
-): Fallible<unknown> =>
-  TE.flatMap(turnOfToken(ports, batch.token, freshness), (turn) => {
-    if (!turn) return TE.right(null)
-    const { task, handoff, id } = turn
-    const place = {
-      taskId: task.id,
-      phaseIndex: handoff.phaseIndex,
-      timestamp: new Date().toISOString(),
-    }
-    const commit = {
-      streamId: task.id,
-      entries: [],
-      activity: batch.events.map((event) => ({ ...event, ...place, raw: event.raw ?? undefined })),
-      batch: {
-        sender: `${task.id} ${id.handoffIndex} ${id.attempt}`,
-        number: batch.number,
-        seq: task.seq,
-      },
-    }
-    return TE.flatMap(
-      fromPromise(() => ports.store.append(commit)),
-      (result) =>
-        result === 'appended' ? TE.right(null) : retryIfTaskExists(ports, batch, task.id),
-    )
-  })
-
-/** A deleted task conflicts for ever, and this server may not have heard of the delete yet. */
-const retryIfTaskExists = (
-  ports: Ports<'tasks' | 'store' | 'server'>,
-  batch: ActivityBatch,
-  taskId: string,
-): Fallible<unknown> =>
-  TE.flatMap(
-    fromPromise(() => ports.store.readSummary(taskId)),
-    (summary) => (summary ? storeBatch(ports, batch, 'fresh') : TE.right(null)),
+): Fallible<null> =>
+  pipe(
+    turnOfToken(ports, batch.token, freshness),
+    TE.flatMap((turn) => fromPromise(async () => !turn || append(ports, turn, batch))),
+    TE.flatMap((isDone) => (isDone ? TE.right(null) : storeBatch(ports, batch, 'fresh'))),
   )

@@ -1,5 +1,5 @@
 // Each busy task is owned by one server, which performs its effects.
-import { isFault, pause, type Ownership, type Ports } from '@baton/orchestrator'
+import { isFault, repeatUntilAborted, type Ownership, type Ports } from '@baton/orchestrator'
 import { keyedQueue, onAbort } from '@baton/process'
 import type { ClusterStore } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
@@ -68,9 +68,8 @@ export const startOwnership = (options: OwnershipOptions): Ownership => {
   }
 
   followOthers({ ...options, report }).catch(report)
-  void (async () => {
-    for (; !stopping.aborted; await pause(HEARTBEAT_MS, stopping)) await heartbeat().catch(report)
-  })()
+  const tryHeartbeat = (): Promise<void> => heartbeat().catch(report)
+  void tryHeartbeat().then(() => repeatUntilAborted(HEARTBEAT_MS, stopping, tryHeartbeat))
 
   return {
     owns: (taskId) => claimedAt.has(taskId),

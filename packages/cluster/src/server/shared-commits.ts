@@ -3,8 +3,7 @@ import { existsSync } from 'node:fs'
 import { commitsIn, Fact, type TaskEntry, type TaskState } from '@baton/domain'
 import { createPack, existingCommits, isEmptyCommit, receivePack } from '@baton/git'
 import type { Repositories } from '@baton/git'
-import { fromPromise, neverAborted } from '@baton/orchestrator'
-import type { Fallible, LocalTask, SharedCommits } from '@baton/orchestrator'
+import { fromPromise, neverAborted, type Fallible, type SharedCommits } from '@baton/orchestrator'
 import type { ClusterStore, Store } from '@baton/store'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
@@ -13,7 +12,7 @@ const allCommitsIn = (entries: readonly TaskEntry[]): readonly string[] =>
   commitsIn(entries, 'base', 'commit', 'snapshot')
 
 /** The commits that every server has, or can get, once it knows this state. */
-const commitsKnownIn = (task: TaskState | null): readonly string[] =>
+const commitsKnownIn = (task: TaskState | null): string[] =>
   [
     task?.base?.commit,
     task?.snapshot,
@@ -28,72 +27,56 @@ export const sharedCommits = (
   /** For each task, the `seq` up to which its commits are known to be here. */
   const fetchedUpTo = new Map<string, number>()
 
-  const writePack = (repo: string, commit: string, known: readonly string[]): Fallible<void> =>
-    TE.flatMap(
-      fromPromise(() => cluster.hasPack(commit)),
-      (isStored) =>
-        isStored
-          ? TE.right(undefined)
-          : TE.flatMap(createPack(repo, { commit, known }, neverAborted), (pack) =>
-              fromPromise(() => cluster.writePack(commit, pack)),
-            ),
+  /** Every server gets a task's base from the repository, unless it is Baton's own empty commit. */
+  const needsPack = (repo: string, commit: string, isBase: boolean): Fallible<boolean> =>
+    pipe(
+      isBase ? isEmptyCommit(repo, commit, neverAborted) : TE.right(true),
+      TE.flatMap((isOurs) => fromPromise(async () => isOurs && !(await cluster.hasPack(commit)))),
     )
 
-  /** A commit that has no pack is part of the repository's own history. */
-  const readPack = (
-    { id, repoPath }: LocalTask,
-    commit: string,
-    signal: AbortSignal,
-  ): Fallible<void> =>
-    TE.flatMap(
-      fromPromise(() => cluster.readPack(commit)),
-      (pack) =>
-        pack
-          ? receivePack(repoPath, { pack, commit, refFolder: id, label: 'shared' }, signal)
-          : repos.refresh(repoPath, signal),
+  const writePack = (repo: string, commit: string, known: readonly string[]): Fallible<void> =>
+    pipe(
+      createPack(repo, { commit, known }, neverAborted),
+      TE.flatMap((pack) => fromPromise(() => cluster.writePack(commit, pack))),
     )
 
   return {
     publish: (repo, before, entries) => {
       const known = commitsKnownIn(before)
-      const bases = entries.flatMap(({ fact }) =>
-        fact.type === 'WorktreeCreated' ? fact.base.commit : [],
-      )
-      // Every server gets the base from the repository, unless it is Baton's own empty commit.
-      const needsPack = (commit: string): Fallible<boolean> =>
-        bases.includes(commit) ? isEmptyCommit(repo, commit, neverAborted) : TE.right(true)
-      return pipe(
-        existingCommits(
-          repo,
-          allCommitsIn(entries).filter((commit) => !known.includes(commit)),
-          neverAborted,
-        ),
-        TE.flatMap((fresh) =>
-          TE.traverseSeqArrayWithIndex((index, commit: string) =>
-            TE.flatMap(needsPack(commit), (needed) =>
-              needed
-                ? writePack(repo, commit, [...known, ...fresh.slice(0, index)])
-                : TE.right(undefined),
-            ),
-          )(fresh),
-        ),
-      )
+      const isBase = (commit: string): boolean =>
+        entries.some(({ fact }) => fact.type === 'WorktreeCreated' && fact.base.commit === commit)
+      const publishOne = (commit: string): Fallible<unknown> =>
+        pipe(
+          needsPack(repo, commit, isBase(commit)),
+          TE.tap((isNeeded) => (isNeeded ? writePack(repo, commit, known) : TE.right(undefined))),
+          // The next pack leaves out what this one holds.
+          TE.map(() => known.push(commit)),
+        )
+      const fresh = allCommitsIn(entries).filter((commit) => !known.includes(commit))
+      return TE.flatMap(existingCommits(repo, fresh, neverAborted), TE.traverseSeqArray(publishOne))
     },
 
-    fetch: (task, signal) => {
-      const afterSeq = fetchedUpTo.get(task.id) ?? 0
-      if (afterSeq >= task.seq || !existsSync(task.repoPath)) return TE.right(null)
-      return pipe(
-        fromPromise(() => store.readFacts(Fact, task.id, afterSeq, task.seq - afterSeq)),
-        TE.map(allCommitsIn),
-        TE.flatMap((commits) =>
-          TE.flatMap(existingCommits(task.repoPath, commits, signal), (here) =>
-            TE.traverseSeqArray((commit: string) => readPack(task, commit, signal))(
-              commits.filter((commit) => !here.includes(commit)),
-            ),
+    fetch: ({ id, seq, repoPath }, signal) => {
+      const afterSeq = fetchedUpTo.get(id) ?? 0
+      if (afterSeq >= seq || !existsSync(repoPath)) return TE.right(null)
+      // A commit that has no pack is part of the repository's own history.
+      const fetchOne = (commit: string): Fallible<void> =>
+        pipe(
+          fromPromise(() => cluster.readPack(commit)),
+          TE.flatMap((pack) =>
+            pack
+              ? receivePack(repoPath, { pack, commit, refFolder: id, label: 'shared' }, signal)
+              : repos.refresh(repoPath, signal),
           ),
-        ),
-        TE.map(() => fetchedUpTo.set(task.id, task.seq)),
+        )
+      return pipe(
+        fromPromise(() => store.readFacts(Fact, id, afterSeq, seq - afterSeq)),
+        TE.map(allCommitsIn),
+        TE.bindTo('named'),
+        TE.bindW('here', ({ named }) => existingCommits(repoPath, named, signal)),
+        TE.map(({ named, here }) => named.filter((commit) => !here.includes(commit))),
+        TE.flatMap(TE.traverseSeqArray(fetchOne)),
+        TE.map(() => fetchedUpTo.set(id, seq)),
       )
     },
   }

@@ -1,3 +1,4 @@
+import { promisify } from 'node:util'
 import {
   bearerOf,
   decodeBody,
@@ -12,7 +13,7 @@ import {
 import type { AllPorts, Fallible, RunningTurn } from '@baton/orchestrator'
 import { Bytes, list } from '@baton/shared/internal'
 import express from 'express'
-import type { Request, RequestHandler, Response, Router } from 'express'
+import type { RequestHandler, Router } from 'express'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import * as t from 'io-ts'
@@ -30,91 +31,60 @@ import { packFor, takeClaim, takeHeartbeat, takeReport } from './worker-requests
 
 const BODY_BYTES = 400 * 1024 * 1024
 
+type Decoder<A> = t.Decoder<unknown, A>
+type Handle<Body> = (body: Body, signal: AbortSignal) => Fallible<unknown>
+type HandleInTurn<Body> = (
+  ports: AllPorts,
+  turn: RunningTurn,
+  body: Body,
+  signal: AbortSignal,
+) => Fallible<unknown>
+
+const readAttachment: HandleInTurn<string> = ({ store }, { task }, filename) =>
+  fromPromise(async () => (await store.readAttachment(task.id, filename)) ?? new Uint8Array())
+
 export const workerRouter = (ports: AllPorts, queue: TurnQueue): Router => {
-  const answer = async <A>(
-    request: Request,
-    response: Response,
-    codec: t.Decoder<unknown, A>,
-    handle: (body: A) => Fallible<unknown>,
-  ): Promise<unknown> => {
-    const body = decodeBody(codec, request)
-    if (E.isLeft(body)) return sendProblem(response, 400, body.left)
-    const reply = await handle(body.right)()
-    if (E.isLeft(reply)) return sendFailure(response, reply.left, ports.report)
-    return Bytes.is(reply.right)
-      ? response.send(Buffer.from(reply.right))
-      : response.json(reply.right ?? null)
-  }
+  const router = express.Router()
 
-  /** A request with the cluster's token. */
-  const fromWorker = <A>(
-    codec: t.Decoder<unknown, A>,
-    handle: (body: A, signal: AbortSignal) => Fallible<unknown>,
-  ): RequestHandler[] => [
-    requireToken(ports.server.token),
-    readBody(BODY_BYTES),
-    (request, response) =>
-      answer(request, response, codec, (body) => handle(body, signalOf(response))),
-  ]
+  const answer =
+    <A>(codec: Decoder<A>, handle: Handle<A>): RequestHandler =>
+    async (request, response) => {
+      const body = decodeBody(codec, request)
+      if (E.isLeft(body)) return sendProblem(response, 400, body.left)
+      const reply = await handle(body.right, signalOf(response))()
+      if (E.isLeft(reply)) sendFailure(response, reply.left, ports.report)
+      else if (Bytes.is(reply.right)) response.send(Buffer.from(reply.right))
+      else response.json(reply.right ?? null)
+    }
 
-  /** A request with a turn's token. Its body is read only if that turn is running. */
-  const fromTurn =
-    <A>(
-      codec: t.Decoder<unknown, A>,
-      handle: (
-        ports: AllPorts,
-        turn: RunningTurn,
-        body: A,
-        signal: AbortSignal,
-      ) => Fallible<unknown>,
-    ): RequestHandler =>
-    async (request, response, next) => {
+  /** A route that takes the cluster's token. */
+  const workerRoute = <A>(path: string, codec: Decoder<A>, handle: Handle<A>): Router =>
+    router.post(path, requireToken(ports.server.token), readBody(BODY_BYTES), answer(codec, handle))
+
+  /** A route that takes a turn's token. The body is read only if that turn is running. */
+  const turnRoute = <A>(path: string, codec: Decoder<A>, handle: HandleInTurn<A>): Router =>
+    router.post(path, async (request, response, next) => {
       const found = await turnOfToken(ports, bearerOf(request))()
       if (E.isLeft(found)) return sendFailure(response, found.left, ports.report)
       const turn = found.right
       if (!turn)
         return sendProblem(response, TURN_IS_OVER, 'This token belongs to no running turn.')
-      readBody(BODY_BYTES)(request, response, (error: unknown) =>
-        error
-          ? next(error)
-          : answer(request, response, codec, (body) =>
-              handle(ports, turn, body, signalOf(response)),
-            ).catch(next),
-      )
-    }
-
-  const readAttachment = (
-    { store }: AllPorts,
-    { task }: RunningTurn,
-    filename: string,
-  ): Fallible<Uint8Array> =>
-    fromPromise(async () => (await store.readAttachment(task.id, filename)) ?? new Uint8Array())
-
-  return express
-    .Router()
-    .post(
-      '/heartbeat',
-      fromWorker(Heartbeat, (worker) => takeHeartbeat(ports, queue, worker)),
-    )
-    .post(
-      '/claim',
-      fromWorker(Claim, (claim, signal) => takeClaim(ports, claim, signal)),
-    )
-    .post(
-      '/activity',
-      fromWorker(
-        list(ActivityBatch),
-        TE.traverseArray((batch) => storeBatch(ports, batch)),
-      ),
-    )
-    .post('/report', fromTurn(ReportRequest, takeReport))
-    .post('/pack', fromTurn(PackRequest, packFor))
-    .post('/attachment', fromTurn(t.string, readAttachment))
-    .use((_request: Request, response: Response) =>
-      sendProblem(
+      await promisify(readBody(BODY_BYTES))(request, response)
+      await answer(codec, (body, signal) => handle(ports, turn, body, signal))(
+        request,
         response,
-        422,
-        'This worker is another version of Baton than the server. Upgrade it.',
-      ),
-    )
+        next,
+      )
+    })
+
+  const storeBatches = TE.traverseArray((batch: ActivityBatch) => storeBatch(ports, batch))
+  workerRoute('/heartbeat', Heartbeat, (worker) => takeHeartbeat(ports, queue, worker))
+  workerRoute('/claim', Claim, (claim, signal) => takeClaim(ports, claim, signal))
+  workerRoute('/activity', list(ActivityBatch), storeBatches)
+  turnRoute('/report', ReportRequest, takeReport)
+  turnRoute('/pack', PackRequest, packFor)
+  turnRoute('/attachment', t.string, readAttachment)
+  return router.use((_request, response) =>
+    sendProblem(response, 422, 'The worker and the server are different versions of Baton.'),
+  )
 }

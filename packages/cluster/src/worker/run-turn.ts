@@ -1,27 +1,26 @@
 // One turn on a worker, from its claim to the report of its end.
 import { randomUUID } from 'node:crypto'
 import { runTurn, type TurnHost, type TurnResult } from '@baton/agents'
-import { createPack, snapshotCachedWorktree } from '@baton/git'
-import type { CachedWorktree, GitTask, Worktree } from '@baton/git'
+import type { CachedWorktree, Worktree } from '@baton/git'
 import {
   failedTurn,
   fromPromise,
-  pause,
+  repeatUntilAborted,
   setUpWorktree,
   withTurnHost,
   writeAttachments,
 } from '@baton/orchestrator'
-import type { Failure, Fallible, TurnPort } from '@baton/orchestrator'
-import { keyedQueue, onAbort, withGracePeriod } from '@baton/process'
+import type { Fallible, TurnPort } from '@baton/orchestrator'
+import { onAbort, withGracePeriod } from '@baton/process'
 import { unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { Assignment, TURN_IS_OVER } from '../protocol/messages.js'
-import type { ReportRequest, WorkerReport } from '../protocol/messages.js'
 import type { Ticket } from '../protocol/queue.js'
 import { createInbox, type ClaimedTurn, type WorkerContext } from './context.js'
 import { remotePort, type RemotePort } from './remote-port.js'
+import { fileSender } from './send-files.js'
 import { decodeReply } from './servers.js'
 
 /** How long a turn that was told to stop goes on trying to save its files and report that. */
@@ -35,40 +34,6 @@ interface Turn {
   readonly stop: AbortSignal
   /** Aborts some time after `stop`. */
   readonly giveUp: AbortSignal
-}
-
-const detailOf = TE.mapLeft(({ detail }: Failure) => detail)
-
-/** Gives a function that takes a snapshot and sends the report made from it, with what the snapshot adds to the last. */
-const fileSender = (
-  { port, giveUp }: Turn,
-  worktree: CachedWorktree,
-): ((
-  reportFor: (snapshot: string, isNew: boolean) => WorkerReport | null,
-) => TE.TaskEither<string, unknown>) => {
-  const inOrder = keyedQueue()
-  let sent = worktree.snapshot
-  const packOf = (commit: string): GitTask<ReportRequest['pack']> =>
-    commit === sent
-      ? TE.right(null)
-      : TE.map((pack: Buffer) => ({ commit, base64: pack.toString('base64') }))(
-          createPack(worktree.repo, { commit, known: [sent] }, giveUp),
-        )
-  return (reportFor) => () =>
-    inOrder(worktree.path, () =>
-      pipe(
-        snapshotCachedWorktree({ ...worktree, snapshot: sent }, giveUp),
-        TE.bindTo('snapshot'),
-        TE.bind('pack', ({ snapshot }) => packOf(snapshot)),
-        detailOf,
-        TE.flatMap(({ snapshot, pack }) => {
-          const report = reportFor(snapshot, pack !== null)
-          return TE.map((receipt) => receipt && (sent = snapshot))(
-            report ? port.sendReport(report, pack) : TE.right(null),
-          )
-        }),
-      )(),
-    )
 }
 
 const prepare = (
@@ -89,15 +54,10 @@ const prepare = (
       })
     return { copy: [], setup }
   })
-  return TE.flatMap(
+  const options = { ...host, machine: worker.machine, config, record: () => TE.right(null) }
+  return pipe(
     fromPromise(() => writeAttachments(worktree.path, attachments, download)),
-    () =>
-      setUpWorktree(worktree, {
-        ...host,
-        machine: worker.machine,
-        config,
-        record: () => TE.right(null),
-      }),
+    TE.flatMap(() => setUpWorktree(worktree, options)),
   )
 }
 
@@ -111,23 +71,11 @@ const runInWorktree =
   async () => {
     const { worker, assignment, claimed, port, stop } = turn
     const { request, token, silenceSeconds } = assignment
-    const sendWithFiles = fileSender(turn, worktree)
-    const saveFiles = sendWithFiles((snapshot, isNew) =>
-      isNew ? { type: 'NoteSnapshot', snapshot } : null,
-    )
-
-    const saveRegularly = async (signal: AbortSignal): Promise<void> => {
-      for (
-        await pause(worker.snapshotMs, signal);
-        !signal.aborted;
-        await pause(worker.snapshotMs, signal)
-      )
-        E.mapLeft(worker.report)(await saveFiles())
-    }
+    const files = fileSender(port, worktree, turn.giveUp)
 
     // A recorded call stands even if this worker is then lost, so the files go first.
     const send: TurnPort['send'] = async (report) => {
-      const saved = report.type === 'RecordIntent' ? await saveFiles() : E.right(null)
+      const saved = report.type === 'RecordIntent' ? await files.save() : E.right(null)
       return E.isLeft(saved) ? (worker.report(saved.left), null) : port.send(report)
     }
 
@@ -138,17 +86,22 @@ const runInWorktree =
       async (host) => {
         const prepared = await prepare(turn, worktree, host)()
         if (E.isLeft(prepared)) return resultOfFault(turn, prepared.left.detail)
+        claimed.saveFiles = files.save
         const over = new AbortController()
-        const saving = saveRegularly(over.signal)
-        claimed.saveFiles = saveFiles
-        const mcp = { url: worker.mcpUrl, token }
-        return runTurn(worker.machine, { ...request, cwd: worktree.path, mcp }, host).finally(
-          () => (over.abort(), saving),
+        const saving = repeatUntilAborted(
+          worker.snapshotMs,
+          over.signal,
+          TE.mapLeft(worker.report)(files.save),
         )
+        const mcp = { url: worker.mcpUrl, token }
+        const result = await runTurn(worker.machine, { ...request, cwd: worktree.path, mcp }, host)
+        over.abort()
+        await saving
+        return result
       },
     )
     await port.activity.flush()
-    return sendWithFiles((snapshot) => ({ type: 'EndTurn', ...result, snapshot }))()
+    return files.endTurn(result)()
   }
 
 const runClaimedTurn = async (turn: Turn): Promise<unknown> => {

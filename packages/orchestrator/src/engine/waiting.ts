@@ -7,6 +7,15 @@ import { cancelled, toFailure, type Fallible } from './failure.js'
 export const pause = (ms: number, signal: AbortSignal): Promise<unknown> =>
   sleep(ms, null, { signal }).catch(() => null)
 
+/** Waits `ms` and then runs `work`, again and again. */
+export const repeatUntilAborted = async (
+  ms: number,
+  signal: AbortSignal,
+  work: () => Promise<unknown>,
+): Promise<void> => {
+  for (await pause(ms, signal); !signal.aborted; await pause(ms, signal)) await work()
+}
+
 /** Runs `work` once the earlier work under `key` has ended. An abort while it waits cancels it. */
 export const inQueue =
   <A>(queue: KeyedQueue, key: string, work: Fallible<A>, signal?: AbortSignal): Fallible<A> =>

@@ -10,7 +10,7 @@ export interface Tool {
   readonly description: string
   readonly inputSchema: JsonSchema
   readonly readOnly: boolean
-  /** False for a tool that this caller is not shown, and that answers it with the reason. */
+  /** False hides the tool from this caller. Calling it anyway gives an error that says why. */
   readonly listed: boolean
   readonly call: (input: unknown) => Promise<ToolReply>
 }

@@ -33,7 +33,7 @@ export interface Client {
     name: Name,
     request: RequestOf<Routes[Name]>,
   ) => Promise<Result<ReplyOf<Routes[Name]>>>
-  /** Yields a list's items, asking for each page when it is needed. A failure is a Left, and the last. */
+  /** Yields a list's items, asking for each page when it is needed. A Left ends the list. */
   readonly items: <Name extends ListName>(
     name: Name,
     request: RequestOf<Routes[Name]>,
@@ -72,16 +72,16 @@ const payloadOf = (route: Route, body: unknown): { type: string; data: BodyInit 
 
 const readReply = async <A>(codec: t.Decoder<unknown, A>, reply: Response): Promise<Result<A>> => {
   const { status } = reply
-  const odd = (detail: string): Problem => ({ title: 'Unexpected reply', status, detail })
+  const unexpected = (detail: string): Problem => ({ title: 'Unexpected reply', status, detail })
   if (!reply.ok) {
     const problem = decodeJson(Problem, await reply.text())
-    return E.left(E.isRight(problem) ? problem.right : odd(`The server answered ${status}.`))
+    return E.left(E.isRight(problem) ? problem.right : unexpected(`The server answered ${status}.`))
   }
   return Object.is(codec, Bytes)
-    ? E.mapLeft(() => odd('Expected bytes.'))(
+    ? E.mapLeft(() => unexpected('Expected bytes.'))(
         codec.decode(new Uint8Array(await reply.arrayBuffer())),
       )
-    : E.mapLeft(odd)(decodeJson(codec, await reply.text(), 'the reply'))
+    : E.mapLeft(unexpected)(decodeJson(codec, await reply.text(), 'the reply'))
 }
 
 export const createClient = ({ baseUrl, token }: ClientOptions): Client => {

@@ -17,11 +17,12 @@ import { Diff } from '../records/diff.js'
 import { TaskExport } from '../records/export.js'
 import { WorkerInfo } from '../records/worker.js'
 
-const both = <A extends t.Props, B extends t.Props>(
-  needed: A,
+/** An object with some required fields and some optional ones. */
+const fields = <A extends t.Props, B extends t.Props>(
+  required: A,
   optional: B,
 ): t.IntersectionC<[ReturnType<typeof struct<A>>, ReturnType<typeof optionals<B>>]> =>
-  t.intersection([struct(needed), optionals(optional)], 'an object')
+  t.intersection([struct(required), optionals(optional)], 'an object')
 
 const Statuses = refine(t.string, `one or more of ${statusTypes.join(', ')}`, (text) =>
   text.split(',').every((name) => statusTypes.some((type) => type === name)),
@@ -63,7 +64,7 @@ export const routes = {
     reply: struct(pageFields(TaskSummary)),
   }),
   createTask: route('POST', '/tasks', 'Create a task', {
-    body: both(
+    body: fields(
       { description: Text },
       { repo: nullable(Text), baseBranch: nullable(Text), agentName, isChat: t.boolean },
     ),
@@ -91,18 +92,18 @@ export const routes = {
     reply: Task,
   }),
   answer: route('POST', '/tasks/:id/answers', 'Answer the open questions', {
-    body: both({ answers: list(t.string) }, { questionId: nullable(t.string) }),
+    body: fields({ answers: list(t.string) }, { questionId: nullable(t.string) }),
     reply: Task,
   }),
   sendMessage: route('POST', '/tasks/:id/messages', 'Write to the agent that you started', {
-    body: both({ text: Text }, { agentName }),
+    body: fields({ text: Text }, { agentName }),
     reply: Task,
   }),
   withdrawMessages: route('DELETE', '/tasks/:id/messages', 'Take back the queued messages', {
     reply: Task,
   }),
   decidePermission: route('POST', '/tasks/:id/permissions/:permissionId', 'Allow or deny', {
-    body: both({ decision: PermissionDecision }, { reason: nullable(t.string) }),
+    body: fields({ decision: PermissionDecision }, { reason: nullable(t.string) }),
     reply: Task,
   }),
   cancelTask: route('POST', '/tasks/:id/cancel', 'Stop all work on the task', { reply: Task }),
@@ -149,7 +150,7 @@ export const routes = {
     reply: Diff,
   }),
   forkTask: route('POST', '/tasks/:id/fork', 'Run again from a handoff, as a new task', {
-    body: both({ handoffIndex: Count }, { input: nullable(Text), agentName }),
+    body: fields({ handoffIndex: Count }, { input: nullable(Text), agentName }),
     reply: Task,
     status: 201,
   }),

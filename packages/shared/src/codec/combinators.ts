@@ -3,7 +3,7 @@ import * as t from 'io-ts'
 
 export type JsonSchema = Readonly<Record<string, unknown>>
 
-/** How a codec made here appears in JSON Schema: `inner`'s schema with `extra` laid over it. */
+/** The JSON Schema of a codec made here is that of `inner`, plus the keys of `extra`. */
 export interface Annotation {
   readonly inner: t.Mixed | null
   readonly extra: JsonSchema

@@ -1,7 +1,7 @@
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 
-const MAX_FAULTS = 3
+const MAX_ERRORS = 3
 const MAX_SHOWN_CHARS = 60
 
 const plainNames: Readonly<Record<string, string>> = {
@@ -14,7 +14,7 @@ const plainNames: Readonly<Record<string, string>> = {
 const isCombination = (entry: t.ContextEntry | undefined): boolean =>
   entry?.type instanceof t.UnionType || entry?.type instanceof t.IntersectionType
 
-/** The members of a union or an intersection appear in a context, but are no part of the path. */
+/** A path such as `plan.steps[2]`. io-ts also lists each member of a union, which is left out. */
 const pathOf = (context: t.Context): string =>
   context
     .filter((_, index) => index > 0 && !isCombination(context[index - 1]))
@@ -45,7 +45,7 @@ export const decode = <A>(
   subject = 'the value',
 ): E.Either<string, A> =>
   E.mapLeft((errors: t.Errors) =>
-    [...new Set(errors.slice(0, MAX_FAULTS).map((error) => describe(error, subject)))].join('; '),
+    [...new Set(errors.slice(0, MAX_ERRORS).map((error) => describe(error, subject)))].join('; '),
   )(codec.decode(value))
 
 export const messageOf = (error: unknown): string =>
@@ -54,7 +54,7 @@ export const messageOf = (error: unknown): string =>
 export const parseJson = (text: string): E.Either<string, unknown> =>
   E.tryCatch((): unknown => JSON.parse(text), messageOf)
 
-/** For a line that may as well be a log line: its JSON, or null. */
+/** For text that need not be JSON, such as a line of a program's output. */
 export const jsonOrNull = (text: string): unknown => E.getOrElseW(() => null)(parseJson(text))
 
 export const decodeJson = <A>(
@@ -66,7 +66,7 @@ export const decodeJson = <A>(
   return E.isLeft(parsed) ? parsed : decode(codec, parsed.right, subject)
 }
 
-/** For data whose other shapes are of no interest: the decoded value, or null. */
+/** Decodes a value, and gives null in place of an error. */
 export const match = <A>(codec: t.Decoder<unknown, A>, value: unknown): A | null => {
   const result = codec.decode(value)
   return E.isRight(result) ? result.right : null

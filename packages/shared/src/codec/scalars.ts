@@ -47,7 +47,7 @@ export const fromQuery = <A>(inner: t.Type<A>): t.Type<A> => {
 
 const COMMIT = '^([0-9a-f]{40}|[0-9a-f]{64})$'
 
-/** Nothing else may reach git in a commit's place, where it could read as an option. */
+/** A full commit id. git could take any other text in its place for an option. */
 export const CommitId = refine(
   t.string,
   'the id of a commit',

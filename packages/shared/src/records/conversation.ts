@@ -13,9 +13,9 @@ export const Message = struct({
   timestamp: Timestamp,
   /** `message`, `withdrawn`, `answer`, `decision`, `prompt`, `reply`, `question`, `notice`, `phase` or `error`. */
   kind: withDefault(t.string, 'message'),
-  /** Its place in the task's log. No two messages share one. */
+  /** The `seq` of the fact that it comes from. No two messages share one. */
   seq: withDefault(Count, 0),
-  /** The `seq` at which it shows: for a message that was queued, where it was delivered. */
+  /** Messages show in the order of this. It is `seq`, or for a queued one the `seq` of its delivery. */
   place: withDefault(Count, 0),
   handoffIndex: nullable(Count),
   /** For a prompt, the agent that it went to. */
@@ -44,7 +44,7 @@ export const Conversation = struct({
   /** Set while the status is `complete` or `error`. */
   endedAt: nullable(Timestamp),
   pipeline: withDefault(list(Stage), []),
-  /** The task's `seq` that this is a view of. */
+  /** The task's `seq` when this was read. */
   seq: withDefault(Count, 0),
 })
 export type Conversation = t.TypeOf<typeof Conversation>

@@ -49,7 +49,7 @@ export const HandoffRecord = struct({
 })
 export type HandoffRecord = t.TypeOf<typeof HandoffRecord>
 
-/** How long its program has run, in turns that have ended. */
+/** The total length of a handoff's turns that have ended. */
 export const ranMs = ({ turns }: HandoffRecord): number =>
   turns.reduce(
     (sum, { startedAt, endedAt }) => sum + Date.parse(endedAt ?? startedAt) - Date.parse(startedAt),

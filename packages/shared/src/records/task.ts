@@ -16,7 +16,7 @@ export type Attachment = t.TypeOf<typeof Attachment>
 export const Uncommitted = struct({ count: Count, files: list(t.string) })
 export type Uncommitted = t.TypeOf<typeof Uncommitted>
 
-/** Where the task's branch began, and what was left behind in the user's checkout. */
+/** Where the task's branch began, and the uncommitted files that its worktree therefore lacks. */
 export const Base = struct({ branch: nullable(t.string), commit: t.string, leftOut: Uncommitted })
 export type Base = t.TypeOf<typeof Base>
 
@@ -37,7 +37,7 @@ const summaryFields = {
   /** Grows with every change, so of two copies the one with the greater `seq` is newer. */
   seq: withDefault(Count, 0),
   base: nullable(Base),
-  /** True when some turn told no cost, so that `usage.costUsd` is only a part. */
+  /** True when some turn reported no cost, so that the real cost is above `usage.costUsd`. */
   costIncomplete: withDefault(t.boolean, false),
   budget: withDefault(Budget, noBudget),
   unattended: withDefault(t.boolean, false),
@@ -47,7 +47,7 @@ const summaryFields = {
   defaultAgent: withDefault(t.string, 'developer'),
   /** The latest workflow run, and the nodes that it is at. */
   workflow: nullable(struct({ name: t.string, activeNodes: list(t.string) })),
-  /** Whether anything of it is under way or may become due. */
+  /** Whether work on it is under way, or is waiting and can go on by itself. */
   busy: withDefault(t.boolean, false),
   handoffCount: withDefault(Count, 0),
   openHandoffs: withDefault(

@@ -2,7 +2,7 @@ import * as t from 'io-ts'
 import { nullable, struct } from '../codec/combinators.js'
 import { Count, Positive, PositiveCount } from '../codec/scalars.js'
 
-/** `cachedInputTokens` is a part of `inputTokens`. Null means that the program did not tell. */
+/** `cachedInputTokens` is a part of `inputTokens`. Null means that the program did not report it. */
 export const Usage = struct({
   inputTokens: nullable(Count),
   cachedInputTokens: nullable(Count),

@@ -4,6 +4,8 @@ import type { ReplyOf, Routes, TaskSummary } from '@baton/shared'
 import { laneOf } from '@baton/shared/internal'
 import { taskPages } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
 import type { Ports } from '../../ports/ports.js'
 import { worktreeOf } from '../worktrees/locate.js'
 import { noWorktree } from './free.js'
@@ -22,25 +24,25 @@ export const cleanFinishedTasks = async (
   for await (const page of taskPages(ports.store, { lane: 'finished' }))
     candidates.push(...page.filter(({ worktree, branch }) => worktree || (branch && ports.workers)))
 
+  const free = (id: string): (() => Promise<Pick<Cleaned, 'freed' | 'detail'>>) =>
+    pipe(
+      runOperation(ports, { params: { id }, signal }, { type: 'free' }),
+      TE.matchW(
+        ({ detail }) => ({ freed: false, detail: `It stays: ${detail}` }),
+        ({ kept }) => kept ?? noWorktree,
+      ),
+    )
+
   const items: Cleaned[] = []
   for (const { id, worktree: shown } of candidates) {
     const task = await ports.tasks.open(id, signal)()
     if (E.isLeft(task) || isBusy(task.right) || laneOf(task.right.status) !== 'finished') continue
     const worktree = worktreeOf(task.right)?.path ?? ''
     if (!shown && !existsSync(worktree)) continue
-    const result = dryRun
-      ? null
-      : await runOperation(ports, { params: { id }, signal }, { type: 'free' })()
-    if (result && E.isRight(result)) {
-      const { freed, detail } = result.right.kept ?? noWorktree
-      items.push({ id, worktree, freed, detail })
-    } else
-      items.push({
-        id,
-        worktree,
-        freed: false,
-        detail: result ? `It stays: ${result.left.detail}` : 'It would be freed.',
-      })
+    const { freed, detail } = dryRun
+      ? { freed: false, detail: 'It would be freed.' }
+      : await free(id)()
+    items.push({ id, worktree, freed, detail })
   }
   return items
 }

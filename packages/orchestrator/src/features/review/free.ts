@@ -1,6 +1,6 @@
 // Removes a task's worktrees, once git holds their files.
 import { existsSync } from 'node:fs'
-import type { Command, KeptFiles, WorktreeFact } from '@baton/domain'
+import type { Command, KeptFiles } from '@baton/domain'
 import { archiveWorktree, removeWorktree } from '@baton/git'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
@@ -18,17 +18,14 @@ const free = (
 ): Fallible<KeptFiles | null> => {
   const worktree = worktreeOf(task, name)
   if (!worktree || (name !== null && !existsSync(worktree.path))) return TE.right(null)
-  const remove = (snapshot: string | null): Fallible<unknown> => {
-    const fact: WorktreeFact | null =
-      name === null
-        ? { type: 'WorktreeFreed', snapshot }
-        : snapshot === null
-          ? null
-          : { type: 'SnapshotTaken', side: name, snapshot }
-    return TE.flatMap(fact ? recordWorktree(ports.tasks, task.id, fact) : TE.right(task), () =>
-      removeWorktree(worktree, signal),
-    )
+  const record = (snapshot: string | null): Fallible<unknown> => {
+    if (name === null)
+      return recordWorktree(ports.tasks, task.id, { type: 'WorktreeFreed', snapshot })
+    if (snapshot === null) return TE.right(null)
+    return recordWorktree(ports.tasks, task.id, { type: 'SnapshotTaken', side: name, snapshot })
   }
+  const remove = (snapshot: string | null): Fallible<unknown> =>
+    TE.flatMap(record(snapshot), () => removeWorktree(worktree, signal))
   return pipe(
     archiveWorktree(worktree, signal),
     TE.tap(({ removable, snapshot }) => (removable ? remove(snapshot) : TE.right(null))),

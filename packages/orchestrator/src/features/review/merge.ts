@@ -1,6 +1,7 @@
 import { blocked } from '@baton/domain'
 import type { Command, MergePrepared, OfType, Operation, TaskState } from '@baton/domain'
-import { landMerge, prepareMerge, snapshotConflicts, type Landing } from '@baton/git'
+import { landMerge, prepareMerge, snapshotConflicts } from '@baton/git'
+import type { Landing, MergePreparation } from '@baton/git'
 import type { KeyedQueue } from '@baton/process'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
@@ -14,35 +15,38 @@ const RECOVERY_POLL_MS = 100
 
 type Merge = OfType<Operation, 'merge'>
 
+const mergeOrRefusal = (
+  { merged }: TaskState,
+  branch: string,
+  result: MergePreparation,
+): Fallible<MergePrepared> => {
+  switch (result.type) {
+    case 'prepared':
+      return TE.right({ type: 'MergePrepared', ...result.merge })
+    case 'conflict': {
+      const detail = `The task's changes conflict with ${branch}. An agent can resolve that.`
+      return block('conflict', detail, { files: result.files })
+    }
+    case 'nothing_new': {
+      const last = merged ? `, last in ${merged.commit.slice(0, 8)}` : ''
+      return block('nothing_new', `${branch} has had all of the task's changes${last}.`)
+    }
+    case 'blocked':
+      return block('checkout', result.message, { files: result.files })
+  }
+}
+
+/** Makes the merge's commit, and records it before any branch moves. */
 const prepare = (run: OperationRun, operation: Merge): Fallible<MergePrepared> => {
   const { ports, task, operationSeq, signal } = run
-  return TE.flatMap(mergeRequestOf(run, operation), (request) =>
-    TE.flatMap(
-      prepareMerge(ports.repos, { ...request, message: operation.message }, signal),
-      (result) => {
-        const { branch } = request.target
-        switch (result.type) {
-          case 'prepared': {
-            const prepared = { type: 'MergePrepared', ...result.merge } as const
-            return TE.as(
-              ports.tasks.execute(task.id, { type: 'PrepareOperation', operationSeq, prepared }),
-              prepared,
-            )
-          }
-          case 'conflict':
-            return block(
-              'conflict',
-              `The task's changes conflict with ${branch}. An agent can resolve that.`,
-              { files: result.files },
-            )
-          case 'nothing_new': {
-            const last = task.merged ? `, last in ${task.merged.commit.slice(0, 8)}` : ''
-            return block('nothing_new', `${branch} has had all of the task's changes${last}.`)
-          }
-          case 'blocked':
-            return block('checkout', result.message, { files: result.files })
-        }
-      },
+  const { message } = operation
+  return pipe(
+    mergeRequestOf(run, operation),
+    TE.bindTo('request'),
+    TE.bindW('result', ({ request }) => prepareMerge(ports.repos, { ...request, message }, signal)),
+    TE.flatMap(({ request, result }) => mergeOrRefusal(task, request.target.branch, result)),
+    TE.tap((prepared) =>
+      ports.tasks.execute(task.id, { type: 'PrepareOperation', operationSeq, prepared }),
     ),
   )
 }
@@ -91,12 +95,7 @@ export const merge = (run: OperationRun, operation: Merge, queue: KeyedQueue): F
   pipe(
     waitForPreparedMerges(run),
     TE.flatMap(() =>
-      inQueue(
-        queue,
-        run.task.repoPath,
-        async () => prepareAndLand(run, operation, 1)(),
-        run.signal,
-      ),
+      inQueue(queue, run.task.repoPath, prepareAndLand(run, operation, 1), run.signal),
     ),
     TE.as({ type: 'EndOperation', operationSeq: run.operationSeq, refusal: null } as const),
   )

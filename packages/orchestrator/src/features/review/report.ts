@@ -8,7 +8,7 @@ import type { Fallible } from '../../engine/failure.js'
 import type { LocalTask } from '../../ports/tasks.js'
 import { diffOf } from './diff.js'
 
-/** GitHub takes 65,536 characters in a pull request's body, and the handoffs' texts share this many. */
+/** All the handoffs' prompts and outputs together. GitHub takes 65,536 characters in a pull request. */
 const TEXT_CHARS = 30_000
 const PART_CHARS = 4000
 const ROWS = 100

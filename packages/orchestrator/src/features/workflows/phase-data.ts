@@ -6,7 +6,7 @@ import type { Store } from '@baton/store'
 const FIRST_EVENTS = 50
 const EVENT_BYTES = 1000
 
-/** `metadata.cut` says that the activity has more of it. */
+/** An event that was cut has `metadata.cut`, and can be read whole from the activity. */
 const shortened = (event: PhaseEvent): PhaseEvent => {
   const content = takeBytes(event.content, EVENT_BYTES)
   const isLarge = byteLength(JSON.stringify(event.metadata ?? {})) > EVENT_BYTES

@@ -21,7 +21,7 @@ export interface RunnerJob {
 /** Runs a workflow's code in a process of its own, and gives why that process ended. */
 export type Runner = (job: RunnerJob) => Promise<string>
 
-/** JSON leaves two Unicode line breaks as they are, and newer versions of readline split on them. */
+/** Escapes U+2028 and U+2029, which JSON leaves as they are and newer versions of readline split on. */
 const asOneLine = (message: ToRunner): string =>
   JSON.stringify(message).replace(
     /[\u2028\u2029]/g,

@@ -1,6 +1,6 @@
 // Opens, snapshots and merges the worktrees of a workflow's parallel steps. Each is safe to ask for again.
 import { findParallelWorktree, worktreeNameIn } from '@baton/domain'
-import type { FromRunner, OfType, WorktreeResult, TaskState, WorktreeFact } from '@baton/domain'
+import type { FromRunner, OfType, TaskState, WorktreeFact, WorktreeResult } from '@baton/domain'
 import {
   archiveWorktree,
   mergeSnapshots,

@@ -2,7 +2,7 @@ import { laneOf, type Status } from './records/status.js'
 import type { TaskSummary } from './records/task.js'
 
 /** What the user can ask of a task. A message is always accepted. */
-export type Move =
+export type UserAction =
   'plan' | 'start' | 'answer' | 'resume' | 'complete' | 'cancel' | 'delete' | 'merge' | 'push'
 
 /** The agent has replied, or reported that it is blocked, and its handoff is closed. */
@@ -16,11 +16,11 @@ export const hasEnded = (status: Status): boolean =>
 /** What each status allows. The server refuses the rest, and the page does not offer it. */
 export const allows = (
   { status, operation }: Pick<TaskSummary, 'status'> & Partial<Pick<TaskSummary, 'operation'>>,
-  move: Move,
+  action: UserAction,
 ): boolean => {
   const lane = laneOf(status)
   const stopped = status.type === 'failed' || status.type === 'cancelled'
-  switch (move) {
+  switch (action) {
     case 'plan':
       return lane === 'ready' || stopped
     case 'start':
