@@ -115,7 +115,11 @@ const resume = (
   const stuck =
     live.findLast(({ stage }) => stage.type === 'paused') ??
     live.findLast(({ stage }) => stage.type === 'queued' || stage.type === 'idle')
-  if (stuck) return prepend(resumed, resumeHandoff(task, stuck, takeover))
+  // Turns that the budget stopped together go on together.
+  const others = live
+    .filter((it) => it !== stuck && it.stage.type === 'paused' && it.stage.reason === 'budget')
+    .map((it) => turnRetried(task, it, 'budget'))
+  if (stuck) return prepend([...resumed, ...others], resumeHandoff(task, stuck, takeover))
   if (run) return prepend(resumed, resumeRun(task, run, takeover))
   const agent = takeover ? E.right(takeover) : recipient
   return E.isLeft(agent) ? agent : prepend(resumed, resumeConversation(task, agent.right))
