@@ -1,9 +1,14 @@
 // Tells the pure core a story, one command a step, playing the runtime's part.
 import {
+  checkExport,
   decide,
   dueEffects,
   evolve,
   foldTask,
+  fork,
+  forkableHandoff,
+  FORMAT,
+  importedEntries,
   toEntries,
   toHistoryEvent,
   toTask,
@@ -27,14 +32,19 @@ export const agent = (name, fields = {}) => ({
 
 export const BEGINNING = Date.parse('2030-01-01T00:00:00Z')
 
-const dueTurn = ({ state }) => {
-  const { handoffIndex, attempt } = dueEffects(state).find(({ type }) => type === 'RunTurn') ?? {}
+const nowIn = ({ nowMs }) => new Date(nowMs).toISOString()
+const historyOf = (entries) => entries.flatMap((entry) => toHistoryEvent(entry) ?? [])
+
+const dueTurn = ({ state, chosenHandoff }) => {
+  const isIt = ({ type, handoffIndex }) =>
+    type === 'RunTurn' && handoffIndex === (chosenHandoff ?? handoffIndex)
+  const { handoffIndex, attempt } = dueEffects(state).find(isIt) ?? {}
   return { handoffIndex, attempt }
 }
 
 /** A refusal is kept in `refusal` and changes nothing. */
 export const send = (command) => (world) => {
-  const now = new Date(world.nowMs).toISOString()
+  const now = nowIn(world)
   const result = decide(world.state, command, now)
   if (E.isLeft(result)) return { ...world, refusal: result.left }
   const entries = toEntries(world.state.seq, result.right, now)
@@ -56,7 +66,18 @@ export const fromTurn = (command) => (world) => {
   )(world)
 }
 
-export const begin = fromTurn({ type: 'NoteUsage', usage: unknownUsage })
+/** Where several turns are due, takes these steps in the turn of one handoff. */
+export const inHandoff =
+  (chosenHandoff, ...all) =>
+  (world) => ({
+    ...steps(...all)({ ...world, chosenHandoff }),
+    chosenHandoff: null,
+  })
+
+export const uses = (usage) => fromTurn({ type: 'NoteUsage', usage: { ...unknownUsage, ...usage } })
+
+export const begin = uses({})
+export const keepsSession = fromTurn({ type: 'NoteSession', session: 's1' })
 
 export const end = (output = '', ending = { type: 'finished', unsaid: null }, usage = {}) =>
   fromTurn({
@@ -69,6 +90,15 @@ export const end = (output = '', ending = { type: 'finished', unsaid: null }, us
   })
 
 export const crash = end('', { type: 'crashed' })
+export const stopped = end('', { type: 'stopped' })
+export const failure = end('', { type: 'failed', error: 'It broke' })
+export const limit = (fields = {}) =>
+  end('', { type: 'quota', error: 'A limit', retryAt: null, fallback: null, ...fields })
+
+export const wants = (detail, permissionId = 'p') =>
+  fromTurn({ type: 'RequestPermission', permissionId, tool: 'Bash', detail })
+export const decides = (decision, permissionId = 'p', reason = null) =>
+  send({ type: 'DecidePermission', permissionId, decision, reason })
 
 const intend = (intent) => fromTurn({ type: 'RecordIntent', intent })
 
@@ -112,6 +142,114 @@ export const cancel = send({ type: 'Cancel' })
 export const after = (ms) => (world) =>
   send({ type: 'Tick' })({ ...world, nowMs: world.nowMs + ms })
 
+export const attach = (filename) => send({ type: 'Attach', filename, size: 3 })
+
+/** A commit's id, made of one hexadecimal digit. */
+export const commit = (digit) => `${digit}`.repeat(40)
+
+export const recordWorktree = (fact) => send({ type: 'RecordWorktree', fact })
+export const createWorktree = recordWorktree({
+  type: 'WorktreeCreated',
+  branch: 'baton/t',
+  path: '/w',
+  base: { branch: 'main', commit: commit(0), leftOut: { count: 0, files: [] } },
+  onWorkers: false,
+})
+export const openParallel = (side) =>
+  recordWorktree({ type: 'SideOpened', side, parent: null, snapshot: commit(1) })
+
+export const fromExecutor = (command) => (world) =>
+  send({ executor: world.state.executor.attempt, ...command })(world)
+export const beginExecutor = (world) =>
+  send({ type: 'BeginExecutor', executor: world.state.executor.attempt + 1 })(world)
+export const endExecutor = (how, error = null) => fromExecutor({ type: 'EndExecutor', how, error })
+export const journal = (...records) => fromExecutor({ type: 'Journal', records })
+
+/** Starts a workflow and its executor, and leaves it in step 0, whose phase is "Build". */
+export const startWorkflow = (budget = null) =>
+  steps(
+    send({
+      type: 'StartWorkflow',
+      run: { name: 'flow', bundle: 'b', graph: { nodes: [], edges: [] }, cast: {}, config: null },
+      prompt: null,
+      budget,
+      unattended: false,
+    }),
+    beginExecutor,
+    journal({
+      type: 'StepStarted',
+      step: 0,
+      parent: null,
+      nodeId: 'build',
+      phaseName: 'Build',
+      phaseIcon: '',
+    }),
+  )
+export const finishStep = journal({
+  type: 'StepFinished',
+  step: 0,
+  update: {},
+  next: [],
+  signals: [],
+  message: 'Built',
+})
+
+/** Step 0 calls `runAgent`, in the parallel worktree `side` if one is named. */
+export const runAgent = (name, side = null) =>
+  fromExecutor({
+    type: 'RequestAgent',
+    request: {
+      call: { step: 0, key: name },
+      agent: agent(name),
+      prompt: `Job for ${name}`,
+      continues: null,
+      side,
+    },
+  })
+
+/** The story goes on from another record, or keeps the refusal. */
+const withEntries = (world, result) =>
+  E.isLeft(result)
+    ? { ...world, refusal: result.left }
+    : { ...world, entries: result.right, state: foldTask(result.right), refusal: null }
+
+/** Changes the record as if it had been stored that way. */
+export const rewrite = (change) => (world) => withEntries(world, E.right(change(world.entries)))
+
+export const forkAt =
+  (index, fields = {}) =>
+  (world) => {
+    const { state, entries } = world
+    const forked = E.flatMap(forkableHandoff(state, index), (handoff) => {
+      const request = { id: 'fork', agent: handoff.agent, input: null, ...fields }
+      return fork(state, entries, handoff, request, nowIn(world))
+    })
+    return withEntries(world, E.map((it) => it.entries)(forked))
+  }
+
+/** Exports the task and imports it. `edit` may change the file on its way. */
+export const exportAndImport =
+  ({ edit = () => null, agents = [] } = {}) =>
+  (world) => {
+    const { state, entries } = world
+    const file = JSON.parse(
+      JSON.stringify({
+        format: FORMAT,
+        task: toTask(state),
+        history: historyOf(entries),
+        facts: entries,
+        activityCount: 0,
+        activity: [],
+        attachments: state.attachments.map(({ filename }) => ({ filename, base64: 'YWJj' })),
+        snapshots: null,
+      }),
+    )
+    edit(file)
+    const arrive = (checked) =>
+      importedEntries(checked, { id: 'copy', repo: '/elsewhere', agents }, nowIn(world))
+    return withEntries(world, E.map(arrive)(checkExport(file)))
+  }
+
 export const story = (...all) => {
   const fact = {
     type: 'TaskCreated',
@@ -129,7 +267,7 @@ export const story = (...all) => {
     entries: [created],
     nowMs: BEGINNING,
   })
-  const history = world.entries.flatMap((entry) => toHistoryEvent(entry) ?? [])
+  const history = historyOf(world.entries)
   const task = toTask(world.state)
   return {
     ...world,

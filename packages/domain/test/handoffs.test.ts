@@ -1,33 +1,45 @@
-import { Task } from '@baton/shared'
 import { unknownUsage } from '@baton/shared/internal'
 import {
   after,
+  agent,
   answer,
   ask,
   begin,
+  BEGINNING,
   cancel,
   crash,
+  decides,
   end,
+  exportAndImport,
+  failure,
   finish,
+  forkAt,
   fromTurn,
   handOff,
+  keepsSession,
+  limit,
   message,
   plan,
   report,
   resume,
+  rewrite,
   send,
   start,
   steps,
+  stopped,
   story,
   submitPlan,
+  wants,
 } from '@baton/testkit/story'
-import fc from 'fast-check'
+import * as E from 'fp-ts/lib/Either.js'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { foldTask } from '../src/task-stream/evolve.js'
+import { latestPrompt } from '../src/handoffs/handoff.js'
+import { inboxOf } from '../src/handoffs/queries.js'
 import { Fact } from '../src/task-stream/facts.js'
 
 const reasons = (record) => record.followUps.map(({ reason }) => reason)
+const waitMs = ({ task, nowMs }) => Date.parse(task.status.until) - nowMs
 
 test('a caller that finishes after its callee keeps its own handoffIndex', () => {
   const { told } = story(start('lead'), handOff('coder'), end(), finish('four'), finish('seventy'))
@@ -38,7 +50,6 @@ test('a caller that finishes after its callee keeps its own handoffIndex', () =>
 })
 
 test('several calls run in order and return together, even to one agent twice', () => {
-  const failure = end('', { type: 'failed', error: 'It broke' })
   const { chain, told } = story(
     start('lead'),
     handOff('coder', 'one'),
@@ -78,86 +89,6 @@ test('handoffs nest eight deep and no further', () => {
   assert.match(story(start('lead'), ...nest, handOff('deep')).refusal.detail, 'at most 8')
 })
 
-test('a report decides the status, and no report waits for the user', () => {
-  const statuses = ['complete', 'blocked', 'failed'].map(
-    (it) => story(start('lead'), report(it), end()).status,
-  )
-  assert.equal(statuses, ['completed', 'blocked', 'failed'])
-  assert.is(story(start('lead'), end('Hello')).status, 'no_report')
-})
-
-test('a planner that submits nothing is reminded once, and then the task fails', () => {
-  assert.equal(reasons(story(plan, end()).chain[0]), ['reminder'])
-  assert.is(story(plan, end(), submitPlan, end()).status, 'planned')
-  assert.match(story(plan, end(), end()).task.status.message, 'submitted no plan')
-})
-
-test('answers go back to the agent that asked, and a stale id or a wrong count is refused', () => {
-  const asked = steps(start('lead'), handOff('coder'), end(), ask('Why?', 'How?'), end())
-  assert.is(
-    story(asked, send({ type: 'Answer', answers: ['a', 'b'], questionId: 'old' })).refusal.kind,
-    'conflict',
-  )
-  assert.match(story(asked, answer('a')).refusal.detail, 'must hold 2 items')
-  const { chain, status } = story(asked, answer('So', 'Thus'))
-  assert.is(status, 'active')
-  assert.match(chain[1].followUps[0].input, 'Q: Why?\nA: So\n\nQ: How?\nA: Thus')
-  assert.match(story(asked, message('Whatever')).chain[1].followUps[0].input, 'A: Whatever')
-})
-
-test('a message during a turn is delivered once, and the task does not complete before', () => {
-  const { chain, told, task } = story(
-    start('lead'),
-    begin,
-    message('Also this'),
-    finish(),
-    finish(),
-  )
-  assert.equal(told('status_changed', 'to'), ['active', 'completed'])
-  assert.is(chain[1].input.split('Also this').length, 2)
-  assert.equal(task.queuedMessages, [])
-  assert.equal(reasons(story(start('lead'), begin, message('And'), end()).chain[0]), ['message'])
-})
-
-test('a message outlasts a failure without starting anything, and goes with the resume', () => {
-  const failed = steps(
-    start('lead'),
-    begin,
-    message('Keep me'),
-    end('', { type: 'failed', error: 'x' }),
-  )
-  assert.equal([story(failed).status, story(failed).task.queuedMessages], ['failed', ['Keep me']])
-  assert.match(story(failed, resume()).chain[1].input, /Keep me$/)
-})
-
-test('a reply continues the conversation: in the program if it can, else from the record', () => {
-  const session = fromTurn({ type: 'NoteSession', session: 's1' })
-  const kept = story(start('lead'), session, end('Hello'), message('More'))
-  assert.equal([kept.chain[1].input, kept.state.openHandoffs[0].session], ['More', 's1'])
-  assert.match(
-    story(start('lead'), end('Hello'), message('More')).chain[1].input,
-    /The task[^]*Hello[^]*More$/,
-  )
-  const lost = story(
-    start('lead'),
-    session,
-    end('Hello'),
-    message('More'),
-    end('', { type: 'forgot' }),
-  )
-  assert.equal([reasons(lost.chain[1]), lost.state.openHandoffs[0].session], [['rebuilt'], null])
-  assert.match(lost.chain[1].followUps[0].input, /The task[^]*Hello[^]*More/)
-})
-
-test('a rebuilt context tells each message once, and never passes the limit of a prompt', () => {
-  const chat = (output) =>
-    story(start('lead'), ...Array(6).fill(steps(end(output), message('More'))))
-  assert.is(chat('Hello').chain[6].input.split('The task').length, 2)
-  const { input } = chat('é'.repeat(1_000_000)).chain[6]
-  assert.ok(Buffer.byteLength(input) <= 4 * 1024 * 1024)
-  assert.match(input, /The task[^]*messages left out[^]*More$/)
-})
-
 test('a recorded call stands after a crash, an error exit or the grace, and runs once', () => {
   const called = steps(start('lead'), handOff('coder'))
   assert.is(story(called, after(59_999)).effects[0].mustStop, false)
@@ -169,7 +100,6 @@ test('a recorded call stands after a crash, an error exit or the grace, and runs
 })
 
 test('three crashes with no finished turn between them wait for the user', () => {
-  const stopped = end('', { type: 'stopped' })
   assert.is(story(start('lead'), crash, stopped, stopped, crash).status, 'active')
   assert.is(
     story(start('lead'), crash, crash, ask('?'), end(), answer('!'), crash).status,
@@ -193,25 +123,18 @@ test('a result from a stale attempt is refused', () => {
   assert.equal([refusal.kind, chain[0].output], ['conflict', ''])
 })
 
-test('a cancel stops the running turn, and closes callee then caller once it has ended', () => {
-  const cancelled = steps(start('lead'), handOff('coder'), end(), begin, cancel)
-  assert.equal([story(cancelled).status, story(cancelled).effects[0].mustStop], ['cancelled', true])
-  const { told, effects } = story(cancelled, start('next'), end('', { type: 'stopped' }))
-  assert.equal(told('agent_handoff_completed', 'outcome'), ['cancelled', 'cancelled'])
-  assert.equal(told('agent_handoff_completed', 'handoffIndex'), ['1', '0'])
-  assert.equal(
-    effects.map((it) => it.handoffIndex),
-    [2],
-  )
-})
-
 test('what a handoff had not heard when it was cut short goes to the one that carries on', () => {
-  const session = fromTurn({ type: 'NoteSession', session: 's1' })
-  const calls = steps(start('lead'), session, handOff('a'), handOff('b'), handOff('c'), end())
+  const calls = steps(start('lead'), keepsSession, handOff('a'), handOff('b'), handOff('c'), end())
   const { input } = story(calls, finish('result of a'), cancel, resume()).chain[3]
   assert.match(input, /result of a[^]*b cancelled[^]*did not run, to: c/)
-  const failure = end('', { type: 'failed', error: 'x' })
-  const retry = story(start('lead'), session, end(), message('FIRST'), failure, message('again'))
+  const retry = story(
+    start('lead'),
+    keepsSession,
+    end(),
+    message('FIRST'),
+    failure,
+    message('again'),
+  )
   assert.match(retry.chain[2].input, /FIRST[^]*again$/)
 })
 
@@ -226,54 +149,269 @@ test('asking again and again renews no grace, and an overlong report is refused'
   assert.match(refusal.detail, 'at most 1024 KiB')
 })
 
-const goesTo = {
-  pending: 'planning planned active cancelled',
-  planning: 'planned awaiting_input waiting failed cancelled',
-  awaiting_input: 'planning active waiting failed cancelled',
-  planned: 'active planning cancelled',
-  active: 'awaiting_input waiting completed failed cancelled',
-  waiting: 'planning active awaiting_input failed completed cancelled',
-  completed: 'active',
-  failed: 'planning planned active',
-  cancelled: 'planning planned active',
-}
-
-test('in any story the statuses follow the table, handoffs close once, and the log refolds', () => {
-  const anyStep = fc.constantFrom(
-    ...[
-      plan,
-      start('lead'),
-      answer('a'),
-      message('m'),
-      resume(),
-      cancel,
-      send({ type: 'Complete' }),
-    ],
-    ...[begin, handOff('coder'), ask('?'), submitPlan, report(), report('blocked'), after(61_000)],
-    ...[end(), end(), end(), crash, end('', { type: 'failed', error: 'x' })],
-    start('lead', { budget: { maxTokens: 5, maxHandoffs: 3 } }),
-    end('', undefined, { inputTokens: 5 }),
-    end('', { type: 'quota', error: 'x', retryAt: null, fallback: null }),
+test('a limit pauses until its time, then tries again by itself, each time later', () => {
+  const paused = story(start('lead'), limit())
+  assert.equal(
+    [paused.status, paused.effects.map((it) => it.atMs - BEGINNING)],
+    ['quota', [30_000]],
   )
-  const holds = (all) => {
-    const { history, entries, state, task, told, effects } = story(...all)
-    for (const { data } of history.filter((it) => it.eventType === 'status_changed'))
-      assert.ok(goesTo[data.from].split(' ').includes(data.to), `${data.from} to ${data.to}`)
-    const closed = task.agentChain.flatMap((it, index) => (it.state === 'closed' ? `${index}` : []))
-    assert.equal(told('agent_handoff_completed', 'handoffIndex').sort(), closed.sort())
-    if (['active', 'planning'].includes(task.status.type))
-      assert.ok(effects.length > 0, 'work is due')
-    const stored = entries.map((it) => ({
-      ...it,
-      fact: Fact.decode(JSON.parse(JSON.stringify(it.fact))).right,
-    }))
-    assert.equal(foldTask(stored), state)
-    assert.ok(Task.is(task))
-  }
-  fc.assert(fc.property(fc.array(anyStep, { maxLength: 40, size: 'max' }), holds), {
-    seed: 7,
-    numRuns: 500,
+  assert.is(story(start('lead'), limit(), after(29_999)).status, 'quota')
+  assert.is(story(start('lead'), limit(), after(30_000)).chain[0].followUps[0].reason, 'quota')
+  assert.is(waitMs(story(start('lead'), limit(), after(30_000), limit())), 60_000)
+  assert.is(
+    waitMs(story(start('lead'), limit({ retryAt: '2030-01-01T05:00:00.000Z' }))),
+    5 * 3_600_000,
+  )
+})
+
+test('a fallback takes over the same job under the same caller, which hears only of it', () => {
+  const { chain, status } = story(
+    start('lead'),
+    handOff('a', 'The job'),
+    end(),
+    limit({ fallback: agent('b') }),
+    finish('From b'),
+    finish(),
+  )
+  assert.equal(
+    chain.slice(1).map((it) => [it.agentName, it.parentIndex, it.input, it.outcome]),
+    [
+      ['a', 0, 'The job', 'cancelled'],
+      ['b', 0, 'The job', 'finished'],
+    ],
+  )
+  assert.match(chain[0].followUps[0].input, 'From b')
+  assert.not.match(chain[0].followUps[0].input, /A limit|## a /)
+  assert.is(status, 'completed')
+})
+
+test("two agents that are each other's fallback pause, and the user can name a third", () => {
+  const both = steps(
+    start('a'),
+    ask('Why?'),
+    end(),
+    answer('So'),
+    limit({ fallback: agent('b') }),
+    limit({ fallback: agent('a') }),
+  )
+  assert.equal([story(both).status, story(both).chain.length], ['quota', 2])
+  const { chain, status } = story(both, resume({ takeover: agent('c') }))
+  assert.equal([status, chain[2].agentName], ['active', 'c'])
+  assert.match(chain[2].input, /The task[^]*A: So[^]*take it over/)
+})
+
+const inbox = ({ state }, afterSeq = 0, attempt = 1) =>
+  inboxOf(state, { handoffIndex: 0, attempt }, afterSeq)
+
+test("a turn's inbox holds its decisions in order, from any place on", () => {
+  const world = story(
+    start('lead'),
+    wants('a', 'p'),
+    wants('b', 'q'),
+    decides('deny', 'q', 'No'),
+    decides('once', 'p'),
+  )
+  const [first, second] = inbox(world)
+  assert.equal(first, {
+    type: 'permission_decided',
+    seq: first.seq,
+    permissionId: 'q',
+    decision: 'deny',
+    reason: 'No',
+    byUser: true,
   })
+  assert.equal([second.permissionId, second.decision], ['p', 'once'])
+  assert.equal([inbox(world, first.seq), inbox(world, second.seq)], [[second], []])
+  assert.is(inbox(story(start('lead', { unattended: true }), wants('a')))[0].byUser, false)
+})
+
+test('a turn that must stop or is over finds only a stop in its inbox, and the next finds nothing', () => {
+  const decided = steps(start('lead'), wants('a'), decides('once'))
+  for (const step of [
+    cancel,
+    send({ type: 'RestartTurn', handoffIndex: null }),
+    end(),
+    steps(crash, begin),
+  ]) {
+    const world = story(decided, step)
+    assert.equal(inbox(world), [{ type: 'stop', seq: world.state.seq }])
+  }
+  assert.equal(inbox(story(decided, crash, begin), 0, 2), [])
+})
+
+test('a reply continues the conversation: in the program if it can, else from the record', () => {
+  const kept = story(start('lead'), keepsSession, end('Hello'), message('More'))
+  assert.equal([kept.chain[1].input, kept.state.openHandoffs[0].session], ['More', 's1'])
+  assert.match(
+    story(start('lead'), end('Hello'), message('More')).chain[1].input,
+    /The task[^]*Hello[^]*More$/,
+  )
+  const lost = story(
+    start('lead'),
+    keepsSession,
+    end('Hello'),
+    message('More'),
+    end('', { type: 'forgot' }),
+  )
+  assert.equal([reasons(lost.chain[1]), lost.state.openHandoffs[0].session], [['rebuilt'], null])
+  assert.match(lost.chain[1].followUps[0].input, /The task[^]*Hello[^]*More/)
+})
+
+test('a rebuilt context tells each message once, and never passes the limit of a prompt', () => {
+  const chat = (output) =>
+    story(start('lead'), ...Array(6).fill(steps(end(output), message('More'))))
+  assert.is(chat('Hello').chain[6].input.split('The task').length, 2)
+  const { input } = chat('é'.repeat(1_000_000)).chain[6]
+  assert.ok(Buffer.byteLength(input) <= 4 * 1024 * 1024)
+  assert.match(input, /The task[^]*messages left out[^]*More$/)
+})
+
+const prompts = ({ chain }) =>
+  chain.flatMap((it) => [it, ...it.followUps].map(({ input }) => input))
+const throughJson = rewrite((entries) =>
+  JSON.parse(JSON.stringify(entries)).map((entry) => ({
+    ...entry,
+    fact: Fact.decode(entry.fact).right,
+  })),
+)
+const rewriteFacts = (change) =>
+  rewrite((entries) => entries.map((entry) => ({ ...entry, fact: change(entry.fact) })))
+const chatOf = (count, length) =>
+  steps(
+    ...Array.from({ length: count }, (_, n) =>
+      steps(end(`Reply ${n} `.padEnd(length, 'é')), message(`Message ${n} `.padEnd(length, '"'))),
+    ),
+  )
+
+test('a recap is stored by reference, so ten times the messages take about ten times the space', () => {
+  const storedSize = (count) =>
+    JSON.stringify(story(start('lead'), chatOf(count, 4000)).entries).length
+  const ratio = storedSize(60) / storedSize(6)
+  assert.ok(ratio > 8 && ratio < 11, `${ratio} times`)
+  assert.match(story(start('lead'), chatOf(60, 4000)).chain[60].input, /Reply 0 [^]*Message 59 /)
+})
+
+test('every prompt reads back as it was sent, cut or whole, after JSON, in a fork and after an import', () => {
+  const codex = agent('lead', { provider: 'codex' })
+  for (const [length, isCut] of [
+    [50, false],
+    [150_000, true],
+  ]) {
+    const sent = []
+    const noteSent = (world) => (sent.push(latestPrompt(world.state.openHandoffs[0])), world)
+    const says = (text) => send({ type: 'SendMessage', text, recipient: E.right(codex) })
+    const rounds = [...'abcd'].flatMap((letter) => [
+      end(`é${letter}`.repeat(length)),
+      says(letter),
+      noteSent,
+      crash,
+      noteSent,
+    ])
+    const chat = story(start('lead', { agent: codex }), noteSent, ...rounds)
+    assert.is(/left out[^]*Cut to fit/.test(sent.at(-1)), isCut)
+    const readBack = (step) => prompts(story(() => chat, step))
+    const isAsSent = (all) => all.map((prompt, index) => prompt === sent[index])
+    assert.equal(isAsSent(readBack(throughJson)), Array(9).fill(true))
+    assert.equal(isAsSent(readBack(exportAndImport())), Array(9).fill(true))
+    assert.equal(isAsSent(readBack(steps(forkAt(4), throughJson))), Array(8).fill(true))
+  }
+})
+
+// Stored facts are read back through the wording below. If a test of it fails, the record of every
+// existing task has changed, so restore the wording.
+test('the wording of a recap never changes', () => {
+  assert.is(
+    story(start('lead'), end('Hello'), message('More')).chain[1].input,
+    'This is the conversation so far.\n\n' +
+      '<to-you>\nThe task\n</to-you>\n\n' +
+      '<from-you>\nHello\n</from-you>\n\n' +
+      'That was the conversation so far. What follows is new.\n\n' +
+      'More',
+  )
+})
+
+test('a stored recap that cuts a message never splits a character, and its wording never changes', () => {
+  const recapParts = ['Before', { from: 1, to: 2, maxBytes: 5 }, 'After']
+  const { chain } = story(
+    start('lead'),
+    end('éééé'),
+    message('More'),
+    rewriteFacts((fact) => (fact.recapParts ? { ...fact, recapParts } : fact)),
+  )
+  assert.is(
+    chain[1].input,
+    'Before\n\n<from-you>\néé\n[Cut to fit the prompt.]\n</from-you>\n\nAfter\n\nMore',
+  )
+})
+
+test('the wording of a tool call in a transcript never changes', () => {
+  const firstSaid = (...all) =>
+    /<from-you>\n([^]*?)\n<\/from-you>/.exec(
+      prompts(story(...all)).findLast((it) => it.includes('<from-you>')),
+    )[1]
+  assert.is(
+    firstSaid(start('lead'), finish(), message('More')),
+    '[Reported complete] It is complete',
+  )
+  assert.is(
+    firstSaid(start('lead'), handOff('coder', 'Do it'), end(), finish()),
+    '[Handed off to coder] Do it',
+  )
+  assert.is(
+    firstSaid(start('lead'), ask('Why?', 'How?'), end(), answer('a', 'b')),
+    '[Asked the user] Why?\nHow?',
+  )
+  assert.is(
+    firstSaid(plan, submitPlan, message('More', 'planner'), end()),
+    '[Submitted a plan] {"summary":"A plan","requirements":[],"acceptanceCriteria":[],"steps":[],"assignedAgent":null}',
+  )
+})
+
+test("the form of an event-stream program's context never changes", () => {
+  const program = agent('program', { provider: 'event-stream' })
+  const replies = (nodeIndex, output) =>
+    steps(
+      fromTurn({
+        type: 'StartNode',
+        node: { id: 'n', name: 'Front' },
+        input: '',
+        parentIndex: null,
+        canBeEntry: true,
+      }),
+      fromTurn({ type: 'StopNode', nodeIndex, output, error: null, reportedByProgram: true }),
+      end(output),
+    )
+  const says = (text) => send({ type: 'SendMessage', text, recipient: E.right(program) })
+  const chat = steps(
+    start('program', { agent: program }),
+    replies(1, 'Say "é"'),
+    says('Two'),
+    replies(3, 'Fine'),
+    says('Three'),
+  )
+  for (const step of [steps(), throughJson, forkAt(4), exportAndImport()])
+    assert.equal(
+      [0, 2, 4].map((index) => story(chat, step).chain[index].instructions),
+      [
+        '',
+        '{"entry_agent":"Front","turns":[{"role":"human","content":"The task"},{"role":"entry_agent","content":"Say \\"é\\""}]}',
+        '{"entry_agent":"Front","turns":[{"role":"human","content":"The task"},{"role":"entry_agent","content":"Say \\"é\\""},' +
+          '{"role":"human","content":"Two"},{"role":"entry_agent","content":"Fine"}]}',
+      ],
+    )
+})
+
+test('a fact of format 1, which holds its recap in full, reads the same and can be continued', () => {
+  const chat = steps(start('lead'), chatOf(2, 20), crash)
+  const sent = prompts(story(chat))
+  const inFull = rewriteFacts(({ recapParts, ...fact }) => {
+    if (recapParts === undefined) return fact
+    return Fact.decode({ ...fact, recap: sent.shift().slice(0, -fact.news.length) }).right
+  })
+  const old = story(chat, inFull)
+  assert.equal(old.entries.filter(({ fact }) => fact.recap).length, 3)
+  assert.equal(old.chain, story(chat).chain)
+  assert.equal(story(() => old, chatOf(1, 20)).chain, story(chat, chatOf(1, 20)).chain)
 })
 
 test.run()

@@ -7,10 +7,12 @@ import {
   begin,
   cancel,
   crash,
+  decides,
   end,
+  failure,
   finish,
-  fromTurn,
   handOff,
+  limit,
   message,
   plan,
   report,
@@ -21,6 +23,7 @@ import {
   steps,
   story,
   submitPlan,
+  wants,
 } from '@baton/testkit/story'
 import fc from 'fast-check'
 import { test } from 'uvu'
@@ -28,12 +31,10 @@ import * as assert from 'uvu/assert'
 import { toConversation } from '../src/chat/conversation.js'
 import { foldTask } from '../src/task-stream/evolve.js'
 
+const reasons = (record) => record.followUps.map(({ reason }) => reason)
 const chat = (...all) => toConversation(story(...all).state, 0)
 const lines = ({ messages }, pane) =>
   messages.filter((it) => it.pane === pane).map((it) => `${it.agentName ?? it.role}: ${it.text}`)
-const wants = fromTurn({ type: 'RequestPermission', permissionId: 'p', tool: 'Bash', detail: 'ls' })
-const failure = end('', { type: 'failed', error: 'It broke' })
-const limit = end('', { type: 'quota', error: 'A limit', retryAt: null, fallback: null })
 
 /** Every status that a viewer would see, in order. */
 const seen = (...all) =>
@@ -44,6 +45,44 @@ const seen = (...all) =>
     },
     ['running'],
   )
+
+test('answers go back to the agent that asked, and a stale id or a wrong count is refused', () => {
+  const asked = steps(start('lead'), handOff('coder'), end(), ask('Why?', 'How?'), end())
+  assert.is(
+    story(asked, send({ type: 'Answer', answers: ['a', 'b'], questionId: 'old' })).refusal.kind,
+    'conflict',
+  )
+  assert.match(story(asked, answer('a')).refusal.detail, 'must hold 2 items')
+  const { chain, status } = story(asked, answer('So', 'Thus'))
+  assert.is(status, 'active')
+  assert.match(chain[1].followUps[0].input, 'Q: Why?\nA: So\n\nQ: How?\nA: Thus')
+  assert.match(story(asked, message('Whatever')).chain[1].followUps[0].input, 'A: Whatever')
+})
+
+test('a message during a turn is delivered once, and the task does not complete before', () => {
+  const { chain, told, task } = story(
+    start('lead'),
+    begin,
+    message('Also this'),
+    finish(),
+    finish(),
+  )
+  assert.equal(told('status_changed', 'to'), ['active', 'completed'])
+  assert.is(chain[1].input.split('Also this').length, 2)
+  assert.equal(task.queuedMessages, [])
+  assert.equal(reasons(story(start('lead'), begin, message('And'), end()).chain[0]), ['message'])
+})
+
+test('a message outlasts a failure without starting anything, and goes with the resume', () => {
+  const failed = steps(
+    start('lead'),
+    begin,
+    message('Keep me'),
+    end('', { type: 'failed', error: 'x' }),
+  )
+  assert.equal([story(failed).status, story(failed).task.queuedMessages], ['failed', ['Keep me']])
+  assert.match(story(failed, resume()).chain[1].input, /Keep me$/)
+})
 
 test('the user and the entry agent are on the left, and handoffs and the planner on the right', () => {
   const it = chat(
@@ -86,7 +125,7 @@ test('a handoff and a complete report never show as partial, and nor does a fail
     'running',
     'error',
   ])
-  assert.equal(seen(start('lead'), limit, after(30_000)), ['running'])
+  assert.equal(seen(start('lead'), limit(), after(30_000)), ['running'])
 })
 
 test('whatever needs the user is partial, and shows on the left under the name of who needs them', () => {
@@ -95,7 +134,7 @@ test('whatever needs the user is partial, and shows on the left under the name o
     [steps(start('lead'), end('Well?')), 'lead: Well?'],
     [steps(start('lead'), report('blocked'), end()), 'lead: It is blocked'],
     [steps(nested, ask('Which?'), end()), 'coder: Which?'],
-    [steps(nested, wants), 'coder: coder wants to use Bash: ls'],
+    [steps(nested, wants('ls')), 'coder: coder wants to use Bash: ls'],
     [
       steps(start('lead', { budget: { maxHandoffs: 1 } }), handOff('coder'), end()),
       'lead: The task has reached its budget',
@@ -175,7 +214,7 @@ test("in any story the conversation's status agrees with the task's", () => {
     ...[send({ type: 'SetPlan', plan: somePlan }), send({ type: 'Complete' }), after(61_000)],
     ...[
       send({ type: 'DecidePermission', permissionId: 'p', decision: 'once', reason: null }),
-      wants,
+      wants('ls'),
     ],
     ...[
       handOff('coder'),
@@ -186,7 +225,7 @@ test("in any story the conversation's status agrees with the task's", () => {
       end(),
       crash,
       failure,
-      limit,
+      limit(),
     ],
   )
   const holds = (all) => {
@@ -199,6 +238,31 @@ test("in any story the conversation's status agrees with the task's", () => {
     seed: 9,
     numRuns: 1500,
   })
+})
+
+test('asking for what is new gives the whole conversation filtered by seq, from any place', () => {
+  const withdraw = send({ type: 'WithdrawMessages' })
+  const anyStep = fc.constantFrom(
+    ...[message('one'), message('two'), withdraw, withdraw, answer('a'), resume(), cancel, plan],
+    ...[begin, handOff('coder'), ask('?'), submitPlan, wants('ls'), decides('once')],
+    ...[end('Text'), end('Text'), finish(), crash, failure],
+  )
+  let storiesWithWithdrawal = 0
+  const holds = (all) => {
+    const { state } = story(start('lead'), ...all)
+    const whole = toConversation(state, 0)
+    if (whole.messages.some(({ kind }) => kind === 'withdrawn')) storiesWithWithdrawal += 1
+    for (let afterSeq = 0; afterSeq <= state.seq; afterSeq++)
+      assert.equal(toConversation(state, afterSeq), {
+        ...whole,
+        messages: whole.messages.filter(({ seq }) => seq > afterSeq),
+      })
+  }
+  fc.assert(fc.property(fc.array(anyStep, { maxLength: 40, size: 'max' }), holds), {
+    seed: 11,
+    numRuns: 300,
+  })
+  assert.ok(storiesWithWithdrawal > 30, `${storiesWithWithdrawal} stories`)
 })
 
 test.run()
