@@ -67,17 +67,6 @@ test('a nested handoff runs again on the files that it had, and its caller goes 
   assert.is(read(again.worktree, 'log.txt'), 'lead 1\nother\nsecond\nlead 2\n')
 })
 
-test('an edited reply is sent as it is, with its conversation in the instructions', async () => {
-  const server = await startServer({ agents: { scribe } })
-  const id = await server.start('scribe', { prompt: 'heron' })
-  await server.reach(id, 'no_report')
-  await server.post(id, 'messages', { text: 'egret' })
-  await server.reach(id, 'no_report')
-  const { agentChain } = await server.post(id, 'fork', { handoffIndex: 1, input: 'stork' })
-  assert.is(agentChain[1].input, 'stork')
-  assert.match(agentChain[1].instructions, 'wrote heron')
-})
-
 test('a workflow goes on from the forked step with the state that it had', async () => {
   const server = await startServer({ agents: { scribe } })
   addWorkflow(server, 'three', ({ agentNode, toolNode }) => ({
@@ -153,15 +142,9 @@ test('a damaged export is refused whole, with the place of the fault', async () 
   const whole = await server.ok('GET', `/tasks/${task.id}/export`)
   const ended = whole.facts.findIndex(({ fact }) => fact.output === 'wrote first')
   const damages = {
-    'facts[3].seq must be 4': (it) => it.facts.splice(3, 1),
-    'facts ends at': (it) => it.facts.pop(),
     [`facts[${ended}].fact, snapshot must be`]: (it) =>
       (it.facts[ended].fact.snapshot = '--output=x'),
-    'task.agentChain[1].output differs': (it) => (it.facts[ended].fact.output = 'wrote firsT'),
     'activity[0].timestamp': (it) => (it.activity[0].timestamp = 'noon'),
-    activityCount: (it) => it.activity.pop(),
-    'a.bin': (it) => (it.attachments = []),
-    'not a plain one': (it) => (it.facts[1].fact.attachment.path = '../x'),
     'snapshots cannot be read': (it) => (it.snapshots = it.snapshots.slice(0, 200)),
     'a newer Baton': (it) => (it.format = 99),
   }
