@@ -1,25 +1,27 @@
 import { EventEmitter } from 'node:events'
 import { setImmediate } from 'node:timers/promises'
-import { Bytes } from '@baton/shared/internal'
+import { Settings } from '@baton/shared'
+import { Bytes, decodeJson, defaultSettings, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { Store } from '../api/store.js'
-import {
-  countActivity,
-  lastPosition,
-  readActivity,
-  readFactRows,
-  readLogPage,
-} from '../log/reads.js'
+import * as log from '../log/reads.js'
 import { toEntry } from '../log/rows.js'
 import { busyTasks, listTasks, readSummary } from '../projections/board.js'
 import { addMissingTasks, rebuildProjections } from '../projections/rebuild.js'
 import type { Database } from '../sql/database.js'
-import { selectOne } from '../sql/query.js'
-import { sql } from '../sql/statement.js'
+import { orDamaged, selectOne, sql } from '../sql/query.js'
 import { groupCommits } from './group-commit.js'
-import { createKeyValues, typedValues } from './key-values.js'
+import { createKeyValues } from './key-values.js'
+import { addCommit, deleteStream } from './writes.js'
 
 const Attachment = t.type({ bytes: Bytes })
+const Request = struct({ fingerprint: t.string, taskId: t.string })
+
+/** Activity alone is committed to no stream, since its events may belong to many tasks. */
+const NO_FACTS = { streamId: '', entries: [] }
+
+const decodeValue = <A>(codec: t.Decoder<unknown, A>, value: string | null): A | null =>
+  value === null ? null : orDamaged(decodeJson(codec, value))
 
 /** A store on a database whose format is up to date and whose projections are prepared. */
 export const createStore = (db: Database): Store => {
@@ -29,25 +31,33 @@ export const createStore = (db: Database): Store => {
   const notify = (): void => void events.emit('grown')
   const { write, idle } = groupCommits(db, notify)
   const keyValues = createKeyValues(db)
+  const { get, put, remove } = keyValues
   db.watchOtherWriters?.(notify)
 
   const readLog: Store['readLog'] = async (query) => {
-    const { rows, reached, hasMore } = await run(readLogPage(dialect, query))
+    const { rows, reached, hasMore } = await run(log.readLogPage(dialect, query))
     if (rows.length > 0 || !hasMore) return { rows, reached }
     await setImmediate()
     return readLog({ ...query, after: reached })
   }
 
+  const append: Store['append'] = async (commit) => {
+    const { streamId, batch } = commit
+    const isWritten = await write({ streamId, batch, addTo: (draft) => addCommit(draft, commit) })
+    return isWritten ? 'appended' : 'conflict'
+  }
+
   return {
-    append: async (commit) => ((await write({ type: 'commit', commit })) ? 'appended' : 'conflict'),
+    append,
     readFacts: async (codec, streamId, after, limit) =>
-      (await run(readFactRows(streamId, after, limit))).map((row) => toEntry(codec, row)),
-    deleteStream: (streamId, seq) => write({ type: 'delete', streamId, seq }),
-    appendActivity: async (events) => void (await write({ type: 'activity', events })),
-    readActivity: (taskId, query) => run(readActivity(dialect, taskId, query)),
-    countActivity: (taskId, phaseIndex) => run(countActivity(taskId, phaseIndex)),
+      (await run(log.readFactRows(streamId, after, limit))).map((row) => toEntry(codec, row)),
+    deleteStream: (streamId, seq) =>
+      write({ streamId, addTo: (draft) => deleteStream(draft, streamId, seq) }),
+    appendActivity: async (activity) => void (await append({ ...NO_FACTS, activity })),
+    readActivity: (taskId, query) => run(log.readActivity(dialect, taskId, query)),
+    countActivity: (taskId, phaseIndex) => run(log.countActivity(taskId, phaseIndex)),
     readLog,
-    lastPosition: () => run(lastPosition()),
+    lastPosition: () => run(log.lastPosition()),
     watch: (listener) => {
       events.on('grown', listener)
       return () => void events.off('grown', listener)
@@ -61,7 +71,14 @@ export const createStore = (db: Database): Store => {
         WHERE task_id = ${taskId} AND filename = ${filename}`
       return (await run(selectOne(Attachment, statement)))?.bytes ?? null
     },
-    ...typedValues(keyValues),
+    findRequest: async (key) => decodeValue(Request, await get('request', key)),
+    writeBundle: (hash, code) => put('bundle', hash, JSON.stringify(code)),
+    readBundle: async (hash) => decodeValue(t.string, await get('bundle', hash)),
+    readSettings: async () =>
+      decodeValue(Settings, await get('settings', 'user')) ?? defaultSettings,
+    writeSettings: (settings) => put('settings', 'user', JSON.stringify(settings)),
+    isTrusted: async (repo) => (await get('trust', repo)) !== null,
+    setTrusted: (repo, trusted) => (trusted ? put('trust', repo, 'true') : remove('trust', repo)),
     keyValues,
     cluster: null,
     close: () => {

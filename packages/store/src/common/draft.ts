@@ -1,9 +1,9 @@
 import * as t from 'io-ts'
+import type { Commit } from '../api/store.js'
 import { lastPosition } from '../log/reads.js'
 import { logTable } from '../log/rows.js'
-import { insert, type Dialect, type Table, type TableRow } from '../sql/database.js'
-import { select, type Query } from '../sql/query.js'
-import { sql, type Sql } from '../sql/statement.js'
+import type { Dialect, Table, TableRow } from '../sql/database.js'
+import { select, sql, type Query, type Sql } from '../sql/query.js'
 
 /**
  * The end of the log as a transaction sees it, and the rows that it has yet to send. They are sent
@@ -30,7 +30,6 @@ function* readCounters(
   ids: readonly string[],
   lookUp: Sql,
 ): Query<Map<string, number>> {
-  if (ids.length === 0) return new Map()
   const rows = yield* select(
     Counter,
     sql`SELECT list.value AS id, coalesce((${lookUp}), 0) AS last FROM ${dialect.textList(ids)}`,
@@ -42,16 +41,26 @@ const LAST_SEQ = sql`SELECT max(seq) FROM baton.log WHERE kind = 'fact' AND task
 const LAST_BATCH = sql`SELECT CAST(shelf.value AS bigint) FROM baton.shelf
   WHERE kind = 'mark' AND shelf.key = list.value`
 
+/**
+ * `previous` is this server's last committed draft. Every change to the log adds a position, so if
+ * none was added since, its seqs still hold.
+ */
 export function* startDraft(
   dialect: Dialect,
-  streamIds: readonly string[],
-  senders: readonly string[],
+  writes: readonly Pick<Commit, 'streamId' | 'batch'>[],
+  previous: Draft | null,
 ): Query<Draft> {
+  const position = yield* lastPosition()
+  const isKnown =
+    previous?.position === position && writes.every((it) => previous.seqs.has(it.streamId))
+  const streamIds = writes.map((it) => it.streamId)
+  const senders = writes.map((it) => it.batch?.sender).filter((it) => it !== undefined)
   return {
     dialect,
-    position: yield* lastPosition(),
-    seqs: yield* readCounters(dialect, streamIds, LAST_SEQ),
-    batchNumbers: yield* readCounters(dialect, senders, LAST_BATCH),
+    position,
+    seqs: isKnown ? new Map(previous.seqs) : yield* readCounters(dialect, streamIds, LAST_SEQ),
+    batchNumbers:
+      senders.length > 0 ? yield* readCounters(dialect, senders, LAST_BATCH) : new Map(),
     logRows: [],
     keyedRows: new Map(),
   }
@@ -63,7 +72,7 @@ export const putRow = (draft: Draft, table: Table, key: string, row: TableRow): 
 }
 
 export function* sendRows({ dialect, logRows, keyedRows }: Draft): Query<void> {
-  yield* insert(dialect, logTable, logRows.splice(0))
-  for (const [table, rows] of keyedRows) yield* insert(dialect, table, [...rows.values()])
+  yield* dialect.insert(logTable, logRows.splice(0))
+  for (const [table, rows] of keyedRows) yield* dialect.insert(table, [...rows.values()])
   keyedRows.clear()
 }

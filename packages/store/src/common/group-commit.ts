@@ -1,7 +1,8 @@
 import type { Database } from '../sql/database.js'
+import type { Draft } from './draft.js'
 import { applyWrites, type Write } from './writes.js'
 
-export interface Writer {
+interface Writer {
   /** Resolves once the write is committed, or to false if it conflicts. */
   readonly write: (write: Write) => Promise<boolean>
   /** Resolves when no write is waiting. */
@@ -18,11 +19,15 @@ interface Pending {
 export const groupCommits = (db: Database, onCommit: () => void): Writer => {
   const queue: Pending[] = []
   let draining: Promise<void> | null = null
+  let previous: Draft | null = null
 
   const commit = async (group: readonly Pending[]): Promise<void> => {
     const writes = group.map(({ write }) => write)
     try {
-      const results = await db.transaction(() => applyWrites(db.dialect, writes))
+      const { results, draft } = await db.transaction(() =>
+        applyWrites(db.dialect, writes, previous),
+      )
+      previous = draft
       group.forEach(({ resolve }, index) => resolve(results[index] ?? false))
     } catch (error) {
       // Each is tried alone, so that only the write that is at fault fails.

@@ -4,8 +4,7 @@ import { jsonOrNull, limits, nullable } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { ActivityQuery, LogQuery, LogRow } from '../api/store.js'
 import type { Dialect } from '../sql/database.js'
-import { select, selectOne, type Query } from '../sql/query.js'
-import { allOf, literal, sql, type Sql } from '../sql/statement.js'
+import { allOf, literal, select, selectOne, sql, type Query, type Sql } from '../sql/query.js'
 import { Row, toEntry, toEvent } from './rows.js'
 
 /** A page ends early past this size, since one row alone can hold 16 MiB. */
@@ -13,6 +12,7 @@ const PAGE_BYTES = 4 * 1024 * 1024
 
 const COLUMNS = literal('position, task_id, kind, at, seq, handoff_index, phase_index, body')
 
+const LAST_POSITION = sql`SELECT max(position) AS highest FROM baton.log`
 const Highest = t.type({ highest: nullable(t.number) })
 const Fitting = t.type({ count: t.number })
 const Count = t.type({ count: t.number, lastId: t.number })
@@ -20,8 +20,7 @@ const FirstFact = t.type({ task_id: t.string, body: t.string })
 const TaskCreated = t.type({ type: t.literal('TaskCreated') })
 
 export function* lastPosition(): Query<number> {
-  const row = yield* selectOne(Highest, sql`SELECT max(position) AS highest FROM baton.log`)
-  return row?.highest ?? 0
+  return (yield* selectOne(Highest, LAST_POSITION))?.highest ?? 0
 }
 
 export const readFactRows = (id: string, after = 0, limit?: number): Query<readonly Row[]> =>

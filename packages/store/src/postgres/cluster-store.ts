@@ -2,8 +2,7 @@
 import { Bytes, nullable } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { ClusterStore } from '../api/store.js'
-import { execute, exists, select, selectOne, type Query } from '../sql/query.js'
-import { sql, type Sql } from '../sql/statement.js'
+import { execute, exists, select, selectOne, sql, type Query, type Sql } from '../sql/query.js'
 import type { Connection } from './connection.js'
 
 /** A server that has sent no heartbeat for this long has lost its tasks. */
@@ -39,11 +38,11 @@ export const createClusterStore = (
   let [connectedSince, lastHeartbeat] = [performance.now(), performance.now()]
   let firstRenewal: Promise<void> | null = null
 
+  const send = (statement: Sql): Promise<void> => run(execute(statement))
+
   const renewLease = (): Promise<void> =>
-    run(
-      execute(sql`INSERT INTO baton.servers VALUES (${server}, now())
-      ON CONFLICT (id) DO UPDATE SET seen = now()`),
-    )
+    send(sql`INSERT INTO baton.servers VALUES (${server}, now())
+      ON CONFLICT (id) DO UPDATE SET seen = now()`)
 
   /** After an outage every lease looks expired, so none counts as such until all had time to renew. */
   const ownerIsAlive = (): Sql => {
@@ -59,9 +58,7 @@ export const createClusterStore = (
   return {
     isConnected,
     writePack: (commit, bytes) =>
-      run(
-        execute(sql`INSERT INTO baton.packs VALUES (${commit}, ${bytes}) ON CONFLICT DO NOTHING`),
-      ),
+      send(sql`INSERT INTO baton.packs VALUES (${commit}, ${bytes}) ON CONFLICT DO NOTHING`),
     readPack: (commit) => run(readPack(commit)),
     hasPack: (commit) => run(exists(sql`SELECT FROM baton.packs WHERE commit = ${commit}`)),
     registerServer: async (namespace) => {
@@ -69,7 +66,7 @@ export const createClusterStore = (
         ON CONFLICT (id) DO UPDATE SET namespace = excluded.namespace`
       const others = sql`SELECT namespace FROM baton.servers
         WHERE namespace IS DISTINCT FROM ${namespace} AND seen > now() - ${LEASE}::interval`
-      await run(execute(register))
+      await send(register)
       return run(selectOne(Server, others))
     },
     claim: async (taskId) => {
@@ -80,7 +77,7 @@ export const createClusterStore = (
       return run(exists(claim))
     },
     release: (taskId) =>
-      run(execute(sql`DELETE FROM baton.owners WHERE task_id = ${taskId} AND server = ${server}`)),
+      send(sql`DELETE FROM baton.owners WHERE task_id = ${taskId} AND server = ${server}`),
     heartbeat: async () => {
       await renewLease()
       if (performance.now() - lastHeartbeat > LEASE_MS / 2) connectedSince = performance.now()

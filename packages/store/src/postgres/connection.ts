@@ -4,8 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { match, messageOf } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type * as Pg from 'pg'
-import type { Query } from '../sql/query.js'
-import type { Sql } from '../sql/statement.js'
+import type { Query, Sql } from '../sql/query.js'
 
 const RETRY_MS = 250
 const POLL_MS = 1000

@@ -1,5 +1,5 @@
-import type { Dialect } from '../sql/database.js'
-import { sql } from '../sql/statement.js'
+import { insertText, type Dialect } from '../sql/database.js'
+import { sql } from '../sql/query.js'
 
 const ROWS_AT_ONCE = 5000
 
@@ -7,9 +7,10 @@ export const dialect: Dialect = {
   textList: (texts) => sql`unnest(${texts}::text[]) AS list (value)`,
   indexOf: (text, part) => sql`strpos(${text}, ${part})`,
   // One array for each column is much quicker to parse than one parameter for each value.
-  *rowSources(table, rows) {
+  *insert(table, rows) {
     const types = Object.values(table.columns)
-    const text = `SELECT * FROM unnest(${types.map((type) => `?::${type}[]`).join()})`
+    const arrays = types.map((type) => `?::${type}[]`).join()
+    const text = insertText(table, `SELECT * FROM unnest(${arrays})`)
     for (let start = 0; start < rows.length; start += ROWS_AT_ONCE) {
       const piece = rows.slice(start, start + ROWS_AT_ONCE)
       yield { text, values: types.map((_, column) => piece.map((row) => row[column])) }

@@ -5,9 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { tasksAmong } from '../log/reads.js'
-import { insert, type Database, type Dialect } from '../sql/database.js'
-import { select, type Query } from '../sql/query.js'
-import { sql, type Sql } from '../sql/statement.js'
+import type { Database, Dialect } from '../sql/database.js'
+import { select, sql, type Query, type Sql } from '../sql/query.js'
 import { board } from './board.js'
 import { viewFromLog, type Projection } from './projection.js'
 import { saveProgress, unfinishedProjections } from './versions.js'
@@ -40,10 +39,10 @@ function* projectTasks(dialect: Dialect, targets: readonly Projection[], where: 
   for (upTo of ids) {
     if (!tasks.has(upTo)) continue
     const inserts = yield* viewFromLog(upTo, (task, position) =>
-      targets.map((target) => insert(dialect, target, [target.toRow(task, position)])),
+      targets.map((target) => dialect.insert(target, [target.toRow(task, position)])),
     )
     if (E.isLeft(inserts)) damaged.push(`The task ${upTo} was not rebuilt. ${inserts.left.message}`)
-    else for (const query of inserts.right ?? []) yield* query
+    else for (const insert of inserts.right ?? []) yield* insert
     if (performance.now() > deadline) break
   }
   return { upTo, damaged }

@@ -1,5 +1,4 @@
-import type { Query } from './query.js'
-import type { Sql } from './statement.js'
+import type { Query, Sql } from './query.js'
 
 /** PostgreSQL's types. A boolean is written as 0 or 1, which both databases take. */
 export type ColumnType = 'text' | 'bigint' | 'boolean'
@@ -20,8 +19,8 @@ export interface Dialect {
   readonly textList: (texts: readonly string[]) => Sql
   /** Where `part` begins in `text`, or 0. */
   readonly indexOf: (text: Sql, part: Sql) => Sql
-  /** The rows as the sources of INSERT statements, in pieces of the size that is fastest. */
-  readonly rowSources: (table: Table, rows: readonly TableRow[]) => Iterable<Sql>
+  /** Inserts the rows, in pieces of the size that is fastest. */
+  readonly insert: (table: Table, rows: readonly TableRow[]) => Query<void>
   readonly typeName: (type: ColumnType) => string
   /** Selects the `name` of each of a table's columns. */
   readonly columnNames: (table: string) => Sql
@@ -44,12 +43,10 @@ export interface Database {
   readonly close: (pendingWrites: Promise<void>) => Promise<void>
 }
 
-export function* insert(dialect: Dialect, table: Table, rows: readonly TableRow[]): Query<void> {
-  if (rows.length === 0) return
-  const names = Object.keys(table.columns)
-  const target = `INSERT INTO baton.${table.name} (${names.join()})`
-  const updates = table.key && names.map((name) => `${name} = excluded.${name}`).join()
-  const onConflict = updates ? `ON CONFLICT (${table.key}) DO UPDATE SET ${updates}` : ''
-  for (const { text, values } of dialect.rowSources(table, rows))
-    yield { text: `${target} ${text} ${onConflict}`, values }
+/** An INSERT of the rows that `source` gives, which is a SELECT or a VALUES. */
+export const insertText = ({ name, columns, key }: Table, source: string): string => {
+  const names = Object.keys(columns)
+  const updates = names.map((column) => `${column} = excluded.${column}`).join()
+  const onConflict = key ? `ON CONFLICT (${key}) DO UPDATE SET ${updates}` : ''
+  return `INSERT INTO baton.${name} (${names.join()}) ${source} ${onConflict}`
 }

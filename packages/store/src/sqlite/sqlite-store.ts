@@ -6,8 +6,7 @@ import type { Store } from '../api/store.js'
 import { createStore } from '../common/create-store.js'
 import { outdatedProjections, prepareProjections } from '../projections/versions.js'
 import type { Database } from '../sql/database.js'
-import type { Query } from '../sql/query.js'
-import type { Sql } from '../sql/statement.js'
+import type { Query, Sql } from '../sql/query.js'
 import { dialect } from './dialect.js'
 import { migrations } from './migrations.js'
 
@@ -23,8 +22,8 @@ const queryRunner = (db: Sqlite.Database): Run => {
   const send = ({ text, values }: Sql): readonly unknown[] => {
     let statement = prepared.get(text)
     if (!statement) prepared.set(text, (statement = db.prepare(text.replaceAll('baton.', ''))))
-    if (statement.reader) return statement.all(values)
-    statement.run(values)
+    if (statement.reader) return statement.all(...values)
+    statement.run(...values)
     return []
   }
   return (query) => {
@@ -37,12 +36,10 @@ const queryRunner = (db: Sqlite.Database): Run => {
 /** A quick series of commits does not wait for the event loop, but lets it turn every few ms. */
 const writeGatherer = (): (() => Promise<void>) => {
   let loopTurnedAt = -Infinity
-  return async () => {
-    if (performance.now() - loopTurnedAt < MAX_BLOCKING_MS)
-      return new Promise((resolve) => process.nextTick(resolve))
-    await setImmediate()
-    loopTurnedAt = performance.now()
-  }
+  return () =>
+    performance.now() - loopTurnedAt < MAX_BLOCKING_MS
+      ? new Promise((resolve) => process.nextTick(resolve))
+      : setImmediate().then(() => void (loopTurnedAt = performance.now()))
 }
 
 const asDatabase = (db: Sqlite.Database, run: Run): Database => {
