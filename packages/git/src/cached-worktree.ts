@@ -23,7 +23,7 @@ export interface CachedWorktree extends Worktree {
 }
 
 /** Gets a pack of the snapshot for a holder of the commits `have`. It must settle when the operation's signal aborts. */
-export type FetchPack = (have: readonly string[]) => TE.TaskEither<string, Uint8Array>
+type FetchPack = (have: readonly string[]) => TE.TaskEither<string, Uint8Array>
 
 const newestCommits = async (git: Git, refs: string): Promise<readonly string[]> => {
   const flags = [`--count=${COMMITS_OFFERED}`, '--sort=-creatordate', '--format=%(objectname)']
@@ -65,9 +65,9 @@ const resetFolder = async (worktree: CachedWorktree, signal: AbortSignal): Promi
   if (isNew) await linkFolder(worktree, signal)
   else if (branch) await git.output(['symbolic-ref', 'HEAD', `refs/heads/${branch}`])
   await git.output(['update-ref', 'HEAD', `${snapshot}^`])
-  if (isNew) await createIndex(path, { checkOut: true }, signal)
+  if (isNew) await createIndex(git, { checkOut: true })
   else await git.output(['reset', '--quiet'])
-  await setFiles(path, snapshot, signal)
+  await setFiles(git, snapshot)
 }
 
 /**
@@ -95,5 +95,6 @@ export const snapshotCachedWorktree = (
 ): GitTask<string> =>
   attempt(signal, async () => {
     await linkFolder(worktree, signal)
-    return commitFiles(worktree.path, `${worktree.refFolder}/made`, worktree.snapshot, signal)
+    const { path, refFolder, snapshot } = worktree
+    return commitFiles(gitInWorktree(path, signal), `${refFolder}/made`, snapshot)
   })

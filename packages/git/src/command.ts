@@ -51,9 +51,8 @@ const runOnce = async (command: Command, signal: AbortSignal): Promise<CommandRe
       throw signal.reason
     case 'not_started': {
       const { cause } = ran.left
-      throw new Error(`Could not run git (${cause.message}). Check that it is installed.`, {
-        cause,
-      })
+      const message = `Could not run git (${cause.message}). Check that it is installed.`
+      throw new Error(message, { cause })
     }
   }
 }
@@ -78,13 +77,9 @@ export const commandError = (intro: string, { stderr }: CommandResult): Error =>
 }
 
 export const gitIn = (cwd: string, signal: AbortSignal, sharedEnv: Environment = {}): Git => {
+  const ownEnv = { ...fixedEnvironment, ...sharedEnv }
   const run: Git['run'] = (args, options = {}) => {
-    const env = {
-      ...childEnvironment(process.env),
-      ...fixedEnvironment,
-      ...sharedEnv,
-      ...options.env,
-    }
+    const env = { ...childEnvironment(process.env), ...ownEnv, ...options.env }
     const argv = ['git', ...settings, ...args] as const
     return runWithRetries({ ...options, argv, cwd, env, timeLimitMs: TIME_LIMIT_MS }, signal)
   }
@@ -112,5 +107,11 @@ export const withGit = <A>(
   signal: AbortSignal,
   steps: (git: Git) => Promise<A>,
 ): GitTask<A> => attempt(signal, () => steps(gitIn(cwd, signal)))
+
+/** Makes a public operation that takes a repository's path, one input and a signal. */
+export const inRepository =
+  <Input, A>(steps: (git: Git, input: Input) => Promise<A>) =>
+  (repo: string, input: Input, signal: AbortSignal): GitTask<A> =>
+    withGit(repo, signal, (git) => steps(git, input))
 
 export const linesOf = (output: string): readonly string[] => output.split('\n').filter(Boolean)

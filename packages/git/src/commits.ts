@@ -53,12 +53,8 @@ export const commitAsUser = async (
   parents: readonly (string | null)[],
   message: string,
 ): Promise<string> => {
-  const user = await git.outputOrNull([
-    '-c',
-    'user.useConfigOnly=true',
-    'var',
-    'GIT_COMMITTER_IDENT',
-  ])
+  const withoutGuessing = ['-c', 'user.useConfigOnly=true']
+  const user = await git.outputOrNull([...withoutGuessing, 'var', 'GIT_COMMITTER_IDENT'])
   return commitTree(git, tree, parents, message.replaceAll('\r\n', '\n'), user ? {} : batonIdentity)
 }
 

@@ -1,9 +1,9 @@
 import { lineSplitter } from '@baton/process'
-import { withGit, type Git } from './command.js'
+import { inRepository, withGit, type Git } from './command.js'
 import { fallBackTo, type GitTask } from './error.js'
 import { filterExisting } from './packs.js'
 import { currentTree } from './worktree-files.js'
-import { isUpToDate, type Worktree } from './worktree.js'
+import { gitInWorktree, isUpToDate, type Worktree } from './worktree.js'
 
 /** A longer patch is left out, unless its file is asked for by path. */
 const FILE_CHARS = 128 * 1024
@@ -11,7 +11,7 @@ const FILE_CHARS = 128 * 1024
 const TOTAL_CHARS = 8 * 1024 * 1024
 const FILES_IN_SUMMARY = 10
 
-export interface ChangedFile {
+interface ChangedFile {
   readonly path: string
   readonly status: 'added' | 'deleted' | 'modified' | 'renamed'
   /** Where a renamed file was. */
@@ -21,7 +21,7 @@ export interface ChangedFile {
   readonly binary: boolean
 }
 
-export interface FileDiff extends ChangedFile {
+interface FileDiff extends ChangedFile {
   readonly patch: string
   /** True when the patch was left out. */
   readonly folded: boolean
@@ -84,7 +84,7 @@ const readPatches = async (
   return patches
 }
 
-export interface DiffRequest {
+interface DiffRequest {
   readonly from: string
   readonly to: string
   /** If this worktree is up to date, its files as they are now take the place of `to`. */
@@ -95,34 +95,32 @@ export interface DiffRequest {
   readonly patches?: boolean
 }
 
-export type Diff =
+type Diff =
   | { readonly type: 'diff'; readonly files: readonly FileDiff[] }
   | { readonly type: 'missing_commits' }
 
 /** The files that differ between two commits, with their patches. */
-export const readDiff = (repo: string, request: DiffRequest, signal: AbortSignal): GitTask<Diff> =>
-  withGit<Diff>(repo, signal, async (git) => {
-    const { from, worktree, path, patches: wantsPatches = true } = request
-    if ((await filterExisting(git, [from, request.to])).length < 2)
-      return { type: 'missing_commits' }
-    // Reading the folder fails if a file is deleted meanwhile. The next request will see it.
-    const to =
-      worktree && isUpToDate(worktree)
-        ? await currentTree(worktree.path, signal).catch(fallBackTo(request.to, signal))
-        : request.to
-    const changes = await listChanges(git, from, to)
-    const limitOf = (index: number): number =>
-      path === undefined ? FILE_CHARS : changes[index]?.path === path ? TOTAL_CHARS : 0
-    const patches =
-      wantsPatches && changes.length > 0 ? await readPatches(git, from, to, limitOf) : []
-    const files = changes
-      .map((file, index) => ({ ...file, patch: patches[index] ?? '', folded: !patches[index] }))
-      .filter((file) => path === undefined || file.path === path)
-    return { type: 'diff', files }
-  })
+export const readDiff = inRepository(async (git, request: DiffRequest): Promise<Diff> => {
+  const { from, worktree, path, patches: wantsPatches = true } = request
+  if ((await filterExisting(git, [from, request.to])).length < 2) return { type: 'missing_commits' }
+  const folder = worktree && isUpToDate(worktree) && gitInWorktree(worktree.path, git.signal)
+  // Reading the folder fails if a file is deleted meanwhile. The next request will see it.
+  const to = folder
+    ? await currentTree(folder).catch(fallBackTo(request.to, git.signal))
+    : request.to
+  const changes = await listChanges(git, from, to)
+  const limitOf = (index: number): number =>
+    path === undefined ? FILE_CHARS : changes[index]?.path === path ? TOTAL_CHARS : 0
+  const patches =
+    wantsPatches && changes.length > 0 ? await readPatches(git, from, to, limitOf) : []
+  const files = changes
+    .map((file, index) => ({ ...file, patch: patches[index] ?? '', folded: !patches[index] }))
+    .filter((file) => path === undefined || file.path === path)
+  return { type: 'diff', files }
+})
 
 /** The totals of a diff, and its first ten files. */
-export interface ChangeSummary {
+interface ChangeSummary {
   readonly count: number
   readonly additions: number
   readonly deletions: number
@@ -142,13 +140,8 @@ export const summarizeChanges = (
     if (!all) return null
     const total = (field: 'additions' | 'deletions'): number =>
       all.reduce((sum, file) => sum + file[field], 0)
-    const files = all.slice(0, FILES_IN_SUMMARY)
-    return {
-      count: all.length,
-      additions: total('additions'),
-      deletions: total('deletions'),
-      files,
-    }
+    const totals = { additions: total('additions'), deletions: total('deletions') }
+    return { count: all.length, ...totals, files: all.slice(0, FILES_IN_SUMMARY) }
   })
 
 const differ = async (git: Git, from: string, to: string): Promise<boolean> =>
@@ -166,6 +159,6 @@ export const filesDiffer = (
 export const isEditedSinceSnapshot = (worktree: Worktree, signal: AbortSignal): GitTask<boolean> =>
   withGit(worktree.repo, signal, async (git) =>
     worktree.snapshot && isUpToDate(worktree)
-      ? differ(git, worktree.snapshot, await currentTree(worktree.path, signal))
+      ? differ(git, worktree.snapshot, await currentTree(gitInWorktree(worktree.path, signal)))
       : false,
   )

@@ -6,32 +6,26 @@ export type { GitError, GitTask } from './error.js'
 export { clonePath, isGitUrl, repositoriesIn, type Repositories } from './clones.js'
 export { commitAllFiles, expandPath, findRepository, initRepository } from './repository.js'
 export { findBranch, findRenamedBranch, inspectCheckout, listBranches } from './repository.js'
-export type { BranchTip, Checkout, Uncommitted } from './repository.js'
+export type { BranchTip } from './repository.js'
 
-// Worktrees and snapshots
+// Worktrees, snapshots and diffs
 export { isUpToDate, type Worktree } from './worktree.js'
 export { createWorktree, planWorktree, restoreWorktree } from './restore.js'
-export type { Base, WorktreeRequest } from './restore.js'
 export { copyIgnoredFiles, isSetUp, markSetUp } from './setup.js'
 export { snapshotBase, takeSnapshot } from './snapshot.js'
 export { mergeSnapshots } from './three-way.js'
-export { archiveWorktree, removeWorktree, type ArchivedFiles } from './remove.js'
-
-// Diffs
+export { archiveWorktree, removeWorktree } from './remove.js'
 export { filesDiffer, isEditedSinceSnapshot, readDiff, summarizeChanges } from './diff.js'
-export type { ChangedFile, ChangeSummary, Diff, DiffRequest, FileDiff } from './diff.js'
 
 // To merge: collectWork, findBranch, prepareMerge, landMerge.
 // To push: chooseRemote, collectWork, commitWork, pushBranch.
-export { collectWork, type CollectedWork, type Work, type WorkSource } from './work.js'
-export { prepareMerge, snapshotConflicts } from './merge.js'
-export type { ConflictSnapshot, MergePreparation, MergeRequest, PreparedMerge } from './merge.js'
-export type { Blocked, BranchMove } from './checkout.js'
+export { collectWork, type Work } from './work.js'
+export { prepareMerge, snapshotConflicts, type MergeRequest } from './merge.js'
 export { landMerge, type Landing } from './land.js'
-export { chooseRemote, commitWork, pushBranch, type CommittedWork } from './push.js'
+export { chooseRemote, commitWork, pushBranch } from './push.js'
 
 // Commits between machines
 export { createPack, existingCommits, isEmptyCommit, receivePack } from './packs.js'
-export { exportSnapshots, importSnapshots, type IncomingPack, type SnapshotSet } from './packs.js'
+export { exportSnapshots, importSnapshots, type SnapshotSet } from './packs.js'
 export { checkOutCachedWorktree, snapshotCachedWorktree } from './cached-worktree.js'
-export type { CachedWorktree, FetchPack } from './cached-worktree.js'
+export type { CachedWorktree } from './cached-worktree.js'

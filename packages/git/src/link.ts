@@ -6,7 +6,7 @@ import { gitIn, type Git } from './command.js'
 import { commitOf, tipOf } from './commits.js'
 import { repositoryQueue } from './queues.js'
 import { createIndex } from './worktree-files.js'
-import { isLinked, isSymlink, markUpToDate, type Worktree } from './worktree.js'
+import { gitInWorktree, isLinked, isSymlink, markUpToDate, type Worktree } from './worktree.js'
 
 /** `rm` deletes a symlink without following it. */
 const remove = async (git: Git, path: string): Promise<void> => {
@@ -35,7 +35,7 @@ const link = async (git: Git, worktree: Worktree): Promise<void> => {
   try {
     await remove(git, path)
     await git.output(['worktree', 'add', '--quiet', '--no-checkout', '--force', ...where])
-    if (files.length > 0) await createIndex(path, { checkOut: false }, git.signal)
+    if (files.length > 0) await createIndex(gitInWorktree(path, git.signal), { checkOut: false })
   } catch (error) {
     await rm(path, { recursive: true, force: true })
     if (existsSync(aside)) await rename(aside, path)

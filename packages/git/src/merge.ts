@@ -9,7 +9,7 @@ import { mergeTrees, snapshotOfTree, type MergedTree } from './three-way.js'
 import type { Work } from './work.js'
 
 /** One commit that brings the changes of `snapshot` to a branch. */
-export interface PreparedMerge extends BranchMove {
+interface PreparedMerge extends BranchMove {
   readonly snapshot: string
 }
 
@@ -52,7 +52,7 @@ const trialMerge = async (git: Git, request: MergeRequest): Promise<MergedTree> 
   return mergeTrees(git, [base, lastMerged, pulledIn], snapshot, tip ?? base)
 }
 
-export type MergePreparation =
+type MergePreparation =
   | { readonly type: 'prepared'; readonly merge: PreparedMerge }
   | { readonly type: 'conflict'; readonly files: readonly string[] }
   /** The branch has all of the work's changes already. */
@@ -80,7 +80,7 @@ export const prepareMerge = (
     return { type: 'prepared', merge }
   })
 
-export type ConflictSnapshot =
+type ConflictSnapshot =
   | { readonly type: 'no_conflict' }
   | {
       readonly type: 'conflict'

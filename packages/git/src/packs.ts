@@ -1,8 +1,7 @@
 // Commits as bytes, for a repository that does not have them.
 import { existsSync } from 'node:fs'
-import { withGit, type Git } from './command.js'
+import { inRepository, type Git } from './command.js'
 import { pinCommit } from './commits.js'
-import type { GitTask } from './error.js'
 
 /** Up to this size a pack becomes loose objects, since git slows down with many small packs. */
 const LOOSE_BYTES = 256 * 1024
@@ -42,28 +41,19 @@ export const verifyAndPin = async (git: Git, name: string, commits: Commits): Pr
 }
 
 /** Those of the commits that the repository has. A repository whose folder is missing has none. */
-export const existingCommits = (
-  repo: string,
-  commits: Commits,
-  signal: AbortSignal,
-): GitTask<Commits> => withGit(repo, signal, (git) => filterExisting(git, commits))
+export const existingCommits = inRepository(filterExisting)
 
 /** Whether the commit has no files, as the base that `planWorktree` makes in an empty repository. */
-export const isEmptyCommit = (
-  repo: string,
-  commit: string,
-  signal: AbortSignal,
-): GitTask<boolean> =>
-  withGit(repo, signal, async (git) => (await git.outputOrNull(['ls-tree', commit])) === '')
+export const isEmptyCommit = inRepository(
+  async (git, commit: string) => (await git.outputOrNull(['ls-tree', commit])) === '',
+)
 
 /** The objects that `commit` needs, less what a holder of `known` has. The repository must have all of `known`. */
-export const createPack = (
-  repo: string,
-  { commit, known }: { readonly commit: string; readonly known: Commits },
-  signal: AbortSignal,
-): GitTask<Buffer> => withGit(repo, signal, (git) => pack(git, [commit], known))
+export const createPack = inRepository((git, request: { commit: string; known: Commits }) =>
+  pack(git, [request.commit], request.known),
+)
 
-export interface IncomingPack {
+interface IncomingPack {
   readonly pack: Uint8Array
   readonly commit: string
   readonly refFolder: string
@@ -71,15 +61,10 @@ export interface IncomingPack {
 }
 
 /** Adds a pack, and pins its commit as `refs/baton/<refFolder>/<label>-<id>`. Fails if objects are damaged or missing. */
-export const receivePack = (
-  repo: string,
-  { pack, commit, refFolder, label }: IncomingPack,
-  signal: AbortSignal,
-): GitTask<void> =>
-  withGit(repo, signal, async (git) => {
-    await unpack(git, pack)
-    await verifyAndPin(git, `${refFolder}/${label}`, [commit])
-  })
+export const receivePack = inRepository(async (git, incoming: IncomingPack) => {
+  await unpack(git, incoming.pack)
+  await verifyAndPin(git, `${incoming.refFolder}/${incoming.label}`, [incoming.commit])
+})
 
 /** Snapshots, and the commits of the repository's own history that they build on. */
 export interface SnapshotSet {
@@ -88,24 +73,17 @@ export interface SnapshotSet {
 }
 
 /** One pack of those snapshots that the repository has, without their bases. Null if it has none. */
-export const exportSnapshots = (
-  repo: string,
-  { snapshots, bases }: SnapshotSet,
-  signal: AbortSignal,
-): GitTask<Buffer | null> =>
-  withGit(repo, signal, async (git) => {
-    const commits = await filterExisting(git, snapshots)
-    return commits.length > 0 ? pack(git, commits, await filterExisting(git, bases)) : null
-  })
+export const exportSnapshots = inRepository(async (git, { snapshots, bases }: SnapshotSet) => {
+  const commits = await filterExisting(git, snapshots)
+  return commits.length > 0 ? pack(git, commits, await filterExisting(git, bases)) : null
+})
+
+type IncomingSnapshots = SnapshotSet & Pick<IncomingPack, 'pack' | 'refFolder'>
 
 /** Adds a pack from `exportSnapshots`, and pins the snapshots. Does nothing in a repository that lacks a base. */
-export const importSnapshots = (
-  repo: string,
-  { snapshots, bases, pack, refFolder }: SnapshotSet & Pick<IncomingPack, 'pack' | 'refFolder'>,
-  signal: AbortSignal,
-): GitTask<void> =>
-  withGit(repo, signal, async (git) => {
-    if ((await filterExisting(git, bases)).length < bases.length) return
-    await unpack(git, pack)
-    await verifyAndPin(git, `${refFolder}/imported`, await filterExisting(git, snapshots))
-  })
+export const importSnapshots = inRepository(async (git, incoming: IncomingSnapshots) => {
+  const { snapshots, bases, refFolder } = incoming
+  if ((await filterExisting(git, bases)).length < bases.length) return
+  await unpack(git, incoming.pack)
+  await verifyAndPin(git, `${refFolder}/imported`, await filterExisting(git, snapshots))
+})

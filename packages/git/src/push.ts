@@ -1,29 +1,25 @@
 // Commits work to its own branch, and pushes that branch.
 import { findCheckout } from './checkout.js'
-import { commandError, linesOf, withGit } from './command.js'
+import { commandError, inRepository, linesOf, withGit } from './command.js'
 import { commitAsUser, commitOf, tipOf, treeOf } from './commits.js'
 import type { GitTask } from './error.js'
 import type { Work } from './work.js'
 import { gitInWorktree, isLinked } from './worktree.js'
 
+type RemoteChoice = Readonly<Record<'asked' | 'baseBranch', string | null>>
+
 /**
  * The remote named `asked`. Without that: the one that `baseBranch` tracks, else `origin`, else the
  * first. Null when the repository has no such remote.
  */
-export const chooseRemote = (
-  repo: string,
-  { asked, baseBranch }: Readonly<Record<'asked' | 'baseBranch', string | null>>,
-  signal: AbortSignal,
-): GitTask<string | null> =>
-  withGit(repo, signal, async (git) => {
-    const remotes = linesOf(await git.output(['remote']))
-    if (asked) return remotes.includes(asked) ? asked : null
-    const tracked =
-      baseBranch && (await git.outputOrNull(['config', `branch.${baseBranch}.remote`]))
-    return [tracked, 'origin', ...remotes].find((name) => name && remotes.includes(name)) ?? null
-  })
+export const chooseRemote = inRepository(async (git, { asked, baseBranch }: RemoteChoice) => {
+  const remotes = linesOf(await git.output(['remote']))
+  if (asked) return remotes.includes(asked) ? asked : null
+  const tracked = baseBranch && (await git.outputOrNull(['config', `branch.${baseBranch}.remote`]))
+  return [tracked, 'origin', ...remotes].find((name) => name && remotes.includes(name)) ?? null
+})
 
-export type CommittedWork =
+type CommittedWork =
   | { readonly type: 'committed'; readonly branch: string; readonly commit: string }
   /** The work is on a detached HEAD. */
   | { readonly type: 'no_branch' }
@@ -64,19 +60,10 @@ export const commitWork = (
     return { type: 'committed', branch, commit }
   })
 
+type Push = Readonly<Record<'remote' | 'branch' | 'commit', string>>
+
 /** Pushes a commit to a remote's branch, never by force. It is safe to run again. A refusal is `failed`. */
-export const pushBranch = (
-  repo: string,
-  { remote, branch, commit }: Readonly<Record<'remote' | 'branch' | 'commit', string>>,
-  signal: AbortSignal,
-): GitTask<void> =>
-  withGit(repo, signal, async (git) => {
-    const pushed = await git.run([
-      'push',
-      '--quiet',
-      '--',
-      remote,
-      `${commit}:refs/heads/${branch}`,
-    ])
-    if (pushed.code !== 0) throw commandError(`git could not push to ${remote}:`, pushed)
-  })
+export const pushBranch = inRepository(async (git, { remote, branch, commit }: Push) => {
+  const pushed = await git.run(['push', '--quiet', '--', remote, `${commit}:refs/heads/${branch}`])
+  if (pushed.code !== 0) throw commandError(`git could not push to ${remote}:`, pushed)
+})

@@ -10,7 +10,7 @@ import { gitInWorktree, isLinked, isSymlink, isUpToDate, type Worktree } from '.
 const PATHS_NAMED = 10
 const GITLINK_MODE = '160000 '
 
-export interface ArchivedFiles {
+interface ArchivedFiles {
   /** The worktree's last snapshot. */
   readonly snapshot: string | null
   /** The ref from which the user can get the files back. */
@@ -49,17 +49,16 @@ export const archiveWorktree = (worktree: Worktree, signal: AbortSignal): GitTas
       return { snapshot: null, keptRef: null, removable: false, detail }
     }
     const wasUpToDate = isUpToDate(worktree)
-    const ofFolder = hasFolder ? await commitFiles(path, `${refFolder}/last`, null, signal) : null
+    const inWorktree = gitInWorktree(path, signal)
+    const ofFolder = hasFolder ? await commitFiles(inWorktree, `${refFolder}/last`) : null
     const snapshot = wasUpToDate ? ofFolder : worktree.snapshot
     const keptRef = `refs/baton/${refFolder}/kept${branch ? '' : extname(path)}`
-    if (
-      !existsSync(repo) ||
-      (await git.run(['update-ref', keptRef, snapshot ?? base])).code !== 0
-    ) {
+    const kept = existsSync(repo) ? await git.run(['update-ref', keptRef, snapshot ?? base]) : null
+    if (kept?.code !== 0) {
       const detail = hasFolder ? `Its files stay in ${path}.` : 'Its files were already gone.'
       return { snapshot, keptRef: null, removable: !hasFolder, detail }
     }
-    const missing = ofFolder ? await pathsMissingFrom(gitInWorktree(path, signal), ofFolder) : []
+    const missing = ofFolder ? await pathsMissingFrom(inWorktree, ofFolder) : []
     const detail =
       missing.length > 0
         ? `Its files stay in ${path}, because git cannot keep all of them: ${missing.slice(0, PATHS_NAMED).join(', ')}.`

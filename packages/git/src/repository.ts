@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { mkdir, realpath, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { linesOf, withGit, type Git } from './command.js'
+import { inRepository, linesOf, withGit, type Git } from './command.js'
 import { batonIdentity, commitOf, currentBranch, tipOf } from './commits.js'
 import type { GitTask } from './error.js'
 import { repositoryQueue } from './queues.js'
@@ -50,11 +50,10 @@ export const initRepository = (path: string, signal: AbortSignal): GitTask<strin
   })
 
 /** Commits all that git does not ignore to the checkout's branch, in Baton's name. */
-export const commitAllFiles = (repo: string, message: string, signal: AbortSignal): GitTask<void> =>
-  withGit(repo, signal, async (git) => {
-    await git.output(['add', '--all'])
-    await git.output(['commit', '--quiet', '--no-gpg-sign', '-m', message], { env: batonIdentity })
-  })
+export const commitAllFiles = inRepository(async (git, message: string) => {
+  await git.output(['add', '--all'])
+  await git.output(['commit', '--quiet', '--no-gpg-sign', '-m', message], { env: batonIdentity })
+})
 
 /** How many files are changed or untracked, and the first twenty of them. */
 export interface Uncommitted {
@@ -62,7 +61,7 @@ export interface Uncommitted {
   readonly files: readonly string[]
 }
 
-export interface Checkout {
+interface Checkout {
   /** Null while HEAD is detached. */
   readonly branch: string | null
   /** Null in a repository that has no commit yet. */
@@ -70,10 +69,7 @@ export interface Checkout {
   readonly uncommitted: Uncommitted
 }
 
-export const uncommittedFiles = async (
-  git: Git,
-  ...flags: string[]
-): Promise<readonly string[]> => {
+export const uncommittedFiles = async (git: Git, ...flags: string[]): Promise<string[]> => {
   const entries = await git.list(['status', '--porcelain', '-z', '--no-renames', ...flags])
   return entries.map((entry) => entry.slice('XY '.length))
 }
@@ -106,15 +102,10 @@ export interface BranchTip {
 }
 
 /** The local branch with exactly this name, or null. */
-export const findBranch = (
-  repo: string,
-  branch: string,
-  signal: AbortSignal,
-): GitTask<BranchTip | null> =>
-  withGit(repo, signal, async (git) => {
-    const tip = await tipOf(git, branch)
-    return tip || (await currentBranch(git)) === branch ? { branch, tip } : null
-  })
+export const findBranch = inRepository(async (git, branch: string): Promise<BranchTip | null> => {
+  const tip = await tipOf(git, branch)
+  return tip || (await currentBranch(git)) === branch ? { branch, tip } : null
+})
 
 /** The name that the reflog says a branch was given after `since`, an ISO time. Null if it kept its name. */
 export const findRenamedBranch = (
@@ -124,14 +115,14 @@ export const findRenamedBranch = (
   signal: AbortSignal,
 ): GitTask<string | null> =>
   withGit(repo, signal, async (git) => {
+    const format = ['--date=unix', '--format=%gd']
+    const renames = ['--fixed-strings', `--grep-reflog=renamed refs/heads/${branch} to `]
     const log = await git.outputOrNull([
       'log',
       '--walk-reflogs',
       '--branches',
-      '--date=unix',
-      '--format=%gd',
-      '--fixed-strings',
-      `--grep-reflog=renamed refs/heads/${branch} to `,
+      ...format,
+      ...renames,
     ])
     const renamed = [...(log ?? '').matchAll(/^(.*)@\{(\d+)\}$/gm)].find(
       ([, name, seconds]) => name !== branch && (Number(seconds) + 1) * 1000 > Date.parse(since),

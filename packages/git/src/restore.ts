@@ -11,14 +11,14 @@ import { gitInWorktree, isUpToDate, localSnapshots, markUpToDate } from './workt
 import type { Worktree } from './worktree.js'
 
 /** Where a worktree's branch begins. */
-export interface Base {
+interface Base {
   readonly branch: string | null
   readonly commit: string
   /** What was uncommitted in the user's checkout, and so is not in the worktree. */
   readonly leftOut: Uncommitted
 }
 
-export interface WorktreeRequest {
+interface WorktreeRequest {
   readonly repo: string
   /** The branch is `baton/<name>`, or `baton-<name>` where a branch `baton` rules that out. */
   readonly name: string
@@ -57,8 +57,8 @@ const updateFiles = async (worktree: Worktree, signal: AbortSignal): Promise<voi
     if (!isNew) return
     throw new Error(`${repo} does not have the task's snapshot ${snapshot}.`)
   }
-  if (isNew) await createIndex(path, { checkOut: true }, signal)
-  else await commitFiles(path, `${refFolder}/replaced`, null, signal)
+  if (isNew) await createIndex(inWorktree, { checkOut: true })
+  else await commitFiles(inWorktree, `${refFolder}/replaced`)
   const wanted = isNew ? await snapshotWithBranch(inRepo, worktree) : snapshot
   if (wanted) {
     // A snapshot's parent is ahead of HEAD when someone committed on another machine.
@@ -66,7 +66,7 @@ const updateFiles = async (worktree: Worktree, signal: AbortSignal): Promise<voi
     const parent = await commitOf(inRepo, `${wanted}^`)
     if (head && parent && head !== parent && (await isAncestor(inRepo, head, parent)))
       await inWorktree.output(['reset', '--quiet', parent])
-    await setFiles(path, wanted, signal)
+    await setFiles(inWorktree, wanted)
   }
   markUpToDate(worktree)
 }

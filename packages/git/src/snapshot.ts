@@ -4,15 +4,16 @@ import { commitTree, pinCommit } from './commits.js'
 import { attempt, type GitTask } from './error.js'
 import { restore } from './restore.js'
 import { commitFiles } from './worktree-files.js'
-import type { Worktree } from './worktree.js'
+import { gitInWorktree, type Worktree } from './worktree.js'
 
 export const restoreAndCommit = async (
   worktree: Worktree,
   label: string,
   signal: AbortSignal,
 ): Promise<string> => {
+  const { path, refFolder, snapshot } = worktree
   await restore(worktree, signal)
-  return commitFiles(worktree.path, `${worktree.refFolder}/${label}`, worktree.snapshot, signal)
+  return commitFiles(gitInWorktree(path, signal), `${refFolder}/${label}`, snapshot)
 }
 
 /**

@@ -10,14 +10,14 @@ import { gitInWorktree, isLinked, type Worktree } from './worktree.js'
 const CONFLICT_MARKER = '^<<<<<<< [0-9a-f]{40}'
 
 /** A `Worktree`, or what is recorded of work that has never had a folder here, with a null `path`. */
-export type WorkSource = Omit<Worktree, 'path'> & { readonly path: string | null }
+type WorkSource = Omit<Worktree, 'path'> & { readonly path: string | null }
 
 /** `snapshot` has all the files, committed or not, and `branch` is the one that they are on. */
 export interface Work extends WorkSource {
   readonly snapshot: string
 }
 
-export type CollectedWork =
+type CollectedWork =
   | { readonly type: 'collected'; readonly work: Work }
   /** There is no folder, and the repository does not have the snapshot. */
   | { readonly type: 'no_snapshot' }

@@ -10,12 +10,11 @@ import { addLocalSnapshot, copiedPaths, gitInWorktree, inGitDir } from './worktr
 const FRESH_INDEX = 'baton-fresh-index'
 
 const withTemporaryIndex = async <A>(
-  path: string,
-  signal: AbortSignal,
+  { cwd, signal }: Git,
   use: (git: Git, index: string) => Promise<A>,
 ): Promise<A> => {
-  const index = inGitDir(path, `index.baton-${randomUUID()}`)
-  const git = gitInWorktree(path, signal, { GIT_INDEX_FILE: index })
+  const index = inGitDir(cwd, `index.baton-${randomUUID()}`)
+  const git = gitInWorktree(cwd, signal, { GIT_INDEX_FILE: index })
   return use(git, index).finally(() => rm(index, { force: true }))
 }
 
@@ -47,29 +46,25 @@ const stageAll = async (git: Git, index: string): Promise<void> => {
 }
 
 /** The tree of the tracked and untracked files as they are now. */
-export const currentTree = (path: string, signal: AbortSignal): Promise<string> =>
-  withTemporaryIndex(path, signal, async (git, index) => {
+export const currentTree = (worktree: Git): Promise<string> =>
+  withTemporaryIndex(worktree, async (git, index) => {
     await stageAll(git, index)
     return git.output(['write-tree'])
   })
 
 /** Makes the tracked and untracked files those of a commit. Ignored files stay. */
-export const setFiles = (path: string, commit: string, signal: AbortSignal): Promise<void> =>
-  withTemporaryIndex(path, signal, async (git, index) => {
+export const setFiles = (worktree: Git, commit: string): Promise<void> =>
+  withTemporaryIndex(worktree, async (git, index) => {
     await stageAll(git, index)
     await git.output(['read-tree', '--reset', '-u', commit])
   })
 
 /** Gives a worktree that has no index one for its HEAD. The index appears whole or not at all. */
-export const createIndex = (
-  path: string,
-  { checkOut }: { readonly checkOut: boolean },
-  signal: AbortSignal,
-): Promise<void> =>
-  withTemporaryIndex(path, signal, async (git, index) => {
+export const createIndex = (worktree: Git, { checkOut }: { checkOut: boolean }): Promise<void> =>
+  withTemporaryIndex(worktree, async (git, index) => {
     await git.output(['read-tree', '--reset', ...(checkOut ? ['-u'] : []), 'HEAD'])
-    await rename(index, inGitDir(path, 'index'))
-    await writeFile(inGitDir(path, FRESH_INDEX), '')
+    await rename(index, inGitDir(git.cwd, 'index'))
+    await writeFile(inGitDir(git.cwd, FRESH_INDEX), '')
   })
 
 /** git rereads every file that is as new as the index. Writing the index a second later ends that. */
@@ -86,14 +81,12 @@ const refreshFreshIndex = async (git: Git): Promise<void> => {
  * Where neither the files nor HEAD have changed since the snapshot `previous`, it gives that one.
  */
 export const commitFiles = async (
-  path: string,
+  git: Git,
   name: string,
-  previous: string | null,
-  signal: AbortSignal,
+  previous?: string | null,
 ): Promise<string> => {
-  const git = gitInWorktree(path, signal)
   await refreshFreshIndex(git)
-  const reading = currentTree(path, signal)
+  const reading = currentTree(git)
   const [tree, ids] = await Promise.all([
     reading,
     previous &&
@@ -104,6 +97,6 @@ export const commitFiles = async (
   const head = knownHead ?? (await commitOf(git, 'HEAD'))
   if (previous && tree === previousTree && head === previousHead) return previous
   const commit = await commitTree(git, tree, [head], `Snapshot ${name}`)
-  addLocalSnapshot(path, commit)
+  addLocalSnapshot(git.cwd, commit)
   return pinCommit(git, name, commit)
 }
