@@ -1,5 +1,6 @@
+import { createRequire } from 'node:module'
 import { delimiter, isAbsolute } from 'node:path'
-import which from 'which'
+import type Which from 'which'
 
 export type Environment = Readonly<Record<string, string | undefined>>
 
@@ -19,6 +20,8 @@ export const childEnvironment = (env: Environment): Environment =>
 
 /** The absolute path of a program, or null. Relative folders in PATH, such as `.`, do not count. */
 export const findOnPath = (program: string, env: Environment): string | null => {
+  // Loaded on first use, so that the server starts sooner.
+  const which: typeof Which = createRequire(import.meta.url)('which')
   const path = (env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter)
   const found = which.sync(program, { path, nothrow: true })
   return found !== null && isAbsolute(found) ? found : null
