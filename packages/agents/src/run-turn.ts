@@ -2,8 +2,7 @@ import { describeStartFailure, withProcessScope, type Environment } from '@baton
 import { clip, messageOf, unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { findProvider, unknownProviderMessage } from './providers/registry.js'
-import { clipOutput, ERROR_CHARS } from './turn/clip-output.js'
-import { failed } from './turn/endings.js'
+import { clipOutput, ERROR_CHARS, failed } from './turn/endings.js'
 import type { TurnEnding, TurnHost, TurnRequest, TurnResult } from './turn/turn.js'
 
 /** The machine that a turn runs on. */

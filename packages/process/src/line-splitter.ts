@@ -2,7 +2,7 @@ const MIB = 1024 * 1024
 const MAX_LINE_BYTES = 16 * MIB
 const NEWLINE = 10
 
-export interface LineSplitter {
+interface LineSplitter {
   /** The lines that this chunk completes, each with its `\n`. */
   readonly push: (chunk: Buffer) => readonly string[]
   /** The last line, if it had no `\n`. */

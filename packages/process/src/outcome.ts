@@ -12,9 +12,8 @@ export interface Outcome {
 }
 
 export interface StartFailure {
-  readonly type: 'not-found' | 'not-executable' | 'other'
   readonly program: string
-  readonly cause: Error
+  readonly cause: NodeJS.ErrnoException
 }
 
 export const succeeded = ({ exit }: Outcome): boolean => exit.type === 'exited' && exit.code === 0
@@ -33,20 +32,13 @@ export const describeFailure = (
   return succeeded(outcome) ? null : `${subject} ${describeExit(exit)}${detail}`
 }
 
-export const toStartFailure = (program: string, error: unknown): StartFailure => {
-  const cause: NodeJS.ErrnoException = error instanceof Error ? error : new Error(String(error))
-  if (cause.code === 'ENOENT') return { type: 'not-found', program, cause }
-  return { type: cause.code === 'EACCES' ? 'not-executable' : 'other', program, cause }
-}
-
-export const describeStartFailure = ({ type, program, cause }: StartFailure): string => {
+export const describeStartFailure = ({ program, cause }: StartFailure): string => {
   const advice = program.includes(' ')
     ? 'Give each argument as an item of its own'
     : 'Install it, or put it on the PATH of the Baton server'
-  const reasons: Record<StartFailure['type'], string> = {
-    'not-found': `it was not found. ${advice}`,
-    'not-executable': 'it is not executable',
-    other: cause.message,
+  const reasons: Record<string, string> = {
+    ENOENT: `it was not found. ${advice}`,
+    EACCES: 'it is not executable',
   }
-  return `Could not start "${program}": ${reasons[type]}.`
+  return `Could not start "${program}": ${reasons[cause.code ?? ''] ?? cause.message}.`
 }

@@ -11,7 +11,7 @@ export interface ProcessInfo {
   readonly hasVariable: (name: string) => boolean
 }
 
-export interface ProcessTable {
+interface ProcessTable {
   /** Changes at a reboot, after which recorded ids and start times mean nothing. */
   readonly boot: () => string
   /** Now, on the clock of `startedMs`. */

@@ -4,7 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Environment } from './environment.js'
-import { toStartFailure, type Exit, type Outcome, type StartFailure } from './outcome.js'
+import { onAbort } from './on-abort.js'
+import type { Exit, Outcome, StartFailure } from './outcome.js'
 import { readLines, type OutputHooks } from './read-lines.js'
 import type { RecordFolder } from './record-folder.js'
 
@@ -58,12 +59,10 @@ const control = (child: Child, folder: RecordFolder, options: LaunchOptions): Pr
   const allEnded = exited.then(endAll)
 
   let interrupt: (() => void) | null = null
-  const onAbort = (): void => {
+  const stopListening = onAbort(options.signal, () => {
     interrupt?.()
     void endAllAfter(interrupt ? INTERRUPT_GRACE_MS : 0)
-  }
-  if (options.signal.aborted) onAbort()
-  else options.signal.addEventListener('abort', onAbort, { once: true })
+  })
 
   return {
     write: (text) => void child.stdin.write(text),
@@ -85,7 +84,7 @@ const control = (child: Child, folder: RecordFolder, options: LaunchOptions): Pr
     close: async (graceMs = EXIT_GRACE_MS) => {
       child.stdin.end()
       await endAllAfter(graceMs)
-      options.signal.removeEventListener('abort', onAbort)
+      stopListening()
     },
   }
 }
@@ -105,6 +104,6 @@ export const launchProgram = async (
     else folder.recordLeader(child.pid)
     return E.right(control(child, folder, options))
   } catch (error) {
-    return E.left(toStartFailure(program, error))
+    return E.left({ program, cause: E.toError(error) })
   }
 }

@@ -1,5 +1,5 @@
 // Runs a command to its end, and collects what it wrote.
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
+import { spawn, type ChildProcessWithoutNullStreams as Child } from 'node:child_process'
 import { setImmediate as nextLoop } from 'node:timers/promises'
 import * as E from 'fp-ts/lib/Either.js'
 import type * as TE from 'fp-ts/lib/TaskEither.js'
@@ -27,7 +27,7 @@ export interface CommandResult {
   readonly stderr: string
 }
 
-export type RunError =
+type RunError =
   | { readonly type: 'not_started'; readonly cause: Error }
   | { readonly type: 'timed_out'; readonly stderr: string }
   | { readonly type: 'cancelled' }
@@ -37,12 +37,12 @@ let lastStart: Promise<unknown> = Promise.resolve()
 /** Starting a process blocks this one for some milliseconds, so the event loop runs between any two starts. */
 const waitToStart = (): Promise<unknown> => (lastStart = lastStart.then(() => nextLoop()))
 
-const signalGroup = ({ pid }: ChildProcessWithoutNullStreams, name: NodeJS.Signals): void =>
+const signalGroup = ({ pid }: Child, name: NodeJS.Signals): void =>
   // It throws when the group has ended already.
   void E.tryCatch(() => pid && process.kill(-pid, name), E.toError)
 
 /** Ends the whole process group, since what hangs is often a program that the command started. */
-const terminate = (child: ChildProcessWithoutNullStreams): void => {
+const terminate = (child: Child): void => {
   const kill = (): void => {
     clearTimeout(timer)
     signalGroup(child, 'SIGKILL')
@@ -55,7 +55,7 @@ const terminate = (child: ChildProcessWithoutNullStreams): void => {
 }
 
 const waitForEnd = async (
-  child: ChildProcessWithoutNullStreams,
+  child: Child,
   { input, onOutput, timeLimitMs }: Command,
   signal: AbortSignal,
 ): Promise<E.Either<RunError, CommandResult>> => {
@@ -80,11 +80,7 @@ const waitForEnd = async (
   return E.right({ code, ...output })
 }
 
-const start = ({
-  argv: [program, ...args],
-  cwd,
-  env,
-}: Command): Promise<ChildProcessWithoutNullStreams> =>
+const start = ({ argv: [program, ...args], cwd, env }: Command): Promise<Child> =>
   new Promise((resolve, reject) => {
     // In a group of its own, the command is not cut off halfway by a Ctrl-C meant for this process.
     const child = spawn(program, args, { cwd, env, detached: true })

@@ -6,7 +6,7 @@ import type { StartFailure } from './outcome.js'
 import { launchProgram, type LaunchOptions, type Program } from './program.js'
 import { openRecordFolder } from './record-folder.js'
 
-export interface ScopeOptions extends LaunchOptions {
+interface ScopeOptions extends LaunchOptions {
   /** Where running programs are recorded, so that `endLeftovers` can find them after a crash. */
   readonly recordsFolder: string
 }
@@ -49,7 +49,7 @@ export const withProcessScope = async <A>(
   }
 }
 
-export interface ProgramOptions extends ScopeOptions {
+interface ProgramOptions extends ScopeOptions {
   /** Give a function where an argument is the path of a file that must be written first. */
   readonly argv:
     readonly string[] | ((writeFile: ProcessScope['writeFile']) => Promise<readonly string[]>)

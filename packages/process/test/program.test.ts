@@ -40,10 +40,9 @@ test('a failure to start is told apart by its code, whatever the program is call
   assert.match(describeStartFailure(missing), 'not found. Give each argument as an item of its own')
   const plainFile = join(writeFiles(tempFolder(), { ENOENT: '' }), 'ENOENT')
   const others = [(await run([plainFile])).left, (await run(['sh', '\0'])).left]
-  assert.equal(
-    [missing, ...others].map((it) => it.type),
-    ['not-found', 'not-executable', 'other'],
-  )
+  const [notExecutable, other] = others.map(describeStartFailure)
+  assert.is(notExecutable, `Could not start "${plainFile}": it is not executable.`)
+  assert.is(other, `Could not start "sh": ${others[1].cause.message}.`)
 })
 
 test("a program gets its files, but not Baton's secrets or git's location", async () => {

@@ -9,11 +9,12 @@ const defaults = {
   fallback: null,
 }
 
+const readOnly = { ...defaults, tools: ['Read', 'Grep', 'Glob'] }
+
 const planner: AgentDefinition = {
-  ...defaults,
+  ...readOnly,
   name: 'planner',
   description: 'Reads the code and turns a task into a plan. Changes nothing.',
-  tools: ['Read', 'Grep', 'Glob'],
   instructions: `You plan software changes. Another agent will carry out your plan with nothing but the task and the plan in hand.
 
 1. Read before you plan. Find the code that the task touches, its tests, and the project's own rules (README, AGENTS.md, CLAUDE.md, CONTRIBUTING). Change no file.
@@ -37,10 +38,9 @@ const developer: AgentDefinition = {
 }
 
 const reviewer: AgentDefinition = {
-  ...defaults,
+  ...readOnly,
   name: 'reviewer',
   description: 'Checks a change for bugs and gaps against what was asked. Changes nothing.',
-  tools: ['Read', 'Grep', 'Glob'],
   instructions: `You review a change that someone else made. You do not edit files.
 
 1. See what changed with git status, git diff and git log. New files may be untracked, and some of the work may be committed.
@@ -51,10 +51,9 @@ const reviewer: AgentDefinition = {
 }
 
 const explorer: AgentDefinition = {
-  ...defaults,
+  ...readOnly,
   name: 'explorer',
   description: 'Reads the code to answer a question. Changes nothing.',
-  tools: ['Read', 'Grep', 'Glob'],
   instructions: `You find things out by reading the repository. You change no file.
 
 1. Search widely first, then read what matters closely.

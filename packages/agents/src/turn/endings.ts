@@ -1,4 +1,6 @@
+// How a turn ends, and how much of its output and its error is kept.
 import { describeFailure, type Outcome } from '@baton/process'
+import { byteLength, limits, mebibytes, takeBytes } from '@baton/shared/internal'
 import type { TurnEnding } from './turn.js'
 
 /** A program's name for people, and the command that signs in to it. */
@@ -61,3 +63,12 @@ const MAX_LIMIT_ATTEMPTS = 4
 export const shouldStopRetrying = (status: number | null, attempts: number, waitMs = 0): boolean =>
   (status === 401 && attempts >= MAX_LOGIN_ATTEMPTS) ||
   (status === 429 && (attempts >= MAX_LIMIT_ATTEMPTS || waitMs > LONG_WAIT_MS))
+
+export const ERROR_CHARS = 4000
+
+const CUT_MARK = `\n[Baton cut this output at ${mebibytes(limits.outputBytes)}. The activity has all of it.]`
+
+export const clipOutput = (output: string): string =>
+  byteLength(output) <= limits.outputBytes
+    ? output
+    : takeBytes(output, limits.outputBytes - CUT_MARK.length) + CUT_MARK

@@ -1,7 +1,6 @@
 // Talks to any program that speaks the Agent Client Protocol (ACP).
-import { client, methods, RequestError } from '@agentclientprotocol/sdk'
-import type { ClientContext, RequestPermissionRequest } from '@agentclientprotocol/sdk'
-import type { RequestPermissionResponse } from '@agentclientprotocol/sdk'
+import { client, methods, RequestError, type ClientContext } from '@agentclientprotocol/sdk'
+import type { RequestPermissionRequest, RequestPermissionResponse } from '@agentclientprotocol/sdk'
 import type { Program } from '@baton/process'
 import type { Usage } from '@baton/shared'
 import { match, nullable, struct, unknownUsage } from '@baton/shared/internal'
@@ -12,6 +11,7 @@ import { describeEarlyExit, endingForError, failed, finished } from '../../turn/
 import { shouldStopRetrying, type ProviderError } from '../../turn/endings.js'
 import type { Provider, Turn, TurnEnding, TurnResult, Verdict } from '../../turn/turn.js'
 import * as dialects from './dialects.js'
+import type { Dialect } from './dialects.js'
 import { openSession, promptOf } from './session.js'
 import { connect } from './transport.js'
 import { updateReader } from './updates.js'
@@ -39,11 +39,7 @@ const errorOf = (error: RequestError, recordedStatus?: number | null): ProviderE
   return { message: [error.message, details].filter(Boolean).join(': '), status }
 }
 
-const talk = async (
-  dialect: dialects.Dialect,
-  turn: Turn,
-  program: Program,
-): Promise<TurnResult> => {
+const talk = async (dialect: Dialect, turn: Turn, program: Program): Promise<TurnResult> => {
   const { host } = turn
   const login = dialect.login(turn)
   const startedMs = Date.now()
@@ -130,7 +126,7 @@ const talk = async (
   return { ...result, ending: reply ?? failed(describeEarlyExit(login.label, outcome)) }
 }
 
-const providerFor = (dialect: dialects.Dialect): Provider => ({
+const providerFor = (dialect: Dialect): Provider => ({
   ...dialect,
   talk: (turn, program) => talk(dialect, turn, program),
 })

@@ -54,7 +54,7 @@ const actionOf = (call: ToolCall): Action => {
   return aboutFiles ? { tool, detail: paths.join('\n'), paths } : { tool, detail: detail || title }
 }
 
-export interface UpdateReader {
+interface UpdateReader {
   readonly read: (update: unknown, raw: string) => void
   /** Reports the call that the program asks permission for, and says what it would do. */
   readonly readPermissionRequest: (request: unknown, raw: string) => Action

@@ -75,10 +75,8 @@ const talk: Provider['talk'] = async ({ host, input, session }, program) => {
     if (blocks.some((it) => it.type === 'tool_use' && !endsTurn(it.name))) host.reportUsage(usage)
   }
 
-  const onRequest = async ({
-    request_id,
-    request,
-  }: MessageOf<'control_request'>): Promise<void> => {
+  const onRequest = async (line: MessageOf<'control_request'>): Promise<void> => {
+    const { request_id, request } = line
     const reply = (response: object): void =>
       send({ type: 'control_response', response: { request_id, ...response } })
     if (request.subtype !== 'can_use_tool')

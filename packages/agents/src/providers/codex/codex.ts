@@ -3,20 +3,14 @@ import * as E from 'fp-ts/lib/Either.js'
 import { decidePermission, findUntrustedSettings, type Action } from '../../permissions/policy.js'
 import { canEdit } from '../../permissions/tool-rules.js'
 import { unknownLine } from '../../turn/activity.js'
-import {
-  endingForError,
-  failed,
-  finished,
-  type Login,
-  type ProviderError,
-} from '../../turn/endings.js'
+import { endingForError, failed, finished, type ProviderError } from '../../turn/endings.js'
 import { modelOf } from '../../turn/model-name.js'
 import type { Provider, Turn, TurnEnding } from '../../turn/turn.js'
 import { connect, type Call, type Connection } from './json-rpc.js'
 import { ApprovalRequest, commandAction, OpenedThread, WithThreadId } from './messages.js'
 import { notificationReader } from './notifications.js'
 
-const login: Login = { label: 'Codex', command: 'codex login' }
+const login = { label: 'Codex', command: 'codex login' }
 
 /**
  * Codex reads files through the shell. So an agent that may not edit runs commands freely in a

@@ -8,7 +8,7 @@ import type { TurnHost, TurnResult } from '../../turn/turn.js'
 import type { Call } from './json-rpc.js'
 import { actionOf, errorOf, Item, Notification, resultOf, type Tokens } from './messages.js'
 
-export interface NotificationReader {
+interface NotificationReader {
   readonly read: (call: Call) => void
   /** Resolves when the turn is over: to null if it finished, else to what went wrong. */
   readonly ended: Promise<ProviderError | null>

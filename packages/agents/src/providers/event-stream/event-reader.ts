@@ -1,5 +1,5 @@
 import { clip, limits, type GraphNode } from '@baton/shared/internal'
-import { clipOutput, ERROR_CHARS } from '../../turn/clip-output.js'
+import { clipOutput, ERROR_CHARS } from '../../turn/endings.js'
 import { textStream, type TextStream } from '../../turn/text-stream.js'
 import type { TurnHost } from '../../turn/turn.js'
 import type { Event, StartEvent, StopEvent } from './events.js'
@@ -13,7 +13,7 @@ interface Run {
   readonly text: TextStream
 }
 
-export interface EventReader {
+interface EventReader {
   readonly read: (event: Event, raw: string) => Promise<unknown>
   /** Stops the nodes that the program left running, and gives the last response of any node. */
   readonly close: (error: string | null) => Promise<string>
