@@ -28,7 +28,10 @@ export interface SharedStore {
 }
 
 export interface ServerOptions
-  extends Omit<ServerSettings, 'url'>, AppOptions, Ports<'store' | 'repos' | 'report'> {
+  extends
+    Omit<ServerSettings, 'url' | 'stopping'>,
+    AppOptions,
+    Ports<'store' | 'repos' | 'report'> {
   readonly workers?: WorkerPool | null
   readonly sharedStore?: SharedStore | null
   /** The built program that runs a workflow's code, and the folder of the built-in workflows. */
@@ -79,7 +82,7 @@ const createPorts = (
   stopping: AbortSignal,
 ): AllPorts => {
   const { store, repos, dataDir, workers = null, report } = options
-  const given = { store, repos, machine, workers, report, server: { ...options, url } }
+  const given = { store, repos, machine, workers, report, server: { ...options, url, stopping } }
   const agents = agentDirectory(given)
   return {
     ...given,

@@ -1,10 +1,11 @@
 // A server's part in a turn that a worker runs. The worker begins and ends the turn itself. The
 // server offers it, and ends it only if the worker is lost or does not stop when told to.
 import { endWithoutResult, findHandoff, findOpenHandoff, runningHandoff } from '@baton/domain'
-import type { Ending, Handoff, RunTurn } from '@baton/domain'
+import type { Ending, Handoff, RunTurn, TaskState } from '@baton/domain'
 import { snapshotBase } from '@baton/git'
 import {
   currentWorktree,
+  isFault,
   pause,
   readConfig,
   recordLocalEdits,
@@ -45,13 +46,21 @@ const retryUntilAborted = (call: () => Promise<void>, signal: AbortSignal): Prom
     },
   ).catch(() => undefined)
 
+/** Null once the task is deleted. If the store fails, this rejects, and the scheduler tries the effect again. */
+const readTask = async ({ ports, ticket }: RemoteTurn): Promise<TaskState | null> => {
+  const task = await ports.tasks.read(ticket.taskId)()
+  if (E.isLeft(task) && isFault(task.left)) return Promise.reject(task.left.cause)
+  return E.isRight(task) ? task.right : null
+}
+
 /** The turn's handoff as it is now, or null unless the turn is at this stage. */
 const handoffIf = async (
-  { ports, ticket }: RemoteTurn,
+  turn: RemoteTurn,
   stage: 'queued' | 'running',
 ): Promise<Handoff | null> => {
-  const task = await ports.tasks.read(ticket.taskId)()
-  const handoff = E.isRight(task) ? findOpenHandoff(task.right, ticket.handoffIndex) : null
+  const { ticket } = turn
+  const task = await readTask(turn)
+  const handoff = task && findOpenHandoff(task, ticket.handoffIndex)
   const attempt = stage === 'queued' ? ticket.attempt - 1 : ticket.attempt
   return handoff?.stage.type === stage && handoff.attempt === attempt ? handoff : null
 }
@@ -167,9 +176,8 @@ export const runRemoteTurn = async (
 
   const running = await handoffIf(turn, 'running')
   if (!running) {
-    const task = await ports.tasks.read(state.id)()
-    const wasTaken =
-      E.isRight(task) && (findHandoff(task.right, id.handoffIndex)?.attempt ?? 0) >= id.attempt
+    const task = await readTask(turn)
+    const wasTaken = task && (findHandoff(task, id.handoffIndex)?.attempt ?? 0) >= id.attempt
     return wasTaken ? null : withdraw()
   }
   if (signal.aborted) {

@@ -12,7 +12,7 @@ const allCommitsIn = (entries: readonly TaskEntry[]): readonly string[] =>
   commitsIn(entries, 'base', 'commit', 'snapshot')
 
 /** The commits that every server has, or can get, once it knows this state. */
-const commitsKnownIn = (task: TaskState | null): string[] =>
+const commitsKnownIn = (task: TaskState | null): readonly string[] =>
   [
     task?.base?.commit,
     task?.snapshot,
@@ -42,18 +42,26 @@ export const sharedCommits = (
 
   return {
     publish: (repo, before, entries) => {
-      const known = commitsKnownIn(before)
+      const earlier = commitsKnownIn(before)
+      const fresh = allCommitsIn(entries).filter((commit) => !earlier.includes(commit))
       const isBase = (commit: string): boolean =>
         entries.some(({ fact }) => fact.type === 'WorktreeCreated' && fact.base.commit === commit)
-      const publishOne = (commit: string): Fallible<unknown> =>
-        pipe(
-          needsPack(repo, commit, isBase(commit)),
-          TE.tap((isNeeded) => (isNeeded ? writePack(repo, commit, known) : TE.right(undefined))),
-          // The next pack leaves out what this one holds.
-          TE.map(() => known.push(commit)),
+      /** A pack leaves out what the commits before it hold, of those that this clone has. */
+      const publishOne = (here: readonly string[], commit: string): Fallible<void> =>
+        TE.flatMap(needsPack(repo, commit, isBase(commit)), (isNeeded) =>
+          isNeeded
+            ? writePack(repo, commit, here.slice(0, here.indexOf(commit)))
+            : TE.right(undefined),
         )
-      const fresh = allCommitsIn(entries).filter((commit) => !known.includes(commit))
-      return TE.flatMap(existingCommits(repo, fresh, neverAborted), TE.traverseSeqArray(publishOne))
+      return pipe(
+        existingCommits(repo, fresh.length > 0 ? [...earlier, ...fresh] : [], neverAborted),
+        TE.flatMap((here) =>
+          pipe(
+            fresh.filter((commit) => here.includes(commit)),
+            TE.traverseSeqArray((commit) => publishOne(here, commit)),
+          ),
+        ),
+      )
     },
 
     fetch: ({ id, seq, repoPath }, signal) => {

@@ -84,16 +84,15 @@ export const takeHeartbeat = (
 }
 
 /** Begins the turn, and gives the worker what it needs to run it. */
-export const takeClaim = (
-  ports: AllPorts,
-  { ticket, ...claim }: Claim,
-  signal: AbortSignal,
-): Fallible<Assignment> => {
+export const takeClaim = (ports: AllPorts, { ticket, ...claim }: Claim): Fallible<Assignment> => {
   const { tasks, store, server } = ports
   const { taskId, ...turn } = ticket
+  const open = tasks.open(taskId, server.stopping)
   return pipe(
-    tasks.execute(taskId, { type: 'ClaimTurn', ...turn, ...claim }),
-    TE.flatMap(() => tasks.open(taskId, signal)),
+    // A clone comes first and outlasts the request, since the worker may give up waiting for it.
+    open,
+    TE.flatMap(() => tasks.execute(taskId, { type: 'ClaimTurn', ...turn, ...claim })),
+    TE.flatMap(() => open),
     TE.flatMap((task) => {
       const handoff = runningHandoff(task, turn)
       const worktree = handoff && worktreeOf(task, handoff.worktree)
@@ -126,15 +125,18 @@ export const takeReport = (
   { report, key, afterSeq, pack }: ReportRequest,
   signal: AbortSignal,
 ): Fallible<t.TypeOf<typeof ReportReply>> => {
-  const receiveFiles = TE.flatMap(ports.tasks.open(task.id, signal), ({ repoPath }) => {
-    if (!pack) return TE.right(undefined)
-    const refs = { refFolder: task.id, label: `${id.handoffIndex}-${id.attempt}` }
-    return receivePack(
-      repoPath,
-      { ...refs, commit: pack.commit, pack: Buffer.from(pack.base64, 'base64') },
-      signal,
-    )
-  })
+  const receiveFiles = TE.flatMap(
+    ports.tasks.open(task.id, ports.server.stopping),
+    ({ repoPath }) => {
+      if (!pack) return TE.right(undefined)
+      const refs = { refFolder: task.id, label: `${id.handoffIndex}-${id.attempt}` }
+      return receivePack(
+        repoPath,
+        { ...refs, commit: pack.commit, pack: Buffer.from(pack.base64, 'base64') },
+        signal,
+      )
+    },
+  )
   return pipe(
     pack || report.type === 'EndTurn' ? receiveFiles : TE.right(undefined),
     TE.flatMap(() =>
@@ -146,17 +148,18 @@ export const takeReport = (
     ),
     TE.flatMap((command) => executeOnce(ports, task.id, command, key)),
     TE.map((after) => ({ ...receiptFor(after), messages: inboxOf(after, id, afterSeq) })),
+    // A refusal, such as for a turn that is over, is an answer. A fault makes the worker try again.
     TE.orElseW((failure) => (isFault(failure) ? TE.left(failure) : TE.right(null))),
   )
 }
 
 export const packFor = (
-  { tasks }: AllPorts,
+  { tasks, server }: AllPorts,
   { task }: RunningTurn,
   { commit, have }: t.TypeOf<typeof PackRequest>,
   signal: AbortSignal,
 ): Fallible<Buffer> =>
-  TE.flatMap(tasks.open(task.id, signal), ({ repoPath }) =>
+  TE.flatMap(tasks.open(task.id, server.stopping), ({ repoPath }) =>
     TE.flatMap(existingCommits(repoPath, have, signal), (known) =>
       createPack(repoPath, { commit, known }, signal),
     ),

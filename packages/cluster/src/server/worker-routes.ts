@@ -79,7 +79,7 @@ export const workerRouter = (ports: AllPorts, queue: TurnQueue): Router => {
 
   const storeBatches = TE.traverseArray((batch: ActivityBatch) => storeBatch(ports, batch))
   workerRoute('/heartbeat', Heartbeat, (worker) => takeHeartbeat(ports, queue, worker))
-  workerRoute('/claim', Claim, (claim, signal) => takeClaim(ports, claim, signal))
+  workerRoute('/claim', Claim, (claim) => takeClaim(ports, claim))
   workerRoute('/activity', list(ActivityBatch), storeBatches)
   turnRoute('/report', ReportRequest, takeReport)
   turnRoute('/pack', PackRequest, packFor)

@@ -88,11 +88,19 @@ export const reviewReducers: Reducers<ReviewState, ReviewFact, TaskFact> = {
 
 export interface RunOperation extends Effect {
   readonly type: 'RunOperation'
+  readonly running: RunningOperation
 }
 
 export const dueOperations = ({ operation }: ReviewState): readonly RunOperation[] =>
   operation
-    ? [{ type: 'RunOperation', id: `operation:${operation.seq}`, mustStop: operation.cancelled }]
+    ? [
+        {
+          type: 'RunOperation',
+          id: `operation:${operation.seq}`,
+          mustStop: operation.cancelled,
+          running: operation,
+        },
+      ]
     : []
 
 /** No turn or workflow may begin while an operation is reading or removing the worktree. */

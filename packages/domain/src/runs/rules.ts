@@ -148,8 +148,10 @@ export const runRules = {
     checked([statusAllows(task, 'resume')], () => resume(task, command)),
 
   /** Also stops a merge or push that is waiting for git. A finished task then keeps its status. */
-  Cancel: (task: RunState): Decision<RunFact> => {
-    const allowed = statusAllows(task, 'cancel')
+  Cancel: (task: RunState, { operationOnly }: { operationOnly?: boolean }): Decision<RunFact> => {
+    const allowed = operationOnly
+      ? refuse('conflict', 'No merge or push is under way.')
+      : statusAllows(task, 'cancel')
     if (E.isLeft(allowed) && !task.operation) return allowed
     return E.right([
       ...(task.operation ? [{ type: 'OperationCancelled' } as const] : []),

@@ -94,7 +94,8 @@ export const startScheduler = <State extends StreamState, Fact, Command, Due ext
   const look = async (id: string): Promise<void> => {
     if (stopping.signal.aborted) return
     const looked = await streams.withLatest(id, (state) => reconcile(state, false))()
-    if (E.isLeft(looked) && isFault(looked.left)) report(looked.left.cause)
+    // Nothing else would look again, and the stream's effects would never start.
+    if (E.isLeft(looked) && isFault(looked.left)) void pauseAfter(looked.left).then(() => look(id))
   }
 
   const begin = (state: State, effect: Due): void => {

@@ -75,7 +75,7 @@ export const createStreams = <
     change: [Change<State, Fact>]
     wait: [string]
   }>().setMaxListeners(0)
-  /** Emits a stream's id, with its new state or null once it is deleted. */
+  /** Under `stream ID`, emits its new state, or null once it is deleted. */
   const updates = new EventEmitter<Record<string, [State | null]>>().setMaxListeners(0)
   const busy = new Map<string, State>()
   const idle = new Map<string, State>()
@@ -96,36 +96,43 @@ export const createStreams = <
   const announce = (change: Change<State, Fact>): void => {
     remember(change.state)
     events.emit('change', change)
-    updates.emit(change.state.id, change.state)
+    updates.emit(`stream ${change.state.id}`, change.state)
   }
   const removed = (id: string): void => {
     forget(id)
-    updates.emit(id, null)
+    updates.emit(`stream ${id}`, null)
   }
 
-  const loadNewFacts = async (id: string): Promise<State | null> => {
+  const exists = async (id: string): Promise<boolean> =>
+    (await store.readFacts(codec, id, 0, 1)).length > 0
+
+  /** Takes in a state that was read. Commits may have been announced while the read was on its way. */
+  const adopt = (state: State, entries: readonly Entry<Fact>[]): State => {
+    const latest = cached(state.id)
+    if (latest && latest.seq >= state.seq) return (remember(latest), latest)
+    // The entries may be this server's own, which their append is about to announce.
+    if (appending.has(state.id)) return state
+    if (store.cluster && entries.length > 0) announce({ entries, state, byOtherServer: true })
+    else remember(state)
+    return state
+  }
+
+  const load = async (id: string): Promise<State | null> => {
     const known = cached(id)
     // Nobody else writes to a store that is not shared.
-    const entries = known && !store.cluster ? [] : await store.readFacts(codec, id, known?.seq)
+    if (known && !store.cluster) return adopt(known, [])
+    const entries = await store.readFacts(codec, id, known?.seq)
     const state = entries.reduce(rules.evolve, known)
-    const mayBeDeleted = store.cluster && state && entries.length === 0 && !rules.isBusy(state)
-    if (!state || (mayBeDeleted && (await store.readFacts(codec, id, 0, 1)).length === 0))
-      return (removed(id), null)
-
-    const latest = cached(id)
-    if (latest && latest.seq > state.seq) return latest
-    // The new facts may be this server's own, which their append is about to announce.
-    if (appending.has(id)) return state
-    if (!store.cluster || latest?.seq === state.seq || entries.length === 0) remember(state)
-    else announce({ entries, state, byOtherServer: true })
-    return state
+    // No new facts may mean that another server has deleted the stream. A busy one cannot be deleted.
+    const isThere = state && (entries.length > 0 || rules.isBusy(state) || (await exists(id)))
+    return isThere ? adopt(state, entries) : (removed(id), null)
   }
 
   const read = (id: string): Fallible<State> =>
     pipe(
       fromPromise(() => {
         reading.set(id, (reading.get(id) ?? 0) + 1)
-        return loadNewFacts(id).finally(() => {
+        return load(id).finally(() => {
           const others = (reading.get(id) ?? 1) - 1
           return others > 0 ? reading.set(id, others) : reading.delete(id)
         })
@@ -148,9 +155,10 @@ export const createStreams = <
       const result = await store
         .append({ streamId: id, entries, ...extrasFor?.(change), ...extras })
         .finally(() => appending.delete(id))
-      if (result === 'conflict') return (forget(id), null)
-      announce(change)
-      return state
+      if (result === 'appended') return (announce(change), state)
+      // The next read adds the other server's facts to the cached state, unless the stream is gone.
+      if (!store.cluster || !(await exists(id))) forget(id)
+      return null
     })
 
   const decideAndAppend = (id: string, command: Command, extras?: Extras): Fallible<State> =>
@@ -200,12 +208,12 @@ export const createStreams = <
       const finished = new Promise<E.Either<Failure, State>>((resolve) => (finish = resolve))
       const look = (state: State | null): void =>
         state ? void (holds(state) && finish(E.right(state))) : finish(notFound(id))
-      updates.on(id, look)
+      updates.on(`stream ${id}`, look)
       const stopListening = onAbort(signal, () => finish(E.left(cancelled)))
       const now = await read(id)()
       if (E.isLeft(now) || holds(now.right)) finish(now)
       else events.emit('wait', id)
-      return finished.finally(() => (updates.off(id, look), stopListening()))
+      return finished.finally(() => (updates.off(`stream ${id}`, look), stopListening()))
     },
 
     watch: (listener) => {
@@ -219,7 +227,7 @@ export const createStreams = <
 
     catchUp: (id, seq) => {
       if (seq === 'deleted') return TE.fromIO(() => removed(id))
-      const isWanted = reading.has(id) || updates.listenerCount(id) > 0
+      const isWanted = reading.has(id) || updates.listenerCount(`stream ${id}`) > 0
       const known = cached(id)
       const isBehind = known ? known.seq < seq : isWanted
       // In the queue, so that it follows any append of this server's own.

@@ -21,6 +21,8 @@ export interface ServerSettings {
   /** Guards the API, and signs the tokens of turns. */
   readonly token: string
   readonly url: string
+  /** For work that goes on after the client that asked for it has left. */
+  readonly stopping: AbortSignal
 }
 
 /** The agents that a repository's tasks can use. `repo` is a path on this server. */

@@ -75,11 +75,14 @@ export const createTasks = ({ store, repos, dataDir, commits, report }: TaskOpti
     command: Command,
     { publish }: SharedCommits,
   ): Fallible<unknown> => {
+    const publishFrom = (task: TaskState, entries = entriesFor(task, command)): Fallible<unknown> =>
+      publish(repos.pathOf(task.repo), task, entries)
+    // The cached state saves a read, unless it is so far behind that the command does nothing in it.
     const known = streams.busy.get(id)
-    return pipe(
-      known && entriesFor(known, command).length > 0 ? TE.right(known) : streams.read(id),
-      TE.flatMap((task) => publish(repos.pathOf(task.repo), task, entriesFor(task, command))),
-    )
+    const entries = entriesFor(known, command)
+    return known && entries.length > 0
+      ? publishFrom(known, entries)
+      : TE.flatMap(streams.read(id), publishFrom)
   }
 
   /** A task whose repository is out of reach can still be read, messaged and deleted. */

@@ -106,7 +106,11 @@ export const routes = {
     body: fields({ decision: PermissionDecision }, { reason: nullable(t.string) }),
     reply: Task,
   }),
-  cancelTask: route('POST', '/tasks/:id/cancel', 'Stop all work on the task', { reply: Task }),
+  cancelTask: route('POST', '/tasks/:id/cancel', 'Stop all work on the task', {
+    // True stops only the merge or push that is under way, and leaves the task's status alone.
+    body: optionals({ operationOnly: t.boolean }),
+    reply: Task,
+  }),
   completeTask: route('POST', '/tasks/:id/complete', 'Mark a waiting task as done', {
     reply: Task,
   }),

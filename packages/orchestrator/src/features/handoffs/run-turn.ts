@@ -59,7 +59,7 @@ const localPort = (
   activity,
   send: async (command) => {
     const result = await tasks.execute(task.id, { ...command, ...turn })()
-    if (E.isLeft(result) && isFault(result.left)) report(result.left.cause)
+    if (E.isLeft(result) && isFault(result.left)) report(result.left.cause ?? result.left.detail)
     return E.isRight(result) ? receiptFor(result.right) : null
   },
   subscribe: (listener) => {

@@ -9,16 +9,16 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import type { Ports } from '../../ports/ports.js'
 import { worktreeOf } from '../worktrees/locate.js'
 import { noWorktree } from './free.js'
-import { runOperation } from './operations.js'
+import { runOperation, type RequestPorts } from './operations.js'
 
 type Cleaned = ReplyOf<Routes['clean']>['items'][number]
 
 /** Frees the worktrees of all finished tasks, one at a time. One that fails does not stop the rest. */
 export const cleanFinishedTasks = async (
-  ports: Ports<'store' | 'tasks' | 'workers'>,
+  ports: RequestPorts & Ports<'workers' | 'server'>,
   dryRun: boolean,
-  signal: AbortSignal,
 ): Promise<readonly Cleaned[]> => {
+  const signal = ports.server.stopping
   const candidates: TaskSummary[] = []
   // Where turns run on workers, a server may still have a folder for the task's workflow.
   for await (const page of taskPages(ports.store, { lane: 'finished' }))

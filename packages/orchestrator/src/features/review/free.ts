@@ -1,31 +1,34 @@
 // Removes a task's worktrees, once git holds their files.
 import { existsSync } from 'node:fs'
-import type { Command, KeptFiles } from '@baton/domain'
+import type { KeptFiles, WorktreeFact } from '@baton/domain'
 import { archiveWorktree, removeWorktree } from '@baton/git'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import type { Fallible } from '../../engine/failure.js'
+import type { LocalTask } from '../../ports/tasks.js'
 import { worktreeOf } from '../worktrees/locate.js'
-import { recordWorktree } from '../worktrees/prepare.js'
-import type { OperationRun } from './operations.js'
 
 export const noWorktree: KeptFiles = { keptRef: null, freed: true, detail: 'It had no worktree.' }
 
+type RecordFact = (fact: WorktreeFact) => Fallible<unknown>
+
 /** The last snapshot goes on record before the folder goes. */
 const free = (
-  { ports, task, signal }: OperationRun,
+  task: LocalTask,
   name: string | null,
+  record: RecordFact,
+  signal: AbortSignal,
 ): Fallible<KeptFiles | null> => {
   const worktree = worktreeOf(task, name)
   if (!worktree || (name !== null && !existsSync(worktree.path))) return TE.right(null)
-  const record = (snapshot: string | null): Fallible<unknown> => {
-    if (name === null)
-      return recordWorktree(ports.tasks, task.id, { type: 'WorktreeFreed', snapshot })
-    if (snapshot === null) return TE.right(null)
-    return recordWorktree(ports.tasks, task.id, { type: 'SnapshotTaken', side: name, snapshot })
+  const recordSnapshot = (snapshot: string | null): Fallible<unknown> => {
+    if (name === null) return record({ type: 'WorktreeFreed', snapshot })
+    return snapshot === null
+      ? TE.right(null)
+      : record({ type: 'SnapshotTaken', side: name, snapshot })
   }
   const remove = (snapshot: string | null): Fallible<unknown> =>
-    TE.flatMap(record(snapshot), () => removeWorktree(worktree, signal))
+    TE.flatMap(recordSnapshot(snapshot), () => removeWorktree(worktree, signal))
   return pipe(
     archiveWorktree(worktree, signal),
     TE.tap(({ removable, snapshot }) => (removable ? remove(snapshot) : TE.right(null))),
@@ -33,16 +36,19 @@ const free = (
   )
 }
 
-export const freeWorktrees = (run: OperationRun): Fallible<Command> =>
+export const freeWorktrees = (
+  task: LocalTask,
+  record: RecordFact,
+  signal: AbortSignal,
+): Fallible<KeptFiles> =>
   pipe(
-    [null, ...run.task.parallelWorktrees.map(({ name }) => name)],
-    TE.traverseSeqArray((name) => free(run, name)),
+    [null, ...task.parallelWorktrees.map(({ name }) => name)],
+    TE.traverseSeqArray((name) => free(task, name, record, signal)),
     TE.map((results) => {
       const [own = noWorktree, ...parallel] = results.filter((kept) => kept !== null)
       const more = parallel.map(({ freed, keptRef, detail }) =>
         freed ? `Unmerged parallel work is in ${keptRef}` : detail,
       )
-      const kept = { ...own, detail: [own.detail, ...more].join('\n') }
-      return { type: 'EndOperation', operationSeq: run.operationSeq, refusal: null, kept }
+      return { ...own, detail: [own.detail, ...more].join('\n') }
     }),
   )

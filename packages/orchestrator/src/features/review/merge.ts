@@ -5,13 +5,12 @@ import type { Landing, MergePreparation } from '@baton/git'
 import type { KeyedQueue } from '@baton/process'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fromPromise, type Fallible } from '../../engine/failure.js'
-import { inQueue, pause } from '../../engine/waiting.js'
+import type { Fallible } from '../../engine/failure.js'
+import { inQueue } from '../../engine/waiting.js'
 import { block, mergeRequestOf } from './branches.js'
 import type { OperationRun } from './operations.js'
 
 const MERGE_TRIES = 10
-const RECOVERY_POLL_MS = 100
 
 type Merge = OfType<Operation, 'merge'>
 
@@ -81,14 +80,19 @@ const prepareAndLand = (run: OperationRun, operation: Merge, tries: number): Fal
 }
 
 /** A merge that a crash cut off may have left its files in the checkout, so it finishes before a new one begins. */
-const waitForPreparedMerges = ({ ports, task, prepared, signal }: OperationRun): Fallible<void> =>
-  fromPromise(async () => {
-    const isLanding = ({ repo, operation }: TaskState): boolean =>
-      repo === task.repo && operation?.prepared?.type === 'MergePrepared'
-    if (prepared || ports.repos.isClone(task.repoPath)) return
-    while (!signal.aborted && [...ports.tasks.busy.values()].some(isLanding))
-      await pause(RECOVERY_POLL_MS, signal)
-  })
+const waitForPreparedMerges = ({
+  ports: { tasks, repos },
+  task,
+  prepared,
+  signal,
+}: OperationRun): Fallible<unknown> => {
+  const isLanding = ({ repo, operation }: TaskState): boolean =>
+    repo === task.repo && operation?.prepared?.type === 'MergePrepared'
+  return pipe(
+    prepared || repos.isClone(task.repoPath) ? [] : [...tasks.busy.values()].filter(isLanding),
+    TE.traverseArray(({ id }) => tasks.waitUntil(id, (other) => !isLanding(other), signal)),
+  )
+}
 
 /** Merges into one repository take turns in `queue`, so each begins where the last one left the branch. */
 export const merge = (run: OperationRun, operation: Merge, queue: KeyedQueue): Fallible<Command> =>

@@ -1,14 +1,6 @@
 // A merge, a push or a clean-up is an operation: a request records it, an effect carries it out, and
 // the request is answered from the fact that ends it. So it can be cancelled, and survives a crash.
-import type {
-  KeptFiles,
-  Operation,
-  OperationEnded,
-  RunningOperation,
-  RunOperation,
-  TaskState,
-} from '@baton/domain'
-import { keyedQueue } from '@baton/process'
+import type { KeptFiles, Operation, RunningOperation, RunOperation, TaskState } from '@baton/domain'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fromPromise, type Fallible } from '../../engine/failure.js'
@@ -28,46 +20,48 @@ export interface OperationRun extends Pick<TaskEffectRun<RunOperation>, 'signal'
   readonly prepared: RunningOperation['prepared']
 }
 
-const requests = keyedQueue()
+export interface OperationResult {
+  readonly task: TaskState
+  readonly kept: KeptFiles | null
+}
 
-const endOf = (
+export type RequestPorts = Ports<'tasks' | 'store' | 'worktreeQueue'>
+
+const waitForEnd = (
   tasks: Tasks,
-  taskId: string,
-  operationSeq: number,
-): Fallible<OperationEnded | undefined> =>
+  id: string,
+  seq: number,
+  signal: AbortSignal,
+): Fallible<OperationResult> =>
   pipe(
-    tasks.readEntries(taskId, operationSeq),
-    TE.map((entries) =>
-      entries.map(({ fact }) => fact).find((fact) => fact.type === 'OperationEnded'),
-    ),
+    tasks.waitUntil(id, (task) => task.seq > seq && task.operation?.seq !== seq, signal),
+    TE.bindTo('task'),
+    TE.bind('entries', () => tasks.readEntries(id, seq)),
+    TE.flatMap(({ task, entries }) => {
+      const end = entries.map(({ fact }) => fact).find((fact) => fact.type === 'OperationEnded')
+      return end?.refusal ? TE.left(end.refusal) : TE.right({ task, kept: end?.kept ?? null })
+    }),
   )
 
-/** Waits for any earlier operation of the task, and then for this one. A client that leaves does not stop it. */
+/** Waits for any earlier operation of the task, and then for this one. Once recorded, it goes on if the client leaves. */
 export const runOperation = (
-  { tasks, store }: Ports<'tasks' | 'store'>,
+  { tasks, store, worktreeQueue }: RequestPorts,
   { params: { id }, request, signal }: TaskCall,
   operation: Operation,
-): Fallible<{ readonly task: TaskState; readonly kept: KeptFiles | null }> => {
-  const begin = pipe(
+): Fallible<OperationResult> => {
+  // After a crash, the earlier operation may have been this very request.
+  const isRepeat = async (): Promise<boolean> =>
+    request !== undefined &&
+    (await store.findRequest(request.key))?.fingerprint === request.fingerprint
+  const requestAndWait = pipe(
     tasks.execute(id, { type: 'RequestOperation', operation, request: request ?? null }),
-    TE.map((task) => task.operation?.seq ?? task.seq),
-    TE.bindTo('seq'),
-    TE.bind('task', ({ seq }) =>
-      tasks.waitUntil(id, (task) => task.operation?.seq !== seq && task.seq > seq, signal),
-    ),
-    TE.bind('end', ({ seq }) => endOf(tasks, id, seq)),
-    TE.flatMap(({ task, end }) =>
-      end?.refusal ? TE.left(end.refusal) : TE.right({ task, kept: end?.kept ?? null }),
-    ),
+    TE.flatMap((task) => waitForEnd(tasks, id, task.operation?.seq ?? task.seq, signal)),
   )
-  const afterEarlierOne = pipe(
+  const work = pipe(
     tasks.waitUntil(id, (task) => task.operation === null, signal),
-    // After a crash, the earlier operation may have been this very request.
     TE.bindTo('task'),
-    TE.bind('isDone', () =>
-      fromPromise(async () => request && (await store.findRequest(request.key))),
-    ),
-    TE.flatMap(({ task, isDone }) => (isDone ? TE.right({ task, kept: null }) : begin)),
+    TE.bind('isDone', () => fromPromise(isRepeat)),
+    TE.flatMap(({ task, isDone }) => (isDone ? TE.right({ task, kept: null }) : requestAndWait)),
   )
-  return inQueue(requests, id, afterEarlierOne, signal)
+  return inQueue(worktreeQueue, `operations of ${id}`, work, signal)
 }

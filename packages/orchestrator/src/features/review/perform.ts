@@ -1,15 +1,20 @@
 import { blocked, operationCancelled } from '@baton/domain'
 import type { Command, Operation, Refusal, RunOperation, TaskState } from '@baton/domain'
-import { keyedQueue, type KeyedQueue } from '@baton/process'
+import { keyedQueue, withGracePeriod, type KeyedQueue } from '@baton/process'
+import type { KeyedRequest } from '@baton/store'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { cancelled, fromPromise, type Failure, type Fallible } from '../../engine/failure.js'
 import { wasHandedOver } from '../../engine/scheduler.js'
 import type { TaskEffectRun } from '../../ports/tasks.js'
+import { recordWorktree } from '../worktrees/prepare.js'
 import { freeWorktrees } from './free.js'
 import { merge, resolveConflicts } from './merge.js'
 import type { OperationPorts, OperationRun } from './operations.js'
 import { push } from './push.js'
+
+/** After a restart, a merge or push that was prepared gets this long to finish despite a cancel. */
+const FINISH_PREPARED_MS = 3000
 
 const stepsOf = (
   run: OperationRun,
@@ -24,7 +29,19 @@ const stepsOf = (
     case 'push':
       return push(run, operation)
     case 'free':
-      return freeWorktrees(run)
+      return pipe(
+        freeWorktrees(
+          run.task,
+          (fact) => recordWorktree(run.ports.tasks, run.task.id, fact),
+          run.signal,
+        ),
+        TE.map((kept) => ({
+          type: 'EndOperation',
+          operationSeq: run.operationSeq,
+          refusal: null,
+          kept,
+        })),
+      )
   }
 }
 
@@ -45,34 +62,39 @@ export const operationPerformer = (
 ): ((run: TaskEffectRun<RunOperation>) => Fallible<unknown>) => {
   const { tasks, store } = ports
   const merges = keyedQueue()
-  return ({ state: { id, operation: running }, signal, deliver }) => {
-    if (!running) return TE.right(null)
+  return ({ state: { id }, effect: { running }, signal, deliver }) => {
     const { operation, prepared, request, seq: operationSeq } = running
 
-    const end = (command: Command): Fallible<TaskState> =>
-      pipe(
-        fromPromise(async () => request && !(await store.findRequest(request.key))),
-        TE.flatMap((isUnused) => {
-          const succeeded = !(command.type === 'EndPush' && command.refusal)
-          return deliver(command, request && isUnused && succeeded ? { request } : {})
-        }),
+    const perform = (signal: AbortSignal): Fallible<Command> =>
+      TE.flatMap(tasks.open(id, signal), (task) =>
+        stepsOf({ ports, task, operationSeq, prepared, signal, deliver }, operation, merges),
       )
+    const steps = prepared
+      ? () => withGracePeriod(signal, FINISH_PREPARED_MS, (late) => perform(late)())
+      : perform(signal)
+
+    // A key that another request has used meanwhile cannot be stored again.
+    const unusedKey = async (): Promise<KeyedRequest | undefined> =>
+      request && !(await store.findRequest(request.key)) ? request : undefined
+
+    const endWithRefusal = (failure: Failure): Fallible<unknown> =>
+      wasHandedOver(signal)
+        ? TE.left(cancelled)
+        : deliver({
+            type: 'EndOperation',
+            operationSeq,
+            refusal: refusalFor(failure, tasks.busy.get(id)),
+          })
 
     return pipe(
-      tasks.open(id, signal),
-      TE.flatMap((task) =>
-        stepsOf({ ports, task, operationSeq, prepared, signal, deliver }, operation, merges),
-      ),
-      TE.flatMap(end),
-      TE.orElse((failure) =>
-        wasHandedOver(signal)
-          ? TE.left(cancelled)
-          : deliver({
-              type: 'EndOperation',
-              operationSeq,
-              refusal: refusalFor(failure, tasks.busy.get(id)),
-            }),
-      ),
+      fromPromise(unusedKey),
+      TE.bindTo('key'),
+      TE.bind('command', () => steps),
+      TE.flatMap(({ key, command }) => {
+        const succeeded = !(command.type === 'EndPush' && command.refusal)
+        return deliver(command, { request: succeeded ? key : undefined })
+      }),
+      TE.orElseW(endWithRefusal),
     )
   }
 }

@@ -1,4 +1,4 @@
-import { defaultAgentName, mayDelete, toTask, type Operation, type TaskState } from '@baton/domain'
+import { defaultAgentName, toTask, type Operation, type TaskState } from '@baton/domain'
 import { findOnPath } from '@baton/process'
 import type { Routes, Task } from '@baton/shared'
 import { defaultMessage, type BodyOf } from '@baton/shared/internal'
@@ -7,12 +7,11 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
 import type { Handlers, TaskCall } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
-import { waitForStop } from '../runs/routes.js'
 import type { Branches } from './branches.js'
 import { cleanFinishedTasks } from './clean.js'
+import { deleteTask } from './delete.js'
 import { diffOf } from './diff.js'
-import { noWorktree } from './free.js'
-import { runOperation } from './operations.js'
+import { runOperation, type RequestPorts } from './operations.js'
 import { reportOf } from './report.js'
 
 const branchesOf = ({
@@ -22,7 +21,7 @@ const branchesOf = ({
 }: BodyOf<Routes['mergeTask']>): Branches => ({ into, from, anyway })
 
 export const reviewRoutes = (
-  ports: Ports<'tasks' | 'store' | 'machine' | 'workers'>,
+  ports: RequestPorts & Ports<'machine' | 'workers' | 'server'>,
 ): Handlers<
   'diff' | 'report' | 'mergeTask' | 'resolveConflicts' | 'pushTask' | 'clean' | 'deleteTask'
 > => {
@@ -76,25 +75,11 @@ export const reviewRoutes = (
       }))
     },
 
-    clean: ({ body, signal }) =>
+    clean: ({ body }) =>
       fromPromise(async () => ({
-        items: await cleanFinishedTasks(ports, body.dryRun ?? false, signal),
+        items: await cleanFinishedTasks(ports, body.dryRun ?? false),
       })),
 
-    deleteTask: (call) => {
-      const { id } = call.params
-      return pipe(
-        waitForStop(tasks, id),
-        TE.tapEither(mayDelete),
-        TE.flatMap(({ worktree }) =>
-          worktree ? runOperation(ports, call, { type: 'free' }) : TE.right(null),
-        ),
-        TE.tap(() => tasks.remove(id, mayDelete)),
-        TE.map((freed) => {
-          const { keptRef, detail } = freed?.kept ?? noWorktree
-          return { id, keptRef, detail }
-        }),
-      )
-    },
+    deleteTask: ({ params }) => deleteTask(ports, params.id),
   }
 }

@@ -1,4 +1,5 @@
-import { defaultAgentName, isStopping, recipientName, toTask, type TaskState } from '@baton/domain'
+import { defaultAgentName, isStopping, recipientName, toTask } from '@baton/domain'
+import type { Command, TaskState } from '@baton/domain'
 import type { Task } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -25,9 +26,9 @@ export const runRoutes = (
 ): Handlers<'startTask' | 'resumeTask' | 'cancelTask' | 'completeTask'> => {
   const { tasks, agents } = ports
 
-  const stop = (call: TaskCall, type: 'Cancel' | 'Complete'): Fallible<Task> =>
+  const stop = (call: TaskCall, command: Command): Fallible<Task> =>
     pipe(
-      runCommandOn(tasks, call, { type }),
+      runCommandOn(tasks, call, command),
       TE.flatMap(({ id }) => waitForStop(tasks, id)),
       TE.map(toTask),
     )
@@ -66,7 +67,7 @@ export const runRoutes = (
         ),
       ),
 
-    cancelTask: (call) => stop(call, 'Cancel'),
-    completeTask: (call) => stop(call, 'Complete'),
+    cancelTask: (call) => stop(call, { type: 'Cancel', ...call.body }),
+    completeTask: (call) => stop(call, { type: 'Complete' }),
   }
 }

@@ -3,7 +3,7 @@ import { findStep, type FromRunner, type OfType, type ToRunner } from '@baton/do
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import type { Fallible } from '../../engine/failure.js'
+import { catchRejection, isFault, type Fallible } from '../../engine/failure.js'
 import { recordLocalEdits } from '../worktrees/snapshots.js'
 import { callAgent, type DeferredReply, type Executor } from './agent-call.js'
 import { callWorktree } from './worktree-call.js'
@@ -53,14 +53,16 @@ export const messageHandler = (
     (id: number, deferred: DeferredReply<unknown>, send: Send): Fallible<unknown> =>
     async () => {
       const recorded = await deferred()
+      if (E.isLeft(recorded) && isFault(recorded.left)) return recorded
       const reply = (result: unknown, error: string | null): void =>
         void (signal.aborted || send({ type: 'reply', id, result, error }))
-      void (E.isLeft(recorded) ? TE.left(recorded.left) : recorded.right)().then(
-        E.match(
+      void pipe(
+        TE.flatMap(TE.fromEither(recorded), catchRejection),
+        TE.match(
           ({ detail }) => reply(null, detail),
           (result) => reply(result, null),
         ),
-      )
+      )()
       return E.right(null)
     }
 
