@@ -69,7 +69,7 @@ test('a merge is one effect from its request to its end, and shows as merged onl
     ['merge', true, ['RunOperation']],
   )
   const prepared = story(completed, merge, prepareMerge)
-  assert.equal([prepared.effects, prepared.task.merged], [requested.effects, null])
+  assert.equal([prepared.effects[0].id, prepared.task.merged], [requested.effects[0].id, null])
   const ended = story(completed, merge, prepareMerge, endOperation())
   assert.equal(
     [ended.status, ended.task.operation, ended.task.busy, ended.effects],

@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { rmSync } from 'node:fs'
-import { createServer } from 'node:net'
+import { connect, createServer } from 'node:net'
 import { join } from 'node:path'
 import { pipeline } from 'node:stream'
 import * as assert from 'uvu/assert'
 import { editingServer, editor, filesOfTip } from '@baton/testkit/editing'
 import { git, isAlive, makeRepo, tempFolder, until, writeFiles } from '@baton/testkit/scratch'
-import { afterTest, serverSuite, signalled, startServer } from '@baton/testkit/server'
+import { afterTest, runBaton, serverSuite, signalled, startServer } from '@baton/testkit/server'
 
 const test = serverSuite('stalled git')
 
@@ -117,6 +117,64 @@ test('a push that waits for the remote can be cancelled, its task stays complete
     [pushed.commit, status.type],
     [git(remote.path, 'rev-parse', task.branch), 'completed'],
   )
+})
+
+test('cancelling only the push of a chat keeps its status, and refuses the merge that waited behind it', async () => {
+  const server = await startServer({
+    agents: { writer: ({ fs }) => fs.writeFileSync('b.txt', 'b') },
+  })
+  const remote = await startRemote(server.repo)
+  git(server.repo, 'remote', 'add', 'origin', remote.url)
+  const { id } = await server.reach(await server.start('writer'), 'no_report')
+  remote.stall()
+  const push = server.send('POST', `/tasks/${id}/push`, {})
+  await remote.untilClientWaits()
+  // Two requests in one write, so that the server has the merge before the cancel.
+  const request = (action, body) =>
+    `POST /api/tasks/${id}/${action} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ${server.token}\r\n` +
+    `Content-Type: application/json\r\nContent-Length: ${body.length}\r\n\r\n${body}`
+  let replies = ''
+  const socket = connect(new URL(server.url).port, '127.0.0.1').on('data', (it) => (replies += it))
+  afterTest(() => socket.destroy())
+  socket.write(request('merge', '{}') + request('cancel', '{"operationOnly":true}'))
+  const statuses = () => replies.match(/(?<=HTTP\/1.1 )\d+/g) ?? []
+  await until(() => statuses().length === 2)
+  assert.equal([(await push).status, statuses()], [409, ['409', '200']])
+  assert.equal([(await server.task(id)).status.reason, commitCount(server.repo)], ['no_report', 1])
+  assert.is((await eventsOf(server, id, 'push_failed')).length, 1)
+})
+
+test('with no server running, a command finishes the push that a kill left before it merges', async () => {
+  const { server, remote, task } = await readyToPush()
+  const unanswered = server.post(task.id, 'push').catch(() => null)
+  await remote.untilClientWaits()
+  await server.run.stop('SIGKILL')
+  await unanswered
+  remote.recover()
+  const { code } = await runBaton(['merge', task.id, '--data-dir', server.dataDir])
+  assert.equal([code, commitCount(server.repo), commitCount(remote.path, task.branch)], [0, 2, 2])
+})
+
+test('a delete goes on when its client leaves', async () => {
+  const server = await editingServer()
+  const { id, worktree } = await server.edit({ 'b.txt': 'b' })
+  const filter = `touch "$SIGNALS/filtering"; until [ -e "$SIGNALS/go" ]; do sleep 0.05; done; cat`
+  git(server.repo, 'config', 'filter.slow.clean', filter)
+  writeFiles(worktree, { '.gitattributes': '*.slow filter=slow\n', 'a.slow': 'a' })
+  const leaving = new AbortController()
+  const headers = { authorization: `Bearer ${server.token}` }
+  const left = fetch(`${server.url}/api/tasks/${id}`, {
+    method: 'DELETE',
+    headers,
+    signal: leaving.signal,
+  }).catch(() => null)
+  await signalled(server, 'filtering')
+  leaving.abort()
+  await left
+  assert.is((await server.task(id)).operation, 'free')
+  server.signal('go')
+  await until(async () => (await server.send('GET', `/tasks/${id}`)).status === 404)
+  assert.is(git(server.repo, 'show', `refs/baton/${id}/kept:a.slow`), 'a')
 })
 
 test('cancelled tasks that wait for a fetch free their slots, and SIGTERM ends the server while one waits', async () => {

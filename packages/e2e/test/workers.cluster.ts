@@ -116,13 +116,13 @@ test('a worker sets up, honours a cancel, outlasts Temporal, and drains', async 
     fetch(server.url + path, {
       method: 'POST',
       headers: { authorization: `Bearer ${token}` },
-      body: '{"permissionId": "p", "after": 0}',
+      body: '"notes.txt"',
     }).then(({ status }) => status)
   assert.equal(
     [
       secret,
       set,
-      await asTurn('/worker/decision'),
+      await asTurn('/worker/attachment'),
       await asTurn('/worker/claim'),
       await asTurn('/api/tasks'),
     ],
@@ -131,7 +131,7 @@ test('a worker sets up, honours a cancel, outlasts Temporal, and drains', async 
   await server.post(cancelled, 'cancel')
   await until(() => !isAlive(pid))
   await server.reach(cancelled, ({ busy }) => !busy)
-  assert.is(await asTurn('/worker/decision'), 409)
+  assert.is(await asTurn('/worker/attachment'), 409)
   const late = await fetch(`${server.url}/worker/activity`, {
     method: 'POST',
     headers: { authorization: `Bearer ${server.token}` },

@@ -102,6 +102,7 @@ test('an id can be taken only once, and an unknown one is not found', async () =
     kind: 'not_found',
     detail: 'There is no counter with the id "x".',
   })
+  assert.is((await streams.read('error')()).left.kind, 'not_found')
 })
 
 test("while an append is held, a read answers with the state before it, and another stream's command runs", async () => {

@@ -50,9 +50,14 @@ export const show = (id: string, options: SessionOptions): Promise<number> =>
     printReply(options, describeTask, request(session, 'getTask', { params })),
   )
 
+const describeCancel = ({ id, status }: Task): string =>
+  status.type === 'cancelled'
+    ? `${id}  cancelled`
+    : `${id}  ${status.type}, and git has been stopped`
+
 export const cancel = (id: string, options: SessionOptions): Promise<number> =>
   withTask(id, options, (session, params) =>
-    printReply(options, ({ id }) => `${id}  cancelled`, request(session, 'cancelTask', { params })),
+    printReply(options, describeCancel, request(session, 'cancelTask', { params })),
   )
 
 export interface MergeOptions extends SessionOptions {

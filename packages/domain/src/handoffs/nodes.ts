@@ -139,7 +139,7 @@ export const stopNodesOf = (task: HandoffsState, owner: Handoff, ending: Ending)
       error: ending.type === 'crashed' ? 'Baton stopped while it was running.' : null,
     }))
 
-interface NodeStart {
+export interface NodeStart {
   readonly node: GraphNode
   readonly input: string
   /** The node that handed off to this one. */
@@ -148,7 +148,7 @@ interface NodeStart {
   readonly canBeEntry: boolean
 }
 
-interface NodeStop {
+export interface NodeStop {
   readonly nodeIndex: number
   readonly output: string
   readonly error: string | null

@@ -76,6 +76,11 @@ export const reviewFacts = {
     { commit: ({ commit }) => commit },
   ),
 
+  PushFailed: defineFact(
+    { remote: t.string, error: t.string },
+    { history: ({ remote, error }) => ['push_failed', { remote, text: error }] },
+  ),
+
   Pushed: defineFact(
     { remote: t.string, commit: CommitId, pullRequest: nullable(t.string) },
     {

@@ -87,12 +87,12 @@ const ended = (refusal: Refusal | null, kept: KeptFiles | null = null): Operatio
   kept,
 })
 
-/** The fact that closes the merge which the operation has prepared, if it has. */
-const mergeEnded = ({ operation }: ReviewState, error: string | null): readonly ReviewFact[] => {
-  const merge = operation?.prepared
-  return merge?.type === 'MergePrepared'
-    ? [{ type: 'MergeEnded', branch: merge.branch, commit: merge.commit, error }]
-    : []
+/** The line in the history for a prepared merge, and for a prepared push that has failed. */
+const endOfPrepared = ({ operation }: ReviewState, error: string | null): readonly ReviewFact[] => {
+  const prepared = operation?.prepared
+  if (prepared?.type === 'MergePrepared')
+    return [{ type: 'MergeEnded', branch: prepared.branch, commit: prepared.commit, error }]
+  return prepared && error !== null ? [{ type: 'PushFailed', remote: prepared.remote, error }] : []
 }
 
 export const operationCancelled = blocked(
@@ -118,7 +118,7 @@ export const reviewRules = {
   /** Another commit reached the branch first. The merge is made again, unless the task has moved on. */
   RetryMerge: fromOperation((task, { error }: { error: string }) =>
     task.operation && !isFromFormatOne(task.operation) && !hasWorkUnderWay(task)
-      ? E.right(mergeEnded(task, error))
+      ? E.right(endOfPrepared(task, error))
       : E.left(blocked('checkout', error)),
   ),
 
@@ -149,6 +149,6 @@ export const reviewRules = {
   ),
 
   EndOperation: fromOperation((task, end: { refusal: Refusal | null; kept?: KeptFiles }) =>
-    E.right([...mergeEnded(task, end.refusal?.detail ?? null), ended(end.refusal, end.kept)]),
+    E.right([...endOfPrepared(task, end.refusal?.detail ?? null), ended(end.refusal, end.kept)]),
   ),
 }

@@ -1,7 +1,7 @@
 import type { TaskSummary } from '@baton/shared'
 import type { OfType } from '../stream/facts.js'
 import type { Effect } from '../stream/stream.js'
-import type { Reducers } from '../stream/tables.js'
+import { noChange, type Reducers } from '../stream/tables.js'
 import type { TaskFact } from '../tasks/facts.js'
 import type { WorkflowsState } from '../workflows/state.js'
 import type { MergePrepared, PushPrepared, ReviewFact } from './facts.js'
@@ -76,6 +76,8 @@ export const reviewReducers: Reducers<ReviewState, ReviewFact, TaskFact> = {
   }),
 
   PushPrepared: (task, fact) => updateOperation(task, { prepared: fact }),
+
+  PushFailed: noChange,
 
   Pushed: ({ pushed }, { remote, commit, pullRequest }) => ({
     pushed: { remote, commit, pullRequest: pullRequest ?? pushed?.pullRequest ?? null },

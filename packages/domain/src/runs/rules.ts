@@ -27,7 +27,7 @@ import type { WorkflowRun } from '../workflows/state.js'
 type RunState = ReviewState & PermissionsState
 type RunFact = TaskFact | BudgetFact | HandoffFact | PermissionFact | WorkflowFact | ReviewFact
 
-interface StartOptions {
+export interface StartOptions {
   /** Null takes the brief. */
   readonly prompt: string | null
   readonly budget: Partial<Budget> | null
@@ -92,7 +92,7 @@ const resumeRun = (task: RunState, run: WorkflowRun, takeover: Agent | null): De
   )
 }
 
-interface ResumeOptions {
+export interface ResumeOptions {
   /** The agent that `recipientName` names, or why it was not found. */
   readonly recipient: E.Either<Refusal, Agent>
   /** Another agent to give the job to. */

@@ -9,7 +9,7 @@ import type { JournalRecord } from './journal.js'
 import { findStep, isSameCall, liveRun } from './state.js'
 import type { OpenStep, WorkflowRun, WorkflowsState } from './state.js'
 
-interface FromExecutor {
+export interface FromExecutor {
   readonly executor: number
 }
 

@@ -1,5 +1,6 @@
 // A merge, a push or a clean-up is an operation: a request records it, an effect carries it out, and
 // the request is answered from the fact that ends it. So it can be cancelled, and survives a crash.
+import { operationCancelled } from '@baton/domain'
 import type { KeptFiles, Operation, RunningOperation, RunOperation, TaskState } from '@baton/domain'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
@@ -57,11 +58,25 @@ export const runOperation = (
     tasks.execute(id, { type: 'RequestOperation', operation, request: request ?? null }),
     TE.flatMap((task) => waitForEnd(tasks, id, task.operation?.seq ?? task.seq, signal)),
   )
-  const work = pipe(
-    tasks.waitUntil(id, (task) => task.operation === null, signal),
-    TE.bindTo('task'),
-    TE.bind('isDone', () => fromPromise(isRepeat)),
-    TE.flatMap(({ task, isDone }) => (isDone ? TE.right({ task, kept: null }) : requestAndWait)),
+  // A cancel is also for the requests that were waiting behind the operation that it stopped.
+  const refuseIfCancelledSince = (seq: number): Fallible<unknown> =>
+    TE.flatMap(tasks.readEntries(id, seq), (entries) =>
+      entries.some(({ fact }) => fact.type === 'OperationCancelled')
+        ? TE.left(operationCancelled)
+        : TE.right(null),
+    )
+  const afterEarlierOnes = ({ seq }: TaskState): Fallible<OperationResult> =>
+    pipe(
+      tasks.waitUntil(id, (task) => task.operation === null, signal),
+      TE.bindTo('task'),
+      TE.bind('isDone', () => fromPromise(isRepeat)),
+      TE.flatMap(({ task, isDone }) =>
+        isDone
+          ? TE.right({ task, kept: null })
+          : TE.flatMap(refuseIfCancelledSince(seq), () => requestAndWait),
+      ),
+    )
+  return TE.flatMap(tasks.read(id), (task) =>
+    inQueue(worktreeQueue, `operations of ${id}`, afterEarlierOnes(task), signal),
   )
-  return inQueue(worktreeQueue, `operations of ${id}`, work, signal)
 }

@@ -4,6 +4,7 @@ import { childEnvironment, runCommand, type CommandResult } from '@baton/process
 import { clip, firstLine } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
+import * as T from 'fp-ts/lib/Task.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fail, type Failure, type Fallible } from '../../engine/failure.js'
 import { wasHandedOver } from '../../engine/scheduler.js'
@@ -11,6 +12,7 @@ import { block, targetOf, workOf } from './branches.js'
 import type { OperationRun } from './operations.js'
 import { reportOf } from './report.js'
 
+const PUSH_RETRY_MS = 1000
 const GH_TIME_LIMIT_MS = 120_000
 
 type Push = OfType<Operation, 'push'>
@@ -116,16 +118,20 @@ const openPullRequest = (
 
 export const push = (run: OperationRun, operation: Push): Fallible<Command> => {
   const { task, operationSeq, prepared, signal } = run
+  const pushTo = (what: PushPrepared): Fallible<void> => {
+    const once = pushBranch(task.repoPath, what, signal)
+    return pipe(
+      once,
+      // After a crash, the dead server's own push may still be running, and beat this one.
+      TE.orElse((error) => (prepared ? T.delay(PUSH_RETRY_MS)(once) : TE.left(error))),
+      TE.mapLeft((error): Failure =>
+        error.kind === 'failed' ? { ...error, kind: 'conflict' } : error,
+      ),
+    )
+  }
   return pipe(
     prepared?.type === 'PushPrepared' ? TE.right(prepared) : prepare(run, operation),
-    TE.tap((what) =>
-      pipe(
-        pushBranch(task.repoPath, what, signal),
-        TE.mapLeft((error): Failure =>
-          error.kind === 'failed' ? { ...error, kind: 'conflict' } : error,
-        ),
-      ),
-    ),
+    TE.tap(pushTo),
     TE.flatMap(({ branch }): Fallible<Command> => async () => {
       const opened = operation.pullRequest
         ? await openPullRequest(run, operation, branch)()
