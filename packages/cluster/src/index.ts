@@ -1,5 +1,5 @@
 export { copyStore } from './migrate.js'
-export { loadTemporal, type TemporalSettings } from './temporal.js'
+export { loadTemporal, type TemporalSettings } from './protocol/temporal.js'
 export { startWorker } from './worker/worker.js'
 export type { TurnQueue } from './protocol/queue.js'
 export { sharedStoreOf, workerPool } from './server/plug-in.js'

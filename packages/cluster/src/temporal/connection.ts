@@ -1,9 +1,9 @@
 import { messageOf } from '@baton/shared/internal'
 import type * as Client from '@temporalio/client'
 import type * as Workers from '@temporalio/worker'
-import { optionalPackage } from '../optional.js'
+import { optionalPackage } from './optional-package.js'
 import type { Destination } from '../protocol/queue.js'
-import type { TemporalSettings } from '../temporal.js'
+import type { TemporalSettings } from '../protocol/temporal.js'
 
 const INSTALL = '@temporalio/client @temporalio/worker'
 const PROBE_MS = 5000

@@ -1,4 +1,4 @@
-import type { Temporal } from '../temporal.js'
+import type { Temporal } from '../protocol/temporal.js'
 import { openQueue } from './turn-queue.js'
 import { startTurnWorker } from './turn-worker.js'
 

@@ -1,8 +1,8 @@
 // A server's side of Temporal.
 import { fileURLToPath } from 'node:url'
-import { requireHere } from '../optional.js'
+import { requireHere } from './optional-package.js'
 import type { Ticket } from '../protocol/queue.js'
-import type { Temporal } from '../temporal.js'
+import type { Temporal } from '../protocol/temporal.js'
 import { clients, connect, optionsOf, queueOf, quietLogger, workers } from './connection.js'
 
 /** The servers run Temporal's workflows, so that a lost turn is noticed even when no worker is left. */

@@ -4,9 +4,9 @@ import { createSlots, type Slot } from '@baton/orchestrator'
 import { match } from '@baton/shared/internal'
 import type * as Activity from '@temporalio/activity'
 import type * as Workers from '@temporalio/worker'
-import { requireHere } from '../optional.js'
+import { requireHere } from './optional-package.js'
 import { Ticket, type Destination } from '../protocol/queue.js'
-import type { Temporal } from '../temporal.js'
+import type { Temporal } from '../protocol/temporal.js'
 import { connect, queueOf, workers } from './connection.js'
 
 /** Heartbeats are most of Temporal's load. Three in a timeout allow for one lost and one late. */

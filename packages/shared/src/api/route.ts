@@ -1,7 +1,7 @@
 import * as t from 'io-ts'
 import { list, nullable, optionals, refine, struct } from '../codec/combinators.js'
 import { PositiveCount, fromQuery } from '../codec/scalars.js'
-import { limits } from '../limits.js'
+import { limits } from './limits.js'
 
 export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE'
 

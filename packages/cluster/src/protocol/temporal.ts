@@ -1,6 +1,6 @@
 // What the rest of Baton knows of Temporal. The code behind it is built apart, since its types come
 // with packages that a plain install leaves out.
-import type { Ticket, TurnQueue } from './protocol/queue.js'
+import type { Ticket, TurnQueue } from './queue.js'
 
 export interface TemporalSettings {
   readonly address: string
