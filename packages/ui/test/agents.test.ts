@@ -1,8 +1,8 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { answer, failed, onPage, pageOf, refuse, tick, visit } from './support/story.js'
+import { answer, failed, pageOf, refuse, tick, viewOf, visit } from './support/story.js'
 
-const agents = (type, fields) => onPage('agents', { type: 'Agents', msg: { type, ...fields } })
+const agents = viewOf('agents')
 const coder = {
   name: 'coder',
   description: '',

@@ -6,9 +6,9 @@ import {
   completed,
   connected,
   overview,
-  part,
   running,
   taskEvent,
+  viewOf,
   visit,
 } from './support/story.js'
 
@@ -49,7 +49,7 @@ test('each address leads to its page, and an unknown one to none', () => {
 })
 
 test('a message from a page that the user has left is dropped', () => {
-  assert.equal(visit('/', part('Cancel')('ClickedCancel')).cmds, [])
+  assert.equal(visit('/', viewOf('task')('ClickedCancel')).cmds, [])
 })
 
 test('signing in takes a token, or the whole address that holds one', () => {

@@ -1,8 +1,8 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { answer, aTask, overview, part } from './support/story.js'
+import { answer, aTask, overview, viewOf } from './support/story.js'
 
-const attachments = part('Attachments')
+const attachments = viewOf('task')
 const task = aTask({ attachments: [{ filename: 'Image.png', size: 1, path: 'Image.png' }] })
 const added = (...names) => attachments('AddedFiles', { files: names.map((name) => ({ name })) })
 

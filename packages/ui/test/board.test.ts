@@ -6,16 +6,16 @@ import {
   completed,
   failed,
   navigate,
-  onPage,
   pageOf,
   refuse,
   running,
   streamed,
   taskEvent,
+  viewOf,
   visit,
 } from './support/story.js'
 
-const board = (type, fields) => onPage('board', { type, ...fields })
+const board = viewOf('board')
 const column = (lane, items, { q = '', next } = {}) =>
   answer('listTasks', pageOf(items, next), ({ query }) => query.lane === lane && query.q === q)
 const idsIn = ({ page }, lane) => page.columns[lane].value.items.map(({ id }) => id)

@@ -4,28 +4,29 @@ import { answerKey } from '../src/features/chat/update-questions.js'
 import {
   answer,
   aTask,
+  card,
   failed,
   focus,
   goTo,
   navigate,
   overview,
-  part,
   refuse,
   running,
   taskEvent,
+  viewOf,
   visit,
 } from './support/story.js'
 
-const composer = part('Composer', 'chat')
+const composer = viewOf('chat')
 const type = (text) => composer('TypedMessage', { text })
 const submit = composer('SubmittedMessage', { agentName: null })
-const newConversation = part('Conversation', 'chat')('ClickedNewConversation')
+const newConversation = viewOf('chat')('ClickedNewConversation')
 const conversation = (seq, messages = []) =>
   answer('conversation', { seq, messages, workflowStatus: 'running' })
 const chat = (task, ...steps) =>
   visit('/tasks/t/chat', answer('getTask', task), conversation(task.seq), steps)
 const changed = (seq) => taskEvent({ ...running, seq })
-const questions = (type, fields) => part('Attention')('Questions', { msg: { type, ...fields } })
+const questions = card
 const asking = (questionId, seq) =>
   aTask({ seq, status: { type: 'awaiting_input', questionId, questions: ['Why?', 'How?'] } })
 

@@ -8,15 +8,15 @@ import {
   goTo,
   navigate,
   overview,
-  part,
   refuse,
   running,
   taskEvent,
   tick,
+  viewOf,
   visit,
 } from './support/story.js'
 
-const forks = part('Fork')
+const forks = viewOf('task')
 const draft = { handoffIndex: 1, seq: 4, input: null, agentName: 'coder' }
 const opened = overview(completed, forks('ChangedFork', { draft }))
 const fork = aTask({ id: 'f', seq: 9, forkedFrom: { taskId: 't', handoffIndex: 1 } })

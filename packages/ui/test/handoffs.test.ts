@@ -8,15 +8,15 @@ import {
   historyEvent,
   overview,
   pageOf,
-  part,
   refuse,
   running,
   streamed,
   taskEvent,
+  viewOf,
 } from './support/story.js'
 
-const timeline = part('Timeline')
-const activity = part('Activity')
+const timeline = viewOf('task')
+const activity = viewOf('task')
 const line = (id, handoffIndex = 0) => ({ id, handoffIndex, phaseIndex: null })
 const idsOf = ({ page }) => page.activity.events.map(({ id }) => id)
 const started = (seq) => historyEvent(seq, 'agent_handoff_started', { handoffIndex: '0' })

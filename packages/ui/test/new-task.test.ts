@@ -1,8 +1,8 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { answer, aTask, goTo, navigate, onPage, refuse, visit } from './support/story.js'
+import { answer, aTask, goTo, navigate, refuse, viewOf, visit } from './support/story.js'
 
-const form = (type, fields) => onPage('new-task', { type, ...fields })
+const form = viewOf('new-task')
 const file = { name: 'a.png' }
 const filled = visit(
   '/new',
@@ -30,10 +30,7 @@ test('a refusal keeps the form, and its message goes when the repository is edit
     [refused.page.description, refused.page.saving, refused.page.failure],
     ['Do it', false, 'No repository'],
   )
-  assert.is(
-    refused.and(form('Picker', { msg: { type: 'TypedRepo', text: '/b' } })).page.failure,
-    null,
-  )
+  assert.is(refused.and(form('TypedRepo', { text: '/b' })).page.failure, null)
 })
 
 test('the form outlasts a visit elsewhere, unless it was submitted', () => {

@@ -1,8 +1,8 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { answer, failed, overview, part, refuse, running } from './support/story.js'
+import { answer, card, failed, overview, refuse, running } from './support/story.js'
 
-const permissions = (type, fields) => part('Attention')('Permissions', { msg: { type, ...fields } })
+const permissions = card
 const decide = (decision) => permissions('Decided', { permissionId: 'p', decision })
 const withReason = overview(running, permissions('TypedDenyReason', { text: ' Too risky ' }))
 

@@ -7,14 +7,14 @@ import {
   goTo,
   historyEvent,
   overview,
-  part,
   refuse,
   running,
   streamed,
   taskEvent,
+  viewOf,
 } from './support/story.js'
 
-const planning = part('Planning')
+const planning = viewOf('task')
 const plan = {
   summary: 'A plan',
   requirements: [],

@@ -1,8 +1,8 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { answer, onPage, overview, part, running, visit } from './support/story.js'
+import { answer, overview, running, viewOf, visit } from './support/story.js'
 
-const picker = (type, fields) => onPage('new-task', { type: 'Picker', msg: { type, ...fields } })
+const picker = viewOf('new-task')
 const server = answer('server', { repo: null, recentRepos: ['/recent'] })
 const loadsOfRepo = ['listAgents', 'listWorkflows', 'inspectRepo']
 
@@ -35,7 +35,7 @@ test('the picker opens beside the repository, and a slow reply does not reopen i
 
 test("a task's repository is read when the task loads, and again once it is trusted", () => {
   assert.equal(overview(running).routes, loadsOfRepo)
-  const trusting = overview(running, part('Repository')('ClickedTrust'))
+  const trusting = overview(running, viewOf('task')('ClickedTrust'))
   assert.equal(trusting.request.body, { path: '/r', trusted: true })
   assert.equal(trusting.and(answer('trustRepo', {})).routes, loadsOfRepo)
 })

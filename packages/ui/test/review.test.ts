@@ -8,18 +8,17 @@ import {
   failed,
   focus,
   goTo,
-  onPage,
   pending,
   refuse,
   running,
   taskEvent,
   tick,
+  viewOf,
   visit,
 } from './support/story.js'
 
-const inPart = (name) => (type, fields) =>
-  onPage('changes', { type: name, msg: { type, ...fields } })
-const [diff, comments, merge] = ['Diff', 'Comments', 'Merge'].map(inPart)
+const [comments, merge] = [viewOf('changes'), viewOf('changes')]
+const diff = (type, fields) => viewOf('changes')('UsedDiff', { msg: { type, ...fields } })
 const file = (path, fields) => ({ path, patch: '', folded: false, ...fields })
 const changes = (task, files = []) =>
   visit('/tasks/t/changes', answer('getTask', task), answer('diff', { files }))

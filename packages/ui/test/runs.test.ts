@@ -4,19 +4,20 @@ import { blankBudget } from '../src/features/budgets/draft.js'
 import {
   answer,
   aTask,
+  card,
   completed,
   failed,
   overview,
   pageOf,
-  part,
   pending,
   refuse,
   running,
   taskEvent,
+  viewOf,
 } from './support/story.js'
 
-const start = part('Start')
-const resume = (type, fields) => part('Attention')('Resume', { msg: { type, ...fields } })
+const start = viewOf('task')
+const resume = card
 const budget = (fields) => ({ budget: { ...blankBudget, ...fields } })
 const waiting = aTask({ status: { type: 'waiting', reason: 'budget' } })
 
@@ -67,7 +68,7 @@ test("a workflow starts with its roles' agents, which choosing another workflow 
 
 test('an unsaved plan, or a budget that is no number, stops a start before it is sent', () => {
   for (const [step, detail] of [
-    [part('Planning')('ClickedEditPlan'), /Save or discard/],
+    [viewOf('task')('ClickedEditPlan'), /Save or discard/],
     [start('TypedBudget', budget({ maxTokens: 'x' })), /must be a number/],
   ]) {
     const { page, cmds } = overview(aTask(), step, start('ClickedStart'))
@@ -79,7 +80,7 @@ test('an unsaved plan, or a budget that is no number, stops a start before it is
 test('a cancel is pending until its own reply, and holds back other actions', () => {
   const cancelling = overview(
     running,
-    part('Cancel')('ClickedCancel'),
+    viewOf('task')('ClickedCancel'),
     taskEvent(completed),
     answer('history', pageOf([])),
   )
@@ -115,7 +116,7 @@ test('a waiting task can go to another agent, be marked as done, or restart its 
 
 test('a task can be cancelled while its resume is pending', () => {
   assert.equal(
-    overview(waiting, resume('ClickedResume', { agentName: null }), part('Cancel')('ClickedCancel'))
+    overview(waiting, resume('ClickedResume', { agentName: null }), viewOf('task')('ClickedCancel'))
       .routes,
     ['cancelTask'],
   )

@@ -1,23 +1,23 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { answer, aTask, connected, failed, onPage, refuse, visit } from './support/story.js'
+import { answer, aTask, connected, failed, refuse, viewOf, visit } from './support/story.js'
 
-const settings = (type, fields) => onPage('agents', { type: 'Settings', msg: { type, ...fields } })
+const settings = viewOf('agents')
 const stored = {
   defaultProvider: null,
   silenceSeconds: 90,
   budget: { ...aTask().budget, maxCostUsd: 2.5 },
 }
 const loaded = visit('/agents', answer('getSettings', stored))
-const silence = (silenceMinutes) => settings('Changed', { change: { silenceMinutes } })
+const silence = (silenceMinutes) => settings('ChangedSettings', { change: { silenceMinutes } })
 
 test('settings that are not edited go back as they came', () => {
-  assert.equal(loaded.and(settings('Submitted')).request.body, stored)
+  assert.equal(loaded.and(settings('SubmittedSettings')).request.body, stored)
 })
 
 test('the minutes of silence must be a number above zero', () => {
   for (const text of ['', '0', 'soon']) {
-    const { page, cmds } = loaded.and(silence(text), settings('Submitted'))
+    const { page, cmds } = loaded.and(silence(text), settings('SubmittedSettings'))
     assert.equal(
       [page.action, cmds],
       [failed('putSettings', 'The minutes of silence must be a number above 0.'), []],
@@ -26,7 +26,7 @@ test('the minutes of silence must be a number above zero', () => {
 })
 
 test('"Saved" shows from a success until the next edit', () => {
-  const saving = loaded.and(settings('Submitted'))
+  const saving = loaded.and(settings('SubmittedSettings'))
   assert.not.ok(saving.and(refuse('putSettings', 'No')).page.settingsSaved)
   const saved = saving.and(answer('putSettings', stored))
   assert.equal([saved.page.settingsSaved, saved.routes], [true, ['listAgents']])

@@ -8,21 +8,21 @@ import {
   goTo,
   navigate,
   overview,
-  part,
   refuse,
   running,
   streamed,
   taskEvent,
+  viewOf,
   visit,
 } from './support/story.js'
 
-const tasks = part('Tasks')
+const tasks = viewOf('task')
 const record = { agentName: 'lead', output: 'The end' }
 const handoffEvent = (seq, output) =>
   streamed('handoff', { handoffIndex: 0, seq, record: { ...record, output } })
 
 test('in whatever order replies and events arrive, the newest state shows', () => {
-  const cancel = part('Cancel')('ClickedCancel')
+  const cancel = viewOf('task')('ClickedCancel')
   for (const steps of [
     [taskEvent(completed), answer('getTask', running)],
     [answer('getTask', running), cancel, taskEvent(completed), answer('cancelTask', running)],

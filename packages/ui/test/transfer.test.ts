@@ -1,17 +1,8 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import {
-  answer,
-  completed,
-  failed,
-  onPage,
-  overview,
-  part,
-  refuse,
-  visit,
-} from './support/story.js'
+import { answer, completed, failed, overview, refuse, viewOf, visit } from './support/story.js'
 
-const transfer = part('Transfer')
+const transfer = viewOf('task')
 
 test('an export is saved as JSON, and a report as Markdown', () => {
   assert.equal(
@@ -32,7 +23,7 @@ test('an export is asked for once, and one that fails saves nothing', () => {
 })
 
 test('a file that is chosen on the board is imported', () => {
-  assert.equal(visit('/', onPage('board', { type: 'ChoseExport', file: 'file' })).cmds, [
+  assert.equal(visit('/', viewOf('board')('ChoseExport', { file: 'file' })).cmds, [
     { type: 'Import', file: 'file' },
   ])
 })

@@ -3,17 +3,16 @@ import * as assert from 'uvu/assert'
 import {
   answer,
   historyEvent,
-  onPage,
   overview,
   pageOf,
-  part,
   refuse,
   running,
   streamed,
+  viewOf,
   visit,
 } from './support/story.js'
 
-const phases = part('Phases')
+const phases = viewOf('task')
 const event = (id, metadata) => ({ id, phaseIndex: 0, handoffIndex: null, metadata })
 const events = (from, to) => Array.from({ length: to - from + 1 }, (_, at) => event(from + at))
 const phase = (fields) => ({
@@ -84,7 +83,7 @@ test('all phases expand and collapse together', () => {
 test('the catalog ignores the slow list of the repository that was chosen before', () => {
   const chosen = visit(
     '/workflows',
-    onPage('workflows', { type: 'ChoseRepo', repo: '/b' }),
+    viewOf('workflows')('ChoseRepo', { repo: '/b' }),
     answer('listWorkflows', pageOf(['a'])),
   )
   assert.is(chosen.page.catalog.type, 'loading')

@@ -1,7 +1,6 @@
-import type { Connection, ServerInfo } from '@baton/shared'
-import type { Remote } from '../core/remote.js'
-import type { PartMsg, RuntimeMsg } from '../core/update.js'
-import type { Page, PageMessages } from './update-pages.js'
+import type { ServerInfo } from '@baton/shared'
+import type { Remote } from '../core/index.js'
+import type { Page } from './update-pages.js'
 
 export interface Model {
   readonly path: string
@@ -24,16 +23,3 @@ export interface Model {
   readonly copiedKey: string | null
   readonly announcement: string | null
 }
-
-export type Msg =
-  | Exclude<RuntimeMsg, { type: 'Connected' }>
-  | { readonly type: 'Page'; readonly msg: PartMsg<PageMessages> }
-  | { readonly type: 'AddressChanged'; readonly path: string }
-  | { readonly type: 'ConnectionChanged'; readonly connection: Connection }
-  | { readonly type: 'VisibilityChanged'; readonly visible: boolean }
-  | { readonly type: 'ClickedCopy'; readonly key: string; readonly text: string }
-  | { readonly type: 'Copied'; readonly key: string | null }
-  | { readonly type: 'Announced'; readonly text: string | null }
-  | { readonly type: 'TypedToken'; readonly text: string }
-  | { readonly type: 'SubmittedToken' | 'BecameLeader' | 'ClickedNotifications' }
-  | { readonly type: 'NotifyingChanged'; readonly notifying: boolean }

@@ -1,7 +1,7 @@
 // The event stream and the tab's title that a model calls for. The runtime keeps both in step.
 import { clip, firstLine } from '@baton/shared/internal'
-import { loading, valueOf } from '../core/remote.js'
-import type { LiveTask } from '../features/tasks/live-task.js'
+import { loading, valueOf } from '../core/index.js'
+import type { TaskModel } from '../features/tasks/live-task.js'
 import type { Model } from './model.js'
 import type { Page } from './update-pages.js'
 
@@ -13,19 +13,12 @@ export interface Stream {
   readonly path: string
 }
 
-const taskOf = ({ name, model }: Page): LiveTask | null =>
+const taskOf = ({ name, model }: Page): TaskModel | null =>
   name === 'task' || name === 'chat' || name === 'changes' || name === 'compare' ? model : null
 
 /** A hidden tab has no stream unless it is the leader: browsers allow six connections to a host. */
-export const streamOf = ({
-  token,
-  page,
-  path,
-  visible,
-  connection,
-  isLeader,
-}: Model): Stream | null =>
-  token !== null && connection !== 'refused' && (visible || isLeader)
+export const streamOf = ({ token, page, path, ...tab }: Model): Stream | null =>
+  token !== null && tab.connection !== 'refused' && (tab.visible || tab.isLeader)
     ? { token, path, focus: taskOf(page)?.id ?? '' }
     : null
 

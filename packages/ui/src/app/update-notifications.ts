@@ -1,8 +1,7 @@
 // Counts the tasks that need the user, and notifies when a task stops working.
 import type { KnownStreamEvent, TaskSummary } from '@baton/shared'
 import { clip, firstLine, laneOf, limits } from '@baton/shared/internal'
-import { mainPathOf } from '../core/paths.js'
-import { call, type Cmd, type ReplyTo, type Update } from '../core/update.js'
+import { call, mainPathOf, toggle, type Cmd, type ReplyTo, type Update } from '../core/index.js'
 import { statusLabel } from '../features/tasks/status.js'
 import type { Model } from './model.js'
 
@@ -22,14 +21,10 @@ export const onLane = (model: Model, { request, result }: ReplyTo<'listTasks'>):
     : { ...model, working: ids }
 }
 
-const withMember = (
-  ids: ReadonlySet<string>,
-  id: string,
-  isMember: boolean,
-): ReadonlySet<string> =>
-  isMember === ids.has(id)
-    ? ids
-    : new Set(isMember ? [...ids, id] : [...ids].filter((other) => other !== id))
+type Ids = ReadonlySet<string>
+
+const withMember = (ids: Ids, id: string, isMember: boolean): Ids =>
+  isMember === ids.has(id) ? ids : toggle(ids, id)
 
 const notification = ({ id, isChat, status, description }: TaskSummary): Cmd => ({
   type: 'Notify',

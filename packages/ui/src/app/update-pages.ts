@@ -1,4 +1,4 @@
-import type { PartMsg, RuntimeMsg, Update } from '../core/update.js'
+import type { Message, PageModule, RuntimeMsg, Update } from '../core/index.js'
 import * as Compare from '../features/forks/update-compare.js'
 import * as Changes from '../features/review/update.js'
 import * as Workers from '../features/workers/update.js'
@@ -22,29 +22,14 @@ const pages = {
   missing: { receive: (): Update<null> => [null, []] },
 }
 
-type Pages = typeof pages
-type MsgOf<Module> = Module extends { update: (model: never, msg: infer Msg) => unknown }
-  ? Msg
-  : never
-
-export type PageName = keyof Pages
-export type PageModels = { [Name in PageName]: ReturnType<Pages[Name]['receive']>[0] }
-export type PageMessages = { [Name in PageName]: MsgOf<Pages[Name]> }
+export type PageName = keyof typeof pages
+export type PageModels = { [Name in PageName]: ReturnType<(typeof pages)[Name]['receive']>[0] }
 
 export type Page<Names extends PageName = PageName> = {
   [Name in Names]: { readonly name: Name; readonly model: PageModels[Name] }
 }[Names]
 
-interface PageModule<Model, Msg> {
-  /** Handles a message from the page's view. */
-  readonly update?: (model: Model, msg: Msg) => Update<Model>
-  /** Handles a message from the runtime. */
-  readonly receive: (model: Model, msg: RuntimeMsg) => Update<Model>
-  /** The model to come back to: as new, but with what the user typed. By default, all of it. */
-  readonly keepDrafts?: (model: Model) => Model
-}
-
-const modules: { [Name in PageName]: PageModule<PageModels[Name], PageMessages[Name]> } = pages
+const modules: { [Name in PageName]: PageModule<PageModels[Name]> } = pages
 
 const MISSING: Page = { name: 'missing', model: null }
 
@@ -81,16 +66,10 @@ export const receiveOnPage = <Name extends PageName>(
   return [{ name, model: next }, cmds]
 }
 
-const isPage = <Name extends PageName>(page: Page, name: Name): page is Page & Page<Name> =>
-  page.name === name
-
-/** A message for a page that the user has left is dropped. */
 export const updatePage = <Name extends PageName>(
-  page: Page,
-  { to, msg }: PartMsg<PageMessages, Name>,
-): Update<Page | Page<Name>> => {
-  if (!isPage(page, to)) return [page, []]
-  const { model }: Page<Name> = page
-  const [next, cmds] = modules[to].update?.(model, msg) ?? [model, []]
-  return [{ name: to, model: next }, cmds]
+  { name, model }: Page<Name>,
+  msg: Message,
+): Update<Page<Name>> => {
+  const [next, cmds] = modules[name].update?.(model, msg) ?? [model, []]
+  return [{ name, model: next }, cmds]
 }

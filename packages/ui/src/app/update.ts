@@ -1,7 +1,7 @@
 import type { Connection } from '@baton/shared'
-import { fromResult, loading } from '../core/remote.js'
-import { call, type Reply, type RuntimeMsg, type Update } from '../core/update.js'
-import type { Model, Msg } from './model.js'
+import { call, fromResult, loading, updateWith } from '../core/index.js'
+import type { Handlers, Message, MsgOf, Reply, RuntimeMsg, Update } from '../core/index.js'
+import type { Model } from './model.js'
 import { loadLanes, onLane, onTaskEvent } from './update-notifications.js'
 import { keepDrafts, pageAt, receiveOnPage, updatePage, type PageName } from './update-pages.js'
 
@@ -36,7 +36,7 @@ const toPage = (model: Model, msg: RuntimeMsg): Update<Model> => {
   return [{ ...model, page }, cmds]
 }
 
-const onConnection = (model: Model, connection: Connection): Update<Model> => {
+const onConnection = (model: Model, { connection }: { connection: Connection }): Update<Model> => {
   if (connection.type !== 'open') return [{ ...model, connection: connection.type }, []]
   const [next, cmds] = toPage({ ...model, connection: 'open' }, { type: 'Connected' })
   return [next, [call('server', {}), ...loadLanes, ...cmds]]
@@ -53,54 +53,51 @@ const onReply = (model: Model, reply: Reply): Update<Model> => {
 const tokenIn = (text: string): string =>
   new URLSearchParams(text.trim().replace(/^.*#(?=token=)/, '')).get('token') ?? text.trim()
 
-export const update = (model: Model, msg: Msg): Update<Model> => {
-  switch (msg.type) {
-    case 'AddressChanged':
-      return [goTo(model, msg.path), []]
-    case 'ConnectionChanged':
-      return onConnection(model, msg.connection)
-    case 'VisibilityChanged':
-      return [{ ...model, visible: msg.visible, endedWhileHidden: new Set() }, []]
-    case 'Ticked':
-      return model.visible && model.connection === 'open'
-        ? toPage({ ...model, nowMs: msg.nowMs }, msg)
-        : [{ ...model, nowMs: msg.nowMs }, []]
-    case 'BecameLeader':
-      return [{ ...model, isLeader: true }, []]
-    case 'ClickedNotifications':
-      return [model, [{ type: 'SetNotifying', notifying: !model.notifying }]]
-    case 'NotifyingChanged':
-      return [{ ...model, notifying: msg.notifying }, []]
-    case 'ClickedCopy':
-      return [model, [{ ...msg, type: 'Copy' }]]
-    case 'Copied':
-      return [{ ...model, copiedKey: msg.key }, []]
-    case 'Announced':
-      return [{ ...model, announcement: msg.text }, []]
-    case 'TypedToken':
-      return [{ ...model, tokenDraft: msg.text }, []]
-    case 'SubmittedToken': {
-      const token = tokenIn(model.tokenDraft)
-      if (!/^[\x21-\x7e]+$/.test(token)) return [{ ...model, connection: 'refused' }, []]
-      return [
-        { ...model, token, tokenDraft: '', connection: 'connecting' },
-        [{ type: 'SaveToken', token }],
-      ]
-    }
-    case 'Replied':
-      return onReply(model, msg)
-    case 'Streamed': {
-      const [counted, notices] = onTaskEvent(model, msg.event)
-      const [next, cmds] = toPage(counted, msg)
-      return [next, [...notices, ...cmds]]
-    }
-    case 'Uploaded':
-      return toPage({ ...model, announcement: msg.failures.join(' ') || model.announcement }, msg)
-    case 'StorageRead':
-      return toPage(model, msg)
-    case 'Page': {
-      const [page, cmds] = updatePage<PageName>(model.page, msg.msg)
-      return [{ ...model, page }, cmds]
-    }
-  }
+const signIn = (model: Model): Update<Model> => {
+  const token = tokenIn(model.tokenDraft)
+  if (!/^[\x21-\x7e]+$/.test(token)) return [{ ...model, connection: 'refused' }, []]
+  const next: Model = { ...model, token, tokenDraft: '', connection: 'connecting' }
+  return [next, [{ type: 'SaveToken', token }]]
 }
+
+type FromRuntime<Type> = Extract<RuntimeMsg, { type: Type }>
+
+const handlers = {
+  AddressChanged: (model, { path }: { path: string }) => [goTo(model, path), []],
+  ConnectionChanged: onConnection,
+  VisibilityChanged: (_, { visible }: { visible: boolean }) => [
+    { visible, endedWhileHidden: new Set<string>() },
+    [],
+  ],
+  BecameLeader: () => [{ isLeader: true }, []],
+  ClickedNotifications: (model) => [model, [{ type: 'SetNotifying', notifying: !model.notifying }]],
+  NotifyingChanged: (_, { notifying }: { notifying: boolean }) => [{ notifying }, []],
+  ClickedCopy: (model, msg: { key: string; text: string }) => [model, [{ ...msg, type: 'Copy' }]],
+  Copied: (_, { key }: { key: string | null }) => [{ copiedKey: key }, []],
+  Announced: (_, { text }: { text: string | null }) => [{ announcement: text }, []],
+  TypedToken: (_, { text }: { text: string }) => [{ tokenDraft: text }, []],
+  SubmittedToken: signIn,
+  Replied: onReply,
+  Ticked: (model, msg: FromRuntime<'Ticked'>) => {
+    const next = { ...model, nowMs: msg.nowMs }
+    return model.visible && model.connection === 'open' ? toPage(next, msg) : [next, []]
+  },
+  Streamed: (model, msg: FromRuntime<'Streamed'>) => {
+    const [counted, notices] = onTaskEvent(model, msg.event)
+    const [next, cmds] = toPage(counted, msg)
+    return [next, [...notices, ...cmds]]
+  },
+  Uploaded: (model, msg: FromRuntime<'Uploaded'>) =>
+    toPage({ ...model, announcement: msg.failures.join(' ') || model.announcement }, msg),
+  StorageRead: (model, msg: FromRuntime<'StorageRead'>) => toPage(model, msg),
+  Page: (model, { to, msg }: { to: PageName; msg: Message }) => {
+    // A message for a page that the user has left is dropped.
+    if (to !== model.page.name) return [model, []]
+    const [page, cmds] = updatePage<PageName>(model.page, msg)
+    return [{ page }, cmds]
+  },
+} satisfies Handlers<Model>
+
+export type Msg = MsgOf<typeof handlers>
+
+export const update = updateWith<Model>(handlers)

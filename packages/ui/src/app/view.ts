@@ -1,19 +1,16 @@
 import type { ServerInfo } from '@baton/shared'
 import { html, nothing } from 'lit'
-import { failure } from '../controls/feedback.js'
+import { button, failure, icon, lazyView, navLink } from '../controls/index.js'
 import { handleSubmit, textInput } from '../controls/fields.js'
-import { icon } from '../controls/icons.js'
-import { lazyView } from '../controls/lazy-view.js'
-import { valueOf } from '../core/remote.js'
-import type { PartMsg } from '../core/update.js'
-import { sendTo, type Send, type View, type ViewProps } from '../core/view.js'
+import { valueOf, type Message, type Send, type View, type ViewProps } from '../core/index.js'
 import { changesView } from '../features/review/view.js'
 import { boardView } from '../pages/board/view.js'
 import { chatView } from '../pages/chat/view.js'
 import { newTaskView } from '../pages/new-task/view.js'
 import { taskView } from '../pages/task/view.js'
-import type { Model, Msg } from './model.js'
-import type { Page, PageMessages, PageModels, PageName } from './update-pages.js'
+import type { Model } from './model.js'
+import type { Page, PageModels, PageName } from './update-pages.js'
+import type { Msg } from './update.js'
 
 const missingView = (): View =>
   html`<div class="narrow">
@@ -23,7 +20,7 @@ const missingView = (): View =>
 
 /** The less used pages are fetched on demand, to keep the first download small. */
 const views: {
-  readonly [Name in PageName]: (props: ViewProps<PageModels[Name], PageMessages[Name]>) => View
+  readonly [Name in PageName]: (props: ViewProps<PageModels[Name], Message>) => View
 } = {
   board: boardView,
   'new-task': newTaskView,
@@ -45,11 +42,10 @@ const pageView = <Name extends PageName>(
   send: Send<Msg>,
 ): View => {
   const copy = (key: string, text: string): void => send({ type: 'ClickedCopy', key, text })
-  const toPage = (msg: PartMsg<PageMessages>): void => send({ type: 'Page', msg })
   return views[page.name]({
     model: page.model,
     context: { nowMs, server, copy, copiedKey },
-    send: sendTo<PageMessages, Name>(toPage, page.name),
+    send: (msg) => send({ type: 'Page', to: page.name, msg }),
   })
 }
 
@@ -87,7 +83,7 @@ const serverBanner = ({ demo, hasWorkers, programs }: ServerInfo): View => {
 const banners = ({ connection, announcement, server }: Model, send: Send<Msg>): View => {
   const notice = html`<p class="banner">
     <span class="grow">${announcement}</span>
-    <button class="quiet" @click=${() => send({ type: 'Announced', text: null })}>Dismiss</button>
+    ${button('Dismiss', () => send({ type: 'Announced', text: null }), { look: 'quiet' })}
   </p>`
   return html`<div role="status">
       ${connection === 'lost' ? lostBanner : nothing} ${announcement ? notice : nothing}
@@ -99,12 +95,10 @@ const topBar = ({ needsUser, page, notifying, server }: Model, send: Send<Msg>):
   html`<header class="top-bar row">
     <a class="brand" href="/">${icon('baton')} Baton</a>
     <nav aria-label="Main">
-      <a href="/" aria-current=${page.name === 'board' ? 'page' : 'false'}>Board</a>
-      <a href="/agents" aria-current=${page.name === 'agents' ? 'page' : 'false'}>Agents</a>
-      <a href="/workflows" aria-current=${page.name === 'workflows' ? 'page' : 'false'}
-        >Workflows</a
-      >
-      ${valueOf(server)?.hasWorkers ? html`<a href="/workers" aria-current=${page.name === 'workers' ? 'page' : 'false'}>Workers</a>` : nothing}
+      ${navLink('Board', '/', page.name === 'board')}
+      ${navLink('Agents', '/agents', page.name === 'agents')}
+      ${navLink('Workflows', '/workflows', page.name === 'workflows')}
+      ${valueOf(server)?.hasWorkers ? navLink('Workers', '/workers', page.name === 'workers') : nothing}
     </nav>
     ${
       needsUser.size > 0

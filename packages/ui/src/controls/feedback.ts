@@ -1,9 +1,6 @@
 // How the page shows a request: pending, failed or loaded.
 import { html, nothing } from 'lit'
-import { isPending, type HasAction } from '../core/action.js'
-import type { Remote } from '../core/remote.js'
-import type { RouteName } from '../core/update.js'
-import type { View } from '../core/view.js'
+import { isPending, type HasAction, type Remote, type RouteName, type View } from '../core/index.js'
 import { handleSubmit } from './fields.js'
 import { icon } from './icons.js'
 
@@ -19,6 +16,8 @@ interface ActionButton {
   readonly label: string
   readonly route: RouteName
   readonly look?: 'primary' | 'danger' | 'quiet'
+  /** Disables the button for a reason other than a pending action. */
+  readonly blocked?: boolean
   /** Without it, the button submits its form. */
   readonly onClick?: () => void
 }
@@ -28,7 +27,7 @@ export const actionButton = (model: HasAction, button: ActionButton): View =>
   html`<button
     type=${button.onClick ? 'button' : 'submit'}
     class=${button.look ?? nothing}
-    aria-disabled=${model.action?.type === 'pending'}
+    aria-disabled=${button.blocked || model.action?.type === 'pending'}
     @click=${button.onClick}
   >
     ${isPending(model, button.route) ? icon('spinner') : nothing} ${button.label}

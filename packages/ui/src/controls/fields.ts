@@ -1,6 +1,6 @@
 import { html, nothing } from 'lit'
 import { live } from 'lit/directives/live.js'
-import type { Context, View } from '../core/view.js'
+import type { View } from '../core/index.js'
 import { icon } from './icons.js'
 
 export const handleInput =
@@ -95,21 +95,4 @@ export const filePicker = (
     >${icon(busy ? 'spinner' : 'clip')} ${label}
     <input class="visually-hidden" type="file" multiple @change=${chosen}
   /></label>`
-}
-
-export const copyButton = (
-  { copy, copiedKey }: Context,
-  what: string,
-  key: string,
-  text: string,
-): View => {
-  const copied = copiedKey === key
-  return html`<button
-    type="button"
-    class="quiet"
-    aria-label=${copied ? 'Copied' : `Copy ${what}`}
-    @click=${() => copy(key, text)}
-  >
-    ${icon(copied ? 'check' : 'copy')} ${copied ? 'Copied' : 'Copy'}
-  </button>`
 }

@@ -1,5 +1,5 @@
 import { html } from 'lit'
-import type { View } from '../core/view.js'
+import type { View } from '../core/index.js'
 
 const ring = 'M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2z'
 
@@ -39,3 +39,6 @@ export const icon = (name: IconName): View =>
 
 /** A badge's text, icon and colour. Colour alone never shows a status. */
 export type Badge = readonly [label: string, icon: IconName, tone: string]
+
+export const badge = ([label, name, tone]: Badge): View =>
+  html`<span class="badge ${tone}">${icon(name)} ${label}</span>`

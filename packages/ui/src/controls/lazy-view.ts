@@ -1,6 +1,6 @@
 import { html, nothing } from 'lit'
 import { until } from 'lit/directives/until.js'
-import type { View } from '../core/view.js'
+import type { View } from '../core/index.js'
 import { failure } from './feedback.js'
 
 /**

@@ -1,6 +1,6 @@
 import { html } from 'lit'
 import { guard } from 'lit/directives/guard.js'
-import type { View } from '../core/view.js'
+import type { View } from '../core/index.js'
 import { lazyView } from './lazy-view.js'
 
 /** Parsing more than this would hold up the page. */

@@ -78,34 +78,4 @@ export const isReply = <Name extends RouteName>(
 export const historyEventOf = (msg: RuntimeMsg): HistoryEvent | null =>
   msg.type === 'Streamed' && msg.event.kind === 'history' ? msg.event.data : null
 
-/** A message for one part of a page. `Messages` maps each part's name to its own messages. */
-export type PartMsg<Messages, Names extends keyof Messages = keyof Messages> = {
-  [Name in Names]: { readonly to: Name; readonly msg: Messages[Name] }
-}[Names]
-
 export type Update<Model> = readonly [Model, readonly Cmd[]]
-
-export type Receiver<Model> = (model: Model, msg: RuntimeMsg) => Update<Partial<Model>>
-
-/**
- * Puts the result of a feature's update back into the page's model. That model extends the models
- * of its features, so each sees its own fields and the shared ones, such as the pending action.
- */
-export const embed = <Model>(model: Model, [part, cmds]: Update<Partial<Model>>): Update<Model> => [
-  { ...model, ...part },
-  cmds,
-]
-
-/** Gives a runtime message to each feature in turn, and collects their commands. */
-export const receiveAll = <Model>(
-  model: Model,
-  msg: RuntimeMsg,
-  receivers: readonly Receiver<NoInfer<Model>>[],
-): Update<Model> =>
-  receivers.reduce<Update<Model>>(
-    ([current, cmds], receive) => {
-      const [part, more] = receive(current, msg)
-      return [{ ...current, ...part }, [...cmds, ...more]]
-    },
-    [model, []],
-  )

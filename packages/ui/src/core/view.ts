@@ -1,7 +1,6 @@
 import type { ServerInfo, Task } from '@baton/shared'
 import type { nothing, TemplateResult } from 'lit'
 import type { Remote } from './remote.js'
-import type { PartMsg } from './update.js'
 
 export type View = TemplateResult | typeof nothing
 
@@ -26,12 +25,3 @@ export interface ViewProps<Model, Msg> {
 export interface TaskProps<Model, Msg> extends ViewProps<Model, Msg> {
   readonly task: Task
 }
-
-/** A page's `send` as one of its parts uses it: the part's messages are tagged with its name. */
-export const sendTo =
-  <Messages, Name extends keyof Messages>(
-    send: Send<PartMsg<Messages>>,
-    to: Name,
-  ): Send<Messages[Name]> =>
-  (msg) =>
-    send({ to, msg })

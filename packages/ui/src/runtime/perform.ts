@@ -1,10 +1,9 @@
 import { TaskExport, type Client } from '@baton/shared'
 import { decodeJson, limits, mebibytes, messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import type { Msg } from '../app/model.js'
-import { taskPath } from '../core/paths.js'
-import type { Call, Cmd, Reply, RouteName, Upload } from '../core/update.js'
-import type { Send } from '../core/view.js'
+import type { Msg } from '../app/update.js'
+import { taskPath } from '../core/index.js'
+import type { Call, Cmd, Reply, RouteName, Send, Upload } from '../core/index.js'
 import { notify, requestPermission, saveNotifying } from './notifications.js'
 import { saveToken } from './token.js'
 

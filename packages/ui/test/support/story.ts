@@ -65,13 +65,13 @@ export const tick = (nowMs) => ({ type: 'Ticked', nowMs })
 
 export const goTo = (path) => [{ type: 'AddressChanged', path }, connected]
 
-export const onPage = (to, msg) => ({ type: 'Page', msg: { to, msg } })
+/** Makes the messages of a page's view. */
+export const viewOf =
+  (to) =>
+  (type, fields = {}) => ({ type: 'Page', to, msg: { type, ...fields } })
 
-/** Makes the messages of one part of the Overview tab, or of another tab. */
-export const part =
-  (to, page = 'task') =>
-  (type, fields = {}) =>
-    onPage(page, { to, msg: { type, ...fields } })
+/** Makes the messages of the card on the Overview tab that asks the user for something. */
+export const card = (type, fields = {}) => viewOf('task')('UsedCard', { msg: { type, ...fields } })
 
 export const aTask = (fields = {}) => {
   const at = '2030-01-01T00:00:00.000Z'

@@ -1,9 +1,8 @@
 // The agents that a task's page offers in its lists.
 import type { AgentInfo, SkippedFile, Task } from '@baton/shared'
-import type { Choice } from '../../controls/fields.js'
-import { successOf, valueOf } from '../../core/remote.js'
-import { call, isReply, type Cmd, type RuntimeMsg, type Update } from '../../core/update.js'
-import type { Context } from '../../core/view.js'
+import type { Choice } from '../../controls/index.js'
+import { call, isReply, successOf, valueOf } from '../../core/index.js'
+import type { Cmd, Context, RuntimeMsg, Update } from '../../core/index.js'
 
 export interface AgentList {
   readonly agents: readonly AgentInfo[]

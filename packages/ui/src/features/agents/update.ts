@@ -1,7 +1,7 @@
 import type { AgentInfo, ReplyOf, Routes } from '@baton/shared'
-import { failAction, hasSucceeded, startAction, type HasAction } from '../../core/action.js'
+import { call, failAction, hasSucceeded, isReply, startAction } from '../../core/index.js'
+import type { Handlers, HasAction, MsgOf, RuntimeMsg, Update } from '../../core/index.js'
 import { fromResult, loading, valueOf, type Remote } from '../../core/remote.js'
-import { call, isReply, type RuntimeMsg, type Update } from '../../core/update.js'
 import { loadAgents } from './choices.js'
 import { fromDraft, toDraft, type AgentDraft, type AgentField } from './draft.js'
 
@@ -17,13 +17,6 @@ export interface Model extends HasAction {
   /** The name of the agent whose deletion is to be confirmed. */
   readonly deleting: string | null
 }
-
-export type Msg =
-  | { readonly type: 'ChoseRepo'; readonly repo: string }
-  | { readonly type: 'ClickedNew' | 'Discarded' | 'Submitted' | 'ConfirmedDelete' }
-  | { readonly type: 'ClickedEdit' | 'ClickedDuplicate'; readonly agent: AgentInfo }
-  | { readonly type: 'ClickedDelete'; readonly name: string | null }
-  | { readonly type: 'Typed'; readonly field: AgentField; readonly text: string }
 
 export const init = { repo: '', catalog: loading, requestedAtMs: 0, draft: null, deleting: null }
 
@@ -46,33 +39,29 @@ const save = (model: Model, draft: AgentDraft): Update<Model> => {
   return startAction(model, call('putAgent', { params: { name }, query, body: fromDraft(draft) }))
 }
 
-export const update = (model: Model, msg: Msg): Update<Model> => {
-  switch (msg.type) {
-    case 'ChoseRepo':
-      return [
-        { ...model, repo: msg.repo, catalog: loading, deleting: null },
-        [loadAgents(msg.repo)],
-      ]
-    case 'ClickedNew':
-      return edit(model, toDraft(null, true))
-    case 'ClickedEdit':
-    case 'ClickedDuplicate':
-      return edit(model, toDraft(msg.agent, msg.type === 'ClickedDuplicate'))
-    case 'Typed':
-      return [{ ...model, draft: model.draft && { ...model.draft, [msg.field]: msg.text } }, []]
-    case 'Discarded':
-      return [{ ...model, draft: null }, []]
-    case 'Submitted':
-      return model.draft ? save(model, model.draft) : [model, []]
-    case 'ClickedDelete':
-      return [{ ...model, deleting: msg.name }, []]
-    case 'ConfirmedDelete': {
-      if (model.deleting === null) return [model, []]
-      const params = { name: model.deleting }
-      return startAction(model, call('deleteAgent', { params, query: queryOf(model) }))
-    }
-  }
-}
+export const handlers = {
+  ChoseRepo: (_, { repo }: { repo: string }) => [
+    { repo, catalog: loading, deleting: null },
+    [loadAgents(repo)],
+  ],
+  ClickedNew: (model) => edit(model, toDraft(null, true)),
+  ClickedEdit: (model, { agent }: { agent: AgentInfo }) => edit(model, toDraft(agent, false)),
+  ClickedDuplicate: (model, { agent }: { agent: AgentInfo }) => edit(model, toDraft(agent, true)),
+  Typed: ({ draft }, { field, text }: { field: AgentField; text: string }) => [
+    { draft: draft && { ...draft, [field]: text } },
+    [],
+  ],
+  Discarded: () => [{ draft: null }, []],
+  Submitted: (model) => (model.draft ? save(model, model.draft) : [model, []]),
+  ClickedDelete: (_, { name }: { name: string | null }) => [{ deleting: name }, []],
+  ConfirmedDelete: (model) => {
+    if (model.deleting === null) return [model, []]
+    const params = { name: model.deleting }
+    return startAction(model, call('deleteAgent', { params, query: queryOf(model) }))
+  },
+} satisfies Handlers<Model>
+
+export type Msg = MsgOf<typeof handlers>
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   const reload = [loadAgents(model.repo)]

@@ -1,9 +1,8 @@
 import { html, nothing } from 'lit'
-import { actionButton, actionFailure } from '../../controls/feedback.js'
+import { actionButton, actionFailure, button } from '../../controls/index.js'
 import { handleSubmit, select, textArea, textInput } from '../../controls/fields.js'
 import type { Choice, Field } from '../../controls/fields.js'
-import { valueOf } from '../../core/remote.js'
-import type { View, ViewProps } from '../../core/view.js'
+import { valueOf, type View, type ViewProps } from '../../core/index.js'
 import { agentChoices, programChoices } from './choices.js'
 import { needsCommand, type AgentDraft, type AgentField } from './draft.js'
 import type { Model, Msg } from './update.js'
@@ -28,11 +27,8 @@ export const agentForm = (
   const others = (valueOf(model.catalog)?.items ?? []).filter(({ name }) => name !== draft.name)
   const title = draft.isNew ? 'New agent' : `Edit ${draft.name}`
   const path = draft.isNew ? null : draft.original?.path
-  return html`<form
-    class="card stack"
-    aria-label=${title}
-    @submit=${handleSubmit(() => send({ type: 'Submitted' }))}
-  >
+  const submit = handleSubmit(() => send({ type: 'Submitted' }))
+  return html`<form class="card stack" aria-label=${title} @submit=${submit}>
     <h2>${title}</h2>
     ${draft.isNew ? textInput(field('name', 'Name', { required: true })) : nothing}
     ${textArea(field('description', 'Description', { rows: 2, placeholder: 'When other agents should hand work to it' }))}
@@ -52,7 +48,7 @@ export const agentForm = (
     </p>
     <div class="row">
       ${actionButton(model, { label: 'Save agent', route: 'putAgent', look: 'primary' })}
-      <button type="button" @click=${() => send({ type: 'Discarded' })}>Discard changes</button>
+      ${button('Discard changes', () => send({ type: 'Discarded' }))}
     </div>
     ${actionFailure(model, 'putAgent')}
   </form>`

@@ -1,11 +1,9 @@
 import type { AgentInfo, ProgramInfo } from '@baton/shared'
 import { clip } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { skippedFiles, sourceHint } from '../../controls/catalog.js'
+import { badge, button, icon, skippedFiles, sourceHint } from '../../controls/index.js'
 import { actionButton, actionFailure, remoteView } from '../../controls/feedback.js'
-import { icon } from '../../controls/icons.js'
-import { valueOf } from '../../core/remote.js'
-import type { Context, View, ViewProps } from '../../core/view.js'
+import { valueOf, type Context, type View, type ViewProps } from '../../core/index.js'
 import { repoSelect } from '../repositories/view.js'
 import type { Model, Msg } from './update.js'
 import { agentForm } from './view-form.js'
@@ -18,21 +16,15 @@ const deleteQuestion = ({ model, send }: Props, path: string): View =>
   html`<p>Delete the file <code>${path}</code>?</p>
     <div class="row">
       ${actionButton(model, { label: 'Delete the file', route: 'deleteAgent', look: 'danger', onClick: () => send({ type: 'ConfirmedDelete' }) })}
-      <button @click=${() => send({ type: 'ClickedDelete', name: null })}>Keep it</button>
+      ${button('Keep it', () => send({ type: 'ClickedDelete', name: null }))}
     </div>
     ${actionFailure(model, 'deleteAgent')}`
 
 const agentRow = (props: Props, agent: AgentInfo): View => {
   const { name, path } = agent
+  const disabled = props.model.draft !== null
   const action = (label: string, msg: Msg): View =>
-    html`<button
-      class="quiet"
-      aria-label="${label} ${name}"
-      ?disabled=${props.model.draft !== null}
-      @click=${() => props.send(msg)}
-    >
-      ${label}
-    </button>`
+    button(label, () => props.send(msg), { look: 'quiet', name: `${label} ${name}`, disabled })
   return html`<li>
     <div class="row">
       <h3>${name}</h3>
@@ -56,18 +48,14 @@ const programRow = ({ label, path, install }: ProgramInfo): View =>
   html`<li>
     <div class="row">
       <h3>${label}</h3>
-      <span class="badge ${path ? 'good' : ''}"
-        >${icon(path ? 'check' : 'circle')} ${path ? 'Found' : 'Not found'}</span
-      >
+      ${badge(path ? ['Found', 'check', 'good'] : ['Not found', 'circle', 'neutral'])}
     </div>
     <code class="muted">${path ?? install}</code>
   </li>`
 
 export const agentButtons = ({ model, context, send }: Props): View =>
   html`${model.draft ? nothing : repoSelect(context, model.repo, (repo) => send({ type: 'ChoseRepo', repo }))}
-    <button ?disabled=${model.draft !== null} @click=${() => send({ type: 'ClickedNew' })}>
-      ${icon('plus')} New agent
-    </button>`
+  ${button('New agent', () => send({ type: 'ClickedNew' }), { icon: 'plus', disabled: model.draft !== null })}`
 
 export const agentList = (props: Props): View =>
   html`${props.model.draft ? agentForm(props, props.model.draft) : nothing}

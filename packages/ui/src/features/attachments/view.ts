@@ -1,9 +1,6 @@
 import { html } from 'lit'
-import { filePicker } from '../../controls/fields.js'
-import { fileSize } from '../../controls/format.js'
-import { icon } from '../../controls/icons.js'
-import type { RouteName } from '../../core/update.js'
-import type { TaskProps, View } from '../../core/view.js'
+import { button, filePicker, fileSize } from '../../controls/index.js'
+import type { RouteName, TaskProps, View } from '../../core/index.js'
 import type { Model, Msg } from './update.js'
 
 /** The routes whose failures show in the page's header. */
@@ -15,11 +12,8 @@ export const handlePaste =
   (event: ClipboardEvent): void => {
     const data = event.clipboardData
     // Spreadsheets put a picture of the cells beside their text, and the text is what is meant.
-    if (
-      !data?.files.length ||
-      (data.types.includes('text/plain') && data.types.includes('text/html'))
-    )
-      return
+    const isText = data?.types.includes('text/plain') && data.types.includes('text/html')
+    if (!data?.files.length || isText) return
     event.preventDefault()
     take([...data.files])
   }
@@ -31,17 +25,14 @@ export const fileChip = (
   remove: () => void,
 ): View =>
   html`<span class="chip"
-    >${name} <span class="muted">${fileSize(size)}</span>
-    <button type="button" class="quiet" aria-label="Remove ${filename}" @click=${remove}>
-      ${icon('close')}
-    </button></span
+    >${name}
+    <span class="muted">${fileSize(size)}</span>
+    ${button('', remove, { look: 'quiet', icon: 'close', name: `Remove ${filename}` })}</span
   >`
 
 export const attachmentsView = ({ model, task, send }: TaskProps<Model, Msg>): View => {
   const chips = task.attachments.map(({ filename, size }) => {
-    const name = html`<button class="link" @click=${() => send({ type: 'ClickedFile', filename })}>
-      ${filename}
-    </button>`
+    const name = button(filename, () => send({ type: 'ClickedFile', filename }), { look: 'link' })
     return fileChip(name, filename, size, () => send({ type: 'RemovedFile', filename }))
   })
   const add = (files: readonly File[]): void => send({ type: 'AddedFiles', files })

@@ -9,21 +9,20 @@ export const budgetLabels = {
   maxMinutes: 'Minutes',
 } as const satisfies Record<keyof Budget, string>
 
-export const budgetKeys: readonly (keyof Budget)[] = [
-  'maxHandoffs',
-  'maxTokens',
-  'maxCostUsd',
-  'maxMinutes',
-]
-
 export type BudgetDraft = Readonly<Record<keyof Budget, string>>
 
-export const toBudgetDraft = (budget: Budget): BudgetDraft => ({
-  maxHandoffs: String(budget.maxHandoffs ?? ''),
-  maxTokens: String(budget.maxTokens ?? ''),
-  maxCostUsd: String(budget.maxCostUsd ?? ''),
-  maxMinutes: String(budget.maxMinutes ?? ''),
+/** Makes a record with one value for each of a budget's limits. */
+const forEachLimit = <A>(valueOf: (key: keyof Budget) => A): Record<keyof Budget, A> => ({
+  maxHandoffs: valueOf('maxHandoffs'),
+  maxTokens: valueOf('maxTokens'),
+  maxCostUsd: valueOf('maxCostUsd'),
+  maxMinutes: valueOf('maxMinutes'),
 })
+
+export const budgetKeys = Object.values(forEachLimit((key) => key))
+
+export const toBudgetDraft = (budget: Budget): BudgetDraft =>
+  forEachLimit((key) => String(budget[key] ?? ''))
 
 export const blankBudget = toBudgetDraft(noBudget)
 
@@ -34,12 +33,7 @@ export const parseNumber = (text: string): number | null => {
 }
 
 export const parseBudget = (draft: BudgetDraft): E.Either<string, Budget> => {
-  const budget = {
-    maxHandoffs: parseNumber(draft.maxHandoffs),
-    maxTokens: parseNumber(draft.maxTokens),
-    maxCostUsd: parseNumber(draft.maxCostUsd),
-    maxMinutes: parseNumber(draft.maxMinutes),
-  }
+  const budget = forEachLimit((key) => parseNumber(draft[key]))
   const wrong = budgetKeys.find((key) => !Number.isFinite(budget[key] ?? 0))
   return wrong
     ? E.left(`${budgetLabels[wrong]} must be a number, not "${draft[wrong]}".`)

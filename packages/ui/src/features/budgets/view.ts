@@ -1,8 +1,8 @@
 import type { Budget } from '@baton/shared'
 import { limits } from '@baton/shared/internal'
 import { html } from 'lit'
-import { textInput } from '../../controls/fields.js'
-import type { View } from '../../core/view.js'
+import { textInput } from '../../controls/index.js'
+import type { View } from '../../core/index.js'
 import { budgetKeys, budgetLabels, type BudgetDraft } from './draft.js'
 
 /** Each field's placeholder is the limit that applies if the field stays blank. */
@@ -11,7 +11,7 @@ export const budgetFields = (
   current: Budget,
   onChange: (draft: BudgetDraft) => void,
 ): View =>
-  html`<div class="budget">
+  html`<div class="budget pair">
     ${budgetKeys.map((key) =>
       textInput({
         type: 'number',

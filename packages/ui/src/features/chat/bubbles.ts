@@ -2,10 +2,9 @@
 import type { Message, PhaseEvent, Task } from '@baton/shared'
 import { toBlocks, type Block } from '../handoffs/blocks.js'
 
-export interface Bubble extends Pick<
-  Message,
-  'pane' | 'role' | 'kind' | 'agentName' | 'to' | 'text' | 'queued'
-> {
+type Shown = Pick<Message, 'pane' | 'role' | 'kind' | 'agentName' | 'to' | 'text' | 'queued'>
+
+export interface Bubble extends Shown {
   /** A reply keeps the key that it had while it streamed. */
   readonly key: string
   /** What the agent said and did in the turn before `text`. */
@@ -13,6 +12,7 @@ export interface Bubble extends Pick<
   readonly live: boolean
 }
 
+type Steps = Bubble['steps']
 type ByHandoff = ReadonlyMap<number | null, readonly PhaseEvent[]>
 
 const groupByHandoff = (events: readonly PhaseEvent[]): ByHandoff => {
@@ -25,17 +25,10 @@ const groupByHandoff = (events: readonly PhaseEvent[]): ByHandoff => {
   return groups
 }
 
-const blocksOf = (
-  events: ByHandoff,
-  index: number | null,
-  since: string,
-  until?: string,
-): readonly Block[] =>
-  toBlocks(
-    (events.get(index) ?? []).filter(
-      ({ timestamp }) => timestamp >= since && timestamp <= (until ?? timestamp),
-    ),
-  )
+const blocksOf = (events: ByHandoff, index: number | null, from: string, to?: string): Steps => {
+  const inTurn = ({ timestamp: at }: PhaseEvent): boolean => at >= from && at <= (to ?? at)
+  return toBlocks(events.get(index)?.filter(inTurn) ?? [])
+}
 
 const messageBubble = (events: ByHandoff, message: Message): Bubble => {
   const { kind, handoffIndex, since, timestamp, text, seq } = message
@@ -47,6 +40,8 @@ const messageBubble = (events: ByHandoff, message: Message): Bubble => {
   )
   return { ...message, key: `${handoffIndex} ${since}`, steps, live: false }
 }
+
+const emptyReply = { role: 'agent', kind: 'reply', to: null, text: '', queued: false } as const
 
 /** A bubble for each turn that is still running, and so has no message yet. */
 const runningBubbles = (
@@ -62,18 +57,7 @@ const runningBubbles = (
     if (!turn || turn.endedAt !== null || isProgram || known.has(key)) return []
     const pane = role === 'lead' || role === 'entry_node' ? 'conversation' : 'collaboration'
     const steps = blocksOf(events, handoffIndex, turn.startedAt)
-    return {
-      key,
-      pane,
-      role: 'agent',
-      kind: 'reply',
-      agentName,
-      to: null,
-      text: '',
-      queued: false,
-      steps,
-      live: state === 'running',
-    }
+    return { ...emptyReply, key, pane, agentName, steps, live: state === 'running' }
   })
 
 export const bubblesOf = (

@@ -1,7 +1,5 @@
-import { isPending, type HasAction } from '../../core/action.js'
-import { chatPath } from '../../core/paths.js'
-import { successOf } from '../../core/remote.js'
-import { call, isReply, type Call, type RuntimeMsg, type Update } from '../../core/update.js'
+import { call, chatPath, isPending, isReply, successOf } from '../../core/index.js'
+import type { Call, HasAction, RuntimeMsg, Update } from '../../core/index.js'
 
 export const createChat = (options: { repo?: string; agentName?: string } = {}): Call =>
   call('createTask', { body: { description: 'New conversation', isChat: true, ...options } })

@@ -1,37 +1,26 @@
 // The box in which the user writes to the agent, on the Overview and Chat tabs.
-import { hasSucceeded, startAction } from '../../core/action.js'
-import { call, isReply, type RuntimeMsg, type Update } from '../../core/update.js'
+import { call, hasSucceeded, isReply, startAction } from '../../core/index.js'
+import type { Handlers, MsgOf, RuntimeMsg, Update } from '../../core/index.js'
 import type { AgentList } from '../agents/choices.js'
 import type { TaskModel } from '../tasks/live-task.js'
 
-export interface Model extends TaskModel, AgentList {
-  readonly messageDraft: string
-}
-
-export type Msg =
-  | { readonly type: 'TypedMessage' | 'ChoseAgent'; readonly text: string }
-  | { readonly type: 'SubmittedMessage'; readonly agentName: string | null }
-  | { readonly type: 'ClickedWithdraw' }
-
 export const init = { messageDraft: '' }
 
-export const update = (model: Model, msg: Msg): Update<Model> => {
-  const params = { id: model.id }
-  switch (msg.type) {
-    case 'TypedMessage':
-      return [{ ...model, messageDraft: msg.text }, []]
-    case 'ChoseAgent':
-      return [{ ...model, agentName: msg.text }, []]
-    case 'SubmittedMessage': {
-      const body = { text: model.messageDraft, agentName: msg.agentName }
-      return body.text.trim()
-        ? startAction(model, call('sendMessage', { params, body }))
-        : [model, []]
-    }
-    case 'ClickedWithdraw':
-      return startAction(model, call('withdrawMessages', { params }))
-  }
-}
+export type Model = TaskModel & AgentList & Readonly<typeof init>
+
+export const handlers = {
+  TypedMessage: (_, { text }: { text: string }) => [{ messageDraft: text }, []],
+  ChoseChatAgent: (_, { text }: { text: string }) => [{ agentName: text }, []],
+  SubmittedMessage: (model, { agentName }: { agentName: string | null }) => {
+    const body = { text: model.messageDraft, agentName }
+    if (body.text.trim() === '') return [model, []]
+    return startAction(model, call('sendMessage', { params: { id: model.id }, body }))
+  },
+  ClickedWithdraw: (model) =>
+    startAction(model, call('withdrawMessages', { params: { id: model.id } })),
+} satisfies Handlers<Model>
+
+export type Msg = MsgOf<typeof handlers>
 
 /** Clears the text that was sent, but not what the user has typed since. */
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {

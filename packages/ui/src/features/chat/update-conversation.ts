@@ -6,11 +6,9 @@ import type {
   WorkflowStatus,
 } from '@baton/shared'
 import { statusAfterEvent } from '@baton/shared/internal'
-import { startAction } from '../../core/action.js'
-import { mergeBy, toggle } from '../../core/collections.js'
+import { call, isReply, mergeBy, startAction, toggle } from '../../core/index.js'
+import type { Cmd, Handlers, MsgOf, ReplyTo, RuntimeMsg, Update } from '../../core/index.js'
 import { fromResult, loaded, loading, successOf, valueOf, type Remote } from '../../core/remote.js'
-import { call, isReply } from '../../core/update.js'
-import type { Cmd, ReplyTo, RuntimeMsg, Update } from '../../core/update.js'
 import { loadAgents, type AgentList } from '../agents/choices.js'
 import type { TaskModel } from '../tasks/live-task.js'
 import { createChat } from './new-chat.js'
@@ -28,10 +26,6 @@ export interface Model extends TaskModel, AgentList {
   /** How many of the latest messages are drawn. */
   readonly messagesShown: number
 }
-
-export type Msg =
-  | { readonly type: 'ToggledFold'; readonly key: string }
-  | { readonly type: 'ClickedEarlier' | 'ClickedNewConversation' }
 
 export const init = {
   conversation: loading,
@@ -77,19 +71,17 @@ const onEvent = (model: Model, { kind, data }: KnownStreamEvent): Update<Model> 
   return fetchMessages({ ...model, newerEvents })
 }
 
-export const update = (model: Model, msg: Msg, task: Task): Update<Model> => {
-  switch (msg.type) {
-    case 'ToggledFold':
-      return [{ ...model, unfolded: toggle(model.unfolded, msg.key) }, []]
-    case 'ClickedEarlier':
-      return [{ ...model, messagesShown: model.messagesShown + MESSAGES_SHOWN }, []]
-    case 'ClickedNewConversation': {
-      if (task.isChat && task.status.type === 'pending') return [model, [focusDraft]]
-      const agentName = model.agents.find(({ name }) => name === task.defaultAgent)?.name
-      return startAction(model, createChat({ repo: task.repo, agentName }))
-    }
-  }
-}
+export const handlers = {
+  ToggledFold: (model, { key }: { key: string }) => [{ unfolded: toggle(model.unfolded, key) }, []],
+  ClickedEarlier: (model) => [{ messagesShown: model.messagesShown + MESSAGES_SHOWN }, []],
+  ClickedNewConversation: (model, _, task) => {
+    if (task.isChat && task.status.type === 'pending') return [model, [focusDraft]]
+    const agentName = model.agents.find(({ name }) => name === task.defaultAgent)?.name
+    return startAction(model, createChat({ repo: task.repo, agentName }))
+  },
+} satisfies Handlers<Model, Task>
+
+export type Msg = MsgOf<typeof handlers>
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   if (msg.type === 'Connected') return fetchMessages(model)

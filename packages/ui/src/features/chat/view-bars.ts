@@ -1,8 +1,7 @@
 import type { Conversation, Task, WorkflowStatus } from '@baton/shared'
 import { html, nothing } from 'lit'
-import { duration } from '../../controls/format.js'
-import { icon, type Badge, type IconName } from '../../controls/icons.js'
-import type { View } from '../../core/view.js'
+import { duration, icon, type Badge, type IconName } from '../../controls/index.js'
+import type { View } from '../../core/index.js'
 
 const ID_CHARS = 8
 

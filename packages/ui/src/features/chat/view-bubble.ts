@@ -1,8 +1,7 @@
 import { clip, plural } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { icon } from '../../controls/icons.js'
-import { markdownView } from '../../controls/markdown.js'
-import type { View, ViewProps } from '../../core/view.js'
+import { foldButton, icon, markdownView } from '../../controls/index.js'
+import type { View, ViewProps } from '../../core/index.js'
 import type { Block } from '../handoffs/blocks.js'
 import { blockView } from '../handoffs/view-block.js'
 import type { Bubble } from './bubbles.js'
@@ -13,14 +12,8 @@ const TEXT_CHARS = 20_000
 
 type Props = ViewProps<Model, Msg>
 
-const foldButton = ({ model, send }: Props, key: string, label: string): View =>
-  html`<button
-    class="quiet disclosure"
-    aria-expanded=${model.unfolded.has(key)}
-    @click=${() => send({ type: 'ToggledFold', key })}
-  >
-    ${icon('chevron')} ${label}
-  </button>`
+const fold = ({ model, send }: Props, key: string, label: string): View =>
+  foldButton(label, model.unfolded.has(key), () => send({ type: 'ToggledFold', key }))
 
 /** Each text is a group of its own. The other steps between two texts form one folded group. */
 const groupSteps = (steps: readonly Block[]): readonly (readonly Block[])[] => {
@@ -42,7 +35,7 @@ const groupView = (props: Props, group: readonly Block[]): View => {
   if (!first || first.type === 'text') return first ? show(first) : nothing
   const calls = group.filter(({ type }) => type === 'tool_call').length
   const key = `group ${first.id}`
-  return html`${foldButton(props, key, calls > 0 ? plural(calls, 'tool call') : plural(group.length, 'note'))}
+  return html`${fold(props, key, calls > 0 ? plural(calls, 'tool call') : plural(group.length, 'note'))}
   ${props.model.unfolded.has(key) ? group.map(show) : nothing}`
 }
 
@@ -52,7 +45,7 @@ const body = (props: Props, { key, kind, text, live, steps }: Bubble): View => {
   const most = kind === 'prompt' ? PROMPT_CHARS : TEXT_CHARS
   const shown = props.model.unfolded.has(key) ? text : clip(text, most)
   return html`${kind === 'reply' || kind === 'question' ? markdownView(shown) : html`<p class="plain">${shown}</p>`}
-  ${text.length > most ? foldButton(props, key, `All ${plural(text.length, 'character')}`) : nothing}`
+  ${text.length > most ? fold(props, key, `All ${plural(text.length, 'character')}`) : nothing}`
 }
 
 export const bubbleView = (props: Props, bubble: Bubble): View => {

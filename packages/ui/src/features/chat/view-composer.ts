@@ -1,10 +1,9 @@
 import { laneOf } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { live } from 'lit/directives/live.js'
-import { actionButton, actionFailure } from '../../controls/feedback.js'
+import { actionButton, actionFailure, icon } from '../../controls/index.js'
 import { handleInput, handleSubmit, select, textArea } from '../../controls/fields.js'
-import { icon } from '../../controls/icons.js'
-import type { TaskProps, View } from '../../core/view.js'
+import type { TaskProps, View } from '../../core/index.js'
 import { agentChoices, chosenAgent } from '../agents/choices.js'
 import type { Model, Msg } from './update-composer.js'
 
@@ -13,11 +12,20 @@ type Props = TaskProps<Model, Msg>
 /** Safari ends a composition before its Enter arrives, and marks that key with this code. */
 const COMPOSITION_KEY = 229
 
-const withdrawButton = ({ model, task, send }: Props): View => {
+const footer = ({ model, task, send }: Props, hint: string, look?: 'primary'): View => {
   const onClick = (): void => send({ type: 'ClickedWithdraw' })
-  return task.queuedMessages.length === 0
-    ? nothing
-    : actionButton(model, { label: 'Take back', route: 'withdrawMessages', look: 'quiet', onClick })
+  const withdraw = {
+    label: 'Take back',
+    route: 'withdrawMessages',
+    look: 'quiet',
+    onClick,
+  } as const
+  return html`<div class="row">
+      ${task.queuedMessages.length > 0 ? actionButton(model, withdraw) : nothing}
+      <span class="hint grow">${hint}</span>
+      ${actionButton(model, { label: 'Send', route: 'sendMessage', look })}
+    </div>
+    ${actionFailure(model, 'sendMessage', 'withdrawMessages')}`
 }
 
 const replyHint = ({ task: { status, openHandoffs } }: Props): string => {
@@ -35,11 +43,7 @@ export const overviewComposer = (props: Props): View => {
   return html`<form class="reply stack" @submit=${handleSubmit(submit)}>
     ${task.queuedMessages.map((text) => html`<p class="note">${icon('clock')}<span class="plain">Queued: ${text}</span></p>`)}
     ${textArea({ label: 'Message', rows: 2, required: true, value: model.messageDraft, onInput })}
-    <div class="row">
-      ${withdrawButton(props)}<span class="hint grow">${replyHint(props)}</span>
-      ${actionButton(model, { label: 'Send', route: 'sendMessage' })}
-    </div>
-    ${actionFailure(model, 'sendMessage', 'withdrawMessages')}
+    ${footer(props, replyHint(props))}
   </form>`
 }
 
@@ -52,7 +56,7 @@ export const chatComposer = (props: Props): View => {
     event.preventDefault()
     submit()
   }
-  const onInput = (text: string): void => send({ type: 'ChoseAgent', text })
+  const onInput = (text: string): void => send({ type: 'ChoseChatAgent', text })
   const agent = { label: 'Agent', value: chosenAgent(model, task), onInput }
   return html`<form class="reply stack" @submit=${handleSubmit(submit)}>
     ${laneOf(task.status) === 'ready' ? select(agent, agentChoices(model.agents)) : nothing}
@@ -65,11 +69,6 @@ export const chatComposer = (props: Props): View => {
       @input=${handleInput((text) => send({ type: 'TypedMessage', text }))}
       @keydown=${onKey}
     ></textarea>
-    <div class="row">
-      ${withdrawButton(props)}
-      <span class="hint grow">Enter sends. Shift+Enter breaks a line.</span>
-      ${actionButton(model, { label: 'Send', route: 'sendMessage', look: 'primary' })}
-    </div>
-    ${actionFailure(model, 'sendMessage', 'withdrawMessages')}
+    ${footer(props, 'Enter sends. Shift+Enter breaks a line.', 'primary')}
   </form>`
 }

@@ -1,13 +1,10 @@
 import type { Conversation, PhaseEvent } from '@baton/shared'
 import { html, nothing } from 'lit'
-import { repeat } from 'lit/directives/repeat.js'
-import { actionButton } from '../../controls/feedback.js'
-import type { TaskProps, View } from '../../core/view.js'
+import { actionButton, button, repeatBy } from '../../controls/index.js'
+import type { TaskProps, View } from '../../core/index.js'
 import { bubblesOf, type Bubble } from './bubbles.js'
 import { statusOf, type Model, type Msg } from './update-conversation.js'
 import { bubbleView } from './view-bubble.js'
-
-import '../../controls/follow-scroll.js'
 
 interface Props extends TaskProps<Model, Msg> {
   readonly conversation: Conversation
@@ -17,11 +14,7 @@ interface Props extends TaskProps<Model, Msg> {
 const bubbleList = (props: Props, bubbles: readonly Bubble[], empty: string): View =>
   bubbles.length === 0
     ? html`<p class="empty">${empty}</p>`
-    : html`${repeat(
-        bubbles,
-        ({ key }) => key,
-        (bubble) => bubbleView(props, bubble),
-      )}`
+    : repeatBy('key', bubbles, (bubble) => bubbleView(props, bubble))
 
 /** The live region is always there, since screen readers announce only what is added to one. */
 const indicator = (model: Model): View =>
@@ -58,7 +51,7 @@ export const conversationView = (props: Props, card: View, composer: View): View
         <span class="hint">${conversation.entryAgent}</span>
       </div>
       <follow-scroll class="feed stack" tabindex="0" role="group" aria-label="Messages">
-        ${conversation.messages.length > model.messagesShown ? html`<button @click=${() => send({ type: 'ClickedEarlier' })}>Show earlier messages</button>` : nothing}
+        ${conversation.messages.length > model.messagesShown ? button('Show earlier messages', () => send({ type: 'ClickedEarlier' })) : nothing}
         ${bubbleList(props, shown, 'Choose an agent and write the first message.')} ${card}
         ${indicator(model)}
       </follow-scroll>

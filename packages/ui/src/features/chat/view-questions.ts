@@ -1,8 +1,7 @@
 import type { Status } from '@baton/shared'
 import { html } from 'lit'
-import { actionButton, actionCard } from '../../controls/feedback.js'
-import { textArea } from '../../controls/fields.js'
-import type { View, ViewProps } from '../../core/view.js'
+import { actionButton, actionCard, textArea } from '../../controls/index.js'
+import type { View, ViewProps } from '../../core/index.js'
 import { answerKey, type Model, type Msg } from './update-questions.js'
 
 export const questionsCard = (

@@ -1,7 +1,7 @@
 // The Compare tab: a fork beside the task that it came from.
 import type { Task } from '@baton/shared'
-import { fromResult, loading, valueOf, type Remote } from '../../core/remote.js'
-import { isReply, type Cmd, type RuntimeMsg, type Update } from '../../core/update.js'
+import { fromResult, isReply, loading, updateWith, valueOf } from '../../core/index.js'
+import type { Cmd, Handlers, MsgOf, Remote, RuntimeMsg, Update } from '../../core/index.js'
 import * as Diff from '../review/update-diff.js'
 import { initTask, loadTask, receiveForTask, type TaskModel } from '../tasks/live-task.js'
 
@@ -12,8 +12,6 @@ export interface Model extends TaskModel {
   /** The tasks that have changed since the last tick. */
   readonly outdated: ReadonlySet<string>
 }
-
-export type Msg = { readonly taskId: string; readonly msg: Diff.Msg }
 
 export const init = (id: string): Model => ({
   ...initTask(id),
@@ -35,8 +33,14 @@ const updateDiffs = (
   return [{ ...model, diffs: changed.map(([diff]) => diff) }, changed.flatMap(([, cmds]) => cmds)]
 }
 
-export const update = (model: Model, { taskId, msg }: Msg): Update<Model> =>
-  updateDiffs(model, (diff) => (diff.taskId === taskId ? Diff.update(diff, msg) : [diff, []]))
+export const handlers = {
+  UsedDiff: (model, { taskId, msg }: { taskId: string; msg: Diff.Msg }) =>
+    updateDiffs(model, (diff) => (diff.taskId === taskId ? Diff.update(diff, msg) : [diff, []])),
+} satisfies Handlers<Model>
+
+export type Msg = MsgOf<typeof handlers>
+
+export const update = updateWith<Model>(handlers)
 
 const loadBoth = (model: Model): Update<Model> => {
   const origin = valueOf(model.task)?.forkedFrom

@@ -1,7 +1,5 @@
-import { startAction } from '../../core/action.js'
-import { taskPath } from '../../core/paths.js'
-import { successOf } from '../../core/remote.js'
-import { call, isReply, type RuntimeMsg, type Update } from '../../core/update.js'
+import { call, isReply, startAction, successOf, taskPath } from '../../core/index.js'
+import type { Handlers, MsgOf, RuntimeMsg, Update } from '../../core/index.js'
 import type { TaskModel } from '../tasks/live-task.js'
 
 export interface ForkDraft {
@@ -17,28 +15,21 @@ export interface Model extends TaskModel {
   readonly forkDraft: ForkDraft | null
 }
 
-export type Msg =
-  | { readonly type: 'ChangedFork'; readonly draft: ForkDraft | null }
-  | { readonly type: 'SubmittedFork' }
-
 export const init = { forkDraft: null }
 
-export const update = (model: Model, msg: Msg): Update<Model> => {
-  switch (msg.type) {
-    case 'ChangedFork': {
-      const opens = msg.draft && msg.draft.seq !== model.forkDraft?.seq
-      return [
-        { ...model, forkDraft: msg.draft },
-        opens ? [{ type: 'Focus', id: 'fork-input' }] : [],
-      ]
-    }
-    case 'SubmittedFork': {
-      if (!model.forkDraft) return [model, []]
-      const { seq: _, ...body } = model.forkDraft
-      return startAction(model, call('forkTask', { params: { id: model.id }, body }))
-    }
-  }
-}
+export const handlers = {
+  ChangedFork: ({ forkDraft }, { draft }: { draft: ForkDraft | null }) => {
+    const opens = draft && draft.seq !== forkDraft?.seq
+    return [{ forkDraft: draft }, opens ? [{ type: 'Focus', id: 'fork-input' }] : []]
+  },
+  SubmittedFork: (model) => {
+    if (!model.forkDraft) return [model, []]
+    const { seq: _, ...body } = model.forkDraft
+    return startAction(model, call('forkTask', { params: { id: model.id }, body }))
+  },
+} satisfies Handlers<Model>
+
+export type Msg = MsgOf<typeof handlers>
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   const fork = isReply(msg, 'forkTask') ? successOf(msg.result) : null

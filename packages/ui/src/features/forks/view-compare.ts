@@ -1,13 +1,11 @@
 import type { HandoffRecord, Task } from '@baton/shared'
 import { addUsage, clip, plural, ranMs, unknownUsage } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { remoteView } from '../../controls/feedback.js'
-import { cost, duration, tokens } from '../../controls/format.js'
-import { changesPath, taskPath } from '../../core/paths.js'
-import type { View, ViewProps } from '../../core/view.js'
+import { cost, duration, remoteView, tokens } from '../../controls/index.js'
+import { changesPath, taskPath, type View, type ViewProps } from '../../core/index.js'
 import { diffView } from '../review/view-diff.js'
 import { statusBadge } from '../tasks/status.js'
-import { taskTitle } from '../tasks/title.js'
+import { taskTitle } from '../tasks/view.js'
 import type { Model, Msg } from './update-compare.js'
 
 type Props = ViewProps<Model, Msg>
@@ -74,7 +72,7 @@ const sideBySide = ({ model, send }: Props, original: Task, fork: Task, from: nu
       const title = `Changes of the ${diff.taskId === fork.id ? 'fork' : 'original'}`
       return html`<section class="stack" aria-label=${title}>
         <h2>${title}</h2>
-        ${diffView({ model: diff, split: false, send: (msg) => send({ taskId: diff.taskId, msg }) }, 'No file has changed.')}
+        ${diffView({ model: diff, split: false, send: (msg) => send({ type: 'UsedDiff', taskId: diff.taskId, msg }) }, 'No file has changed.')}
       </section>`
     })}
   </div>`

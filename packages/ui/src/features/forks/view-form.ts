@@ -1,10 +1,8 @@
 import type { HandoffRecord, Task } from '@baton/shared'
 import { html, nothing } from 'lit'
-import { actionButton, actionFailure } from '../../controls/feedback.js'
+import { actionButton, actionFailure, button, icon } from '../../controls/index.js'
 import { handleSubmit, select, textArea } from '../../controls/fields.js'
-import { icon } from '../../controls/icons.js'
-import { comparePath, taskPath } from '../../core/paths.js'
-import type { TaskProps, View } from '../../core/view.js'
+import { comparePath, taskPath, type TaskProps, type View } from '../../core/index.js'
 import { agentChoices, type AgentList } from '../agents/choices.js'
 import type { ForkDraft, Model, Msg } from './update-form.js'
 
@@ -13,11 +11,8 @@ type Props = TaskProps<Model & AgentList, Msg>
 const forkForm = ({ model, send }: Props, draft: ForkDraft, record: HandoffRecord): View => {
   const change = (part: Partial<ForkDraft>): void =>
     send({ type: 'ChangedFork', draft: { ...draft, ...part } })
-  return html`<form
-    class="card stack"
-    aria-label="Fork"
-    @submit=${handleSubmit(() => send({ type: 'SubmittedFork' }))}
-  >
+  const submit = handleSubmit(() => send({ type: 'SubmittedFork' }))
+  return html`<form class="card stack" aria-label="Fork" @submit=${submit}>
     <p class="hint">
       A new task runs from here, with the files as they were before this handoff. This task stays as
       it is.
@@ -26,29 +21,21 @@ const forkForm = ({ model, send }: Props, draft: ForkDraft, record: HandoffRecor
     <div class="row end">
       ${select({ label: 'Agent', value: draft.agentName, onInput: (agentName) => change({ agentName }) }, agentChoices(model.agents))}
       ${actionButton(model, { label: 'Run the fork', route: 'forkTask', look: 'primary' })}
-      <button type="button" @click=${() => send({ type: 'ChangedFork', draft: null })}>
-        Discard
-      </button>
+      ${button('Discard', () => send({ type: 'ChangedFork', draft: null }))}
     </div>
     ${actionFailure(model, 'forkTask')}
   </form>`
 }
 
 /** The button in a handoff's timeline row, or the form once the button has been clicked. */
-export const forkView = (
-  props: Props,
-  record: HandoffRecord,
-  handoffIndex: number,
-  seq: number,
-): View => {
+export const forkView = (props: Props, record: HandoffRecord, index: number, seq: number): View => {
   const { model, send } = props
   if (model.forkDraft?.seq === seq) return forkForm(props, model.forkDraft, record)
   const agent = model.agents.find(({ name }) => name === record.agentName) ?? model.agents[0]
-  const draft = { handoffIndex, seq, input: null, agentName: agent?.name ?? record.agentName }
+  const agentName = agent?.name ?? record.agentName
+  const draft = { handoffIndex: index, seq, input: null, agentName }
   return html`<div class="row">
-    <button @click=${() => send({ type: 'ChangedFork', draft })}>
-      ${icon('branch')} Fork from here
-    </button>
+    ${button('Fork from here', () => send({ type: 'ChangedFork', draft }), { icon: 'branch' })}
   </div>`
 }
 

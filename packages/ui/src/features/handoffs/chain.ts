@@ -1,5 +1,6 @@
 import type { HandoffRecord, Task } from '@baton/shared'
-import type { Choice } from '../../controls/fields.js'
+import { select } from '../../controls/index.js'
+import type { View } from '../../core/index.js'
 
 /** How deeply a handoff is nested: 0 for the first agent, 1 for one that it called, and so on. */
 export const depthOf = (chain: readonly HandoffRecord[], index: number): number => {
@@ -7,11 +8,19 @@ export const depthOf = (chain: readonly HandoffRecord[], index: number): number 
   return parent === null || parent >= index ? 0 : 1 + depthOf(chain, parent)
 }
 
-export const handoffChoices = ({ agentChain }: Task): readonly Choice[] =>
-  agentChain.map(({ agentName }, index) => ({
-    value: String(index),
-    text: `${index + 1}. ${agentName}`,
-  }))
+/** Chooses one of the task's handoffs, or null for the first option, whose text is `all`. */
+export const handoffSelect = (
+  { agentChain }: Task,
+  all: string,
+  index: number | null,
+  choose: (index: number | null) => void,
+): View => {
+  const onInput = (text: string): void => choose(text === '' ? null : Number(text))
+  return select({ label: 'Show', value: String(index ?? ''), onInput }, [
+    { value: '', text: all },
+    ...agentChain.map(({ agentName }, at) => ({ value: `${at}`, text: `${at + 1}. ${agentName}` })),
+  ])
+}
 
 const MAX_INDENT = 8
 

@@ -1,9 +1,7 @@
 import type { PhaseEvent } from '@baton/shared'
 import { limits } from '@baton/shared/internal'
-import { mergeBy, toggle } from '../../core/collections.js'
-import { fromResult, loading, mapRemote, type Remote } from '../../core/remote.js'
-import { call, isReply } from '../../core/update.js'
-import type { Cmd, ReplyTo, RuntimeMsg, Update } from '../../core/update.js'
+import { call, fromResult, isReply, loading, mapRemote, mergeBy, toggle } from '../../core/index.js'
+import type { Cmd, Handlers, MsgOf, Remote, ReplyTo, RuntimeMsg, Update } from '../../core/index.js'
 
 const PAGE_EVENTS = 200
 
@@ -22,11 +20,6 @@ export interface Model {
   readonly id: string
   readonly activity: Activity
 }
-
-export type Msg =
-  | { readonly type: 'ClickedEarlierActivity' }
-  | { readonly type: 'FilteredActivity'; readonly handoffIndex: number | null }
-  | { readonly type: 'ToggledActivity'; readonly id: number }
 
 export const emptyActivity = (size = PAGE_EVENTS): Activity => ({
   events: [],
@@ -72,21 +65,23 @@ const withPage = (activity: Activity, { request, result }: ReplyTo<'activity'>):
   return withEvents({ ...activity, events, status, hasEarlier: next !== null }, items)
 }
 
-export const update = (model: Model, msg: Msg): Update<Model> => {
-  const { events, expanded } = model.activity
-  switch (msg.type) {
-    case 'ClickedEarlierActivity': {
-      const activity = { ...model.activity, size: events.length + PAGE_EVENTS }
-      return [{ ...model, activity }, [load(model, events[0])]]
-    }
-    case 'FilteredActivity': {
-      const next = { ...model, activity: { ...emptyActivity(), handoffIndex: msg.handoffIndex } }
-      return [next, [load(next)]]
-    }
-    case 'ToggledActivity':
-      return [{ ...model, activity: { ...model.activity, expanded: toggle(expanded, msg.id) } }, []]
-  }
-}
+export const handlers = {
+  ClickedEarlierActivity: (model) => {
+    const { events } = model.activity
+    const activity = { ...model.activity, size: events.length + PAGE_EVENTS }
+    return [{ activity }, [load(model, events[0])]]
+  },
+  FilteredActivity: ({ id }, { handoffIndex }: { handoffIndex: number | null }) => {
+    const activity = { ...emptyActivity(), handoffIndex }
+    return [{ activity }, [load({ id, activity })]]
+  },
+  ToggledActivity: ({ activity }, { id }: { id: number }) => [
+    { activity: { ...activity, expanded: toggle(activity.expanded, id) } },
+    [],
+  ],
+} satisfies Handlers<Model>
+
+export type Msg = MsgOf<typeof handlers>
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   if (msg.type === 'Streamed' && msg.event.kind === 'activity')

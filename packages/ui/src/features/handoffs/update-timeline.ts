@@ -1,9 +1,8 @@
 import type { HistoryEvent } from '@baton/shared'
 import { limits } from '@baton/shared/internal'
-import { mergeBy, toggle } from '../../core/collections.js'
+import { call, historyEventOf, isReply, mergeBy, toggle } from '../../core/index.js'
+import type { Cmd, Handlers, MsgOf, RuntimeMsg, Update } from '../../core/index.js'
 import { fromResult, loading, mapRemote, successOf, type Remote } from '../../core/remote.js'
-import { call, historyEventOf, isReply } from '../../core/update.js'
-import type { Cmd, RuntimeMsg, Update } from '../../core/update.js'
 
 const ROWS_SHOWN = 300
 
@@ -16,11 +15,6 @@ export interface Model {
   /** The `seq` of each event that is expanded. */
   readonly expandedEvents: ReadonlySet<number>
 }
-
-export type Msg =
-  | { readonly type: 'ToggleEventExpanded'; readonly seq: number }
-  | { readonly type: 'ClickedHandoffLink'; readonly handoffIndex: number }
-  | { readonly type: 'ClickedEarlierHistory' }
 
 export const init = {
   history: [],
@@ -38,11 +32,11 @@ const withHistory = (model: Model, events: readonly HistoryEvent[]): Model => ({
 })
 
 /** Expands a handoff's rows, and moves the focus to the first. */
-const showHandoff = (model: Model, index: number): Update<Model> => {
+const showHandoff = (model: Model, { handoffIndex }: { handoffIndex: number }): Update<Model> => {
   const { history } = model
   const rows = history.filter(
     ({ eventType, data }) =>
-      eventType.startsWith('agent_handoff_') && data.handoffIndex === String(index),
+      eventType.startsWith('agent_handoff_') && data.handoffIndex === String(handoffIndex),
   )
   const [first] = rows
   if (!first) return [model, []]
@@ -51,16 +45,16 @@ const showHandoff = (model: Model, index: number): Update<Model> => {
   return [{ ...model, expandedEvents, historyShown }, [{ type: 'Focus', id: `event-${first.seq}` }]]
 }
 
-export const update = (model: Model, msg: Msg): Update<Model> => {
-  switch (msg.type) {
-    case 'ToggleEventExpanded':
-      return [{ ...model, expandedEvents: toggle(model.expandedEvents, msg.seq) }, []]
-    case 'ClickedHandoffLink':
-      return showHandoff(model, msg.handoffIndex)
-    case 'ClickedEarlierHistory':
-      return [{ ...model, historyShown: model.historyShown + ROWS_SHOWN }, []]
-  }
-}
+export const handlers = {
+  ToggleEventExpanded: ({ expandedEvents }, { seq }: { seq: number }) => [
+    { expandedEvents: toggle(expandedEvents, seq) },
+    [],
+  ],
+  ClickedHandoffLink: showHandoff,
+  ClickedEarlierHistory: (model) => [{ historyShown: model.historyShown + ROWS_SHOWN }, []],
+} satisfies Handlers<Model>
+
+export type Msg = MsgOf<typeof handlers>
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   if (msg.type === 'Connected') return [model, [loadHistory(model.id)]]

@@ -1,14 +1,10 @@
 import { html, nothing } from 'lit'
-import { repeat } from 'lit/directives/repeat.js'
-import { remoteView } from '../../controls/feedback.js'
-import { select } from '../../controls/fields.js'
-import type { TaskProps, View } from '../../core/view.js'
+import { button, remoteView, repeatBy } from '../../controls/index.js'
+import type { TaskProps, View } from '../../core/index.js'
 import { toBlocks } from './blocks.js'
-import { handoffChoices } from './chain.js'
+import { handoffSelect } from './chain.js'
 import type { Model, Msg } from './update-activity.js'
 import { blockView } from './view-block.js'
-
-import '../../controls/follow-scroll.js'
 
 type Props = TaskProps<Model, Msg>
 
@@ -19,29 +15,22 @@ const feed = ({ model: { activity }, task, send }: Props): View => {
       What agents say and do shows
       here${task.handoffCount === 0 ? ', once you plan or start the task' : ''}.
     </p>`
-  return html`${activity.hasEarlier ? html`<button @click=${() => send({ type: 'ClickedEarlierActivity' })}>Show earlier activity</button>` : nothing}
-  ${repeat(
-    blocks,
-    ({ id }) => id,
-    (block, at) => {
-      const speaker =
-        block.handoffIndex === blocks[at - 1]?.handoffIndex
-          ? undefined
-          : (task.agentChain[block.handoffIndex ?? -1]?.agentName ?? task.workflow?.name)
-      return html`${speaker ? html`<h3>${speaker}</h3>` : nothing}
-      ${blockView(block, activity.expanded.has(block.id), () => send({ type: 'ToggledActivity', id: block.id }))}`
-    },
-  )}`
+  return html`${activity.hasEarlier ? button('Show earlier activity', () => send({ type: 'ClickedEarlierActivity' })) : nothing}
+  ${repeatBy('id', blocks, (block, at) => {
+    const speaker =
+      block.handoffIndex === blocks[at - 1]?.handoffIndex
+        ? undefined
+        : (task.agentChain[block.handoffIndex ?? -1]?.agentName ?? task.workflow?.name)
+    return html`${speaker ? html`<h3>${speaker}</h3>` : nothing}
+    ${blockView(block, activity.expanded.has(block.id), () => send({ type: 'ToggledActivity', id: block.id }))}`
+  })}`
 }
 
 const filter = ({ model, task, send }: Props): View => {
   if (task.agentChain.length < 2) return nothing
-  const onInput = (text: string): void =>
-    send({ type: 'FilteredActivity', handoffIndex: text === '' ? null : Number(text) })
-  return select({ label: 'Show', value: String(model.activity.handoffIndex ?? ''), onInput }, [
-    { value: '', text: 'All handoffs' },
-    ...handoffChoices(task),
-  ])
+  return handoffSelect(task, 'All handoffs', model.activity.handoffIndex, (handoffIndex) =>
+    send({ type: 'FilteredActivity', handoffIndex }),
+  )
 }
 
 export const activityView = (props: Props, footer: View): View =>

@@ -1,8 +1,7 @@
 import { clip } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { icon, type IconName } from '../../controls/icons.js'
-import { markdownView } from '../../controls/markdown.js'
-import type { View } from '../../core/view.js'
+import { button, icon, markdownView, type IconName } from '../../controls/index.js'
+import type { View } from '../../core/index.js'
 import type { Block } from './blocks.js'
 
 const SUMMARY_CHARS = 80
@@ -31,7 +30,7 @@ export const summaryLine = (text: string): string =>
 /** One line of activity. With `toggle`, it is a button that expands. */
 export const stepView = (summary: View, tone: string, open: boolean, toggle?: () => void): View =>
   toggle
-    ? html`<button class="step ${tone}" aria-expanded=${open} @click=${toggle}>${summary}</button>`
+    ? button(summary, toggle, { look: `step ${tone}`, expanded: open })
     : html`<div class="step ${tone}">${summary}</div>`
 
 /** Text shows in full. A tool's call or result shows as one line, which expands if it is longer. */

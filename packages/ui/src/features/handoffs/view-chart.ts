@@ -1,7 +1,7 @@
 import type { HandoffRecord, Task } from '@baton/shared'
 import { html, nothing, svg } from 'lit'
-import { duration } from '../../controls/format.js'
-import type { View } from '../../core/view.js'
+import { duration } from '../../controls/index.js'
+import type { View } from '../../core/index.js'
 import { depthOf, indent } from './chain.js'
 
 const MAX_ROWS = 20

@@ -1,9 +1,8 @@
 import type { HandoffRecord } from '@baton/shared'
 import { plural, ranMs } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { copyButton } from '../../controls/fields.js'
-import { cost, duration, tokens } from '../../controls/format.js'
-import type { Context, View } from '../../core/view.js'
+import { copyButton, cost, duration, tokens } from '../../controls/index.js'
+import type { Context, View } from '../../core/index.js'
 
 /** A recorded text, exactly as it is, with a button that copies it. */
 const verbatim = (context: Context, key: string, title: string, text: string): View =>

@@ -1,11 +1,9 @@
 import type { HandoffRecord, HistoryEvent } from '@baton/shared'
 import { plural } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { repeat } from 'lit/directives/repeat.js'
-import { remoteView } from '../../controls/feedback.js'
+import { button, foldRow, icon, remoteView, repeatBy, type IconName } from '../../controls/index.js'
 import { dateAndTime, timeOfDay } from '../../controls/format.js'
-import { icon, type IconName } from '../../controls/icons.js'
-import type { TaskProps, View } from '../../core/view.js'
+import type { TaskProps, View } from '../../core/index.js'
 import { depthOf, indent } from './chain.js'
 import { eventText } from './event-text.js'
 import type { Model, Msg } from './update-timeline.js'
@@ -35,23 +33,16 @@ const handoffRow = (props: Props, event: HistoryEvent, record: HandoffRecord, ti
     started && record.state !== 'closed'
       ? record.state
       : `output of ${plural(record.output.length, 'character')}`
-  return html`<button
-      id="event-${seq}"
-      class="event disclosure"
-      aria-expanded=${open}
-      @click=${() => props.send({ type: 'ToggleEventExpanded', seq })}
+  const toggle = (): void => props.send({ type: 'ToggleEventExpanded', seq })
+  const summary = html`<span class="grow"
+      ><strong>${record.agentName}</strong> ${started ? 'started' : mark}
+      <span class="muted"
+        >${started ? `${record.provider}${record.ranOn ? ` on ${record.ranOn}` : ''} · ` : ''}${size}</span
+      ></span
     >
-      ${icon('chevron')}
-      <span class="grow"
-        ><strong>${record.agentName}</strong> ${started ? 'started' : mark}
-        <span class="muted"
-          >${started ? `${record.provider}${record.ranOn ? ` on ${record.ranOn}` : ''} · ` : ''}${size}</span
-        ></span
-      >
-      ${marks[mark] ? html`<span class="mark ${mark}">${icon(marks[mark])}</span>` : nothing}
-      ${time}
-    </button>
-    ${open ? html`<div class="event-detail stack">${(started ? handoffInput : handoffOutput)(props.context, seq, record)} ${props.handoffExtras(record, Number(event.data.handoffIndex), seq)}</div>` : nothing}`
+    ${marks[mark] ? html`<span class="mark ${mark}">${icon(marks[mark])}</span>` : nothing} ${time}`
+  return html`${foldRow(summary, open, toggle, `event-${seq}`)}
+  ${open ? html`<div class="event-detail stack">${(started ? handoffInput : handoffOutput)(props.context, seq, record)} ${props.handoffExtras(record, Number(event.data.handoffIndex), seq)}</div>` : nothing}`
 }
 
 const row = (props: Props, event: HistoryEvent): View => {
@@ -83,13 +74,9 @@ const row = (props: Props, event: HistoryEvent): View => {
 const rows = (props: Props): View => {
   const { history, historyShown } = props.model
   const hidden = history.length - historyShown
-  return html`${hidden > 0 ? html`<button @click=${() => props.send({ type: 'ClickedEarlierHistory' })}>Show earlier events (${hidden})</button>` : nothing}
+  return html`${hidden > 0 ? button(`Show earlier events (${hidden})`, () => props.send({ type: 'ClickedEarlierHistory' })) : nothing}
     <ol class="timeline">
-      ${repeat(
-        history.slice(-historyShown),
-        ({ seq }) => seq,
-        (event) => row(props, event),
-      )}
+      ${repeatBy('seq', history.slice(-historyShown), (event) => row(props, event))}
     </ol>`
 }
 

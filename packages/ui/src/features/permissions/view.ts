@@ -1,8 +1,7 @@
 import type { Permission, PermissionDecision } from '@baton/shared'
 import { html } from 'lit'
-import { actionButton, actionCard } from '../../controls/feedback.js'
-import { textInput } from '../../controls/fields.js'
-import type { View, ViewProps } from '../../core/view.js'
+import { actionButton, actionCard, textInput } from '../../controls/index.js'
+import type { View, ViewProps } from '../../core/index.js'
 import type { Model, Msg } from './update.js'
 
 export const permissionCard = (

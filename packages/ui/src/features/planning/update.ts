@@ -1,6 +1,6 @@
 import type { Plan, Task } from '@baton/shared'
-import { hasSucceeded, startAction } from '../../core/action.js'
-import { call, historyEventOf, type RuntimeMsg, type Update } from '../../core/update.js'
+import { call, hasSucceeded, historyEventOf, startAction } from '../../core/index.js'
+import type { Handlers, MsgOf, RuntimeMsg, Update } from '../../core/index.js'
 import { loadTask, type TaskModel } from '../tasks/live-task.js'
 
 /** A plan being edited. Each list is a text with one item a line. */
@@ -10,11 +10,6 @@ export interface Model extends TaskModel {
   readonly plannerName: string
   readonly planDraft: PlanDraft | null
 }
-
-export type Msg =
-  | { readonly type: 'ChosePlanner'; readonly name: string }
-  | { readonly type: 'TypedPlan'; readonly field: keyof PlanDraft; readonly text: string }
-  | { readonly type: 'ClickedPlan' | 'ClickedEditPlan' | 'SubmittedPlan' | 'DiscardedPlan' }
 
 export const init = { plannerName: 'planner', planDraft: null }
 
@@ -43,29 +38,29 @@ const fromDraft = (draft: PlanDraft, assignedAgent: string | null): Plan => ({
   assignedAgent,
 })
 
-export const update = (model: Model, msg: Msg, { id, plan }: Task): Update<Model> => {
-  const params = { id }
-  const { planDraft } = model
-  switch (msg.type) {
-    case 'ChosePlanner':
-      return [{ ...model, plannerName: msg.name }, []]
-    case 'ClickedPlan':
-      return startAction(
-        model,
-        call('planTask', { params, body: { agentName: model.plannerName } }),
-      )
-    case 'ClickedEditPlan':
-      return [{ ...model, planDraft: toDraft(plan) }, [{ type: 'Focus', id: 'plan-summary' }]]
-    case 'TypedPlan':
-      return [{ ...model, planDraft: planDraft && { ...planDraft, [msg.field]: msg.text } }, []]
-    case 'DiscardedPlan':
-      return [{ ...model, planDraft: null }, []]
-    case 'SubmittedPlan': {
-      const body = planDraft && fromDraft(planDraft, plan?.assignedAgent ?? null)
-      return body ? startAction(model, call('putPlan', { params, body })) : [model, []]
-    }
-  }
-}
+export const handlers = {
+  ChosePlanner: (_, { name }: { name: string }) => [{ plannerName: name }, []],
+  ClickedPlan: (model, _, { id }) =>
+    startAction(
+      model,
+      call('planTask', { params: { id }, body: { agentName: model.plannerName } }),
+    ),
+  ClickedEditPlan: (_model, _, { plan }) => [
+    { planDraft: toDraft(plan) },
+    [{ type: 'Focus', id: 'plan-summary' }],
+  ],
+  TypedPlan: ({ planDraft }, { field, text }: { field: keyof PlanDraft; text: string }) => [
+    { planDraft: planDraft && { ...planDraft, [field]: text } },
+    [],
+  ],
+  DiscardedPlan: () => [{ planDraft: null }, []],
+  SubmittedPlan: (model, _, { id, plan }) => {
+    const body = model.planDraft && fromDraft(model.planDraft, plan?.assignedAgent ?? null)
+    return body ? startAction(model, call('putPlan', { params: { id }, body })) : [model, []]
+  },
+} satisfies Handlers<Model, Task>
+
+export type Msg = MsgOf<typeof handlers>
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   if (hasSucceeded(model, msg, 'putPlan')) return [{ ...model, planDraft: null }, []]

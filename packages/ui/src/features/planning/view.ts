@@ -1,9 +1,9 @@
 import type { Plan } from '@baton/shared'
 import { allows } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { actionButton, actionFailure } from '../../controls/feedback.js'
+import { actionButton, actionFailure, button } from '../../controls/index.js'
 import { handleSubmit, select, textArea } from '../../controls/fields.js'
-import type { TaskProps, View } from '../../core/view.js'
+import type { TaskProps, View } from '../../core/index.js'
 import { agentChoices, type AgentList } from '../agents/choices.js'
 import type { Model, Msg, PlanDraft } from './update.js'
 
@@ -42,7 +42,7 @@ const editor = ({ model, send }: Props, draft: PlanDraft): View => {
     ${lists.map(([field, label]) => textArea({ label, placeholder: 'One a line', value: draft[field], onInput: onInputOf(field) }))}
     <div class="row">
       ${actionButton(model, { label: 'Save plan', route: 'putPlan', look: 'primary' })}
-      <button type="button" @click=${() => send({ type: 'DiscardedPlan' })}>Discard changes</button>
+      ${button('Discard changes', () => send({ type: 'DiscardedPlan' }))}
     </div>
   </form>`
 }
@@ -52,9 +52,7 @@ const planButtons = ({ model, task, send }: Props): View => {
   return html`<div class="row end">
     ${select({ label: 'Planner', value: model.plannerName, onInput }, agentChoices(model.agents))}
     ${actionButton(model, { label: task.plan ? 'Plan again' : 'Plan it', route: 'planTask', look: task.plan ? undefined : 'primary', onClick: () => send({ type: 'ClickedPlan' }) })}
-    <button @click=${() => send({ type: 'ClickedEditPlan' })}>
-      ${task.plan ? 'Edit plan' : 'Write a plan'}
-    </button>
+    ${button(task.plan ? 'Edit plan' : 'Write a plan', () => send({ type: 'ClickedEditPlan' }))}
   </div>`
 }
 

@@ -1,7 +1,7 @@
 // Choosing the repository and the base branch of a new task.
 import type { Folder, RepoInfo } from '@baton/shared'
-import { fromResult, loading, successOf, valueOf, type Remote } from '../../core/remote.js'
-import { call, isReply, type RuntimeMsg, type Update } from '../../core/update.js'
+import { call, fromResult, isReply, loading, successOf, valueOf } from '../../core/index.js'
+import type { Handlers, MsgOf, Remote, RuntimeMsg, Update } from '../../core/index.js'
 import { inspectRepo } from './update.js'
 
 export interface Model {
@@ -13,14 +13,17 @@ export interface Model {
   readonly baseBranch: string
   /** The folder that the picker shows, or null while it is closed. */
   readonly picker: Remote<Folder> | null
+  /** Why the task was not created. Choosing another repository clears it. */
+  readonly failure: string | null
 }
 
-export type Msg =
-  | { readonly type: 'TypedRepo' | 'ChoseBase'; readonly text: string }
-  | { readonly type: 'ChoseRepo' | 'OpenedFolder'; readonly path: string }
-  | { readonly type: 'ToggledPicker' | 'LeftRepoField' }
-
-export const init: Model = { repo: null, repoInfo: null, baseBranch: '', picker: null }
+export const init: Model = {
+  repo: null,
+  repoInfo: null,
+  baseBranch: '',
+  picker: null,
+  failure: null,
+}
 
 const choose = (model: Model, repo: string): Update<Model> =>
   repo.trim() === ''
@@ -32,25 +35,20 @@ const browse = (model: Model, path: string | undefined): Update<Model> => [
   [call('listFolders', { query: { path } })],
 ]
 
-export const update = (model: Model, msg: Msg): Update<Model> => {
-  switch (msg.type) {
-    case 'TypedRepo':
-      return [{ ...model, repo: msg.text, repoInfo: null, baseBranch: '' }, []]
-    case 'ChoseRepo':
-      return choose({ ...model, picker: null, baseBranch: '' }, msg.path)
-    case 'ChoseBase':
-      return [{ ...model, baseBranch: msg.text }, []]
-    case 'LeftRepoField':
-      return choose(model, model.repo ?? '')
-    case 'ToggledPicker': {
-      if (model.picker) return [{ ...model, picker: null }, []]
-      const parent = valueOf(model.repoInfo ?? loading)?.path.concat('/..')
-      return browse(model, parent ?? (model.repo?.trim() || undefined))
-    }
-    case 'OpenedFolder':
-      return browse(model, msg.path)
-  }
-}
+export const handlers = {
+  TypedRepo: ({ picker }, { text }: { text: string }) => [{ ...init, picker, repo: text }, []],
+  ChoseRepo: (_, { path }: { path: string }) => choose(init, path),
+  ChoseBase: (_, { text }: { text: string }) => [{ baseBranch: text }, []],
+  LeftRepoField: (model) => choose(model, model.repo ?? ''),
+  ToggledPicker: (model) => {
+    if (model.picker) return [{ picker: null }, []]
+    const parent = valueOf(model.repoInfo ?? loading)?.path.concat('/..')
+    return browse(model, parent ?? (model.repo?.trim() || undefined))
+  },
+  OpenedFolder: (model, { path }: { path: string }) => browse(model, path),
+} satisfies Handlers<Model>
+
+export type Msg = MsgOf<typeof handlers>
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   if (isReply(msg, 'listFolders'))

@@ -1,44 +1,30 @@
 import type { Folder, RepoInfo } from '@baton/shared'
 import { html, nothing } from 'lit'
 import { live } from 'lit/directives/live.js'
-import { remoteView } from '../../controls/feedback.js'
-import { handleInput, select } from '../../controls/fields.js'
-import { icon } from '../../controls/icons.js'
-import { valueOf } from '../../core/remote.js'
-import type { Context, Send, View, ViewProps } from '../../core/view.js'
+import { button, handleInput, icon, remoteView, select } from '../../controls/index.js'
+import { valueOf, type Context, type Send, type View, type ViewProps } from '../../core/index.js'
 import { uncommittedNotice } from '../worktrees/view.js'
 import type { Model, Msg } from './update-picker.js'
+
+const folderRow = ({ name, path, isRepo }: Folder['folders'][number], send: Send<Msg>): View => {
+  const label = html`${name}
+  ${isRepo ? html`<span class="badge working">repository</span>` : nothing}`
+  const open = (): void => send({ type: isRepo ? 'ChoseRepo' : 'OpenedFolder', path })
+  return html`<li>
+    ${button(label, open, { look: 'quiet', icon: isRepo ? 'branch' : 'folder' })}
+  </li>`
+}
 
 const folderList = ({ path, parent, folders }: Folder, send: Send<Msg>): View =>
   html`<div class="picker card">
     <div class="row">
-      <button
-        type="button"
-        ?disabled=${parent === null}
-        @click=${() => send({ type: 'OpenedFolder', path: parent ?? path })}
-      >
-        Up
-      </button>
+      ${button('Up', () => send({ type: 'OpenedFolder', path: parent ?? path }), { disabled: parent === null })}
       <code class="grow">${path}</code>
-      <button type="button" @click=${() => send({ type: 'ChoseRepo', path })}>
-        Use this folder
-      </button>
+      ${button('Use this folder', () => send({ type: 'ChoseRepo', path }))}
     </div>
     ${folders.length === 0 ? html`<p class="empty">There is no folder in here.</p>` : nothing}
     <ul>
-      ${folders.map(
-        (folder) =>
-          html`<li>
-            <button
-              type="button"
-              class="quiet"
-              @click=${() => send({ type: folder.isRepo ? 'ChoseRepo' : 'OpenedFolder', path: folder.path })}
-            >
-              ${icon(folder.isRepo ? 'branch' : 'folder')} ${folder.name}
-              ${folder.isRepo ? html`<span class="badge working">repository</span>` : nothing}
-            </button>
-          </li>`,
-      )}
+      ${folders.map((folder) => folderRow(folder, send))}
     </ul>
   </div>`
 
@@ -88,13 +74,7 @@ export const repoFields = ({ model, context, send }: ViewProps<Model, Msg>): Vie
           @change=${() => send({ type: 'LeftRepoField' })}
         />
       </label>
-      <button
-        type="button"
-        aria-expanded=${model.picker !== null}
-        @click=${() => send({ type: 'ToggledPicker' })}
-      >
-        ${icon('folder')} Browse
-      </button>
+      ${button('Browse', () => send({ type: 'ToggledPicker' }), { icon: 'folder', expanded: model.picker !== null })}
       <datalist id="recent-repos">
         ${valueOf(context.server)?.recentRepos.map((path) => html`<option value=${path}></option>`)}
       </datalist>

@@ -1,10 +1,7 @@
 import { html, nothing } from 'lit'
-import { actionButton } from '../../controls/feedback.js'
-import { select } from '../../controls/fields.js'
-import { folderName } from '../../controls/format.js'
-import { valueOf } from '../../core/remote.js'
-import type { RouteName } from '../../core/update.js'
-import type { Context, View, ViewProps } from '../../core/view.js'
+import { actionButton, folderName, select } from '../../controls/index.js'
+import { valueOf } from '../../core/index.js'
+import type { Context, RouteName, View, ViewProps } from '../../core/index.js'
 import type { Model, Msg } from './update.js'
 
 /** The routes whose failures show in the page's header. */

@@ -1,10 +1,10 @@
-import { clip, decodeJson, fenced, list, struct } from '@baton/shared/internal'
+import { clip, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { Line } from './patch.js'
 
 const CODE_CHARS = 1000
 
-const Comment = struct({
+export const Comment = struct({
   path: t.string,
   line: t.number,
   removed: t.boolean,
@@ -30,19 +30,3 @@ export const locationOf = ({ path, line, removed }: Comment): string =>
 
 export const nonEmpty = (comments: readonly Comment[]): readonly Comment[] =>
   comments.filter(({ text }) => text.trim() !== '')
-
-export const serializeComments = (comments: readonly Comment[]): string =>
-  nonEmpty(comments).length > 0 ? JSON.stringify(nonEmpty(comments)) : ''
-
-export const parseComments = (text: string): readonly Comment[] => {
-  const read = decodeJson(list(Comment), text)
-  return read._tag === 'Right' ? read.right : []
-}
-
-export const reviewMessage = (comments: readonly Comment[]): string =>
-  [
-    'I have reviewed the changes. Address each of these comments.',
-    ...nonEmpty(comments).map(
-      (it) => `## ${locationOf(it)}\n\n${fenced('', it.code)}\n\n${it.text.trim()}`,
-    ),
-  ].join('\n\n')

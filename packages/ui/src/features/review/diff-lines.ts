@@ -1,6 +1,6 @@
 import { clip, plural } from '@baton/shared/internal'
 import { html, LitElement, nothing, type PropertyValues } from 'lit'
-import type { View } from '../../core/view.js'
+import type { View } from '../../core/index.js'
 import type { Token } from './highlight.js'
 import { pairLines, parsePatch, type Hunk, type Line } from './patch.js'
 

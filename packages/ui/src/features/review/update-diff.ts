@@ -1,7 +1,7 @@
 // A list of changed files, and which of them are open.
 import type { FileChange } from '@baton/shared'
-import { fromResult, loading, mapRemote, valueOf, type Remote } from '../../core/remote.js'
-import { call, isReply, type Cmd, type RuntimeMsg, type Update } from '../../core/update.js'
+import { call, fromResult, isReply, loading, mapRemote, valueOf } from '../../core/index.js'
+import type { Cmd, Remote, RuntimeMsg, Update } from '../../core/index.js'
 
 export const FILES_PER_PAGE = 50
 

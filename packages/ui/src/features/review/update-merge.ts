@@ -1,7 +1,8 @@
-import type { Problem } from '@baton/shared'
+import type { Problem, RequestOf, Routes, Task } from '@baton/shared'
 import { finishAction, hasSucceeded, isPending, startAction } from '../../core/action.js'
 import type { HasAction } from '../../core/action.js'
-import { call, isReply, type RouteName, type RuntimeMsg, type Update } from '../../core/update.js'
+import { call, isReply } from '../../core/index.js'
+import type { Call, Handlers, MsgOf, RouteName, RuntimeMsg, Update } from '../../core/index.js'
 import type { TaskModel } from '../tasks/live-task.js'
 
 export interface Model extends TaskModel {
@@ -19,11 +20,6 @@ export interface Model extends TaskModel {
 
 type TextField = 'commitMessage' | 'into' | 'from'
 
-export type Msg =
-  | { readonly type: 'Typed'; readonly field: TextField; readonly text: string }
-  | { readonly type: 'ClickedMerge' | 'ClickedResolve' | 'ClickedCancel' | 'ToggledAnyway' }
-  | { readonly type: 'ClickedPush'; readonly pullRequest: boolean }
-
 const blankForm = { commitMessage: null, into: '', anyway: false }
 
 export const init = { ...blankForm, from: '', refusal: null, cancel: { action: null } }
@@ -34,31 +30,42 @@ export const gitRoutes: readonly RouteName[] = ['mergeTask', 'resolveConflicts',
 export const isWaitingForGit = (model: Model): boolean =>
   gitRoutes.some((route) => isPending(model, route))
 
-export const update = (model: Model, msg: Msg): Update<Model> => {
-  const params = { id: model.id }
-  const { into, from, anyway } = model
-  const branches = { into: into.trim() || null, from: from || null, anyway }
-  const commit = { ...branches, message: model.commitMessage?.trim() || null }
-  switch (msg.type) {
-    case 'Typed':
-      return [{ ...model, [msg.field]: msg.text }, []]
-    case 'ToggledAnyway':
-      return [{ ...model, anyway: !model.anyway }, []]
-    case 'ClickedMerge':
-      return startAction(model, call('mergeTask', { params, body: commit }))
-    case 'ClickedResolve':
-      return startAction(model, call('resolveConflicts', { params, body: branches }))
-    case 'ClickedPush': {
-      const body = { ...commit, pullRequest: msg.pullRequest }
-      return startAction(model, call('pushTask', { params, body }))
-    }
-    case 'ClickedCancel': {
-      if (!isWaitingForGit(model)) return [model, []]
-      const [cancel, cmds] = startAction(model.cancel, call('cancelTask', { params }))
-      return [{ ...model, cancel }, cmds]
-    }
-  }
-}
+const startGit = (model: Model, cmd: Call): Update<Model> =>
+  isWaitingForGit(model) ? [model, []] : startAction(model, cmd)
+
+type Body = RequestOf<Routes['mergeTask']>['body']
+
+const branchesOf = ({ into, from, anyway }: Model): Body => ({
+  into: into.trim() || null,
+  from: from || null,
+  anyway,
+})
+
+const commitOf = (model: Model): Body => ({
+  ...branchesOf(model),
+  message: model.commitMessage?.trim() || null,
+})
+
+export const handlers = {
+  Typed: (_, { field, text }: { field: TextField; text: string }) => [{ [field]: text }, []],
+  ToggledAnyway: (model) => [{ anyway: !model.anyway }, []],
+  ClickedMerge: (model, _, { id }) =>
+    startGit(model, call('mergeTask', { params: { id }, body: commitOf(model) })),
+  ClickedResolve: (model, _, { id }) =>
+    startGit(model, call('resolveConflicts', { params: { id }, body: branchesOf(model) })),
+  ClickedPush: (model, { pullRequest }: { pullRequest: boolean }, { id }) =>
+    startGit(
+      model,
+      call('pushTask', { params: { id }, body: { ...commitOf(model), pullRequest } }),
+    ),
+  ClickedCancel: (model, _, { id }) => {
+    if (!isWaitingForGit(model)) return [model, []]
+    const [cancel, cmds] = startAction(model.cancel, call('cancelTask', { params: { id } }))
+    return [{ cancel }, cmds]
+  },
+} satisfies Handlers<Model, Task>
+
+export type Msg = MsgOf<typeof handlers>
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   if (isReply(msg, 'cancelTask'))

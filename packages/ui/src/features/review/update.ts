@@ -1,8 +1,8 @@
 // The Changes tab.
-import { changesPath } from '../../core/paths.js'
-import { valueOf } from '../../core/remote.js'
-import { embed, isReply, type RuntimeMsg, type Update } from '../../core/update.js'
-import { initTask, receiveForTask } from '../tasks/live-task.js'
+import { changesPath, isReply, valueOf } from '../../core/index.js'
+import type { Handlers, MsgOf, RuntimeMsg, Update } from '../../core/index.js'
+import { initTask } from '../tasks/live-task.js'
+import { taskPage } from '../tasks/page.js'
 import * as Comments from './update-comments.js'
 import * as Diff from './update-diff.js'
 import * as Merge from './update-merge.js'
@@ -19,13 +19,6 @@ export interface Model extends Comments.Model, Merge.Model {
   readonly requestedAtMs: number
   readonly split: boolean
 }
-
-export type Msg =
-  | { readonly type: 'Diff'; readonly msg: Diff.Msg }
-  | { readonly type: 'Comments'; readonly msg: Comments.Msg }
-  | { readonly type: 'Merge'; readonly msg: Merge.Msg }
-  | { readonly type: 'ChoseScope'; readonly handoffIndex: number | null }
-  | { readonly type: 'ChoseLayout'; readonly split: boolean }
 
 export const init = (id: string, handoffIndex: number | null): Model => ({
   ...initTask(id),
@@ -48,22 +41,19 @@ const withDiff = (model: Model, [diff, cmds]: Update<Diff.Model>): Update<Model>
   cmds,
 ]
 
-export const update = (model: Model, msg: Msg): Update<Model> => {
-  switch (msg.type) {
-    case 'Diff':
-      return withDiff(model, Diff.update(model.diff, msg.msg))
-    case 'Comments':
-      return embed(model, Comments.update(model, msg.msg))
-    case 'Merge':
-      return embed(model, Merge.update(model, msg.msg))
-    case 'ChoseScope':
-      return [model, [{ type: 'Navigate', path: changesPath(model.id, msg.handoffIndex) }]]
-    case 'ChoseLayout': {
-      const text = msg.split ? 'split' : ''
-      return [{ ...model, split: msg.split }, [{ type: 'WriteStorage', key: LAYOUT_KEY, text }]]
-    }
-  }
-}
+const handlers = {
+  UsedDiff: (model, { msg }: { msg: Diff.Msg }) => withDiff(model, Diff.update(model.diff, msg)),
+  ChoseScope: (model, { handoffIndex }: { handoffIndex: number | null }) => [
+    model,
+    [{ type: 'Navigate', path: changesPath(model.id, handoffIndex) }],
+  ],
+  ChoseLayout: (_, { split }: { split: boolean }) => [
+    { split },
+    [{ type: 'WriteStorage', key: LAYOUT_KEY, text: split ? 'split' : '' }],
+  ],
+} satisfies Handlers<Model>
+
+export type Msg = MsgOf<typeof handlers> | Comments.Msg | Merge.Msg
 
 const poll = (model: Model, nowMs: number): Update<Model> => {
   const mayHaveChanged = model.outdated || valueOf(model.task)?.status.type === 'active'
@@ -88,5 +78,8 @@ const receiveDiff = (model: Model, msg: RuntimeMsg): Update<Model> => {
   return withDiff(isList ? { ...model, fetching: false } : model, Diff.receive(model.diff, msg))
 }
 
-export const receive = (model: Model, msg: RuntimeMsg): Update<Model> =>
-  receiveForTask(model, msg, [receiveDiff, Comments.receive, Merge.receive])
+export const { update, receive } = taskPage<Model>([
+  { handlers, receive: receiveDiff },
+  Comments,
+  Merge,
+])

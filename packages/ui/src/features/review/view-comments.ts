@@ -1,23 +1,18 @@
 import { plural } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { actionButton, actionFailure } from '../../controls/feedback.js'
-import { textArea } from '../../controls/fields.js'
-import { icon } from '../../controls/icons.js'
-import type { TaskProps, View } from '../../core/view.js'
+import { actionButton, actionFailure, button, icon, textArea } from '../../controls/index.js'
+import type { TaskProps, View } from '../../core/index.js'
 import { commentOn, isSameLine, locationOf, nonEmpty, type Comment } from './comments.js'
 import { commentId, type Model, type Msg } from './update-comments.js'
 import type { DiffProps } from './view-diff.js'
 
 type Props = TaskProps<Model, Msg>
 
-const removeButton = ({ send }: Props, comment: Comment): View =>
-  html`<button
-    class="quiet"
-    aria-label="Remove the comment on ${locationOf(comment)}"
-    @click=${() => send({ type: 'RemovedComment', comment })}
-  >
-    ${icon('close')}
-  </button>`
+const removeButton = ({ send }: Props, comment: Comment): View => {
+  const remove = (): void => send({ type: 'RemovedComment', comment })
+  const name = `Remove the comment on ${locationOf(comment)}`
+  return button('', remove, { look: 'quiet', icon: 'close', name })
+}
 
 export const lineComments =
   (props: Props): DiffProps['commentsOn'] =>
@@ -43,6 +38,14 @@ export const lineComments =
     }
   }
 
+const commentRow = (props: Props, comment: Comment): View =>
+  html`<li>
+    <div class="row">
+      <code class="grow">${locationOf(comment)}</code>${removeButton(props, comment)}
+    </div>
+    <p class="plain hint">${comment.text}</p>
+  </li>`
+
 export const commentsView = (props: Props): View => {
   const { model, task, send } = props
   const comments = nonEmpty(model.comments)
@@ -53,15 +56,7 @@ export const commentsView = (props: Props): View => {
       comments.length === 0
         ? html`<p class="hint">Choose a line's number to comment on it.</p>`
         : html`<ul class="entries">
-              ${comments.map(
-                (it) =>
-                  html`<li>
-                    <div class="row">
-                      <code class="grow">${locationOf(it)}</code>${removeButton(props, it)}
-                    </div>
-                    <p class="plain hint">${it.text}</p>
-                  </li>`,
-              )}
+              ${comments.map((it) => commentRow(props, it))}
             </ul>
             <div class="row">
               ${actionButton(model, { label, route: 'sendMessage', onClick: () => send({ type: 'ClickedSend' }) })}

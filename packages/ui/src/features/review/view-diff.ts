@@ -3,11 +3,8 @@ import { plural } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { guard } from 'lit/directives/guard.js'
 import { repeat } from 'lit/directives/repeat.js'
-import { remoteView } from '../../controls/feedback.js'
-import { icon } from '../../controls/icons.js'
-import { lazyView } from '../../controls/lazy-view.js'
-import { loaded, loading } from '../../core/remote.js'
-import type { Send, View } from '../../core/view.js'
+import { button, foldRow, lazyView, remoteView } from '../../controls/index.js'
+import { loaded, loading, type Send, type View } from '../../core/index.js'
 import type { LineComments } from './diff-lines.js'
 import { fileId, FILES_PER_PAGE, LINES_SHOWN, shownFiles } from './update-diff.js'
 import type { Model, Msg, ShownFile } from './update-diff.js'
@@ -24,13 +21,10 @@ export interface DiffProps {
 export const visibleName = (path: string): string =>
   path.replace(/\p{Cc}/gu, (char) => String.fromCharCode(0x2400 + Math.min(char.charCodeAt(0), 33)))
 
-export const lineCounts = ({
-  additions,
-  deletions,
-}: Pick<FileChange, 'additions' | 'deletions'>): View =>
+export const lineCounts = (change: Pick<FileChange, 'additions' | 'deletions'>): View =>
   html`<span class="counts"
-    ><span class="good-text">+${additions.toLocaleString('en-US')}</span>
-    <span class="bad-text">−${deletions.toLocaleString('en-US')}</span></span
+    ><span class="good-text">+${change.additions.toLocaleString('en-US')}</span>
+    <span class="bad-text">−${change.deletions.toLocaleString('en-US')}</span></span
   >`
 
 export const changeName = ({ path, oldPath }: Pick<FileChange, 'path' | 'oldPath'>): string =>
@@ -67,33 +61,27 @@ const fileBody = (props: DiffProps, listed: FileChange, count: number): View => 
   })
 }
 
-const fileView = (props: DiffProps, { file, at, count }: ShownFile): View =>
-  html`<div class="card file" data-path=${file.path}>
-    <button
-      id=${fileId(props.model, at)}
-      class="event disclosure"
-      aria-expanded=${count > 0}
-      @click=${() => props.send({ type: 'ChoseLines', path: file.path, count: count > 0 ? 0 : LINES_SHOWN })}
-    >
-      ${icon('chevron')}<code class="grow">${changeName(file)}</code>
-      ${file.folded ? html`<span class="badge attention">large</span>` : nothing}
-      ${modeOf(file)}<span class="badge">${file.status}</span
-      >${file.binary ? html`<span class="badge">binary</span>` : lineCounts(file)}
-    </button>
-    ${count > 0 ? fileBody(props, file, count) : nothing}
+const fileView = (props: DiffProps, { file, at, count }: ShownFile): View => {
+  const open = count > 0
+  const toggle = (): void =>
+    props.send({ type: 'ChoseLines', path: file.path, count: open ? 0 : LINES_SHOWN })
+  const summary = html`<code class="grow">${changeName(file)}</code>
+    ${file.folded ? html`<span class="badge attention">large</span>` : nothing} ${modeOf(file)}<span
+      class="badge"
+      >${file.status}</span
+    >${file.binary ? html`<span class="badge">binary</span>` : lineCounts(file)}`
+  return html`<div class="card file" data-path=${file.path}>
+    ${foldRow(summary, open, toggle, fileId(props.model, at))}
+    ${open ? fileBody(props, file, count) : nothing}
   </div>`
+}
 
 export const diffView = (props: DiffProps, empty: string): View =>
   remoteView(props.model.files, (files) => {
     const shown = shownFiles(props.model)
     const [first, last] = [shown[0]?.at ?? 0, (shown.at(-1)?.at ?? 0) + 1]
     const go = (label: string, at: number): View =>
-      html`<button
-        ?disabled=${at < 0 || at >= files.length}
-        @click=${() => props.send({ type: 'WentToFile', at })}
-      >
-        ${label}
-      </button>`
+      button(label, () => props.send({ type: 'WentToFile', at }), { disabled: !files[at] })
     const pager = html`<div class="row">
       <span class="hint grow">${first + 1} to ${last} of ${plural(files.length, 'file')}</span
       >${go('Previous files', first - FILES_PER_PAGE)} ${go('Next files', last)}

@@ -1,11 +1,9 @@
 import type { Task } from '@baton/shared'
 import { allows, defaultMessage } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { actionButton, actionFailure } from '../../controls/feedback.js'
+import { actionButton, actionFailure, icon } from '../../controls/index.js'
 import { checkbox, handleSubmit, textArea, textInput } from '../../controls/fields.js'
-import { icon } from '../../controls/icons.js'
-import { valueOf } from '../../core/remote.js'
-import type { TaskProps, View } from '../../core/view.js'
+import { valueOf, type TaskProps, type View } from '../../core/index.js'
 import { gitRoutes, isWaitingForGit, type Model, type Msg } from './update-merge.js'
 
 type Props = TaskProps<Model, Msg>
@@ -30,7 +28,7 @@ const remedy = ({ model, task, send }: Props): View => {
   const { reason, branch = '' } = model.refusal ?? {}
   if (reason === 'conflict')
     return html`<div class="row">
-      ${actionButton(model, { label: `Have ${task.defaultAgent} resolve it`, route: 'resolveConflicts', onClick: () => send({ type: 'ClickedResolve' }) })}
+      ${actionButton(model, { label: `Have ${task.defaultAgent} resolve it`, route: 'resolveConflicts', blocked: isWaitingForGit(model), onClick: () => send({ type: 'ClickedResolve' }) })}
     </div>`
   if (reason === 'unfinished')
     return checkbox('Go ahead anyway', model.anyway, () => send({ type: 'ToggledAnyway' }))
@@ -48,41 +46,32 @@ const remedy = ({ model, task, send }: Props): View => {
     : nothing
 }
 
-/** It sits beside the heading, where no button was, so that a double click on Merge misses it. */
-const cancelButton = ({ model, send }: Props): View => {
-  const onClick = (): void => send({ type: 'ClickedCancel' })
-  return isWaitingForGit(model)
-    ? actionButton(model.cancel, { label: 'Cancel', route: 'cancelTask', onClick })
-    : nothing
-}
-
 export const mergeView = (props: Props): View => {
   const { model, task, context, send } = props
   if (!task.base) return nothing
-  const push = (label: string, pullRequest: boolean): View =>
-    actionButton(model, {
-      label,
-      route: 'pushTask',
-      onClick: () => send({ type: 'ClickedPush', pullRequest }),
-    })
+  const blocked = isWaitingForGit(model)
+  const push = (label: string, pullRequest: boolean): View => {
+    const onClick = (): void => send({ type: 'ClickedPush', pullRequest })
+    return actionButton(model, { label, route: 'pushTask', blocked, onClick })
+  }
+  // It sits beside the heading, where no button was, so that a double click on Merge misses it.
+  const onClick = (): void => send({ type: 'ClickedCancel' })
+  const cancel = actionButton(model.cancel, { label: 'Cancel', route: 'cancelTask', onClick })
   const target = model.into.trim() || task.base.branch
   const form = html`${textArea({ label: 'Commit message', rows: 2, value: model.commitMessage ?? defaultMessage(task), onInput: (text) => send({ type: 'Typed', field: 'commitMessage', text }) })}
     <div class="row">
-      ${actionButton(model, { label: target ? `Merge into ${target}` : 'Merge', route: 'mergeTask', look: 'primary' })}
+      ${actionButton(model, { label: target ? `Merge into ${target}` : 'Merge', route: 'mergeTask', look: 'primary', blocked })}
       ${push('Push', false)}
       ${valueOf(context.server)?.opensPullRequests && !task.pushed?.pullRequest ? push('Open a pull request', true) : nothing}
     </div>
     ${actionFailure(model, ...gitRoutes)} ${remedy(props)}`
-  return html`<form
-    class="card stack"
-    aria-label="Merge"
-    @submit=${handleSubmit(() => send({ type: 'ClickedMerge' }))}
-  >
+  const submit = handleSubmit(() => send({ type: 'ClickedMerge' }))
+  return html`<form class="card stack" aria-label="Merge" @submit=${submit}>
     <div class="row merge-head">
       <h2 class="grow">Merge</h2>
-      ${cancelButton(props)}
+      ${blocked ? cancel : nothing}
     </div>
     ${allows(task, 'merge') ? form : html`<p class="hint">You can merge once the agents have stopped.</p>`}
-    ${actionFailure(model.cancel)} ${outcome(task)}
+    ${blocked ? actionFailure(model.cancel) : nothing} ${outcome(task)}
   </form>`
 }

@@ -1,15 +1,11 @@
 import type { HandoffRecord, Task } from '@baton/shared'
 import { plural } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { changesPath } from '../../core/paths.js'
-import type { View } from '../../core/view.js'
+import { changesPath, type View } from '../../core/index.js'
 import { changeName, lineCounts } from './view-diff.js'
 
-export const changedFiles = (
-  task: Task,
-  index: number,
-  { changed, state }: HandoffRecord,
-): View => {
+export const changedFiles = (task: Task, index: number, record: HandoffRecord): View => {
+  const { changed, state } = record
   const path = changesPath(task.id, index)
   if (!changed || state !== 'closed') return html`<p><a href=${path}>See its changes</a></p>`
   return changed.count === 0

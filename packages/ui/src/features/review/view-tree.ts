@@ -1,6 +1,6 @@
 import type { FileChange } from '@baton/shared'
 import { html } from 'lit'
-import type { View } from '../../core/view.js'
+import type { View } from '../../core/index.js'
 import { visibleName } from './view-diff.js'
 
 interface Leaf {

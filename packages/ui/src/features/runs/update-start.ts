@@ -1,7 +1,7 @@
 import type { Task, WorkflowInfo } from '@baton/shared'
-import { failAction, hasSucceeded, startAction } from '../../core/action.js'
+import { call, failAction, hasSucceeded, isReply, startAction } from '../../core/index.js'
+import type { Handlers, MsgOf, RuntimeMsg, Update } from '../../core/index.js'
 import { successOf } from '../../core/remote.js'
-import { call, isReply, type RuntimeMsg, type Update } from '../../core/update.js'
 import { chosenAgent, type AgentList } from '../agents/choices.js'
 import { blankBudget, nullIfBlank, parseBudget, type BudgetDraft } from '../budgets/draft.js'
 import type { PlanDraft } from '../planning/update.js'
@@ -17,20 +17,14 @@ export interface Model extends TaskModel, AgentList {
   readonly prompt: string
   readonly budget: BudgetDraft
   readonly unattended: boolean
-  /** Only budget here: a task cannot start while its plan has unsaved edits. */
+  /** Only read here: a task cannot start while its plan has unsaved edits. */
   readonly planDraft: PlanDraft | null
 }
 
-export type Msg =
-  | { readonly type: 'ChoseAgent' | 'ChoseWorkflow'; readonly name: string }
-  | { readonly type: 'ChoseRole'; readonly role: string; readonly agentName: string }
-  | { readonly type: 'TypedPrompt'; readonly text: string }
-  | { readonly type: 'TypedBudget'; readonly budget: BudgetDraft }
-  | { readonly type: 'ToggledOptions' | 'ToggledUnattended' | 'ClickedStart' }
-
+const noChoice = { agentName: '', workflowName: '', roleAgents: {} }
 const noOptions = { optionsOpen: false, prompt: '', budget: blankBudget, unattended: false }
 
-export const init = { workflows: [], workflowName: '', roleAgents: {}, ...noOptions }
+export const init = { workflows: [], ...noChoice, ...noOptions }
 
 const start = (model: Model, task: Task): Update<Model> => {
   if (model.planDraft)
@@ -48,26 +42,21 @@ const start = (model: Model, task: Task): Update<Model> => {
   return startAction(model, call('startTask', { params: { id: task.id }, body }))
 }
 
-export const update = (model: Model, msg: Msg, task: Task): Update<Model> => {
-  switch (msg.type) {
-    case 'ChoseAgent':
-      return [{ ...model, agentName: msg.name, workflowName: '', roleAgents: {} }, []]
-    case 'ChoseWorkflow':
-      return [{ ...model, agentName: '', workflowName: msg.name, roleAgents: {} }, []]
-    case 'ChoseRole':
-      return [{ ...model, roleAgents: { ...model.roleAgents, [msg.role]: msg.agentName } }, []]
-    case 'TypedPrompt':
-      return [{ ...model, prompt: msg.text }, []]
-    case 'TypedBudget':
-      return [{ ...model, budget: msg.budget }, []]
-    case 'ToggledOptions':
-      return [{ ...model, optionsOpen: !model.optionsOpen }, []]
-    case 'ToggledUnattended':
-      return [{ ...model, unattended: !model.unattended }, []]
-    case 'ClickedStart':
-      return start(model, task)
-  }
-}
+export const handlers = {
+  ChoseAgent: (_, { name }: { name: string }) => [{ ...noChoice, agentName: name }, []],
+  ChoseWorkflow: (_, { name }: { name: string }) => [{ ...noChoice, workflowName: name }, []],
+  ChoseRole: ({ roleAgents }, { role, agentName }: { role: string; agentName: string }) => [
+    { roleAgents: { ...roleAgents, [role]: agentName } },
+    [],
+  ],
+  TypedPrompt: (_, { text }: { text: string }) => [{ prompt: text }, []],
+  TypedBudget: (_, { budget }: { budget: BudgetDraft }) => [{ budget }, []],
+  ToggledOptions: (model) => [{ optionsOpen: !model.optionsOpen }, []],
+  ToggledUnattended: (model) => [{ unattended: !model.unattended }, []],
+  ClickedStart: (model, _, task) => start(model, task),
+} satisfies Handlers<Model, Task>
+
+export type Msg = MsgOf<typeof handlers>
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   if (isReply(msg, 'listWorkflows'))

@@ -1,18 +1,15 @@
 import { allows } from '@baton/shared/internal'
 import { nothing } from 'lit'
-import { actionButton } from '../../controls/feedback.js'
-import type { HasAction } from '../../core/action.js'
-import type { RouteName } from '../../core/update.js'
-import type { TaskProps, View } from '../../core/view.js'
+import { actionButton } from '../../controls/index.js'
+import type { HasAction, RouteName, TaskProps, View } from '../../core/index.js'
 import type { Msg } from './update-cancel.js'
+
+type Props = TaskProps<HasAction, Msg>
 
 /** The routes whose failures show in the page's header. */
 export const cancelRoutes: readonly RouteName[] = ['cancelTask']
 
-export const cancelButton = (
-  { model, task, send }: TaskProps<HasAction, Msg>,
-  label: string,
-): View => {
+export const cancelButton = ({ model, task, send }: Props, label: string): View => {
   const onClick = (): void => send({ type: 'ClickedCancel' })
   return allows(task, 'cancel')
     ? actionButton(model, { label, route: 'cancelTask', onClick })

@@ -1,11 +1,9 @@
 import type { Task, WorkflowInfo } from '@baton/shared'
 import { allows, laneOf, plural } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { actionButton, actionFailure } from '../../controls/feedback.js'
+import { actionButton, actionFailure, foldButton, icon } from '../../controls/index.js'
 import { checkbox, handleSubmit, select, textArea } from '../../controls/fields.js'
-import { icon } from '../../controls/icons.js'
-import { valueOf } from '../../core/remote.js'
-import type { Context, TaskProps, View } from '../../core/view.js'
+import { valueOf, type Context, type TaskProps, type View } from '../../core/index.js'
 import { agentChoices, chosenAgent } from '../agents/choices.js'
 import { budgetFields } from '../budgets/view.js'
 import { isQueued } from '../tasks/status.js'
@@ -54,22 +52,12 @@ export const startView = (props: Props): View => {
     ...agentChoices(model.agents),
     ...model.workflows.map(({ name }) => ({ value: WORKFLOW + name, text: `${name} (workflow)` })),
   ]
-  return html`<form
-    class="card stack"
-    aria-label="Start"
-    @submit=${handleSubmit(() => send({ type: 'ClickedStart' }))}
-  >
+  const submit = handleSubmit(() => send({ type: 'ClickedStart' }))
+  return html`<form class="card stack" aria-label="Start" @submit=${submit}>
     <div class="row end">
       ${select({ label: 'Agent or workflow', value: workflow ? WORKFLOW + workflow.name : agentName, onInput }, choices)}
       ${actionButton(model, { label: isFirst ? 'Start' : 'Start afresh', route: 'startTask', look: isFirst && task.plan ? 'primary' : undefined })}
-      <button
-        type="button"
-        class="quiet disclosure"
-        aria-expanded=${model.optionsOpen}
-        @click=${() => send({ type: 'ToggledOptions' })}
-      >
-        ${icon('chevron')} Options
-      </button>
+      ${foldButton('Options', model.optionsOpen, () => send({ type: 'ToggledOptions' }))}
     </div>
     ${workflow ? roleSelects(props, workflow) : agent?.notes.map((note) => html`<p class="hint">${icon('alert')} ${note}</p>`)}
     ${model.skippedAgents.length > 0 ? html`<p class="hint"><a href="/agents">${plural(model.skippedAgents.length, 'agent file')} skipped</a></p>` : nothing}

@@ -1,7 +1,7 @@
 import type { Settings } from '@baton/shared'
-import { failAction, hasSucceeded, startAction, type HasAction } from '../../core/action.js'
+import { call, failAction, hasSucceeded, isReply, startAction } from '../../core/index.js'
+import type { Handlers, HasAction, MsgOf, RuntimeMsg, Update } from '../../core/index.js'
 import { fromResult, loading, mapRemote, type Remote } from '../../core/remote.js'
-import { call, isReply, type RuntimeMsg, type Update } from '../../core/update.js'
 import { parseBudget, parseNumber, toBudgetDraft, type BudgetDraft } from '../budgets/draft.js'
 
 export interface SettingsDraft {
@@ -14,10 +14,6 @@ export interface Model extends HasAction {
   readonly settings: Remote<SettingsDraft>
   readonly settingsSaved: boolean
 }
-
-export type Msg =
-  | { readonly type: 'Changed'; readonly change: Partial<SettingsDraft> }
-  | { readonly type: 'Submitted' }
 
 export const init = { settings: loading, settingsSaved: false }
 
@@ -41,16 +37,16 @@ const save = (model: Model, draft: SettingsDraft): Update<Model> => {
     : failAction(model, 'putSettings', 'The minutes of silence must be a number above 0.')
 }
 
-export const update = (model: Model, msg: Msg): Update<Model> => {
-  switch (msg.type) {
-    case 'Changed': {
-      const settings = mapRemote(model.settings, (draft) => ({ ...draft, ...msg.change }))
-      return [{ ...model, settings, settingsSaved: false }, []]
-    }
-    case 'Submitted':
-      return model.settings.type === 'loaded' ? save(model, model.settings.value) : [model, []]
-  }
-}
+export const handlers = {
+  ChangedSettings: (model, { change }: { change: Partial<SettingsDraft> }) => {
+    const settings = mapRemote(model.settings, (draft) => ({ ...draft, ...change }))
+    return [{ settings, settingsSaved: false }, []]
+  },
+  SubmittedSettings: (model) =>
+    model.settings.type === 'loaded' ? save(model, model.settings.value) : [model, []],
+} satisfies Handlers<Model>
+
+export type Msg = MsgOf<typeof handlers>
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   // They are loaded only once, so that a new connection does not overwrite the user's edits.

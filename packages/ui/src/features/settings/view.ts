@@ -1,8 +1,8 @@
 import { noBudget } from '@baton/shared/internal'
 import { html } from 'lit'
-import { actionButton, actionFailure } from '../../controls/feedback.js'
+import { actionButton, actionFailure } from '../../controls/index.js'
 import { handleSubmit, select, textInput } from '../../controls/fields.js'
-import type { View, ViewProps } from '../../core/view.js'
+import type { View, ViewProps } from '../../core/index.js'
 import { programChoices } from '../agents/choices.js'
 import { budgetFields } from '../budgets/view.js'
 import type { Model, Msg, SettingsDraft } from './update.js'
@@ -11,17 +11,15 @@ export const settingsForm = (
   { model, context, send }: ViewProps<Model, Msg>,
   draft: SettingsDraft,
 ): View => {
-  const change = (part: Partial<SettingsDraft>): void => send({ type: 'Changed', change: part })
+  const change = (part: Partial<SettingsDraft>): void =>
+    send({ type: 'ChangedSettings', change: part })
   const provider = {
     label: 'Default provider',
     value: draft.defaultProvider,
     onInput: (text: string) => change({ defaultProvider: text }),
   }
-  return html`<form
-    class="card stack"
-    aria-label="Defaults"
-    @submit=${handleSubmit(() => send({ type: 'Submitted' }))}
-  >
+  const submit = handleSubmit(() => send({ type: 'SubmittedSettings' }))
+  return html`<form class="card stack" aria-label="Defaults" @submit=${submit}>
     <h2>Defaults</h2>
     ${select(provider, [{ value: '', text: 'The first program found' }, ...programChoices(context)])}
     ${textInput({ type: 'number', label: 'Minutes of silence before a program is flagged', value: draft.silenceMinutes, onInput: (text) => change({ silenceMinutes: text }) })}

@@ -1,11 +1,11 @@
 // A task that is loaded once and then kept current from the event stream.
 import { Task, type KnownStreamEvent, type Result } from '@baton/shared'
-import { finishAction, type HasAction } from '../../core/action.js'
+import { call, finishAction, receiveAll } from '../../core/index.js'
+import type { Cmd, HasAction, Receiver, Reply, RuntimeMsg, Update } from '../../core/index.js'
 import { fromResult, loaded, loading, successOf, type Remote } from '../../core/remote.js'
-import { call, receiveAll } from '../../core/update.js'
-import type { Cmd, Receiver, Reply, RuntimeMsg, Update } from '../../core/update.js'
 
-export interface LiveTask {
+/** What all the features on a task's page share: the task, and one action at a time. */
+export interface TaskModel extends HasAction {
   readonly id: string
   readonly task: Remote<Task>
   /** True from each new connection until the task has been loaded again. */
@@ -13,9 +13,6 @@ export interface LiveTask {
   /** The events that arrived while the task was stale. They are applied once it has loaded. */
   readonly bufferedEvents: readonly KnownStreamEvent[]
 }
-
-/** What all the features on a task's page share: the task, and one action at a time. */
-export interface TaskModel extends LiveTask, HasAction {}
 
 export const initTask = (id: string): TaskModel => ({
   id,
@@ -37,7 +34,7 @@ const applyEvent = (task: Task, event: KnownStreamEvent): Task => {
   return { ...task, seq, agentChain: agentChain.toSpliced(handoffIndex, 1, record) }
 }
 
-const withEvent = <M extends LiveTask>(model: M, event: KnownStreamEvent): M => {
+const withEvent = <M extends TaskModel>(model: M, event: KnownStreamEvent): M => {
   if (event.kind === 'deleted')
     return { ...model, task: { type: 'failed', detail: 'This task has been deleted.' } }
   if (event.kind !== 'task' && event.kind !== 'handoff') return model
@@ -47,7 +44,7 @@ const withEvent = <M extends LiveTask>(model: M, event: KnownStreamEvent): M => 
 }
 
 /** Events carry no plan, graph or full description, so those are taken even from an older reply. */
-const withTask = <M extends LiveTask>(model: M, task: Task): M => {
+const withTask = <M extends TaskModel>(model: M, task: Task): M => {
   const known = model.task.type === 'loaded' ? model.task.value : null
   const newest =
     known && known.seq > task.seq
@@ -62,7 +59,7 @@ const withTask = <M extends LiveTask>(model: M, task: Task): M => {
 }
 
 /** If a reload cannot reach the server (status 0), the task stays and events go on updating it. */
-const withResult = <M extends LiveTask>(model: M, result: Result<Task>): M => {
+const withResult = <M extends TaskModel>(model: M, result: Result<Task>): M => {
   if (result._tag === 'Right') return withTask(model, result.right)
   return model.task.type === 'loaded' && result.left.status === 0
     ? withTask(model, model.task.value)

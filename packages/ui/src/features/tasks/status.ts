@@ -1,7 +1,7 @@
 import type { Status, TaskSummary } from '@baton/shared'
 import { html } from 'lit'
-import { icon, type Badge } from '../../controls/icons.js'
-import type { View } from '../../core/view.js'
+import { icon, type Badge } from '../../controls/index.js'
+import type { View } from '../../core/index.js'
 
 const waitBadges: Readonly<Record<string, Badge>> = {
   no_report: ['Waiting for you', 'hand', 'attention'],

@@ -1,29 +1,21 @@
-import { startAction } from '../../core/action.js'
-import { call, isReply, type Cmd, type RuntimeMsg, type Update } from '../../core/update.js'
+import { call, isReply, startAction } from '../../core/index.js'
+import type { Cmd, Handlers, MsgOf, RuntimeMsg, Update } from '../../core/index.js'
 import type { TaskModel } from './live-task.js'
-
-export interface Model extends TaskModel {
-  readonly confirmingDelete: boolean
-}
-
-export type Msg = { readonly type: 'ToggledDelete' | 'ConfirmedDelete' }
 
 export const init = { confirmingDelete: false }
 
-export const update = (model: Model, msg: Msg): Update<Model> => {
-  switch (msg.type) {
-    case 'ToggledDelete':
-      return [{ ...model, confirmingDelete: !model.confirmingDelete }, []]
-    case 'ConfirmedDelete':
-      return startAction(model, call('deleteTask', { params: { id: model.id } }))
-  }
-}
+export type Model = TaskModel & Readonly<typeof init>
+
+export const handlers = {
+  ToggledDelete: (model) => [{ confirmingDelete: !model.confirmingDelete }, []],
+  ConfirmedDelete: (model) => startAction(model, call('deleteTask', { params: { id: model.id } })),
+} satisfies Handlers<Model>
+
+export type Msg = MsgOf<typeof handlers>
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   if (!isReply(msg, 'deleteTask') || msg.result._tag === 'Left') return [model, []]
-  const announce: Cmd = {
-    type: 'Announce',
-    text: `The task is deleted. ${msg.result.right.detail}`,
-  }
+  const text = `The task is deleted. ${msg.result.right.detail}`
+  const announce: Cmd = { type: 'Announce', text }
   return [model, [announce, { type: 'Navigate', path: '/' }]]
 }

@@ -1,10 +1,9 @@
-import type { Task } from '@baton/shared'
-import { allows } from '@baton/shared/internal'
+import type { Task, TaskSummary } from '@baton/shared'
+import { allows, clip, firstLine } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { actionButton } from '../../controls/feedback.js'
-import type { RouteName } from '../../core/update.js'
-import type { TaskProps, View } from '../../core/view.js'
-import { titleText } from './title.js'
+import { actionButton, button, navLink } from '../../controls/index.js'
+import { changesPath, chatPath, comparePath, taskPath } from '../../core/index.js'
+import type { RouteName, TaskProps, View } from '../../core/index.js'
 import type { Model, Msg } from './update.js'
 
 type Props = TaskProps<Model, Msg>
@@ -12,10 +11,31 @@ type Props = TaskProps<Model, Msg>
 /** The routes whose failures show in the page's header. */
 export const taskRoutes: readonly RouteName[] = ['deleteTask']
 
+type Tab = 'Overview' | 'Chat' | 'Changes' | 'Compare'
+
+const TITLE_CHARS = 140
+
+const titleText = ({ description }: TaskSummary): string =>
+  clip(firstLine(description), TITLE_CHARS)
+
+const taskTabs = ({ id, forkedFrom }: TaskSummary, current: Tab): View => {
+  const tabs = {
+    Overview: taskPath(id),
+    Chat: chatPath(id),
+    Changes: changesPath(id),
+    ...(forkedFrom && { Compare: comparePath(id) }),
+  }
+  return html`<nav class="row tight" aria-label="Views of the task">
+    ${Object.entries(tabs).map(([name, path]) => navLink(name, path, name === current))}
+  </nav>`
+}
+
+export const taskTitle = (task: TaskSummary, current: Tab): View =>
+  html`<h1>${titleText(task)}</h1>
+    ${taskTabs(task, current)}`
+
 export const taskButtons = ({ task, send }: Props): View =>
-  allows(task, 'delete')
-    ? html`<button @click=${() => send({ type: 'ToggledDelete' })}>Delete…</button>`
-    : nothing
+  allows(task, 'delete') ? button('Delete…', () => send({ type: 'ToggledDelete' })) : nothing
 
 /** It is drawn away from the Delete button, so that a double click cannot confirm it. */
 export const deleteQuestion = ({ model, task, send }: Props): View => {
@@ -28,7 +48,7 @@ export const deleteQuestion = ({ model, task, send }: Props): View => {
     </p>
     <div class="row">
       ${actionButton(model, { label: 'Delete the task', route: 'deleteTask', look: 'danger', onClick })}
-      <button @click=${() => send({ type: 'ToggledDelete' })}>Keep it</button>
+      ${button('Keep it', () => send({ type: 'ToggledDelete' }))}
     </div>
   </div>`
 }

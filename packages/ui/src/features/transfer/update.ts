@@ -1,18 +1,13 @@
-import { startAction } from '../../core/action.js'
-import { call, isReply, type RuntimeMsg, type Update } from '../../core/update.js'
+import { call, isReply, startAction } from '../../core/index.js'
+import type { Handlers, MsgOf, RuntimeMsg, Update } from '../../core/index.js'
 import type { TaskModel } from '../tasks/live-task.js'
 
-export type Msg = { readonly type: 'ClickedExport' | 'ClickedReport' }
+export const handlers = {
+  ClickedExport: (model) => startAction(model, call('exportTask', { params: { id: model.id } })),
+  ClickedReport: (model) => startAction(model, call('report', { params: { id: model.id } })),
+} satisfies Handlers<TaskModel>
 
-export const update = (model: TaskModel, msg: Msg): Update<TaskModel> => {
-  const params = { id: model.id }
-  switch (msg.type) {
-    case 'ClickedExport':
-      return startAction(model, call('exportTask', { params }))
-    case 'ClickedReport':
-      return startAction(model, call('report', { params }))
-  }
-}
+export type Msg = MsgOf<typeof handlers>
 
 export const receive = (model: TaskModel, msg: RuntimeMsg): Update<TaskModel> => {
   const save = (extension: string, text: string): Update<TaskModel> => [

@@ -1,8 +1,6 @@
 import { html } from 'lit'
-import { actionButton } from '../../controls/feedback.js'
-import type { HasAction } from '../../core/action.js'
-import type { RouteName } from '../../core/update.js'
-import type { View, ViewProps } from '../../core/view.js'
+import { actionButton } from '../../controls/index.js'
+import type { HasAction, RouteName, View, ViewProps } from '../../core/index.js'
 import type { Msg } from './update.js'
 
 /** The routes whose failures show in the page's header. */

@@ -1,6 +1,6 @@
 import type { ReplyOf, Routes } from '@baton/shared'
-import { fromResult, loading, type Remote } from '../../core/remote.js'
-import { call, isReply, type RuntimeMsg, type Update } from '../../core/update.js'
+import { call, fromResult, isReply, loading } from '../../core/index.js'
+import type { Remote, RuntimeMsg, Update } from '../../core/index.js'
 
 const RELOAD_MS = 2000
 

@@ -1,25 +1,20 @@
 import type { WorkerInfo } from '@baton/shared'
 import { plural } from '@baton/shared/internal'
 import { html } from 'lit'
-import { remoteView } from '../../controls/feedback.js'
-import { duration } from '../../controls/format.js'
-import { icon } from '../../controls/icons.js'
-import { valueOf } from '../../core/remote.js'
-import type { View, ViewProps } from '../../core/view.js'
+import { badge, duration, remoteView, type Badge } from '../../controls/index.js'
+import { valueOf, type View, type ViewProps } from '../../core/index.js'
 import type { Model } from './update.js'
 
-const badge = ({ online, draining }: WorkerInfo): View => {
-  if (!online) return html`<span class="badge bad">${icon('cross')} Not heard from</span>`
-  return draining
-    ? html`<span class="badge attention">${icon('hourglass')} Draining</span>`
-    : html`<span class="badge good">${icon('check')} Online</span>`
+const badgeOf = ({ online, draining }: WorkerInfo): Badge => {
+  if (!online) return ['Not heard from', 'cross', 'bad']
+  return draining ? ['Draining', 'hourglass', 'attention'] : ['Online', 'check', 'good']
 }
 
 const workerRow = (worker: WorkerInfo, nowMs: number): View =>
   html`<li>
     <div class="row">
       <h2>${worker.name}</h2>
-      ${badge(worker)}<span class="push"
+      ${badge(badgeOf(worker))}<span class="push"
         >${worker.online ? worker.running : '?'} of ${plural(worker.capacity, 'turn')} running</span
       >
     </div>

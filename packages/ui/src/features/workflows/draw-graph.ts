@@ -1,6 +1,6 @@
 import type { Graph } from '@baton/shared'
 import { html, svg } from 'lit'
-import type { View } from '../../core/view.js'
+import type { View } from '../../core/index.js'
 import { layOut, type Layout } from './graph-layout.js'
 
 /** Laying out is slow, and a graph is drawn again whenever its active nodes change. */
@@ -18,11 +18,7 @@ export const drawGraph = ({ graph, active }: { graph: Graph; active: readonly st
   layouts.set(graph, layout)
   const label = `A graph of ${graph.nodes.map(({ id }) => id).join(', ')}.${active.length > 0 ? ` Now at ${active.join(', ')}.` : ''}`
   return html`<div tabindex="0" role="img" aria-label=${label}>
-    <svg
-      viewBox="${layout.left} ${layout.top} ${layout.width} ${layout.height}"
-      width=${layout.width}
-      height=${layout.height}
-    >
+    <svg viewBox=${layout.viewBox} width=${layout.width} height=${layout.height}>
       <marker
         id="arrow"
         viewBox="0 0 6 6"

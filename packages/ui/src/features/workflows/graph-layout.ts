@@ -8,19 +8,14 @@ const CHAR_WIDTH = 7
 const NODE_HEIGHT = 28
 const MARGIN = 4
 
-const Box = struct({ x: t.number, y: t.number, width: t.number })
+const Box = struct({ x: t.number, y: t.number, width: t.number, height: t.number })
 const Route = struct({ points: list(struct({ x: t.number, y: t.number })) })
 
 export interface Layout {
-  readonly left: number
-  readonly top: number
+  readonly viewBox: string
   readonly width: number
   readonly height: number
-  readonly nodes: readonly (t.TypeOf<typeof Box> & {
-    readonly id: string
-    readonly label: string
-    readonly height: number
-  })[]
+  readonly nodes: readonly (t.TypeOf<typeof Box> & { id: string; label: string })[]
   readonly edges: readonly { readonly path: string; readonly conditional: boolean }[]
 }
 
@@ -39,7 +34,7 @@ export const layOut = ({ nodes, edges }: Graph): Layout => {
   dagre.layout(graph)
   const boxes = nodes.flatMap(({ id }, at) => {
     const box = match(Box, graph.node(`n${at}`))
-    return box ? { ...box, id, label: labels[at] ?? id, height: NODE_HEIGHT } : []
+    return box ? { ...box, id, label: labels[at] ?? id } : []
   })
   const routes = edges.map(
     ({ from, to }) => match(Route, graph.edge(keyOf(from), keyOf(to)))?.points ?? [],
@@ -54,7 +49,9 @@ export const layOut = ({ nodes, edges }: Graph): Layout => {
   }
   const [[left, width], [top, height]] = [span('x'), span('y')]
   return {
-    ...{ left, top, width, height },
+    viewBox: `${left} ${top} ${width} ${height}`,
+    width,
+    height,
     nodes: boxes,
     edges: edges.map(({ conditional }, at) => ({
       conditional,

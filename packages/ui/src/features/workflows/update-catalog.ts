@@ -1,6 +1,6 @@
 import type { ReplyOf, Routes } from '@baton/shared'
-import { fromResult, loading, type Remote } from '../../core/remote.js'
-import { call, isReply, type Cmd, type RuntimeMsg, type Update } from '../../core/update.js'
+import { call, fromResult, isReply, loading, updateWith } from '../../core/index.js'
+import type { Cmd, Handlers, MsgOf, Remote, RuntimeMsg, Update } from '../../core/index.js'
 
 export interface Model {
   /** Blank for the repository that the server runs in. */
@@ -8,17 +8,18 @@ export interface Model {
   readonly catalog: Remote<ReplyOf<Routes['listWorkflows']>>
 }
 
-export type Msg = { readonly type: 'ChoseRepo'; readonly repo: string }
-
 export const init: Model = { repo: '', catalog: loading }
 
 export const loadWorkflows = (repo: string): Cmd =>
   call('listWorkflows', { query: repo ? { repo } : {} })
 
-export const update = (_model: Model, { repo }: Msg): Update<Model> => [
-  { repo, catalog: loading },
-  [loadWorkflows(repo)],
-]
+export const handlers = {
+  ChoseRepo: (_, { repo }: { repo: string }) => [{ repo, catalog: loading }, [loadWorkflows(repo)]],
+} satisfies Handlers<Model>
+
+export type Msg = MsgOf<typeof handlers>
+
+export const update = updateWith<Model>(handlers)
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   if (isReply(msg, 'listWorkflows') && (msg.request.query?.repo ?? '') === model.repo)

@@ -1,9 +1,7 @@
 import type { HistoryEvent, KnownStreamEvent, PhaseData, PhaseEvent } from '@baton/shared'
 import { limits, match, Todos } from '@baton/shared/internal'
-import { mergeBy, toggle } from '../../core/collections.js'
-import { successOf } from '../../core/remote.js'
-import { call, isReply } from '../../core/update.js'
-import type { Cmd, ReplyTo, RuntimeMsg, Update } from '../../core/update.js'
+import { call, isReply, mergeBy, successOf, toggle } from '../../core/index.js'
+import type { Cmd, Handlers, MsgOf, ReplyTo, RuntimeMsg, Update } from '../../core/index.js'
 import { loadTask } from '../tasks/live-task.js'
 
 /** How many of a phase's events the server sends with it. */
@@ -21,11 +19,6 @@ export interface Model {
   readonly expandedPhaseEvents: ReadonlySet<number>
   readonly phasesFailure: string | null
 }
-
-export type Msg =
-  | { readonly type: 'TogglePhaseExpanded' | 'ClickedMoreEvents'; readonly phaseIndex: number }
-  | { readonly type: 'ToggledPhaseEvent'; readonly event: PhaseEvent }
-  | { readonly type: 'ClickedExpandAll' | 'ClickedCollapseAll' | 'ClickedEarlierPhases' }
 
 export const init = {
   phases: [],
@@ -83,34 +76,31 @@ const withLoadedEvents = (phase: PhaseData, loaded: readonly PhaseEvent[]): Phas
   return { ...phase, events, lastEventId, eventCount: Math.max(phase.eventCount, events.length) }
 }
 
-export const update = (model: Model, msg: Msg): Update<Model> => {
-  const { id, phases } = model
-  const load = (phaseIndex: number, after: number, limit: number): Cmd =>
-    call('activity', { params: { id }, query: { phaseIndex, cursor: String(after), limit } })
-  switch (msg.type) {
-    case 'TogglePhaseExpanded':
-      return [{ ...model, expandedPhases: toggle(model.expandedPhases, msg.phaseIndex) }, []]
-    case 'ClickedExpandAll':
-      return [{ ...model, expandedPhases: new Set(phases.map((it) => it.phaseIndex)) }, []]
-    case 'ClickedCollapseAll':
-      return [{ ...model, expandedPhases: new Set() }, []]
-    case 'ClickedEarlierPhases':
-      return [{ ...model, phasesShown: model.phasesShown + PHASES_SHOWN }, []]
-    case 'ClickedMoreEvents': {
-      const last = phases.find(({ phaseIndex }) => phaseIndex === msg.phaseIndex)?.events.at(-1)
-      return [model, [load(msg.phaseIndex, last?.id ?? 0, limits.pageItems)]]
-    }
-    case 'ToggledPhaseEvent': {
-      const { id: eventId, phaseIndex, metadata } = msg.event
-      const loadInFull =
-        metadata?.cut && phaseIndex !== null ? [load(phaseIndex, eventId - 1, 1)] : []
-      return [
-        { ...model, expandedPhaseEvents: toggle(model.expandedPhaseEvents, eventId) },
-        loadInFull,
-      ]
-    }
-  }
-}
+const loadEvents = (id: string, phaseIndex: number, after: number, limit: number): Cmd =>
+  call('activity', { params: { id }, query: { phaseIndex, cursor: String(after), limit } })
+
+export const handlers = {
+  TogglePhaseExpanded: ({ expandedPhases }, { phaseIndex }: { phaseIndex: number }) => [
+    { expandedPhases: toggle(expandedPhases, phaseIndex) },
+    [],
+  ],
+  ClickedExpandAll: ({ phases }) => [
+    { expandedPhases: new Set(phases.map((it) => it.phaseIndex)) },
+    [],
+  ],
+  ClickedCollapseAll: () => [{ expandedPhases: new Set<number>() }, []],
+  ClickedEarlierPhases: (model) => [{ phasesShown: model.phasesShown + PHASES_SHOWN }, []],
+  ClickedMoreEvents: ({ id, phases }, { phaseIndex }: { phaseIndex: number }) => {
+    const last = phases.find((it) => it.phaseIndex === phaseIndex)?.events.at(-1)
+    return [{}, [loadEvents(id, phaseIndex, last?.id ?? 0, limits.pageItems)]]
+  },
+  ToggledPhaseEvent: (model, { event: { id, phaseIndex, metadata } }: { event: PhaseEvent }) => [
+    { expandedPhaseEvents: toggle(model.expandedPhaseEvents, id) },
+    metadata?.cut && phaseIndex !== null ? [loadEvents(model.id, phaseIndex, id - 1, 1)] : [],
+  ],
+} satisfies Handlers<Model>
+
+export type Msg = MsgOf<typeof handlers>
 
 /** Loads what the stream does not carry. */
 const reloadAfter = (model: Model, { eventType, data }: HistoryEvent): readonly Cmd[] => {

@@ -1,8 +1,8 @@
 import type { Graph } from '@baton/shared'
 import { html } from 'lit'
 import { guard } from 'lit/directives/guard.js'
-import { lazyView } from '../../controls/lazy-view.js'
-import type { View } from '../../core/view.js'
+import { lazyView } from '../../controls/index.js'
+import type { View } from '../../core/index.js'
 
 /** A larger graph is not drawn: it would be unreadable, and slow to lay out. */
 const MAX_NODES = 150

@@ -1,11 +1,9 @@
 import type { PhaseData, PhaseEvent } from '@baton/shared'
 import { plural } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { repeat } from 'lit/directives/repeat.js'
-import { failure } from '../../controls/feedback.js'
-import { duration } from '../../controls/format.js'
-import { icon, type IconName } from '../../controls/icons.js'
-import type { TaskProps, View } from '../../core/view.js'
+import { button, duration, failure, foldRow, icon, repeatBy } from '../../controls/index.js'
+import type { IconName } from '../../controls/index.js'
+import type { TaskProps, View } from '../../core/index.js'
 import { depthOf, indent } from '../handoffs/chain.js'
 import { activityIcons, stepView, summaryLine } from '../handoffs/view-block.js'
 import type { Model, Msg } from './update-phases.js'
@@ -53,10 +51,8 @@ const eventRow = (props: Props, event: PhaseEvent): View => {
   </li>`
 }
 
-const details = (
-  props: Props,
-  { phaseIndex, events, eventCount, handoffIndexes }: PhaseData,
-): View => {
+const details = (props: Props, phase: PhaseData): View => {
+  const { phaseIndex, events, eventCount, handoffIndexes } = phase
   const rest = eventCount - events.length
   const link = (index: number): View =>
     html`<button class="link" @click=${() => props.showHandoff(index)}>
@@ -68,7 +64,7 @@ const details = (
     <ol class="tree">
       ${events.map((event) => eventRow(props, event))}
     </ol>
-    ${rest > 0 ? html`<button class="link" @click=${() => props.send({ type: 'ClickedMoreEvents', phaseIndex })}>...and ${rest} more ${rest === 1 ? 'event' : 'events'}</button>` : nothing}
+    ${rest > 0 ? button(`...and ${rest} more ${rest === 1 ? 'event' : 'events'}`, () => props.send({ type: 'ClickedMoreEvents', phaseIndex }), { look: 'link' }) : nothing}
   </div>`
 }
 
@@ -83,21 +79,18 @@ const phaseRow = (props: Props, phase: PhaseData): View => {
   const { phaseIndex, status, error } = phase
   const open = props.model.expandedPhases.has(phaseIndex)
   const [mark, tone] = statusMarks[status]
-  return html`<li data-phase-index=${phaseIndex}>
-    <button
-      class="event disclosure"
-      aria-expanded=${open}
-      @click=${() => props.send({ type: 'TogglePhaseExpanded', phaseIndex })}
+  const toggle = (): void => props.send({ type: 'TogglePhaseExpanded', phaseIndex })
+  const summary = html`<span class="mark ${tone}"
+      >${icon(mark)}<span class="visually-hidden">${status}</span></span
     >
-      ${icon('chevron')}
-      <span class="mark ${tone}">${icon(mark)}<span class="visually-hidden">${status}</span></span>
-      <span class="phase-icon">${phase.phaseIcon}</span>
-      <span class="grow">${phase.message ?? phase.phaseName}</span>
-      <span class="muted"
-        >${duration(phase.durationMs ?? props.context.nowMs - Date.parse(phase.startedAt))} ·
-        ${plural(phase.eventCount, 'event')}</span
-      >
-    </button>
+    <span class="phase-icon">${phase.phaseIcon}</span>
+    <span class="grow">${phase.message ?? phase.phaseName}</span>
+    <span class="muted"
+      >${duration(phase.durationMs ?? props.context.nowMs - Date.parse(phase.startedAt))} ·
+      ${plural(phase.eventCount, 'event')}</span
+    >`
+  return html`<li data-phase-index=${phaseIndex}>
+    ${foldRow(summary, open, toggle)}
     ${error ? html`<p class="failure plain">${error}</p>` : nothing} ${todoList(phase)}
     ${open ? details(props, phase) : nothing}
   </li>`
@@ -110,22 +103,14 @@ export const phasesView = (props: Props): View => {
   return html`<section class="card stack phases" aria-label="Phases">
     <div class="row">
       <h2 class="grow">Phases of ${workflow.name}</h2>
-      <button class="quiet" @click=${() => props.send({ type: 'ClickedExpandAll' })}>
-        Expand all
-      </button>
-      <button class="quiet" @click=${() => props.send({ type: 'ClickedCollapseAll' })}>
-        Collapse all
-      </button>
+      ${button('Expand all', () => props.send({ type: 'ClickedExpandAll' }), { look: 'quiet' })}
+      ${button('Collapse all', () => props.send({ type: 'ClickedCollapseAll' }), { look: 'quiet' })}
     </div>
     ${graph ? graphView(graph, workflow.activeNodes) : nothing}
-    ${phases.length > shown ? html`<button @click=${() => props.send({ type: 'ClickedEarlierPhases' })}>Show earlier phases (${phases.length - shown})</button>` : nothing}
+    ${phases.length > shown ? button(`Show earlier phases (${phases.length - shown})`, () => props.send({ type: 'ClickedEarlierPhases' })) : nothing}
     ${phases.length === 0 ? html`<p class="empty">A phase shows here when a named node starts.</p>` : nothing}
     <ol>
-      ${repeat(
-        phases.slice(-shown),
-        ({ phaseIndex }) => phaseIndex,
-        (phase) => phaseRow(props, phase),
-      )}
+      ${repeatBy('phaseIndex', phases.slice(-shown), (phase) => phaseRow(props, phase))}
     </ol>
     ${failure(phasesFailure)}
   </section>`

@@ -1,9 +1,8 @@
 import type { Task } from '@baton/shared'
 import { plural, type Uncommitted } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { copyButton } from '../../controls/fields.js'
-import { icon } from '../../controls/icons.js'
-import type { Context, View } from '../../core/view.js'
+import { copyButton, icon } from '../../controls/index.js'
+import type { Context, View } from '../../core/index.js'
 
 const FILES_SHOWN = 5
 

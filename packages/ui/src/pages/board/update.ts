@@ -1,9 +1,9 @@
 import type { KnownStreamEvent, Page, TaskSummary } from '@baton/shared'
 import { laneOf, type Lane } from '@baton/shared/internal'
-import { finishAction, startAction, type HasAction } from '../../core/action.js'
+import { call, isReply, receiveAll, updateWith } from '../../core/index.js'
+import type { Cmd, Handlers, MsgOf, ReplyTo, RuntimeMsg, Update } from '../../core/index.js'
 import { fromResult, loading, mapRemote, valueOf, type Remote } from '../../core/remote.js'
-import { call, isReply, receiveAll } from '../../core/update.js'
-import type { Cmd, ReplyTo, RuntimeMsg, Update } from '../../core/update.js'
+import { finishAction, startAction, type HasAction } from '../../core/action.js'
 import { createChat, openCreatedChat } from '../../features/chat/new-chat.js'
 
 const PAGE_ITEMS = 30
@@ -23,12 +23,6 @@ export interface Model extends HasAction {
   /** These are applied again after each reply, so that a slow reply cannot undo them. */
   readonly recent: readonly Change[]
 }
-
-export type Msg =
-  | { readonly type: 'ClickedNewChat' }
-  | { readonly type: 'ChoseExport'; readonly file: Blob }
-  | { readonly type: 'TypedSearch'; readonly text: string }
-  | { readonly type: 'ClickedMore'; readonly lane: Lane }
 
 export const init: Model = {
   action: null,
@@ -87,20 +81,19 @@ const onPage = (model: Model, { request: { query }, result }: ReplyTo<'listTasks
   })
 }
 
-export const update = (model: Model, msg: Msg): Update<Model> => {
-  switch (msg.type) {
-    case 'TypedSearch':
-      return [{ ...model, search: msg.text, recent: [] }, loadAll(msg.text)]
-    case 'ClickedMore': {
-      const next = valueOf(model.columns[msg.lane])?.next
-      return [model, next ? [load(model.search, msg.lane, next)] : []]
-    }
-    case 'ChoseExport':
-      return [model, [{ type: 'Import', file: msg.file }]]
-    case 'ClickedNewChat':
-      return startAction(model, createChat())
-  }
-}
+export const handlers = {
+  TypedSearch: (_, { text }: { text: string }) => [{ search: text, recent: [] }, loadAll(text)],
+  ClickedMore: (model, { lane }: { lane: Lane }) => {
+    const next = valueOf(model.columns[lane])?.next
+    return [model, next ? [load(model.search, lane, next)] : []]
+  },
+  ChoseExport: (model, { file }: { file: Blob }) => [model, [{ type: 'Import', file }]],
+  ClickedNewChat: (model) => startAction(model, createChat()),
+} satisfies Handlers<Model>
+
+export type Msg = MsgOf<typeof handlers>
+
+export const update = updateWith<Model>(handlers)
 
 const onEvent = (model: Model, event: KnownStreamEvent): Model => {
   if (event.kind !== 'task' && event.kind !== 'deleted') return model

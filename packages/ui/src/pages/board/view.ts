@@ -2,13 +2,11 @@ import type { TaskSummary } from '@baton/shared'
 import { clip, firstLine, type Lane } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { live } from 'lit/directives/live.js'
-import { repeat } from 'lit/directives/repeat.js'
-import { actionButton, actionFailure, remoteView } from '../../controls/feedback.js'
+import { ago, button, cost, folderName, repeatBy } from '../../controls/index.js'
 import { filePicker, handleInput } from '../../controls/fields.js'
-import { ago, cost, folderName } from '../../controls/format.js'
-import { mainPathOf } from '../../core/paths.js'
-import { valueOf } from '../../core/remote.js'
-import type { Context, Send, View, ViewProps } from '../../core/view.js'
+import { actionButton, actionFailure, remoteView } from '../../controls/feedback.js'
+import { mainPathOf, valueOf } from '../../core/index.js'
+import type { Context, Send, View, ViewProps } from '../../core/index.js'
 import { statusBadge } from '../../features/tasks/status.js'
 import { lanes, type Model, type Msg } from './update.js'
 
@@ -28,11 +26,9 @@ const wording: Readonly<Record<Lane, { title: string; empty: View | string }>> =
 const statusDetail = ({ status, openHandoffs, workflow }: TaskSummary): string => {
   if (status.type === 'awaiting_input') return status.questions[0] ?? ''
   if (status.type === 'waiting') return status.detail ?? ''
-  return status.type === 'failed'
-    ? status.message
-    : [...(workflow?.activeNodes ?? []), ...openHandoffs.map(({ agentName }) => agentName)].join(
-        ' → ',
-      )
+  if (status.type === 'failed') return status.message
+  const agents = openHandoffs.map(({ agentName }) => agentName)
+  return [...(workflow?.activeNodes ?? []), ...agents].join(' → ')
 }
 
 const card = (task: TaskSummary, { nowMs }: Context): View =>
@@ -60,13 +56,9 @@ const column = (model: Model, context: Context, send: Send<Msg>, lane: Lane): Vi
       items.length === 0 && !next
         ? html`<p class="empty">${model.search.trim() ? 'No task here matches.' : empty}</p>`
         : html`<ul class="stack">
-              ${repeat(
-                items,
-                ({ id }) => id,
-                (task) => card(task, context),
-              )}
+              ${repeatBy('id', items, (task) => card(task, context))}
             </ul>
-            ${next ? html`<button @click=${() => send({ type: 'ClickedMore', lane })}>Show more</button>` : nothing}`,
+            ${next ? button('Show more', () => send({ type: 'ClickedMore', lane })) : nothing}`,
     )}
   </section>`
 }

@@ -1,8 +1,6 @@
 import { html, nothing } from 'lit'
-import { failure } from '../../controls/feedback.js'
-import { filePicker, handleSubmit, textArea } from '../../controls/fields.js'
-import { icon } from '../../controls/icons.js'
-import type { View, ViewProps } from '../../core/view.js'
+import { failure, filePicker, handleSubmit, icon, textArea } from '../../controls/index.js'
+import type { View, ViewProps } from '../../core/index.js'
 import { fileChip, handlePaste } from '../../features/attachments/view.js'
 import { repoFields, repoStatus } from '../../features/repositories/view-picker.js'
 import type { Model, Msg } from './update.js'
@@ -28,7 +26,7 @@ export const newTaskView = ({ model, context, send }: ViewProps<Model, Msg>): Vi
       ${filePicker(add, 'Attach files')}
       ${model.uploads.map(({ filename, file }) => fileChip(filename, filename, file.size, () => send({ type: 'RemovedFile', filename })))}
     </div>
-    ${repoFields({ model, context, send: (msg) => send({ type: 'Picker', msg }) })}
+    ${repoFields({ model, context, send })}
     <div class="row">
       <button class="primary" ?disabled=${model.saving}>
         ${model.saving ? icon('spinner') : nothing} Create task

@@ -1,6 +1,5 @@
 // A task's Overview tab.
-import { successOf } from '../../core/remote.js'
-import { isReply, type PartMsg, type RuntimeMsg, type Update } from '../../core/update.js'
+import { isReply, successOf, type MsgOf, type RuntimeMsg, type Update } from '../../core/index.js'
 import { loadAgents, noAgents, receiveAgents } from '../../features/agents/choices.js'
 import * as Attachments from '../../features/attachments/update.js'
 import * as Composer from '../../features/chat/update-composer.js'
@@ -11,16 +10,15 @@ import * as Planning from '../../features/planning/update.js'
 import * as Repository from '../../features/repositories/update.js'
 import * as Cancel from '../../features/runs/update-cancel.js'
 import * as Start from '../../features/runs/update-start.js'
-import { initTask, receiveForTask } from '../../features/tasks/live-task.js'
-import { receiversOf, updatePart } from '../../features/tasks/parts.js'
-import type { MessagesOf, ModelOf } from '../../features/tasks/parts.js'
+import { initTask } from '../../features/tasks/live-task.js'
+import { taskPage, type ModelOf } from '../../features/tasks/page.js'
 import * as Tasks from '../../features/tasks/update.js'
 import * as Transfer from '../../features/transfer/update.js'
 import { loadWorkflows } from '../../features/workflows/update-catalog.js'
 import * as Phases from '../../features/workflows/update-phases.js'
 import * as Attention from '../attention/update.js'
 
-const parts = {
+const features = [
   Activity,
   Attachments,
   Attention,
@@ -34,11 +32,11 @@ const parts = {
   Tasks,
   Timeline,
   Transfer,
-}
+]
 
-export type Model = ModelOf<typeof parts>
-export type Messages = MessagesOf<typeof parts>
-export type Msg = PartMsg<Messages>
+type Tables = (typeof features)[number]['handlers']
+export type Model = ModelOf<Tables>
+export type Msg = MsgOf<Tables>
 
 export const init = (id: string): Model => ({
   ...initTask(id),
@@ -72,9 +70,6 @@ export const keepDrafts = (model: Model): Model => {
   }
 }
 
-export const update = (model: Model, msg: Msg): Update<Model> =>
-  updatePart<Model, Messages>(parts, model, msg)
-
 /** Loads what depends on the repository: after each connection, and once it has been trusted. */
 const loadRepository = (model: Model, msg: RuntimeMsg): Update<Model> => {
   const task = isReply(msg, 'getTask') && model.stale ? successOf(msg.result) : null
@@ -82,7 +77,4 @@ const loadRepository = (model: Model, msg: RuntimeMsg): Update<Model> => {
   return [model, repo ? [loadAgents(repo), loadWorkflows(repo), Repository.inspectRepo(repo)] : []]
 }
 
-const receivers = [...receiversOf<Model>(parts), receiveAgents, loadRepository]
-
-export const receive = (model: Model, msg: RuntimeMsg): Update<Model> =>
-  receiveForTask(model, msg, receivers)
+export const { update, receive } = taskPage<Model>(features, receiveAgents, loadRepository)

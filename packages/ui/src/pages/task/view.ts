@@ -1,9 +1,7 @@
 import type { HandoffRecord } from '@baton/shared'
 import { html, nothing } from 'lit'
-import { actionFailure, remoteView } from '../../controls/feedback.js'
-import { cost, folderName, tokens } from '../../controls/format.js'
-import { icon } from '../../controls/icons.js'
-import { sendTo, type TaskProps, type View, type ViewProps } from '../../core/view.js'
+import { actionFailure, cost, folderName, icon, remoteView, tokens } from '../../controls/index.js'
+import type { TaskProps, View, ViewProps } from '../../core/index.js'
 import { attachmentRoutes, attachmentsView, handlePaste } from '../../features/attachments/view.js'
 import { overviewComposer } from '../../features/chat/view-composer.js'
 import { forkNotice, forkView } from '../../features/forks/view-form.js'
@@ -15,28 +13,20 @@ import { changedFiles, reviewNotice } from '../../features/review/view-summary.j
 import { cancelButton, cancelRoutes } from '../../features/runs/view-cancel.js'
 import { queuedNotice, startView } from '../../features/runs/view-start.js'
 import { statusBadge } from '../../features/tasks/status.js'
-import { taskTitle } from '../../features/tasks/title.js'
 import {
   deleteQuestion,
   descriptionView,
   taskButtons,
   taskRoutes,
+  taskTitle,
 } from '../../features/tasks/view.js'
 import { transferButtons, transferRoutes } from '../../features/transfer/view.js'
 import { phasesView } from '../../features/workflows/view-phases.js'
 import { uncommittedNotice, worktreeInfo } from '../../features/worktrees/view.js'
 import { attentionCard } from '../attention/view.js'
-import type { Messages, Model, Msg } from './update.js'
+import type { Model, Msg } from './update.js'
 
 type Props = TaskProps<Model, Msg>
-
-const propsFor = <Name extends keyof Messages>(
-  props: Props,
-  name: Name,
-): TaskProps<Model, Messages[Name]> => ({
-  ...props,
-  send: sendTo<Messages, Name>(props.send, name),
-})
 
 const headerRoutes = [taskRoutes, cancelRoutes, attachmentRoutes, repositoryRoutes, transferRoutes]
 
@@ -45,16 +35,13 @@ const header = (props: Props): View => {
   return html`<header class="task-head stack">
     <div class="page-head">
       ${taskTitle(task, 'Overview')}
-      <div class="row push">
-        ${cancelButton(propsFor(props, 'Cancel'), 'Cancel task')}
-        ${taskButtons(propsFor(props, 'Tasks'))}
-      </div>
+      <div class="row push">${cancelButton(props, 'Cancel task')} ${taskButtons(props)}</div>
     </div>
     <div class="meta">
       <span role="status">${statusBadge(task)}</span>
       ${task.unattended ? html`<span class="badge attention">${icon('alert')} Unattended</span>` : nothing}
       <span title=${task.repo}>${icon('folder')} ${folderName(task.repo)}</span>
-      ${worktreeInfo(task, context)} ${transferButtons(propsFor(props, 'Transfer'))}
+      ${worktreeInfo(task, context)} ${transferButtons(props)}
       ${task.handoffCount > 0 ? html`<span class="push">${tokens(task.usage)} · ${cost(task.usage, task.costIncomplete)}</span>` : nothing}
     </div>
     ${actionFailure(model, ...headerRoutes.flat())}
@@ -65,34 +52,30 @@ const notices = (props: Props): View => {
   const { model, task, context } = props
   const uncommitted = task.base?.leftOut ?? model.repo?.uncommitted
   return html`${uncommitted ? uncommittedNotice(uncommitted, task.base !== null) : nothing}
-  ${trustNotice(propsFor(props, 'Repository'))} ${forkNotice(task)} ${reviewNotice(task)}
-  ${queuedNotice(task, context)}`
+  ${trustNotice(props)} ${forkNotice(task)} ${reviewNotice(task)} ${queuedNotice(task, context)}`
 }
 
 const handoffExtras = (props: Props) => (record: HandoffRecord, index: number, seq: number) => {
   const { startedAt, snapshots, provider } = record
   // An agent inside an event-stream program has no snapshots, and cannot run alone.
   if (startedAt !== null && snapshots.before === null && provider === 'event-stream') return nothing
-  const fork = forkView(propsFor(props, 'Fork'), record, index, seq)
+  const fork = forkView(props, record, index, seq)
   return html`${changedFiles(props.task, index, record)} ${fork}`
 }
 
 const page = (props: Props): View => {
-  const attachments = propsFor(props, 'Attachments')
-  const timeline = { ...propsFor(props, 'Timeline'), handoffExtras: handoffExtras(props) }
   const showHandoff = (handoffIndex: number): void =>
-    timeline.send({ type: 'ClickedHandoffLink', handoffIndex })
-  const onPaste = handlePaste((files) => attachments.send({ type: 'AddedFiles', files }))
+    props.send({ type: 'ClickedHandoffLink', handoffIndex })
+  const onPaste = handlePaste((files) => props.send({ type: 'AddedFiles', files }))
   return html`${header(props)}
     <div class="task-body columns" @paste=${onPaste}>
       <div class="stack">
-        ${deleteQuestion(propsFor(props, 'Tasks'))} ${attentionCard(propsFor(props, 'Attention'))}
-        ${notices(props)} ${descriptionView(props.task)} ${attachmentsView(attachments)}
-        ${phasesView({ ...propsFor(props, 'Phases'), showHandoff })}
-        ${planView(propsFor(props, 'Planning'))} ${startView(propsFor(props, 'Start'))}
-        ${timelineView(timeline)}
+        ${deleteQuestion(props)} ${attentionCard(props)} ${notices(props)}
+        ${descriptionView(props.task)} ${attachmentsView(props)}
+        ${phasesView({ ...props, showHandoff })} ${planView(props)} ${startView(props)}
+        ${timelineView({ ...props, handoffExtras: handoffExtras(props) })}
       </div>
-      ${activityView(propsFor(props, 'Activity'), overviewComposer(propsFor(props, 'Composer')))}
+      ${activityView(props, overviewComposer(props))}
     </div>`
 }
 

@@ -1,8 +1,16 @@
-// What the lists of agents and of workflows have in common.
 import type { SkippedFile } from '@baton/shared'
 import { html, nothing } from 'lit'
-import type { View } from '../core/view.js'
+import { repeat } from 'lit/directives/repeat.js'
+import type { View } from '../core/index.js'
 
+/** Draws a list in which an item keeps its elements, wherever it moves, by its field `key`. */
+export const repeatBy = <A>(
+  key: keyof A,
+  items: readonly A[],
+  show: (item: A, at: number) => View,
+): View => html`${repeat(items, (item) => item[key], show)}`
+
+/** Where an agent or a workflow comes from. */
 const sources: Readonly<Record<string, string>> = {
   'built-in': 'Built in',
   user: 'Your Claude folder',

@@ -1,0 +1,7 @@
+export * from './action.js'
+export * from './collections.js'
+export * from './feature.js'
+export * from './paths.js'
+export * from './remote.js'
+export * from './update.js'
+export type * from './view.js'
