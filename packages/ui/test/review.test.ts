@@ -142,6 +142,15 @@ test('a cancel that fails says why while the merge waits, and not once it has su
     assert.is(cancelling.and(steps).page.cancel.action, null)
 })
 
+test('an operation from before a reload can be cancelled, and holds up a merge and a push', () => {
+  const reloaded = changes({ ...completed, operation: 'push' })
+  assert.equal(reloaded.and(merge('ClickedCancel')).routes, ['cancelTask'])
+  for (const click of ['ClickedMerge', 'ClickedResolve', 'ClickedPush'])
+    assert.equal(reloaded.and(merge(click)).cmds, [])
+  const ended = reloaded.and(taskEvent({ ...completed, seq: 7 }))
+  assert.equal(ended.and(merge('ClickedMerge')).routes, ['mergeTask'])
+})
+
 test('with no merge or push pending, Cancel does nothing to the task', () => {
   assert.equal(changes(running).and(merge('ClickedCancel')).cmds, [])
 })

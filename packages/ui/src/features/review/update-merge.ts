@@ -1,8 +1,8 @@
 import type { Problem, RequestOf, Routes, Task } from '@baton/shared'
+import { call, isReply, valueOf } from '../../core/index.js'
+import type { Call, Handlers, MsgOf, RouteName, RuntimeMsg, Update } from '../../core/index.js'
 import { finishAction, hasSucceeded, isPending, startAction } from '../../core/action.js'
 import type { HasAction } from '../../core/action.js'
-import { call, isReply } from '../../core/index.js'
-import type { Call, Handlers, MsgOf, RouteName, RuntimeMsg, Update } from '../../core/index.js'
 import type { TaskModel } from '../tasks/live-task.js'
 
 export interface Model extends TaskModel {
@@ -27,8 +27,9 @@ export const init = { ...blankForm, from: '', refusal: null, cancel: { action: n
 /** The requests that can wait for git or a remote. The user can cancel them. */
 export const gitRoutes: readonly RouteName[] = ['mergeTask', 'resolveConflicts', 'pushTask']
 
+/** The task's `operation` also covers a request from before a reload, or from somewhere else. */
 export const isWaitingForGit = (model: Model): boolean =>
-  gitRoutes.some((route) => isPending(model, route))
+  Boolean(valueOf(model.task)?.operation) || gitRoutes.some((route) => isPending(model, route))
 
 const startGit = (model: Model, cmd: Call): Update<Model> =>
   isWaitingForGit(model) ? [model, []] : startAction(model, cmd)
