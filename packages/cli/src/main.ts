@@ -1,9 +1,7 @@
 #!/usr/bin/env node
-import { limits } from '@baton/shared/internal'
 import { CommanderError, Option, type Command } from 'commander'
 import { addClusterCommands, withClusterOptions } from './cluster/commands.js'
-import { command, dataDir, exitWith, lazyAction, program, wholeNumber } from './program.js'
-import type { ServeOptions } from './serve.js'
+import { command, dataDir, lazyAction, maxAgents, program, wholeNumber } from './program.js'
 import { addTaskCommands } from './tasks/definitions.js'
 import { exitCodes, reportFailure, toFailure } from './terminal.js'
 
@@ -12,12 +10,7 @@ const withServerOptions = (base: Command, port: number): Command =>
     .option('--port <number>', 'the port, or 0 for a free one', wholeNumber(0, 65535), port)
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
     .option('--allowed-host <names...>', 'host names by which other machines may reach it')
-    .option(
-      '--max-agents <number>',
-      'how many turns run at once',
-      wholeNumber(1, 10_000),
-      limits.agentsAtOnce,
-    )
+    .addOption(maxAgents())
     .option('--no-open', 'do not open a browser')
 
 withClusterOptions(
@@ -28,7 +21,7 @@ withClusterOptions(
     'the repository for new tasks, or its git URL (default: the current folder)',
   )
   .addOption(dataDir())
-  .action(async (options: ServeOptions) => exitWith((await import('./serve.js')).serve(options)))
+  .action(lazyAction(async () => (await import('./serve.js')).serve))
 
 withServerOptions(
   command('demo', 'Serve a sample repository with scripted agents', '--no-open'),

@@ -1,4 +1,5 @@
 // The `baton` command itself, and what its subcommands' definitions share.
+import { limits } from '@baton/shared/internal'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import { version } from './installation.js'
 
@@ -12,6 +13,11 @@ export const wholeNumber =
 export const dataDir = (): Option =>
   new Option('--data-dir <folder>', 'where tasks and worktrees are kept').env('BATON_DATA_DIR')
 
+export const maxAgents = (): Option =>
+  new Option('--max-agents <number>', 'how many turns run at once')
+    .argParser(wholeNumber(1, 10_000))
+    .default(limits.agentsAtOnce)
+
 export const program = new Command('baton')
   .description('Hands tasks to AI coding agents, and keeps every handoff on record.')
   .version(version)
@@ -23,11 +29,10 @@ export const command = (name: string, description: string, example: string): Com
     .description(description)
     .addHelpText('after', `\nExample:\n  baton ${name} ${example}`)
 
-export const exitWith = async (code: Promise<number>): Promise<void> =>
-  void (process.exitCode = await code)
-
 /** Loads a command's code only when it runs, so that a quick command does not load the server's. */
 export const lazyAction =
   <Args extends unknown[]>(load: () => Promise<(...args: Args) => Promise<number>>) =>
-  async (...args: Args): Promise<void> =>
-    exitWith((await load())(...args))
+  async (...args: Args): Promise<void> => {
+    const run = await load()
+    process.exitCode = await run(...args)
+  }

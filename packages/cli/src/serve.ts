@@ -20,11 +20,8 @@ export interface ServeOptions extends TemporalFlags {
   readonly dataDir?: string
   readonly maxAgents: number
   readonly open: boolean
-}
-
-/** What the demo adds. `prepare` runs before the address is printed. */
-export interface Demo {
-  readonly prepare: (baseUrl: string, token: string) => Promise<void>
+  /** The demo's first requests, which are made before the address is printed. */
+  readonly prepareDemo?: (baseUrl: string, token: string) => Promise<void>
 }
 
 /** Null when there is no repository, so that tasks which name none get a scratch one. */
@@ -65,23 +62,19 @@ const STOP_WAIT_MS = 15_000
 /** The single user's server never loads this. */
 const cluster = (): Promise<typeof import('@baton/cluster')> => import('@baton/cluster')
 
-const openQueue = async ({
-  temporalAddress,
-  heartbeatSeconds = 10,
-  ...flags
-}: ServeOptions): Promise<TurnQueue | null> =>
-  temporalAddress
-    ? (await (await cluster()).loadTemporal()).openQueue(
-        temporalSettings(temporalAddress, flags),
-        heartbeatSeconds * 1000,
-        report,
-      )
-    : null
+const openQueue = async (options: ServeOptions): Promise<TurnQueue | null> => {
+  const { temporalAddress, heartbeatSeconds = 10 } = options
+  if (!temporalAddress) return null
+  const temporal = await (await cluster()).loadTemporal()
+  const settings = temporalSettings(temporalAddress, options)
+  return temporal.openQueue(settings, heartbeatSeconds * 1000, report)
+}
 
 const describeQueue = (queue: { readonly namespace: string | null } | null): string =>
   queue?.namespace ? `through the Temporal namespace ${queue.namespace}` : 'without Temporal'
 
-export const serve = async (options: ServeOptions, demo?: Demo): Promise<number> => {
+export const serve = async (options: ServeOptions): Promise<number> => {
+  const demo = options.prepareDemo !== undefined
   const ownToken = process.env.BATON_TOKEN || undefined
   const problem = findAccessProblem(options, ownToken)
   if (problem) return fail(problem)
@@ -118,7 +111,7 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
       workers: queue && (await cluster()).workerPool(queue),
       sharedStore: shared && (await cluster()).sharedStoreOf(shared, repos, report),
       repos,
-      demo: demo !== undefined,
+      demo,
       token,
       report,
     })
@@ -126,7 +119,7 @@ export const serve = async (options: ServeOptions, demo?: Demo): Promise<number>
     const { url, stop } = server.right
     try {
       await folder.announce(url)
-      await demo?.prepare(url, token)
+      await options.prepareDemo?.(url, token)
       const address = `${url}/#token=${encodeURIComponent(token)}`
       notes.forEach(printStatus)
       // A cluster's token is a secret of many machines, and its servers' output goes to logs.

@@ -1,11 +1,6 @@
 // `baton-orchestrator/workflow`. Everything here is kept working from release to release.
 export { defineWorkflow } from './definition/define.js'
-export {
-  createExecutor,
-  type ExecutorOptions,
-  type GraphExecutor,
-  type StreamOptions,
-} from './executor/create-executor.js'
+export * from './executor/create-executor.js'
 export { agentNode } from './nodes/agent.js'
 export { checkNode, type CheckResult } from './nodes/check.js'
 export { askNode, subgraphNode, toolNode } from './nodes/simple.js'

@@ -82,12 +82,8 @@ const buildOnce = async (
     const error = await emitOutput(options, output, outputs)
     if (error) errors.push(error)
   }
-  return {
-    errors,
-    warnings: outputs.flatMap(({ source, warnings }) =>
-      warnings.map((it) => withLocation(source, it)),
-    ),
-  }
+  const warnings = outputs.flatMap((it) => it.warnings.map((text) => withLocation(it.source, text)))
+  return { errors, warnings }
 }
 
 export const build = async (

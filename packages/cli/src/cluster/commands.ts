@@ -1,8 +1,5 @@
 import { Option, type Command } from 'commander'
-import { limits } from '@baton/shared/internal'
-import { command, dataDir, exitWith, wholeNumber } from '../program.js'
-import type { MigrateOptions } from './migrate.js'
-import type { WorkerFlags } from './worker.js'
+import { command, dataDir, lazyAction, maxAgents, wholeNumber } from '../program.js'
 
 const WEEK_SECONDS = 7 * 24 * 3600
 
@@ -60,12 +57,7 @@ export const addClusterCommands = (): void => {
       'a name that no other worker has (default: from the host and the folder)',
     )
     .option('--providers <names...>', 'take only these (default: all that this machine has)')
-    .option(
-      '--max-agents <number>',
-      'how many turns run at once',
-      wholeNumber(1, 10_000),
-      limits.agentsAtOnce,
-    )
+    .addOption(maxAgents())
     .option(
       '--snapshot-seconds <number>',
       'how often a running turn sends its files',
@@ -79,7 +71,7 @@ export const addClusterCommands = (): void => {
       600,
     )
     .addOption(dataDir())
-    .action(async (options: WorkerFlags) => exitWith((await import('./worker.js')).worker(options)))
+    .action(lazyAction(async () => (await import('./worker.js')).worker))
 
   command(
     'migrate',
@@ -89,7 +81,5 @@ export const addClusterCommands = (): void => {
     .addOption(databaseUrl().makeOptionMandatory())
     .addOption(dataDir())
     .option('--json', 'print { tasks, facts, events }')
-    .action(async (options: MigrateOptions) =>
-      exitWith((await import('./migrate.js')).migrate(options)),
-    )
+    .action(lazyAction(async () => (await import('./migrate.js')).migrate))
 }

@@ -17,17 +17,11 @@ export interface MigrateOptions {
 }
 
 const agentFilesIn = async (folder: string): Promise<ReadonlyMap<string, string>> => {
-  const names = (await readdir(folder, { recursive: true }).catch((): string[] => [])).filter(
-    (name) => /\.(md|markdown)$/i.test(name),
-  )
-  return new Map(
-    await Promise.all(
-      names.map(
-        async (name) =>
-          [name.replaceAll('/', '-'), await readTextFile(join(folder, name))] as const,
-      ),
-    ),
-  )
+  const files = new Map<string, string>()
+  for (const name of await readdir(folder, { recursive: true }).catch(() => []))
+    if (/\.(md|markdown)$/i.test(name))
+      files.set(name.replaceAll('/', '-'), await readTextFile(join(folder, name)))
+  return files
 }
 
 export const migrate = async (options: MigrateOptions): Promise<number> => {
@@ -42,12 +36,10 @@ export const migrate = async (options: MigrateOptions): Promise<number> => {
   try {
     const target = await openPostgresStore(options.databaseUrl, report)
     const { path, store } = claimed.right
-    const copied = await copyStore(
-      store,
-      target,
-      repositoriesIn(path),
-      await agentFilesIn(join(dataDir, 'agents')),
-    ).finally(target.close)
+    const agents = await agentFilesIn(join(dataDir, 'agents'))
+    const copied = await copyStore(store, target, repositoriesIn(path), agents).finally(
+      target.close,
+    )
     if (options.json) printJson(copied)
     else
       print(

@@ -4,13 +4,13 @@ import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { availableProviders } from '@baton/agents'
 import { startWorker } from '@baton/cluster'
+import { messageOf } from '@baton/shared/internal'
 import { lockFile } from '@baton/store'
 import { dataDirAt, makeFolder } from '../data-folder.js'
 import { version } from '../installation.js'
 import { stopSignal } from '../stop-signal.js'
-import { exitCodes, fail, print, report, printStatus, usageError } from '../terminal.js'
+import { exitCodes, fail, print, printStatus, report, usageError } from '../terminal.js'
 import { temporalSettings, type TemporalFlags } from './temporal-flags.js'
-import { messageOf } from '@baton/shared/internal'
 
 export interface WorkerFlags extends TemporalFlags {
   readonly server: readonly string[]
@@ -49,17 +49,16 @@ export const worker = async (flags: WorkerFlags): Promise<number> => {
   const name =
     flags.name ?? `${hostname()}-${createHash('sha256').update(dataDir).digest('hex').slice(0, 4)}`
   const { ended, drain, halt } = await startWorker({
-    ...{
-      name,
-      version,
-      dataDir,
-      token,
-      providers,
-      report,
-      serverUrls,
-      capacity: flags.maxAgents,
-    },
-    ...{ snapshotMs: flags.snapshotSeconds * 1000, drainMs: flags.drainSeconds * 1000 },
+    name,
+    version,
+    dataDir,
+    token,
+    providers,
+    report,
+    serverUrls,
+    capacity: flags.maxAgents,
+    snapshotMs: flags.snapshotSeconds * 1000,
+    drainMs: flags.drainSeconds * 1000,
     temporal: temporalSettings(flags.temporalAddress, flags),
   })
   void stopSignal(halt).then(

@@ -3,9 +3,9 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { saveAgent, writeAtomically } from '@baton/agents'
-import { commitAllFiles, expandPath, initRepository, type GitError } from '@baton/git'
+import { commitAllFiles, expandPath, initRepository } from '@baton/git'
 import { neverAborted } from '@baton/orchestrator'
-import { createClient, type Result } from '@baton/shared'
+import { createClient } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import { makeFolder } from '../data-folder.js'
 import { inDist } from '../installation.js'
@@ -20,9 +20,11 @@ const scripts: Readonly<Record<string, string>> = {
   'help-desk': 'chats about an order, with three agents of its own',
 }
 
-const orThrow = E.mapLeft(({ detail }: GitError) => {
-  throw new Error(detail)
-})
+/** What the demo asks of git and of the server is fixed, so a refusal is a bug. */
+const orThrow = <A>(result: E.Either<{ detail: string }, A>): A => {
+  if (E.isLeft(result)) throw new Error(result.left.detail)
+  return result.right
+}
 
 const createSample = async (repo: string): Promise<void> => {
   await makeFolder(repo)
@@ -54,28 +56,22 @@ const writeAgents = async (repo: string): Promise<void> => {
     })
 }
 
-/** The demo's requests are fixed, so a refusal is a bug. */
-const expectRight = <A>(result: Result<A>): A => {
-  if (E.isLeft(result)) throw new Error(result.left.detail)
-  return result.right
-}
-
 /** The idempotency keys stop a demo that is restarted on its folder from adding the tasks twice. */
 const addFirstTasks = async (baseUrl: string, token: string): Promise<void> => {
   const { call } = createClient({ baseUrl, token })
   const create = async (name: string, body: { description: string }): Promise<string> =>
-    expectRight(await call('createTask', { body, idempotencyKey: `demo ${name}` })).id
+    orThrow(await call('createTask', { body, idempotencyKey: `demo ${name}` })).id
   const on = (id: string): { params: { id: string }; idempotencyKey: string } => ({
     params: { id },
     idempotencyKey: `demo ${id}`,
   })
   const chat = { description: 'Chat', isChat: true, agentName: 'help-desk' }
   const message = { text: 'Where is my order?' }
-  expectRight(await call('sendMessage', { ...on(await create('chat', chat)), body: message }))
+  orThrow(await call('sendMessage', { ...on(await create('chat', chat)), body: message }))
   await create('task', { description: sampleTask })
   const loop = { description: 'Ralph: keep going until the tests pass and the review is clean' }
   const start = { workflow: 'ralph' }
-  expectRight(await call('startTask', { ...on(await create('ralph', loop)), body: start }))
+  orThrow(await call('startTask', { ...on(await create('ralph', loop)), body: start }))
   printStatus('This is a demo. Its agents are scripts, and no model is involved.')
 }
 
@@ -87,7 +83,7 @@ export const demo = async (options: ServeOptions): Promise<number> => {
   try {
     if (!existsSync(repo)) await createSample(repo)
     await writeAgents(repo)
-    return await serve({ ...options, dataDir, repo }, { prepare: addFirstTasks })
+    return await serve({ ...options, dataDir, repo, prepareDemo: addFirstTasks })
   } finally {
     if (!options.dataDir) await rm(dataDir, { recursive: true, force: true })
   }

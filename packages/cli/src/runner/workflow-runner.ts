@@ -9,7 +9,7 @@ import * as t from 'io-ts'
 import { compile, loadWorkflow, messageWithLocation, type AnyWorkflow } from './load.js'
 import { watchForEndlessLoop } from './watchdog.js'
 
-type Reply = Extract<ToRunner, { type: 'reply' }>
+type Received<Type> = Extract<ToRunner, { type: Type }>
 
 const write = process.stdout.write.bind(process.stdout)
 const send = (message: FromRunner, then?: () => void): void =>
@@ -18,7 +18,7 @@ const sendAndExit = (message: FromRunner): void => send(message, () => process.e
 const exitWithError = (error: unknown): void =>
   sendAndExit({ type: 'fault', error: messageWithLocation(error) })
 
-const pendingRequests = new Map<number, (reply: Reply) => void>()
+const pendingRequests = new Map<number, (reply: Received<'reply'>) => void>()
 let lastId = 0
 
 const request = <A>(codec: t.Decoder<unknown, A>, make: (id: number) => FromRunner): Promise<A> =>
@@ -50,10 +50,7 @@ const run = async (workflow: AnyWorkflow): Promise<void> => {
   // Exit one tick after the abort, so that the nodes' abort listeners can run.
   process.on('SIGTERM', () => (stop.abort(), setImmediate(() => process.exit(1))))
 
-  const start = async ({
-    runId: id,
-    ...task
-  }: Extract<ToRunner, { type: 'run' }>): Promise<void> => {
+  const start = async ({ runId: id, ...task }: Received<'run'>): Promise<void> => {
     const options = { ...task, id, ports, past, cwd: process.cwd(), signal: stop.signal }
     for await (const { status } of runWorkflow(workflow, workflow.initialState, options))
       if (status !== 'running' && status !== 'cancelled') sendAndExit({ type: 'idle' })

@@ -29,11 +29,9 @@ const branchCommand = (name: string, description: string, example: string): Comm
 const repoOption = (): Option =>
   new Option('--repo <folder>', 'the repository, which is trusted (default: the current folder)')
 
-type RunCommands = typeof import('./run-commands.js')
-type OneShotCommands = typeof import('./one-shot-commands.js')
-
-const run = (): Promise<RunCommands> => import('./run-commands.js')
-const oneShot = (): Promise<OneShotCommands> => import('./one-shot-commands.js')
+const run = (): Promise<typeof import('./run-commands.js')> => import('./run-commands.js')
+const oneShot = (): Promise<typeof import('./one-shot-commands.js')> =>
+  import('./one-shot-commands.js')
 
 export const addTaskCommands = (): void => {
   jsonCommand(

@@ -1,5 +1,5 @@
 // What to ask the user about a stopped task, and what their reply means.
-import type { Client, Task } from '@baton/shared'
+import type { Client, PermissionDecision, Task } from '@baton/shared'
 import { resultOf } from './describe.js'
 import { request, type Attempt } from './request.js'
 
@@ -13,9 +13,7 @@ export const promptsFor = (task: Task): readonly string[] => {
     : []
 }
 
-const decisionIn = (
-  text: string,
-): { decision: 'once' | 'task' | 'deny'; reason: string | null } => {
+const decisionIn = (text: string): { decision: PermissionDecision; reason: string | null } => {
   const word = text.trim().toLowerCase()
   if (['y', 'yes', 'allow'].includes(word)) return { decision: 'once', reason: null }
   if (word === 'always') return { decision: 'task', reason: null }

@@ -32,14 +32,12 @@ const ownServer = async (folder: DataFolder, options: SessionOptions): Promise<S
   const token = process.env.BATON_TOKEN || folder.token
   const server = await startServer({
     ...{ ...installed, token, report, store: folder.store, dataDir: folder.path },
-    ...{
-      host: '127.0.0.1',
-      port: 0,
-      allowedHosts: [],
-      maxAgents: limits.agentsAtOnce,
-      demo: false,
-      recovers: false,
-    },
+    host: '127.0.0.1',
+    port: 0,
+    allowedHosts: [],
+    maxAgents: limits.agentsAtOnce,
+    demo: false,
+    recovers: false,
     repos: repositoriesIn(folder.path),
     repo: E.getOrElseW(() => null)(await findRepository(options.repo ?? '.', neverAborted)()),
   })

@@ -39,19 +39,15 @@ export const expand = (value: unknown, source?: Source): readonly Tree[] => {
         : `A child must be text or an element, not ${typeof value === 'function' ? 'a function' : 'an object'}`,
     )
   const { type, props } = value
-  const location = value.source ?? source
-  if (typeof type === 'function') return expand(type(props), location)
+  const at = { source: value.source ?? source }
+  if (typeof type === 'function') return expand(type(props), at.source)
   if (typeof type !== 'string')
-    throw errorAt({ source: location }, 'This is no component. Check its name and its import')
+    throw errorAt(at, 'This is no component. Check its name and its import')
   const known = propNames.get(type)
   const unknown =
     known && Object.keys(props).find((name) => name !== 'key' && !known.includes(name))
-  if (unknown)
-    throw errorAt(
-      { source: location },
-      `${type} takes no "${unknown}". It takes: ${known.join(', ')}`,
-    )
-  return [{ tag: type, props, source: location, children: expand(props.children, location) }]
+  if (unknown) throw errorAt(at, `${type} takes no "${unknown}". It takes: ${known.join(', ')}`)
+  return [{ tag: type, props, ...at, children: expand(props.children, at.source) }]
 }
 
 export const isBlank = (tree: Tree): boolean => typeof tree === 'string' && tree.trim() === ''

@@ -65,12 +65,8 @@ const partsOf = (
   }
 }
 
-const frontMatter = ({
-  name,
-  description,
-  argumentHint,
-  allowedTools,
-}: PropsOf<'Command'>): string => {
+const frontMatter = (command: PropsOf<'Command'>): string => {
+  const { name, description, argumentHint, allowedTools } = command
   const fields = {
     name,
     description,

@@ -61,11 +61,8 @@ const executeInWorktree = async <S>(
   first: Attempt<S>,
   mayMerge: Promise<boolean>,
 ): Promise<NodeResult<S>> => {
-  const job = {
-    worktree: `${first.input.step}`,
-    key: WORKTREE_KEY,
-    title: node.phaseName ?? node.id,
-  }
+  const worktree = `${first.input.step}`
+  const job = { worktree, key: WORKTREE_KEY, title: node.phaseName ?? node.id }
   const { work, mergeBack } = inParallelWorktree(run, createContext(run, first), job, (inner) =>
     executeWithRetries(inner, node, first),
   )

@@ -38,6 +38,8 @@ const RunFact = t.union([
 ])
 type RunFact = t.TypeOf<typeof RunFact>
 
+const toFact = (record: JournalRecord): RunFact => ({ type: 'Journaled', record, phaseIndex: null })
+
 const openRun = async (store: Store, id: string, name: string): Promise<StoredRun> => {
   const stored = await store.readFacts(RunFact, id)
   const named = { type: 'TaskDescribed', description: name } as const
@@ -56,11 +58,7 @@ const openRun = async (store: Store, id: string, name: string): Promise<StoredRu
       }),
     commit: async (records) => {
       const at = new Date().toISOString()
-      const facts = records.map((record): RunFact => ({
-        type: 'Journaled',
-        record,
-        phaseIndex: null,
-      }))
+      const facts = records.map(toFact)
       const entries = [...pendingFacts, ...facts].map((fact) => ({ seq: ++seq, at, fact }))
       const commit = { streamId: id, entries, activity }
       pendingFacts = []

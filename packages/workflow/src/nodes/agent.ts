@@ -73,13 +73,11 @@ export const runAgentOrFail = async <S>(
 
 const askForJson = async <S, A>(
   context: NodeContext<S>,
-  options: StructuredAgentOptions<S, A>,
+  { agent, prompt }: AgentRequest,
+  { output, maxTries = DEFAULT_TRIES }: StructuredAgentOptions<S, A>,
 ): Promise<A> => {
-  const { output, maxTries = DEFAULT_TRIES } = options
-  const agent = valueOf(options.agent, context)
   const instruction = formatInstruction(output)
-  const prompt = `${valueOf(options.prompt, context)}\n\n${instruction}`
-  let request: AgentRequest = { agent, prompt }
+  let request: AgentRequest = { agent, prompt: `${prompt}\n\n${instruction}` }
   for (let tries = 1; ; tries++) {
     const reply = await runAgentOrFail(context, request)
     const decoded = decodeReply(output, reply)
@@ -100,12 +98,12 @@ export function agentNode<S, A>(
   options: AgentOptions<S> | StructuredAgentOptions<S, A>,
 ): NodeDefinition<S> {
   return createNode('agent', options, async (context) => {
-    if (options.output) {
-      const value = await askForJson(context, options)
-      return options.outputMapper?.(value, context)
-    }
     const agent = valueOf(options.agent, context)
     const prompt = valueOf(options.prompt, context)
+    if (options.output) {
+      const value = await askForJson(context, { agent, prompt }, options)
+      return options.outputMapper?.(value, context)
+    }
     const { output } = await runAgentOrFail(context, { agent, prompt })
     return options.outputMapper?.(output, context)
   })

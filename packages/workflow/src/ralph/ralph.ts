@@ -60,12 +60,9 @@ const check: NodeDefinition<State> = checkNode({
   command: ({ state }) => state.check ?? [],
   outputMapper: ({ passed, output }, { state }) => {
     const title = `Make the check pass: ${[state.check].flat().join(' ')}`
-    const item = {
-      id: 'check',
-      title,
-      description: `Fix the cause, and do not weaken the check. Its output ends:\n\n${output}`,
-    }
-    return passed ? {} : { stateUpdate: { verdict: 'faulty', items: [item] } }
+    const description = `Fix the cause, and do not weaken the check. Its output ends:\n\n${output}`
+    const items = [{ id: 'check', title, description }]
+    return passed ? {} : { stateUpdate: { verdict: 'faulty', items } }
   },
 })
 
