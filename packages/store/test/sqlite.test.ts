@@ -8,6 +8,7 @@ import { tempFolder } from '@baton/testkit/scratch'
 import { isDiskFull, openSqliteStore } from '../src/index.js'
 import { migrations } from '../src/sqlite/migrations.js'
 import { projectionSuite } from './projection-suite.js'
+import { counted } from './samples.js'
 import { storeSuite } from './store-suite.js'
 
 const newPath = () => join(tempFolder(), 'baton.db')
@@ -28,6 +29,16 @@ projectionSuite(test, {
   query,
   format1: `${migrations[0]}; PRAGMA user_version = 1`,
   readFormat: (path) => query(path, 'SELECT * FROM pragma_user_version')[0].user_version,
+})
+
+test('a store sees what another has appended since its own last commit', async () => {
+  const path = newPath()
+  const [one, other] = [open(path), open(path)]
+  const append = (store, seq) => store.append({ streamId: 'a', entries: [counted(seq)] })
+  assert.equal(
+    [await append(one, 1), await append(other, 2), await append(one, 2), await append(one, 3)],
+    ['appended', 'appended', 'conflict', 'appended'],
+  )
 })
 
 test('a released migration stays as it is', () => {

@@ -60,6 +60,8 @@ export const storeSuite = (test, open) => {
       .catch((it) => it)
     assert.instance(error, Error)
     assert.equal(await store.readFacts(Fact, 'a', 1), [])
+    assert.is(await store.append({ streamId: 'a', task, entries: [said(2)] }), 'appended')
+    assert.is(await store.lastPosition(), 2)
   })
 
   test('the board pages by newest change, and searches words whatever their case', async () => {

@@ -41,18 +41,15 @@ export const createStore = (db: Database): Store => {
     return readLog({ ...query, after: reached })
   }
 
-  const append: Store['append'] = async (commit) => {
-    const { streamId, batch } = commit
-    const isWritten = await write({ streamId, batch, addTo: (draft) => addCommit(draft, commit) })
-    return isWritten ? 'appended' : 'conflict'
-  }
+  const append: Store['append'] = async (commit) =>
+    (await write(commit, (draft) => addCommit(draft, commit))) ? 'appended' : 'conflict'
 
   return {
     append,
     readFacts: async (codec, streamId, after, limit) =>
       (await run(log.readFactRows(streamId, after, limit))).map((row) => toEntry(codec, row)),
     deleteStream: (streamId, seq) =>
-      write({ streamId, addTo: (draft) => deleteStream(draft, streamId, seq) }),
+      write({ streamId }, (draft) => deleteStream(draft, streamId, seq)),
     appendActivity: async (activity) => void (await append({ ...NO_FACTS, activity })),
     readActivity: (taskId, query) => run(log.readActivity(dialect, taskId, query)),
     countActivity: (taskId, phaseIndex) => run(log.countActivity(taskId, phaseIndex)),

@@ -22,6 +22,9 @@ export interface Draft {
   readonly keyedRows: Map<Table, Map<string, TableRow>>
 }
 
+/** What a draft looks up for a write. Activity alone has an empty `streamId`. */
+export type Target = Pick<Commit, 'streamId' | 'batch'>
+
 const Counter = t.type({ id: t.string, last: t.number })
 
 /** Looks up a number for each id. `lookUp` finds the id in `list.value`. */
@@ -30,6 +33,7 @@ function* readCounters(
   ids: readonly string[],
   lookUp: Sql,
 ): Query<Map<string, number>> {
+  if (ids.length === 0) return new Map()
   const rows = yield* select(
     Counter,
     sql`SELECT list.value AS id, coalesce((${lookUp}), 0) AS last FROM ${dialect.textList(ids)}`,
@@ -42,25 +46,24 @@ const LAST_BATCH = sql`SELECT CAST(shelf.value AS bigint) FROM baton.shelf
   WHERE kind = 'mark' AND shelf.key = list.value`
 
 /**
- * `previous` is this server's last committed draft. Every change to the log adds a position, so if
- * none was added since, its seqs still hold.
+ * `previous` is the draft that this server committed last. Every change to the log adds a position,
+ * so if none was added since, it can be used again for the same streams.
  */
 export function* startDraft(
   dialect: Dialect,
-  writes: readonly Pick<Commit, 'streamId' | 'batch'>[],
+  writes: readonly Target[],
   previous: Draft | null,
 ): Query<Draft> {
-  const position = yield* lastPosition()
-  const isKnown =
-    previous?.position === position && writes.every((it) => previous.seqs.has(it.streamId))
-  const streamIds = writes.map((it) => it.streamId)
-  const senders = writes.map((it) => it.batch?.sender).filter((it) => it !== undefined)
+  const position = yield* lastPosition(previous?.position)
+  const needsNoLookUp = (it: Target): boolean => !it.batch && !!previous?.seqs.has(it.streamId)
+  if (previous?.position === position && writes.every(needsNoLookUp)) return previous
+  const streamIds = writes.flatMap((it) => it.streamId || [])
+  const senders = writes.flatMap((it) => it.batch?.sender ?? [])
   return {
     dialect,
     position,
-    seqs: isKnown ? new Map(previous.seqs) : yield* readCounters(dialect, streamIds, LAST_SEQ),
-    batchNumbers:
-      senders.length > 0 ? yield* readCounters(dialect, senders, LAST_BATCH) : new Map(),
+    seqs: yield* readCounters(dialect, streamIds, LAST_SEQ),
+    batchNumbers: yield* readCounters(dialect, senders, LAST_BATCH),
     logRows: [],
     keyedRows: new Map(),
   }
@@ -73,6 +76,7 @@ export const putRow = (draft: Draft, table: Table, key: string, row: TableRow): 
 
 export function* sendRows({ dialect, logRows, keyedRows }: Draft): Query<void> {
   yield* dialect.insert(logTable, logRows.splice(0))
+  if (keyedRows.size === 0) return
   for (const [table, rows] of keyedRows) yield* dialect.insert(table, [...rows.values()])
   keyedRows.clear()
 }

@@ -1,16 +1,19 @@
 import type { Database } from '../sql/database.js'
-import type { Draft } from './draft.js'
-import { applyWrites, type Write } from './writes.js'
+import type { Query } from '../sql/query.js'
+import { sendRows, startDraft, type Draft, type Target } from './draft.js'
+
+/** Adds a change to a draft. It gives false, and adds nothing, if the change conflicts. */
+type Change = (draft: Draft) => Query<boolean>
 
 interface Writer {
-  /** Resolves once the write is committed, or to false if it conflicts. */
-  readonly write: (write: Write) => Promise<boolean>
+  /** Resolves once the change is committed, or to false if it conflicts. */
+  readonly write: (target: Target, change: Change) => Promise<boolean>
   /** Resolves when no write is waiting. */
   readonly idle: () => Promise<void>
 }
 
-interface Pending {
-  readonly write: Write
+interface Pending extends Target {
+  readonly change: Change
   readonly resolve: (isWritten: boolean) => void
   readonly reject: (error: unknown) => void
 }
@@ -19,15 +22,22 @@ interface Pending {
 export const groupCommits = (db: Database, onCommit: () => void): Writer => {
   const queue: Pending[] = []
   let draining: Promise<void> | null = null
-  let previous: Draft | null = null
+  let committed: Draft | null = null
+
+  function* apply(group: readonly Pending[]): Query<{ draft: Draft; results: boolean[] }> {
+    const draft = yield* startDraft(db.dialect, group, committed)
+    // The draft is about to change, and must not be used again if this try fails.
+    committed = null
+    const results: boolean[] = []
+    for (const { change } of group) results.push(yield* change(draft))
+    yield* sendRows(draft)
+    return { draft, results }
+  }
 
   const commit = async (group: readonly Pending[]): Promise<void> => {
-    const writes = group.map(({ write }) => write)
     try {
-      const { results, draft } = await db.transaction(() =>
-        applyWrites(db.dialect, writes, previous),
-      )
-      previous = draft
+      const { draft, results } = await db.transaction(() => apply(group))
+      committed = draft
       group.forEach(({ resolve }, index) => resolve(results[index] ?? false))
     } catch (error) {
       // Each is tried alone, so that only the write that is at fault fails.
@@ -46,9 +56,9 @@ export const groupCommits = (db: Database, onCommit: () => void): Writer => {
   }
 
   return {
-    write: (write) =>
+    write: ({ streamId, batch }, change) =>
       new Promise((resolve, reject) => {
-        queue.push({ write, resolve, reject })
+        queue.push({ streamId, batch, change, resolve, reject })
         draining ??= drain()
       }),
     idle: () => draining ?? Promise.resolve(),

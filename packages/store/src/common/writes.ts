@@ -6,15 +6,9 @@ import type { Commit } from '../api/store.js'
 import { lastPosition } from '../log/reads.js'
 import { activityRow, factRow } from '../log/rows.js'
 import { projections } from '../projections/versions.js'
-import type { Dialect } from '../sql/database.js'
 import { literal, sql, type Query } from '../sql/query.js'
-import { putRow, sendRows, startDraft, type Draft } from './draft.js'
+import { putRow, sendRows, type Draft } from './draft.js'
 import { keyValueTable } from './key-values.js'
-
-/** A change to a stream. `addTo` gives false, and changes nothing, if it conflicts. */
-export interface Write extends Pick<Commit, 'streamId' | 'batch'> {
-  readonly addTo: (draft: Draft) => Query<boolean>
-}
 
 const AttachmentRemoved = t.type({ type: t.literal('AttachmentRemoved'), filename: t.string })
 
@@ -76,17 +70,4 @@ export function* deleteStream(draft: Draft, streamId: string, seq: number): Quer
     yield sql`DELETE FROM baton.${literal(table)} WHERE task_id = ${streamId}`
   draft.seqs.delete(streamId)
   return true
-}
-
-/** The body of one transaction. */
-export function* applyWrites(
-  dialect: Dialect,
-  writes: readonly Write[],
-  previous: Draft | null,
-): Query<{ results: readonly boolean[]; draft: Draft }> {
-  const draft = yield* startDraft(dialect, writes, previous)
-  const results: boolean[] = []
-  for (const write of writes) results.push(yield* write.addTo(draft))
-  yield* sendRows(draft)
-  return { results, draft }
 }

@@ -1,6 +1,6 @@
 import { Fact } from '@baton/domain'
 import type { Page, PhaseEvent } from '@baton/shared'
-import { jsonOrNull, limits, nullable } from '@baton/shared/internal'
+import { jsonOrNull, limits } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { ActivityQuery, LogQuery, LogRow } from '../api/store.js'
 import type { Dialect } from '../sql/database.js'
@@ -12,15 +12,21 @@ const PAGE_BYTES = 4 * 1024 * 1024
 
 const COLUMNS = literal('position, task_id, kind, at, seq, handoff_index, phase_index, body')
 
-const LAST_POSITION = sql`SELECT max(position) AS highest FROM baton.log`
-const Highest = t.type({ highest: nullable(t.number) })
+/** `max` has a SELECT to itself, or SQLite would scan the whole log for it. */
+const LAST_POSITION_UNLESS = `SELECT highest
+  FROM (SELECT coalesce((SELECT max(position) FROM baton.log), 0) AS highest) AS one
+  WHERE highest != ?`
+
+const Highest = t.type({ highest: t.number })
 const Fitting = t.type({ count: t.number })
 const Count = t.type({ count: t.number, lastId: t.number })
 const FirstFact = t.type({ task_id: t.string, body: t.string })
 const TaskCreated = t.type({ type: t.literal('TaskCreated') })
 
-export function* lastPosition(): Query<number> {
-  return (yield* selectOne(Highest, LAST_POSITION))?.highest ?? 0
+/** Quickest when the answer is the `expected` one, since no row is then sent or decoded. */
+export function* lastPosition(expected = 0): Query<number> {
+  const statement = { text: LAST_POSITION_UNLESS, values: [expected] }
+  return (yield* selectOne(Highest, statement))?.highest ?? expected
 }
 
 export const readFactRows = (id: string, after = 0, limit?: number): Query<readonly Row[]> =>
