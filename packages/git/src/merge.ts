@@ -52,7 +52,7 @@ const trialMerge = async (git: Git, request: MergeRequest): Promise<MergedTree> 
   return mergeTrees(git, [base, lastMerged, pulledIn], snapshot, tip ?? base)
 }
 
-type MergePreparation =
+export type MergePreparation =
   | { readonly type: 'prepared'; readonly merge: PreparedMerge }
   | { readonly type: 'conflict'; readonly files: readonly string[] }
   /** The branch has all of the work's changes already. */

@@ -16,6 +16,9 @@ export const withGracePeriod = <A>(
   work: (lateSignal: AbortSignal) => Promise<A>,
 ): Promise<A> => {
   const late = new AbortController()
-  const stopListening = onAbort(signal, () => void setTimeout(() => late.abort(signal.reason), graceMs).unref())
+  const stopListening = onAbort(
+    signal,
+    () => void setTimeout(() => late.abort(signal.reason), graceMs).unref(),
+  )
   return work(late.signal).finally(stopListening)
 }
