@@ -7,8 +7,8 @@ import { neverAborted } from '@baton/orchestrator'
 import { clip, firstLine } from '@baton/shared/internal'
 import { openSqliteStore } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
-import { dataDirAt } from './data-folder.js'
-import { exitCodes, fail, print, printJson, printTable } from './terminal.js'
+import { dataDirAt } from './core/data-folder.js'
+import { exitCodes, fail, print, printJson, printTable } from './core/terminal.js'
 
 export interface InspectOptions {
   readonly repo?: string

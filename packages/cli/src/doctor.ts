@@ -10,8 +10,8 @@ import { firstLine, messageOf } from '@baton/shared/internal'
 import { openSqliteStore } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import type { InspectOptions } from './agents.js'
-import { dataDirAt } from './data-folder.js'
-import { exitCodes, printJson, printTable } from './terminal.js'
+import { dataDirAt } from './core/data-folder.js'
+import { exitCodes, printJson, printTable } from './core/terminal.js'
 
 const VERSION_WAIT_MS = 30_000
 /** The first git with every option that Baton uses. */

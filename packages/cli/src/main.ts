@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { CommanderError, Option, type Command } from 'commander'
 import { addClusterCommands, withClusterOptions } from './cluster/commands.js'
-import { command, dataDir, lazyAction, maxAgents, program, wholeNumber } from './program.js'
+import { command, dataDir, lazyAction, maxAgents, program, wholeNumber } from './core/program.js'
+import { exitCodes, reportFailure, toFailure } from './core/terminal.js'
 import { addTaskCommands } from './tasks/definitions.js'
-import { exitCodes, reportFailure, toFailure } from './terminal.js'
 
 const withServerOptions = (base: Command, port: number): Command =>
   base
@@ -21,7 +21,7 @@ withClusterOptions(
     'the repository for new tasks, or its git URL (default: the current folder)',
   )
   .addOption(dataDir())
-  .action(lazyAction(async () => (await import('./serve.js')).serve))
+  .action(lazyAction(async () => (await import('./server/serve.js')).serve))
 
 withServerOptions(
   command('demo', 'Serve a sample repository with scripted agents', '--no-open'),

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander'
-import { command, dataDir, lazyAction, maxAgents, wholeNumber } from '../program.js'
+import { command, dataDir, lazyAction, maxAgents, wholeNumber } from '../core/program.js'
 
 const WEEK_SECONDS = 7 * 24 * 3600
 

@@ -7,8 +7,8 @@ import { repositoriesIn } from '@baton/git'
 import { plural } from '@baton/shared/internal'
 import { openPostgresStore } from '@baton/store/postgres'
 import * as E from 'fp-ts/lib/Either.js'
-import { claimDataFolder, dataDirAt } from '../data-folder.js'
-import { exitCodes, fail, print, printJson, report } from '../terminal.js'
+import { claimDataFolder, dataDirAt } from '../core/data-folder.js'
+import { exitCodes, fail, print, printJson, report } from '../core/terminal.js'
 
 export interface MigrateOptions {
   readonly databaseUrl: string

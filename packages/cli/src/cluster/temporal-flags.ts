@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import type { TemporalSettings } from '@baton/cluster'
-import { usageError } from '../terminal.js'
 import { messageOf } from '@baton/shared/internal'
+import { usageError } from '../core/terminal.js'
 
 export interface TemporalFlags {
   readonly temporalNamespace?: string

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { list, match, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
-import { print } from '../terminal.js'
+import { print } from '../core/terminal.js'
 import { extraTest, fixedSource } from './sample.js'
 
 /** Slow enough to watch. */

@@ -3,7 +3,7 @@ import { findRepository, isGitUrl } from '@baton/git'
 import { neverAborted } from '@baton/orchestrator'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { printStatus, reportFailure, usageError } from '../terminal.js'
+import { printStatus, reportFailure, usageError } from '../core/terminal.js'
 import { findTask, request, type Attempt, type TaskParams } from './request.js'
 import { inSession, type Session, type SessionOptions } from './session.js'
 

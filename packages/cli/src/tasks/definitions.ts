@@ -1,6 +1,6 @@
 // The names, arguments and flags of the task commands.
 import { InvalidArgumentError, Option, type Command } from 'commander'
-import { command, dataDir, lazyAction, wholeNumber } from '../program.js'
+import { command, dataDir, lazyAction, wholeNumber } from '../core/program.js'
 
 const UNLIMITED = Number.MAX_SAFE_INTEGER
 

@@ -1,7 +1,7 @@
 // Tasks as text for a terminal. Everything here is pure.
 import type { Status, Task, TaskSummary } from '@baton/shared'
 import { clip, firstLine, laneOf, ranMs, totalTokens } from '@baton/shared/internal'
-import { exitCodes, formatTable, sanitize } from '../terminal.js'
+import { exitCodes, formatTable, sanitize } from '../core/terminal.js'
 
 export const SHORT_ID_CHARS = 8
 

@@ -1,6 +1,6 @@
 import type { Client, HistoryEvent, PhaseData } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
-import { sanitize } from '../terminal.js'
+import { sanitize } from '../core/terminal.js'
 
 type Line = { readonly at: string; readonly text: string }
 

@@ -1,7 +1,7 @@
 import type { Client, Problem, ReplyOf, RequestOf, Routes } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { failed, usageError, type Failure } from '../terminal.js'
+import { failed, usageError, type Failure } from '../core/terminal.js'
 import { SHORT_ID_CHARS } from './describe.js'
 
 export type Attempt<A> = TE.TaskEither<Failure, A>

@@ -6,7 +6,14 @@ import { allows } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { exitCodes, print, printJson, printStatus, reportFailure, usageError } from '../terminal.js'
+import {
+  exitCodes,
+  print,
+  printJson,
+  printStatus,
+  reportFailure,
+  usageError,
+} from '../core/terminal.js'
 import { chooseRepo, withSession, withTask } from './connect.js'
 import { shortId, statusText } from './describe.js'
 import type { MergeOptions } from './one-shot-commands.js'

@@ -4,9 +4,9 @@ import { neverAborted, startServer } from '@baton/orchestrator'
 import { createClient, type Client } from '@baton/shared'
 import { limits } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { claimDataFolder, dataDirAt, storedToken, type DataFolder } from '../data-folder.js'
-import { installed } from '../installation.js'
-import { report, usageError } from '../terminal.js'
+import { claimDataFolder, dataDirAt, storedToken, type DataFolder } from '../core/data-folder.js'
+import { installed } from '../core/installation.js'
+import { report, usageError } from '../core/terminal.js'
 
 export interface SessionOptions {
   readonly dataDir?: string

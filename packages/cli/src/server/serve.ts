@@ -3,11 +3,11 @@ import type { TurnQueue } from '@baton/cluster'
 import { expandPath, repositoriesIn, type GitError, type Repositories } from '@baton/git'
 import { isLoopback, neverAborted, startServer } from '@baton/orchestrator'
 import * as E from 'fp-ts/lib/Either.js'
-import { temporalSettings, type TemporalFlags } from './cluster/temporal-flags.js'
-import { claimDataFolder, dataDirAt } from './data-folder.js'
-import { installed } from './installation.js'
-import { stopSignal } from './stop-signal.js'
-import { exitCodes, fail, print, printStatus, report } from './terminal.js'
+import { temporalSettings, type TemporalFlags } from '../cluster/temporal-flags.js'
+import { claimDataFolder, dataDirAt } from '../core/data-folder.js'
+import { installed } from '../core/installation.js'
+import { stopSignal } from '../core/stop-signal.js'
+import { exitCodes, fail, print, printStatus, report } from '../core/terminal.js'
 
 export interface ServeOptions extends TemporalFlags {
   readonly databaseUrl?: string
