@@ -151,6 +151,11 @@ test('an operation from before a reload can be cancelled, and holds up a merge a
   assert.equal(ended.and(merge('ClickedMerge')).routes, ['mergeTask'])
 })
 
+test('Cancel stops the merge alone, and not the task', () => {
+  const { request } = done.and(merge('ClickedMerge'), merge('ClickedCancel'))
+  assert.equal(request.body, { operationOnly: true })
+})
+
 test('with no merge or push pending, Cancel does nothing to the task', () => {
   assert.equal(changes(running).and(merge('ClickedCancel')).cmds, [])
 })

@@ -10,7 +10,7 @@ import type {
 
 export type RouteName = keyof Routes
 
-interface CallOf<Name extends RouteName> {
+export interface CallOf<Name extends RouteName> {
   readonly type: 'Call'
   readonly route: Name
   readonly request: RequestOf<Routes[Name]>

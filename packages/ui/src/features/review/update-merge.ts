@@ -1,8 +1,8 @@
 import type { Problem, RequestOf, Routes, Task } from '@baton/shared'
-import { call, isReply, valueOf } from '../../core/index.js'
-import type { Call, Handlers, MsgOf, RouteName, RuntimeMsg, Update } from '../../core/index.js'
 import { finishAction, hasSucceeded, isPending, startAction } from '../../core/action.js'
 import type { HasAction } from '../../core/action.js'
+import { call, isReply, valueOf } from '../../core/index.js'
+import type { Call, Handlers, MsgOf, RouteName, RuntimeMsg, Update } from '../../core/index.js'
 import type { TaskModel } from '../tasks/live-task.js'
 
 export interface Model extends TaskModel {
@@ -61,7 +61,8 @@ export const handlers = {
     ),
   ClickedCancel: (model, _, { id }) => {
     if (!isWaitingForGit(model)) return [model, []]
-    const [cancel, cmds] = startAction(model.cancel, call('cancelTask', { params: { id } }))
+    const request = call('cancelTask', { params: { id }, body: { operationOnly: true } })
+    const [cancel, cmds] = startAction(model.cancel, request)
     return [{ cancel }, cmds]
   },
 } satisfies Handlers<Model, Task>

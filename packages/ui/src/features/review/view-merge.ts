@@ -1,8 +1,8 @@
 import type { Task } from '@baton/shared'
 import { allows, defaultMessage } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { actionButton, actionFailure, icon } from '../../controls/index.js'
 import { checkbox, handleSubmit, textArea, textInput } from '../../controls/fields.js'
+import { actionButton, actionFailure, icon } from '../../controls/index.js'
 import { valueOf, type TaskProps, type View } from '../../core/index.js'
 import { gitRoutes, isWaitingForGit, type Model, type Msg } from './update-merge.js'
 
