@@ -27,6 +27,10 @@ test('a task that has not begun is shown without empty fields or a table of hand
   )
 })
 
+test('a merge that is under way is shown, since the status does not tell of it', () => {
+  assert.match(describeTask(task(completed, { operation: 'merge' })), /^Operation +merge$/m)
+})
+
 test('a task is shown with its handoffs, its result, and why it has stopped', () => {
   const usage = { inputTokens: 10, outputTokens: 5, costUsd: 0.5 }
   const agentChain = [

@@ -40,6 +40,7 @@ export const describeTask = (task: Task): string => {
   const fields = Object.entries({
     Task: `${task.id}  ${titleOf(task.description)}`,
     Status: statusText(status),
+    Operation: task.operation,
     Repository: task.repo,
     Branch: task.branch,
     Worktree: task.worktree,
