@@ -36,7 +36,7 @@ const valueOf = async (fallible) => {
 }
 
 /** Opens the store as a server does at its start. `beforeAppend` can hold or fail each append. */
-const openEngine = (path) => {
+const openEngine = (path, { isShared = false } = {}) => {
   const store = openSqliteStore(path).right
   afterTest(() => store.close())
   const engine = { path, store, beforeAppend: () => null, runs: [], reported: [] }
@@ -44,7 +44,7 @@ const openEngine = (path) => {
     await engine.beforeAppend()
     return store.append(commit)
   }
-  const streams = createStreams({ ...store, append }, counter)
+  const streams = createStreams({ ...store, append, cluster: isShared ? {} : null }, counter)
   const create = (id) =>
     streams.create(id, [
       {
@@ -53,11 +53,12 @@ const openEngine = (path) => {
         fact: { type: 'Created', id, total: 0, job: 'none' },
       },
     ])
-  const schedule = (perform) => {
+  const schedule = (perform, ownership) => {
     const scheduler = startScheduler({
       streams,
       rules: counter.rules,
       performers: { Job: (run) => () => (engine.runs.push(run), perform(run)) },
+      startOwnership: ownership && (() => ownership),
       report: (error) => engine.reported.push(error.message),
     })
     afterTest(scheduler.stop)
@@ -72,6 +73,14 @@ const engineWithCounter = async () => {
   const engine = openEngine(join(tempFolder(), 'store.db'))
   await valueOf(engine.create('c'))
   return engine
+}
+
+/** Two engines on one file, each of which knows that it is not the only writer. */
+const twoServers = async () => {
+  const path = join(tempFolder(), 'store.db')
+  const servers = [0, 1].map(() => openEngine(path, { isShared: true }))
+  await valueOf(servers[0].create('c'))
+  return servers
 }
 
 const storedTotals = async ({ store }) =>
@@ -242,6 +251,44 @@ test('an effect that throws is reported, and performed again', async () => {
   schedule((run) => (runs.length === 1 ? Promise.reject(new Error('A bug')) : addOneAndEnd(run)))
   await send({ job: 'due' })
   assert.equal([(await reach(jobIsOver)).total, reported], [1, ['A bug']])
+})
+
+test('a command is decided again when another server has appended first', async () => {
+  const [first, second] = await twoServers()
+  first.beforeAppend = () => ((first.beforeAppend = () => null), second.send({ add: 10 }))
+  assert.is((await first.send({ add: 1 })).total, 11)
+  assert.equal(await storedTotals(first), [0, 10, 11])
+})
+
+test("a wait ends once this server hears of another one's change, or of its delete", async () => {
+  const [first, second] = await twoServers()
+  let waits = 0
+  first.streams.watchWaits(() => waits++)
+  const [reaching, endless] = [({ total }) => total === 3, () => false].map((holds) =>
+    first.streams.waitUntil('c', holds, neverAborted)(),
+  )
+  await until(() => waits === 2)
+  await valueOf(first.streams.catchUp('c', (await second.send({ add: 3 })).seq))
+  assert.is((await reaching).right.total, 3)
+  await valueOf(second.streams.remove('c', () => E.right(null)))
+  await valueOf(first.streams.catchUp('c', 'deleted'))
+  assert.is((await endless).left.kind, 'not_found')
+})
+
+test('a server performs an effect only while it owns the stream, and hands it over after', async () => {
+  const { schedule, send, runs } = await engineWithCounter()
+  const requested = []
+  let isOwner = false
+  const ownership = { owns: () => isOwner, request: (id) => requested.push(id), release: () => {} }
+  const { look } = schedule(runUntilAborted, ownership)
+  await send({ job: 'due' })
+  assert.equal([requested, runs], [['c'], []])
+  isOwner = true
+  await look('c')
+  assert.is(runs[0].signal.aborted, false)
+  isOwner = false
+  await look('c')
+  assert.ok(wasHandedOver(runs[0].signal))
 })
 
 test.run()
