@@ -4,7 +4,11 @@ import { pause } from '@baton/orchestrator'
 import { endLeftovers } from '@baton/process'
 import * as E from 'fp-ts/lib/Either.js'
 import { poolOf } from '../protocol/queue.js'
-import { loadTemporal, type TemporalSettings, type TurnWorkerOptions } from '../protocol/temporal.js'
+import {
+  loadTemporal,
+  type TemporalSettings,
+  type TurnWorkerOptions,
+} from '../protocol/temporal.js'
 import type { ClaimedTurn } from './context.js'
 import { heartbeatsOf } from './heartbeat.js'
 import { createOutbox } from './outbox.js'
