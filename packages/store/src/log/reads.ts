@@ -18,7 +18,7 @@ const LAST_POSITION_UNLESS = `SELECT highest
   WHERE highest != ?`
 
 const Highest = t.type({ highest: t.number })
-const Fitting = t.type({ count: t.number })
+const Size = t.type({ bytes: t.number })
 const Count = t.type({ count: t.number, lastId: t.number })
 const FirstFact = t.type({ task_id: t.string, body: t.string })
 const TaskCreated = t.type({ type: t.literal('TaskCreated') })
@@ -59,21 +59,20 @@ function* readPage(
 ): Query<{ rows: readonly Row[]; next: number | null }> {
   const inOrder = order === 'newest' ? sql`ORDER BY position DESC` : sql`ORDER BY position`
   const rawColumn = raw ? sql`raw` : sql`CAST(NULL AS text)`
-  const fitting = yield* selectOne(
-    Fitting,
-    sql`SELECT count(*) AS count FROM (
-      SELECT sum(bytes) OVER (${inOrder} ROWS UNBOUNDED PRECEDING) - bytes AS bytes_before FROM (
-        SELECT position, octet_length(body) + coalesce(octet_length(${rawColumn}), 0) AS bytes
-        FROM baton.log WHERE ${where} ${inOrder} LIMIT ${limit}) AS sizes) AS totals
-      WHERE bytes_before <= ${PAGE_BYTES}`,
+  const sizes = yield* select(
+    Size,
+    sql`SELECT octet_length(body) + coalesce(octet_length(${rawColumn}), 0) AS bytes
+      FROM baton.log WHERE ${where} ${inOrder} LIMIT ${limit}`,
   )
-  if (!fitting?.count) return { rows: [], next: null }
+  if (sizes.length === 0) return { rows: [], next: null }
+  let total = 0
+  const count = sizes.findIndex(({ bytes }) => (total += bytes) > PAGE_BYTES) + 1 || sizes.length
   const found = yield* select(
     Row,
     sql`SELECT ${COLUMNS}, ${rawColumn} AS raw FROM baton.log
-      WHERE ${where} ${inOrder} LIMIT ${fitting.count + 1}`,
+      WHERE ${where} ${inOrder} LIMIT ${count + 1}`,
   )
-  const rows = found.slice(0, fitting.count)
+  const rows = found.slice(0, count)
   return { rows, next: found.length > rows.length ? (rows.at(-1)?.position ?? null) : null }
 }
 

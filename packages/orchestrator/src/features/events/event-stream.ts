@@ -1,4 +1,5 @@
 import { once } from 'node:events'
+import { setTimeout as delay } from 'node:timers/promises'
 import { onAbort } from '@baton/process'
 import { decode, EventsQuery } from '@baton/shared/internal'
 import type { RequestHandler, Response } from 'express'
@@ -11,6 +12,8 @@ const HEARTBEAT_MS = 15_000
 /** A client that reads nothing for this long is dropped. It catches up when it reconnects. */
 const STALL_MS = 30_000
 const WRITE_CHARS = 64 * 1024
+/** The pause after a page. It lets other requests in, and a busy log be read many commits at a time. */
+const PAGE_PAUSE_MS = 4
 
 const write = async (response: Response, text: string, closed: AbortSignal): Promise<void> => {
   if (text === '' || closed.aborted || response.write(text)) return
@@ -50,8 +53,7 @@ const follow = async (
       }
       await write(response, text, closed)
       after = reached
-      // Catching up on a long log must not keep other requests waiting.
-      await (rows.length === 0 ? grown : new Promise(setImmediate))
+      await (rows.length === 0 ? grown : delay(PAGE_PAUSE_MS))
     }
   } finally {
     unwatch()
