@@ -69,6 +69,7 @@ export const withTurnHost = async <A>(
   { place, silenceSeconds, slot, ...options }: HostOptions,
   use: (host: TurnHost) => Promise<A>,
 ): Promise<A> => {
+  const { taskId, handoffIndex, phaseIndex } = place
   const stop = new AbortController()
   const stopListening = onAbort(options.signal, () => stop.abort())
   /** For each open permission, what takes its decision. It takes null when the turn ends first. */
@@ -121,7 +122,8 @@ export const withTurnHost = async <A>(
 
   return use({
     signal: stop.signal,
-    emit: (event) => activity.add({ ...place, ...event }),
+    // The fields come before the spread, which V8 then copies much more cheaply.
+    emit: (event) => activity.add({ taskId, handoffIndex, phaseIndex, ...event }),
     waitForCapacity: activity.waitForCapacity,
     reportAlive,
     reportSession: (session) => void send({ type: 'NoteSession', session }),
