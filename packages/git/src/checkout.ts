@@ -4,6 +4,7 @@ import { dirname, join, resolve } from 'node:path'
 import * as E from 'fp-ts/lib/Either.js'
 import { gitIn, type Git } from './command.js'
 import { emptyTree } from './commits.js'
+import { Refusal } from './error.js'
 import { uncommittedFiles } from './repository.js'
 
 /** A branch is to go from `parent` to `commit`. `parent` is null for a branch with no commit yet. */
@@ -11,13 +12,6 @@ export interface BranchMove {
   readonly branch: string
   readonly parent: string | null
   readonly commit: string
-}
-
-/** The user's checkout cannot take a merge. `files` are the user's files in the way, if that is why. */
-export interface Blocked {
-  readonly type: 'blocked'
-  readonly message: string
-  readonly files: readonly string[]
 }
 
 interface ListedCheckout {
@@ -72,6 +66,9 @@ const filesInTheWay = async (git: Git, from: string, to: string): Promise<readon
   const added = await changed('A')
   const changedOrDeleted = new Set(await changed('a'))
   const touched = new Set([...added, ...changedOrDeleted])
+  // After a crash, this very merge may be written and staged, with the branch not moved.
+  const unstaged = await git.list(['diff-index', '--cached', '-z', '--name-only', to])
+  if (!unstaged.some((path) => touched.has(path))) return []
   const edited = (await uncommittedFiles(git, '-uno')).filter((path) => touched.has(path))
   const untracked = [...added, ...added.flatMap(parentFolders)].filter(
     (path) => kindOf(path) === 'file' && !changedOrDeleted.has(path),
@@ -93,35 +90,26 @@ export const switchFiles = async (
   await git.output(['read-tree', '-m', '-u', ...flags, from, to])
 }
 
-/** Why the branch cannot move without harm to the user's work, or null if it can. */
-export const findObstacle = async (git: Git, move: BranchMove): Promise<Blocked | null> => {
-  const blocked = (message: string, files: readonly string[] = []): Blocked => ({
-    type: 'blocked',
-    message,
-    files,
-  })
-  const branchRef = `refs/heads/${move.branch}`
+/** Refuses unless the branch can move without harm to the user's work. Gives its checkout, if any. */
+export const checkCanMove = async (git: Git, move: BranchMove): Promise<Git | null> => {
+  const { branch, parent, commit } = move
   const checkouts = await listCheckouts(git)
   for (const checkout of checkouts)
-    if (await isBusyWith(checkout, branchRef, git.signal))
-      return blocked(
-        `A merge or rebase of ${move.branch} is under way in ${checkout.path}. Finish it first.`,
-      )
-  const path = checkouts.find(({ ref }) => ref === branchRef)?.path
+    if (await isBusyWith(checkout, `refs/heads/${branch}`, git.signal)) {
+      const detail = `A merge or rebase of ${branch} is under way in ${checkout.path}. Finish it first.`
+      throw new Refusal('checkout', detail)
+    }
+  const path = checkouts.find(({ ref }) => ref === `refs/heads/${branch}`)?.path
   if (!path) return null
-  const inCheckout = gitIn(path, git.signal)
-  const from = move.parent ?? (await emptyTree(git))
-  const files = await filesInTheWay(inCheckout, from, move.commit)
-  if (files.length > 0)
-    return blocked(
-      `The merge would overwrite your uncommitted work in ${path}. Commit it, stash it or move it first.`,
-      files,
-    )
-  try {
-    await switchFiles(inCheckout, from, move.commit, '--dry-run')
-    return null
-  } catch (error) {
-    git.signal.throwIfAborted()
-    return blocked(`${path} cannot take the merge. ${E.toError(error).message}`)
+  const checkout = gitIn(path, git.signal)
+  const from = parent ?? (await emptyTree(git))
+  const files = await filesInTheWay(checkout, from, commit)
+  if (files.length > 0) {
+    const detail = `The merge would overwrite your uncommitted work in ${path}. Commit it, stash it or move it first.`
+    throw new Refusal('checkout', detail, { files })
   }
+  await switchFiles(checkout, from, commit, '--dry-run').catch((error: unknown) => {
+    throw new Refusal('checkout', `${path} cannot take the merge. ${E.toError(error).message}`)
+  })
+  return checkout
 }

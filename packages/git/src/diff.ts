@@ -1,6 +1,6 @@
 import { lineSplitter } from '@baton/process'
 import { inRepository, withGit, type Git } from './command.js'
-import { fallBackTo, type GitTask } from './error.js'
+import { fallBackTo, Refusal, type GitTask } from './error.js'
 import { filterExisting } from './packs.js'
 import { currentTree } from './worktree-files.js'
 import { gitInWorktree, isUpToDate, type Worktree } from './worktree.js'
@@ -95,14 +95,12 @@ interface DiffRequest {
   readonly patches?: boolean
 }
 
-type Diff =
-  | { readonly type: 'diff'; readonly files: readonly FileDiff[] }
-  | { readonly type: 'missing_commits' }
-
 /** The files that differ between two commits, with their patches. */
-export const readDiff = inRepository(async (git, request: DiffRequest): Promise<Diff> => {
+export const readDiff = inRepository(async (git, request: DiffRequest): Promise<FileDiff[]> => {
   const { from, worktree, path, patches: wantsPatches = true } = request
-  if ((await filterExisting(git, [from, request.to])).length < 2) return { type: 'missing_commits' }
+  const missing = `${git.cwd} does not have this task's commits, so its changes cannot be shown.`
+  if ((await filterExisting(git, [from, request.to])).length < 2)
+    throw new Refusal('no_commits', missing)
   const folder = worktree && isUpToDate(worktree) && gitInWorktree(worktree.path, git.signal)
   // Reading the folder fails if a file is deleted meanwhile. The next request will see it.
   const to = folder
@@ -113,10 +111,9 @@ export const readDiff = inRepository(async (git, request: DiffRequest): Promise<
     path === undefined ? FILE_CHARS : changes[index]?.path === path ? TOTAL_CHARS : 0
   const patches =
     wantsPatches && changes.length > 0 ? await readPatches(git, from, to, limitOf) : []
-  const files = changes
+  return changes
     .map((file, index) => ({ ...file, patch: patches[index] ?? '', folded: !patches[index] }))
     .filter((file) => path === undefined || file.path === path)
-  return { type: 'diff', files }
 })
 
 /** The totals of a diff, and its first ten files. */

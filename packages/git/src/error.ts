@@ -2,12 +2,29 @@
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 
-export interface GitError {
-  /** `cancelled` means that the caller's signal aborted. `failed` is all that has no kind of its own. */
-  readonly kind: 'failed' | 'disk_full' | 'cancelled'
+/** Why a step would not go on, for a program to act on. */
+interface Objection {
+  readonly reason?: string
+  /** The files that are in the way, and the branch that was found in place of another. */
+  readonly files?: readonly string[]
+  readonly branch?: string
+}
+
+export interface GitError extends Objection {
+  /** `conflict` is a refusal, `cancelled` an abort, and `failed` all that has no kind of its own. */
+  readonly kind: 'failed' | 'disk_full' | 'cancelled' | 'conflict'
   /** For the user. */
   readonly detail: string
   readonly cause: unknown
+}
+
+/** Ends an operation that has changed nothing, because going on would be wrong. */
+export class Refusal extends Error {
+  readonly objection: Objection
+  constructor(reason: string, detail: string, more: Omit<Objection, 'reason'> = {}) {
+    super(detail)
+    this.objection = { reason, ...more }
+  }
 }
 
 /** What every operation gives. Nothing runs until it is called, and it never rejects. */
@@ -22,14 +39,12 @@ const isDiskFull = (error: unknown): boolean =>
 
 export const attempt = <A>(signal: AbortSignal, steps: () => Promise<A>): GitTask<A> =>
   TE.tryCatch(
-    () => {
-      signal.throwIfAborted()
-      return steps()
-    },
+    () => (signal.aborted ? Promise.reject(signal.reason) : steps()),
     (cause): GitError => {
       if (signal.aborted) return { kind: 'cancelled', detail: 'git was stopped.', cause }
-      const kind = isDiskFull(cause) ? 'disk_full' : 'failed'
-      return { kind, detail: E.toError(cause).message, cause }
+      const detail = E.toError(cause).message
+      if (cause instanceof Refusal) return { kind: 'conflict', detail, cause, ...cause.objection }
+      return { kind: isDiskFull(cause) ? 'disk_full' : 'failed', detail, cause }
     },
   )
 

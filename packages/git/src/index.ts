@@ -20,9 +20,8 @@ export { filesDiffer, isEditedSinceSnapshot, readDiff, summarizeChanges } from '
 // To merge: collectWork, findBranch, prepareMerge, landMerge.
 // To push: chooseRemote, collectWork, commitWork, pushBranch.
 export { collectWork, type Work } from './work.js'
-export { prepareMerge, snapshotConflicts } from './merge.js'
-export type { MergePreparation, MergeRequest } from './merge.js'
-export { landMerge, type Landing } from './land.js'
+export { prepareMerge, snapshotConflicts, type MergeRequest } from './merge.js'
+export { landMerge } from './land.js'
 export { chooseRemote, commitWork, pushBranch } from './push.js'
 
 // Commits between machines

@@ -1,9 +1,9 @@
 // Works out a merge into one of the user's branches, and makes its commit. No branch moves here.
-import { findObstacle, type Blocked, type BranchMove } from './checkout.js'
+import { checkCanMove, type BranchMove } from './checkout.js'
 import type { Repositories } from './clones.js'
 import { linesOf, withGit, type Git } from './command.js'
 import { commitAsUser, isAncestor, pinCommit, treeOf } from './commits.js'
-import type { GitTask } from './error.js'
+import { Refusal, type GitTask } from './error.js'
 import type { BranchTip } from './repository.js'
 import { mergeTrees, snapshotOfTree, type MergedTree } from './three-way.js'
 import type { Work } from './work.js'
@@ -52,55 +52,46 @@ const trialMerge = async (git: Git, request: MergeRequest): Promise<MergedTree> 
   return mergeTrees(git, [base, lastMerged, pulledIn], snapshot, tip ?? base)
 }
 
-export type MergePreparation =
-  | { readonly type: 'prepared'; readonly merge: PreparedMerge }
-  | { readonly type: 'conflict'; readonly files: readonly string[] }
-  /** The branch has all of the work's changes already. */
-  | { readonly type: 'nothing_new' }
-  /** Its `message` does not name the files. */
-  | Blocked
-
 /** Makes and pins the commit that `landMerge` will move the branch to, in the user's name. */
 export const prepareMerge = (
   repos: Repositories,
   request: MergeRequest & { readonly message: string },
   signal: AbortSignal,
-): GitTask<MergePreparation> =>
-  withGit<MergePreparation>(request.work.repo, signal, async (git) => {
+): GitTask<PreparedMerge> =>
+  withGit(request.work.repo, signal, async (git) => {
     const { repo, base, snapshot, refFolder } = request.work
     const { branch, tip: parent } = request.target
-    const { tree, conflicts } = await trialMerge(git, request)
-    if (conflicts.length > 0) return { type: 'conflict', files: conflicts }
-    if (tree === (await treeOf(git, parent ?? base))) return { type: 'nothing_new' }
+    const { tree, conflicts: files } = await trialMerge(git, request)
+    if (files.length > 0) {
+      const detail = `The task's changes conflict with ${branch}. An agent can resolve that.`
+      throw new Refusal('conflict', detail, { files })
+    }
+    if (tree === (await treeOf(git, parent ?? base))) {
+      const last = request.earlierMerges.at(-1)?.commit.slice(0, 8)
+      const detail = `${branch} has had all of the task's changes${last ? `, last in ${last}` : ''}.`
+      throw new Refusal('nothing_new', detail)
+    }
     const commit = await commitAsUser(git, tree, [parent], request.message)
     const merge = { branch, parent, commit, snapshot }
-    const obstacle = repos.isClone(repo) ? null : await findObstacle(git, merge)
-    if (obstacle) return obstacle
+    if (!repos.isClone(repo)) await checkCanMove(git, merge)
     await pinCommit(git, `${refFolder}/merge`, commit)
-    return { type: 'prepared', merge }
+    return merge
   })
 
-type ConflictSnapshot =
-  | { readonly type: 'no_conflict' }
-  | {
-      readonly type: 'conflict'
-      /** The target's tip, which is the work's new base. */
-      readonly base: string
-      /** The work with the target merged in, and markers in `files`. */
-      readonly snapshot: string
-      readonly files: readonly string[]
-    }
+/** `snapshot` is the work with the target's tip, `commit`, merged in, and markers in `conflicts`. */
+type Conflicted = Record<'commit' | 'snapshot', string> & Pick<MergedTree, 'conflicts'>
 
 /** Merges the target into the work, for someone to resolve the conflicts. `restoreWorktree` writes the files. */
 export const snapshotConflicts = (
   request: MergeRequest,
   signal: AbortSignal,
-): GitTask<ConflictSnapshot> =>
-  withGit<ConflictSnapshot>(request.work.repo, signal, async (git) => {
+): GitTask<Conflicted> =>
+  withGit(request.work.repo, signal, async (git) => {
     const { work, target } = request
     const { tree, conflicts } = await trialMerge(git, request)
-    if (!target.tip || conflicts.length === 0) return { type: 'no_conflict' }
+    if (!target.tip || conflicts.length === 0)
+      throw new Refusal('no_conflict', `The task has no conflict with ${target.branch}. Merge it.`)
     const snapshot = await snapshotOfTree(git, work.snapshot, tree, `${work.refFolder}/conflicts`)
-    const base = await pinCommit(git, `${work.refFolder}/base`, target.tip)
-    return { type: 'conflict', base, snapshot, files: conflicts }
+    const commit = await pinCommit(git, `${work.refFolder}/base`, target.tip)
+    return { commit, snapshot, conflicts }
   })

@@ -2,7 +2,7 @@
 import { findCheckout } from './checkout.js'
 import { commandError, inRepository, linesOf, withGit } from './command.js'
 import { commitAsUser, commitOf, tipOf, treeOf } from './commits.js'
-import type { GitTask } from './error.js'
+import { Refusal, type GitTask } from './error.js'
 import type { Work } from './work.js'
 import { gitInWorktree, isLinked } from './worktree.js'
 
@@ -19,14 +19,7 @@ export const chooseRemote = inRepository(async (git, { asked, baseBranch }: Remo
   return [tracked, 'origin', ...remotes].find((name) => name && remotes.includes(name)) ?? null
 })
 
-type CommittedWork =
-  | { readonly type: 'committed'; readonly branch: string; readonly commit: string }
-  /** The work is on a detached HEAD. */
-  | { readonly type: 'no_branch' }
-  /** The work has no commit and no change beyond its base. */
-  | { readonly type: 'nothing_new' }
-  /** A commit is needed, and the branch is checked out in `path`, which is not the work's folder. */
-  | { readonly type: 'checked_out_elsewhere'; readonly branch: string; readonly path: string }
+type Push = Readonly<Record<'remote' | 'branch' | 'commit', string>>
 
 /**
  * Commits what is uncommitted to the work's branch, in the user's name, and gives the branch's tip.
@@ -36,9 +29,10 @@ export const commitWork = (
   { repo, path, branch, base, snapshot }: Work,
   { message, lastPushed }: { readonly message: string; readonly lastPushed: string | null },
   signal: AbortSignal,
-): GitTask<CommittedWork> =>
-  withGit<CommittedWork>(repo, signal, async (git) => {
-    if (!branch) return { type: 'no_branch' }
+): GitTask<Omit<Push, 'remote'>> =>
+  withGit(repo, signal, async (git) => {
+    if (!branch)
+      throw new Refusal('task_branch', "The task's work is on no branch, so there is none to push.")
     const tree = await treeOf(git, snapshot)
     // These differ when another machine has pushed or committed, or a conflict brought in a new base.
     const candidates = [
@@ -50,17 +44,19 @@ export const commitWork = (
     const parents = linesOf(await git.output(['merge-base', '--independent', ...candidates]))
     const [head = base] = parents
     const isCommitted = parents.length === 1 && tree === (await treeOf(git, head))
-    if (isCommitted && head === base) return { type: 'nothing_new' }
+    if (isCommitted && head === base)
+      throw new Refusal('nothing_new', 'The task has changed no file.')
     const checkout = isCommitted ? null : await findCheckout(git, branch)
     if (checkout && checkout !== path)
-      return { type: 'checked_out_elsewhere', branch, path: checkout }
+      throw new Refusal(
+        'checkout',
+        `${branch} is checked out in ${checkout}, so Baton cannot commit.`,
+      )
     const commit = isCommitted ? head : await commitAsUser(git, tree, parents, message)
     await git.output(['update-ref', `refs/heads/${branch}`, commit])
     if (path && isLinked(path)) await gitInWorktree(path, signal).output(['reset', '--quiet'])
-    return { type: 'committed', branch, commit }
+    return { branch, commit }
   })
-
-type Push = Readonly<Record<'remote' | 'branch' | 'commit', string>>
 
 /** Pushes a commit to a remote's branch, never by force. It is safe to run again. A refusal is `failed`. */
 export const pushBranch = inRepository(async (git, { remote, branch, commit }: Push) => {

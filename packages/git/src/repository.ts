@@ -107,25 +107,15 @@ export const findBranch = inRepository(async (git, branch: string): Promise<Bran
   return tip || (await currentBranch(git)) === branch ? { branch, tip } : null
 })
 
+type BranchSince = Readonly<Record<'branch' | 'since', string>>
+
 /** The name that the reflog says a branch was given after `since`, an ISO time. Null if it kept its name. */
-export const findRenamedBranch = (
-  repo: string,
-  branch: string,
-  since: string,
-  signal: AbortSignal,
-): GitTask<string | null> =>
-  withGit(repo, signal, async (git) => {
-    const format = ['--date=unix', '--format=%gd']
-    const renames = ['--fixed-strings', `--grep-reflog=renamed refs/heads/${branch} to `]
-    const log = await git.outputOrNull([
-      'log',
-      '--walk-reflogs',
-      '--branches',
-      ...format,
-      ...renames,
-    ])
-    const renamed = [...(log ?? '').matchAll(/^(.*)@\{(\d+)\}$/gm)].find(
-      ([, name, seconds]) => name !== branch && (Number(seconds) + 1) * 1000 > Date.parse(since),
-    )
-    return renamed?.[1] ?? null
-  })
+export const findRenamedBranch = inRepository(async (git, { branch, since }: BranchSince) => {
+  const reflogs = ['log', '--walk-reflogs', '--branches', '--date=unix', '--format=%gd']
+  const renames = ['--fixed-strings', `--grep-reflog=renamed refs/heads/${branch} to `]
+  const log = (await git.outputOrNull([...reflogs, ...renames])) ?? ''
+  const renamed = [...log.matchAll(/^(.*)@\{(\d+)\}$/gm)].find(
+    ([, name, seconds]) => name !== branch && (Number(seconds) + 1) * 1000 > Date.parse(since),
+  )
+  return renamed?.[1] ?? null
+})

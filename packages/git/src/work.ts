@@ -1,7 +1,7 @@
 // Collects the files that a merge or a push would take.
 import { withGit, type Git } from './command.js'
 import { commitOf, currentBranch } from './commits.js'
-import type { GitTask } from './error.js'
+import { Refusal, type GitTask } from './error.js'
 import { restoreAndCommit } from './snapshot.js'
 import { snapshotWithBranch } from './three-way.js'
 import { gitInWorktree, isLinked, type Worktree } from './worktree.js'
@@ -17,19 +17,12 @@ export interface Work extends WorkSource {
   readonly snapshot: string
 }
 
-type CollectedWork =
-  | { readonly type: 'collected'; readonly work: Work }
-  /** There is no folder, and the repository does not have the snapshot. */
-  | { readonly type: 'no_snapshot' }
-  /** The folder is on this branch in place of the expected one. Null is a detached HEAD. */
-  | { readonly type: 'other_branch'; readonly branch: string | null }
-  /** These files still have markers from one of Baton's merges. */
-  | { readonly type: 'conflict_markers'; readonly files: readonly string[] }
-
-const unlessMarked = async (git: Git, work: Work): Promise<CollectedWork> => {
+const refuseMarkers = async (git: Git, work: Work): Promise<Work> => {
   const flags = ['-r', '-z', '--name-only', '--diff-filter=d', `-G${CONFLICT_MARKER}`]
   const files = await git.list(['diff-tree', ...flags, work.base, work.snapshot])
-  return files.length > 0 ? { type: 'conflict_markers', files } : { type: 'collected', work }
+  if (files.length === 0) return work
+  const detail = "The task's files still have conflict markers. Remove them, or ask the agent to."
+  throw new Refusal('markers', detail, { files })
 }
 
 /**
@@ -40,18 +33,19 @@ export const collectWork = (
   source: WorkSource,
   expectedBranch: string | null,
   signal: AbortSignal,
-): GitTask<CollectedWork> =>
-  withGit<CollectedWork>(source.repo, signal, async (git) => {
+): GitTask<Work> =>
+  withGit(source.repo, signal, async (git) => {
     const worktree = source.path === null ? null : { ...source, path: source.path }
     if (worktree && isLinked(worktree.path)) {
       const branch = await currentBranch(gitInWorktree(worktree.path, signal))
-      if ((branch ?? 'HEAD') !== (expectedBranch ?? worktree.branch))
-        return { type: 'other_branch', branch }
+      const [found, expected] = [branch ?? 'HEAD', expectedBranch ?? worktree.branch]
+      const detail = `The task's worktree is on ${branch ?? 'a detached HEAD'}, not on ${expected}. Switch it back, or confirm that ${found} is the work that you mean.`
+      if (found !== expected) throw new Refusal('task_branch', detail, { branch: found })
       const snapshot = await restoreAndCommit(worktree, 'offered', signal)
-      return unlessMarked(git, { ...source, branch, snapshot })
+      return refuseMarkers(git, { ...source, branch, snapshot })
     }
     const snapshot = worktree ? await snapshotWithBranch(git, worktree) : source.snapshot
-    return snapshot && (await commitOf(git, snapshot))
-      ? unlessMarked(git, { ...source, snapshot })
-      : { type: 'no_snapshot' }
+    if (!snapshot || !(await commitOf(git, snapshot)))
+      throw new Refusal('nothing_new', `${source.repo} has no snapshot of the task's files.`)
+    return refuseMarkers(git, { ...source, snapshot })
   })

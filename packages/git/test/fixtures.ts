@@ -1,6 +1,6 @@
 import { join } from 'node:path'
-import * as assert from 'uvu/assert'
 import { git, makeRepo, tempFolder, writeFiles } from '@baton/testkit/scratch'
+import * as assert from 'uvu/assert'
 import { collectWork, createWorktree, findBranch, prepareMerge } from '../src/index.js'
 
 // The git that is under test reads no configuration of this machine.
@@ -51,7 +51,7 @@ export const worktreeWith = async (files = {}, repo = makeRepo({ 'a.txt': 'a\n' 
   return worktree
 }
 
-export const workIn = async (worktree) => (await value(collectWork(worktree, null, signal))).work
+export const workIn = async (worktree) => value(collectWork(worktree, null, signal))
 
 export const mergeRequest = async (worktree, earlierMerges = []) => ({
   work: await workIn(worktree),
@@ -60,5 +60,14 @@ export const mergeRequest = async (worktree, earlierMerges = []) => ({
   message: 'Merge it',
 })
 
-export const prepare = async (repos, worktree, earlierMerges) =>
-  value(prepareMerge(repos, await mergeRequest(worktree, earlierMerges), signal))
+export const preparing = (repos, worktree, earlierMerges) => async () =>
+  prepareMerge(repos, await mergeRequest(worktree, earlierMerges), signal)()
+
+export const prepare = (...args) => value(preparing(...args))
+
+/** Runs an operation that must be refused, and gives the reason, with any files or branch. */
+export const refusal = async (operation) => {
+  const { kind, reason, files = [], branch = [] } = await error(operation)
+  assert.is(kind, 'conflict')
+  return [reason, files, branch].flat().join(' ')
+}

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path'
+import { git, makeRepo, read, tempFolder, writeFiles } from '@baton/testkit/scratch'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { git, makeRepo, read, tempFolder, writeFiles } from '@baton/testkit/scratch'
 import * as Git from '../src/index.js'
 import { commit, error, signal, value } from './fixtures.js'
 
@@ -83,7 +83,8 @@ test('branches are found by their exact names, also after a rename', async () =>
   assert.is(await value(Git.findBranch(repo, 'main~1', signal)), null)
   git(repo, 'branch', '-m', 'main', 'trunk')
   assert.equal(await value(Git.listBranches(repo, signal)), ['trunk'])
-  const renamedSince = (time) => value(Git.findRenamedBranch(repo, 'main', time, signal))
+  const renamedSince = (time) =>
+    value(Git.findRenamedBranch(repo, { branch: 'main', since: time }, signal))
   assert.equal(
     [await renamedSince('2001-01-01'), await renamedSince('2999-01-01')],
     ['trunk', null],

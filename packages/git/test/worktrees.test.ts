@@ -1,10 +1,18 @@
 import { existsSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
+import { git, makeRepo, read, tempFolder, writeFiles } from '@baton/testkit/scratch'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { git, makeRepo, read, tempFolder, writeFiles } from '@baton/testkit/scratch'
 import * as Git from '../src/index.js'
-import { commit, describeWorktree, error, signal, value, worktreeWith } from './fixtures.js'
+import {
+  commit,
+  describeWorktree,
+  error,
+  refusal,
+  signal,
+  value,
+  worktreeWith,
+} from './fixtures.js'
 
 const snapshotOf = (worktree) => value(Git.takeSnapshot(worktree, 'turn', signal))
 const filesOf = (repo, commit) => git(repo, 'ls-tree', '-r', '--name-only', commit).split('\n')
@@ -100,14 +108,17 @@ test('a diff reads the folder, and folds a long patch until its file is asked fo
   const diff = (more) =>
     value(Git.readDiff(repo, { from: base, to: base, worktree, ...more }, signal))
   assert.equal(
-    (await diff()).files.map((file) => [file.path, file.status, file.oldPath, file.folded]),
+    (await diff()).map((file) => [file.path, file.status, file.oldPath, file.folded]),
     [
       ['b.txt', 'renamed', 'a.txt', false],
       ['long.txt', 'added', null, true],
     ],
   )
-  assert.match((await diff({ path: 'long.txt' })).files[0].patch, '+line\n')
-  assert.equal(await diff({ to: '1'.repeat(40) }), { type: 'missing_commits' })
+  assert.match((await diff({ path: 'long.txt' }))[0].patch, '+line\n')
+  assert.is(
+    await refusal(Git.readDiff(repo, { from: base, to: '1'.repeat(40) }, signal)),
+    'no_commits',
+  )
   const snapshot = await snapshotOf(worktree)
   const summary = await value(Git.summarizeChanges(repo, base, snapshot, signal))
   assert.equal([summary.count, summary.additions], [2, 40_000])

@@ -18,7 +18,8 @@ import { reviewRoutes } from './features/review/routes.js'
 import { runRoutes } from './features/runs/routes.js'
 import { serverRoutes } from './features/server/routes.js'
 import { taskRoutes } from './features/tasks/routes.js'
-import { transferRoutes } from './features/transfer/routes.js'
+import { exportRoutes } from './features/transfer/export.js'
+import { importRoutes } from './features/transfer/import.js'
 import { noWorkers } from './features/workers/registry.js'
 import { workflowRoutes } from './features/workflows/routes.js'
 import { workflowPerformer } from './features/workflows/run-workflow.js'
@@ -41,7 +42,8 @@ export const handlersOf = (ports: AllPorts): Handlers => ({
   ...workflowRoutes(ports),
   ...reviewRoutes(ports),
   ...forkRoutes(ports),
-  ...transferRoutes(ports),
+  ...exportRoutes(ports),
+  ...importRoutes(ports),
 })
 
 export const performersOf = (

@@ -1,7 +1,6 @@
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
 import { join } from 'node:path'
-import type { Machine } from '@baton/agents'
 import { taskStream } from '@baton/domain'
 import { endLeftovers, keyedQueue, type Environment } from '@baton/process'
 import { messageOf } from '@baton/shared/internal'
@@ -11,10 +10,10 @@ import { startScheduler, type Ownership, type Scheduler } from './engine/schedul
 import { endpointsOf, handlersOf, performersOf } from './features.js'
 import { agentDirectory } from './features/agents/directory.js'
 import { workflowDirectory } from './features/workflows/directory.js'
-import { runnerOn, type Runner } from './features/workflows/runner.js'
+import { runnerOn } from './features/workflows/runner.js'
 import { createApp, type AppOptions } from './http/app.js'
 import { activityWriter } from './ports/activity-writer.js'
-import type { AllPorts, Ports, ServerSettings, WorkerPool } from './ports/ports.js'
+import type { Ports, ServerSettings, WorkerPool } from './ports/ports.js'
 import { createTasks, type SharedCommits, type Tasks } from './ports/tasks.js'
 
 /** What a server needs where several share one store. */
@@ -57,8 +56,9 @@ const AddressInUse = t.type({ code: t.literal('EADDRINUSE') })
 /** Gives the server's URL. */
 const listen = async (
   server: Server,
-  { host, port }: ServerOptions,
+  options: ServerOptions,
 ): Promise<E.Either<string, string>> => {
+  const { host, port } = options
   try {
     await once(server.listen(port, host), 'listening')
   } catch (error) {
@@ -74,48 +74,17 @@ const listen = async (
   return E.right(`http://${name}:${typeof address === 'object' ? address?.port : port}`)
 }
 
-const createPorts = (
-  options: ServerOptions,
-  url: string,
-  machine: Machine,
-  runner: Runner,
-  stopping: AbortSignal,
-): AllPorts => {
-  const { store, repos, dataDir, workers = null, report } = options
-  const given = { store, repos, machine, workers, report, server: { ...options, url, stopping } }
-  const agents = agentDirectory(given)
-  return {
-    ...given,
-    agents,
-    tasks: createTasks({ ...options, commits: options.sharedStore?.commits ?? null }),
-    workflows: workflowDirectory({
-      runner,
-      agents,
-      dataDir,
-      builtInFolder: options.builtInWorkflows,
-    }),
-    activity: activityWriter(store, report, stopping),
-    worktreeQueue: keyedQueue(),
-  }
+const wantsTraces = (env: Environment): boolean => {
+  if (env.OTEL_SDK_DISABLED?.toLowerCase() === 'true') return false
+  if (env.OTEL_TRACES_EXPORTER) return /\botlp\b/.test(env.OTEL_TRACES_EXPORTER)
+  return Boolean(env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT)
 }
-
-const wantsTraces = ({
-  OTEL_SDK_DISABLED,
-  OTEL_TRACES_EXPORTER: exporters,
-  ...env
-}: Environment): boolean =>
-  OTEL_SDK_DISABLED?.toLowerCase() !== 'true' &&
-  Boolean(
-    exporters
-      ? /\botlp\b/.test(exporters)
-      : env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT,
-  )
 
 /** Serves a data folder that the caller has locked, and goes on with its unfinished tasks. */
 export const startServer = async (
   options: ServerOptions,
 ): Promise<E.Either<string, RunningServer>> => {
-  const { store, sharedStore, version, report } = options
+  const { store, repos, workers = null, sharedStore, version, report } = options
   const machine = { env: process.env, turnsFolder: join(options.dataDir, 'turns') }
   await endLeftovers(machine.turnsFolder)
 
@@ -126,13 +95,17 @@ export const startServer = async (
 
   const stopping = new AbortController()
   const runner = runnerOn(machine, options.runnerProgram)
-  const ports = createPorts(options, url, machine, runner, stopping.signal)
-  const { tasks } = ports
+  const settings = { ...options, url, stopping: stopping.signal }
+  const given = { store, repos, machine, workers, report, server: settings }
+  const agents = agentDirectory(given)
+  const tasks = createTasks({ ...options, commits: sharedStore?.commits ?? null })
+  const workflows = workflowDirectory({ ...options, runner, agents })
+  const activity = activityWriter(store, report, stopping.signal)
+  const ports = { ...given, agents, tasks, workflows, activity, worktreeQueue: keyedQueue() }
+
   const allowedHosts = [...options.allowedHosts, new URL(url).hostname]
-  server.on(
-    'request',
-    createApp(ports, handlersOf(ports), endpointsOf(ports), { ...options, allowedHosts }),
-  )
+  const app = createApp(ports, handlersOf(ports), endpointsOf(ports), { ...options, allowedHosts })
+  server.on('request', app)
 
   const tracing = wantsTraces(machine.env) ? await import('./features/tracing/tracing.js') : null
   const stopTracing = await tracing?.startTracing(tasks, machine.env, version, report)
@@ -156,7 +129,7 @@ export const startServer = async (
     stop: async () => {
       stopping.abort()
       await scheduler.stop()
-      await ports.activity.flush()
+      await activity.flush()
       await stopTracing?.()
       server.close().closeAllConnections()
       await once(server, 'close')

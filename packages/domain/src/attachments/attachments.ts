@@ -4,7 +4,7 @@ import { byteLength } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { defineFact, type FactsOf } from '../stream/facts.js'
-import { checked, passed, refuse } from '../stream/refusal.js'
+import { passed, refuse, unlessRefused } from '../stream/refusal.js'
 import type { Check, Decision, Refusal } from '../stream/refusal.js'
 import type { Reducers } from '../stream/tables.js'
 
@@ -50,28 +50,22 @@ export const isPlainFilename = (filename: string): Check => {
 export const noSuchAttachment = (filename: string): E.Either<Refusal, never> =>
   refuse('not_found', `The task has no attachment named "${filename}".`)
 
-export const attachmentRules = {
-  Attach: (
-    { attachments }: AttachmentsState,
-    { filename, size }: { filename: string; size: number },
-  ): Decision<AttachmentFact> =>
-    checked([isPlainFilename(filename)], () =>
-      // Names that differ only in case are one file on some systems.
-      attachments.some((it) => it.filename.toLowerCase() === filename.toLowerCase())
-        ? refuse('conflict', `"${filename}" is already attached. Remove it, or use another name.`)
-        : E.right([
-            {
-              type: 'AttachmentAdded',
-              attachment: { filename, size, path: attachmentPath(filename) },
-            },
-          ]),
-    ),
+type Attached = Decision<AttachmentFact>
 
-  Detach: (
-    { attachments }: AttachmentsState,
-    { filename }: { filename: string },
-  ): Decision<AttachmentFact> =>
-    attachments.some((it) => it.filename === filename)
+export const attachmentRules = {
+  Attach: (task: AttachmentsState, { filename, size }: Omit<Attachment, 'path'>): Attached => {
+    // Names that differ only in case are one file on some systems.
+    if (task.attachments.some((it) => it.filename.toLowerCase() === filename.toLowerCase()))
+      return refuse(
+        'conflict',
+        `"${filename}" is already attached. Remove it, or use another name.`,
+      )
+    const attachment = { filename, size, path: attachmentPath(filename) }
+    return unlessRefused([isPlainFilename(filename)], { type: 'AttachmentAdded', attachment })
+  },
+
+  Detach: (task: AttachmentsState, { filename }: { filename: string }): Attached =>
+    task.attachments.some((it) => it.filename === filename)
       ? E.right([{ type: 'AttachmentRemoved', filename }])
       : noSuchAttachment(filename),
 }

@@ -6,7 +6,7 @@ import { isEventStream } from '../handoffs/queries.js'
 import type { Handoff } from '../handoffs/state.js'
 import { newestWhile, pushAll, type Stack } from '../stream/stack.js'
 import type { Entry } from '../stream/stream.js'
-import { applyTable, type ByFact } from '../stream/tables.js'
+import { applyTable, type ByFact, type Tagged } from '../stream/tables.js'
 import type { TaskFact } from '../tasks/facts.js'
 import type { WorkflowsState } from '../workflows/state.js'
 import type { ChatFact } from './facts.js'
@@ -71,7 +71,7 @@ const queueReducers: Partial<ByFact<View, ChatFact | HandoffFact | TaskFact, Vie
 /** `task` already includes the entry, and `event` is the entry's line in the history. */
 export const evolveConversation = (
   task: ConversationState,
-  entry: Entry<{ readonly type: string }>,
+  entry: Entry<Tagged>,
   event: HistoryEvent | null,
 ): View => {
   const before = task.conversation
@@ -95,10 +95,7 @@ export const toConversation = (task: ConversationState, afterSeq: number): Conve
   const { messages, queued, status, statusSince, startedAt, turnCount, lead, pipeline } =
     task.conversation
   // A withdrawn message shows where it was withdrawn but keeps its `place`, so it cannot end the search.
-  const recent = newestWhile(
-    messages,
-    ({ place, kind }) => place > afterSeq || kind === 'withdrawn',
-  )
+  const recent = newestWhile(messages, (it) => it.place > afterSeq || it.kind === 'withdrawn')
   const entryAgent = lead && isEventStream(lead.agent) ? lead.dialogue.entryNode : lead?.agent
   return {
     workflowId: task.id,

@@ -1,4 +1,4 @@
-import { Count, list } from '@baton/shared/internal'
+import { list } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { defineHandoffFact } from '../handoffs/facts.js'
 import { findOpenHandoff } from '../handoffs/queries.js'
@@ -11,15 +11,13 @@ export const chatFacts = {
   /** `blocked` says that the task needs something else from the user before it can go on. */
   MessageSent: defineFact(
     { text: t.string, blocked: flag },
-    {
-      history: ({ text, blocked }) => ['message_sent', { text, blocked: blocked ? 'true' : null }],
-    },
+    { history: ({ text, blocked }) => ['message_sent', { text, blocked }] },
   ),
 
   MessagesWithdrawn: defineFact({}, { history: () => ['messages_withdrawn', {}] }),
 
   AnswersSubmitted: defineHandoffFact(
-    { handoffIndex: Count, questionId: t.string, answers: list(t.string) },
+    { questionId: t.string, answers: list(t.string) },
     {
       internal: true,
       history: ({ handoffIndex, questionId, answers }) => [

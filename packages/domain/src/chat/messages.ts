@@ -8,7 +8,7 @@ import type { Handoff } from '../handoffs/state.js'
 import type { PermissionFact } from '../permissions/state.js'
 import type { PlanningFact } from '../planning/planning.js'
 import type { Entry } from '../stream/stream.js'
-import { applyTable, type ByFact } from '../stream/tables.js'
+import { applyTable, type ByFact, type Tagged } from '../stream/tables.js'
 import type { TaskFact } from '../tasks/facts.js'
 import type { WorkflowFact } from '../workflows/facts.js'
 import type { WorkflowsState } from '../workflows/state.js'
@@ -34,14 +34,9 @@ const toUser = (agentName: string | null, kind: string, text: string): Draft => 
 const paneOf = ({ role }: Handoff): Message['pane'] =>
   role === 'lead' || role === 'entry_node' ? 'conversation' : 'collaboration'
 
-const fromAgent = (
-  handoff: Handoff,
-  kind: string,
-  text: string,
-  pane = paneOf(handoff),
-): Draft => ({
+const fromAgent = (handoff: Handoff, kind: string, text: string): Draft => ({
   ...toUser(handoff.record.agentName, kind, text),
-  pane,
+  pane: kind === 'question' || kind === 'notice' ? 'conversation' : paneOf(handoff),
   handoffIndex: handoff.index,
   since: handoff.record.turns.at(-1)?.startedAt ?? null,
 })
@@ -120,12 +115,12 @@ const drafts: Partial<ByFact<WorkflowsState, ShownFact, Draft | null>> = {
   }),
 
   QuestionsAsked: aboutHandoff((handoff, { questions }) =>
-    fromAgent(handoff, 'question', questions.join('\n\n'), 'conversation'),
+    fromAgent(handoff, 'question', questions.join('\n\n')),
   ),
 
   PlanSet: aboutHandoff((handoff, { plan }) => {
     const text = `The plan is ready, and a message starts the task. ${plan.summary}`
-    return fromAgent(handoff, 'notice', text, 'conversation')
+    return fromAgent(handoff, 'notice', text)
   }),
 
   PermissionDecided: (_, { by, decision, reason }) =>
@@ -152,10 +147,7 @@ const drafts: Partial<ByFact<WorkflowsState, ShownFact, Draft | null>> = {
 }
 
 /** `task` already includes the entry. */
-export const messageFor = (
-  task: WorkflowsState,
-  entry: Entry<{ readonly type: string }>,
-): Message | null => {
+export const messageFor = (task: WorkflowsState, entry: Entry<Tagged>): Message | null => {
   const draft = applyTable(drafts, task, entry)
   if (!draft) return null
   const defaults = { agentName: null, handoffIndex: null, to: null, since: null, queued: false }

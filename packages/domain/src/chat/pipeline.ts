@@ -5,50 +5,42 @@ import type { HandoffFact } from '../handoffs/facts.js'
 import type { NodeFact } from '../handoffs/nodes.js'
 import { isEventStream, openHandoffsAndNodes } from '../handoffs/queries.js'
 import type { Handoff, HandoffsState } from '../handoffs/state.js'
+import type { OfType } from '../stream/facts.js'
 import type { ByFact } from '../stream/tables.js'
 
-/** An agent's latest handoff. One that an import closed has no closing fact, and counts as cancelled. */
-interface Appearance {
-  readonly agentName: string
-  readonly index: number
-  readonly outcome: Outcome
-}
+/** Each agent's latest handoff. One that an import closed has no closing fact, and counts as cancelled. */
+type Appearances = ReadonlyMap<string, { readonly index: number; readonly outcome: Outcome }>
+type Closing = 'HandoffClosed' | 'NodeStopped'
 
 export interface Pipeline {
-  readonly all: readonly Appearance[]
+  readonly all: Appearances
   /** The appearances since the latest lead began. For an event-stream program, only these show. */
-  readonly sinceLead: readonly Appearance[]
+  readonly sinceLead: Appearances
   /** The nodes that the latest event-stream program announced. */
   readonly graph: readonly GraphNode[]
 }
 
-export const emptyPipeline: Pipeline = { all: [], sinceLead: [], graph: [] }
+export const emptyPipeline: Pipeline = { all: new Map(), sinceLead: new Map(), graph: [] }
 
-const updateBoth = (
-  pipeline: Pipeline,
-  change: (appearances: readonly Appearance[]) => readonly Appearance[],
-): Pipeline => ({ ...pipeline, all: change(pipeline.all), sinceLead: change(pipeline.sinceLead) })
+const opened = (pipeline: Pipeline, agentName: string, index: number): Pipeline => ({
+  ...pipeline,
+  all: new Map(pipeline.all).set(agentName, { index, outcome: 'cancelled' }),
+  sinceLead: new Map(pipeline.sinceLead).set(agentName, { index, outcome: 'cancelled' }),
+})
 
-const opened = (pipeline: Pipeline, agentName: string, index: number): Pipeline => {
-  const latest = { agentName, index, outcome: 'cancelled' } as const
-  return updateBoth(pipeline, (appearances) =>
-    appearances.some((it) => it.agentName === agentName)
-      ? appearances.map((it) => (it.agentName === agentName ? latest : it))
-      : [...appearances, latest],
-  )
+const closed = (pipeline: Pipeline, fact: OfType<HandoffFact | NodeFact, Closing>): Pipeline => {
+  const { agentName, handoffIndex: index, outcome } = fact
+  const update = (latest: Appearances): Appearances =>
+    latest.get(agentName)?.index === index
+      ? new Map(latest).set(agentName, { index, outcome })
+      : latest
+  return { ...pipeline, all: update(pipeline.all), sinceLead: update(pipeline.sinceLead) }
 }
-
-const closed = (pipeline: Pipeline, fact: { handoffIndex: number; outcome: Outcome }): Pipeline =>
-  updateBoth(pipeline, (appearances) =>
-    appearances.map((it) =>
-      it.index === fact.handoffIndex ? { ...it, outcome: fact.outcome } : it,
-    ),
-  )
 
 export const pipelineReducers: Partial<ByFact<Pipeline, HandoffFact | NodeFact, Pipeline>> = {
   HandoffOpened: (pipeline, { agent, handoffIndex, role }) => ({
     ...opened(pipeline, agent.name, handoffIndex),
-    ...(role === 'lead' && { sinceLead: [] }),
+    ...(role === 'lead' && { sinceLead: new Map() }),
   }),
   NodeStarted: (pipeline, { node, handoffIndex }) => opened(pipeline, node.name, handoffIndex),
   HandoffClosed: closed,
@@ -74,9 +66,9 @@ export const stagesOf = (
   // A later line overrides an earlier one, and an agent keeps its first place.
   const stages = new Map<string, Progress>()
   for (const { name } of program ? pipeline.graph : []) stages.set(name, pending)
-  for (const { agentName, index, outcome } of program ? pipeline.sinceLead : pipeline.all)
+  for (const [name, { index, outcome }] of program ? pipeline.sinceLead : pipeline.all)
     stages.set(
-      agentName,
+      name,
       open.some((it) => it.index === index) ? pending : { state: 'completed', outcome },
     )
   for (const name of calledNext) stages.set(name, pending)

@@ -2,7 +2,7 @@
 import type { Agent, Status } from '@baton/shared'
 import { plural } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { limitOnHandoffs, limitOnSize, waitForBudget } from '../budgets/rules.js'
+import { limitOnHandoffs, limitOnSize, waitForBudget } from '../budgets/budgets.js'
 import { fitsProgram } from '../handoffs/checks.js'
 import type { HandoffFact } from '../handoffs/facts.js'
 import { turnQueued, turnRetried } from '../handoffs/next-turn.js'
@@ -14,7 +14,7 @@ import {
 import { answersText } from '../handoffs/prompts.js'
 import { isEventStream, liveHandoffs } from '../handoffs/queries.js'
 import type { OfType } from '../stream/facts.js'
-import { checked, noObstacle, prepend, refuse } from '../stream/refusal.js'
+import { checked, noObstacle, prepend, refuse, unlessRefused } from '../stream/refusal.js'
 import type { Decision, Refusal } from '../stream/refusal.js'
 import { fitsInPrompt, statusAllows } from '../tasks/checks.js'
 import type { TaskFact } from '../tasks/facts.js'
@@ -86,22 +86,17 @@ const routeMessage = (
 export const chatRules = {
   Answer: (
     task: WorkflowsState,
-    { answers, questionId }: { answers: readonly string[]; questionId: string | null },
+    { answers, questionId }: { answers: readonly string[]; questionId?: string | null },
   ): ChatDecision => {
     const { status } = task
-    if (status.type !== 'awaiting_input')
-      return checked([statusAllows(task, 'answer')], () => E.right([]))
-    if (questionId !== null && questionId !== status.questionId)
-      return refuse(
-        'conflict',
-        `questionId "${questionId}" is stale. The open one is "${status.questionId}".`,
-      )
-    return answers.length === status.questions.length
+    if (status.type !== 'awaiting_input') return unlessRefused([statusAllows(task, 'answer')])
+    const { questionId: open, questions } = status
+    if ((questionId ?? open) !== open)
+      return refuse('conflict', `questionId "${questionId}" is stale. The open one is "${open}".`)
+    const expected = `${plural(questions.length, 'item')}, one for each question`
+    return answers.length === questions.length
       ? submitAnswers(task, status, answers)
-      : refuse(
-          'unusable',
-          `answers must hold ${plural(status.questions.length, 'item')}, one for each question, not ${answers.length}.`,
-        )
+      : refuse('unusable', `answers must hold ${expected}, not ${answers.length}.`)
   },
 
   /** `recipient` is the agent that `recipientName` names, or why it was not found. */
@@ -112,11 +107,8 @@ export const chatRules = {
     if (before.status.type === 'awaiting_input') return submitAnswers(before, before.status, [text])
     const isFirstOfChat = before.isChat && before.handoffCount === 0
     const queuedMessages = [...before.queuedMessages, text]
-    const task = {
-      ...before,
-      queuedMessages,
-      description: isFirstOfChat ? text : before.description,
-    }
+    const description = isFirstOfChat ? text : before.description
+    const task = { ...before, queuedMessages, description }
     const sent = [
       ...(isFirstOfChat ? [{ type: 'TaskDescribed', description: text } as const] : []),
       { type: 'MessageSent', text, blocked: needsMoreThanMessage(task) } as const,

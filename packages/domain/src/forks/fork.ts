@@ -6,18 +6,20 @@ import { fitsProgram } from '../handoffs/checks.js'
 import type { HandoffOpened } from '../handoffs/facts.js'
 import { turnRetried } from '../handoffs/next-turn.js'
 import { instructionsFor, paragraphs, queuedMessagesText } from '../handoffs/prompts.js'
-import { findHandoff, isEventStream, talksToUser } from '../handoffs/queries.js'
+import { findHandoff, isEventStream, isSameAgent, talksToUser } from '../handoffs/queries.js'
 import { recapOf, recapText } from '../handoffs/recap.js'
 import { endTurn, endWithoutResult } from '../handoffs/rules.js'
 import type { Handoff } from '../handoffs/state.js'
 import { checked, refuse, type Refusal } from '../stream/refusal.js'
 import { toEntries } from '../stream/stream.js'
-import { withConsequences } from '../task-stream/decide.js'
 import { evolve, foldTask, type TaskState } from '../task-stream/evolve.js'
 import { handoffIndexOf, type Fact, type TaskEntry } from '../task-stream/facts.js'
+import { withConsequences } from '../task-stream/task-stream.js'
 import { liveRun } from '../workflows/state.js'
 
 const RECAP_BYTES = 256 * 1024
+const NO_CODE =
+  "An imported task does not bring its workflow's code, so its steps cannot be forked. Start the workflow afresh."
 
 export interface ForkRequest {
   readonly id: string
@@ -28,16 +30,11 @@ export interface ForkRequest {
 
 export const forkableHandoff = (source: TaskState, index: number): E.Either<Refusal, Handoff> => {
   const handoff = findHandoff(source, index)
-  if (!handoff)
-    return refuse(
-      'unusable',
-      `There is no handoffIndex ${index}: the task has ${plural(source.handoffCount, 'handoff')}, counted from 0.`,
-    )
+  const count = `the task has ${plural(source.handoffCount, 'handoff')}, counted from 0`
+  if (!handoff) return refuse('unusable', `There is no handoffIndex ${index}: ${count}.`)
+  const why = `${handoff.agent.name} ran inside an event-stream program, and cannot run alone.`
   return handoff.role === 'node' || handoff.role === 'entry_node'
-    ? refuse(
-        'unusable',
-        `${handoff.agent.name} ran inside an event-stream program, and cannot run alone. Fork that program's handoff.`,
-      )
+    ? refuse('unusable', `${why} Fork that program's handoff.`)
     : E.right(handoff)
 }
 
@@ -90,20 +87,19 @@ export interface Fork {
 export const fork = (
   source: TaskState,
   entries: readonly TaskEntry[],
-  { index, worktree, role, record }: Handoff,
-  request: ForkRequest,
+  { index, worktree, role, agent, record }: Handoff,
+  asked: ForkRequest,
   now: string,
 ): E.Either<Refusal, Fork> => {
+  // A model that a workflow chose for its step stays.
+  const model = role === 'step' && isSameAgent(asked.agent, agent) ? agent.model : asked.agent.model
+  const request = { ...asked, agent: { ...asked.agent, model } }
   const positionOf = (type: Fact['type']): number =>
     entries.findIndex(({ fact }) => fact.type === type && handoffIndexOf(fact) === index)
   const opening = positionOf('HandoffOpened')
   const end = Math.max(positionOf('TurnStarted'), opening + 1)
   const before = foldTask(entries.slice(0, opening)) ?? source
-  if (source.imported && liveRun(before))
-    return refuse(
-      'unusable',
-      "An imported task does not bring its workflow's code, so its steps cannot be forked. Start the workflow afresh.",
-    )
+  if (source.imported && liveRun(before)) return refuse('unusable', NO_CODE)
 
   const copied = entries.slice(0, end).map((entry, position): TaskEntry => {
     const { fact } = entry

@@ -1,7 +1,7 @@
 // What happens to a handoff without anyone asking: after its turn has ended, or at a deadline.
 import type { Status } from '@baton/shared'
 import { clip, waiting } from '@baton/shared/internal'
-import { limitOnHandoffs, limitOnTurns } from '../budgets/rules.js'
+import { limitOnHandoffs, limitOnTurns } from '../budgets/budgets.js'
 import type { OfType } from '../stream/facts.js'
 import { STATUS_CHARS } from '../tasks/checks.js'
 import type { TaskFact } from '../tasks/facts.js'
@@ -23,6 +23,7 @@ const LONGEST_QUOTA_PAUSE_MS = 30 * 60_000
 
 const statusAfter = ({ record, dialogue }: Handoff): Status => {
   const report = record.completionReport
+  const name = dialogue.entryNode?.name ?? record.agentName
   switch (report?.status) {
     case 'complete':
       return { type: 'completed' }
@@ -31,10 +32,7 @@ const statusAfter = ({ record, dialogue }: Handoff): Status => {
     case 'failed':
       return { type: 'failed', message: clip(report.summary, STATUS_CHARS) }
     case undefined:
-      return waiting(
-        'no_report',
-        `${dialogue.entryNode?.name ?? record.agentName} has replied and is waiting for you.`,
-      )
+      return waiting('no_report', `${name} has replied and is waiting for you.`)
   }
 }
 
@@ -44,12 +42,9 @@ const finish = (task: HandoffsState, handoff: Handoff): Facts =>
     ? [handoffClosed(handoff, 'finished'), { type: 'TaskSettled', status: statusAfter(handoff) }]
     : [handoffClosed(handoff, 'finished')]
 
-const pause = (
-  { index }: Handoff,
-  reason: string,
-  detail: string,
-  until: string | null = null,
-): Facts => [{ type: 'HandoffPaused', handoffIndex: index, reason, detail, until }]
+const pause = (handoff: Handoff, reason: string, detail: string, until?: string): Facts => [
+  { type: 'HandoffPaused', handoffIndex: handoff.index, reason, detail, until: until ?? null },
+]
 
 const actOnIntent = (task: HandoffsState, handoff: Handoff, intent: Intent): Facts => {
   switch (intent.type) {
@@ -89,23 +84,15 @@ const afterQuota = (
     return takeOver(task, handoff, fallback)
   const backOffMs = FIRST_QUOTA_PAUSE_MS * 2 ** (handoff.quotaPauses - 1)
   const afterBackOff = new Date(Date.parse(now) + Math.min(backOffMs, LONGEST_QUOTA_PAUSE_MS))
-  return pause(
-    handoff,
-    'quota',
-    error,
-    retryAt && retryAt > now ? retryAt : afterBackOff.toISOString(),
-  )
+  const until = retryAt && retryAt > now ? retryAt : afterBackOff.toISOString()
+  return pause(handoff, 'quota', error, until)
 }
 
-const afterCrash = (task: HandoffsState, handoff: Handoff): Facts =>
-  handoff.crashes < MAX_CRASHES
-    ? [turnRetried(task, handoff, 'restart')]
-    : pause(
-        handoff,
-        'interrupted',
-        `Baton stopped unexpectedly ${MAX_CRASHES} times while ${handoff.agent.name} was working, ` +
-          'so it did not try again. The files are kept. Resume when you are ready.',
-      )
+const afterCrash = (task: HandoffsState, handoff: Handoff): Facts => {
+  if (handoff.crashes < MAX_CRASHES) return [turnRetried(task, handoff, 'restart')]
+  const detail = `Baton stopped unexpectedly ${MAX_CRASHES} times while ${handoff.agent.name} was working, so it did not try again. The files are kept. Resume when you are ready.`
+  return pause(handoff, 'interrupted', detail)
+}
 
 /**
  * The next turn is queued, and the budget holds it back. If the totals on record fall just short of

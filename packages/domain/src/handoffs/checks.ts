@@ -1,6 +1,6 @@
 import type { Agent } from '@baton/shared'
 import { byteLength, limits, mebibytes } from '@baton/shared/internal'
-import { maxHandoffs } from '../budgets/rules.js'
+import { maxHandoffs } from '../budgets/budgets.js'
 import { passed, refuse, type Check, type Decision } from '../stream/refusal.js'
 import { fitsInPrompt } from '../tasks/checks.js'
 import { isEventStream, runningHandoff } from './queries.js'
@@ -24,12 +24,10 @@ export const fitsProgram = (what: string, text: string, agent: Agent): Check => 
   if (!isEventStream(agent)) return fitsInPrompt(what, text)
   const why = `${agent.name} takes its prompt as a command-line argument`
   if (text.includes('\0')) return refuse('unusable', `${what} cannot hold a NUL character: ${why}.`)
+  const limit = `the limit of ${limits.argumentBytes / 1024} KiB`
   return byteLength(text) <= limits.argumentBytes
     ? passed
-    : refuse(
-        'too_large',
-        `${what} is longer than the limit of ${limits.argumentBytes / 1024} KiB: ${why}. Attach a file instead.`,
-      )
+    : refuse('too_large', `${what} is longer than ${limit}: ${why}. Attach a file instead.`)
 }
 
 const QUESTION_BYTES = 64 * 1024

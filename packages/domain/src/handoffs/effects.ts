@@ -1,4 +1,4 @@
-import { limitOnTurns, timeRunsOutAtMs } from '../budgets/rules.js'
+import { limitOnTurns, timeRunsOutAtMs } from '../budgets/budgets.js'
 import type { Effect } from '../stream/stream.js'
 import { liveHandoffs, mustStop, runningStages } from './queries.js'
 import type { Handoff, HandoffsState } from './state.js'

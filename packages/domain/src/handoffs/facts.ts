@@ -16,14 +16,12 @@ import type { FactDefinition, FactsOf, OfType, TraitsFor } from '../stream/facts
 import { WorktreeName } from '../worktrees/facts.js'
 import { Ending, Intent, Range, Recap, Role, StepCall, StopReason } from './values.js'
 
-/** Declares a fact about one handoff, which it names in `handoffIndex`. */
-export const defineHandoffFact = <P extends t.Props & { handoffIndex: typeof Count }>(
+/** Declares a fact about one handoff. It gets the field `handoffIndex`, which names that handoff. */
+export const defineHandoffFact = <P extends t.Props>(
   fields: P,
-  traits: NoInfer<TraitsFor<P>>,
-): FactDefinition<P> =>
-  defineFact(fields, { ...traits, handoff: ({ handoffIndex }) => handoffIndex })
-
-const handoffIndex = Count
+  traits: NoInfer<TraitsFor<P & { handoffIndex: typeof Count }>>,
+): FactDefinition<P & { handoffIndex: typeof Count }> =>
+  defineFact({ ...fields, handoffIndex: Count }, { ...traits, handoff: (it) => it.handoffIndex })
 
 /** A turn's prompt is a recap, if the program cannot continue its conversation, and then `news`. */
 const promptFields = {
@@ -48,7 +46,6 @@ export const handoffFacts = {
 
   HandoffOpened: defineHandoffFact(
     {
-      handoffIndex,
       agent: Agent,
       role: Role,
       parentIndex: nullable(Count),
@@ -78,7 +75,7 @@ export const handoffFacts = {
   ),
 
   TurnQueued: defineHandoffFact(
-    { handoffIndex, reason: t.string, ...promptFields },
+    { reason: t.string, ...promptFields },
     {
       history: ({ handoffIndex, reason }) =>
         reason === 'restart' || reason === 'rebuilt'
@@ -88,12 +85,11 @@ export const handoffFacts = {
   ),
 
   /** Why no worker can take a queued turn, or null once one can. */
-  PlacementNoted: defineHandoffFact({ handoffIndex, detail: nullable(t.string) }, {}),
+  PlacementNoted: defineHandoffFact({ detail: nullable(t.string) }, {}),
 
   /** `claim` is the id under which a worker took the turn. It is null when a server runs it. */
   TurnStarted: defineHandoffFact(
     {
-      handoffIndex,
       attempt: Count,
       snapshot: nullable(CommitId),
       ranOn: nullable(t.string),
@@ -102,13 +98,13 @@ export const handoffFacts = {
     { snapshot: ({ snapshot }) => snapshot },
   ),
 
-  SessionNoted: defineHandoffFact({ handoffIndex, session: t.string }, { internal: true }),
+  SessionNoted: defineHandoffFact({ session: t.string }, { internal: true }),
 
   /** What a running turn has used so far, so that the turns beside it count it too. */
-  UsageNoted: defineHandoffFact({ handoffIndex, usage: Usage }, { internal: true }),
+  UsageNoted: defineHandoffFact({ usage: Usage }, { internal: true }),
 
   SilenceNoted: defineHandoffFact(
-    { handoffIndex, since: nullable(Timestamp) },
+    { since: nullable(Timestamp) },
     {
       history: ({ handoffIndex, since }) =>
         since === null ? null : ['agent_silent', { handoffIndex, since }],
@@ -117,23 +113,19 @@ export const handoffFacts = {
 
   /** `final` marks the verdict of the event-stream program that the user is talking with. */
   IntentRecorded: defineHandoffFact(
-    { handoffIndex, intent: Intent, final: flag },
+    { intent: Intent, final: flag },
     {
-      history: ({ handoffIndex, intent, final }) =>
-        intent.type === 'report'
-          ? [
-              'completion_report_submitted',
-              { handoffIndex, status: intent.report.status, final: final ? 'true' : null },
-            ]
-          : null,
+      history: ({ handoffIndex, intent, final }) => {
+        const status = intent.type === 'report' && intent.report.status
+        return status ? ['completion_report_submitted', { handoffIndex, status, final }] : null
+      },
     },
   ),
 
-  StopRequested: defineHandoffFact({ handoffIndex, reason: StopReason }, { internal: true }),
+  StopRequested: defineHandoffFact({ reason: StopReason }, { internal: true }),
 
   TurnEnded: defineHandoffFact(
     {
-      handoffIndex,
       ending: Ending,
       output: t.string,
       usage: Usage,
@@ -144,7 +136,7 @@ export const handoffFacts = {
   ),
 
   QuestionsAsked: defineHandoffFact(
-    { handoffIndex, questionId: t.string, questions: list(t.string) },
+    { questionId: t.string, questions: list(t.string) },
     {
       history: ({ handoffIndex, questionId, questions }) => [
         'questions_asked',
@@ -154,13 +146,12 @@ export const handoffFacts = {
   ),
 
   HandoffPaused: defineHandoffFact(
-    { handoffIndex, reason: t.string, detail: t.string, until: nullable(Timestamp) },
+    { reason: t.string, detail: t.string, until: nullable(Timestamp) },
     {},
   ),
 
   HandoffClosed: defineHandoffFact(
     {
-      handoffIndex,
       agentName: t.string,
       outcome: Outcome,
       error: nullable(t.string),

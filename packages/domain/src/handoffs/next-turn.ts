@@ -41,12 +41,8 @@ export const turnQueued = (
 ): TurnQueued => {
   const { index, agent, session, untoldDenial } = handoff
   const fromUser = takesQueuedMessages(handoff) ? newsFromUser(task, handoff) : ''
-  const news = paragraphs(
-    untoldDenial,
-    text,
-    text && fromUser && 'The user has written meanwhile:',
-    fromUser,
-  )
+  const bridge = text && fromUser && 'The user has written meanwhile:'
+  const news = paragraphs(untoldDenial, text, bridge, fromUser)
   return {
     type: 'TurnQueued',
     handoffIndex: index,

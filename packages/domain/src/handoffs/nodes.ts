@@ -2,9 +2,9 @@
 import { byteLength, Count, GraphNode, list, nullable, Outcome } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import { limitOnSize } from '../budgets/rules.js'
+import { limitOnSize } from '../budgets/budgets.js'
 import type { FactsOf, OfType } from '../stream/facts.js'
-import { checked, noObstacle, refuse, type Decision } from '../stream/refusal.js'
+import { noObstacle, refuse, unlessRefused, type Decision } from '../stream/refusal.js'
 import { push } from '../stream/stack.js'
 import { noChange, type Reducers } from '../stream/tables.js'
 import { fromRunningTurn } from './checks.js'
@@ -20,11 +20,10 @@ import type { Ending } from './values.js'
 const NODE_BYTES = 4096
 
 export const nodeFacts = {
-  GraphNoted: defineHandoffFact({ handoffIndex: Count, nodes: list(GraphNode) }, {}),
+  GraphNoted: defineHandoffFact({ nodes: list(GraphNode) }, {}),
 
   NodeStarted: defineHandoffFact(
     {
-      handoffIndex: Count,
       /** The handoff of the program that the node is in. */
       ownerIndex: Count,
       parentIndex: Count,
@@ -42,7 +41,6 @@ export const nodeFacts = {
 
   NodeStopped: defineHandoffFact(
     {
-      handoffIndex: Count,
       agentName: t.string,
       outcome: Outcome,
       error: nullable(t.string),
@@ -53,13 +51,7 @@ export const nodeFacts = {
     {
       history: ({ agentName, handoffIndex, outcome, output, awaitsUser }) => [
         'agent_handoff_completed',
-        {
-          agentName,
-          handoffIndex,
-          outputLength: output.length,
-          outcome,
-          awaitsUser: awaitsUser ? 'true' : null,
-        },
+        { agentName, handoffIndex, outputLength: output.length, outcome, awaitsUser },
       ],
     },
   ),
@@ -84,11 +76,8 @@ export const nodeReducers: Reducers<HandoffsState, NodeFact> = {
     const { ranOn } = owner.record
     const role = isEntry && owner.role === 'lead' ? 'entry_node' : 'node'
     const agent = { ...owner.agent, name: node.name }
-    const opened = {
-      ...handoffOpened(task, { agent, role, prompt: input, parent: owner }),
-      handoffIndex,
-      parentIndex,
-    }
+    const fresh = handoffOpened(task, { agent, role, prompt: input, parent: owner })
+    const opened = { ...fresh, handoffIndex, parentIndex }
     const handoff = withRecord(
       { ...newHandoff(opened, owner, null), stage: runningSince(null) },
       { startedAt: at, ranOn, turns: [{ startedAt: at, endedAt: null, ranOn }] },
@@ -108,11 +97,12 @@ export const nodeReducers: Reducers<HandoffsState, NodeFact> = {
     const owner = findOpenHandoff(task, node.ownerIndex)
     const turns = handoff.record.turns.map((turn) => ({ ...turn, endedAt: at }))
     const closed = withRecord(handoff, { output, outcome, error, turns, completedAt: at })
+    const isReply = handoff.role === 'entry_node' && output !== ''
     const reply = { role: 'entry_agent', content: output } as const
     return {
-      ...(owner && handoff.role === 'entry_node' && output !== ''
-        ? withDialogue(task, owner, { turns: push(owner.dialogue.turns, reply) })
-        : {}),
+      ...(owner &&
+        isReply &&
+        withDialogue(task, owner, { turns: push(owner.dialogue.turns, reply) })),
       openNodes: task.openNodes.filter((other) => other !== node),
       closedHandoffs: push(task.closedHandoffs, closed),
       recordedBytes: task.recordedBytes + byteLength(output),
@@ -166,14 +156,15 @@ export const nodeRules = {
     const { node, input } = start
     const { entryNode } = owner.dialogue
     const isEntry = entryNode ? entryNode.id === node.id : start.canBeEntry
-    const indexes = {
-      handoffIndex: task.handoffCount,
-      ownerIndex: owner.index,
+    const indexes = { handoffIndex: task.handoffCount, ownerIndex: owner.index }
+    const fields = {
+      ...indexes,
       parentIndex: start.parentIndex ?? owner.index,
+      node,
+      input,
+      isEntry,
     }
-    return checked([noObstacle(limitOnSize(task))], () =>
-      E.right([{ type: 'NodeStarted', ...indexes, node, input, isEntry }]),
-    )
+    return unlessRefused([noObstacle(limitOnSize(task))], { type: 'NodeStarted', ...fields })
   }),
 
   StopNode: fromRunningTurn((task, owner, stop: NodeStop): Decision<NodeFact> => {

@@ -1,8 +1,7 @@
 // Makes the facts that open a handoff.
 import type { Agent } from '@baton/shared'
-import * as E from 'fp-ts/lib/Either.js'
-import { limitOnHandoffCount, limitOnSize } from '../budgets/rules.js'
-import { checked, noObstacle, type Decision } from '../stream/refusal.js'
+import { limitOnHandoffCount, limitOnSize } from '../budgets/budgets.js'
+import { noObstacle, unlessRefused, type Decision } from '../stream/refusal.js'
 import { findNewest } from '../stream/stack.js'
 import { defaultAgentName } from '../tasks/state.js'
 import { fitsProgram } from './checks.js'
@@ -10,7 +9,7 @@ import { beforeLastMessage, contextOf } from './dialogue.js'
 import type { HandoffFact, HandoffOpened } from './facts.js'
 import { handoffClosed, newsFromUser, recapBefore, withLastRequest } from './next-turn.js'
 import { brief, instructionsFor, notices, paragraphs, resultsText } from './prompts.js'
-import { findOpenHandoff, isEventStream, talksToUser } from './queries.js'
+import { findOpenHandoff, isEventStream, isSameAgent, talksToUser } from './queries.js'
 import type { Handoff, HandoffsState, MainAgent } from './state.js'
 import type { Role } from './values.js'
 
@@ -61,11 +60,10 @@ export const startConversation = (
   const prompt = givenPrompt ?? paragraphs(brief(task), ...messages)
   const delivered = briefed ? task.queuedMessages.length : 0
   const withinLimits = noObstacle(limitOnSize(task) ?? limitOnHandoffCount(task))
-  return checked([fitsProgram('The prompt', prompt, agent), withinLimits], () =>
-    E.right([
-      { type: 'AgentChosen', role, agent },
-      handoffOpened(task, { agent, role, prompt, delivered, briefed }),
-    ]),
+  return unlessRefused<HandoffFact>(
+    [fitsProgram('The prompt', prompt, agent), withinLimits],
+    { type: 'AgentChosen', role, agent },
+    handoffOpened(task, { agent, role, prompt, delivered, briefed }),
   )
 }
 
@@ -76,8 +74,6 @@ export const currentConversation = ({ mainAgent, status }: HandoffsState): MainA
 /** The name of the agent that gets the user's next message. `ifFirst` applies when it starts the task. */
 export const recipientName = (task: HandoffsState, ifFirst?: string | null): string =>
   currentConversation(task)?.agent.name ?? ifFirst ?? defaultAgentName(task)
-
-const isSameAgent = (a: Agent, b: Agent): boolean => a.name === b.name && a.provider === b.provider
 
 /** Joins a new handoff to an earlier one's conversation: in the program if it can, else by a recap. */
 export const joinConversation = (fresh: HandoffOpened, earlier: Handoff): HandoffOpened => {
@@ -100,11 +96,7 @@ const unreportedResults = ({ results, intents }: Handoff): string => {
 }
 
 /** An event-stream program runs once for each message. On a resume, it runs the last one again. */
-const nextProgramRun = (
-  task: HandoffsState,
-  main: MainAgent,
-  earlier: Handoff | null,
-): HandoffOpened => {
+const nextRun = (task: HandoffsState, main: MainAgent, earlier: Handoff | null): HandoffOpened => {
   const [message] = task.queuedMessages
   const prompt = message ?? earlier?.request ?? task.description
   const run = handoffOpened(task, { ...main, prompt, delivered: Number(message !== undefined) })
@@ -121,7 +113,7 @@ export const continueConversation = (
 ): HandoffOpened => {
   const hasRole = ({ role }: Handoff): boolean => role === main.role
   const earlier = task.openHandoffs.findLast(hasRole) ?? findNewest(task.closedHandoffs, hasRole)
-  if (isEventStream(main.agent)) return nextProgramRun(task, main, earlier)
+  if (isEventStream(main.agent)) return nextRun(task, main, earlier)
 
   const resumesCutTurn =
     earlier?.session &&
@@ -137,11 +129,7 @@ export const continueConversation = (
 }
 
 /** Closes a handoff and gives its job to another agent, under the same caller. */
-export const takeOver = (
-  task: HandoffsState,
-  old: Handoff,
-  agent: Agent,
-): readonly HandoffFact[] => {
+export const takeOver = (task: HandoffsState, old: Handoff, agent: Agent): HandoffFact[] => {
   const { role } = old
   const parent = findOpenHandoff(task, old.record.parentIndex)
   const startsAfresh = old.transcript?.rest === null || isEventStream(agent)

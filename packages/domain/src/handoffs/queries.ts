@@ -42,6 +42,9 @@ export const pendingPermissions = ({ stage, abandoned }: Handoff): readonly Perm
 export const talksToUser = (role: Role): role is MainAgent['role'] =>
   role === 'lead' || role === 'planner'
 
+export const isSameAgent = (a: Agent, b: Agent): boolean =>
+  a.name === b.name && a.provider === b.provider
+
 export const isEventStream = ({ provider }: Agent): boolean => provider === 'event-stream'
 
 /** An event-stream program gets each message in a run of its own, never in a later turn. */

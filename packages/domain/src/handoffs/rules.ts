@@ -2,9 +2,9 @@
 import type { Usage } from '@baton/shared'
 import { addUsage, unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { limitOnTurns } from '../budgets/rules.js'
+import { limitOnTurns } from '../budgets/budgets.js'
 import type { OfType } from '../stream/facts.js'
-import { checked, noObstacle, refuse, type Decision } from '../stream/refusal.js'
+import { noObstacle, refuse, unlessRefused, type Decision } from '../stream/refusal.js'
 import type { WorktreeFact } from '../worktrees/facts.js'
 import { latestSnapshot } from '../worktrees/state.js'
 import { fromRunningTurn, obstacleToIntent, turnIsOver } from './checks.js'
@@ -18,10 +18,11 @@ import type { Ending, Intent, TurnId } from './values.js'
 
 type TurnDecision = Decision<HandoffFact | NodeFact | WorktreeFact>
 type TurnStart = Pick<OfType<HandoffFact, 'TurnStarted'>, 'snapshot' | 'ranOn'>
+type Claim = Record<'worker' | 'claim', string>
 export type TurnEnd = Omit<OfType<HandoffFact, 'TurnEnded'>, 'type' | 'handoffIndex'>
 
 /** The end of a turn whose program left no result. */
-export const endWithoutResult = (ending: Ending): TurnEnd => ({
+export const endWithoutResult = <How extends Ending>(ending: How): TurnEnd & { ending: How } => ({
   ending,
   output: '',
   usage: unknownUsage,
@@ -51,11 +52,9 @@ const noteUsage = (task: HandoffsState, handoff: Handoff, usage: Usage): readonl
   const running = runningStages(task)
     .filter((stage) => stage !== handoff.stage)
     .reduce((sum, stage) => addUsage(sum, stage.usage), usage)
-  const toStop = limitOnTurns(task, running)
-    ? task.openHandoffs.filter(
-        (it) => it.stage.type === 'running' && !it.graceFrom && !it.stopReason,
-      )
-    : []
+  const canStop = (it: Handoff): boolean =>
+    it.stage.type === 'running' && !it.graceFrom && !it.stopReason
+  const toStop = limitOnTurns(task, running) ? task.openHandoffs.filter(canStop) : []
   return [
     ...(isShared ? [{ type: 'UsageNoted', handoffIndex: handoff.index, usage } as const] : []),
     ...toStop.map((it) => stopRequested(it, 'budget')),
@@ -72,10 +71,7 @@ export const handoffRules = {
   },
 
   /** A worker begins a turn, from the latest snapshot. It may repeat its claim, and no other can. */
-  ClaimTurn: (
-    task: HandoffsState,
-    command: TurnId & { worker: string; claim: string },
-  ): TurnDecision => {
+  ClaimTurn: (task: HandoffsState, command: TurnId & Claim): TurnDecision => {
     const { handoffIndex, attempt, worker: ranOn, claim } = command
     if (runningHandoff(task, command)?.claim === claim) return E.right([])
     const handoff = dueHandoff(task, command)
@@ -85,25 +81,18 @@ export const handoffRules = {
       : turnIsOver
   },
 
-  NotePlacement: (
-    task: HandoffsState,
-    command: TurnId & { detail: string | null },
-  ): TurnDecision => {
-    const { handoffIndex, detail } = command
-    const stage = dueHandoff(task, command)?.stage
+  NotePlacement: (task: HandoffsState, turn: TurnId & { detail: string | null }): TurnDecision => {
+    const { handoffIndex, detail } = turn
+    const stage = dueHandoff(task, turn)?.stage
     if (stage?.type !== 'queued') return turnIsOver
-    return E.right(
-      stage.whyNoWorker === detail ? [] : [{ type: 'PlacementNoted', handoffIndex, detail }],
-    )
+    if (stage.whyNoWorker === detail) return E.right([])
+    return E.right([{ type: 'PlacementNoted', handoffIndex, detail }])
   },
 
-  NoteSession: fromRunningTurn((_, handoff, { session }: { session: string }): TurnDecision =>
-    E.right(
-      handoff.session === session
-        ? []
-        : [{ type: 'SessionNoted', handoffIndex: handoff.index, session }],
-    ),
-  ),
+  NoteSession: fromRunningTurn((_, handoff, { session }: { session: string }): TurnDecision => {
+    if (handoff.session === session) return E.right([])
+    return E.right([{ type: 'SessionNoted', handoffIndex: handoff.index, session }])
+  }),
 
   NoteUsage: fromRunningTurn((task, handoff, { usage }: { usage: Usage }): TurnDecision =>
     E.right(noteUsage(task, handoff, usage)),
@@ -124,9 +113,9 @@ export const handoffRules = {
       isEventStream(handoff.agent) &&
       handoff.role === 'lead' &&
       (failed || task.queuedMessages.length === 0)
-    return checked([noObstacle(obstacleToIntent(task, handoff, intent))], () =>
-      E.right([{ type: 'IntentRecorded', handoffIndex: handoff.index, intent, final }]),
-    )
+    const handoffIndex = handoff.index
+    const allowed = noObstacle(obstacleToIntent(task, handoff, intent))
+    return unlessRefused([allowed], { type: 'IntentRecorded', handoffIndex, intent, final })
   }),
 
   EndTurn: fromRunningTurn((task, handoff, end: TurnEnd): TurnDecision =>
@@ -134,7 +123,7 @@ export const handoffRules = {
   ),
 
   /** Stops one running program, or all of them, so that the turn runs again. */
-  RestartTurn: (task: HandoffsState, command: { handoffIndex: number | null }): TurnDecision => {
+  RestartTurn: (task: HandoffsState, command: { handoffIndex?: number | null }): TurnDecision => {
     const running = liveHandoffs(task).filter(
       ({ stage, index }) => stage.type === 'running' && (command.handoffIndex ?? index) === index,
     )

@@ -1,7 +1,7 @@
 import type { Agent, HandoffRecord, Permission, Usage } from '@baton/shared'
 import type { GraphNode } from '@baton/shared/internal'
 import type { AttachmentsState } from '../attachments/attachments.js'
-import type { BudgetsState } from '../budgets/state.js'
+import type { BudgetsState } from '../budgets/budgets.js'
 import type { OfType } from '../stream/facts.js'
 import type { Stack } from '../stream/stack.js'
 import type { TaskInfo } from '../tasks/state.js'

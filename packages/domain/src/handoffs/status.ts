@@ -1,6 +1,6 @@
 import type { Status } from '@baton/shared'
 import { clip, waiting } from '@baton/shared/internal'
-import { limitOnHandoffs, limitOnTurns, waitForBudget } from '../budgets/rules.js'
+import { limitOnHandoffs, limitOnTurns, waitForBudget } from '../budgets/budgets.js'
 import { hasOpenCallee, liveHandoffs, pendingPermissions } from './queries.js'
 import type { Handoff, HandoffsState } from './state.js'
 
@@ -17,10 +17,8 @@ const waitOf = (task: HandoffsState, handoff: Handoff): Status | null => {
       const [permission] = pendingPermissions(handoff)
       if (!permission) return null
       const { permissionId, tool } = permission
-      const detail = clip(
-        `${agent.name} wants to use ${tool}: ${permission.detail}`,
-        PERMISSION_CHARS,
-      )
+      const wish = `${agent.name} wants to use ${tool}: ${permission.detail}`
+      const detail = clip(wish, PERMISSION_CHARS)
       return { type: 'waiting', reason: 'permission', detail, until: null, permissionId }
     }
     case 'paused':

@@ -1,5 +1,5 @@
 import { Permission, PermissionDecision } from '@baton/shared'
-import { Count, nullable, oneOf } from '@baton/shared/internal'
+import { nullable, oneOf } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { defineHandoffFact } from '../handoffs/facts.js'
 import { addTimeWorked, onHandoff } from '../handoffs/reducers.js'
@@ -16,13 +16,12 @@ export const permissionFacts = {
   ),
 
   PermissionRequested: defineHandoffFact(
-    { handoffIndex: Count, permission: Permission },
+    { permission: Permission },
     { history: ({ permission }) => ['permission_requested', permission] },
   ),
 
   PermissionDecided: defineHandoffFact(
     {
-      handoffIndex: Count,
       permission: Permission,
       decision: PermissionDecision,
       reason: nullable(t.string),
@@ -68,18 +67,13 @@ export const permissionReducers: Reducers<PermissionsState, PermissionFact, Task
   ),
 
   PermissionDecided: onHandoff(
-    (handoff, { permission: { permissionId }, decision, reason, by }, { at, seq }) =>
-      updateTurn(handoff, at, ({ permissions, inbox }) => ({
+    (handoff, { permission: { permissionId }, decision, reason, by }, { at, seq }) => {
+      const verdict = { seq, permissionId, decision, reason, byUser: by === 'user' }
+      return updateTurn(handoff, at, ({ permissions, inbox }) => ({
         permissions: permissions.filter((it) => it.permissionId !== permissionId),
-        inbox: push(inbox, {
-          type: 'permission_decided',
-          seq,
-          permissionId,
-          decision,
-          reason,
-          byUser: by === 'user',
-        }),
-      })),
+        inbox: push(inbox, { type: 'permission_decided', ...verdict }),
+      }))
+    },
     (task, { permission, decision }, before, { at }) => ({
       ...addTimeWorked(task, before, at),
       grants: decision === 'task' ? push(task.grants, permission) : task.grants,

@@ -97,3 +97,4 @@ export type ReviewFact = FactsOf<typeof reviewFacts>
 export type OperationEnded = OfType<ReviewFact, 'OperationEnded'>
 export type MergePrepared = OfType<ReviewFact, 'MergePrepared'>
 export type PushPrepared = OfType<ReviewFact, 'PushPrepared'>
+export type Prepared = MergePrepared | PushPrepared

@@ -3,34 +3,31 @@ import * as E from 'fp-ts/lib/Either.js'
 import type { HandoffFact } from '../handoffs/facts.js'
 import { startConversation } from '../handoffs/opening.js'
 import type { OfType } from '../stream/facts.js'
-import { checked, noObstacle, passed, prepend, refuse } from '../stream/refusal.js'
-import type { Check, Decision, Refusal } from '../stream/refusal.js'
+import {
+  checked,
+  noObstacle,
+  passed,
+  prepend,
+  Refusal,
+  refuse,
+  unlessRefused,
+} from '../stream/refusal.js'
+import type { Check, Decision } from '../stream/refusal.js'
 import { statusAllows } from '../tasks/checks.js'
 import { hasWorkUnderWay, worktreeNameIn, type WorkflowRun } from '../workflows/state.js'
 import { conflictPrompt } from '../worktrees/conflict-prompt.js'
-import type {
-  KeptFiles,
-  MergePrepared,
-  Operation,
-  OperationEnded,
-  PushPrepared,
-  ReviewFact,
-} from './facts.js'
+import type { KeptFiles, Operation, OperationEnded, Prepared, ReviewFact } from './facts.js'
 import { isFromFormatOne, type ReviewState, type RunningOperation } from './state.js'
 
 const FILES_NAMED = 20
 
 /** A 409 whose `reason` a program can act on. */
-export const blocked = (
-  reason: string,
-  detail: string,
-  more: Pick<Refusal, 'files' | 'branch'> = {},
-): Refusal => {
-  const { files = [] } = more
-  const rest = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : ''
-  const named = files.length > 0 ? ` Files: ${files.slice(0, FILES_NAMED).join(', ')}${rest}.` : ''
-  return { kind: 'conflict', reason, detail: detail + named, ...more }
-}
+export const blocked = (reason: string, detail: string, more: Partial<Refusal> = {}): Refusal => ({
+  kind: 'conflict',
+  reason,
+  detail,
+  ...more,
+})
 
 /** Refuses work that a workflow or a conflict's agent left half done. */
 export const workIsFinished = (task: ReviewState): Check => {
@@ -39,27 +36,23 @@ export const workIsFinished = (task: ReviewState): Check => {
     task.parallelWorktrees.some(
       (it) => it.conflicts === null && it.name.startsWith(worktreeNameIn(run, '')),
     )
+  const unfinished = (why: string, files?: readonly string[]): Check =>
+    E.left(blocked('unfinished', `${why} Resume it first.`, { files }))
   if (workflow?.stage === 'stopped' && hasUnmergedWork(workflow))
-    return E.left(
-      blocked(
-        'unfinished',
-        'The workflow stopped before all its parallel work was merged back. Resume it first.',
-      ),
-    )
-  const detail = 'The agent that had the conflicts did not finish. Resume it first.'
+    return unfinished('The workflow stopped before all its parallel work was merged back.')
   return conflicts.length > 0 && (status.type === 'failed' || status.type === 'cancelled')
-    ? E.left(blocked('unfinished', detail, { files: conflicts }))
+    ? unfinished('The agent that had the conflicts did not finish.', conflicts)
     : passed
 }
 
 export const mayDelete = (task: ReviewState): Check => {
-  const stopping = hasWorkUnderWay(task)
+  const busy = hasWorkUnderWay(task)
     ? 'The task is still stopping. Try again in a moment.'
-    : null
-  const operating =
-    task.operation && 'git is still at work on the task. Wait for that, or cancel it.'
-  return checked([statusAllows(task, 'delete')], () => noObstacle(stopping ?? operating))
+    : task.operation && 'git is still at work on the task. Wait for that, or cancel it.'
+  return checked([statusAllows(task, 'delete')], () => noObstacle(busy))
 }
+
+type ReviewDecision = Decision<ReviewFact | HandoffFact>
 
 const mayBegin = (task: ReviewState, { type }: Operation): Check =>
   type === 'free'
@@ -72,11 +65,8 @@ const mayBegin = (task: ReviewState, { type }: Operation): Check =>
 
 /** Makes a rule for a command from the effect of the operation that began at `operationSeq`. */
 const fromOperation =
-  <Fields>(rule: (task: ReviewState, command: Fields) => Decision<ReviewFact | HandoffFact>) =>
-  (
-    task: ReviewState,
-    command: { operationSeq: number } & Fields,
-  ): Decision<ReviewFact | HandoffFact> =>
+  <Fields>(rule: (task: ReviewState, command: Fields) => ReviewDecision) =>
+  (task: ReviewState, command: { operationSeq: number } & Fields): ReviewDecision =>
     task.operation?.seq === command.operationSeq
       ? rule(task, command)
       : refuse('conflict', 'That operation is over.')
@@ -95,24 +85,34 @@ const endOfPrepared = ({ operation }: ReviewState, error: string | null): readon
   return prepared && error !== null ? [{ type: 'PushFailed', remote: prepared.remote, error }] : []
 }
 
-export const operationCancelled = blocked(
-  'cancelled',
-  'It was cancelled, and no branch of yours was changed.',
-)
+const NOTHING_CHANGED = 'It was cancelled, and no branch of yours was changed.'
+
+export const operationCancelled = blocked('cancelled', NOTHING_CHANGED)
+
+/** What the user is told of a failure: how far a cancelled operation got, and the files in the way. */
+const explain = ({ operation }: ReviewState, failure: Refusal): Refusal => {
+  const { kind, detail, files = [] } = failure
+  const branch = operation?.prepared?.branch
+  const unsure = `It was cancelled while git was updating ${branch}. Check whether that branch has changed.`
+  if (kind === 'cancelled') return blocked('cancelled', branch ? unsure : NOTHING_CHANGED)
+  const rest = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : ''
+  const named = files.length > 0 ? ` Files: ${files.slice(0, FILES_NAMED).join(', ')}${rest}.` : ''
+  // Encoding drops a fault's `cause`, which cannot be stored.
+  return Refusal.encode({ ...failure, detail: detail + named })
+}
+
+type Resolving = { agent: Agent; branch: string; fact: OfType<ReviewFact, 'BaseBroughtIn'> }
 
 export const reviewRules = {
   RequestOperation: (
     task: ReviewState,
     { operation, request }: Pick<RunningOperation, 'operation' | 'request'>,
-  ): Decision<ReviewFact> =>
-    checked([mayBegin(task, operation)], () =>
-      E.right([{ type: 'OperationRequested', operation, request }]),
-    ),
+  ): ReviewDecision =>
+    unlessRefused([mayBegin(task, operation)], { type: 'OperationRequested', operation, request }),
 
   /** The last moment at which a cancel is sure to leave every branch as it was. */
-  PrepareOperation: fromOperation(
-    (task, { prepared }: { prepared: MergePrepared | PushPrepared }) =>
-      task.operation?.cancelled ? E.left(operationCancelled) : E.right([prepared]),
+  PrepareOperation: fromOperation((task, { prepared }: { prepared: Prepared }) =>
+    task.operation?.cancelled ? E.left(operationCancelled) : E.right([prepared]),
   ),
 
   /** Another commit reached the branch first. The merge is made again, unless the task has moved on. */
@@ -127,28 +127,21 @@ export const reviewRules = {
     const push = task.operation?.prepared
     if (push?.type !== 'PushPrepared') return refuse('conflict', 'No push has been prepared.')
     const { remote, commit } = push
-    return E.right([
-      { type: 'Pushed', remote, commit, pullRequest: end.pullRequest },
-      ended(end.refusal),
-    ])
+    const pushed = { type: 'Pushed', remote, commit, pullRequest: end.pullRequest } as const
+    return E.right([pushed, ended(end.refusal && explain(task, end.refusal))])
   }),
 
   /** Puts the conflicts in the task's files, and starts an agent on them. */
-  StartResolving: fromOperation(
-    (
-      task,
-      command: { agent: Agent; branch: string; fact: OfType<ReviewFact, 'BaseBroughtIn'> },
-    ) => {
-      if (task.operation?.cancelled) return E.left(operationCancelled)
-      const { agent, branch, fact } = command
-      const prompt = conflictPrompt(`the branch ${branch}`, fact.conflicts)
-      return checked([statusAllows(task, 'start')], () =>
-        prepend([fact, ended(null)], startConversation(task, { role: 'lead', agent }, prompt)),
-      )
-    },
-  ),
+  StartResolving: fromOperation((task, { agent, branch, fact }: Resolving) => {
+    if (task.operation?.cancelled) return E.left(operationCancelled)
+    const prompt = conflictPrompt(`the branch ${branch}`, fact.conflicts)
+    return checked([statusAllows(task, 'start')], () =>
+      prepend([fact, ended(null)], startConversation(task, { role: 'lead', agent }, prompt)),
+    )
+  }),
 
-  EndOperation: fromOperation((task, end: { refusal: Refusal | null; kept?: KeptFiles }) =>
-    E.right([...endOfPrepared(task, end.refusal?.detail ?? null), ended(end.refusal, end.kept)]),
-  ),
+  EndOperation: fromOperation((task, end: { refusal: Refusal | null; kept?: KeptFiles }) => {
+    const refusal = end.refusal && explain(task, end.refusal)
+    return E.right([...endOfPrepared(task, refusal?.detail ?? null), ended(refusal, end.kept)])
+  }),
 }

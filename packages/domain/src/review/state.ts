@@ -4,14 +4,14 @@ import type { Effect } from '../stream/stream.js'
 import { noChange, type Reducers } from '../stream/tables.js'
 import type { TaskFact } from '../tasks/facts.js'
 import type { WorkflowsState } from '../workflows/state.js'
-import type { MergePrepared, PushPrepared, ReviewFact } from './facts.js'
+import type { MergePrepared, Prepared, ReviewFact } from './facts.js'
 
 export interface RunningOperation extends Omit<OfType<ReviewFact, 'OperationRequested'>, 'type'> {
   /** The `seq` of the fact that began it. */
   readonly seq: number
   readonly cancelled: boolean
   /** The merge or push that is about to change a branch. Until then, it reads the worktree. */
-  readonly prepared: MergePrepared | PushPrepared | null
+  readonly prepared: Prepared | null
 }
 
 export interface ReviewState extends WorkflowsState, Pick<TaskSummary, 'merged' | 'pushed'> {
@@ -93,17 +93,11 @@ export interface RunOperation extends Effect {
   readonly running: RunningOperation
 }
 
-export const dueOperations = ({ operation }: ReviewState): readonly RunOperation[] =>
-  operation
-    ? [
-        {
-          type: 'RunOperation',
-          id: `operation:${operation.seq}`,
-          mustStop: operation.cancelled,
-          running: operation,
-        },
-      ]
-    : []
+export const dueOperations = ({ operation: running }: ReviewState): readonly RunOperation[] => {
+  if (!running) return []
+  const { seq, cancelled } = running
+  return [{ type: 'RunOperation', id: `operation:${seq}`, mustStop: cancelled, running }]
+}
 
 /** No turn or workflow may begin while an operation is reading or removing the worktree. */
 export const worktreeIsReserved = ({ operation }: ReviewState): boolean =>

@@ -1,8 +1,8 @@
 // Starting, resuming and ending the work on a task, whether an agent or a workflow does it.
 import type { Agent, Budget } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
-import { changeBudget, limitOnHandoffs, limitOnSize, limitOnTurns } from '../budgets/rules.js'
-import type { BudgetFact } from '../budgets/state.js'
+import { changeBudget, limitOnHandoffs, limitOnSize, limitOnTurns } from '../budgets/budgets.js'
+import type { BudgetFact } from '../budgets/budgets.js'
 import type { HandoffFact } from '../handoffs/facts.js'
 import { turnRetried } from '../handoffs/next-turn.js'
 import {
@@ -17,7 +17,7 @@ import type { Handoff } from '../handoffs/state.js'
 import type { PermissionFact, PermissionsState } from '../permissions/state.js'
 import type { ReviewFact } from '../review/facts.js'
 import type { ReviewState } from '../review/state.js'
-import { checked, noObstacle, prepend, refuse } from '../stream/refusal.js'
+import { checked, noObstacle, prepend, refuse, unlessRefused } from '../stream/refusal.js'
 import type { Decision, Refusal } from '../stream/refusal.js'
 import { fitsInPrompt, statusAllows } from '../tasks/checks.js'
 import type { TaskFact } from '../tasks/facts.js'
@@ -26,6 +26,7 @@ import type { WorkflowRun } from '../workflows/state.js'
 
 type RunState = ReviewState & PermissionsState
 type RunFact = TaskFact | BudgetFact | HandoffFact | PermissionFact | WorkflowFact | ReviewFact
+type RunDecision = Decision<RunFact>
 
 export interface StartOptions {
   /** Null takes the brief. */
@@ -39,8 +40,8 @@ export type WorkflowToStart = Omit<WorkflowStarted, 'type' | 'prompt' | 'briefed
 const start = (
   before: RunState,
   { budget, unattended }: StartOptions,
-  begin: (task: RunState) => Decision<RunFact>,
-): Decision<RunFact> => {
+  begin: (task: RunState) => RunDecision,
+): RunDecision => {
   const [task, budgetSet] = changeBudget(before, budget)
   const modeSet =
     unattended === task.unattended ? [] : [{ type: 'UnattendedSet', unattended } as const]
@@ -49,28 +50,18 @@ const start = (
   )
 }
 
-const resumeHandoff = (
-  task: RunState,
-  handoff: Handoff,
-  takeover: Agent | null,
-): Decision<RunFact> => {
+const resumeHandoff = (task: RunState, handoff: Handoff, takeover: Agent | null): RunDecision => {
   if (takeover && takeover.name !== handoff.agent.name)
-    return checked([noObstacle(limitOnHandoffs(task))], () =>
-      E.right(takeOver(task, handoff, takeover)),
-    )
+    return unlessRefused([noObstacle(limitOnHandoffs(task))], ...takeOver(task, handoff, takeover))
   const { stage } = handoff
-  const limit = stage.type === 'idle' ? limitOnHandoffs(task) : limitOnTurns(task)
-  return checked([noObstacle(limit)], () => {
-    // Any other handoff was only held back by the budget, and goes on by itself.
-    if (stage.type !== 'paused') return E.right([])
-    const { reason } = stage
-    return E.right([
-      turnRetried(task, handoff, reason === 'quota' || reason === 'budget' ? reason : 'restart'),
-    ])
-  })
+  const inBudget = noObstacle(stage.type === 'idle' ? limitOnHandoffs(task) : limitOnTurns(task))
+  // Any other handoff was only held back by the budget, and goes on by itself.
+  if (stage.type !== 'paused') return unlessRefused([inBudget])
+  const reason = stage.reason === 'quota' || stage.reason === 'budget' ? stage.reason : 'restart'
+  return unlessRefused([inBudget], turnRetried(task, handoff, reason))
 }
 
-const resumeConversation = (task: RunState, agent: Agent): Decision<RunFact> => {
+const resumeConversation = (task: RunState, agent: Agent): RunDecision => {
   const conversation = currentConversation(task)
   if (!conversation) return startConversation(task, { role: 'lead', agent }, null)
   const main = { role: conversation.role, agent }
@@ -81,15 +72,10 @@ const resumeConversation = (task: RunState, agent: Agent): Decision<RunFact> => 
   )
 }
 
-const resumeRun = (task: RunState, run: WorkflowRun, takeover: Agent | null): Decision<RunFact> => {
-  if (takeover)
-    return refuse(
-      'unusable',
-      `A workflow keeps its agents. Resume ${run.name} without agentName, or start it afresh.`,
-    )
-  return checked([noObstacle(run.requests.length > 0 ? limitOnHandoffs(task) : null)], () =>
-    E.right([]),
-  )
+const resumeRun = (task: RunState, run: WorkflowRun, takeover: Agent | null): RunDecision => {
+  const advice = `Resume ${run.name} without agentName, or start it afresh.`
+  if (takeover) return refuse('unusable', `A workflow keeps its agents. ${advice}`)
+  return unlessRefused([noObstacle(run.requests.length > 0 ? limitOnHandoffs(task) : null)])
 }
 
 export interface ResumeOptions {
@@ -100,10 +86,7 @@ export interface ResumeOptions {
   readonly budget: Partial<Budget> | null
 }
 
-const resume = (
-  before: RunState,
-  { budget, takeover, recipient }: ResumeOptions,
-): Decision<RunFact> => {
+const resume = (before: RunState, { budget, takeover, recipient }: ResumeOptions): RunDecision => {
   const [task, budgetSet] = changeBudget(before, budget)
   const run = task.workflow?.stage === 'over' ? null : task.workflow
   const resumed: readonly RunFact[] = [
@@ -126,7 +109,7 @@ const resume = (
 }
 
 export const runRules = {
-  Start: (before: RunState, command: StartOptions & { agent: Agent }): Decision<RunFact> =>
+  Start: (before: RunState, command: StartOptions & { agent: Agent }): RunDecision =>
     start(before, command, (task) =>
       startConversation(task, { role: 'lead', agent: command.agent }, command.prompt),
     ),
@@ -134,34 +117,28 @@ export const runRules = {
   StartWorkflow: (
     before: RunState,
     command: StartOptions & { run: WorkflowToStart },
-  ): Decision<RunFact> =>
+  ): RunDecision =>
     start(before, command, (task) => {
       const prompt = command.prompt ?? brief(task)
-      return checked([fitsInPrompt('The prompt', prompt), noObstacle(limitOnSize(task))], () =>
-        E.right([
-          { type: 'WorkflowStarted', ...command.run, prompt, briefed: command.prompt === null },
-        ]),
-      )
+      const briefed = command.prompt === null
+      const checks = [fitsInPrompt('The prompt', prompt), noObstacle(limitOnSize(task))]
+      return unlessRefused(checks, { type: 'WorkflowStarted', ...command.run, prompt, briefed })
     }),
 
-  Resume: (task: RunState, command: ResumeOptions): Decision<RunFact> =>
+  Resume: (task: RunState, command: ResumeOptions): RunDecision =>
     checked([statusAllows(task, 'resume')], () => resume(task, command)),
 
   /** Also stops a merge or push that is waiting for git. A finished task then keeps its status. */
-  Cancel: (task: RunState, { operationOnly }: { operationOnly?: boolean }): Decision<RunFact> => {
+  Cancel: (task: RunState, { operationOnly }: { operationOnly?: boolean }): RunDecision => {
     const allowed = operationOnly
       ? refuse('conflict', 'No merge or push is under way.')
       : statusAllows(task, 'cancel')
-    if (E.isLeft(allowed) && !task.operation) return allowed
-    return E.right([
-      ...(task.operation ? [{ type: 'OperationCancelled' } as const] : []),
-      ...(E.isRight(allowed)
-        ? [{ type: 'TaskSettled', status: { type: 'cancelled' } } as const]
-        : []),
-    ])
+    const stopOperation = task.operation ? [{ type: 'OperationCancelled' } as const] : []
+    if (E.isLeft(allowed)) return task.operation ? E.right(stopOperation) : allowed
+    return E.right([...stopOperation, { type: 'TaskSettled', status: { type: 'cancelled' } }])
   },
 
-  Complete: (task: RunState): Decision<RunFact> =>
+  Complete: (task: RunState): RunDecision =>
     checked([statusAllows(task, 'complete')], () =>
       E.right([{ type: 'TaskSettled', status: { type: 'completed' } }]),
     ),

@@ -4,7 +4,8 @@ import * as t from 'io-ts'
 
 export type HistoryLine = readonly [
   eventType: string,
-  data: Readonly<Record<string, string | number | null>>,
+  /** A value that is null or false is left out. */
+  data: Readonly<Record<string, string | number | boolean | null>>,
 ]
 
 /** What the code that handles every kind of fact needs to know about one kind. */

@@ -1,23 +1,23 @@
-import { list, oneOf, optionals, struct } from '@baton/shared/internal'
+import { list, optionals, struct } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 
-/** Why a request was not carried out. Each `kind` is one HTTP status, and `detail` is for the user. */
+/** Each kind of refusal, and the HTTP status that answers it. */
+export const statusCodes = {
+  malformed: 400,
+  not_found: 404,
+  conflict: 409,
+  cancelled: 409,
+  too_large: 413,
+  unusable: 422,
+  failed: 500,
+  unavailable: 503,
+  disk_full: 507,
+}
+
+/** Why a request was not carried out. `detail` is for the user. */
 export const Refusal = t.intersection([
-  struct({
-    kind: oneOf(
-      'malformed',
-      'not_found',
-      'conflict',
-      'cancelled',
-      'too_large',
-      'unusable',
-      'failed',
-      'unavailable',
-      'disk_full',
-    ),
-    detail: t.string,
-  }),
+  struct({ kind: t.keyof(statusCodes), detail: t.string }),
   optionals({ reason: t.string, files: list(t.string), branch: t.string }),
 ])
 export type Refusal = t.TypeOf<typeof Refusal>
@@ -41,6 +41,12 @@ export const checked = <A>(
   checks: readonly Check[],
   decide: () => E.Either<Refusal, A>,
 ): E.Either<Refusal, A> => checks.find(E.isLeft) ?? decide()
+
+/** The first refusal among the checks, or else these facts. */
+export const unlessRefused = <const Fact>(
+  checks: readonly Check[],
+  ...facts: Fact[]
+): Decision<Fact> => checks.find(E.isLeft) ?? E.right(facts)
 
 /** Puts `facts` before those of a decision, unless that is a refusal. */
 export const prepend = <A, B>(facts: readonly A[], decision: Decision<B>): Decision<A | B> =>

@@ -2,7 +2,7 @@
 import type { OfType } from './facts.js'
 import type { Entry } from './stream.js'
 
-interface Tagged {
+export interface Tagged {
   readonly type: string
 }
 
@@ -24,14 +24,11 @@ export type Reducers<State, Own extends Tagged, Imported extends Tagged = never>
 
 export const noChange = (): Record<string, never> => ({})
 
+type FieldsOf<Rule> = Rule extends (state: never, command: infer F) => unknown ? Readonly<F> : never
+
 /** The union of the commands in a table of rules. A rule's second parameter declares its fields. */
 export type CommandsOf<Rules> = {
-  [Type in keyof Rules]: { readonly type: Type } & (Rules[Type] extends (
-    state: never,
-    command: infer Fields,
-  ) => unknown
-    ? Readonly<Fields>
-    : never)
+  [Type in keyof Rules]: { readonly type: Type } & FieldsOf<Rules[Type]>
 }[keyof Rules]
 
 type Table<State, Result> = Readonly<

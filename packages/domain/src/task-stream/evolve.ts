@@ -1,5 +1,5 @@
 import { attachmentReducers } from '../attachments/attachments.js'
-import { budgetReducers, initialBudgets } from '../budgets/state.js'
+import { budgetReducers, initialBudgets } from '../budgets/budgets.js'
 import { evolveConversation, initialConversation } from '../chat/conversation.js'
 import type { ConversationState } from '../chat/conversation.js'
 import { chatReducers } from '../chat/facts.js'

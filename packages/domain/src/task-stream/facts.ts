@@ -2,7 +2,7 @@
 import type { HistoryEvent } from '@baton/shared'
 import { clip } from '@baton/shared/internal'
 import { attachmentFacts } from '../attachments/attachments.js'
-import { budgetFacts } from '../budgets/state.js'
+import { budgetFacts } from '../budgets/budgets.js'
 import { chatFacts } from '../chat/facts.js'
 import { handoffFacts } from '../handoffs/facts.js'
 import { nodeFacts } from '../handoffs/nodes.js'
@@ -64,7 +64,7 @@ export const toHistoryEvent = ({ seq, at, fact }: TaskEntry): HistoryEvent | nul
   if (!line) return null
   const [eventType, values] = line
   const data = Object.entries(values).flatMap(([key, value]) =>
-    value === null ? [] : [[key, clip(String(value), VALUE_CHARS)]],
+    value === null || value === false ? [] : [[key, clip(String(value), VALUE_CHARS)]],
   )
   return { seq, timestamp: at, eventType, data: Object.fromEntries(data) }
 }

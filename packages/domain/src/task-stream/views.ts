@@ -4,8 +4,8 @@ import { openHandoffsAndNodes, pendingPermissions, toRecord } from '../handoffs/
 import { oldestFirst } from '../stream/stack.js'
 import { defaultAgentName } from '../tasks/state.js'
 import { liveRun } from '../workflows/state.js'
-import { isBusy } from './effects.js'
 import type { TaskState } from './evolve.js'
+import { isBusy } from './task-stream.js'
 
 const SUMMARY_CHARS = 500
 

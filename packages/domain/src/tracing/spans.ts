@@ -1,5 +1,5 @@
 // The spans that a change ends. They follow from the record alone, so a restart breaks no trace.
-import type { Status, Usage } from '@baton/shared'
+import type { Status } from '@baton/shared'
 import { hasEnded } from '@baton/shared/internal'
 import { findHandoff } from '../handoffs/queries.js'
 import type { Handoff } from '../handoffs/state.js'
@@ -32,25 +32,9 @@ const phaseKey = ({ begunAt }: TaskState, index: number): string => `phase ${ind
 
 const parts = (content: string): readonly object[] => [{ type: 'text', content }]
 
-const usageAttributes = (usage: Usage): Span['attributes'] => ({
-  'gen_ai.usage.input_tokens': usage.inputTokens,
-  'gen_ai.usage.cache_read.input_tokens': usage.cachedInputTokens,
-  'gen_ai.usage.output_tokens': usage.outputTokens,
-  'baton.cost_usd': usage.costUsd,
-})
-
-const handoffSpan = (
-  task: TaskState,
-  { index, record, agent, phaseIndex }: Handoff,
-  at: string,
-): Span => ({
+const handoffSpan = ({ index, record, agent }: Handoff, outerKey: string, at: string): Span => ({
   key: `handoff ${index}`,
-  parent:
-    record.parentIndex !== null
-      ? `handoff ${record.parentIndex}`
-      : phaseIndex === null
-        ? taskKey(task)
-        : phaseKey(task, phaseIndex),
+  parent: record.parentIndex === null ? outerKey : `handoff ${record.parentIndex}`,
   name: `invoke_agent ${agent.name}`,
   start: record.startedAt ?? at,
   end: at,
@@ -60,7 +44,10 @@ const handoffSpan = (
     'gen_ai.agent.name': agent.name,
     'gen_ai.provider.name': vendors.get(agent.provider) ?? agent.provider,
     'gen_ai.request.model': agent.model,
-    ...usageAttributes(record.usage),
+    'gen_ai.usage.input_tokens': record.usage.inputTokens,
+    'gen_ai.usage.cache_read.input_tokens': record.usage.cachedInputTokens,
+    'gen_ai.usage.output_tokens': record.usage.outputTokens,
+    'baton.cost_usd': record.usage.costUsd,
     'baton.handoff.index': index,
     'baton.handoff.outcome': record.outcome,
   },
@@ -111,20 +98,20 @@ const taskSpan = (task: TaskState, status: Status, at: string): Span => ({
 })
 
 const endedBy = (task: TaskState, { fact, at }: TaskEntry): readonly Span[] => {
-  if (fact.type === 'HandoffClosed' || fact.type === 'NodeStopped')
-    return [findHandoff(task, fact.handoffIndex)].flatMap((it) =>
-      it ? handoffSpan(task, it, at) : [],
-    )
+  if (fact.type === 'HandoffClosed' || fact.type === 'NodeStopped') {
+    const handoff = findHandoff(task, fact.handoffIndex)
+    if (!handoff) return []
+    const { phaseIndex } = handoff
+    return [
+      handoffSpan(handoff, phaseIndex === null ? taskKey(task) : phaseKey(task, phaseIndex), at),
+    ]
+  }
   if (fact.type === 'StatusChanged')
     return task.endedAt === at && hasEnded(fact.status) ? [taskSpan(task, fact.status, at)] : []
   const phases =
     fact.type === 'TaskSettled'
       ? (task.workflow?.steps ?? []).map(({ failed, phase }) => (failed ? null : phase))
-      : [
-          fact.type === 'Journaled' && fact.phaseIndex !== null
-            ? findPhase(task, fact.phaseIndex)
-            : null,
-        ]
+      : [fact.type === 'Journaled' ? findPhase(task, fact.phaseIndex) : null]
   return phases.flatMap((phase) => (phase?.completedAt === at ? phaseSpan(task, phase, at) : []))
 }
 

@@ -9,6 +9,8 @@ import { Fact, FORMAT, handoffIndexOf, toHistoryEvent } from '../task-stream/fac
 import type { TaskEntry } from '../task-stream/facts.js'
 import { toTask } from '../task-stream/views.js'
 
+const TOO_LARGE = `its prompts and outputs are over the limit of ${mebibytes(limits.importBytes)}`
+
 const damageInFact = (task: TaskState, fact: Fact): string | null => {
   switch (fact.type) {
     case 'TaskCreated':
@@ -83,10 +85,7 @@ export const checkExport = (file: TaskExport): E.Either<string, readonly TaskEnt
     task = evolveFromStart(task, entry)
     if (!task) break
     // Recaps quote earlier messages, so a small file could unfold into prompts of any size.
-    if (task.recordedBytes > limits.importBytes)
-      return E.left(
-        `its prompts and outputs are over the limit of ${mebibytes(limits.importBytes)}`,
-      )
+    if (task.recordedBytes > limits.importBytes) return E.left(TOO_LARGE)
     entries.push(entry)
   }
   const damage = task ? disagreement(file, task, entries) : 'facts[0] must create the task'

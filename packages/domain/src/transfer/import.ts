@@ -1,11 +1,10 @@
 import type { Agent } from '@baton/shared'
+import { isSameAgent } from '../handoffs/queries.js'
 import type { Fact, TaskEntry } from '../task-stream/facts.js'
 
 /** What an agent may run comes from the local agent of that name, and never from the file. */
 const withLocalPowers = (localAgents: readonly Agent[], agent: Agent): Agent => {
-  const local = localAgents.find(
-    ({ name, provider }) => name === agent.name && provider === agent.provider,
-  )
+  const local = localAgents.find((it) => isSameAgent(it, agent))
   const { command = null, tools = null, disallowedTools = null, trusted = false } = local ?? {}
   return { ...agent, command, tools, disallowedTools, trusted }
 }

@@ -1,7 +1,7 @@
 // What a task's workflow run needs next.
 import type { Status } from '@baton/shared'
 import { clip, waiting } from '@baton/shared/internal'
-import { limitOnHandoffs, waitForBudget } from '../budgets/rules.js'
+import { limitOnHandoffs, waitForBudget } from '../budgets/budgets.js'
 import { MAX_CRASHES } from '../handoffs/advance.js'
 import type { HandoffFact, HandoffOpened } from '../handoffs/facts.js'
 import { handoffOpened, joinConversation } from '../handoffs/opening.js'

@@ -12,25 +12,23 @@ import { findStep, hasWorkUnderWay, isSameCall, liveRun } from './state.js'
 import type { OpenStep, Phase, WorkflowRun, WorkflowsState } from './state.js'
 
 type Patch = Partial<WorkflowsState>
+type Change<A> = (before: A) => Partial<A>
 
-const updateRun = (
-  { workflow }: WorkflowsState,
-  change: (run: WorkflowRun) => Partial<WorkflowRun>,
-): Patch => (workflow ? { workflow: { ...workflow, ...change(workflow) } } : {})
+const updateRun = ({ workflow }: WorkflowsState, change: Change<WorkflowRun>): Patch =>
+  workflow ? { workflow: { ...workflow, ...change(workflow) } } : {}
 
-const updateStep = (
-  task: WorkflowsState,
-  step: number,
-  change: (step: OpenStep) => OpenStep,
-): Patch =>
+const updateStep = (task: WorkflowsState, step: number, change: Change<OpenStep>): Patch =>
   updateRun(task, ({ steps }) => ({
-    steps: steps.map((it) => (it.step === step ? change(it) : it)),
+    steps: steps.map((it) => (it.step === step ? { ...it, ...change(it) } : it)),
   }))
 
 const withPhase = (step: OpenStep, change: Partial<Phase>): OpenStep => ({
   ...step,
   phase: step.phase && { ...step.phase, ...change },
 })
+
+const endInError = (step: OpenStep, error: string, at: string): OpenStep =>
+  withPhase(step, { status: 'error', error, completedAt: at })
 
 const applyRecord = (task: WorkflowsState, record: JournalRecord, { at, seq }: Entry): Patch => {
   switch (record.type) {
@@ -42,12 +40,8 @@ const applyRecord = (task: WorkflowsState, record: JournalRecord, { at, seq }: E
       }))
     case 'StepFinished': {
       const phase = findStep(task, record.step)?.phase
-      const end = {
-        status: 'completed',
-        error: null,
-        message: record.message,
-        completedAt: at,
-      } as const
+      const { message } = record
+      const end = { status: 'completed', error: null, message, completedAt: at } as const
       return {
         ...updateRun(task, ({ steps }) => ({
           crashes: 0,
@@ -57,12 +51,10 @@ const applyRecord = (task: WorkflowsState, record: JournalRecord, { at, seq }: E
       }
     }
     case 'StepFailed':
-      return updateStep(task, record.step, (step) =>
-        withPhase(
-          { ...step, failed: true },
-          { status: 'error', error: record.error, completedAt: at },
-        ),
-      )
+      return updateStep(task, record.step, (step) => ({
+        ...endInError(step, record.error, at),
+        failed: true,
+      }))
     case 'Noted':
       return updateRun(task, () => ({ crashes: 0 }))
     case 'Asked':
@@ -91,34 +83,26 @@ const resumeStep = (task: WorkflowsState, step: OpenStep): OpenStep => {
   const calls = step.calls.filter(
     (_, index) => handoffs[index]?.record.outcome === 'finished' && !(step.failed && isLast(index)),
   )
-  return withPhase(
-    { ...step, failed: false, calls },
-    { status: 'running', error: null, completedAt: null },
-  )
+  const running = { status: 'running', error: null, completedAt: null } as const
+  return withPhase({ ...step, failed: false, calls }, running)
 }
 
-const addHandoff = (
-  step: OpenStep,
-  { call, phaseIndex, handoffIndex }: HandoffOpened,
-): OpenStep => {
+const addHandoff = (step: OpenStep, fact: HandoffOpened): OpenStep => {
+  const { call, phaseIndex, handoffIndex } = fact
   if (step.phase?.phaseIndex !== phaseIndex) return step
   const calls =
     call?.step === step.step
       ? [...step.calls.filter(({ key }) => key !== call.key), { key: call.key, handoffIndex }]
       : step.calls
-  return withPhase(
-    { ...step, calls },
-    { handoffIndexes: [...step.phase.handoffIndexes, handoffIndex] },
-  )
+  const handoffIndexes = [...step.phase.handoffIndexes, handoffIndex]
+  return withPhase({ ...step, calls }, { handoffIndexes })
 }
 
 /** Ends the phases that a live run still has open. */
 const stopRun = (run: WorkflowRun, error: string, at: string): Partial<WorkflowRun> => ({
   ending: null,
   requests: [],
-  steps: run.steps.map((step) =>
-    step.failed ? step : withPhase(step, { status: 'error', error, completedAt: at }),
-  ),
+  steps: run.steps.map((step) => (step.failed ? step : endInError(step, error, at))),
 })
 
 const STOPPED = 'It was stopped.'
@@ -167,7 +151,6 @@ export const workflowReducers: Reducers<WorkflowsState, WorkflowFact, TaskFact |
 
   PhaseOpened: (task, { step, phaseIndex }) => ({
     ...updateStep(task, step, (it) => ({
-      ...it,
       phase: {
         phaseIndex,
         nodeId: it.nodeId,

@@ -2,7 +2,7 @@
 import * as E from 'fp-ts/lib/Either.js'
 import { fitsProgram } from '../handoffs/checks.js'
 import type { OfType } from '../stream/facts.js'
-import { checked, refuse, type Decision } from '../stream/refusal.js'
+import { refuse, unlessRefused, type Decision } from '../stream/refusal.js'
 import { needsExecutor } from './advance.js'
 import type { AgentRequested, WorkflowFact } from './facts.js'
 import type { JournalRecord } from './journal.js'
@@ -12,6 +12,9 @@ import type { OpenStep, WorkflowRun, WorkflowsState } from './state.js'
 export interface FromExecutor {
   readonly executor: number
 }
+
+type AgentRequest = Omit<AgentRequested, 'type'>
+type End = Pick<OfType<WorkflowFact, 'ExecutorEnded'>, 'how'> & { error: string | null }
 
 const runIsOver = refuse('conflict', 'That run is over.')
 
@@ -27,10 +30,7 @@ const openPhaseIfNone = (task: WorkflowsState, step: OpenStep | null): readonly 
   step && !step.phase ? [{ type: 'PhaseOpened', step: step.step, phaseIndex: task.phaseCount }] : []
 
 /** A node with a phase name gets its phase when it starts. One without gets it only if it fails. */
-const journal = (
-  task: WorkflowsState,
-  records: readonly JournalRecord[],
-): readonly WorkflowFact[] => {
+const journal = (task: WorkflowsState, records: readonly JournalRecord[]): WorkflowFact[] => {
   let nextPhaseIndex = task.phaseCount
   return records.flatMap((record): readonly WorkflowFact[] => {
     const journaled = { type: 'Journaled', record, phaseIndex: null } as const
@@ -75,29 +75,19 @@ export const workflowRules = {
   ),
 
   /** A step that runs again repeats its calls, and each is recorded only once. */
-  RequestAgent: fromRunningExecutor(
-    (task, { request }: { request: Omit<AgentRequested, 'type'> }) => {
-      const { call, agent, prompt } = request
-      const step = findStep(task, call.step)
-      if (!step) return refuse('conflict', 'Its step has already finished.')
-      const isKnown =
-        step.calls.some(({ key }) => key === call.key) ||
-        task.workflow?.requests.some((it) => isSameCall(it.call, call))
-      return isKnown
-        ? E.right([])
-        : checked([fitsProgram('The prompt', prompt, agent)], () =>
-            E.right([...openPhaseIfNone(task, step), { type: 'AgentRequested', ...request }]),
-          )
-    },
-  ),
+  RequestAgent: fromRunningExecutor((task, { request }: { request: AgentRequest }) => {
+    const { call, agent, prompt } = request
+    const step = findStep(task, call.step)
+    if (!step) return refuse('conflict', 'Its step has already finished.')
+    const isKnown =
+      step.calls.some(({ key }) => key === call.key) ||
+      task.workflow?.requests.some((it) => isSameCall(it.call, call))
+    if (isKnown) return E.right([])
+    const facts = [...openPhaseIfNone(task, step), { type: 'AgentRequested', ...request } as const]
+    return unlessRefused([fitsProgram('The prompt', prompt, agent)], ...facts)
+  }),
 
-  EndExecutor: (
-    task: WorkflowsState,
-    command: FromExecutor & {
-      how: OfType<WorkflowFact, 'ExecutorEnded'>['how']
-      error: string | null
-    },
-  ): Decision<WorkflowFact> => {
+  EndExecutor: (task: WorkflowsState, command: FromExecutor & End): Decision<WorkflowFact> => {
     const { attempt, stage } = task.executor
     if (command.executor !== attempt || stage === 'none') return runIsOver
     const run = stage === 'running' ? liveRun(task) : null

@@ -13,6 +13,22 @@ export type Fallible<A> = TE.TaskEither<Failure, A>
 export const fail = (kind: Refusal['kind'], detail: string): Fallible<never> =>
   TE.left({ kind, detail })
 
+/** For a step that has nothing to do. */
+export const skip: Fallible<null> = TE.right(null)
+
+/** Turns a null result into a refusal. */
+export const orFail =
+  (kind: Refusal['kind'], detail: string) =>
+  <A>(work: Fallible<A | null>): Fallible<A> =>
+    TE.flatMap(work, (found) => (found === null ? fail(kind, detail) : TE.right(found)))
+
+/** Goes on with `fallback` after one kind of failure. */
+export const recoverFrom = <B>(
+  kind: Refusal['kind'],
+  fallback: Fallible<B>,
+): (<A>(work: Fallible<A>) => Fallible<A | B>) =>
+  TE.orElseW((failure: Failure) => (failure.kind === kind ? fallback : TE.left(failure)))
+
 /** Whether something broke, so that the same request may well succeed later. */
 export const isFault = ({ kind }: Failure): boolean => kind === 'failed' || kind === 'disk_full'
 

@@ -9,7 +9,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import type * as t from 'io-ts'
-import { cancelled, fail, fromPromise, type Failure, type Fallible } from './failure.js'
+import { cancelled, fail, fromPromise, orFail, type Failure, type Fallible } from './failure.js'
 import { inQueue } from './waiting.js'
 
 /** How many streams that are not busy stay folded in memory. */
@@ -62,21 +62,19 @@ export interface StreamKind<State extends StreamState, Fact, Command> {
   readonly extrasFor?: (change: Change<State, Fact>) => Extras
 }
 
-export const createStreams = <
-  State extends StreamState,
-  Fact extends { readonly type: string },
-  Command,
->(
+interface Events<State, Fact> {
+  change: [Change<State, Fact>]
+  wait: [id: string]
+  /** One stream's new state, or null once it is deleted. */
+  [name: `stream ${string}`]: [State | null]
+}
+
+export const createStreams = <State extends StreamState, Fact extends { type: string }, Command>(
   store: Store,
   { name, rules, codec, extrasFor }: StreamKind<State, Fact, Command>,
 ): Streams<State, Fact, Command> => {
   const commands = keyedQueue()
-  const events = new EventEmitter<{
-    change: [Change<State, Fact>]
-    wait: [string]
-  }>().setMaxListeners(0)
-  /** Under `stream ID`, emits its new state, or null once it is deleted. */
-  const updates = new EventEmitter<Record<string, [State | null]>>().setMaxListeners(0)
+  const events = new EventEmitter<Events<State, Fact>>().setMaxListeners(0)
   const busy = new Map<string, State>()
   const idle = new Map<string, State>()
   /** The streams that have an append on its way, and how many reads each has. */
@@ -96,11 +94,11 @@ export const createStreams = <
   const announce = (change: Change<State, Fact>): void => {
     remember(change.state)
     events.emit('change', change)
-    updates.emit(`stream ${change.state.id}`, change.state)
+    events.emit(`stream ${change.state.id}`, change.state)
   }
   const removed = (id: string): void => {
     forget(id)
-    updates.emit(`stream ${id}`, null)
+    events.emit(`stream ${id}`, null)
   }
 
   const exists = async (id: string): Promise<boolean> =>
@@ -174,46 +172,39 @@ export const createStreams = <
       TE.flatMap((state) => (state ? TE.right(state) : decideAndAppend(id, command, extras))),
     )
 
+  const remove = (id: string, check: (state: State) => Check): Fallible<void> =>
+    pipe(
+      read(id),
+      TE.tapEither(check),
+      TE.flatMap(({ seq }) => fromPromise(() => store.deleteStream(id, seq))),
+      TE.flatMap((wasDeleted) =>
+        wasDeleted
+          ? TE.right(removed(id))
+          : fail('conflict', `The ${name} has just been changed. Try again.`),
+      ),
+    )
+
   return {
     read,
     busy,
     execute: (id, command, extras) => inQueue(commands, id, decideAndAppend(id, command, extras)),
 
     create: (id, entries, extras) =>
-      pipe(
-        append(id, null, entries, extras),
-        TE.flatMap((state) =>
-          state ? TE.right(state) : fail('conflict', `The id ${id} is taken.`),
-        ),
-      ),
+      pipe(append(id, null, entries, extras), orFail('conflict', `The id ${id} is taken.`)),
 
-    remove: (id, check) =>
-      inQueue(
-        commands,
-        id,
-        pipe(
-          read(id),
-          TE.tapEither(check),
-          TE.flatMap(({ seq }) => fromPromise(() => store.deleteStream(id, seq))),
-          TE.flatMap((wasDeleted) =>
-            wasDeleted
-              ? TE.right(removed(id))
-              : fail('conflict', `The ${name} has just been changed. Try again.`),
-          ),
-        ),
-      ),
+    remove: (id, check) => inQueue(commands, id, remove(id, check)),
 
     waitUntil: (id, holds, signal) => async () => {
       let finish: (result: E.Either<Failure, State>) => void = () => undefined
       const finished = new Promise<E.Either<Failure, State>>((resolve) => (finish = resolve))
       const look = (state: State | null): void =>
         state ? void (holds(state) && finish(E.right(state))) : finish(notFound(id))
-      updates.on(`stream ${id}`, look)
+      events.on(`stream ${id}`, look)
       const stopListening = onAbort(signal, () => finish(E.left(cancelled)))
       const now = await read(id)()
       if (E.isLeft(now) || holds(now.right)) finish(now)
       else events.emit('wait', id)
-      return finished.finally(() => (updates.off(`stream ${id}`, look), stopListening()))
+      return finished.finally(() => (events.off(`stream ${id}`, look), stopListening()))
     },
 
     watch: (listener) => {
@@ -227,7 +218,7 @@ export const createStreams = <
 
     catchUp: (id, seq) => {
       if (seq === 'deleted') return TE.fromIO(() => removed(id))
-      const isWanted = reading.has(id) || updates.listenerCount(`stream ${id}`) > 0
+      const isWanted = reading.has(id) || events.listenerCount(`stream ${id}`) > 0
       const known = cached(id)
       const isBehind = known ? known.seq < seq : isWanted
       // In the queue, so that it follows any append of this server's own.

@@ -2,6 +2,9 @@ import { createHash, timingSafeEqual } from 'node:crypto'
 import type { Request, RequestHandler } from 'express'
 import { sendProblem } from './problem.js'
 
+const HOW_TO_SEND =
+  'Send "Authorization: Bearer TOKEN", with the token in the address that Baton printed.'
+
 export const isLoopback = (host: string): boolean =>
   /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host)
 
@@ -14,18 +17,11 @@ export const sameSiteOnly =
   (request, response, next) => {
     const { host = '', origin } = request.headers
     const name = host.replace(/:\d+$/, '').toLowerCase()
+    const refuse = (detail: string): void => sendProblem(response, 403, detail)
     if (!isLoopback(name) && !allowedHosts.includes(name))
-      return sendProblem(
-        response,
-        403,
-        `The Host "${host}" is not this server. Use the address that Baton printed.`,
-      )
+      return refuse(`The Host "${host}" is not this server. Use the address that Baton printed.`)
     if (origin !== undefined && origin.replace(/^https?:\/\//, '') !== host)
-      return sendProblem(
-        response,
-        403,
-        `The Origin "${origin}" is another site, and may not call Baton.`,
-      )
+      return refuse(`The Origin "${origin}" is another site, and may not call Baton.`)
     next()
   }
 
@@ -43,9 +39,5 @@ export const requireToken =
     if (given !== null && isSameSecret(given, token)) return next()
     response.set('WWW-Authenticate', 'Bearer')
     const cause = given === null ? 'The token is missing.' : 'The token is wrong.'
-    sendProblem(
-      response,
-      401,
-      `${cause} Send "Authorization: Bearer TOKEN", with the token in the address that Baton printed.`,
-    )
+    sendProblem(response, 401, `${cause} ${HOW_TO_SEND}`)
   }

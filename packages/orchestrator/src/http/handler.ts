@@ -18,9 +18,14 @@ export interface Call<R extends Route> {
   readonly signal: AbortSignal
 }
 
-export type Handlers<Name extends keyof Routes = keyof Routes> = {
-  readonly [Key in Name]: (call: Call<Routes[Key]>) => Fallible<ReplyOf<Routes[Key]>>
+export type Handlers = {
+  readonly [Name in keyof Routes]: (call: Call<Routes[Name]>) => Fallible<ReplyOf<Routes[Name]>>
 }
+
+/** Declares a feature's handlers, each under the name of its route, and the ports that they use. */
+export const defineRoutes = <Used, Own extends Partial<Handlers>>(
+  handlersFor: (ports: Used) => Own,
+): ((ports: Used) => Own) => handlersFor
 
 export const DEFAULT_PAGE_ITEMS = 200
 

@@ -5,7 +5,8 @@ import { keyedQueue, type KeyedQueue } from '@baton/process'
 import { decode, routes, type Routes } from '@baton/shared'
 import { Bytes, limits, type Route } from '@baton/shared/internal'
 import type { KeyedRequest } from '@baton/store'
-import type { Request, Response, Router } from 'express'
+import { Router, type Request, type Response } from 'express'
+import { sequenceS } from 'fp-ts/lib/Apply.js'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
@@ -18,6 +19,7 @@ import type { Call, Handlers } from './handler.js'
 import { sendFailure, sendProblem } from './problem.js'
 
 const MAX_KEY_CHARS = 255
+const NOT_JSON = 'The body must be JSON, sent with "Content-Type: application/json".'
 
 const takesBytes = (route: Route): boolean => Object.is(route.body, Bytes)
 
@@ -25,14 +27,11 @@ const decodeCall = (
   route: Route,
   request: Request,
 ): E.Either<string, Omit<Call<Route>, 'signal'>> =>
-  pipe(
-    E.Do,
-    E.bind('params', () => decode(t.record(t.string, t.string), { ...request.params })),
-    E.bind('query', () => decode(route.query, { ...request.query }, 'the query')),
-    E.bind('body', () =>
-      takesBytes(route) ? E.right(bytesOf(request)) : decodeBody(route.body, request),
-    ),
-  )
+  sequenceS(E.Apply)({
+    params: decode(t.record(t.string, t.string), { ...request.params }),
+    query: decode(route.query, { ...request.query }, 'the query'),
+    body: takesBytes(route) ? E.right(bytesOf(request)) : decodeBody(route.body, request),
+  })
 
 /** A request that repeats an Idempotency-Key changes nothing, and gets the task as it is now. */
 const runOnce = (
@@ -71,11 +70,11 @@ const verbs = { GET: 'get', POST: 'post', PUT: 'put', DELETE: 'delete' } as cons
 
 const isRouteName = (name: string): name is keyof Routes => name in routes
 
-export const mountRoutes = (
-  router: Router,
+export const apiRouter = (
   ports: Ports<'store' | 'tasks' | 'report'>,
   handlers: Handlers,
-): void => {
+): Router => {
+  const router = Router()
   const keys = keyedQueue()
   for (const name of Object.keys(routes).filter(isRouteName)) {
     const route: Route = routes[name]
@@ -86,11 +85,7 @@ export const mountRoutes = (
 
     router[verbs[route.method]](route.path, readBody(limit), async (request, response) => {
       if (!takesBytes(route) && bytesOf(request).length > 0 && !request.is(['json', '+json']))
-        return sendProblem(
-          response,
-          415,
-          'The body must be JSON, sent with "Content-Type: application/json".',
-        )
+        return sendProblem(response, 415, NOT_JSON)
       const call = decodeCall(route, request)
       if (E.isLeft(call)) return sendProblem(response, 400, call.left)
       const signal = signalOf(response)
@@ -101,4 +96,5 @@ export const mountRoutes = (
       else sendReply(response, route, reply.right)
     })
   }
+  return router
 }

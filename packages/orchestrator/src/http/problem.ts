@@ -1,20 +1,9 @@
 import { STATUS_CODES } from 'node:http'
+import { statusCodes } from '@baton/domain'
 import { match, mebibytes, messageOf } from '@baton/shared/internal'
 import type { ErrorRequestHandler, Response } from 'express'
 import * as t from 'io-ts'
 import { isFault, toFailure, type Failure } from '../engine/failure.js'
-
-const statusCodes: Readonly<Record<Failure['kind'], number>> = {
-  malformed: 400,
-  not_found: 404,
-  conflict: 409,
-  cancelled: 409,
-  too_large: 413,
-  unusable: 422,
-  failed: 500,
-  unavailable: 503,
-  disk_full: 507,
-}
 
 /** Answers with an RFC 9457 problem document. */
 export const sendProblem = (

@@ -15,9 +15,7 @@ export interface Tool {
   readonly call: (input: unknown) => Promise<ToolReply>
 }
 
-interface ToolSpec<A, O> {
-  readonly name: string
-  readonly description: string
+interface ToolSpec<A, O> extends Pick<Tool, 'name' | 'description'> {
   readonly input: t.Type<A, O>
   readonly readOnly?: boolean
   readonly listed?: boolean

@@ -51,12 +51,8 @@ export const activityWriter = (
 
   return {
     add: (event) => {
-      batch.push({
-        handoffIndex: null,
-        phaseIndex: null,
-        timestamp: new Date().toISOString(),
-        ...event,
-      })
+      const timestamp = new Date().toISOString()
+      batch.push({ handoffIndex: null, phaseIndex: null, timestamp, ...event })
       chars += event.content.length + (event.raw?.length ?? 0)
       timer ??= setTimeout(() => void flush(), BATCH_MS)
     },

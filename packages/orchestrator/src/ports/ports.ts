@@ -32,6 +32,7 @@ export interface AgentDirectory {
   readonly find: (repo: string | null, name: string) => Fallible<AgentInfo>
   /** The agent as a handoff records it. */
   readonly resolve: (repo: string, name: string) => Fallible<Agent>
+  readonly resolveIfNamed: (repo: string, name?: string | null) => Fallible<Agent | null>
 }
 
 export interface LoadedWorkflow {

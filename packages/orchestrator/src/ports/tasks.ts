@@ -7,7 +7,7 @@ import type { Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fromPromise, isFault, type Fallible } from '../engine/failure.js'
+import { fromPromise, isFault, skip, type Fallible } from '../engine/failure.js'
 import type { EffectRun } from '../engine/scheduler.js'
 import { createStreams, type Streams } from '../engine/streams.js'
 
@@ -19,14 +19,12 @@ export interface LocalTask extends TaskState {
   readonly worktreesFolder: string | null
 }
 
+type Entries = readonly TaskEntry[]
+
 export interface Tasks extends Streams<TaskState, Fact, Command> {
   /** As `read`, for work with the task's repository. It may have to clone that first. */
   readonly open: (id: string, signal: AbortSignal) => Fallible<LocalTask>
-  readonly readEntries: (
-    id: string,
-    afterSeq?: number,
-    limit?: number,
-  ) => Fallible<readonly TaskEntry[]>
+  readonly readEntries: (id: string, afterSeq?: number, limit?: number) => Fallible<Entries>
 }
 
 export type TaskEffectRun<Due> = EffectRun<TaskState, Command, Due>
@@ -37,7 +35,7 @@ export interface SharedCommits {
   readonly publish: (
     repoPath: string,
     before: TaskState | null,
-    entries: readonly TaskEntry[],
+    entries: Entries,
   ) => Fallible<unknown>
   readonly fetch: (task: LocalTask, signal: AbortSignal) => Fallible<unknown>
 }
@@ -55,13 +53,10 @@ export const createTasks = ({ store, repos, dataDir, commits, report }: TaskOpti
     name: 'task',
     rules: taskStream,
     codec: Fact,
-    extrasFor: ({ state, entries }) => ({
-      task: state,
-      activity: handoffMarkers(state, entries).map((event) => ({ ...event, taskId: state.id })),
-    }),
+    extrasFor: ({ state, entries }) => ({ task: state, activity: handoffMarkers(state, entries) }),
   })
 
-  const entriesFor = (task: TaskState | undefined, command: Command): readonly TaskEntry[] => {
+  const entriesFor = (task: TaskState | undefined, command: Command): Entries => {
     const facts = task && decide(task, command, task.updatedAt)
     return facts && E.isRight(facts) ? toEntries(task.seq, facts.right, task.updatedAt) : []
   }
@@ -89,7 +84,7 @@ export const createTasks = ({ store, repos, dataDir, commits, report }: TaskOpti
   const fetchRepository = (task: LocalTask, signal: AbortSignal): Fallible<unknown> =>
     pipe(
       existsSync(task.repoPath) ? TE.right(undefined) : repos.refresh(task.repoPath, signal),
-      TE.flatMap(() => commits?.fetch(task, signal) ?? TE.right(null)),
+      TE.flatMap(() => commits?.fetch(task, signal) ?? skip),
       TE.orElse((failure) =>
         isFault(failure) ? TE.right(report(failure.detail)) : TE.left(failure),
       ),

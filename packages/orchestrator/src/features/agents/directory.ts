@@ -3,7 +3,7 @@ import { findAgent, loadCatalog, type Catalog } from '@baton/agents'
 import { Agent } from '@baton/shared'
 import { clip } from '@baton/shared/internal'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
+import { fail, fromPromise, skip } from '../../engine/failure.js'
 import type { AgentDirectory, Ports } from '../../ports/ports.js'
 import { listWorkers, takesTurns } from '../workers/registry.js'
 import { agentFiles } from './agent-files.js'
@@ -17,13 +17,10 @@ const unknownAgent = (catalog: Catalog, name: string): string => {
   return `There is no agent named "${clip(name, 100)}".${hint} The agents are: ${names}.`
 }
 
-export const agentDirectory = ({
-  store,
-  repos,
-  machine,
-  workers,
-  server,
-}: Ports<'store' | 'repos' | 'machine' | 'workers' | 'server'>): AgentDirectory => {
+export const agentDirectory = (
+  ports: Ports<'store' | 'repos' | 'machine' | 'workers' | 'server'>,
+): AgentDirectory => {
+  const { store, repos, machine, workers, server } = ports
   const { dataDir } = server
   const { updateSharedFolder } = agentFiles(store, dataDir)
 
@@ -58,12 +55,6 @@ export const agentDirectory = ({
     isTrusted: (repo) => fromPromise(() => isTrusted(repo)),
     // Encoding drops the fields that only describe the agent's file.
     resolve: (repo, name) => TE.map(Agent.encode)(find(repo, name)),
+    resolveIfNamed: (repo, name) => (name ? TE.map(Agent.encode)(find(repo, name)) : skip),
   }
 }
-
-/** For an agent that a request may leave out. */
-export const resolveIfNamed = (
-  agents: AgentDirectory,
-  repo: string,
-  name?: string | null,
-): Fallible<Agent | null> => (name ? agents.resolve(repo, name) : TE.right(null))

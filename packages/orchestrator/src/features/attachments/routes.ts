@@ -3,19 +3,15 @@ import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fromPromise } from '../../engine/failure.js'
-import { runCommandOn, type Handlers } from '../../http/handler.js'
+import { defineRoutes, runCommandOn } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 
-export const attachmentRoutes = ({
-  tasks,
-  store,
-}: Ports<'tasks' | 'store'>): Handlers<'addAttachment' | 'getAttachment' | 'deleteAttachment'> => ({
+export const attachmentRoutes = defineRoutes(({ tasks, store }: Ports<'tasks' | 'store'>) => ({
   addAttachment: ({ params, query, body, request }) => {
     const filename = query.filename.normalize('NFC')
-    const extras = { request, attachments: new Map([[filename, body]]) }
-    return TE.map(toTask)(
-      tasks.execute(params.id, { type: 'Attach', filename, size: body.length }, extras),
-    )
+    const command = { type: 'Attach', filename, size: body.length } as const
+    const attachments = new Map([[filename, body]])
+    return TE.map(toTask)(tasks.execute(params.id, command, { request, attachments }))
   },
 
   getAttachment: ({ params: { id, filename } }) =>
@@ -25,6 +21,5 @@ export const attachmentRoutes = ({
       TE.flatMapEither((bytes) => (bytes ? E.right(bytes) : noSuchAttachment(filename))),
     ),
 
-  deleteAttachment: (call) =>
-    runCommandOn(tasks, call, { type: 'Detach', filename: call.params.filename }),
-})
+  deleteAttachment: (call) => runCommandOn(tasks, call, { type: 'Detach', ...call.params }),
+}))

@@ -48,7 +48,7 @@ export const eventsOf = async (
   }
   const history = detailed ? toHistoryEvent(row.entry) : null
   if (history) events.push({ id: id + 1, taskId, kind: 'history', data: history })
-  const phase = state && phaseIndex !== null ? findPhase(state, phaseIndex) : null
+  const phase = state && findPhase(state, phaseIndex)
   if (phase)
     events.push({ id: id + 2, taskId, kind: 'phase', data: await phaseData(store, taskId, phase) })
   const summary = visible ? await store.readSummary(taskId) : null

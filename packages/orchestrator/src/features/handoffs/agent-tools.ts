@@ -1,6 +1,7 @@
 // The tools that an agent has during its turn.
+import type { Catalog } from '@baton/agents'
 import { mayUseTool, toolNames, toTask, type Intent } from '@baton/domain'
-import type { Task } from '@baton/shared'
+import type { Agent, Task } from '@baton/shared'
 import {
   clip,
   described,
@@ -19,7 +20,7 @@ import * as t from 'io-ts'
 import type { Failure, Fallible } from '../../engine/failure.js'
 import { defineTool, type Tool, type ToolReply } from '../../mcp/tool.js'
 import type { Ports } from '../../ports/ports.js'
-import { resolveIfNamed } from '../agents/directory.js'
+import type { LocalTask } from '../../ports/tasks.js'
 import { executeOnce, type RunningTurn } from './turn-token.js'
 
 const EXCERPT_CHARS = 2000
@@ -33,14 +34,11 @@ const HandoffInput = struct({
   prompt: described(Text, 'The whole job. It is sent exactly as written.'),
 })
 
-const Questions = struct({
-  questions: described(
-    refine(list(Text), 'a list of at least one question', (items) => items.length > 0, {
-      minItems: 1,
-    }),
-    'Each question, complete in itself.',
-  ),
+const SomeTexts = refine(list(Text), 'a list of at least one question', (it) => it.length > 0, {
+  minItems: 1,
 })
+
+const Questions = struct({ questions: described(SomeTexts, 'Each question, complete in itself.') })
 
 const PlanInput = struct({
   ...planFields,
@@ -53,29 +51,41 @@ const Report = struct({
   blockedReason: optionalText('What is in the way, when blocked.'),
 })
 
+const descriptions = {
+  handoff:
+    'Give a job to another agent, which works in the same folder. This returns at once: end ' +
+    'your turn, and your next one holds the result. Several calls run in order.',
+  ask: 'Ask the user questions (ask_user). This returns at once: end your turn, and your next one holds the answers.',
+  plan: 'Deliver the plan for the task, then end your turn.',
+  report:
+    'Report that your job is over. Then end your turn with a message that holds your whole result.',
+  list_agents: 'List the agents that a job can be handed to.',
+  get_task: 'Read the task: its description, plan, attachments and the handoffs so far.',
+}
+
+const replies = {
+  handoff: ({ name }: Agent): string =>
+    `Recorded. End your turn now: ${name} starts then, and you get its result in your next turn.`,
+  ask: 'Recorded. End your turn now: the answers come in your next turn.',
+  plan: 'The plan is recorded. End your turn now.',
+  report: 'The report is recorded. End your turn now, with a message that holds your whole result.',
+}
+
+const agentList = ({ agents }: Catalog): readonly object[] =>
+  agents.map(({ name, description, provider, available }) => {
+    return { name, description: clip(description, EXCERPT_CHARS), provider, available }
+  })
+
 /** A task as a model reads it, with its long texts cut. */
 export const overview = (task: Task): object => {
-  const { id, description, status, plan, attachments, branch, base, agentChain } = task
-  const handoffs = agentChain.map((record, handoffIndex) => ({
-    handoffIndex,
-    agentName: record.agentName,
-    parentIndex: record.parentIndex,
-    state: record.state,
-    outcome: record.outcome,
-    input: clip(record.input, EXCERPT_CHARS),
-    output: clip(record.output, EXCERPT_CHARS),
-    completionReport: record.completionReport,
-  }))
-  return {
-    id,
-    description,
-    status,
-    plan,
-    attachments,
-    branch,
-    baseCommit: base?.commit ?? null,
-    agentChain: handoffs,
-  }
+  const { id, description, status, plan, attachments, branch } = task
+  const baseCommit = task.base?.commit ?? null
+  const agentChain = task.agentChain.map((record, handoffIndex) => {
+    const { agentName, parentIndex, state, outcome, completionReport } = record
+    const [input, output] = [record.input, record.output].map((text) => clip(text, EXCERPT_CHARS))
+    return { handoffIndex, agentName, parentIndex, state, outcome, input, output, completionReport }
+  })
+  return { id, description, status, plan, attachments, branch, baseCommit, agentChain }
 }
 
 export type ToolPorts = Ports<'tasks' | 'agents' | 'store'>
@@ -88,105 +98,61 @@ export const agentTools = (
   key?: string,
 ): readonly Tool[] => {
   const { tasks, agents } = ports
-  const { role } = turn.handoff
+  const { task, handoff, id } = turn
+  const repo = TE.map(({ repoPath }: LocalTask) => repoPath)(tasks.open(task.id, signal))
 
   const toReply = (work: Fallible<string>): Promise<ToolReply> =>
     TE.mapLeft(({ detail }: Failure) => detail)(work)()
-  const withRepo = (use: (repo: string) => Fallible<string>): Promise<ToolReply> =>
-    toReply(TE.flatMap(tasks.open(turn.task.id, signal), ({ repoPath }) => use(repoPath)))
   const record = (intent: Intent, reply: string): Fallible<string> =>
-    TE.as(
-      executeOnce(ports, turn.task.id, { type: 'RecordIntent', ...turn.id, intent }, key),
-      reply,
-    )
+    TE.as(executeOnce(ports, task.id, { type: 'RecordIntent', ...id, intent }, key), reply)
+
+  /** A tool whose call is recorded, and acted on when the turn has ended. */
+  const intentTool = <A, O>(
+    type: Intent['type'],
+    input: t.Type<A, O>,
+    run: (input: A) => Fallible<string>,
+  ): Tool =>
+    defineTool({
+      name: toolNames[type],
+      description: descriptions[type],
+      input,
+      listed: mayUseTool(handoff.role, type),
+      run: (input) => toReply(run(input)),
+    })
+
+  const readingTool = (name: 'list_agents' | 'get_task', read: () => Fallible<object>): Tool =>
+    defineTool({
+      name,
+      description: descriptions[name],
+      input: Nothing,
+      readOnly: true,
+      run: () => toReply(TE.map((value) => JSON.stringify(value))(read())),
+    })
 
   return [
-    defineTool({
-      name: toolNames.handoff,
-      description:
-        'Give a job to another agent, which works in the same folder. This returns at once: end ' +
-        'your turn, and your next one holds the result. Several calls run in order.',
-      input: HandoffInput,
-      listed: mayUseTool(role, 'handoff'),
-      run: ({ agentName, prompt }) =>
-        withRepo((repo) =>
-          TE.flatMap(agents.resolve(repo, agentName), (agent) =>
-            record(
-              { type: 'handoff', agent, prompt },
-              `Recorded. End your turn now: ${agent.name} starts then, and you get its result in your next turn.`,
-            ),
-          ),
-        ),
+    intentTool('handoff', HandoffInput, ({ agentName, prompt }) =>
+      pipe(
+        repo,
+        TE.flatMap((path) => agents.resolve(path, agentName)),
+        TE.flatMap((agent) => record({ type: 'handoff', agent, prompt }, replies.handoff(agent))),
+      ),
+    ),
+    intentTool('ask', Questions, ({ questions }) =>
+      record({ type: 'ask', questions }, replies.ask),
+    ),
+    intentTool('plan', PlanInput, (plan) =>
+      pipe(
+        repo,
+        TE.flatMap((path) => agents.resolveIfNamed(path, plan.assignedAgent)),
+        TE.map((agent) => ({ ...plan, assignedAgent: agent?.name ?? null })),
+        TE.flatMap((plan) => record({ type: 'plan', plan }, replies.plan)),
+      ),
+    ),
+    intentTool('report', Report, (input) => {
+      const report = { ...input, blockedReason: input.blockedReason || null }
+      return record({ type: 'report', report }, replies.report)
     }),
-    defineTool({
-      name: toolNames.ask,
-      description:
-        'Ask the user questions (ask_user). This returns at once: end your turn, and your next one holds the answers.',
-      input: Questions,
-      run: ({ questions }) =>
-        toReply(
-          record(
-            { type: 'ask', questions },
-            'Recorded. End your turn now: the answers come in your next turn.',
-          ),
-        ),
-    }),
-    defineTool({
-      name: toolNames.plan,
-      description: 'Deliver the plan for the task, then end your turn.',
-      input: PlanInput,
-      listed: mayUseTool(role, 'plan'),
-      run: (plan) =>
-        withRepo((repo) =>
-          TE.flatMap(resolveIfNamed(agents, repo, plan.assignedAgent), (agent) =>
-            record(
-              { type: 'plan', plan: { ...plan, assignedAgent: agent?.name ?? null } },
-              'The plan is recorded. End your turn now.',
-            ),
-          ),
-        ),
-    }),
-    defineTool({
-      name: toolNames.report,
-      description:
-        'Report that your job is over. Then end your turn with a message that holds your whole result.',
-      input: Report,
-      listed: mayUseTool(role, 'report'),
-      run: (report) =>
-        toReply(
-          record(
-            { type: 'report', report: { ...report, blockedReason: report.blockedReason || null } },
-            'The report is recorded. End your turn now, with a message that holds your whole result.',
-          ),
-        ),
-    }),
-    defineTool({
-      name: 'list_agents',
-      description: 'List the agents that a job can be handed to.',
-      input: Nothing,
-      readOnly: true,
-      run: () =>
-        withRepo((repo) =>
-          pipe(
-            agents.list(repo),
-            TE.map((catalog) =>
-              catalog.agents.map(({ name, description, provider, available }) => ({
-                name,
-                description: clip(description, EXCERPT_CHARS),
-                provider,
-                available,
-              })),
-            ),
-            TE.map(JSON.stringify),
-          ),
-        ),
-    }),
-    defineTool({
-      name: 'get_task',
-      description: 'Read the task: its description, plan, attachments and the handoffs so far.',
-      input: Nothing,
-      readOnly: true,
-      run: () => toReply(TE.right(JSON.stringify(overview(toTask(turn.task))))),
-    }),
+    readingTool('list_agents', () => pipe(repo, TE.flatMap(agents.list), TE.map(agentList))),
+    readingTool('get_task', () => TE.right(overview(toTask(task)))),
   ]
 }

@@ -10,18 +10,15 @@ import type { Ports } from '../../ports/ports.js'
 import { agentTools, type ToolPorts } from './agent-tools.js'
 import { turnOfToken } from './turn-token.js'
 
+const NO_TURN = 'This token belongs to no running turn. Use BATON_MCP_TOKEN.'
+
 /** Serves an agent's tools. A turn's token works here alone, and only during that turn. */
 export const mcpEndpoint =
   (ports: ToolPorts & Ports<'server' | 'report'>): RequestHandler =>
   async (request, response) => {
     const turn = await turnOfToken(ports, bearerOf(request))()
     if (E.isLeft(turn)) return sendFailure(response, turn.left, ports.report)
-    if (!turn.right)
-      return sendProblem(
-        response,
-        401,
-        'This token belongs to no running turn. Use BATON_MCP_TOKEN.',
-      )
+    if (!turn.right) return sendProblem(response, 401, NO_TURN)
     if (request.method !== 'POST')
       return sendProblem(response.set('Allow', 'POST'), 405, 'Send each MCP message as a POST.')
     const body = decodeBody(t.unknown, request)
@@ -29,12 +26,10 @@ export const mcpEndpoint =
 
     // For a program that keeps the name `ask_user` for a tool of its own.
     const alias = match(Text, request.query.askUser)
-    const tools = agentTools(
-      ports,
-      turn.right,
-      signalOf(response),
-      request.get('idempotency-key'),
-    ).map((tool) => (alias && tool.name === toolNames.ask ? { ...tool, name: alias } : tool))
+    const key = request.get('idempotency-key')
+    const tools = agentTools(ports, turn.right, signalOf(response), key).map((tool) =>
+      alias && tool.name === toolNames.ask ? { ...tool, name: alias } : tool,
+    )
     // The SDK is large, and a server whose agents never call a tool does without it.
     const { answerOverHttp, toolServer } = await import('../../mcp/tool-server.js')
     await answerOverHttp(toolServer(tools, ports.server.version), request, body.right, response)

@@ -1,11 +1,10 @@
 // Runs a turn on this server, unless there are workers to run it.
 import { hostname } from 'node:os'
 import { runTurn, type TurnResult } from '@baton/agents'
-import { findOpenHandoff, inboxOf, runningHandoff } from '@baton/domain'
+import { endWithoutResult, findOpenHandoff, inboxOf, runningHandoff } from '@baton/domain'
 import type { Handoff, RunTurn, TaskState, TurnId } from '@baton/domain'
 import { takeSnapshot, type Worktree } from '@baton/git'
 import { withGracePeriod } from '@baton/process'
-import { unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { cancelled, fromPromise, isFault } from '../../engine/failure.js'
@@ -39,10 +38,9 @@ const snapshotOrNull = async (
 ): Promise<string | null> => {
   if (!worktree) return null
   const { handoffIndex, attempt } = run.effect
-  const snapshot = await withGracePeriod(
-    run.signal,
-    moment === 'after' ? LAST_SNAPSHOT_MS : 0,
-    (signal) => takeSnapshot(worktree, `${handoffIndex}-${attempt}-${moment}`, signal)(),
+  const graceMs = moment === 'after' ? LAST_SNAPSHOT_MS : 0
+  const snapshot = await withGracePeriod(run.signal, graceMs, (signal) =>
+    takeSnapshot(worktree, `${handoffIndex}-${attempt}-${moment}`, signal)(),
   )
   if (E.isRight(snapshot)) return snapshot.right
   const content = `Baton could not take a snapshot of the files: ${snapshot.left.detail}`
@@ -85,10 +83,9 @@ const runProgram = (
   return TE.flatMap(turnRequest(ports, task, handoff), (request) =>
     fromPromise(async () => {
       const { silenceSeconds } = await store.readSettings()
-      return withTurnHost(
-        localPort(ports, task, turn),
-        { place, slot, signal, silenceSeconds },
-        (host) => runTurn(machine, { ...request, cwd, mcp }, host),
+      const port = localPort(ports, task, turn)
+      return withTurnHost(port, { place, slot, signal, silenceSeconds }, (host) =>
+        runTurn(machine, { ...request, cwd, mcp }, host),
       )
     }),
   )
@@ -121,13 +118,8 @@ const runInSlot =
     if (signal.aborted) return E.left(cancelled)
 
     const ranOn = store.cluster && `${hostname()}:${new URL(server.url).port}`
-    const begun = await tasks.execute(state.id, {
-      type: 'BeginTurn',
-      handoffIndex,
-      attempt,
-      snapshot,
-      ranOn,
-    })()
+    const start = { handoffIndex, attempt, snapshot, ranOn }
+    const begun = await tasks.execute(state.id, { type: 'BeginTurn', ...start })()
     const handoff = E.isRight(begun) && findOpenHandoff(begun.right, handoffIndex)
     if (!handoff) return begun
     const result = E.isLeft(prepared)
@@ -144,11 +136,7 @@ const endLostTurn =
       ports.tasks.open(run.state.id, signal)(),
     )
     const worktree = E.isRight(task) ? worktreeOf(task.right, handoff.worktree) : null
-    return finishTurn(ports, run, handoff, worktree, {
-      ending: { type: 'crashed' },
-      output: '',
-      usage: unknownUsage,
-    })
+    return finishTurn(ports, run, handoff, worktree, endWithoutResult({ type: 'crashed' }))
   }
 
 export const turnPerformer = (ports: AllPorts): ((run: TurnRun) => Fallible<unknown>) => {

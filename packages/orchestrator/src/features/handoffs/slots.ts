@@ -1,3 +1,5 @@
+import { onAbort } from '@baton/process'
+
 /** Only so many turns may run at once. Each takes a slot, and waits in line when none is free. */
 export interface Slot {
   /** Waits for a free slot. False when the signal aborted first. */
@@ -14,16 +16,12 @@ export const createSlots = (size: number): ((signal: AbortSignal) => Slot) => {
     let held = false
     const wait = (order: 'first' | 'last'): Promise<boolean> =>
       new Promise((resolve) => {
-        const leave = (): void => {
+        const enter = (): void => (stopListening(), resolve((held = true)))
+        queue.splice(order === 'first' ? 0 : queue.length, 0, enter)
+        const stopListening = onAbort(signal, () => {
           queue.splice(queue.indexOf(enter), 1)
           resolve(false)
-        }
-        const enter = (): void => {
-          signal.removeEventListener('abort', leave)
-          resolve((held = true))
-        }
-        signal.addEventListener('abort', leave, { once: true })
-        queue.splice(order === 'first' ? 0 : queue.length, 0, enter)
+        })
       })
     return {
       take: async (order = 'last') => {

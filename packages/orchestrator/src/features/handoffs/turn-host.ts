@@ -8,22 +8,12 @@ import type { Slot } from './slots.js'
 
 const SILENCE_CHECK_MS = 500
 
+type Note = 'NoteSession' | 'NoteUsage' | 'NoteSilence' | 'NoteGraph'
+type Request = 'StartNode' | 'StopNode' | 'RecordIntent' | 'RequestPermission'
 type WithoutTurnId<C> = C extends unknown ? Omit<C, keyof TurnId> : never
 
 /** What a running turn can tell its task. The port adds which turn it is. */
-export type TurnReport = WithoutTurnId<
-  OfType<
-    Command,
-    | 'NoteSession'
-    | 'NoteUsage'
-    | 'NoteSilence'
-    | 'NoteGraph'
-    | 'StartNode'
-    | 'StopNode'
-    | 'RecordIntent'
-    | 'RequestPermission'
-  >
->
+export type TurnReport = WithoutTurnId<OfType<Command, Note | Request>>
 
 /** The task after a report. */
 export interface Receipt {

@@ -4,16 +4,12 @@ import { runningHandoff } from '@baton/domain'
 import type { Command, Handoff, TaskState, TurnId } from '@baton/domain'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fromPromise, type Fallible } from '../../engine/failure.js'
+import { fromPromise, recoverFrom, skip, type Fallible } from '../../engine/failure.js'
 import { isSameSecret } from '../../http/access.js'
 import type { Ports } from '../../ports/ports.js'
 
-export const turnToken = (
-  secret: string,
-  taskId: string,
-  { handoffIndex, attempt }: TurnId,
-): string => {
-  const name = `${taskId}_${handoffIndex}_${attempt}`
+export const turnToken = (secret: string, taskId: string, turn: TurnId): string => {
+  const name = `${taskId}_${turn.handoffIndex}_${turn.attempt}`
   return `${name}_${createHmac('sha256', secret).update(name).digest('hex')}`
 }
 
@@ -40,11 +36,9 @@ export const turnOfToken = (
     return handoff ? { task, handoff, id } : null
   }
   const known = freshness === 'cached' && turnIn(tasks.busy.get(taskId))
-  if (known) return TE.right(known)
-  return pipe(
-    TE.map(turnIn)(tasks.read(taskId)),
-    TE.orElse((failure) => (failure.kind === 'not_found' ? TE.right(null) : TE.left(failure))),
-  )
+  return known
+    ? TE.right(known)
+    : pipe(tasks.read(taskId), TE.map(turnIn), recoverFrom('not_found', skip))
 }
 
 /** With a key, a command that a worker sends a second time changes nothing. */

@@ -1,17 +1,15 @@
 // The parts of a turn that a server does, wherever its program runs.
 import type { TurnRequest, TurnResult } from '@baton/agents'
-import { costLeftUsd, latestPrompt } from '@baton/domain'
+import { costLeftUsd, endWithoutResult, latestPrompt } from '@baton/domain'
 import type { Command, Ending, Handoff, OfType, TaskState, TurnEnd } from '@baton/domain'
 import { summarizeChanges } from '@baton/git'
 import type { Agent } from '@baton/shared'
-import { unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import type { Fallible } from '../../engine/failure.js'
+import type { Failure, Fallible } from '../../engine/failure.js'
 import { neverAborted } from '../../engine/waiting.js'
-import type { AgentDirectory, Ports } from '../../ports/ports.js'
-import { resolveIfNamed } from '../agents/directory.js'
+import type { Ports } from '../../ports/ports.js'
 
 /** All that a program is given for a turn that has begun, apart from what depends on its machine. */
 export const turnRequest = (
@@ -36,27 +34,15 @@ export const turnRequest = (
     })),
   )
 
-export const failedTurn = (error: string): TurnResult => ({
-  ending: { type: 'failed', error },
-  output: '',
-  usage: unknownUsage,
-})
+export const failedTurn = (error: string): TurnResult => endWithoutResult({ type: 'failed', error })
 
-const withFallback = async (
-  agents: AgentDirectory,
-  repo: string,
-  { fallback }: Agent,
-  ending: ProgramEnd['ending'],
-): Promise<Ending> => {
-  if (ending.type !== 'quota') return ending
-  const found = await resolveIfNamed(agents, repo, fallback)()
-  return E.isRight(found)
-    ? { ...ending, fallback: found.right }
-    : {
-        ...ending,
-        fallback: null,
-        error: `${ending.error} Its fallback was not used. ${found.left.detail}`,
-      }
+const withFallback = (
+  ending: OfType<TurnResult['ending'], 'quota'>,
+  found: E.Either<Failure, Agent | null>,
+): Ending => {
+  if (E.isRight(found)) return { ...ending, fallback: found.right }
+  const error = `${ending.error} Its fallback was not used. ${found.left.detail}`
+  return { ...ending, fallback: null, error }
 }
 
 export interface ProgramEnd extends Omit<TurnEnd, 'ending' | 'changed'> {
@@ -71,19 +57,16 @@ export const endTurnCommand = async (
   end: ProgramEnd,
 ): Promise<Command> => {
   const repo = repos.pathOf(task.repo)
-  const changed = await summarizeChanges(
+  const summary = await summarizeChanges(
     repo,
     record.snapshots.before,
     end.snapshot,
     neverAborted,
   )()
-  const ending = await withFallback(agents, repo, agent, end.ending)
-  return {
-    ...end,
-    type: 'EndTurn',
-    handoffIndex,
-    attempt,
-    ending,
-    changed: E.isRight(changed) ? changed.right : null,
-  }
+  const changed = E.isRight(summary) ? summary.right : null
+  const ending =
+    end.ending.type === 'quota'
+      ? withFallback(end.ending, await agents.resolveIfNamed(repo, agent.fallback)())
+      : end.ending
+  return { ...end, type: 'EndTurn', handoffIndex, attempt, ending, changed }
 }

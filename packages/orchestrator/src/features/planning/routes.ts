@@ -1,13 +1,9 @@
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { buildCommandOn, type Handlers } from '../../http/handler.js'
+import { buildCommandOn, defineRoutes } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
-import { resolveIfNamed } from '../agents/directory.js'
 
-export const planningRoutes = ({
-  tasks,
-  agents,
-}: Ports<'tasks' | 'agents'>): Handlers<'planTask' | 'putPlan'> => ({
+export const planningRoutes = defineRoutes(({ tasks, agents }: Ports<'tasks' | 'agents'>) => ({
   planTask: (call) =>
     buildCommandOn(tasks, call, ({ repoPath }) =>
       pipe(
@@ -19,11 +15,9 @@ export const planningRoutes = ({
   putPlan: (call) =>
     buildCommandOn(tasks, call, ({ repoPath }) =>
       pipe(
-        resolveIfNamed(agents, repoPath, call.body.assignedAgent),
-        TE.map((agent) => ({
-          type: 'SetPlan',
-          plan: { ...call.body, assignedAgent: agent?.name ?? null },
-        })),
+        agents.resolveIfNamed(repoPath, call.body.assignedAgent),
+        TE.map((agent) => ({ ...call.body, assignedAgent: agent?.name ?? null })),
+        TE.map((plan) => ({ type: 'SetPlan', plan })),
       ),
     ),
-})
+}))

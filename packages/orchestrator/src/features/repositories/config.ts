@@ -13,7 +13,6 @@ import {
   Text,
   withDefault,
 } from '@baton/shared/internal'
-import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import * as t from 'io-ts'
@@ -55,12 +54,9 @@ const parseFile = (path: string): Fallible<Config> =>
   pipe(
     TE.tryCatch(async () => (existsSync(path) ? readTextFile(path) : ''), messageOf),
     TE.flatMapEither((text) => decodeJson(t.UnknownRecord, text.trim() || '{}', 'the file')),
-    TE.flatMapEither((allKeys) =>
-      pipe(
-        decode(KnownKeys, allKeys),
-        E.map((known) => ({ ...known, allKeys })),
-      ),
-    ),
+    TE.bindTo('allKeys'),
+    TE.bind('known', ({ allKeys }) => TE.fromEither(decode(KnownKeys, allKeys))),
+    TE.map(({ known, allKeys }) => ({ ...known, allKeys })),
     TE.mapLeft((cause) => ({ kind: 'unusable', detail: `${path} is not valid: ${cause}.` })),
   )
 

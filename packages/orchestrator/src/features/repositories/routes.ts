@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
-import { inspectCheckout, listBranches } from '@baton/git'
-import type { RepoInfo } from '@baton/shared'
+import { readdir } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { expandPath, inspectCheckout, listBranches } from '@baton/git'
+import type { Folder, RepoInfo } from '@baton/shared'
 import { limits } from '@baton/shared/internal'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
-import type { Handlers } from '../../http/handler.js'
+import { defineRoutes } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import { findCheckout } from './find.js'
-import { listFolders } from './folders.js'
 
 /** Files that can make Baton or an agent program run code, and so count only in a trusted repository. */
 const settingsFiles = [
@@ -23,43 +23,60 @@ const settingsFiles = [
   'opencode.jsonc',
 ]
 
-export const repositoryRoutes = (
-  ports: Ports<'store' | 'agents' | 'repos' | 'server'>,
-): Handlers<'inspectRepo' | 'trustRepo' | 'listFolders'> => {
-  const { store, agents, repos, server } = ports
-
-  const describe = (path: string, signal: AbortSignal): Fallible<RepoInfo> =>
-    pipe(
-      TE.Do,
-      TE.apSW('checkout', inspectCheckout(path, signal)),
-      TE.apSW('branches', listBranches(path, signal)),
-      TE.apSW('trusted', agents.isTrusted(path)),
-      TE.map(({ checkout: { branch, head, uncommitted }, branches, trusted }) => ({
-        path: repos.addressOf(path),
-        branch,
-        hasCommits: head !== null,
-        branches: branches.slice(0, limits.pageItems),
-        uncommitted,
-        trusted,
-        hasSettings: settingsFiles.some((name) => existsSync(join(path, name))),
-      })),
-    )
-
-  return {
-    inspectRepo: ({ query, signal }) =>
-      TE.flatMap(findCheckout(ports, query.path, signal), (path) => describe(path, signal)),
-
-    trustRepo: ({ body, signal }) =>
-      pipe(
-        findCheckout(ports, body.path, signal),
-        TE.tap((path) =>
-          path === server.repo && !body.trusted
-            ? fail('conflict', `${path} is trusted because Baton was started for it.`)
-            : fromPromise(() => store.setTrusted(repos.addressOf(path), body.trusted)),
-        ),
-        TE.flatMap((path) => describe(path, signal)),
-      ),
-
-    listFolders: ({ query }) => listFolders(query.path ?? '~'),
-  }
+/** The visible folders in a folder, for the repository picker. */
+const readFolder = async (path: string): Promise<Folder> => {
+  const names = (await readdir(path)).filter(
+    // With the slash, only a folder or a link to one exists.
+    (name) => !name.startsWith('.') && existsSync(`${join(path, name)}/`),
+  )
+  const folders = names
+    .sort((a, b) => a.localeCompare(b))
+    .slice(0, limits.pageItems)
+    .map((name) => ({ name, path: join(path, name), isRepo: existsSync(join(path, name, '.git')) }))
+  return { path, parent: dirname(path) === path ? null : dirname(path), folders }
 }
+
+export const repositoryRoutes = defineRoutes(
+  (ports: Ports<'store' | 'agents' | 'repos' | 'server'>) => {
+    const { store, agents, repos, server } = ports
+
+    const describe = (path: string, signal: AbortSignal): Fallible<RepoInfo> =>
+      pipe(
+        TE.Do,
+        TE.apSW('checkout', inspectCheckout(path, signal)),
+        TE.apSW('branches', listBranches(path, signal)),
+        TE.apSW('trusted', agents.isTrusted(path)),
+        TE.map(({ checkout: { branch, head, uncommitted }, branches, trusted }) => ({
+          path: repos.addressOf(path),
+          branch,
+          hasCommits: head !== null,
+          branches: branches.slice(0, limits.pageItems),
+          uncommitted,
+          trusted,
+          hasSettings: settingsFiles.some((name) => existsSync(join(path, name))),
+        })),
+      )
+
+    return {
+      inspectRepo: ({ query, signal }) =>
+        TE.flatMap(findCheckout(ports, query.path, signal), (path) => describe(path, signal)),
+
+      trustRepo: ({ body, signal }) =>
+        pipe(
+          findCheckout(ports, body.path, signal),
+          TE.tap((path) =>
+            path === server.repo && !body.trusted
+              ? fail('conflict', `${path} is trusted because Baton was started for it.`)
+              : fromPromise(() => store.setTrusted(repos.addressOf(path), body.trusted)),
+          ),
+          TE.flatMap((path) => describe(path, signal)),
+        ),
+
+      listFolders: ({ query: { path = '~' } }) =>
+        pipe(
+          fromPromise(() => readFolder(expandPath(path))),
+          TE.orElseW(({ detail }) => fail('unusable', `Cannot list the folder ${path}: ${detail}`)),
+        ),
+    }
+  },
+)

@@ -10,70 +10,41 @@ import type { OperationRun } from './operations.js'
 
 export type Branches = Pick<OfType<Operation, 'merge'>, 'into' | 'from' | 'anyway'>
 
-export const block = (...args: Parameters<typeof blocked>): Fallible<never> =>
-  TE.left(blocked(...args))
+const askForBranch = (why: string, found?: string): Fallible<never> =>
+  TE.left(blocked('base_branch', `${why} Name the branch to merge into.`, { branch: found }))
 
 /** The branch to merge into. */
 export const targetOf = (run: OperationRun, into: string | null): Fallible<BranchTip> => {
   const { task, signal } = run
-  const { repoPath, merged } = task
+  const { repoPath, merged, createdAt: since } = task
   const branch = into ?? task.base?.branch ?? merged?.branch
-  const ask = 'Name the branch to merge into.'
-  if (!branch) return block('base_branch', `The task began from no branch. ${ask}`)
+  if (!branch) return askForBranch('The task began from no branch.')
   if (branch === task.worktree?.branch)
     return fail('unusable', `${branch} is the task's own branch.`)
-  return pipe(
-    into ? TE.right(null) : findRenamedBranch(repoPath, branch, task.createdAt, signal),
-    TE.flatMap((renamed) => {
-      if (renamed && renamed === merged?.branch) return targetOf(run, renamed)
-      const detail = `The task began from ${branch}, which has been renamed to ${renamed}. ${ask}`
-      if (renamed) return block('base_branch', detail, { branch: renamed })
-      return TE.flatMap(findBranch(repoPath, branch, signal), (target) =>
-        target
-          ? TE.right(target)
-          : block('base_branch', `${repoPath} has no branch named ${branch}. ${ask}`),
-      )
-    }),
+  const tip = TE.flatMap(findBranch(repoPath, branch, signal), (target) =>
+    target ? TE.right(target) : askForBranch(`${repoPath} has no branch named ${branch}.`),
   )
+  if (into) return tip
+  return TE.flatMap(findRenamedBranch(repoPath, { branch, since }, signal), (renamed) => {
+    if (!renamed) return tip
+    return renamed === merged?.branch
+      ? targetOf(run, renamed)
+      : askForBranch(
+          `The task began from ${branch}, which has been renamed to ${renamed}.`,
+          renamed,
+        )
+  })
 }
 
 /** All the task's files as they are now, committed or not. */
-export const workOf = (
-  { task, signal }: OperationRun,
-  { from, anyway }: Branches,
-): Fallible<Work> => {
+export const workOf = ({ task, signal }: OperationRun, branches: Branches): Fallible<Work> => {
   const { id: refFolder, repoPath: repo, base, snapshot } = task
-  if (!base) return block('nothing_new', 'No agent has worked on the task yet.')
-  const source = worktreeOf(task) ?? {
-    repo,
-    path: null,
-    branch: null,
-    base: base.commit,
-    snapshot,
-    refFolder,
-  }
-  return TE.flatMap(collectWork(source, from, signal), (collected) => {
-    switch (collected.type) {
-      case 'collected':
-        return TE.as(TE.fromEither(anyway ? passed : workIsFinished(task)), collected.work)
-      case 'no_snapshot':
-        return block('nothing_new', `${repo} has no snapshot of the task's files.`)
-      case 'conflict_markers':
-        return block(
-          'markers',
-          "The task's files still have conflict markers. Remove them, or ask the agent to.",
-          { files: collected.files },
-        )
-      case 'other_branch': {
-        const branch = collected.branch ?? 'HEAD'
-        return block(
-          'task_branch',
-          `The task's worktree is on ${collected.branch ?? 'a detached HEAD'}, not on ${from ?? source.branch}. Switch it back, or confirm that ${branch} is the work that you mean.`,
-          { branch },
-        )
-      }
-    }
-  })
+  if (!base) return TE.left(blocked('nothing_new', 'No agent has worked on the task yet.'))
+  const noFolder = { repo, path: null, branch: null, base: base.commit, snapshot, refFolder }
+  return pipe(
+    collectWork(worktreeOf(task) ?? noFolder, branches.from, signal),
+    TE.tapEither(() => (branches.anyway ? passed : workIsFinished(task))),
+  )
 }
 
 export const mergeRequestOf = (run: OperationRun, branches: Branches): Fallible<MergeRequest> =>

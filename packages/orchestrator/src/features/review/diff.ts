@@ -23,12 +23,5 @@ export const diffOf = (
   const name = handoff?.worktree ?? null
   const to = handoff?.record.snapshots.after ?? latestSnapshot(task, name) ?? from
   const worktree = handoff?.record.outcome ? null : worktreeOf(task, name)
-  return TE.flatMap(readDiff(task.repoPath, { ...query, from, to, worktree }, signal), (diff) =>
-    diff.type === 'diff'
-      ? TE.right({ files: diff.files })
-      : fail(
-          'conflict',
-          `${task.repoPath} does not have this task's commits, so its changes cannot be shown.`,
-        ),
-  )
+  return TE.bindTo('files')(readDiff(task.repoPath, { ...query, from, to, worktree }, signal))
 }

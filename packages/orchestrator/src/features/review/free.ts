@@ -1,14 +1,21 @@
-// Removes a task's worktrees, once git holds their files.
+// Removes a task's worktrees once git holds their files, for a delete or a clean-up.
 import { existsSync } from 'node:fs'
-import type { KeptFiles, WorktreeFact } from '@baton/domain'
+import { isBusy, mayDelete, type KeptFiles, type WorktreeFact } from '@baton/domain'
 import { archiveWorktree, removeWorktree } from '@baton/git'
+import type { ReplyOf, Routes, TaskSummary } from '@baton/shared'
+import { laneOf } from '@baton/shared/internal'
+import { taskPages } from '@baton/store'
+import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import type { Fallible } from '../../engine/failure.js'
+import { recoverFrom, skip, type Fallible } from '../../engine/failure.js'
+import type { Ports } from '../../ports/ports.js'
 import type { LocalTask } from '../../ports/tasks.js'
+import { waitForStop } from '../runs/routes.js'
 import { worktreeOf } from '../worktrees/locate.js'
+import { runOperation, type RequestPorts } from './operations.js'
 
-export const noWorktree: KeptFiles = { keptRef: null, freed: true, detail: 'It had no worktree.' }
+const noWorktree: KeptFiles = { keptRef: null, freed: true, detail: 'It had no worktree.' }
 
 type RecordFact = (fact: WorktreeFact) => Fallible<unknown>
 
@@ -20,18 +27,16 @@ const free = (
   signal: AbortSignal,
 ): Fallible<KeptFiles | null> => {
   const worktree = worktreeOf(task, name)
-  if (!worktree || (name !== null && !existsSync(worktree.path))) return TE.right(null)
+  if (!worktree || (name !== null && !existsSync(worktree.path))) return skip
   const recordSnapshot = (snapshot: string | null): Fallible<unknown> => {
     if (name === null) return record({ type: 'WorktreeFreed', snapshot })
-    return snapshot === null
-      ? TE.right(null)
-      : record({ type: 'SnapshotTaken', side: name, snapshot })
+    return snapshot === null ? skip : record({ type: 'SnapshotTaken', side: name, snapshot })
   }
   const remove = (snapshot: string | null): Fallible<unknown> =>
     TE.flatMap(recordSnapshot(snapshot), () => removeWorktree(worktree, signal))
   return pipe(
     archiveWorktree(worktree, signal),
-    TE.tap(({ removable, snapshot }) => (removable ? remove(snapshot) : TE.right(null))),
+    TE.tap(({ removable, snapshot }) => (removable ? remove(snapshot) : skip)),
     TE.map(({ keptRef, removable, detail }) => ({ keptRef, freed: removable, detail })),
   )
 }
@@ -52,3 +57,51 @@ export const freeWorktrees = (
       return { ...own, detail: [own.detail, ...more].join('\n') }
     }),
   )
+
+type FreeingPorts = RequestPorts & Ports<'workers' | 'server'>
+
+/** It goes on if the client leaves. */
+const requestFree = (ports: FreeingPorts, id: string): Fallible<KeptFiles> =>
+  pipe(
+    runOperation(ports, { params: { id }, signal: ports.server.stopping }, { type: 'free' }),
+    TE.map(({ kept }) => kept ?? noWorktree),
+  )
+
+export const deleteTask = (ports: FreeingPorts, id: string): Fallible<KeptFiles> => {
+  const { tasks, server } = ports
+  // On a full disk no operation can be recorded, and removing the folders is what makes room.
+  const freeUnrecorded = TE.flatMap(tasks.open(id, server.stopping), (task) =>
+    freeWorktrees(task, () => skip, server.stopping),
+  )
+  const freeAll = pipe(requestFree(ports, id), recoverFrom('disk_full', freeUnrecorded))
+  return pipe(
+    waitForStop(tasks, id),
+    TE.tapEither(mayDelete),
+    TE.flatMap(({ worktree }) => (worktree ? freeAll : TE.right(noWorktree))),
+    TE.tap(() => tasks.remove(id, mayDelete)),
+  )
+}
+
+type Cleaned = ReplyOf<Routes['clean']>['items'][number]
+
+/** Frees the worktrees of all finished tasks, one at a time. One that fails does not stop the rest. */
+export const cleanFinished = async (ports: FreeingPorts, dryRun = false): Promise<Cleaned[]> => {
+  const candidates: TaskSummary[] = []
+  // Where turns run on workers, a server may still have a folder for the task's workflow.
+  for await (const page of taskPages(ports.store, { lane: 'finished' }))
+    candidates.push(...page.filter(({ worktree, branch }) => worktree || (branch && ports.workers)))
+
+  const items: Cleaned[] = []
+  for (const { id, worktree: shown } of candidates) {
+    const task = await ports.tasks.open(id, ports.server.stopping)()
+    if (E.isLeft(task) || isBusy(task.right) || laneOf(task.right.status) !== 'finished') continue
+    const worktree = worktreeOf(task.right)?.path ?? ''
+    if (!shown && !existsSync(worktree)) continue
+    const kept = dryRun ? null : await requestFree(ports, id)()
+    if (!kept) items.push({ id, worktree, freed: false, detail: 'It would be freed.' })
+    else if (E.isRight(kept))
+      items.push({ id, worktree, freed: kept.right.freed, detail: kept.right.detail })
+    else items.push({ id, worktree, freed: false, detail: `It stays: ${kept.left.detail}` })
+  }
+  return items
+}

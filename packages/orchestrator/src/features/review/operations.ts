@@ -1,14 +1,14 @@
 // A merge, a push or a clean-up is an operation: a request records it, an effect carries it out, and
 // the request is answered from the fact that ends it. So it can be cancelled, and survives a crash.
 import { operationCancelled } from '@baton/domain'
-import type { KeptFiles, Operation, RunningOperation, RunOperation, TaskState } from '@baton/domain'
+import type { KeptFiles, Operation, Prepared, RunOperation, TaskState } from '@baton/domain'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fromPromise, type Fallible } from '../../engine/failure.js'
+import { fromPromise, skip, type Fallible } from '../../engine/failure.js'
 import { inQueue } from '../../engine/waiting.js'
 import type { TaskCall } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
-import type { LocalTask, TaskEffectRun, Tasks } from '../../ports/tasks.js'
+import type { LocalTask, TaskEffectRun } from '../../ports/tasks.js'
 
 export type OperationPorts = Ports<'tasks' | 'repos' | 'agents' | 'machine' | 'store'>
 
@@ -18,8 +18,15 @@ export interface OperationRun extends Pick<TaskEffectRun<RunOperation>, 'signal'
   readonly task: LocalTask
   readonly operationSeq: number
   /** What was recorded before a crash or a handover, and is to be finished. */
-  readonly prepared: RunningOperation['prepared']
+  readonly prepared: Prepared | null
 }
+
+/** Records what is about to change a branch, so that a restart can finish it. */
+export const recordPrepared = <Fact extends Prepared>(
+  { ports: { tasks }, task, operationSeq }: OperationRun,
+  prepared: Fact,
+): Fallible<Fact> =>
+  TE.as(tasks.execute(task.id, { type: 'PrepareOperation', operationSeq, prepared }), prepared)
 
 export interface OperationResult {
   readonly task: TaskState
@@ -27,22 +34,6 @@ export interface OperationResult {
 }
 
 export type RequestPorts = Ports<'tasks' | 'store' | 'worktreeQueue'>
-
-const waitForEnd = (
-  tasks: Tasks,
-  id: string,
-  seq: number,
-  signal: AbortSignal,
-): Fallible<OperationResult> =>
-  pipe(
-    tasks.waitUntil(id, (task) => task.seq > seq && task.operation?.seq !== seq, signal),
-    TE.bindTo('task'),
-    TE.bind('entries', () => tasks.readEntries(id, seq)),
-    TE.flatMap(({ task, entries }) => {
-      const end = entries.map(({ fact }) => fact).find((fact) => fact.type === 'OperationEnded')
-      return end?.refusal ? TE.left(end.refusal) : TE.right({ task, kept: end?.kept ?? null })
-    }),
-  )
 
 /** Waits for any earlier operation of the task, and then for this one. Once recorded, it goes on if the client leaves. */
 export const runOperation = (
@@ -56,14 +47,22 @@ export const runOperation = (
     (await store.findRequest(request.key))?.fingerprint === request.fingerprint
   const requestAndWait = pipe(
     tasks.execute(id, { type: 'RequestOperation', operation, request: request ?? null }),
-    TE.flatMap((task) => waitForEnd(tasks, id, task.operation?.seq ?? task.seq, signal)),
+    TE.map((task) => ({ seq: task.operation?.seq ?? task.seq })),
+    TE.bind('task', ({ seq }) =>
+      tasks.waitUntil(id, (task) => task.seq > seq && task.operation?.seq !== seq, signal),
+    ),
+    TE.bind('entries', ({ seq }) => tasks.readEntries(id, seq)),
+    TE.flatMap(({ task, entries }) => {
+      const end = entries.map(({ fact }) => fact).find((fact) => fact.type === 'OperationEnded')
+      return end?.refusal ? TE.left(end.refusal) : TE.right({ task, kept: end?.kept ?? null })
+    }),
   )
   // A cancel is also for the requests that were waiting behind the operation that it stopped.
   const refuseIfCancelledSince = (seq: number): Fallible<unknown> =>
     TE.flatMap(tasks.readEntries(id, seq), (entries) =>
       entries.some(({ fact }) => fact.type === 'OperationCancelled')
         ? TE.left(operationCancelled)
-        : TE.right(null),
+        : skip,
     )
   const afterEarlierOnes = ({ seq }: TaskState): Fallible<OperationResult> =>
     pipe(

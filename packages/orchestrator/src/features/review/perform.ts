@@ -1,5 +1,4 @@
-import { blocked, operationCancelled } from '@baton/domain'
-import type { Command, Operation, Refusal, RunOperation, TaskState } from '@baton/domain'
+import type { Command, Operation, RunOperation } from '@baton/domain'
 import { keyedQueue, withGracePeriod, type KeyedQueue } from '@baton/process'
 import type { KeyedRequest } from '@baton/store'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -16,44 +15,21 @@ import { push } from './push.js'
 /** After a restart, a merge or push that was prepared gets this long to finish despite a cancel. */
 const FINISH_PREPARED_MS = 3000
 
-const stepsOf = (
-  run: OperationRun,
-  operation: Operation,
-  merges: KeyedQueue,
-): Fallible<Command> => {
+const stepsOf = (run: OperationRun, operation: Operation, queue: KeyedQueue): Fallible<Command> => {
+  const { ports, task, operationSeq, signal } = run
   switch (operation.type) {
     case 'merge':
-      return merge(run, operation, merges)
+      return merge(run, operation, queue)
     case 'resolve':
       return resolveConflicts(run, operation)
     case 'push':
       return push(run, operation)
     case 'free':
       return pipe(
-        freeWorktrees(
-          run.task,
-          (fact) => recordWorktree(run.ports.tasks, run.task.id, fact),
-          run.signal,
-        ),
-        TE.map((kept) => ({
-          type: 'EndOperation',
-          operationSeq: run.operationSeq,
-          refusal: null,
-          kept,
-        })),
+        freeWorktrees(task, (fact) => recordWorktree(ports.tasks, task.id, fact), signal),
+        TE.map((kept) => ({ type: 'EndOperation', operationSeq, refusal: null, kept })),
       )
   }
-}
-
-const refusalFor = ({ cause: _, ...refusal }: Failure, task?: TaskState): Refusal => {
-  if (refusal.kind !== 'cancelled') return refusal
-  const branch = task?.operation?.prepared?.branch
-  return branch
-    ? blocked(
-        'cancelled',
-        `It was cancelled while git was updating ${branch}. Check whether that branch has changed.`,
-      )
-    : operationCancelled
 }
 
 /** Each operation's steps give the command that ends it. A failure ends it too, with that as the answer. */
@@ -77,14 +53,10 @@ export const operationPerformer = (
     const unusedKey = async (): Promise<KeyedRequest | undefined> =>
       request && !(await store.findRequest(request.key)) ? request : undefined
 
-    const endWithRefusal = (failure: Failure): Fallible<unknown> =>
+    const endWithRefusal = (refusal: Failure): Fallible<unknown> =>
       wasHandedOver(signal)
         ? TE.left(cancelled)
-        : deliver({
-            type: 'EndOperation',
-            operationSeq,
-            refusal: refusalFor(failure, tasks.busy.get(id)),
-          })
+        : deliver({ type: 'EndOperation', operationSeq, refusal })
 
     return pipe(
       fromPromise(unusedKey),

@@ -2,14 +2,13 @@ import type { Command, OfType, Operation, PushPrepared } from '@baton/domain'
 import { chooseRemote, commitWork, pushBranch } from '@baton/git'
 import { childEnvironment, runCommand, type CommandResult } from '@baton/process'
 import { clip, firstLine } from '@baton/shared/internal'
-import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as T from 'fp-ts/lib/Task.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fail, type Failure, type Fallible } from '../../engine/failure.js'
+import { orFail, type Failure, type Fallible } from '../../engine/failure.js'
 import { wasHandedOver } from '../../engine/scheduler.js'
-import { block, targetOf, workOf } from './branches.js'
-import type { OperationRun } from './operations.js'
+import { targetOf, workOf } from './branches.js'
+import { recordPrepared, type OperationRun } from './operations.js'
 import { reportOf } from './report.js'
 
 const PUSH_RETRY_MS = 1000
@@ -17,53 +16,19 @@ const GH_TIME_LIMIT_MS = 120_000
 
 type Push = OfType<Operation, 'push'>
 
-const requireRemote = (
-  { task: { repoPath, base }, signal }: OperationRun,
-  asked: string | null,
-): Fallible<string> =>
-  TE.flatMap(
-    chooseRemote(repoPath, { asked, baseBranch: base?.branch ?? null }, signal),
-    (remote) =>
-      remote
-        ? TE.right(remote)
-        : fail(
-            'unusable',
-            `${repoPath} has no remote${asked ? ` named ${asked}` : ''}. Add one with "git remote add".`,
-          ),
-  )
-
 /** Commits what is uncommitted to the task's branch, and records what is to be pushed. */
 const prepare = (run: OperationRun, operation: Push): Fallible<PushPrepared> => {
-  const { ports, task, operationSeq, signal } = run
-  const commitOptions = { message: operation.message, lastPushed: task.pushed?.commit ?? null }
+  const { task, signal } = run
+  const { remote: asked, message } = operation
+  const noRemote = `${task.repoPath} has no remote${asked ? ` named ${asked}` : ''}.`
+  const lastPushed = task.pushed?.commit ?? null
   return pipe(
-    requireRemote(run, operation.remote),
+    chooseRemote(task.repoPath, { asked, baseBranch: task.base?.branch ?? null }, signal),
+    orFail('unusable', `${noRemote} Add one with "git remote add".`),
     TE.bindTo('remote'),
     TE.bind('work', () => workOf(run, operation)),
-    TE.bindW('result', ({ work }) => commitWork(work, commitOptions, signal)),
-    TE.flatMap(({ remote, result }): Fallible<PushPrepared> => {
-      switch (result.type) {
-        case 'committed':
-          return TE.right({
-            type: 'PushPrepared',
-            remote,
-            branch: result.branch,
-            commit: result.commit,
-          })
-        case 'no_branch':
-          return block('task_branch', "The task's work is on no branch, so there is none to push.")
-        case 'nothing_new':
-          return block('nothing_new', 'The task has changed no file.')
-        case 'checked_out_elsewhere':
-          return block(
-            'checkout',
-            `${result.branch} is checked out in ${result.path}, so Baton cannot commit to it.`,
-          )
-      }
-    }),
-    TE.tap((prepared) =>
-      ports.tasks.execute(task.id, { type: 'PrepareOperation', operationSeq, prepared }),
-    ),
+    TE.bindW('tip', ({ work }) => commitWork(work, { message, lastPushed }, signal)),
+    TE.flatMap(({ remote, tip }) => recordPrepared(run, { type: 'PushPrepared', remote, ...tip })),
   )
 }
 
@@ -73,38 +38,21 @@ const noPullRequest = (why: string): Failure => ({
 })
 
 /** It is safe to run again, since gh names the pull request that is already open. */
-const openPullRequest = (
-  run: OperationRun,
-  { into, message }: Push,
-  head: string,
-): Fallible<string> => {
+const openPullRequest = (run: OperationRun, operation: Push, head: string): Fallible<string> => {
   const { ports, task, signal } = run
-  const runGh = (base: string, input: string): Fallible<CommandResult> =>
-    pipe(
-      runCommand(
-        {
-          argv: [
-            'gh',
-            'pr',
-            'create',
-            `--base=${base}`,
-            `--head=${head}`,
-            `--title=${firstLine(message)}`,
-            '--body-file=-',
-          ],
-          cwd: task.repoPath,
-          env: { ...childEnvironment(ports.machine.env), GH_PROMPT_DISABLED: '1' },
-          input,
-          timeLimitMs: GH_TIME_LIMIT_MS,
-        },
-        signal,
-      ),
+  const env = { ...childEnvironment(ports.machine.env), GH_PROMPT_DISABLED: '1' }
+  const runGh = (base: string, input: string): Fallible<CommandResult> => {
+    const flags = [`--base=${base}`, `--head=${head}`, `--title=${firstLine(operation.message)}`]
+    const argv = ['gh', 'pr', 'create', ...flags, '--body-file=-'] as const
+    return pipe(
+      runCommand({ argv, cwd: task.repoPath, env, input, timeLimitMs: GH_TIME_LIMIT_MS }, signal),
       TE.mapLeft((error) =>
         noPullRequest(error.type === 'not_started' ? error.cause.message : 'it was stopped.'),
       ),
     )
+  }
   return pipe(
-    targetOf(run, into),
+    targetOf(run, operation.into),
     TE.flatMap(({ branch }) => TE.flatMap(reportOf(task, signal), (body) => runGh(branch, body))),
     TE.flatMap(({ code, stdout, stderr }) => {
       const said = code === 0 ? stdout : stderr
@@ -129,19 +77,16 @@ export const push = (run: OperationRun, operation: Push): Fallible<Command> => {
       ),
     )
   }
+  const end = (pullRequest: string | null, refusal: Failure | null = null): Fallible<Command> =>
+    TE.right({ type: 'EndPush', operationSeq, pullRequest, refusal })
+  const withPullRequest = (branch: string): Fallible<Command> =>
+    pipe(
+      openPullRequest(run, operation, branch),
+      TE.matchE((failure) => (wasHandedOver(signal) ? TE.left(failure) : end(null, failure)), end),
+    )
   return pipe(
     prepared?.type === 'PushPrepared' ? TE.right(prepared) : prepare(run, operation),
     TE.tap(pushTo),
-    TE.flatMap(({ branch }): Fallible<Command> => async () => {
-      const opened = operation.pullRequest
-        ? await openPullRequest(run, operation, branch)()
-        : E.right(null)
-      if (E.isRight(opened))
-        return E.right({ type: 'EndPush', operationSeq, pullRequest: opened.right, refusal: null })
-      const { cause: _, ...refusal } = opened.left
-      return wasHandedOver(signal)
-        ? opened
-        : E.right({ type: 'EndPush', operationSeq, pullRequest: null, refusal })
-    }),
+    TE.flatMap(({ branch }) => (operation.pullRequest ? withPullRequest(branch) : end(null))),
   )
 }

@@ -4,7 +4,7 @@ import type { FileChange, HandoffRecord, Task, Usage } from '@baton/shared'
 import { clip, fenced, firstLine, plural, ranMs, totalTokens } from '@baton/shared/internal'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import type { Fallible } from '../../engine/failure.js'
+import { recoverFrom, type Fallible } from '../../engine/failure.js'
 import type { LocalTask } from '../../ports/tasks.js'
 import { diffOf } from './diff.js'
 
@@ -32,17 +32,10 @@ const table = (head: readonly string[], rows: readonly (readonly string[])[]): s
 const costOf = ({ costUsd }: Usage): string =>
   costUsd === null ? 'unknown' : `$${costUsd.toFixed(4)}`
 
-const fileRow = ({
-  path,
-  oldPath,
-  status,
-  binary,
-  additions,
-  deletions,
-}: FileChange): readonly string[] => [
+const fileRow = ({ path, oldPath, ...file }: FileChange): readonly string[] => [
   oldPath ? `${inline(oldPath)} → ${inline(path)}` : inline(path),
-  status,
-  binary ? 'binary' : `+${additions} −${deletions}`,
+  file.status,
+  file.binary ? 'binary' : `+${file.additions} −${file.deletions}`,
 ]
 
 const handoffRow = (record: HandoffRecord, index: number): readonly string[] => [
@@ -87,8 +80,6 @@ const markdownOf = (task: Task, files: readonly FileChange[]): string => {
 export const reportOf = (task: LocalTask, signal: AbortSignal): Fallible<string> =>
   pipe(
     diffOf(task, { patches: false }, signal),
-    TE.orElse((failure) =>
-      failure.kind === 'conflict' ? TE.right({ files: [] }) : TE.left(failure),
-    ),
+    recoverFrom('conflict', TE.right({ files: [] })),
     TE.map(({ files }) => markdownOf(toTask(task), files)),
   )

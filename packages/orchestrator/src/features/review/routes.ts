@@ -1,30 +1,29 @@
-import { defaultAgentName, toTask, type Operation, type TaskState } from '@baton/domain'
+import { defaultAgentName, toTask } from '@baton/domain'
+import type { KeptFiles, Operation, TaskState } from '@baton/domain'
 import { findOnPath } from '@baton/process'
 import type { Routes, Task } from '@baton/shared'
 import { defaultMessage, type BodyOf } from '@baton/shared/internal'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
-import type { Handlers, TaskCall } from '../../http/handler.js'
+import { defineRoutes, type TaskCall } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import type { Branches } from './branches.js'
-import { cleanFinishedTasks } from './clean.js'
-import { deleteTask } from './delete.js'
 import { diffOf } from './diff.js'
+import { cleanFinished, deleteTask } from './free.js'
 import { runOperation, type RequestPorts } from './operations.js'
 import { reportOf } from './report.js'
 
-const branchesOf = ({
-  into = null,
-  from = null,
-  anyway = false,
-}: BodyOf<Routes['mergeTask']>): Branches => ({ into, from, anyway })
+type ReviewPorts = RequestPorts & Ports<'machine' | 'workers' | 'server'>
 
-export const reviewRoutes = (
-  ports: RequestPorts & Ports<'machine' | 'workers' | 'server'>,
-): Handlers<
-  'diff' | 'report' | 'mergeTask' | 'resolveConflicts' | 'pushTask' | 'clean' | 'deleteTask'
-> => {
+const NO_GH = 'A pull request needs gh, which is not on the PATH of the Baton server.'
+
+const branchesOf = (body: BodyOf<Routes['mergeTask']>): Branches => {
+  const { into = null, from = null, anyway = false } = body
+  return { into, from, anyway }
+}
+
+export const reviewRoutes = defineRoutes((ports: ReviewPorts) => {
   const { tasks, machine } = ports
 
   const operate = (call: TaskCall, operationFor: (task: TaskState) => Operation): Fallible<Task> =>
@@ -42,7 +41,7 @@ export const reviewRoutes = (
       pipe(
         tasks.open(params.id, signal),
         TE.flatMap((task) => reportOf(task, signal)),
-        TE.map((markdown) => ({ markdown })),
+        TE.bindTo('markdown'),
       ),
 
     mergeTask: (call) =>
@@ -61,11 +60,7 @@ export const reviewRoutes = (
 
     pushTask: (call) => {
       const { message, remote = null, pullRequest = false } = call.body
-      if (pullRequest && !findOnPath('gh', machine.env))
-        return fail(
-          'unusable',
-          'A pull request needs gh, which is not on the PATH of the Baton server.',
-        )
+      if (pullRequest && !findOnPath('gh', machine.env)) return fail('unusable', NO_GH)
       return operate(call, (task) => ({
         type: 'push',
         message: message ?? defaultMessage(task),
@@ -75,11 +70,9 @@ export const reviewRoutes = (
       }))
     },
 
-    clean: ({ body }) =>
-      fromPromise(async () => ({
-        items: await cleanFinishedTasks(ports, body.dryRun ?? false),
-      })),
+    clean: ({ body }) => TE.bindTo('items')(fromPromise(() => cleanFinished(ports, body.dryRun))),
 
-    deleteTask: ({ params }) => deleteTask(ports, params.id),
+    deleteTask: ({ params: { id } }) =>
+      TE.map(({ keptRef, detail }: KeptFiles) => ({ id, keptRef, detail }))(deleteTask(ports, id)),
   }
-}
+})

@@ -6,70 +6,59 @@ import { findOnPath } from '@baton/process'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fail, fromPromise } from '../../engine/failure.js'
-import { DEFAULT_PAGE_ITEMS, type Handlers } from '../../http/handler.js'
+import { DEFAULT_PAGE_ITEMS, defineRoutes } from '../../http/handler.js'
 import { jsonSchemaDocument, openApiDocument } from '../../http/openapi.js'
 import type { Ports } from '../../ports/ports.js'
 import { countQueuedTurns, listWorkers } from '../workers/registry.js'
 
 const RECENT_REPOS = 8
 
-export const serverRoutes = ({
-  store,
-  repos,
-  machine,
-  workers,
-  server,
-}: Ports<'store' | 'repos' | 'machine' | 'workers' | 'server'>): Handlers<
-  | 'health'
-  | 'ready'
-  | 'openApi'
-  | 'jsonSchema'
-  | 'server'
-  | 'listWorkers'
-  | 'getSettings'
-  | 'putSettings'
-> => ({
-  health: () => TE.right({ status: 'ok' }),
+type ServerPorts = Ports<'store' | 'repos' | 'machine' | 'workers' | 'server'>
 
-  ready: () => async () =>
-    workers && !(await workers.isReachable())
-      ? refuse('unavailable', 'Temporal does not answer. Turns wait until it does.')
-      : E.right({ status: 'ready' }),
+export const serverRoutes = defineRoutes(
+  ({ store, repos, machine, workers, server }: ServerPorts) => ({
+    health: () => TE.right({ status: 'ok' }),
 
-  openApi: () => TE.right(openApiDocument(server.version)),
+    ready: () => async () =>
+      workers && !(await workers.isReachable())
+        ? refuse('unavailable', 'Temporal does not answer. Turns wait until it does.')
+        : E.right({ status: 'ready' }),
 
-  jsonSchema: () => TE.right(jsonSchemaDocument()),
+    openApi: () => TE.right(openApiDocument(server.version)),
 
-  server: () =>
-    fromPromise(async () => {
-      const { version, demo, repo, maxAgents, dataDir } = server
-      const { items } = await store.listTasks({ limit: DEFAULT_PAGE_ITEMS })
-      const used = items.map((task) => task.repo).filter((path) => dirname(path) !== dataDir)
-      return {
-        version,
-        demo,
-        maxAgents,
-        repo: repo && repos.addressOf(repo),
-        hasWorkers: workers !== null,
-        recentRepos: [...new Set(used)].slice(0, RECENT_REPOS),
-        programs: findPrograms(machine.env),
-        opensPullRequests: findOnPath('gh', machine.env) !== null,
-      }
-    }),
+    jsonSchema: () => TE.right(jsonSchemaDocument()),
 
-  listWorkers: () =>
-    fromPromise(async () => ({
-      items: await listWorkers(store),
-      next: null,
-      queued: await countQueuedTurns(store),
-    })),
+    server: () =>
+      fromPromise(async () => {
+        const { version, demo, repo, maxAgents, dataDir } = server
+        const { items } = await store.listTasks({ limit: DEFAULT_PAGE_ITEMS })
+        const used = items.map((task) => task.repo).filter((path) => dirname(path) !== dataDir)
+        return {
+          version,
+          demo,
+          maxAgents,
+          repo: repo && repos.addressOf(repo),
+          hasWorkers: workers !== null,
+          recentRepos: [...new Set(used)].slice(0, RECENT_REPOS),
+          programs: findPrograms(machine.env),
+          opensPullRequests: findOnPath('gh', machine.env) !== null,
+        }
+      }),
 
-  getSettings: () => fromPromise(store.readSettings),
+    listWorkers: () =>
+      fromPromise(async () => ({
+        items: await listWorkers(store),
+        next: null,
+        queued: await countQueuedTurns(store),
+      })),
 
-  putSettings: ({ body }) => {
-    const known = findPrograms(machine.env).map(({ provider }) => provider)
-    return body.defaultProvider === null || known.includes(body.defaultProvider)
-      ? fromPromise(() => store.writeSettings(body).then(() => body))
-      : fail('unusable', `defaultProvider must be null or one of ${known.join(', ')}.`)
-  },
-})
+    getSettings: () => fromPromise(store.readSettings),
+
+    putSettings: ({ body }) => {
+      const known = findPrograms(machine.env).map(({ provider }) => provider)
+      return body.defaultProvider === null || known.includes(body.defaultProvider)
+        ? fromPromise(() => store.writeSettings(body).then(() => body))
+        : fail('unusable', `defaultProvider must be null or one of ${known.join(', ')}.`)
+    },
+  }),
+)

@@ -6,10 +6,9 @@ import type { HistoryEvent, Page } from '@baton/shared'
 import type { Store } from '@baton/store'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
-import { DEFAULT_PAGE_ITEMS, type Handlers } from '../../http/handler.js'
+import { fromPromise, orFail, skip, type Fallible } from '../../engine/failure.js'
+import { DEFAULT_PAGE_ITEMS, defineRoutes } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
-import { resolveIfNamed } from '../agents/directory.js'
 import { repoForTask } from '../repositories/find.js'
 
 const FACTS_AT_ONCE = 500
@@ -30,28 +29,23 @@ const readHistory = async (
   return { items, next: events.length > limit ? String(items.at(-1)?.seq) : null }
 }
 
-const requireBranch = (repo: string, branch: string, signal: AbortSignal): Fallible<unknown> =>
-  TE.flatMap(findBranch(repo, branch, signal), (found) =>
-    found
-      ? TE.right(found)
-      : fail(
-          'unusable',
-          `baseBranch must be a local branch, and ${repo} has none named "${branch}".`,
-        ),
+const requireBranch = (repo: string, name: string, signal: AbortSignal): Fallible<unknown> =>
+  pipe(
+    findBranch(repo, name, signal),
+    orFail('unusable', `baseBranch must be a local branch, and ${repo} has none named "${name}".`),
   )
 
-export const taskRoutes = (
-  ports: Ports<'store' | 'tasks' | 'agents' | 'repos' | 'server'>,
-): Handlers<'listTasks' | 'getTask' | 'createTask' | 'history' | 'activity'> => {
+type TaskPorts = Ports<'store' | 'tasks' | 'agents' | 'repos' | 'server'>
+
+export const taskRoutes = defineRoutes((ports: TaskPorts) => {
   const { store, tasks, agents, repos } = ports
 
   /** Reads from the store without folding the task, which may be long. */
   const ifTaskExists = <A>(id: string, read: () => Promise<A>): Fallible<A> =>
     pipe(
       fromPromise(() => store.readSummary(id)),
-      TE.flatMap((summary) =>
-        summary ? fromPromise(read) : fail('not_found', `There is no task with the id "${id}".`),
-      ),
+      orFail('not_found', `There is no task with the id "${id}".`),
+      TE.flatMap(() => fromPromise(read)),
     )
 
   return {
@@ -69,25 +63,18 @@ export const taskRoutes = (
       return pipe(
         TE.fromEither(fitsInPrompt('description', description)),
         TE.flatMap(() => repoForTask(ports, body.repo, signal)),
-        TE.tap((repo) => (baseBranch ? requireBranch(repo, baseBranch, signal) : TE.right(null))),
+        TE.tap((repo) => (baseBranch ? requireBranch(repo, baseBranch, signal) : skip)),
         TE.bindTo('repo'),
-        TE.bind('agent', ({ repo }) => resolveIfNamed(agents, repo, body.agentName)),
+        TE.bind('agent', ({ repo }) => agents.resolveIfNamed(repo, body.agentName)),
         TE.bind('settings', () => fromPromise(store.readSettings)),
         TE.flatMap(({ repo, agent, settings: { budget } }) => {
           const id = randomUUID()
-          const fields = {
-            id,
-            description,
+          const place = {
             repo: repos.addressOf(repo),
-            budget,
-            isChat,
             baseBranch,
-          }
-          const fact = {
-            type: 'TaskCreated',
-            ...fields,
             defaultAgent: agent?.name ?? null,
-          } as const
+          }
+          const fact = { type: 'TaskCreated', id, description, budget, isChat, ...place } as const
           return tasks.create(id, toEntries(0, [fact], new Date().toISOString()), { request })
         }),
         TE.map(toTask),
@@ -100,4 +87,4 @@ export const taskRoutes = (
     activity: ({ params: { id }, query }) =>
       ifTaskExists(id, () => store.readActivity(id, { limit: DEFAULT_PAGE_ITEMS, ...query })),
   }
-}
+})

@@ -55,18 +55,11 @@ export const startTracing = async (
     const attributes = Object.fromEntries(
       Object.entries(all).flatMap(([name, value]) => (value === null ? [] : [[name, value]])),
     )
-    const parent = span.parent
-      ? trace.setSpanContext(ROOT_CONTEXT, {
-          ...idsOf(span.parent),
-          traceFlags: TraceFlags.SAMPLED,
-        })
-      : ROOT_CONTEXT
+    const parentIds = span.parent && { ...idsOf(span.parent), traceFlags: TraceFlags.SAMPLED }
+    const parent = parentIds ? trace.setSpanContext(ROOT_CONTEXT, parentIds) : ROOT_CONTEXT
+    const startTime = new Date(span.start)
     next = idsOf(span.key)
-    const open = tracer.startSpan(
-      span.name,
-      { attributes, startTime: new Date(span.start) },
-      parent,
-    )
+    const open = tracer.startSpan(span.name, { attributes, startTime }, parent)
     if (span.failed) open.setStatus({ code: SpanStatusCode.ERROR })
     open.end(new Date(span.end))
   }

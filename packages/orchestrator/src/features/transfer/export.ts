@@ -6,6 +6,7 @@ import { activityPages, type Store } from '@baton/store'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fromPromise, type Fallible } from '../../engine/failure.js'
+import { defineRoutes } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import type { LocalTask, Tasks } from '../../ports/tasks.js'
 import { readAttachments } from '../attachments/files.js'
@@ -18,21 +19,13 @@ export const snapshotSetOf = (entries: readonly TaskEntry[]): SnapshotSet => ({
 })
 
 /** Records the edits that were made by hand since the last turn, so that the export has them. */
-const recordHandEdits = (
-  tasks: Tasks,
-  task: LocalTask,
-  signal: AbortSignal,
-): Fallible<TaskState> => {
+const recordEdits = (tasks: Tasks, task: LocalTask, signal: AbortSignal): Fallible<TaskState> => {
   const worktree = isBusy(task) ? null : worktreeOf(task)
   if (!worktree) return TE.right(task)
+  const take = takeSnapshot(worktree, 'exported', signal)
   return TE.flatMap(isEditedSinceSnapshot(worktree, signal), (isEdited) =>
     isEdited
-      ? recordSnapshot(
-          tasks,
-          { taskId: task.id, name: null },
-          worktree,
-          takeSnapshot(worktree, 'exported', signal),
-        )
+      ? recordSnapshot(tasks, { taskId: task.id, name: null }, worktree, take)
       : TE.right(task),
   )
 }
@@ -61,18 +54,18 @@ const readRecord = async (
   }
 }
 
-export const exportTask = (
-  { tasks, store }: Ports<'tasks' | 'store'>,
-  id: string,
-  signal: AbortSignal,
-): Fallible<TaskExport> =>
-  pipe(
-    tasks.open(id, signal),
-    TE.bindTo('opened'),
-    TE.bind('task', ({ opened }) => recordHandEdits(tasks, opened, signal)),
-    TE.bind('facts', ({ task }) => tasks.readEntries(id, 0, task.seq)),
-    TE.bindW('pack', ({ opened, facts }) =>
-      exportSnapshots(opened.repoPath, snapshotSetOf(facts), signal),
+export const exportRoutes = defineRoutes(({ tasks, store }: Ports<'tasks' | 'store'>) => ({
+  exportTask: ({ params: { id }, signal }) =>
+    pipe(
+      tasks.open(id, signal),
+      TE.bindTo('opened'),
+      TE.bind('task', ({ opened }) => recordEdits(tasks, opened, signal)),
+      TE.bind('facts', ({ task }) => tasks.readEntries(id, 0, task.seq)),
+      TE.bindW('pack', ({ opened, facts }) =>
+        exportSnapshots(opened.repoPath, snapshotSetOf(facts), signal),
+      ),
+      TE.flatMap(({ task, facts, pack }) =>
+        fromPromise(() => readRecord(store, task, facts, pack)),
+      ),
     ),
-    TE.flatMap(({ task, facts, pack }) => fromPromise(() => readRecord(store, task, facts, pack))),
-  )
+}))

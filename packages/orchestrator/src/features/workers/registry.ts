@@ -17,19 +17,16 @@ type StoredWorker = t.TypeOf<typeof StoredWorker>
 const ageMs = ({ lastSeen }: StoredWorker): number => Date.now() - Date.parse(lastSeen)
 
 export const findOnlineWorker = async (
-  { keyValues }: Store,
+  store: Store,
   name: string,
 ): Promise<StoredWorker | null> => {
-  const worker = match(StoredWorker, jsonOrNull((await keyValues.get('worker', name)) ?? ''))
+  const worker = match(StoredWorker, jsonOrNull((await store.keyValues.get('worker', name)) ?? ''))
   return worker && ageMs(worker) < WORKER_TIMEOUT_MS ? worker : null
 }
 
-export const saveWorker = (
-  { keyValues }: Store,
-  worker: Omit<StoredWorker, 'lastSeen'>,
-): Promise<void> => {
+export const saveWorker = (store: Store, worker: Omit<StoredWorker, 'lastSeen'>): Promise<void> => {
   const stored = match(StoredWorker, { ...worker, lastSeen: new Date().toISOString() })
-  return keyValues.put('worker', worker.name, JSON.stringify(stored))
+  return store.keyValues.put('worker', worker.name, JSON.stringify(stored))
 }
 
 export const listWorkers = async ({ keyValues }: Store): Promise<readonly WorkerInfo[]> => {
@@ -55,9 +52,8 @@ export const countQueuedTurns = async (store: Store): Promise<number> => {
   return count
 }
 
+const NO_WORKERS =
+  'This server runs its own turns. Start it with --temporal-address to use workers.'
+
 export const noWorkers: RequestHandler = (_request, response) =>
-  sendProblem(
-    response,
-    422,
-    'This server runs its own turns. Start it with --temporal-address to use workers.',
-  )
+  sendProblem(response, 422, NO_WORKERS)

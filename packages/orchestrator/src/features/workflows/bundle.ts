@@ -15,15 +15,9 @@ export type Bundle = LoadedWorkflow['bundle']
 const runnerModules: Plugin = {
   name: 'baton',
   setup: (build) => {
-    build.onResolve(
-      {
-        filter: /^(baton-orchestrator\/(workflow|codecs|client|tsx(\/jsx-(dev-)?runtime)?)|io-ts)$/,
-      },
-      ({ path }) => ({
-        path,
-        namespace: 'baton',
-      }),
-    )
+    const filter =
+      /^(baton-orchestrator\/(workflow|codecs|client|tsx(\/jsx-(dev-)?runtime)?)|io-ts)$/
+    build.onResolve({ filter }, ({ path }) => ({ path, namespace: 'baton' }))
     build.onLoad({ filter: /./, namespace: 'baton' }, ({ path }) => ({
       contents: `module.exports = globalThis[Symbol.for(${JSON.stringify(RUNNER_MODULES)})][${JSON.stringify(path)}]`,
     }))
@@ -40,29 +34,21 @@ const textFiles: Plugin = {
     })),
 }
 
+const Location = struct({ file: t.string, line: t.number, column: t.number })
 const BuildFailure = t.type({
-  errors: list(
-    struct({
-      text: t.string,
-      location: nullable(struct({ file: t.string, line: t.number, column: t.number })),
-    }),
-  ),
+  errors: list(struct({ text: t.string, location: nullable(Location) })),
 })
 
 const causeOf = (error: unknown): string => {
-  const [first] = match(BuildFailure, error)?.errors ?? []
-  const place =
-    first?.location &&
-    `/${first.location.file}:${first.location.line}:${first.location.column + 1}: `
-  return first ? `${place ?? ''}${first.text}` : messageOf(error)
+  const { text = messageOf(error), location } = match(BuildFailure, error)?.errors[0] ?? {}
+  return location ? `/${location.file}:${location.line}:${location.column + 1}: ${text}` : text
 }
 
 export const bundleWorkflow = async (path: string): Promise<E.Either<string, Bundle>> => {
   const url = JSON.stringify(pathToFileURL(path).href)
   try {
-    const { outputFiles } = await (
-      await import('esbuild')
-    ).build({
+    const { build } = await import('esbuild')
+    const { outputFiles } = await build({
       entryPoints: [path],
       absWorkingDir: '/',
       bundle: true,

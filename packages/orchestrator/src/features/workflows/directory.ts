@@ -1,20 +1,22 @@
 import { readdir } from 'node:fs/promises'
-import { basename, dirname, join } from 'node:path'
-import { refuse, type Outline, type Refusal } from '@baton/domain'
+import { dirname, join, parse } from 'node:path'
+import type { Outline } from '@baton/domain'
 import type { SkippedFile } from '@baton/shared'
 import { clip } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fromPromise } from '../../engine/failure.js'
+import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
 import type { LoadedWorkflow, Ports, WorkflowDirectory, WorkflowList } from '../../ports/ports.js'
 import { bundleWorkflow, type Bundle } from './bundle.js'
 import { askRunner, type Runner } from './runner.js'
 
 const OUTLINES_KEPT = 200
 
+type Loaded = E.Either<SkippedFile, LoadedWorkflow>
+
 interface DirectoryOptions extends Ports<'agents'> {
   readonly runner: Runner
-  readonly builtInFolder: string
+  readonly builtInWorkflows: string
   readonly dataDir: string
 }
 
@@ -25,109 +27,77 @@ const filesIn = async (folder: string): Promise<readonly string[]> =>
     .sort()
     .map((name) => join(folder, name))
 
-export const workflowDirectory = ({
-  runner,
-  builtInFolder,
-  dataDir,
-  agents,
-}: DirectoryOptions): WorkflowDirectory => {
-  /** Cached by the hash of the code, since getting an outline takes a process. */
-  const outlines = new Map<string, Promise<E.Either<string, Outline>>>()
+/** A workflow replaces one of the same name from an earlier folder. One folder may not use a name twice. */
+const toList = (found: readonly Loaded[]): WorkflowList => {
+  const workflows = new Map<string, LoadedWorkflow>()
+  const skipped = found.flatMap((loaded) => {
+    if (E.isLeft(loaded)) return loaded.left
+    const { name, source, path } = loaded.right.info
+    const twin = workflows.get(name.toLowerCase())?.info
+    if (twin?.source === source)
+      return { path: path ?? name, reason: `${twin.path} already has the name "${name}"` }
+    workflows.set(name.toLowerCase(), loaded.right)
+    return []
+  })
+  return { workflows: [...workflows.values()], skipped }
+}
 
+const pick = ({ workflows, skipped }: WorkflowList, name: string): Fallible<LoadedWorkflow> => {
+  const isNamed = (text: string): boolean => text.toLowerCase() === name.trim().toLowerCase()
+  const isInFile = (path: string | null): boolean => isNamed(parse(path ?? '').name)
+  const found =
+    workflows.find(({ info }) => isNamed(info.name)) ??
+    workflows.findLast(({ info }) => isInFile(info.path))
+  if (found) return TE.right(found)
+  const own = skipped.filter(({ path }) => isInFile(path))
+  const faults = (own.length > 0 ? own : skipped).map(
+    (it) => ` ${it.path} did not load: ${it.reason}.`,
+  )
+  const names = workflows.map(({ info }) => info.name).join(', ')
+  const cause = `There is no workflow named "${clip(name, 100)}".${clip(faults.join(''), 4000)}`
+  return fail('unusable', `${cause} The workflows are: ${names}.`)
+}
+
+export const workflowDirectory = (options: DirectoryOptions): WorkflowDirectory => {
+  const { runner, builtInWorkflows, dataDir, agents } = options
+  /** Cached by the hash of the code, since getting an outline takes a process. */
+  const outlines = new Map<string, Promise<E.Either<string, { outline: Outline }>>>()
   /** These do not change while the server runs. */
   const builtIns = new Map<string, E.Either<string, Bundle>>()
 
-  const inspect = async ({ code }: Bundle, cwd: string): Promise<E.Either<string, Outline>> => {
-    const answer = await askRunner(runner, 'outline', { code, cwd, mode: 'outline' })
-    return E.isLeft(answer) ? answer : E.right(answer.right.outline)
-  }
-
-  const load = async (
-    path: string,
-    source: string,
-    trusted: boolean,
-  ): Promise<E.Either<SkippedFile, LoadedWorkflow>> => {
-    const skip = (reason: string): E.Either<SkippedFile, never> =>
-      E.left({ path, reason: reason.replace(/\.$/, '') })
+  const load = async (path: string, source: string, trusted: boolean): Promise<Loaded> => {
+    const skip = (reason: string): Loaded => E.left({ path, reason: reason.replace(/\.$/, '') })
     if (!trusted) return skip('this repository is not trusted yet')
     const bundled = builtIns.get(path) ?? (await bundleWorkflow(path))
     if (source === 'built-in') builtIns.set(path, bundled)
     if (E.isLeft(bundled)) return skip(bundled.left)
     const bundle = bundled.right
-    const known =
+    const job = { code: bundle.code, cwd: dirname(path), mode: 'outline' }
+    const asked =
       outlines.get(bundle.hash) ??
-      inspect(bundle, dirname(path)).catch((error: unknown) => E.left(String(error)))
+      askRunner(runner, 'outline', job).catch((error: unknown) => E.left(String(error)))
     if (outlines.size >= OUTLINES_KEPT) outlines.clear()
-    outlines.set(bundle.hash, known)
-    const outline = await known
-    return E.isLeft(outline)
-      ? skip(outline.left)
-      : E.right({
-          bundle,
-          info: { ...outline.right, source, path: source === 'built-in' ? null : path },
-        })
+    outlines.set(bundle.hash, asked)
+    const answer = await asked
+    if (E.isLeft(answer)) return skip(answer.left)
+    const info = { ...answer.right.outline, source, path: source === 'built-in' ? null : path }
+    return E.right({ bundle, info })
   }
 
-  /** A workflow in a later folder replaces one of the same name in an earlier folder. */
-  const loadAll = async (repo: string | null, repoIsTrusted: boolean): Promise<WorkflowList> => {
-    const folders = [
-      { folder: builtInFolder, source: 'built-in', trusted: true },
-      { folder: join(dataDir, 'workflows'), source: 'baton', trusted: true },
-    ]
-    if (repo !== null)
-      folders.push({
-        folder: join(repo, '.baton', 'workflows'),
-        source: 'repo-baton',
-        trusted: repoIsTrusted,
-      })
-    const byFolder = folders.map(async ({ folder, source, trusted }) =>
-      Promise.all((await filesIn(folder)).map((path) => load(path, source, trusted))),
-    )
-    const workflows = new Map<string, LoadedWorkflow>()
-    const skipped: SkippedFile[] = []
-    for (const found of (await Promise.all(byFolder)).flat()) {
-      if (E.isLeft(found)) {
-        skipped.push(found.left)
-        continue
-      }
-      const { name, source, path } = found.right.info
-      const sameName = workflows.get(name.toLowerCase())?.info
-      if (sameName?.source === source)
-        skipped.push({
-          path: path ?? name,
-          reason: `${sameName.path} already has the name "${name}"`,
-        })
-      else workflows.set(name.toLowerCase(), found.right)
-    }
-    return { workflows: [...workflows.values()], skipped }
-  }
+  const loadFolder = async (folder: string, source: string, trusted = true): Promise<Loaded[]> =>
+    Promise.all((await filesIn(folder)).map((path) => load(path, source, trusted)))
 
   const list: WorkflowDirectory['list'] = (repo) =>
     TE.flatMap(repo === null ? TE.right(false) : agents.isTrusted(repo), (trusted) =>
-      fromPromise(() => loadAll(repo, trusted)),
+      fromPromise(async () => {
+        const byFolder = await Promise.all([
+          loadFolder(builtInWorkflows, 'built-in'),
+          loadFolder(join(dataDir, 'workflows'), 'baton'),
+          repo === null ? [] : loadFolder(join(repo, '.baton', 'workflows'), 'repo-baton', trusted),
+        ])
+        return toList(byFolder.flat())
+      }),
     )
 
-  const pick = (
-    { workflows, skipped }: WorkflowList,
-    name: string,
-  ): E.Either<Refusal, LoadedWorkflow> => {
-    const isNamed = (text: string): boolean => text.toLowerCase() === name.trim().toLowerCase()
-    const isInFile = (path: string | null): boolean =>
-      isNamed(basename(path ?? '').replace(/\.\w+$/, ''))
-    const found =
-      workflows.find(({ info }) => isNamed(info.name)) ??
-      workflows.findLast(({ info }) => isInFile(info.path))
-    if (found) return E.right(found)
-    const own = skipped.filter(({ path }) => isInFile(path))
-    const faults = (own.length > 0 ? own : skipped)
-      .map(({ path, reason }) => ` ${path} did not load: ${reason}.`)
-      .join('')
-    const names = workflows.map(({ info }) => info.name).join(', ')
-    return refuse(
-      'unusable',
-      `There is no workflow named "${clip(name, 100)}".${clip(faults, 4000)} The workflows are: ${names}.`,
-    )
-  }
-
-  return { list, find: (repo, name) => TE.flatMapEither(list(repo), (all) => pick(all, name)) }
+  return { list, find: (repo, name) => TE.flatMap(list(repo), (all) => pick(all, name)) }
 }

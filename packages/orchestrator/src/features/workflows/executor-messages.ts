@@ -3,7 +3,7 @@ import { findStep, type FromRunner, type OfType, type ToRunner } from '@baton/do
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { catchRejection, isFault, type Fallible } from '../../engine/failure.js'
+import { catchRejection, isFault, skip, type Fallible } from '../../engine/failure.js'
 import { recordLocalEdits } from '../worktrees/snapshots.js'
 import { callAgent, type DeferredReply, type Executor } from './agent-call.js'
 import { callWorktree } from './worktree-call.js'
@@ -12,13 +12,11 @@ type Send = (reply: ToRunner) => void
 
 /** Records what the workflow's own code has written in each folder, before a step counts as done. */
 const recordAllEdits = ({ ports: { tasks }, taskId, signal }: Executor): Fallible<unknown> =>
-  pipe(
-    tasks.read(taskId),
-    TE.map((task) => [
-      null,
-      ...task.parallelWorktrees.filter((it) => !it.conflicts).map(({ name }) => name),
-    ]),
-    TE.flatMap(TE.traverseSeqArray((name) => recordLocalEdits(tasks, { taskId, name }, signal))),
+  TE.flatMap(tasks.read(taskId), ({ parallelWorktrees }) =>
+    pipe(
+      [null, ...parallelWorktrees.filter((it) => !it.conflicts).map(({ name }) => name)],
+      TE.traverseSeqArray((name) => recordLocalEdits(tasks, { taskId, name }, signal)),
+    ),
   )
 
 /** Gives the handler for one executor's messages. A fault that it gives ends the executor. */
@@ -27,15 +25,13 @@ export const messageHandler = (
 ): ((message: FromRunner, send: Send) => Fallible<unknown>) => {
   const { ports, taskId, attempt, signal } = executor
   const { tasks, store, activity } = ports
-  const phasesOfSteps = new Map<number, number | null>()
+  const phasesOfSteps = new Map<number, number | undefined>()
 
   const phaseOf = async (step: number): Promise<number | null> => {
     if (!phasesOfSteps.has(step)) {
       const task = await tasks.execute(taskId, { type: 'OpenPhase', executor: attempt, step })()
-      phasesOfSteps.set(
-        step,
-        E.isRight(task) ? (findStep(task.right, step)?.phase?.phaseIndex ?? null) : null,
-      )
+      const phase = E.isRight(task) ? findStep(task.right, step)?.phase : null
+      phasesOfSteps.set(step, phase?.phaseIndex)
     }
     return phasesOfSteps.get(step) ?? null
   }
@@ -43,7 +39,7 @@ export const messageHandler = (
   const commit = ({ id, records }: OfType<FromRunner, 'commit'>, send: Send): Fallible<unknown> => {
     const endsWork = records.some(({ type }) => type === 'StepFinished' || type === 'Noted')
     return pipe(
-      store.cluster && endsWork ? recordAllEdits(executor) : TE.right(null),
+      store.cluster && endsWork ? recordAllEdits(executor) : skip,
       TE.flatMap(() => tasks.execute(taskId, { type: 'Journal', executor: attempt, records })),
       TE.map(() => send({ type: 'reply', id, result: null, error: null })),
     )
@@ -54,15 +50,10 @@ export const messageHandler = (
     async () => {
       const recorded = await deferred()
       if (E.isLeft(recorded) && isFault(recorded.left)) return recorded
-      const reply = (result: unknown, error: string | null): void =>
-        void (signal.aborted || send({ type: 'reply', id, result, error }))
-      void pipe(
-        TE.flatMap(TE.fromEither(recorded), catchRejection),
-        TE.match(
-          ({ detail }) => reply(null, detail),
-          (result) => reply(result, null),
-        ),
-      )()
+      void TE.flatMap(TE.fromEither(recorded), catchRejection)().then((reply) => {
+        const [result, error] = E.isRight(reply) ? [reply.right, null] : [null, reply.left.detail]
+        if (!signal.aborted) send({ type: 'reply', id, result, error })
+      })
       return E.right(null)
     }
 
@@ -71,9 +62,8 @@ export const messageHandler = (
     if (message.type !== 'emit') await activity.flush()
     switch (message.type) {
       case 'emit':
-        return E.right(
-          activity.add({ ...message.event, taskId, phaseIndex: await phaseOf(message.step) }),
-        )
+        activity.add({ ...message.event, taskId, phaseIndex: await phaseOf(message.step) })
+        return E.right(null)
       case 'commit':
         return commit(message, send)()
       case 'agent':

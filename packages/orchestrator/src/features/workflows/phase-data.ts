@@ -19,15 +19,8 @@ export const phaseData = async (store: Store, taskId: string, phase: Phase): Pro
   const { phaseIndex, startedAt, completedAt } = phase
   const { count, lastId } = await store.countActivity(taskId, phaseIndex)
   const { items } = await store.readActivity(taskId, { phaseIndex, limit: FIRST_EVENTS })
-  const own =
-    completedAt === null
-      ? await store.readActivity(taskId, {
-          phaseIndex,
-          ownOnly: true,
-          order: 'newest',
-          limit: FIRST_EVENTS,
-        })
-      : null
+  const latestOwn = { phaseIndex, ownOnly: true, order: 'newest', limit: FIRST_EVENTS } as const
+  const own = completedAt === null ? await store.readActivity(taskId, latestOwn) : null
   return {
     ...phase,
     todos: own?.items.map(({ metadata }) => match(Todos, metadata)).find(Boolean)?.todos ?? [],

@@ -12,26 +12,18 @@ export const prepareRun = (
   workflowName: string,
   chosenAgents: Readonly<Record<string, string>>,
 ): Fallible<WorkflowToStart> =>
-  TE.flatMap(
-    ports.workflows.find(repo, workflowName),
-    ({ info: { name, roles, graph }, bundle }) => {
-      const unknownRole = Object.keys(chosenAgents).find((role) => !Object.hasOwn(roles, role))
-      const known = Object.keys(roles).join(', ') || 'none'
-      if (unknownRole)
-        return fail('unusable', `${name} has no role "${unknownRole}". Its roles are: ${known}.`)
-      const cast = { ...roles, ...chosenAgents }
-      return pipe(
-        Object.values(cast),
-        TE.traverseArray((agent) => ports.agents.resolve(repo, agent)),
-        TE.flatMap(() => readConfig(ports, repo)),
-        TE.tap(() => fromPromise(() => ports.store.writeBundle(bundle.hash, bundle.code))),
-        TE.map((config) => ({
-          name,
-          bundle: bundle.hash,
-          graph,
-          cast,
-          config: config?.allKeys ?? null,
-        })),
-      )
-    },
-  )
+  TE.flatMap(ports.workflows.find(repo, workflowName), ({ info, bundle: { hash, code } }) => {
+    const { name, roles, graph } = info
+    const unknownRole = Object.keys(chosenAgents).find((role) => !Object.hasOwn(roles, role))
+    const known = Object.keys(roles).join(', ') || 'none'
+    if (unknownRole)
+      return fail('unusable', `${name} has no role "${unknownRole}". Its roles are: ${known}.`)
+    const cast = { ...roles, ...chosenAgents }
+    return pipe(
+      Object.values(cast),
+      TE.traverseArray((agent) => ports.agents.resolve(repo, agent)),
+      TE.flatMap(() => readConfig(ports, repo)),
+      TE.tap(() => fromPromise(() => ports.store.writeBundle(hash, code))),
+      TE.map((config) => ({ name, bundle: hash, graph, cast, config: config?.allKeys ?? null })),
+    )
+  })

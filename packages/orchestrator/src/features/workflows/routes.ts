@@ -2,20 +2,20 @@ import { phasesOf } from '@baton/domain'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fromPromise } from '../../engine/failure.js'
-import { DEFAULT_PAGE_ITEMS, type Handlers } from '../../http/handler.js'
+import { DEFAULT_PAGE_ITEMS, defineRoutes } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import { requestedRepo } from '../repositories/find.js'
 import { phaseData } from './phase-data.js'
 
-export const workflowRoutes = (
-  ports: Ports<'tasks' | 'store' | 'workflows' | 'repos' | 'server'>,
-): Handlers<'listWorkflows' | 'phases'> => ({
+type WorkflowPorts = Ports<'tasks' | 'store' | 'workflows' | 'repos' | 'server'>
+
+export const workflowRoutes = defineRoutes((ports: WorkflowPorts) => ({
   listWorkflows: ({ query, signal }) =>
     pipe(
       requestedRepo(ports, query.repo, signal),
       TE.flatMap(ports.workflows.list),
       TE.map(({ workflows, skipped }) => ({
-        items: workflows.map(({ info }) => info),
+        items: workflows.map((it) => it.info),
         next: null,
         skipped,
       })),
@@ -30,4 +30,4 @@ export const workflowRoutes = (
         return { items, next: end < task.phaseCount ? String(end) : null }
       }),
     ),
-})
+}))

@@ -1,5 +1,6 @@
 // Runs a task's workflow from where its journal ends, until the run ends or can only wait.
-import { liveRun, type RunWorkflow, type TaskState, type ToRunner } from '@baton/domain'
+import { liveRun } from '@baton/domain'
+import type { RunWorkflow, TaskEntry, TaskState, ToRunner, WorkflowRun } from '@baton/domain'
 import type { Worktree } from '@baton/git'
 import { onAbort } from '@baton/process'
 import * as E from 'fp-ts/lib/Either.js'
@@ -26,18 +27,15 @@ const worktreeFor = ({ ports, taskId, signal }: Executor, task: TaskState): Fall
 
 /** The journal so far, and then the order to run. */
 const openingMessages = (
-  { ports, taskId, run }: Executor,
-  { description }: TaskState,
-): Fallible<readonly ToRunner[]> =>
-  pipe(
-    ports.tasks.readEntries(taskId, run.seq),
-    TE.map((entries) => [
-      ...entries.flatMap(({ fact }): ToRunner[] =>
-        fact.type === 'Journaled' ? [{ type: 'past', record: fact.record }] : [],
-      ),
-      { type: 'run', runId: taskId, prompt: run.prompt, description, config: run.config },
-    ]),
-  )
+  { id: runId, description }: TaskState,
+  { prompt, config }: WorkflowRun,
+  entries: readonly TaskEntry[],
+): readonly ToRunner[] => [
+  ...entries.flatMap(({ fact }): ToRunner[] =>
+    fact.type === 'Journaled' ? [{ type: 'past', record: fact.record }] : [],
+  ),
+  { type: 'run', runId, prompt, description, config },
+]
 
 /** Gives why the executor's process ended, or null if it ended as it should. */
 const runExecutor = (
@@ -47,7 +45,7 @@ const runExecutor = (
   stop: () => void,
 ): Fallible<string | null> => {
   const { ports, taskId, run, signal } = executor
-  const { store, activity } = ports
+  const { tasks, store, activity } = ports
   const handle = messageHandler(executor)
   let isIdle = false
   let fault: string | null = null
@@ -65,22 +63,14 @@ const runExecutor = (
   return pipe(
     worktreeFor(executor, task),
     TE.bindTo('worktree'),
-    TE.bind('opening', () => openingMessages(executor, task)),
-    TE.flatMap(({ worktree: { path: cwd }, opening }) =>
+    TE.bind('entries', () => tasks.readEntries(taskId, run.seq)),
+    TE.flatMap(({ worktree: { path: cwd }, entries }) =>
       fromPromise(async () => {
         const code = await store.readBundle(run.bundle)
         if (code === null) return 'its code is missing from the store'
-        const { waitForCapacity } = activity
-        const cause = await runner({
-          mode: 'run',
-          code,
-          cwd,
-          signal,
-          opening,
-          onMessage,
-          onPrinted,
-          waitForCapacity,
-        })
+        const opening = openingMessages(task, run, entries)
+        const output = { onMessage, onPrinted, waitForCapacity: activity.waitForCapacity }
+        const cause = await runner({ mode: 'run', code, cwd, signal, opening, ...output })
         return fault ?? (isIdle ? null : cause)
       }),
     ),
@@ -89,13 +79,9 @@ const runExecutor = (
 
 export const workflowPerformer =
   (ports: WorktreePorts, runner: Runner) =>
-  ({
-    state,
-    effect: { attempt, hasBegun },
-    signal,
-    deliver,
-  }: TaskEffectRun<RunWorkflow>): Fallible<unknown> =>
+  ({ state, effect, signal, deliver }: TaskEffectRun<RunWorkflow>): Fallible<unknown> =>
   async () => {
+    const { attempt, hasBegun } = effect
     const end = { type: 'EndExecutor', executor: attempt, error: null } as const
     if (hasBegun) return deliver({ ...end, how: 'crashed' })()
     const begun = await ports.tasks.execute(state.id, {

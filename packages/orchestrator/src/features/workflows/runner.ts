@@ -2,7 +2,7 @@ import type { Machine } from '@baton/agents'
 import { FromRunner, RUNNER_MARK, type ToRunner } from '@baton/domain'
 import { describeFailure, describeStartFailure, withoutNewline, withProgram } from '@baton/process'
 import type { ProcessScope } from '@baton/process'
-import { decodeJson } from '@baton/shared/internal'
+import { jsonOrNull, match } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 
 export interface RunnerJob {
@@ -45,13 +45,9 @@ export const runnerOn =
         const [printed = '', own] = withoutNewline(line).split(RUNNER_MARK)
         if (printed !== '') await onPrinted?.(printed)
         if (own === undefined) return null
-        const message = decodeJson(FromRunner, own)
-        if (E.isRight(message) && message.right.type !== 'fault')
-          return onMessage(message.right, send)
-        fault ??=
-          E.isRight(message) && message.right.type === 'fault'
-            ? message.right.error
-            : 'it sent a result or an event that is over 16 MiB, or damaged'
+        const message = match(FromRunner, jsonOrNull(own))
+        if (message && message.type !== 'fault') return onMessage(message, send)
+        fault ??= message?.error ?? 'it sent a result or an event that is over 16 MiB, or damaged'
         return void child.close(0)
       }
 

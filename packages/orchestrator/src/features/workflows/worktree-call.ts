@@ -11,7 +11,7 @@ import {
 import type { Worktree } from '@baton/git'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import type { Fallible } from '../../engine/failure.js'
+import { skip, type Fallible } from '../../engine/failure.js'
 import { inWorktree } from '../worktrees/locate.js'
 import { currentWorktree, prepareWorktree, recordWorktree } from '../worktrees/prepare.js'
 import type { DeferredReply, Executor } from './agent-call.js'
@@ -48,35 +48,24 @@ export const callWorktree = (
     if (own?.conflicts !== null) return TE.right(task)
     return pipe(
       snapshotOf(parent),
-      TE.flatMap((ours) =>
-        mergeSnapshots(
-          { repo: repoPath, refFolder: taskId },
-          { base: own.start, ours, theirs: own.snapshot },
-          signal,
-        ),
-      ),
+      TE.map((ours) => ({ base: own.start, ours, theirs: own.snapshot })),
+      TE.flatMap((sides) => mergeSnapshots({ repo: repoPath, refFolder: taskId }, sides, signal)),
       TE.flatMap((merged) => record({ type: 'SideMerged', side: name, ...merged })),
     )
   }
 
-  const removeIfSafe = (worktree: Worktree): Fallible<void> =>
-    TE.flatMap(archiveWorktree(worktree, signal), ({ removable }): Fallible<void> =>
-      removable ? removeWorktree(worktree, signal) : TE.right(undefined),
+  const removeIfSafe = (worktree: Worktree): Fallible<unknown> =>
+    TE.flatMap(archiveWorktree(worktree, signal), ({ removable }): Fallible<unknown> =>
+      removable ? removeWorktree(worktree, signal) : skip,
     )
 
   switch (message.action) {
     // The start is recorded before the next message is read, so the worktrees of one round share it.
     case 'open': {
-      const prepared = inWorktree(
-        ports,
-        { taskId, name },
-        prepareWorktree(ports, { taskId, name }, signal),
-        signal,
-      )
-      return TE.as(
-        recordStart,
-        TE.map(({ path }: Worktree) => ({ cwd: path, conflicts: [] }))(prepared),
-      )
+      const id = { taskId, name }
+      const prepared = inWorktree(ports, id, prepareWorktree(ports, id, signal), signal)
+      const reply = TE.map(({ path }: Worktree) => ({ cwd: path, conflicts: [] }))(prepared)
+      return TE.as(recordStart, reply)
     }
     case 'keep':
       return pipe(
@@ -91,10 +80,8 @@ export const callWorktree = (
         TE.flatMap(recordMerge),
         TE.tap(() => TE.flatMap(find(parent), (worktree) => restoreWorktree(worktree, signal))),
         TE.tap(() => TE.flatMap(find(name), removeIfSafe)),
-        TE.map((task) => ({
-          cwd: '',
-          conflicts: findParallelWorktree(task, name)?.conflicts ?? [],
-        })),
+        TE.map((task) => findParallelWorktree(task, name)?.conflicts ?? []),
+        TE.map((conflicts) => ({ cwd: '', conflicts })),
       )
       return TE.right(inWorktree(ports, { taskId, name: parent }, merged, signal))
     }

@@ -8,17 +8,10 @@ import type { LocalTask } from '../../ports/tasks.js'
 
 /** The task's own worktree, or the parallel one of that name, as it is on record. Null until there is one. */
 export const worktreeOf = (task: LocalTask, name: string | null = null): Worktree | null => {
-  const { id, repoPath, worktreesFolder, worktree, base, snapshot } = task
+  const { id: refFolder, repoPath: repo, worktreesFolder, worktree, base, snapshot } = task
   if (!worktree || !base) return null
   const path = worktreesFolder ? join(worktreesFolder, basename(worktree.path)) : worktree.path
-  const own = {
-    repo: repoPath,
-    path,
-    branch: worktree.branch,
-    base: base.commit,
-    snapshot,
-    refFolder: id,
-  }
+  const own = { repo, path, branch: worktree.branch, base: base.commit, snapshot, refFolder }
   const parallel = findParallelWorktree(task, name)
   if (!parallel) return own
   const number = task.parallelWorktrees.indexOf(parallel) + 1

@@ -6,9 +6,9 @@ import type { Worktree } from '@baton/git'
 import { firstLine, slugOf } from '@baton/shared/internal'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fromPromise, type Failure, type Fallible } from '../../engine/failure.js'
+import { fromPromise, orFail, recoverFrom, skip, type Fallible } from '../../engine/failure.js'
 import { inQueue, neverAborted } from '../../engine/waiting.js'
-import type { Ports } from '../../ports/ports.js'
+import type { AllPorts } from '../../ports/ports.js'
 import type { LocalTask, Tasks } from '../../ports/tasks.js'
 import { writeAttachments } from '../attachments/files.js'
 import { readConfig } from '../repositories/config.js'
@@ -17,17 +17,8 @@ import { setUpWorktree } from './setup.js'
 
 const ID_CHARS = 8
 
-export type WorktreePorts = Ports<
-  | 'tasks'
-  | 'store'
-  | 'repos'
-  | 'agents'
-  | 'activity'
-  | 'machine'
-  | 'workers'
-  | 'server'
-  | 'worktreeQueue'
->
+/** Preparing a worktree reads the repository's settings, and runs its setup. */
+export type WorktreePorts = Omit<AllPorts, 'workflows' | 'report'>
 
 export const recordWorktree = (
   tasks: Tasks,
@@ -36,11 +27,8 @@ export const recordWorktree = (
 ): Fallible<TaskState> => tasks.execute(taskId, { type: 'RecordWorktree', fact })
 
 /** Where turns run on workers, only the record is made, and the folder waits until it is needed. */
-const create = (
-  { tasks, repos, workers, server }: WorktreePorts,
-  task: LocalTask,
-  signal: AbortSignal,
-): Fallible<unknown> => {
+const create = (ports: WorktreePorts, task: LocalTask, signal: AbortSignal): Fallible<unknown> => {
+  const { tasks, repos, workers, server } = ports
   const { id, repoPath: repo, snapshot } = task
   const name = `${slugOf(firstLine(task.description)) || 'task'}-${id.slice(0, ID_CHARS)}`
   const path = join(server.dataDir, 'worktrees', name)
@@ -51,23 +39,14 @@ const create = (
     ),
     TE.flatMap(({ branch, base }) => {
       const worktree = { repo, path, branch, base: base.commit, snapshot, refFolder: id }
-      const fact = {
-        type: 'WorktreeCreated',
-        branch,
-        path,
-        base,
-        onWorkers: workers !== null,
-      } as const
+      const created = { branch, path, base, onWorkers: workers !== null }
+      const options = { resetBranch: !task.base }
       return pipe(
-        workers
-          ? TE.right(undefined)
-          : createWorktree(worktree, { resetBranch: !task.base }, signal),
-        TE.flatMap(() => recordWorktree(tasks, id, fact)),
-        // The task was deleted meanwhile, or another server has recorded the same worktree.
-        TE.orElse((failure): Fallible<unknown> => {
-          if (failure.kind === 'not_found') return removeWorktree(worktree, neverAborted)
-          return failure.kind === 'conflict' ? TE.right(null) : TE.left(failure)
-        }),
+        workers ? TE.right(undefined) : createWorktree(worktree, options, signal),
+        TE.flatMap(() => recordWorktree(tasks, id, { type: 'WorktreeCreated', ...created })),
+        // Another server has recorded the same worktree, or the task was deleted meanwhile.
+        recoverFrom('conflict', skip),
+        recoverFrom('not_found', removeWorktree(worktree, neverAborted)),
       )
     }),
   )
@@ -81,19 +60,17 @@ export const currentWorktree = (
 ): Fallible<Worktree> => {
   const open = ports.tasks.open(taskId, signal)
   const createOnce = TE.flatMap(open, (task) =>
-    task.worktree ? TE.right(null) : create(ports, task, signal),
+    task.worktree ? skip : create(ports, task, signal),
+  )
+  const createAndOpen = TE.flatMap(
+    inQueue(ports.worktreeQueue, taskId, createOnce, signal),
+    () => open,
   )
   return pipe(
     open,
-    TE.flatMap((task) =>
-      task.worktree
-        ? TE.right(task)
-        : TE.flatMap(inQueue(ports.worktreeQueue, taskId, createOnce, signal), () => open),
-    ),
-    TE.flatMapNullable(
-      (task) => worktreeOf(task, name),
-      (): Failure => ({ kind: 'conflict', detail: 'The task has no worktree.' }),
-    ),
+    TE.flatMap((task) => (task.worktree ? TE.right(task) : createAndOpen)),
+    TE.map((task) => worktreeOf(task, name)),
+    orFail('conflict', 'The task has no worktree.'),
   )
 }
 
@@ -105,14 +82,13 @@ export const prepareWorktree = (
 ): Fallible<Worktree> => {
   const { tasks, store, activity, machine } = ports
   const { taskId } = id
+  const read = store.readAttachment.bind(null, taskId)
   return pipe(
     currentWorktree(ports, id, signal),
     TE.tap((worktree) => restoreWorktree(worktree, signal)),
     TE.tap(({ path }) =>
       TE.flatMap(tasks.read(taskId), ({ attachments }) =>
-        fromPromise(() =>
-          writeAttachments(path, attachments, (filename) => store.readAttachment(taskId, filename)),
-        ),
+        fromPromise(() => writeAttachments(path, attachments, read)),
       ),
     ),
     TE.tap((worktree) =>

@@ -12,7 +12,7 @@ import {
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { catchRejection, type Failure, type Fallible } from '../../engine/failure.js'
+import { catchRejection, skip, type Failure, type Fallible } from '../../engine/failure.js'
 import type { CommandLine, Config } from '../repositories/config.js'
 
 const TAIL_CHARS = 2000
@@ -35,29 +35,19 @@ const runSetup = (cwd: string, setup: CommandLine, options: SetupOptions): Falli
   }
   const run = async (): Promise<E.Either<Failure, unknown>> => {
     emit({ type: 'tool_call', content: command, metadata: { setup: true } })
-    const launch = {
-      argv,
-      cwd,
-      env: machine.env,
-      recordsFolder: machine.turnsFolder,
-      signal,
-      waitForCapacity,
-    }
-    const ran = await withProgram(
-      launch,
-      (program) => (program.endInput(), program.read(show, show)),
-    )
+    const { env, turnsFolder: recordsFolder } = machine
+    const launch = { argv, cwd, env, recordsFolder, signal, waitForCapacity }
+    const ran = await withProgram(launch, (child) => (child.endInput(), child.read(show, show)))
     if (E.isLeft(ran)) return refuse('unusable', describeStartFailure(ran.left))
     const detail = `Its setup command (${command}) ${describeExit(ran.right.exit)}.\n${tail}`
     return succeeded(ran.right) ? ran : refuse('unusable', detail.trim())
   }
+  const note = (stage: 'started' | 'finished' | 'failed'): Fallible<void> =>
+    TE.asUnit(record({ type: 'SetupNoted', command, stage }))
   return TE.bracket(
-    record({ type: 'SetupNoted', command, stage: 'started' }),
+    note('started'),
     () => catchRejection(run),
-    (_, result) =>
-      TE.asUnit(
-        record({ type: 'SetupNoted', command, stage: E.isRight(result) ? 'finished' : 'failed' }),
-      ),
+    (_, result) => note(E.isRight(result) ? 'finished' : 'failed'),
   )
 }
 
@@ -68,15 +58,11 @@ export const setUpWorktree = (worktree: Worktree, options: SetupOptions): Fallib
     TE.map((content: string) => emit({ type: 'progress', content }))(
       copyIgnoredFiles(worktree, pattern, signal),
     )
-  return TE.flatMap(isSetUp(worktree) ? TE.right(null) : options.config, (config) =>
-    config
-      ? pipe(
-          TE.traverseSeqArray(copy)(config.copy),
-          TE.flatMap(() =>
-            config.setup ? runSetup(worktree.path, config.setup, options) : TE.right(null),
-          ),
-          TE.flatMap(() => markSetUp(worktree, signal)),
-        )
-      : TE.right(undefined),
-  )
+  const setUp = ({ copy: patterns, setup }: Pick<Config, 'copy' | 'setup'>): Fallible<unknown> =>
+    pipe(
+      TE.traverseSeqArray(copy)(patterns),
+      TE.flatMap(() => (setup ? runSetup(worktree.path, setup, options) : skip)),
+      TE.flatMap(() => markSetUp(worktree, signal)),
+    )
+  return isSetUp(worktree) ? skip : TE.flatMap(options.config, (it) => (it ? setUp(it) : skip))
 }

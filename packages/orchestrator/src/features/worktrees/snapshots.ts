@@ -2,7 +2,7 @@
 import type { TaskState } from '@baton/domain'
 import { isUpToDate, takeSnapshot, type Worktree } from '@baton/git'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import type { Fallible } from '../../engine/failure.js'
+import { skip, type Fallible } from '../../engine/failure.js'
 import type { Tasks } from '../../ports/tasks.js'
 import { worktreeOf, type WorktreeId } from './locate.js'
 
@@ -27,5 +27,5 @@ export const recordLocalEdits = (
     const worktree = worktreeOf(task, id.name)
     return worktree && isUpToDate(worktree)
       ? recordSnapshot(tasks, id, worktree, takeSnapshot(worktree, 'step', signal))
-      : TE.right(null)
+      : skip
   })

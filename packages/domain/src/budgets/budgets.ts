@@ -1,4 +1,5 @@
-import type { Budget, Status, Usage } from '@baton/shared'
+// What a task may spend, what it has spent, and which limit holds it back.
+import { Budget, type Status, type Usage } from '@baton/shared'
 import {
   addUsage,
   limits,
@@ -8,7 +9,40 @@ import {
   unknownUsage,
   waiting,
 } from '@baton/shared/internal'
-import type { BudgetFact, BudgetsState } from './state.js'
+import { defineFact, type FactsOf } from '../stream/facts.js'
+import type { Reducers } from '../stream/tables.js'
+import type { TaskCreated } from '../tasks/facts.js'
+
+export const budgetFacts = {
+  BudgetSet: defineFact({ budget: Budget }, { history: ({ budget }) => ['budget_set', budget] }),
+}
+
+export type BudgetFact = FactsOf<typeof budgetFacts>
+
+/** A task's budget, and what its turns that have ended have spent. */
+export interface BudgetsState {
+  readonly budget: Budget
+  readonly usage: Usage
+  /** True when some turn reported no cost. */
+  readonly costIncomplete: boolean
+  readonly workedMs: number
+  readonly handoffsUsed: number
+  /** The size of its prompts and outputs, as the API gives them. */
+  readonly recordedBytes: number
+}
+
+export const initialBudgets = ({ budget }: TaskCreated): BudgetsState => ({
+  budget,
+  usage: unknownUsage,
+  costIncomplete: false,
+  workedMs: 0,
+  handoffsUsed: 0,
+  recordedBytes: 0,
+})
+
+export const budgetReducers: Reducers<BudgetsState, BudgetFact> = {
+  BudgetSet: (_, { budget }) => ({ budget }),
+}
 
 const MINUTE_MS = 60_000
 
