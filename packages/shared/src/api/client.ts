@@ -1,6 +1,6 @@
 import * as E from 'fp-ts/lib/Either.js'
 import type * as t from 'io-ts'
-import { decodeJson, messageOf } from '../codec/decode.js'
+import { decode, decodeJson, jsonOrNull, match, messageOf } from '../codec/decode.js'
 import { followEvents, type FollowOptions } from './follow.js'
 import { Bytes, Problem } from './route.js'
 import type { BodyOf, Page, ParamsOf, QueryOf, ReplyOf, Route } from './route.js'
@@ -74,14 +74,13 @@ const readReply = async <A>(codec: t.Decoder<unknown, A>, reply: Response): Prom
   const { status } = reply
   const unexpected = (detail: string): Problem => ({ title: 'Unexpected reply', status, detail })
   if (!reply.ok) {
-    const problem = decodeJson(Problem, await reply.text())
-    return E.left(E.isRight(problem) ? problem.right : unexpected(`The server answered ${status}.`))
+    const problem = match(Problem, jsonOrNull(await reply.text()))
+    return E.left(problem ?? unexpected(`The server answered ${status}.`))
   }
-  return Object.is(codec, Bytes)
-    ? E.mapLeft(() => unexpected('Expected bytes.'))(
-        codec.decode(new Uint8Array(await reply.arrayBuffer())),
-      )
-    : E.mapLeft(unexpected)(decodeJson(codec, await reply.text(), 'the reply'))
+  const decoded = Object.is(codec, Bytes)
+    ? decode(codec, new Uint8Array(await reply.arrayBuffer()))
+    : decodeJson(codec, await reply.text(), 'the reply')
+  return E.mapLeft(unexpected)(decoded)
 }
 
 export const createClient = ({ baseUrl, token }: ClientOptions): Client => {
@@ -99,10 +98,8 @@ export const createClient = ({ baseUrl, token }: ClientOptions): Client => {
     }
     try {
       const init = { method: route.method, headers, body: payload?.data }
-      return await readReply(
-        route.reply,
-        await fetch(addressOf(baseUrl, route.path, request), init),
-      )
+      const reply = await fetch(addressOf(baseUrl, route.path, request), init)
+      return await readReply(route.reply, reply)
     } catch (error) {
       const detail = `Baton did not answer (${messageOf(error)}). Check that it is running.`
       return E.left({ title: 'No answer', status: 0, detail })

@@ -1,5 +1,4 @@
-import * as E from 'fp-ts/lib/Either.js'
-import { decodeJson, match, messageOf, parseJson } from '../codec/decode.js'
+import { jsonOrNull, match, messageOf } from '../codec/decode.js'
 import { KnownStreamEvent } from '../records/stream.js'
 import { Problem } from './route.js'
 import type { EventsQuery } from './routes.js'
@@ -73,9 +72,9 @@ export const followEvents = async (
     const resume = lastId === undefined ? null : { 'last-event-id': lastId }
     const reply = await fetch(url, { headers: { ...headers, ...resume }, signal })
     if (!reply.ok || !reply.body) {
-      const problem = decodeJson(Problem, await reply.text())
-      return E.isRight(problem) && reply.status < 500
-        ? { type: 'refused', problem: problem.right }
+      const problem = match(Problem, jsonOrNull(await reply.text()))
+      return problem && reply.status < 500
+        ? { type: 'refused', problem }
         : { type: 'lost', detail: `The server answered ${reply.status}.` }
     }
     retryMs = FIRST_RETRY_MS
@@ -83,8 +82,7 @@ export const followEvents = async (
     for await (const fields of readMessages(reply.body)) {
       if (signal.aborted) break
       lastId = fields.get('id') ?? lastId
-      const data = parseJson(fields.get('data') ?? 'null')
-      const event = E.isRight(data) ? match(KnownStreamEvent, data.right) : null
+      const event = match(KnownStreamEvent, jsonOrNull(fields.get('data') ?? 'null'))
       if (event) onEvent(event)
     }
     return { type: 'lost', detail: 'The server closed the connection.' }

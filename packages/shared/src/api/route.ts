@@ -1,5 +1,5 @@
 import * as t from 'io-ts'
-import { list, nullable, optionals, refine, struct } from '../codec/combinators.js'
+import { fields, fromGuard, list, nullable, optionals, refine } from '../codec/combinators.js'
 import { PositiveCount, fromQuery } from '../codec/scalars.js'
 import { limits } from './limits.js'
 
@@ -27,12 +27,7 @@ export const Nothing = optionals({})
 const isBytes = (value: unknown): value is Uint8Array<ArrayBuffer> => value instanceof Uint8Array
 
 /** A body or a reply that travels as it is, not as JSON. */
-export const Bytes = new t.Type<Uint8Array<ArrayBuffer>>(
-  'bytes',
-  isBytes,
-  (value, context) => (isBytes(value) ? t.success(value) : t.failure(value, context)),
-  t.identity,
-)
+export const Bytes = fromGuard('bytes', isBytes)
 
 export function route<
   const Path extends string,
@@ -90,12 +85,9 @@ const Cursor = refine(t.string, 'the "next" of an earlier page', (text) => /^\d{
 export const paging = { cursor: Cursor, limit: fromQuery(PageSize) }
 
 /** An RFC 9457 problem document. The client uses status 0 for a request that got no answer. */
-export const Problem = t.intersection(
-  [
-    struct({ title: t.string, status: t.number, detail: t.string }),
-    // Why a merge was refused, the files in its way, and the branch that was found in place of another.
-    optionals({ reason: t.string, files: list(t.string), branch: t.string }),
-  ],
-  'an object',
+export const Problem = fields(
+  { title: t.string, status: t.number, detail: t.string },
+  // Why a merge was refused, the files in its way, and the branch that was found in place of another.
+  { reason: t.string, files: list(t.string), branch: t.string },
 )
 export type Problem = t.TypeOf<typeof Problem>

@@ -1,12 +1,11 @@
 import * as t from 'io-ts'
-import { list, nullable, oneOf, optionals, refine, struct } from '../codec/combinators.js'
+import { fields, list, nullable, oneOf, optionals, refine, struct } from '../codec/combinators.js'
 import { Count, Text, fromQuery } from '../codec/scalars.js'
 import { AgentDefinition, AgentInfo, SkippedFile } from '../records/agent.js'
 import { HistoryEvent, PhaseEvent } from '../records/events.js'
-import { Folder, RepoInfo, ServerInfo } from '../records/machine.js'
 import { PermissionDecision } from '../records/permission.js'
 import { Plan } from '../records/plan.js'
-import { Settings } from '../records/settings.js'
+import { Folder, RepoInfo, ServerInfo, Settings, WorkerInfo } from '../records/server.js'
 import { Lane, statusTypes } from '../records/status.js'
 import { Task, TaskSummary } from '../records/task.js'
 import { budgetFields } from '../records/usage.js'
@@ -15,14 +14,6 @@ import { Conversation } from '../records/conversation.js'
 import { PhaseData, WorkflowInfo } from '../records/workflow.js'
 import { Diff } from '../records/diff.js'
 import { TaskExport } from '../records/export.js'
-import { WorkerInfo } from '../records/worker.js'
-
-/** An object with some required fields and some optional ones. */
-const fields = <A extends t.Props, B extends t.Props>(
-  required: A,
-  optional: B,
-): t.IntersectionC<[ReturnType<typeof struct<A>>, ReturnType<typeof optionals<B>>]> =>
-  t.intersection([struct(required), optionals(optional)], 'an object')
 
 const Statuses = refine(t.string, `one or more of ${statusTypes.join(', ')}`, (text) =>
   text.split(',').every((name) => statusTypes.some((type) => type === name)),

@@ -14,7 +14,7 @@ const annotations = new WeakMap<t.Mixed, Annotation>()
 
 export const annotationOf = (codec: t.Mixed): Annotation | undefined => annotations.get(codec)
 
-export const annotate = <C extends t.Mixed>(codec: C, annotation: Annotation): C => {
+const annotate = <C extends t.Mixed>(codec: C, annotation: Annotation): C => {
   annotations.set(codec, annotation)
   return codec
 }
@@ -27,6 +27,13 @@ export const struct = <P extends t.Props>(props: P): t.ReadonlyC<t.ExactC<t.Type
 export const optionals = <P extends t.Props>(props: P): t.ExactC<t.PartialC<P>> =>
   t.exact(t.partial(props, 'an object'), 'an object')
 
+/** An object with some required fields and some optional ones. */
+export const fields = <A extends t.Props, B extends t.Props>(
+  required: A,
+  optional: B,
+): t.IntersectionC<[ReturnType<typeof struct<A>>, ReturnType<typeof optionals<B>>]> =>
+  t.intersection([struct(required), optionals(optional)], 'an object')
+
 /** One member of a union that is tagged by `type`. */
 export const tagged = <T extends string, P extends t.Props>(
   type: T,
@@ -37,11 +44,16 @@ export const tagged = <T extends string, P extends t.Props>(
 export const list = <C extends t.Mixed>(item: C): t.ReadonlyArrayC<C> =>
   t.readonlyArray(item, 'a list')
 
+/** Accepts each value for which `is` holds, and decodes it to that very value. */
+export const fromGuard = <A>(name: string, is: t.Is<A>): t.Type<A> => {
+  const validate: t.Validate<unknown, A> = (value, context) =>
+    is(value) ? t.success(value) : t.failure(value, context)
+  return new t.Type(name, is, validate, t.identity)
+}
+
 export const oneOf = <const V extends string>(...values: readonly V[]): t.Type<V> => {
   const is = (value: unknown): value is V => values.some((known) => known === value)
-  const validate: t.Validate<unknown, V> = (value, context) =>
-    is(value) ? t.success(value) : t.failure(value, context)
-  const codec = new t.Type(`one of ${values.join(', ')}`, is, validate, t.identity)
+  const codec = fromGuard(`one of ${values.join(', ')}`, is)
   return annotate(codec, { inner: null, extra: { type: 'string', enum: values } })
 }
 
@@ -56,18 +68,6 @@ export const nullable = <A, O>(inner: t.Type<A, O>): t.Type<A | null, O | null> 
       (value) => (value === null ? null : inner.encode(value)),
     ),
     { inner, extra: {}, nullable: true },
-  )
-
-/** A value that reads as `fallback` when it is missing or null. */
-export const withDefault = <A, O>(inner: t.Type<A, O>, fallback: NoInfer<A>): t.Type<A, O> =>
-  annotate(
-    new t.Type<A, O>(
-      inner.name,
-      inner.is,
-      (value, context) => inner.validate(value ?? fallback, context),
-      inner.encode,
-    ),
-    { inner, extra: { default: fallback } },
   )
 
 /** Narrows a codec. `name` completes the sentence "… must be". */
@@ -90,9 +90,20 @@ export const refine = <A, O>(
     { inner, extra },
   )
 
+/** A copy of `inner` that has `extra` in its JSON Schema, and may validate in another way. */
+export const variantOf = <A, O>(
+  inner: t.Type<A, O>,
+  extra: JsonSchema,
+  validate = inner.validate,
+): t.Type<A, O> =>
+  annotate(new t.Type(inner.name, inner.is, validate, inner.encode), { inner, extra })
+
 /** Adds the description that agents and API readers see. */
 export const described = <A, O>(inner: t.Type<A, O>, description: string): t.Type<A, O> =>
-  annotate(new t.Type<A, O>(inner.name, inner.is, inner.validate, inner.encode), {
-    inner,
-    extra: { description },
-  })
+  variantOf(inner, { description })
+
+/** A value that reads as `fallback` when it is missing or null. */
+export const withDefault = <A, O>(inner: t.Type<A, O>, fallback: NoInfer<A>): t.Type<A, O> =>
+  variantOf(inner, { default: fallback }, (value, context) =>
+    inner.validate(value ?? fallback, context),
+  )

@@ -1,5 +1,5 @@
 import * as t from 'io-ts'
-import { annotate, refine } from './combinators.js'
+import { refine, variantOf } from './combinators.js'
 
 export const Text = refine(t.string, 'text that is not empty', (text) => text.trim() !== '', {
   minLength: 1,
@@ -34,25 +34,12 @@ export const Timestamp = refine(
 export const fromQuery = <A>(inner: t.Type<A>): t.Type<A> => {
   const parse = (value: unknown): unknown =>
     typeof value === 'string' && /^(0|[1-9]\d*|true|false)$/.test(value) ? JSON.parse(value) : value
-  return annotate(
-    new t.Type<A>(
-      inner.name,
-      inner.is,
-      (v, context) => inner.validate(parse(v), context),
-      (v) => v,
-    ),
-    { inner, extra: {} },
-  )
+  return variantOf(inner, {}, (value, context) => inner.validate(parse(value), context))
 }
 
-const COMMIT = '^([0-9a-f]{40}|[0-9a-f]{64})$'
+const COMMIT = /^([0-9a-f]{40}|[0-9a-f]{64})$/
 
 /** A full commit id. git could take any other text in its place for an option. */
-export const CommitId = refine(
-  t.string,
-  'the id of a commit',
-  (text) => RegExp(COMMIT).test(text),
-  {
-    pattern: COMMIT,
-  },
-)
+export const CommitId = refine(t.string, 'the id of a commit', (text) => COMMIT.test(text), {
+  pattern: COMMIT.source,
+})

@@ -1,5 +1,5 @@
 import * as t from 'io-ts'
-import { nullable, optionals, struct } from '../codec/combinators.js'
+import { fields, nullable, struct } from '../codec/combinators.js'
 import { Count, Timestamp } from '../codec/scalars.js'
 
 export const HistoryEvent = struct({
@@ -15,18 +15,15 @@ export type PhaseEventType =
   'text' | 'tool_call' | 'tool_result' | 'agent_spawn' | 'agent_complete' | 'progress' | 'error'
 
 /** One piece of activity. `id` grows through the whole store. */
-export const PhaseEvent = t.intersection(
-  [
-    struct({
-      id: Count,
-      type: t.string,
-      timestamp: Timestamp,
-      content: t.string,
-      handoffIndex: nullable(Count),
-      phaseIndex: nullable(Count),
-    }),
-    optionals({ metadata: t.union([t.UnknownRecord, t.null], 'an object') }),
-  ],
-  'an object',
+export const PhaseEvent = fields(
+  {
+    id: Count,
+    type: t.string,
+    timestamp: Timestamp,
+    content: t.string,
+    handoffIndex: nullable(Count),
+    phaseIndex: nullable(Count),
+  },
+  { metadata: t.union([t.UnknownRecord, t.null], 'an object') },
 )
 export type PhaseEvent = t.TypeOf<typeof PhaseEvent>

@@ -4,14 +4,9 @@ import { Count, PositiveCount, Timestamp } from '../codec/scalars.js'
 import { HistoryEvent, PhaseEvent } from './events.js'
 import { Task } from './task.js'
 
-const Base64 = refine(
-  t.string,
-  'base64',
-  (text) => text.length % 4 === 0 && !/[^A-Za-z0-9+/=]/.test(text),
-  {
-    contentEncoding: 'base64',
-  },
-)
+const isBase64 = (text: string): boolean => text.length % 4 === 0 && !/[^A-Za-z0-9+/=]/.test(text)
+
+const Base64 = refine(t.string, 'base64', isBase64, { contentEncoding: 'base64' })
 
 /** A task's whole record. `task` and `history` are for readers, and an import checks `facts` against them. */
 export const TaskExport = struct({

@@ -27,17 +27,7 @@ export const Status = t.union(
 )
 export type Status = t.TypeOf<typeof Status>
 
-export const statusTypes: readonly Status['type'][] = [
-  'pending',
-  'planning',
-  'awaiting_input',
-  'planned',
-  'active',
-  'waiting',
-  'completed',
-  'failed',
-  'cancelled',
-]
+export const statusTypes = Status.types.map((codec) => codec.type.type.props.type.value)
 
 export const waiting = (reason: string, detail: string, until: string | null = null): Status => ({
   type: 'waiting',
@@ -68,5 +58,43 @@ export const laneOf = (status: Status): Lane => {
     case 'failed':
     case 'cancelled':
       return 'finished'
+  }
+}
+
+/** What the user can ask of a task. A message is always accepted. */
+export type UserAction =
+  'plan' | 'start' | 'answer' | 'resume' | 'complete' | 'cancel' | 'delete' | 'merge' | 'push'
+
+/** The agent has replied, or reported that it is blocked, and its handoff is closed. */
+const waitsForMessage = (status: Status): boolean =>
+  status.type === 'waiting' && (status.reason === 'no_report' || status.reason === 'blocked')
+
+/** Whether the work is over unless the user asks for more. */
+export const hasEnded = (status: Status): boolean =>
+  laneOf(status) === 'finished' || waitsForMessage(status)
+
+/** What each status allows. The server refuses the rest, and the page does not offer it. */
+export const allows = (
+  { status, operation }: { readonly status: Status; readonly operation?: string | null },
+  action: UserAction,
+): boolean => {
+  const lane = laneOf(status)
+  const stopped = status.type === 'failed' || status.type === 'cancelled'
+  switch (action) {
+    case 'plan':
+      return lane === 'ready' || stopped
+    case 'start':
+    case 'delete':
+    case 'merge':
+    case 'push':
+      return lane === 'ready' || hasEnded(status)
+    case 'answer':
+      return status.type === 'awaiting_input'
+    case 'resume':
+      return stopped || (status.type === 'waiting' && status.reason !== 'permission')
+    case 'complete':
+      return status.type === 'waiting'
+    case 'cancel':
+      return lane !== 'finished' || Boolean(operation)
   }
 }

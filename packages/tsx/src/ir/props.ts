@@ -1,15 +1,11 @@
 // Each component's props. Teams are compiled without a type check, so these codecs do that job.
-import { list, nullable, refine, Text, withDefault } from '@baton/shared/internal'
+import { fromGuard, list, nullable, refine, Text, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { TaskRef, TeamRef, WorkerRef } from '../elements/references.js'
 
 /** Decodes to the very same object, since references compare by identity. */
-const reference = <A extends { kind: string }>(kind: A['kind'], maker: string): t.Type<A> => {
-  const is = (value: unknown): value is A => t.type({ kind: t.literal(kind) }).is(value)
-  const validate: t.Validate<unknown, A> = (value, context) =>
-    is(value) ? t.success(value) : t.failure(value, context)
-  return new t.Type(`a ${maker}() reference`, is, validate, t.identity)
-}
+const reference = <A extends { kind: string }>(kind: A['kind'], maker: string): t.Type<A> =>
+  fromGuard(`a ${maker}() reference`, (it): it is A => t.type({ kind: t.literal(kind) }).is(it))
 
 const Task = reference<TaskRef>('task', 'defineTask')
 const Worker = reference<WorkerRef>('worker', 'defineWorker')

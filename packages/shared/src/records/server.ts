@@ -1,8 +1,10 @@
+// What a server knows apart from its tasks: its settings, its workers and its machine's folders.
 import * as t from 'io-ts'
 import { list, nullable, struct, withDefault } from '../codec/combinators.js'
-import { PositiveCount } from '../codec/scalars.js'
+import { Count, Positive, PositiveCount, Text, Timestamp } from '../codec/scalars.js'
 import { ProgramInfo } from './agent.js'
 import { Uncommitted } from './task.js'
+import { Budget, noBudget } from './usage.js'
 
 export const ServerInfo = struct({
   version: t.string,
@@ -18,6 +20,29 @@ export const ServerInfo = struct({
   opensPullRequests: withDefault(t.boolean, false),
 })
 export type ServerInfo = t.TypeOf<typeof ServerInfo>
+
+export const defaultSettings = { defaultProvider: null, budget: noBudget, silenceSeconds: 600 }
+
+export const Settings = struct({
+  /** For agents that name none. Null takes the first program found. */
+  defaultProvider: nullable(Text),
+  /** What a new task starts with. */
+  budget: withDefault(Budget, defaultSettings.budget),
+  /** How long a program may say nothing before it is flagged. */
+  silenceSeconds: withDefault(Positive, defaultSettings.silenceSeconds),
+})
+export type Settings = t.TypeOf<typeof Settings>
+
+export const workerFields = {
+  name: t.string,
+  providers: list(t.string),
+  running: Count,
+  capacity: Count,
+  draining: t.boolean,
+}
+
+export const WorkerInfo = struct({ ...workerFields, lastSeen: Timestamp, online: t.boolean })
+export type WorkerInfo = t.TypeOf<typeof WorkerInfo>
 
 export const RepoInfo = struct({
   path: t.string,
