@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline'
 import { AgentResult, RUNNER_MARK, ToRunner, WorktreeResult } from '@baton/domain/workflow-protocol'
 import type { FromRunner, JournalRecord } from '@baton/domain/workflow-protocol'
 import { decode, decodeJson } from '@baton/shared/internal'
-import { graphOf, runWorkflow, type Ports } from '@baton/workflow/internal'
+import { graphOf, openJournal, runWorkflow, type Ports } from '@baton/workflow/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { compile, loadWorkflow, messageWithLocation, type AnyWorkflow } from './load.js'
@@ -30,9 +30,10 @@ const request = <A>(codec: t.Decoder<unknown, A>, make: (id: number) => FromRunn
     send(make(lastId))
   })
 
+const commit = async (records: readonly JournalRecord[]): Promise<void> =>
+  void (await request(t.null, (id) => ({ type: 'commit', id, records })))
+
 const ports: Ports = {
-  commit: async (records) =>
-    void (await request(t.null, (id) => ({ type: 'commit', id, records }))),
   emit: (step, { type, content, metadata = null }) =>
     send({ type: 'emit', step, event: { type, content, metadata } }),
   runAgent: (step, key, { agent, prompt, continues = null, model = null }, worktree) =>
@@ -51,7 +52,8 @@ const run = async (workflow: AnyWorkflow): Promise<void> => {
   process.on('SIGTERM', () => (stop.abort(), setImmediate(() => process.exit(1))))
 
   const start = async ({ runId: id, ...task }: Received<'run'>): Promise<void> => {
-    const options = { ...task, id, ports, past, cwd: process.cwd(), signal: stop.signal }
+    const journal = openJournal(past, commit)
+    const options = { ...task, id, journal, ports, cwd: process.cwd(), signal: stop.signal }
     for await (const { status } of runWorkflow(workflow, workflow.initialState, options))
       if (status !== 'running' && status !== 'cancelled') sendAndExit({ type: 'idle' })
   }

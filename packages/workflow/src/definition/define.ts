@@ -2,8 +2,9 @@ import type { Graph } from '@baton/shared'
 import {
   decode,
   DEFAULT_PHASE_ICON,
+  fields,
+  fromGuard,
   list,
-  optionals,
   PositiveCount,
   struct,
   Text,
@@ -11,46 +12,33 @@ import {
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { frozenJson } from './json.js'
-import { END, type Workflow } from './types.js'
+import { END, type Edge, type Workflow } from './types.js'
 
-const isFunction = (value: unknown): value is () => unknown => typeof value === 'function'
+const Fn = fromGuard('a function', (value): value is () => unknown => typeof value === 'function')
 
-const Fn = new t.Type(
-  'a function',
-  isFunction,
-  (value, context) => (isFunction(value) ? t.success(value) : t.failure(value, context)),
-  t.identity,
+const NodeShape = fields(
+  { id: Text, execute: Fn },
+  {
+    type: t.string,
+    phaseName: Text,
+    phaseIcon: Text,
+    retry: struct({ maxAttempts: PositiveCount }),
+  },
 )
 
 /** Workflow files are compiled without a type check, so their shape is checked here. */
-const WorkflowShape = t.intersection([
-  struct({
-    name: Text,
-    initialState: t.UnknownRecord,
-    nodes: list(
-      t.intersection([
-        struct({ id: Text, execute: Fn }),
-        optionals({
-          type: t.string,
-          phaseName: Text,
-          phaseIcon: Text,
-          retry: struct({ maxAttempts: PositiveCount }),
-        }),
-      ]),
-    ),
-  }),
-  optionals({
+const WorkflowShape = fields(
+  { name: Text, initialState: t.UnknownRecord, nodes: list(NodeShape) },
+  {
     description: t.string,
-    edges: list(
-      t.intersection([struct({ from: t.string, to: t.string }), optionals({ when: Fn })]),
-    ),
+    edges: list(fields({ from: t.string, to: t.string }, { when: Fn })),
     reducers: t.record(t.string, Fn, 'an object of functions'),
     maxSteps: PositiveCount,
     parallel: t.union([t.boolean, list(t.string)]),
     resolver: Text,
     roles: t.record(t.string, Text, 'an object of agent names'),
-  }),
-])
+  },
+)
 
 export const findDuplicate = (ids: readonly string[]): string | undefined =>
   ids.find((id, at) => ids.indexOf(id) !== at)
@@ -76,20 +64,19 @@ export const defineWorkflow = <S extends object>(workflow: Workflow<S>): Workflo
   return { ...workflow, initialState: frozenJson(workflow.initialState, 'initialState') }
 }
 
+/** A workflow that gives no edges runs its nodes in the order in which they are listed. */
+export const edgesOf = <S extends object>({ nodes, edges }: Workflow<S>): readonly Edge<S>[] =>
+  edges?.length ? edges : nodes.map(({ id }, at) => ({ from: id, to: nodes[at + 1]?.id ?? END }))
+
 /** The graph that the page draws. It leaves out each `goto`, which is known only at run time. */
-export const graphOf = <S extends object>({ nodes, edges = [] }: Workflow<S>): Graph => ({
-  nodes: nodes.map(({ id, type = 'tool', phaseName = null, phaseIcon = DEFAULT_PHASE_ICON }) => ({
-    id,
-    type,
-    phaseName,
-    phaseIcon,
+export const graphOf = <S extends object>(workflow: Workflow<S>): Graph => ({
+  nodes: workflow.nodes.map((node) => ({
+    id: node.id,
+    type: node.type ?? 'tool',
+    phaseName: node.phaseName ?? null,
+    phaseIcon: node.phaseIcon ?? DEFAULT_PHASE_ICON,
   })),
-  edges:
-    edges.length > 0
-      ? edges
-          .filter(({ to }) => to !== END)
-          .map(({ from, to, when }) => ({ from, to, conditional: when !== undefined }))
-      : nodes
-          .slice(1)
-          .map(({ id }, at) => ({ from: nodes[at]?.id ?? id, to: id, conditional: false })),
+  edges: edgesOf(workflow)
+    .filter(({ to }) => to !== END)
+    .map(({ from, to, when }) => ({ from, to, conditional: when !== undefined })),
 })

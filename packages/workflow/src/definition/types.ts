@@ -107,7 +107,7 @@ export interface Edge<S> {
   readonly when?: (state: S) => boolean
 }
 
-export type Reducers<S> = { readonly [K in keyof S]?: (current: S[K], update: S[K]) => S[K] }
+type Reducers<S> = { readonly [K in keyof S]?: (current: S[K], update: S[K]) => S[K] }
 
 export interface Workflow<S extends object> {
   readonly name: string

@@ -12,12 +12,12 @@ type TaskFields = 'prompt' | 'description' | 'cwd' | 'config' | 'signal'
 
 export interface RunOptions extends Pick<NodeContext<unknown>, TaskFields> {
   readonly id: string
+  readonly journal: Journal
   readonly ports: Ports
 }
 
 /** What the steps of a run share. A subgraph or a parallel worktree gets a changed copy. */
 export interface Run extends RunOptions {
-  readonly journal: Journal
   /** The attempts of the steps around a subgraph, such as `2>`, so that a retry gets new handoffs. */
   readonly outerAttempts: string
   /** The name of the parallel worktree at `cwd`, or null in the task's own worktree. */

@@ -7,10 +7,9 @@ import type {
   StepResult,
   Workflow,
 } from '../definition/types.js'
-import { openJournal, type Ports } from './journal.js'
-import { SIGNAL_KEY } from './rounds.js'
+import { SIGNAL_KEY, type Journal, type Ports } from './journal.js'
 import { runWorkflow } from './run-workflow.js'
-import { memoryStorage, sqliteStorage, type StoredRun } from './storage.js'
+import { memoryStorage, sqliteStorage } from './storage.js'
 
 export interface ExecutorOptions {
   /** The path of a SQLite file, which makes runs durable. Without it they are kept in memory. */
@@ -44,17 +43,12 @@ export interface GraphExecutor<S> {
   readonly close: () => Promise<void>
 }
 
-/** Returns the journal with the answers added. A signal's pause needs none: resuming answers it. */
-const recordAnswers = async (
-  stored: StoredRun,
-  given: readonly string[] | undefined,
-): Promise<StoredRun['past']> => {
-  const [asked] = openJournal(stored.past, stored.commit).unanswered()
+/** Answers the first open question. A signal's pause needs no answers: resuming ends it. */
+const recordAnswers = async (journal: Journal, given?: readonly string[]): Promise<void> => {
+  const [asked] = journal.unanswered()
   const answers = given ?? (asked?.key === SIGNAL_KEY ? [] : null)
-  if (!asked || !answers) return stored.past
-  const record = { type: 'Answered', step: asked.step, key: asked.key, answers } as const
-  await stored.commit([record])
-  return [...stored.past, record]
+  if (asked && answers)
+    await journal.commit([{ type: 'Answered', step: asked.step, key: asked.key, answers }])
 }
 
 export const createExecutor = <S extends object>(
@@ -71,11 +65,10 @@ export const createExecutor = <S extends object>(
 
   async function* stream(request: StreamOptions<S> = {}): AsyncGenerator<StepResult<S>> {
     const { runId: id = randomUUID(), prompt = '', abortSignal } = request
-    const stored = await storage.open(id, request.workflowName ?? workflow.name)
+    const { journal, emit } = await storage.open(id, request.workflowName ?? workflow.name)
     const ports: Ports = {
-      commit: stored.commit,
       emit: (step, event) => {
-        stored.emit(step, event)
+        emit(step, event)
         onEvent?.(event)
       },
       parallelWorktree: async () => ({ cwd, conflicts: [] }),
@@ -89,17 +82,14 @@ export const createExecutor = <S extends object>(
     }
     // A caller that stops reading early must not leave a round's other nodes running.
     const stop = new AbortController()
-    const abort = (): void => stop.abort()
-    if (abortSignal?.aborted) abort()
-    abortSignal?.addEventListener('abort', abort)
+    const signal = abortSignal ? AbortSignal.any([abortSignal, stop.signal]) : stop.signal
     try {
       const initialState = { ...workflow.initialState, ...request.initialState }
-      const past = await recordAnswers(stored, request.answers)
+      await recordAnswers(journal, request.answers)
       const task = { id, prompt, description: prompt, cwd, config }
-      yield* runWorkflow(workflow, initialState, { ...task, ports, past, signal: stop.signal })
+      yield* runWorkflow(workflow, initialState, { ...task, journal, ports, signal })
     } finally {
-      abortSignal?.removeEventListener('abort', abort)
-      abort()
+      stop.abort()
     }
   }
 

@@ -1,10 +1,8 @@
 import type { JournalRecord, RecordOf, WorktreeResult } from '@baton/domain/workflow-protocol'
 import type { AgentReply, AgentRequest, EmittedEvent } from '../definition/types.js'
 
-/** The executor's only ways to reach the world. `worktree` is null for the task's own. */
+/** How a step reaches the world, apart from the journal. `worktree` is null for the task's own. */
 export interface Ports {
-  /** Stores the records in one transaction, and resolves once they are durable. */
-  readonly commit: (records: readonly JournalRecord[]) => Promise<void>
   readonly emit: (step: number, event: EmittedEvent) => void
   /** Gives the same handoff whenever the same step asks with the same key. */
   readonly runAgent: (
@@ -23,7 +21,8 @@ export interface Ports {
 
 /** A run's records, indexed. `parent` is the step that runs a subgraph, or null at the top level. */
 export interface Journal {
-  readonly commit: Ports['commit']
+  /** Stores the records in one transaction, and resolves once they are durable. */
+  readonly commit: (records: readonly JournalRecord[]) => Promise<void>
   readonly nextStepNumber: () => number
   readonly beginOf: (parent: number | null) => RecordOf<'RunBegan'> | undefined
   /** In the order in which the steps were started. */
@@ -37,7 +36,10 @@ export interface Journal {
 /** The note that counts a step's failed attempts. Keys from `once` end in a slash, so none clashes. */
 export const ATTEMPTS_KEY = 'tries'
 
-export const openJournal = (past: readonly JournalRecord[], commit: Ports['commit']): Journal => {
+/** The key of the question that a `human_input_required` signal asks. */
+export const SIGNAL_KEY = 'signal'
+
+export const openJournal = (past: readonly JournalRecord[], commit: Journal['commit']): Journal => {
   const begins = new Map<number | null, RecordOf<'RunBegan'>>()
   const starts = new Map<number | null, RecordOf<'StepStarted'>[]>()
   const finishes = new Map<number, RecordOf<'StepFinished'>>()

@@ -5,10 +5,8 @@ import * as E from 'fp-ts/lib/Either.js'
 import { frozenJson } from '../definition/json.js'
 import type { Workflow } from '../definition/types.js'
 import type { Run } from './context.js'
+import { SIGNAL_KEY } from './journal.js'
 import type { Scheduler } from './scheduler.js'
-
-/** The key of the question that a `human_input_required` signal asks. */
-export const SIGNAL_KEY = 'signal'
 
 export type Finish = RecordOf<'StepFinished'>
 

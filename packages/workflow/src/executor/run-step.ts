@@ -1,8 +1,7 @@
 // Runs a node, with its retries, and gives the outcome. The caller commits that outcome.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Signal } from '@baton/domain/workflow-protocol'
-import { decode } from '@baton/shared'
-import { list, match, messageOf } from '@baton/shared/internal'
+import { decode, list, match, messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { frozenJson } from '../definition/json.js'

@@ -4,15 +4,8 @@ import { DEFAULT_PHASE_ICON } from '@baton/shared/internal'
 import type { StepResult, Workflow } from '../definition/types.js'
 import { inCompletionOrder } from './completion-order.js'
 import type { Run, RunOptions, StepInput } from './context.js'
-import { openJournal } from './journal.js'
-import {
-  failAt,
-  firstPosition,
-  questionOf,
-  SIGNAL_KEY,
-  transitionAfter,
-  transitionFrom,
-} from './rounds.js'
+import { SIGNAL_KEY } from './journal.js'
+import { failAt, firstPosition, questionOf, transitionAfter, transitionFrom } from './rounds.js'
 import type { Round, Scope, Transition } from './rounds.js'
 import { startSteps, type StepOutcome } from './run-step.js'
 import { createScheduler } from './scheduler.js'
@@ -127,13 +120,12 @@ async function* runScope<S extends object>(
   while (next?.type === 'round') next = yield* runRound(scope, next)
 }
 
-/** Runs a workflow from where `past` ends. Its last result has a status other than `running`. */
+/** Runs a workflow from where its journal ends. Its last result has a status other than `running`. */
 export const runWorkflow = <S extends object>(
   workflow: Workflow<S>,
   initialState: S,
-  { past, ...options }: RunOptions & { readonly past: readonly JournalRecord[] },
+  options: RunOptions,
 ): AsyncGenerator<StepResult<S>> => {
-  const journal = openJournal(past, options.ports.commit)
-  const run = { ...options, journal, runScope, outerAttempts: '', worktree: null }
+  const run = { ...options, runScope, outerAttempts: '', worktree: null }
   return runScope(run, workflow, initialState, null)
 }

@@ -1,6 +1,7 @@
 // Decides which nodes run next, and what the state becomes. All of it is pure.
 import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
+import { edgesOf } from '../definition/define.js'
 import { frozenJson } from '../definition/json.js'
 import { END } from '../definition/types.js'
 import type { Edge, NodeDefinition, NodeResult, Workflow } from '../definition/types.js'
@@ -43,7 +44,8 @@ const forwardEdges = <S>(ids: readonly string[], outgoing: EdgesByNode<S>): read
 }
 
 export const createScheduler = <S extends object>(workflow: Workflow<S>): Scheduler<S> => {
-  const { nodes, edges = [], reducers = {} } = workflow
+  const { nodes, reducers = {} } = workflow
+  const edges = edgesOf(workflow)
   const indexes = new Map(nodes.map(({ id }, at) => [id, at]))
   const outgoing = groupBy('from', edges)
   const incoming = groupBy('to', edges)
@@ -74,9 +76,7 @@ export const createScheduler = <S extends object>(workflow: Workflow<S>): Schedu
   }
 
   const followEdges = (id: string, state: S): readonly string[] =>
-    edges.length > 0
-      ? (outgoing.get(id) ?? []).filter(({ when }) => !when || when(state)).map(({ to }) => to)
-      : [nodes[(indexes.get(id) ?? 0) + 1]?.id ?? END]
+    (outgoing.get(id) ?? []).filter(({ when }) => !when || when(state)).map(({ to }) => to)
 
   return {
     nodeOf: (id) => {

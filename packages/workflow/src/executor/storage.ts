@@ -4,10 +4,11 @@ import { tagged } from '@baton/shared/internal'
 import type { NewActivity, Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import type { Ports } from './journal.js'
+import { openJournal, type Journal, type Ports } from './journal.js'
 
-export interface StoredRun extends Pick<Ports, 'commit' | 'emit'> {
-  readonly past: readonly JournalRecord[]
+interface StoredRun {
+  readonly journal: Journal
+  readonly emit: Ports['emit']
 }
 
 export interface Storage {
@@ -21,11 +22,8 @@ export const memoryStorage = (): Storage => {
     open: async (runId) => {
       const records = runs.get(runId) ?? []
       runs.set(runId, records)
-      return {
-        past: [...records],
-        commit: async (more) => void records.push(...more),
-        emit: () => undefined,
-      }
+      const journal = openJournal(records, async (more) => void records.push(...more))
+      return { journal, emit: () => undefined }
     },
     close: async () => runs.clear(),
   }
@@ -42,30 +40,23 @@ const toFact = (record: JournalRecord): RunFact => ({ type: 'Journaled', record,
 
 const openRun = async (store: Store, id: string, name: string): Promise<StoredRun> => {
   const stored = await store.readFacts(RunFact, id)
-  const named = { type: 'TaskDescribed', description: name } as const
-  let pendingFacts: readonly RunFact[] = stored.length === 0 ? [named] : []
+  const past = stored.flatMap(({ fact }) => (fact.type === 'Journaled' ? fact.record : []))
   let seq = stored.length
-  let activity: NewActivity[] = []
+  const activity: NewActivity[] = []
   return {
-    past: stored.flatMap((entry) => (entry.fact.type === 'Journaled' ? entry.fact.record : [])),
-    emit: (step, event) =>
-      void activity.push({
-        ...event,
-        taskId: id,
-        timestamp: new Date().toISOString(),
-        handoffIndex: null,
-        phaseIndex: step,
-      }),
-    commit: async (records) => {
+    emit: (step, event) => {
+      const timestamp = new Date().toISOString()
+      activity.push({ ...event, taskId: id, timestamp, handoffIndex: null, phaseIndex: step })
+    },
+    journal: openJournal(past, async (records) => {
       const at = new Date().toISOString()
       const facts = records.map(toFact)
-      const entries = [...pendingFacts, ...facts].map((fact) => ({ seq: ++seq, at, fact }))
-      const commit = { streamId: id, entries, activity }
-      pendingFacts = []
-      activity = []
-      if ((await store.append(commit)) === 'conflict')
+      if (seq === 0) facts.unshift({ type: 'TaskDescribed', description: name })
+      const entries = facts.map((fact) => ({ seq: ++seq, at, fact }))
+      const outcome = await store.append({ streamId: id, entries, activity: activity.splice(0) })
+      if (outcome === 'conflict')
         throw new Error(`The run "${id}" is being run by another executor.`)
-    },
+    }),
   }
 }
 

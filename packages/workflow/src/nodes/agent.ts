@@ -8,7 +8,7 @@ import type {
   NodeDefinition,
   NodeOptions,
 } from '../definition/types.js'
-import { createNode, valueOf, type Dynamic, type OutputMapper } from './factory.js'
+import { createNode, valueOf, type Dynamic, type OutputMapper } from './basic.js'
 
 const DEFAULT_TRIES = 3
 

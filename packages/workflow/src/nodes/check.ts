@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { stripVTControlCharacters } from 'node:util'
 import type { NodeContext, NodeDefinition, NodeOptions, NodeResult } from '../definition/types.js'
-import { createNode, valueOf, type Dynamic, type OutputMapper } from './factory.js'
+import { createNode, valueOf, type Dynamic, type OutputMapper } from './basic.js'
 
 const TAIL_CHARS = 20_000
 const DEFAULT_TIMEOUT_MS = 30 * 60_000

@@ -7,7 +7,7 @@ import type {
   NodeOptions,
   ParallelJob,
 } from '../definition/types.js'
-import { createNode, valueOf, type Dynamic, type OutputMapper } from './factory.js'
+import { createNode, valueOf, type Dynamic, type OutputMapper } from './basic.js'
 
 export interface TaskItem {
   readonly id: string

@@ -1,5 +1,29 @@
-import type { NodeContext, NodeDefinition, NodeOptions, Workflow } from '../definition/types.js'
-import { createNode, valueOf, type Dynamic, type OutputMapper } from './factory.js'
+// What every kind of node is built from, and the kinds that need little more.
+import type {
+  Awaitable,
+  NodeContext,
+  NodeDefinition,
+  NodeOptions,
+  NodeResult,
+  Workflow,
+} from '../definition/types.js'
+
+/** A value, or a function that gives it from the step's context. */
+export type Dynamic<S, A> = A | ((context: NodeContext<S>) => A)
+
+export type OutputMapper<S, A> = (output: A, context: NodeContext<S>) => Awaitable<NodeResult<S>>
+
+const isFunction = <S, A>(given: Dynamic<S, A>): given is (context: NodeContext<S>) => A =>
+  typeof given === 'function'
+
+export const valueOf = <S, A>(given: Dynamic<S, A>, context: NodeContext<S>): A =>
+  isFunction(given) ? given(context) : given
+
+export const createNode = <S>(
+  type: string,
+  { id, phaseName, phaseIcon, retry }: NodeOptions,
+  execute: NodeDefinition<S>['execute'],
+): NodeDefinition<S> => ({ id, type, phaseName, phaseIcon, retry, execute })
 
 /** Runs a function of your own. */
 export const toolNode = <S>(
