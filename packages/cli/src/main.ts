@@ -21,7 +21,7 @@ withClusterOptions(
     'the repository for new tasks, or its git URL (default: the current folder)',
   )
   .addOption(dataDir())
-  .action(lazyAction(async () => (await import('./server/serve.js')).serve))
+  .action(lazyAction(async () => (await import('./serve.js')).serve))
 
 withServerOptions(
   command('demo', 'Serve a sample repository with scripted agents', '--no-open'),
@@ -36,12 +36,12 @@ command('agents', 'List the agents, and the files that were skipped', '--repo . 
   .option('--repo <folder>', 'the repository whose agents count (default: the current folder)')
   .addOption(dataDir())
   .option('--json', 'print { agents, skipped }')
-  .action(lazyAction(async () => (await import('./agents.js')).listAgents))
+  .action(lazyAction(async () => (await import('./inspect.js')).listAgents))
 
 command('doctor', 'Check git, the agent programs and the data folder', '--json')
   .addOption(dataDir())
   .option('--json', 'print { ok, checks }')
-  .action(lazyAction(async () => (await import('./doctor.js')).doctor))
+  .action(lazyAction(async () => (await import('./inspect.js')).doctor))
 
 command('build', 'Compile team workflows in TSX to Markdown for Claude Code', '"teams/*.tsx"')
   .argument('<files...>', 'files, folders or globs')
@@ -56,7 +56,7 @@ command('build', 'Compile team workflows in TSX to Markdown for Claude Code', '"
   )
   .addOption(new Option('--check', 'exit with 1 when a file on disk is stale').conflicts('watch'))
   .option('--watch', 'build again whenever a file changes')
-  .action(lazyAction(async () => (await import('./build/build.js')).build))
+  .action(lazyAction(async () => (await import('./build.js')).build))
 
 addClusterCommands()
 

@@ -8,12 +8,11 @@ import { plural } from '@baton/shared/internal'
 import { openPostgresStore } from '@baton/store/postgres'
 import * as E from 'fp-ts/lib/Either.js'
 import { claimDataFolder, dataDirAt } from '../core/data-folder.js'
-import { exitCodes, fail, print, printJson, report } from '../core/terminal.js'
+import { fail, printResult, report, type JsonOption } from '../core/terminal.js'
 
-export interface MigrateOptions {
+interface MigrateOptions extends JsonOption {
   readonly databaseUrl: string
   readonly dataDir?: string
-  readonly json?: boolean
 }
 
 const agentFilesIn = async (folder: string): Promise<ReadonlyMap<string, string>> => {
@@ -40,12 +39,8 @@ export const migrate = async (options: MigrateOptions): Promise<number> => {
     const copied = await copyStore(store, target, repositoriesIn(path), agents).finally(
       target.close,
     )
-    if (options.json) printJson(copied)
-    else
-      print(
-        `Copied and verified ${plural(copied.tasks, 'task')}, ${plural(copied.facts, 'fact')} and ${plural(copied.events, 'event')}. The SQLite store is as it was.`,
-      )
-    return exitCodes.done
+    const text = `Copied and verified ${plural(copied.tasks, 'task')}, ${plural(copied.facts, 'fact')} and ${plural(copied.events, 'event')}. The SQLite store is as it was.`
+    return printResult(options, copied, text)
   } finally {
     await claimed.right.close()
   }

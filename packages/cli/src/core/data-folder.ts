@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { readTextFile, writeAtomically } from '@baton/agents'
 import { expandPath } from '@baton/git'
-import { decodeJson, messageOf, struct } from '@baton/shared/internal'
+import { jsonOrNull, match, messageOf, struct } from '@baton/shared/internal'
 import { lockFile, openSqliteStore, type Store } from '@baton/store'
 import envPaths from 'env-paths'
 import * as E from 'fp-ts/lib/Either.js'
@@ -16,12 +16,8 @@ export const dataDirAt = (requested: string | undefined): string =>
 
 /** The content of server.json. A crash leaves the file behind, so only trust it while locked. */
 const Holder = struct({ pid: t.number, url: t.string })
-type Holder = t.TypeOf<typeof Holder>
 
 const readOrEmpty = (path: string): Promise<string> => readTextFile(path).catch(() => '')
-
-const readHolder = async (path: string): Promise<Holder | null> =>
-  E.getOrElseW(() => null)(decodeJson(Holder, await readOrEmpty(join(path, 'server.json'))))
 
 export const storedToken = async (path: string): Promise<string> =>
   (await readOrEmpty(join(path, 'token'))).trim()
@@ -71,16 +67,16 @@ const claim = async (
 ): Promise<E.Either<ClaimFailure, DataFolder>> => {
   await makeFolder(requested)
   const path = await realpath(requested)
+  const holderFile = join(path, 'server.json')
   const unlock = lockFile(join(path, 'lock'))
   if (!unlock) {
-    const holder = await readHolder(path)
+    const holder = match(Holder, jsonOrNull(await readOrEmpty(holderFile)))
     if (!holder && Date.now() < deadlineMs)
       return sleep(POLL_MS).then(() => claim(path, deadlineMs, sharedStore))
     const who = holder ? ` (process ${holder.pid}, at ${holder.url})` : ''
     const detail = `Another Baton${who} is using the data folder ${path}. Use that one, or choose another folder with --data-dir.`
     return E.left({ detail, url: holder?.url })
   }
-  const holderFile = join(path, 'server.json')
   await rm(holderFile, { force: true })
   const token = await readOrCreateToken(join(path, 'token'))
   const opened = sharedStore ? E.right(sharedStore) : openSqliteStore(join(path, 'baton.db'))

@@ -1,18 +1,14 @@
 // Where the built program finds its own files. Every built module lies directly in dist/.
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
-import { decodeJson, struct } from '@baton/shared/internal'
-import * as E from 'fp-ts/lib/Either.js'
+import { jsonOrNull, match, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
 
 export const inDist = (path: string): string => fileURLToPath(new URL(path, import.meta.url))
 
-const manifest = decodeJson(
-  struct({ version: t.string }),
-  readFileSync(inDist('../package.json'), 'utf8'),
-)
+const manifest = jsonOrNull(readFileSync(inDist('../package.json'), 'utf8'))
 
-export const version: string = E.isRight(manifest) ? manifest.right.version : 'unknown'
+export const version: string = match(struct({ version: t.string }), manifest)?.version ?? 'unknown'
 
 /** The version and the paths that a server is started with. */
 export const installed = {

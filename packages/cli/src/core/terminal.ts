@@ -30,6 +30,17 @@ export const printStatus = (text: string): void => void process.stderr.write(`${
 
 export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2))
 
+export interface JsonOption {
+  readonly json?: boolean
+}
+
+/** Prints a command's result, as JSON or as text, and returns the exit code for success. */
+export const printResult = ({ json }: JsonOption, result: unknown, text: string): number => {
+  if (json) printJson(result)
+  else print(text)
+  return exitCodes.done
+}
+
 export const report = (error: unknown): void => printStatus(`baton: ${sanitize(messageOf(error))}`)
 
 /** Prints the failure, and returns the command's exit code. */
@@ -40,16 +51,12 @@ export const reportFailure = ({ type, message }: Failure): number => {
 
 export const fail = (message: string): number => reportFailure(failed(message))
 
-type Rows = readonly (readonly string[])[]
-
 /** One line for each row, in aligned columns. Control characters in a cell become spaces. */
-export const formatTable = (rows: Rows): readonly string[] => {
+export const formatTable = (rows: readonly (readonly string[])[]): string => {
   const widthOf = (column: number): number =>
     Math.max(...rows.map((row) => row[column]?.length ?? 0))
   const widths = (rows[0] ?? []).map((_, column) => widthOf(column))
   const pad = (cell: string, column: number): string =>
     cell.replace(/\p{Cc}/gu, ' ').padEnd(widths[column] ?? 0)
-  return rows.map((row) => row.map(pad).join('  ').trimEnd())
+  return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n')
 }
-
-export const printTable = (rows: Rows): void => formatTable(rows).forEach(print)

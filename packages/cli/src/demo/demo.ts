@@ -10,7 +10,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import { makeFolder } from '../core/data-folder.js'
 import { inDist } from '../core/installation.js'
 import { printStatus } from '../core/terminal.js'
-import { serve, type ServeOptions } from '../server/serve.js'
+import { serve, type ServeOptions } from '../serve.js'
 import { sampleFiles, sampleTask } from './sample.js'
 
 const scripts: Readonly<Record<string, string>> = {

@@ -32,7 +32,7 @@ export const describeTaskList = (tasks: readonly TaskSummary[]): string => {
     updatedAt.replace(/:[\d.]+Z/, 'Z'),
     `${forkedFrom ? '(fork) ' : ''}${titleOf(description)}`,
   ])
-  return formatTable([['ID', 'STATUS', 'CHANGED', 'DESCRIPTION'], ...rows]).join('\n')
+  return formatTable([['ID', 'STATUS', 'CHANGED', 'DESCRIPTION'], ...rows])
 }
 
 export const describeTask = (task: Task): string => {
@@ -58,8 +58,8 @@ export const describeTask = (task: Task): string => {
     record.usage.costUsd === null ? '-' : `$${record.usage.costUsd.toFixed(4)}`,
   ])
   const sections = [
-    formatTable(fields.flatMap(([name, value]) => (value ? [[name, value]] : []))).join('\n'),
-    handoffs.length > 0 && formatTable([heading, ...handoffs]).join('\n'),
+    formatTable(fields.flatMap(([name, value]) => (value ? [[name, value]] : []))),
+    handoffs.length > 0 && formatTable([heading, ...handoffs]),
     resultOf(task),
     stopReasonOf(status),
   ]

@@ -2,7 +2,7 @@
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { defineTool, overview, serveTools, type Tool, type ToolReply } from '@baton/orchestrator'
-import type { Task } from '@baton/shared'
+import type { Task, TaskSummary } from '@baton/shared'
 import {
   Count,
   described,
@@ -21,11 +21,10 @@ import * as t from 'io-ts'
 import { version } from '../core/installation.js'
 import { stopSignal } from '../core/stop-signal.js'
 import { exitCodes, failed, toFailure } from '../core/terminal.js'
-import { chooseRepo } from './connect.js'
 import { resultOf } from './describe.js'
 import { sendReply } from './replies.js'
-import { findTask, request, type Attempt, type TaskParams } from './request.js'
-import { openSession, type Session, type SessionOptions } from './session.js'
+import { findTask, request, type Attempt } from './request.js'
+import { chooseRepo, openSession, type Session, type SessionOptions } from './session.js'
 
 const LONGEST_WAIT_SECONDS = 50
 const POLL_MS = 200
@@ -40,12 +39,12 @@ const pick = <A>(items: readonly A[], ...keys: readonly (keyof A)[]): readonly o
   items.map((item) => Object.fromEntries(keys.map((key) => [key, item[key]])))
 
 const waitWhileWorking =
-  (session: Session, params: TaskParams, seconds: number): Attempt<Task> =>
+  (session: Session, id: string, seconds: number): Attempt<Task> =>
   async () => {
-    await session.takeUp(params.id)
+    await session.takeUp(id)
     const deadlineMs = Date.now() + Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000
     for (;;) {
-      const task = await request(session, 'getTask', { params })()
+      const task = await request(session, 'getTask', { params: { id } })()
       const isWorking = E.isRight(task) && laneOf(task.right.status) === 'working'
       if (!isWorking || Date.now() >= deadlineMs) return task
       await sleep(POLL_MS)
@@ -63,11 +62,11 @@ const createTools = (connect: () => Promise<Session>, options: SessionOptions): 
         TE.bimap(({ message }) => message, JSON.stringify),
       )()
   /** The same for a tool whose input has the beginning of a task's id. */
-  const onTask = <Input extends TaskParams>(
-    run: (session: Session, params: TaskParams, input: Input) => Attempt<unknown>,
+  const onTask = <Input extends { readonly id: string }>(
+    run: (session: Session, task: TaskSummary, input: Input) => Attempt<unknown>,
   ): ((input: Input) => Promise<ToolReply>) =>
     connected((session, input) =>
-      TE.flatMap(findTask(session, input.id), (params) => run(session, params, input)),
+      TE.flatMap(findTask(session, input.id), (task) => run(session, task, input)),
     )
   return [
     defineTool({
@@ -94,9 +93,9 @@ const createTools = (connect: () => Promise<Session>, options: SessionOptions): 
         agentName: optionalText('As list_agents names it.'),
         workflow: optionalText('A workflow, such as ralph, in place of an agent.'),
       }),
-      run: onTask((session, params, { agentName, workflow }) => {
+      run: onTask((session, task, { agentName, workflow }) => {
         const body = { agentName: agentName || null, workflow: workflow || null }
-        return summarize(request(session, 'startTask', { params, body }))
+        return summarize(request(session, 'startTask', { params: task, body }))
       }),
     }),
     defineTool({
@@ -110,8 +109,8 @@ const createTools = (connect: () => Promise<Session>, options: SessionOptions): 
         ),
       }),
       readOnly: true,
-      run: onTask((session, params, { waitSeconds }) =>
-        summarize(waitWhileWorking(session, params, waitSeconds)),
+      run: onTask((session, task, { waitSeconds }) =>
+        summarize(waitWhileWorking(session, task.id, waitSeconds)),
       ),
     }),
     defineTool({
@@ -134,8 +133,8 @@ const createTools = (connect: () => Promise<Session>, options: SessionOptions): 
         path: optionalText('One file, to read its patch. Without it, the files are only listed.'),
       }),
       readOnly: true,
-      run: onTask((session, params, { path }) =>
-        request(session, 'diff', { params, query: path ? { path } : { patches: false } }),
+      run: onTask((session, task, { path }) =>
+        request(session, 'diff', { params: task, query: path ? { path } : { patches: false } }),
       ),
     }),
     defineTool({
@@ -143,19 +142,17 @@ const createTools = (connect: () => Promise<Session>, options: SessionOptions): 
       description:
         "Answer a task's open questions, one text each, or else send its agent a message.",
       input: struct({ id: TaskId, answers: list(Text) }),
-      run: onTask((session, params, { answers }) =>
-        TE.flatMap(request(session, 'getTask', { params }), (task) =>
-          task.permissions.length > 0
-            ? TE.left(failed('The task waits for a permission, which only the user can give.'))
-            : summarize(sendReply(session, task, answers)),
-        ),
+      run: onTask((session, task, { answers }) =>
+        task.permissions.length > 0
+          ? TE.left(failed('The task waits for a permission, which only the user can give.'))
+          : summarize(sendReply(session, task, answers)),
       ),
     }),
     defineTool({
       name: 'cancel_task',
       description: "Stop a task's agents. Its files are kept.",
       input: struct({ id: TaskId }),
-      run: onTask((session, params) => summarize(request(session, 'cancelTask', { params }))),
+      run: onTask((session, task) => summarize(request(session, 'cancelTask', { params: task }))),
     }),
     defineTool({
       name: 'list_agents',

@@ -2,28 +2,29 @@
 import { text as readAll } from 'node:stream/consumers'
 import { readTextFile, writeAtomically } from '@baton/agents'
 import { expandPath } from '@baton/git'
-import { TaskExport, type Task, type TaskSummary } from '@baton/shared'
-import { decodeJson, limits, plural } from '@baton/shared/internal'
+import { TaskExport, type Routes, type Task, type TaskSummary } from '@baton/shared'
+import { decodeJson, limits, plural, type BodyOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { exitCodes, fail, print, printJson, printStatus, sanitize } from '../core/terminal.js'
-import type { Failure } from '../core/terminal.js'
-import { withSession, withTask } from './connect.js'
+import {
+  exitCodes,
+  fail,
+  print,
+  printJson,
+  printResult,
+  printStatus,
+  sanitize,
+  type Failure,
+} from '../core/terminal.js'
 import { describeTask, describeTaskList, shortId } from './describe.js'
 import { refused, request, type Attempt } from './request.js'
-import type { SessionOptions } from './session.js'
+import { withSession, withTask, type SessionOptions } from './session.js'
 
 const printReply = (
-  { json }: SessionOptions,
+  options: SessionOptions,
   describe: (task: Task) => string,
   reply: Attempt<Task>,
-): Attempt<number> =>
-  pipe(
-    reply,
-    TE.map((task) => (json ? printJson(task) : print(describe(task)))),
-    TE.as(exitCodes.done),
-  )
+): Attempt<number> => TE.map((task: Task) => printResult(options, task, describe(task)))(reply)
 
 interface ListOptions extends SessionOptions {
   readonly status?: string
@@ -46,8 +47,8 @@ export const list = ({ status, search, limit, ...options }: ListOptions): Promis
   })
 
 export const show = (id: string, options: SessionOptions): Promise<number> =>
-  withTask(id, options, (session, params) =>
-    printReply(options, describeTask, request(session, 'getTask', { params })),
+  withTask(id, options, (session, task) =>
+    printReply(options, describeTask, request(session, 'getTask', { params: task })),
   )
 
 const describeCancel = ({ id, status }: Task): string =>
@@ -56,18 +57,12 @@ const describeCancel = ({ id, status }: Task): string =>
     : `${id}  ${status.type}, and git has been stopped`
 
 export const cancel = (id: string, options: SessionOptions): Promise<number> =>
-  withTask(id, options, (session, params) =>
-    printReply(options, describeCancel, request(session, 'cancelTask', { params })),
+  withTask(id, options, (session, task) =>
+    printReply(options, describeCancel, request(session, 'cancelTask', { params: task })),
   )
 
-export interface MergeOptions extends SessionOptions {
-  readonly message?: string
-  readonly into?: string
-  readonly from?: string
-  readonly anyway?: boolean
-  readonly remote?: string
-  readonly pullRequest?: boolean
-}
+/** The flags of merge, resolve and push are named as the fields of their requests. */
+export type MergeOptions = SessionOptions & BodyOf<Routes['pushTask']>
 
 /** What to do about a refused merge or push, by the reason that the server gives. */
 const hints: Readonly<Record<string, string>> = {
@@ -87,8 +82,8 @@ export const merge = (id: string, options: MergeOptions): Promise<number> => {
   const body = { message, into, from, anyway }
   const describe = ({ merged }: Task): string =>
     `Merged into ${merged?.branch} as ${merged?.commit}`
-  return withTask(id, options, (session, params) =>
-    printReply(options, describe, withHint(request(session, 'mergeTask', { params, body }))),
+  return withTask(id, options, (session, task) =>
+    printReply(options, describe, withHint(request(session, 'mergeTask', { params: task, body }))),
   )
 }
 
@@ -97,21 +92,21 @@ export const push = (id: string, options: MergeOptions): Promise<number> => {
   const body = { message, into, from, anyway, remote, pullRequest }
   const describe = ({ pushed, branch }: Task): string =>
     `Pushed ${from ?? branch} to ${pushed?.remote} ${pushed?.pullRequest ?? ''}`.trim()
-  return withTask(id, options, (session, params) =>
-    printReply(options, describe, withHint(request(session, 'pushTask', { params, body }))),
+  return withTask(id, options, (session, task) =>
+    printReply(options, describe, withHint(request(session, 'pushTask', { params: task, body }))),
   )
 }
 
 type ExportOptions = SessionOptions & { readonly markdown?: boolean; readonly out?: string }
 
 export const exportTask = (id: string, options: ExportOptions): Promise<number> =>
-  withTask(id, options, (session, params) => async () => {
+  withTask(id, options, (session, task) => async () => {
     const asJson = TE.map(JSON.stringify)
     const asMarkdown = TE.map((it: { markdown: string }) => sanitize(it.markdown).trimEnd())
     const text = await (
       options.markdown
-        ? asMarkdown(request(session, 'report', { params }))
-        : asJson(request(session, 'exportTask', { params }))
+        ? asMarkdown(request(session, 'report', { params: task }))
+        : asJson(request(session, 'exportTask', { params: task }))
     )()
     if (E.isLeft(text)) return text
     if (options.out) await writeAtomically(options.out, `${text.right}\n`)

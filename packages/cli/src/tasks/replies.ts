@@ -1,5 +1,5 @@
 // What to ask the user about a stopped task, and what their reply means.
-import type { Client, PermissionDecision, Task } from '@baton/shared'
+import type { Client, PermissionDecision, Task, TaskSummary } from '@baton/shared'
 import { resultOf } from './describe.js'
 import { request, type Attempt } from './request.js'
 
@@ -21,7 +21,11 @@ const decisionIn = (text: string): { decision: PermissionDecision; reason: strin
 }
 
 /** Sends the texts as answers to open questions, as a decision on a permission, or as a message. */
-export const sendReply = (client: Client, task: Task, texts: readonly string[]): Attempt<Task> => {
+export const sendReply = (
+  client: Client,
+  task: TaskSummary,
+  texts: readonly string[],
+): Attempt<Task> => {
   const { id, status } = task
   const text = texts.join(' ')
   if (status.type === 'awaiting_input') {

@@ -1,4 +1,4 @@
-import type { Client, Problem, ReplyOf, RequestOf, Routes } from '@baton/shared'
+import type { Client, Problem, ReplyOf, RequestOf, Routes, TaskSummary } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { failed, usageError, type Failure } from '../core/terminal.js'
@@ -17,11 +17,8 @@ export const request = <Name extends keyof Routes>(
   parts: RequestOf<Routes[Name]>,
 ): Attempt<ReplyOf<Routes[Name]>> => TE.mapLeft(refused)(() => client.call(route, parts))
 
-/** The path parameters of a task's routes. */
-export type TaskParams = { readonly id: string }
-
 /** Finds the one task whose id begins with what the user typed. */
-export const findTask = (client: Client, typed: string): Attempt<TaskParams> => {
+export const findTask = (client: Client, typed: string): Attempt<TaskSummary> => {
   const idPrefix = typed.trim().toLowerCase()
   if (idPrefix === '') return TE.left(usageError("The task's id is empty."))
   const matches = request(client, 'listTasks', { query: { idPrefix, limit: 10 } })
@@ -29,7 +26,7 @@ export const findTask = (client: Client, typed: string): Attempt<TaskParams> => 
     const [first, second] = items
     if (!first)
       return E.left(failed(`No task has an id that begins with "${typed}". See baton list.`))
-    if (!second) return E.right({ id: first.id })
+    if (!second) return E.right(first)
     const ids = items.map(({ id }) => id.slice(0, SHORT_ID_CHARS + idPrefix.length))
     return E.left(usageError(`Several ids begin with "${typed}": ${ids.join(', ')}.`))
   })

@@ -6,20 +6,12 @@ import { allows } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import {
-  exitCodes,
-  print,
-  printJson,
-  printStatus,
-  reportFailure,
-  usageError,
-} from '../core/terminal.js'
-import { chooseRepo, withSession, withTask } from './connect.js'
+import { printResult, printStatus, reportFailure, usageError } from '../core/terminal.js'
 import { shortId, statusText } from './describe.js'
 import type { MergeOptions } from './one-shot-commands.js'
 import { sendReply } from './replies.js'
-import { refused, request, type Attempt, type TaskParams } from './request.js'
-import type { Session, SessionOptions } from './session.js'
+import { refused, request, type Attempt } from './request.js'
+import { chooseRepo, withSession, withTask, type Session, type SessionOptions } from './session.js'
 import { watch } from './watch.js'
 
 interface AgentOptions extends SessionOptions {
@@ -66,33 +58,15 @@ const leaveOrWatch = (
   task: Task,
   sinceSeq: number,
   options: SessionOptions,
-): Attempt<number> => {
-  if (session.alone) return watch(session, task.id, sinceSeq, options)
-  if (options.json) printJson(task)
-  else print(`${task.id}  ${statusText(task.status)}`)
-  return TE.right(exitCodes.done)
-}
+): Attempt<number> =>
+  session.alone
+    ? watch(session, task.id, sinceSeq, options)
+    : async () => E.right(printResult(options, task, `${task.id}  ${statusText(task.status)}`))
 
 export const answer = (id: string, texts: string[], options: SessionOptions): Promise<number> =>
-  withTask(id, options, (session, params) =>
-    pipe(
-      TE.bindTo('before')(request(session, 'getTask', { params })),
-      TE.bind('after', ({ before }) => sendReply(session, before, texts)),
-      TE.flatMap(({ before, after }) => leaveOrWatch(session, after, before.seq, options)),
-    ),
-  )
-
-/** Makes a change to a task, and watches what follows from it. */
-const changeAndWatch = (
-  id: string,
-  options: SessionOptions,
-  change: (session: Session, params: TaskParams, task: Task) => Attempt<Task>,
-): Promise<number> =>
-  withTask(id, options, (session, params) =>
-    pipe(
-      request(session, 'getTask', { params }),
-      TE.tap((task) => change(session, params, task)),
-      TE.flatMap((before) => watch(session, before.id, before.seq, options)),
+  withTask(id, options, (session, before) =>
+    TE.flatMap(sendReply(session, before, texts), (after) =>
+      leaveOrWatch(session, after, before.seq, options),
     ),
   )
 
@@ -102,15 +76,20 @@ export const resume = (id: string, options: AgentOptions & BudgetOptions): Promi
   const { agent: agentName, maxHandoffs, maxTokens, maxCostUsd, maxMinutes } = options
   const budget = { maxHandoffs, maxTokens, maxCostUsd, maxMinutes }
   const body = { agentName, budget: Object.values(budget).some(Boolean) ? budget : null }
-  return changeAndWatch(id, options, (session, params, task) =>
-    allows(task, 'resume') ? request(session, 'resumeTask', { params, body }) : TE.right(task),
-  )
+  return withTask(id, options, (session, task) => {
+    const watching = watch(session, task.id, task.seq, options)
+    if (!allows(task, 'resume')) return watching
+    return TE.flatMap(request(session, 'resumeTask', { params: task, body }), () => watching)
+  })
 }
 
 export const resolve = (id: string, options: AgentOptions & MergeOptions): Promise<number> => {
   const { agent: agentName, into, from, anyway } = options
-  return changeAndWatch(id, options, (session, params) =>
-    request(session, 'resolveConflicts', { params, body: { agentName, into, from, anyway } }),
+  const body = { agentName, into, from, anyway }
+  return withTask(id, options, (session, task) =>
+    TE.flatMap(request(session, 'resolveConflicts', { params: task, body }), () =>
+      watch(session, task.id, task.seq, options),
+    ),
   )
 }
 
@@ -121,8 +100,8 @@ export const fork = async (
 ): Promise<number> => {
   const input = options.inputFile ? await readTextFile(options.inputFile) : options.input
   const body = { handoffIndex, input, agentName: options.agent }
-  return withTask(id, options, (session, params) =>
-    TE.flatMap(request(session, 'forkTask', { params, body }), (task) =>
+  return withTask(id, options, (session, original) =>
+    TE.flatMap(request(session, 'forkTask', { params: original, body }), (task) =>
       leaveOrWatch(session, task, task.seq, options),
     ),
   )

@@ -1,18 +1,25 @@
 // How a command reaches the tasks: through the server that is running, or through one of its own.
-import { findRepository, repositoriesIn } from '@baton/git'
+import { findRepository, isGitUrl, repositoriesIn } from '@baton/git'
 import { neverAborted, startServer } from '@baton/orchestrator'
-import { createClient, type Client } from '@baton/shared'
+import { createClient, type Client, type TaskSummary } from '@baton/shared'
 import { limits } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
 import { claimDataFolder, dataDirAt, storedToken, type DataFolder } from '../core/data-folder.js'
 import { installed } from '../core/installation.js'
-import { report, usageError } from '../core/terminal.js'
+import {
+  printStatus,
+  report,
+  reportFailure,
+  usageError,
+  type JsonOption,
+} from '../core/terminal.js'
+import { findTask, request, type Attempt } from './request.js'
 
-export interface SessionOptions {
+export interface SessionOptions extends JsonOption {
   readonly dataDir?: string
   readonly url?: string
   readonly repo?: string
-  readonly json?: boolean
 }
 
 export interface Session extends Client {
@@ -74,3 +81,45 @@ export const inSession = async <A>(
   const session = await openSession(options)
   return use(session).finally(session.close)
 }
+
+/** Runs a command in a session, prints its failure if it has one, and returns its exit code. */
+export const withSession = async (
+  options: SessionOptions,
+  run: (session: Session) => Attempt<number>,
+): Promise<number> =>
+  E.getOrElse(reportFailure)(await inSession(options, (session) => run(session)()))
+
+export const withTask = (
+  typedId: string,
+  options: SessionOptions,
+  run: (session: Session, task: TaskSummary) => Attempt<number>,
+): Promise<number> =>
+  withSession(options, (session) =>
+    TE.flatMap(findTask(session, typedId), (task) => run(session, task)),
+  )
+
+/** The repository of --repo, which becomes trusted, or else the one around the current folder. */
+export const chooseRepo =
+  (session: Session, { repo, url }: SessionOptions): Attempt<string | undefined> =>
+  async () => {
+    if (url || (repo && isGitUrl(repo))) return E.right(repo)
+    const found = await findRepository(repo ?? '.', neverAborted)()
+    if (E.isLeft(found)) {
+      if (repo !== undefined) return E.left(usageError(found.left.detail))
+      printStatus(
+        `${found.left.detail} Until then, tasks get the server's repository or an empty one.`,
+      )
+      return E.right(undefined)
+    }
+    const inspected = await request(session, 'inspectRepo', { query: { path: found.right } })()
+    if (E.isLeft(inspected)) return inspected
+    const { path, trusted, hasSettings } = inspected.right
+    if (trusted || !hasSettings) return E.right(path)
+    if (repo !== undefined) {
+      const trust = await request(session, 'trustRepo', { body: { path, trusted: true } })()
+      if (E.isLeft(trust)) return trust
+    }
+    const notTrusted = `The server does not trust ${path}, so its commands and workflows are skipped. To trust it, give it as --repo.`
+    printStatus(repo === undefined ? notTrusted : `The server now trusts ${path}.`)
+    return E.right(path)
+  }

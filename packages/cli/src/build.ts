@@ -1,16 +1,17 @@
-import { existsSync } from 'node:fs'
+// `baton build`: finds team workflows in TSX, compiles each, and writes its Markdown.
+import { existsSync, statSync } from 'node:fs'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { basename, dirname, join, relative, resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { isInsideWorktree, readTextFile, writeAtomically } from '@baton/agents'
-import { runnerOn } from '@baton/orchestrator'
+import type { FromRunner } from '@baton/domain'
+import { askRunner, bundleWorkflow, runnerOn, type Runner } from '@baton/orchestrator'
 import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { inDist } from '../core/installation.js'
-import { exitCodes, fail, print, printStatus } from '../core/terminal.js'
-import { createCompiler, displayPath, findSources, withLocation } from './compiler.js'
-import type { Compile, Compiled } from './compiler.js'
+import { glob } from 'tinyglobby'
+import { inDist } from './core/installation.js'
+import { exitCodes, fail, print, printStatus } from './core/terminal.js'
 
 const WATCH_MS = 400
 
@@ -22,8 +23,61 @@ export interface BuildOptions {
   readonly watch?: boolean
 }
 
-interface Output extends Compiled {
-  readonly source: string
+type Compiled = Extract<FromRunner, { type: 'compiled' }>
+type Output = Compiled & { readonly source: string }
+type Compile = (source: string) => Promise<E.Either<string, Compiled>>
+
+/** Relative for a path under the current folder, and absolute for any other. */
+const displayPath = (path: string): string =>
+  relative('.', path).startsWith('..') ? path : relative('.', path)
+
+/** Begins the message with `file:line:column`, for editors. The default is the top of `source`. */
+const withLocation = (source: string, message: string): string => {
+  const [, file = source, location = ':1:1: ', rest = message] =
+    /^(\/.*?)(:\d+:\d+: )([^]*)$/.exec(message) ?? []
+  return displayPath(file) + location + rest
+}
+
+/** The files that the patterns match, and the patterns that match none. */
+const findSources = async (
+  patterns: readonly string[],
+): Promise<{ files: readonly string[]; unmatched: readonly string[] }> => {
+  const matches = await Promise.all(
+    patterns.map(async (pattern) => {
+      if (existsSync(pattern) && statSync(pattern).isFile())
+        // Several file names may come from a shell's glob, which also matches `_shared.tsx`.
+        return [resolve(pattern)].filter(
+          (path) => patterns.length === 1 || !basename(path).startsWith('_'),
+        )
+      const found = await glob(pattern, {
+        absolute: true,
+        ignore: ['**/node_modules/**'],
+        dot: existsSync(pattern),
+      })
+      return found.filter((path) => /\/[^_/][^/]*\.tsx$/i.test(path))
+    }),
+  )
+  return {
+    files: [...new Set(matches.flat())].sort(),
+    unmatched: patterns.filter(
+      (pattern, at) => matches[at]?.length === 0 && !basename(pattern).startsWith('_'),
+    ),
+  }
+}
+
+/** Compiles a file for `target`. Reuses the last result while the file's bundle is unchanged. */
+const createCompiler = (runner: Runner, target: string): Compile => {
+  const cache = new Map<string, { hash: string; result: E.Either<string, Compiled> }>()
+  return async (source) => {
+    const bundle = await bundleWorkflow(source)
+    if (E.isLeft(bundle)) return bundle
+    const { hash, code } = bundle.right
+    const cached = cache.get(source)
+    if (cached?.hash === hash) return cached.result
+    const result = await askRunner(runner, 'compiled', { code, mode: target, cwd: dirname(source) })
+    cache.set(source, { hash, result })
+    return result
+  }
 }
 
 /** Ignores line ends, because git may have changed them to CRLF at checkout. */

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs'
 import type { TurnQueue } from '@baton/cluster'
-import { expandPath, repositoriesIn, type GitError, type Repositories } from '@baton/git'
+import { expandPath, repositoriesIn } from '@baton/git'
 import { isLoopback, neverAborted, startServer } from '@baton/orchestrator'
 import * as E from 'fp-ts/lib/Either.js'
-import { temporalSettings, type TemporalFlags } from '../cluster/temporal-flags.js'
-import { claimDataFolder, dataDirAt } from '../core/data-folder.js'
-import { installed } from '../core/installation.js'
-import { stopSignal } from '../core/stop-signal.js'
-import { exitCodes, fail, print, printStatus, report } from '../core/terminal.js'
+import { temporalSettings, type TemporalFlags } from './cluster/temporal-flags.js'
+import { claimDataFolder, dataDirAt } from './core/data-folder.js'
+import { installed } from './core/installation.js'
+import { stopSignal } from './core/stop-signal.js'
+import { exitCodes, fail, print, printStatus, report } from './core/terminal.js'
 
 export interface ServeOptions extends TemporalFlags {
   readonly databaseUrl?: string
@@ -22,20 +22,6 @@ export interface ServeOptions extends TemporalFlags {
   readonly open: boolean
   /** The demo's first requests, which are made before the address is printed. */
   readonly prepareDemo?: (baseUrl: string, token: string) => Promise<void>
-}
-
-/** Null when there is no repository, so that tasks which name none get a scratch one. */
-const serverRepo = async (
-  repos: Repositories,
-  asked: string | undefined,
-  note: (text: string) => void,
-): Promise<E.Either<string, string | null>> => {
-  const found = E.mapLeft(({ detail }: GitError) => detail)(
-    await repos.find(asked ?? '.', neverAborted)(),
-  )
-  if (E.isRight(found) || (asked !== undefined && !existsSync(expandPath(asked)))) return found
-  note(`${found.left} Until then, tasks that name no repository get an empty one.`)
-  return E.right(null)
 }
 
 const findAccessProblem = (
@@ -96,14 +82,15 @@ export const serve = async (options: ServeOptions): Promise<number> => {
         `Another server on this database runs turns ${describeQueue(other)}, and this one would run them ${describeQueue(queue)}. Give all servers the same Temporal flags.`,
       )
     const repos = repositoriesIn(folder.path)
-    const notes: string[] = []
-    const repo = await serverRepo(repos, options.repo, (note) => notes.push(note))
-    if (E.isLeft(repo)) return fail(repo.left)
+    const repo = await repos.find(options.repo ?? '.', neverAborted)()
+    // A folder that exists but holds no repository is accepted, since it may get one later.
+    if (E.isLeft(repo) && options.repo !== undefined && !existsSync(expandPath(options.repo)))
+      return fail(repo.left.detail)
     const token = ownToken ?? folder.token
     const server = await startServer({
       ...options,
       allowedHosts: (options.allowedHost ?? []).map((name) => name.toLowerCase()),
-      repo: repo.right,
+      repo: E.isRight(repo) ? repo.right : null,
       dataDir: folder.path,
       store: folder.store,
       ...installed,
@@ -121,7 +108,10 @@ export const serve = async (options: ServeOptions): Promise<number> => {
       await folder.announce(url)
       await options.prepareDemo?.(url, token)
       const address = `${url}/#token=${encodeURIComponent(token)}`
-      notes.forEach(printStatus)
+      if (E.isLeft(repo))
+        printStatus(
+          `${repo.left.detail} Until then, tasks that name no repository get an empty one.`,
+        )
       // A cluster's token is a secret of many machines, and its servers' output goes to logs.
       const isSecret = ownToken && (shared || queue)
       print(`Baton is running at ${isSecret ? `${url}/#token=$BATON_TOKEN` : address}`)

@@ -1,17 +1,63 @@
+// `baton agents` and `baton doctor`, which describe this machine and need no server.
 import { execFile } from 'node:child_process'
 import { constants, existsSync } from 'node:fs'
 import { access } from 'node:fs/promises'
+import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { findPrograms } from '@baton/agents'
+import { findPrograms, loadCatalog, type Catalog } from '@baton/agents'
+import { expandPath, findRepository } from '@baton/git'
 import { childEnvironment, findOnPath } from '@baton/process'
 import type { ProgramInfo } from '@baton/shared'
-import { firstLine, messageOf } from '@baton/shared/internal'
-import { openSqliteStore } from '@baton/store'
+import { clip, firstLine, messageOf } from '@baton/shared/internal'
+import { openSqliteStore, type Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
-import type { InspectOptions } from './agents.js'
 import { dataDirAt } from './core/data-folder.js'
-import { exitCodes, printJson, printTable } from './core/terminal.js'
+import { exitCodes, fail, formatTable, printResult, type JsonOption } from './core/terminal.js'
+
+interface InspectOptions extends JsonOption {
+  readonly repo?: string
+  readonly dataDir?: string
+}
+
+const DESCRIPTION_CHARS = 70
+
+/** Null when the data folder has no store yet. */
+const openExistingStore = (dataDir: string): E.Either<string, Store | null> => {
+  const path = join(dataDir, 'baton.db')
+  return existsSync(path) ? openSqliteStore(path) : E.right(null)
+}
+
+const describeCatalog = ({ agents, skipped }: Catalog): string => {
+  const rows = agents.map(({ name, provider, available, source, description }) => [
+    name,
+    available ? provider : `${provider} (not found)`,
+    source,
+    clip(firstLine(description), DESCRIPTION_CHARS),
+  ])
+  const table = formatTable([['NAME', 'PROVIDER', 'SOURCE', 'DESCRIPTION'], ...rows])
+  const notes = formatTable(skipped.map(({ path, reason }) => [`Skipped ${path}: ${reason}.`]))
+  return notes ? `${table}\n\n${notes}` : table
+}
+
+export const listAgents = async (options: InspectOptions): Promise<number> => {
+  const folder = expandPath(options.repo ?? '.')
+  const found = await findRepository(folder, new AbortController().signal)()
+  if (E.isLeft(found) && !existsSync(`${folder}/`)) return fail(found.left.detail)
+  const dataDir = dataDirAt(options.dataDir)
+  const store = openExistingStore(dataDir)
+  if (E.isLeft(store)) return fail(store.left)
+  const settings = await store.right?.readSettings().finally(store.right.close)
+  const catalog = await loadCatalog({
+    home: homedir(),
+    dataDir,
+    // Trusted, as `baton serve` would trust this folder. That is safe, since listing runs nothing.
+    repo: { path: E.isRight(found) ? found.right : folder, trusted: true },
+    env: process.env,
+    defaultProvider: settings?.defaultProvider ?? null,
+  })
+  return printResult(options, catalog, describeCatalog(catalog))
+}
 
 const VERSION_WAIT_MS = 30_000
 /** The first git with every option that Baton uses. */
@@ -63,12 +109,10 @@ const checkDataFolder = async (path: string): Promise<Check> => {
   const cause = await access(folder, constants.W_OK).then(() => null, messageOf)
   if (cause)
     return problem(name, `Cannot write to ${path} (${cause}). Choose another with --data-dir.`)
-  const file = join(path, 'baton.db')
-  if (!existsSync(file)) return ok(name, `${path}, with no store yet`)
-  const store = openSqliteStore(file)
+  const store = openExistingStore(path)
   if (E.isLeft(store)) return problem(name, store.left)
-  await store.right.close()
-  return ok(name, path)
+  await store.right?.close()
+  return ok(name, store.right ? path : `${path}, with no store yet`)
 }
 
 export const doctor = async (options: InspectOptions): Promise<number> => {
@@ -76,7 +120,7 @@ export const doctor = async (options: InspectOptions): Promise<number> => {
   const dataFolder = checkDataFolder(dataDirAt(options.dataDir))
   const checks = await Promise.all([checkGit(), ...programs, dataFolder])
   const isHealthy = checks.every(({ status }) => status !== 'problem')
-  if (options.json) printJson({ ok: isHealthy, checks })
-  else printTable(checks.map(({ status, name, detail }) => [status, name, detail]))
+  const rows = checks.map(({ status, name, detail }) => [status, name, detail])
+  printResult(options, { ok: isHealthy, checks }, formatTable(rows))
   return isHealthy ? exitCodes.done : exitCodes.failed
 }
