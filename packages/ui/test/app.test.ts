@@ -54,7 +54,9 @@ test('a message from a page that the user has left is dropped', () => {
 
 test('signing in takes a token, or the whole address that holds one', () => {
   for (const text of [' abc ', 'http://localhost:1/#token=abc'])
-    assert.equal(visit('/', signIn(text)).cmds, [{ type: 'SaveToken', token: 'abc' }])
+    assert.equal(visit('/', signIn(text)).cmds, [
+      { type: 'WriteStorage', key: 'baton.token', text: 'abc' },
+    ])
 })
 
 test('a token that no header could carry is refused, and closes the stream', () => {

@@ -1,7 +1,7 @@
 import * as E from 'fp-ts/lib/Either.js'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { blankBudget, parseBudget } from '../src/features/budgets/draft.js'
+import { blankBudget, parseBudget } from '../src/features/budgets/budget-fields.js'
 
 test('a budget reads as people type it', () => {
   const typed = { maxHandoffs: '', maxTokens: '1,500,000', maxCostUsd: '$2,50', maxMinutes: ' 0.5' }

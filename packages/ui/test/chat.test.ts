@@ -1,6 +1,6 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { answerKey } from '../src/features/chat/update-questions.js'
+import { answerKey } from '../src/features/chat/questions.js'
 import {
   answer,
   aTask,

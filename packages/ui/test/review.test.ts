@@ -1,7 +1,7 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { shownFiles } from '../src/features/review/update-diff.js'
-import { isWaitingForGit } from '../src/features/review/update-merge.js'
+import { shownFiles } from '../src/features/review/diff.js'
+import { isWaitingForGit } from '../src/features/review/merge.js'
 import {
   answer,
   completed,

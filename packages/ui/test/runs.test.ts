@@ -1,6 +1,6 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { blankBudget } from '../src/features/budgets/draft.js'
+import { blankBudget } from '../src/features/budgets/budget-fields.js'
 import {
   answer,
   aTask,

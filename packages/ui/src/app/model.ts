@@ -1,6 +1,6 @@
 import type { ServerInfo } from '@baton/shared'
 import type { Remote } from '../core/index.js'
-import type { Page } from './update-pages.js'
+import type { Page } from './pages.js'
 
 export interface Model {
   readonly path: string

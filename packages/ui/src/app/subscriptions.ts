@@ -3,7 +3,7 @@ import { clip, firstLine } from '@baton/shared/internal'
 import { loading, valueOf } from '../core/index.js'
 import type { TaskModel } from '../features/tasks/live-task.js'
 import type { Model } from './model.js'
-import type { Page } from './update-pages.js'
+import type { Page } from './pages.js'
 
 export interface Stream {
   readonly token: string

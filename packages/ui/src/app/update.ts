@@ -2,10 +2,13 @@ import type { Connection } from '@baton/shared'
 import { call, fromResult, loading, updateWith } from '../core/index.js'
 import type { Handlers, Message, MsgOf, Reply, RuntimeMsg, Update } from '../core/index.js'
 import type { Model } from './model.js'
-import { loadLanes, onLane, onTaskEvent } from './update-notifications.js'
-import { keepDrafts, pageAt, receiveOnPage, updatePage, type PageName } from './update-pages.js'
+import { loadLanes, onLane, onTaskEvent } from './notifications.js'
+import { keepDrafts, pageAt, receiveOnPage, updatePage, type PageName } from './pages.js'
 
 const PAGES_KEPT = 10
+
+/** The token lives in this origin's storage. A cookie would go to every port of localhost. */
+export const TOKEN_KEY = 'baton.token'
 
 export const init = (
   start: Pick<Model, 'path' | 'token' | 'visible' | 'nowMs' | 'notifying'>,
@@ -57,7 +60,7 @@ const signIn = (model: Model): Update<Model> => {
   const token = tokenIn(model.tokenDraft)
   if (!/^[\x21-\x7e]+$/.test(token)) return [{ ...model, connection: 'refused' }, []]
   const next: Model = { ...model, token, tokenDraft: '', connection: 'connecting' }
-  return [next, [{ type: 'SaveToken', token }]]
+  return [next, [{ type: 'WriteStorage', key: TOKEN_KEY, text: token }]]
 }
 
 type FromRuntime<Type> = Extract<RuntimeMsg, { type: Type }>

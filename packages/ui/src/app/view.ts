@@ -1,53 +1,10 @@
 import type { ServerInfo } from '@baton/shared'
 import { html, nothing } from 'lit'
-import { button, failure, icon, lazyView, navLink } from '../controls/index.js'
-import { handleSubmit, textInput } from '../controls/fields.js'
-import { valueOf, type Message, type Send, type View, type ViewProps } from '../core/index.js'
-import { changesView } from '../features/review/view.js'
-import { boardView } from '../pages/board/view.js'
-import { chatView } from '../pages/chat/view.js'
-import { newTaskView } from '../pages/new-task/view.js'
-import { taskView } from '../pages/task/view.js'
+import { button, failure, handleSubmit, icon, navLink, textInput } from '../controls/index.js'
+import { valueOf, type Message, type Send, type View } from '../core/index.js'
 import type { Model } from './model.js'
-import type { Page, PageModels, PageName } from './update-pages.js'
+import { pageView } from './pages.js'
 import type { Msg } from './update.js'
-
-const missingView = (): View =>
-  html`<div class="narrow">
-    <h1>There is no such page</h1>
-    <p><a href="/">Go to the board</a></p>
-  </div>`
-
-/** The less used pages are fetched on demand, to keep the first download small. */
-const views: {
-  readonly [Name in PageName]: (props: ViewProps<PageModels[Name], Message>) => View
-} = {
-  board: boardView,
-  'new-task': newTaskView,
-  task: taskView,
-  chat: chatView,
-  changes: changesView,
-  compare: lazyView(async () => (await import('../features/forks/view-compare.js')).compareView),
-  agents: lazyView(async () => (await import('../pages/agents/view.js')).agentsView),
-  workflows: lazyView(
-    async () => (await import('../features/workflows/view-catalog.js')).workflowsView,
-  ),
-  workers: lazyView(async () => (await import('../features/workers/view.js')).workersView),
-  missing: missingView,
-}
-
-const pageView = <Name extends PageName>(
-  page: Page<Name>,
-  { nowMs, server, copiedKey }: Model,
-  send: Send<Msg>,
-): View => {
-  const copy = (key: string, text: string): void => send({ type: 'ClickedCopy', key, text })
-  return views[page.name]({
-    model: page.model,
-    context: { nowMs, server, copy, copiedKey },
-    send: (msg) => send({ type: 'Page', to: page.name, msg }),
-  })
-}
 
 const signIn = (model: Model, send: Send<Msg>): View =>
   html`<form class="narrow stack" @submit=${handleSubmit(() => send({ type: 'SubmittedToken' }))}>
@@ -119,8 +76,11 @@ const topBar = ({ needsUser, page, notifying, server }: Model, send: Send<Msg>):
     <a class="button primary" href="/new">${icon('plus')} New task</a>
   </header>`
 
-export const view = (model: Model, send: Send<Msg>): View =>
-  model.token === null || model.connection === 'refused'
-    ? html`<main>${signIn(model, send)}</main>`
-    : html`${topBar(model, send)} ${banners(model, send)}
-        <main tabindex="-1">${pageView(model.page, model, send)}</main>`
+export const view = (model: Model, send: Send<Msg>): View => {
+  const { token, connection, page, nowMs, server, copiedKey } = model
+  if (token === null || connection === 'refused') return html`<main>${signIn(model, send)}</main>`
+  const copy = (key: string, text: string): void => send({ type: 'ClickedCopy', key, text })
+  const sendToPage = (msg: Message): void => send({ type: 'Page', to: page.name, msg })
+  return html`${topBar(model, send)} ${banners(model, send)}
+    <main tabindex="-1">${pageView(page, { nowMs, server, copy, copiedKey }, sendToPage)}</main>`
+}

@@ -1,13 +1,13 @@
 import { html } from 'lit'
 import { guard } from 'lit/directives/guard.js'
 import type { View } from '../core/index.js'
-import { lazyView } from './lazy-view.js'
+import { lazyView } from './feedback.js'
 
 /** Parsing more than this would hold up the page. */
 const MAX_CHARS = 200_000
 
 const plain = (text: string): View => html`<p class="plain">${text}</p>`
-const parsed = lazyView(async () => (await import('./render-markdown.js')).renderMarkdown, plain)
+const parsed = lazyView(() => import('./render-markdown.js'), plain)
 
 /** Shows text as sanitised Markdown, and as plain text until the parser has loaded. */
 export const markdownView = (text: string): View =>

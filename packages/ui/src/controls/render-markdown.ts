@@ -19,7 +19,7 @@ const ALLOWED_TAGS =
     ' ',
   )
 
-export const renderMarkdown = (text: string): DocumentFragment => {
+export const view = (text: string): DocumentFragment => {
   const fragment =
     DOMPurify.sanitize(marked.parse(text, { async: false }), {
       ALLOWED_TAGS,

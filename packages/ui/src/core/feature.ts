@@ -1,6 +1,7 @@
 // How a page is put together from features. The page's model extends theirs, so each feature sees
 // its own fields and the shared ones, such as the pending action, and gives back those that change.
 import type { RuntimeMsg, Update } from './update.js'
+import type { View, ViewProps } from './view.js'
 
 /** A message from a view. Its `type` names its handler. */
 export interface Message {
@@ -59,6 +60,7 @@ export interface PageModule<Model> {
   readonly update?: (model: Model, msg: Message) => Update<Model>
   /** Handles a message from the runtime. */
   readonly receive: (model: Model, msg: RuntimeMsg) => Update<Model>
+  readonly view: (props: ViewProps<Model, Message>) => View
   /** The model to come back to: as new, but with what the user typed. By default, all of it. */
   readonly keepDrafts?: (model: Model) => Model
 }

@@ -18,5 +18,3 @@ export const valueOf = <A>(remote: Remote<A>): A | null =>
 
 export const mapRemote = <A, B>(remote: Remote<A>, change: (value: A) => B): Remote<B> =>
   remote.type === 'loaded' ? loaded(change(remote.value)) : remote
-
-export const successOf = <A>(result: Result<A>): A | null => valueOf(fromResult(result))

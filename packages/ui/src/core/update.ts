@@ -10,13 +10,13 @@ import type {
 
 export type RouteName = keyof Routes
 
-export interface CallOf<Name extends RouteName> {
-  readonly type: 'Call'
-  readonly route: Name
-  readonly request: RequestOf<Routes[Name]>
-}
-
-export type Call<Names extends RouteName = RouteName> = { [Name in Names]: CallOf<Name> }[Names]
+export type Call<Names extends RouteName = RouteName> = {
+  [Name in Names]: {
+    readonly type: 'Call'
+    readonly route: Name
+    readonly request: RequestOf<Routes[Name]>
+  }
+}[Names]
 
 export interface Upload {
   readonly filename: string
@@ -26,7 +26,6 @@ export interface Upload {
 export type Cmd =
   | Call
   | { readonly type: 'Navigate'; readonly path: string }
-  | { readonly type: 'SaveToken'; readonly token: string }
   | { readonly type: 'Copy'; readonly key: string; readonly text: string }
   | { readonly type: 'Focus'; readonly id: string }
   | { readonly type: 'Upload'; readonly taskId: string; readonly uploads: readonly Upload[] }
@@ -51,14 +50,14 @@ export const call = <Name extends RouteName>(
 ): Call<Name> => ({ type: 'Call', route, request })
 
 /** A reply carries its request, so that an update can recognise a stale reply and ignore it. */
-export interface ReplyTo<Name extends RouteName> {
-  readonly type: 'Replied'
-  readonly route: Name
-  readonly request: RequestOf<Routes[Name]>
-  readonly result: Result<ReplyOf<Routes[Name]>>
-}
-
-export type Reply<Names extends RouteName = RouteName> = { [Name in Names]: ReplyTo<Name> }[Names]
+export type Reply<Names extends RouteName = RouteName> = {
+  [Name in Names]: {
+    readonly type: 'Replied'
+    readonly route: Name
+    readonly request: RequestOf<Routes[Name]>
+    readonly result: Result<ReplyOf<Routes[Name]>>
+  }
+}[Names]
 
 /** The messages that come from the runtime, not from a view. The open page receives them all. */
 export type RuntimeMsg =
@@ -74,6 +73,13 @@ export const isReply = <Name extends RouteName>(
   msg: RuntimeMsg,
   route: Name,
 ): msg is Extract<Reply, { route: Name }> => msg.type === 'Replied' && msg.route === route
+
+/** What the server answered, if `msg` is a successful reply from `route`. */
+export const successOf = <Name extends RouteName>(
+  msg: RuntimeMsg,
+  route: Name,
+): ReplyOf<Routes[Name]> | null =>
+  isReply(msg, route) && msg.result._tag === 'Right' ? msg.result.right : null
 
 export const historyEventOf = (msg: RuntimeMsg): HistoryEvent | null =>
   msg.type === 'Streamed' && msg.event.kind === 'history' ? msg.event.data : null

@@ -3,12 +3,11 @@ import { createClient, type Client } from '@baton/shared'
 import { messageOf } from '@baton/shared/internal'
 import { render } from 'lit'
 import { streamOf, titleOf, type Stream } from '../app/subscriptions.js'
-import { init, update, type Msg } from '../app/update.js'
+import { init, TOKEN_KEY, update, type Msg } from '../app/update.js'
 import { view } from '../app/view.js'
 import type { Cmd, Send } from '../core/index.js'
 import { isNotifying, whenLeader } from './notifications.js'
 import { failed, perform } from './perform.js'
-import { savedToken, takeTokenFromAddress } from './token.js'
 
 const TICK_MS = 1000
 
@@ -45,7 +44,7 @@ export const runPage = (root: HTMLElement): void => {
   const isVisible = (): boolean => document.visibilityState === 'visible'
   let model = init({
     path: location.pathname,
-    token: savedToken(),
+    token: localStorage.getItem(TOKEN_KEY),
     visible: isVisible(),
     notifying: isNotifying(),
     nowMs: Date.now(),
@@ -80,8 +79,10 @@ export const runPage = (root: HTMLElement): void => {
   const keepStream = streamKeeper(send)
 
   const signInFromAddress = (): void => {
-    const text = takeTokenFromAddress()
+    const text = new URLSearchParams(location.hash.slice(1)).get('token')
     if (!text) return
+    // The token must not stay in the address bar or the history.
+    history.replaceState(null, '', location.pathname + location.search)
     send({ type: 'TypedToken', text })
     send({ type: 'SubmittedToken' })
   }

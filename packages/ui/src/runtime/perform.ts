@@ -5,7 +5,6 @@ import type { Msg } from '../app/update.js'
 import { taskPath } from '../core/index.js'
 import type { Call, Cmd, Reply, RouteName, Send, Upload } from '../core/index.js'
 import { notify, requestPermission, saveNotifying } from './notifications.js'
-import { saveToken } from './token.js'
 
 const COPIED_MS = 1500
 
@@ -67,8 +66,6 @@ export const perform = async (client: Client, cmd: Cmd, send: Send<Msg>): Promis
       return send(await request<RouteName>(client, cmd))
     case 'Navigate':
       return navigate(cmd.path)
-    case 'SaveToken':
-      return saveToken(cmd.token)
     case 'Focus':
       // A Lit element renders a microtask after the page, and the target may be inside one.
       await Promise.resolve()

@@ -1,8 +1,8 @@
 // The agents that a task's page offers in its lists.
 import type { AgentInfo, SkippedFile, Task } from '@baton/shared'
 import type { Choice } from '../../controls/index.js'
-import { call, isReply, successOf, valueOf } from '../../core/index.js'
-import type { Cmd, Context, RuntimeMsg, Update } from '../../core/index.js'
+import { call, successOf, valueOf } from '../../core/index.js'
+import type { Cmd, Context, Receiver } from '../../core/index.js'
 
 export interface AgentList {
   readonly agents: readonly AgentInfo[]
@@ -15,9 +15,9 @@ export const noAgents: AgentList = { agents: [], skippedAgents: [], agentName: '
 
 export const loadAgents = (repo: string): Cmd => call('listAgents', { query: repo ? { repo } : {} })
 
-export const receiveAgents = (model: AgentList, msg: RuntimeMsg): Update<AgentList> => {
-  const list = isReply(msg, 'listAgents') ? successOf(msg.result) : null
-  return [list ? { ...model, agents: list.items, skippedAgents: list.skipped } : model, []]
+export const receiveAgents: Receiver<AgentList> = (_, msg) => {
+  const list = successOf(msg, 'listAgents')
+  return [list ? { agents: list.items, skippedAgents: list.skipped } : {}, []]
 }
 
 export const chosenAgent = (model: AgentList, task: Task): string =>

@@ -1,7 +1,7 @@
 import type { AgentInfo, ReplyOf, Routes } from '@baton/shared'
-import { call, failAction, hasSucceeded, isReply, startAction } from '../../core/index.js'
-import type { Handlers, HasAction, MsgOf, RuntimeMsg, Update } from '../../core/index.js'
-import { fromResult, loading, valueOf, type Remote } from '../../core/remote.js'
+import { failAction, hasSucceeded, startAction, type HasAction } from '../../core/action.js'
+import { call, fromResult, isReply, loading, valueOf } from '../../core/index.js'
+import type { Handlers, MsgOf, Receiver, Remote, Update } from '../../core/index.js'
 import { loadAgents } from './choices.js'
 import { fromDraft, toDraft, type AgentDraft, type AgentField } from './draft.js'
 
@@ -63,17 +63,17 @@ export const handlers = {
 
 export type Msg = MsgOf<typeof handlers>
 
-export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
+export const receive: Receiver<Model> = (model, msg) => {
   const reload = [loadAgents(model.repo)]
   // The settings name the default provider, which the list shows beside the agents that use it.
-  if (msg.type === 'Connected' || isReply(msg, 'putSettings')) return [model, reload]
+  if (msg.type === 'Connected' || isReply(msg, 'putSettings')) return [{}, reload]
   if (msg.type === 'Ticked' && msg.nowMs - model.requestedAtMs >= RELOAD_MS)
-    return [{ ...model, requestedAtMs: msg.nowMs }, reload]
+    return [{ requestedAtMs: msg.nowMs }, reload]
   if (isReply(msg, 'putAgent'))
-    return [hasSucceeded(model, msg, 'putAgent') ? { ...model, draft: null } : model, reload]
+    return [hasSucceeded(model, msg, 'putAgent') ? { draft: null } : {}, reload]
   if (isReply(msg, 'deleteAgent'))
-    return [hasSucceeded(model, msg, 'deleteAgent') ? { ...model, deleting: null } : model, reload]
+    return [hasSucceeded(model, msg, 'deleteAgent') ? { deleting: null } : {}, reload]
   if (isReply(msg, 'listAgents') && (msg.request.query?.repo ?? '') === model.repo)
-    return [{ ...model, catalog: fromResult(msg.result) }, []]
-  return [model, []]
+    return [{ catalog: fromResult(msg.result) }, []]
+  return [{}, []]
 }

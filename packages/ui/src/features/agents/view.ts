@@ -1,21 +1,68 @@
 import type { AgentInfo, ProgramInfo } from '@baton/shared'
 import { clip } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { badge, button, icon, skippedFiles, sourceHint } from '../../controls/index.js'
 import { actionButton, actionFailure, remoteView } from '../../controls/feedback.js'
+import { handleSubmit, select, textArea, textInput } from '../../controls/fields.js'
+import type { Choice, Field } from '../../controls/fields.js'
+import { badge, button, icon, skippedFiles, sourceHint } from '../../controls/index.js'
 import { valueOf, type Context, type View, type ViewProps } from '../../core/index.js'
-import { repoSelect } from '../repositories/view.js'
+import { repoSelect } from '../repositories/repository.js'
+import { agentChoices, programChoices } from './choices.js'
+import { needsCommand, type AgentDraft, type AgentField } from './draft.js'
 import type { Model, Msg } from './update.js'
-import { agentForm } from './view-form.js'
 
 type Props = ViewProps<Model, Msg>
 
 const DESCRIPTION_CHARS = 240
 
+const customPrograms: readonly Choice[] = [
+  { value: 'acp', text: 'Another ACP program' },
+  { value: 'event-stream', text: 'A multi-agent program of your own' },
+  { value: 'command', text: 'Any command' },
+]
+
+const agentForm = ({ model, context, send }: Props, draft: AgentDraft): View => {
+  const field = (name: AgentField, label: string, more: Partial<Field> = {}): Field => ({
+    id: `agent-${name}`,
+    label,
+    value: draft[name],
+    onInput: (text) => send({ type: 'Typed', field: name, text }),
+    ...more,
+  })
+  const others = (valueOf(model.catalog)?.items ?? []).filter(({ name }) => name !== draft.name)
+  const title = draft.isNew ? 'New agent' : `Edit ${draft.name}`
+  const path = draft.isNew ? null : draft.original?.path
+  const submit = handleSubmit(() => send({ type: 'Submitted' }))
+  return html`<form class="card stack" aria-label=${title} @submit=${submit}>
+    <h2>${title}</h2>
+    ${draft.isNew ? textInput(field('name', 'Name', { required: true })) : nothing}
+    ${textArea(field('description', 'Description', { rows: 2, placeholder: 'When other agents should hand work to it' }))}
+    ${textArea(field('instructions', 'Instructions', { rows: 8 }))}
+    <div class="pair">
+      ${select(field('provider', 'Provider'), [{ value: '', text: 'The default' }, ...programChoices(context), ...customPrograms])}
+      ${textInput(field('model', 'Model', { placeholder: "The program's own choice" }))}
+      ${select(field('fallback', 'Fallback, at a usage limit'), [{ value: '', text: 'None' }, ...agentChoices(others)])}
+    </div>
+    ${needsCommand(draft.provider) ? textArea(field('command', 'Command', { required: true, placeholder: 'The program, then one argument a line' })) : nothing}
+    <div class="pair">
+      ${textArea(field('tools', 'Tools that need no permission', { placeholder: 'One a line, such as Bash(npm test:*)' }))}
+      ${textArea(field('disallowedTools', 'Forbidden tools', { placeholder: 'One a line' }))}
+    </div>
+    <p class="hint">
+      ${path ? html`Saving rewrites <code>${path}</code>.` : 'It is saved in the data folder, for all repositories.'}
+    </p>
+    <div class="row">
+      ${actionButton({ model, send }, { label: 'Save agent', route: 'putAgent', look: 'primary' })}
+      ${button('Discard changes', () => send({ type: 'Discarded' }))}
+    </div>
+    ${actionFailure(model, 'putAgent')}
+  </form>`
+}
+
 const deleteQuestion = ({ model, send }: Props, path: string): View =>
   html`<p>Delete the file <code>${path}</code>?</p>
     <div class="row">
-      ${actionButton(model, { label: 'Delete the file', route: 'deleteAgent', look: 'danger', onClick: () => send({ type: 'ConfirmedDelete' }) })}
+      ${actionButton({ model, send }, { label: 'Delete the file', route: 'deleteAgent', look: 'danger', msg: { type: 'ConfirmedDelete' } })}
       ${button('Keep it', () => send({ type: 'ClickedDelete', name: null }))}
     </div>
     ${actionFailure(model, 'deleteAgent')}`

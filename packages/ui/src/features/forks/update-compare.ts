@@ -2,7 +2,7 @@
 import type { Task } from '@baton/shared'
 import { fromResult, isReply, loading, updateWith, valueOf } from '../../core/index.js'
 import type { Cmd, Handlers, MsgOf, Remote, RuntimeMsg, Update } from '../../core/index.js'
-import * as Diff from '../review/update-diff.js'
+import * as Diff from '../review/diff.js'
 import { initTask, loadTask, receiveForTask, type TaskModel } from '../tasks/live-task.js'
 
 export interface Model extends TaskModel {
@@ -33,7 +33,7 @@ const updateDiffs = (
   return [{ ...model, diffs: changed.map(([diff]) => diff) }, changed.flatMap(([, cmds]) => cmds)]
 }
 
-export const handlers = {
+const handlers = {
   UsedDiff: (model, { taskId, msg }: { taskId: string; msg: Diff.Msg }) =>
     updateDiffs(model, (diff) => (diff.taskId === taskId ? Diff.update(diff, msg) : [diff, []])),
 } satisfies Handlers<Model>

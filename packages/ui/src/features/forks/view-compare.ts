@@ -3,9 +3,9 @@ import { addUsage, clip, plural, ranMs, unknownUsage } from '@baton/shared/inter
 import { html, nothing } from 'lit'
 import { cost, duration, remoteView, tokens } from '../../controls/index.js'
 import { changesPath, taskPath, type View, type ViewProps } from '../../core/index.js'
-import { diffView } from '../review/view-diff.js'
+import * as Diff from '../review/diff.js'
+import { taskTitle } from '../tasks/header.js'
 import { statusBadge } from '../tasks/status.js'
-import { taskTitle } from '../tasks/view.js'
 import type { Model, Msg } from './update-compare.js'
 
 type Props = ViewProps<Model, Msg>
@@ -72,13 +72,13 @@ const sideBySide = ({ model, send }: Props, original: Task, fork: Task, from: nu
       const title = `Changes of the ${diff.taskId === fork.id ? 'fork' : 'original'}`
       return html`<section class="stack" aria-label=${title}>
         <h2>${title}</h2>
-        ${diffView({ model: diff, split: false, send: (msg) => send({ type: 'UsedDiff', taskId: diff.taskId, msg }) }, 'No file has changed.')}
+        ${Diff.view({ model: diff, split: false, send: (msg) => send({ type: 'UsedDiff', taskId: diff.taskId, msg }) }, 'No file has changed.')}
       </section>`
     })}
   </div>`
 }
 
-export const compareView = (props: Props): View =>
+export const view = (props: Props): View =>
   remoteView(props.model.task, (fork) => {
     const from = fork.forkedFrom?.handoffIndex
     const body =

@@ -8,62 +8,52 @@ const decisions: Readonly<Record<string, string>> = {
 }
 
 /** The text of a timeline row: what happened, and an optional detail. */
-export const eventText = ({ eventType, data }: HistoryEvent): readonly [string, string?] => {
-  switch (eventType) {
-    case 'planning_completed':
-      return ['Plan submitted']
-    case 'plan_edited':
-      return ['You set the plan']
-    case 'status_changed':
-    case 'waiting_changed':
-      return ['Status', statusLabel(data.to ?? '', data.reason)]
-    case 'questions_asked':
-      return ['Asked', data.text]
-    case 'answers_submitted':
-      return ['You answered', data.text]
-    case 'message_sent':
-      return ['You wrote', data.text]
-    case 'completion_report_submitted':
-      return [`Reported ${data.status}`]
-    case 'permission_requested':
-      return [`Asked to use ${data.tool}`, data.detail]
-    case 'permission_decided': {
-      const by = data.by === 'user' ? '' : ` (${data.by})`
-      return [
-        `${decisions[data.decision ?? '']}${by}`,
-        [data.detail, data.reason].filter(Boolean).join(' · '),
-      ]
-    }
-    case 'task_forked':
-      return [`Forked here, at handoff ${Number(data.fromIndex) + 1}`]
-    case 'merged':
-    case 'pushed':
-      return [
-        data.branch ? `Merged into ${data.branch}` : `Pushed to ${data.remote}`,
-        data.commit?.slice(0, 8),
-      ]
-    case 'workflow_started':
-      return ['Workflow started', data.workflow]
-    case 'workflow_signal':
-      return [`Signal ${data.types}`, data.text]
-    case 'turn_repeated':
-      return [data.reason === 'restart' ? 'Turn restarted' : 'Conversation rebuilt from the record']
-    case 'unattended_set':
-      return [`Unattended mode ${data.unattended === 'true' ? 'on' : 'off'}`]
-    case 'budget_set':
-      return [
-        'Budget set',
-        Object.entries(data)
-          .map((pair) => pair.join(' '))
-          .join(', '),
-      ]
-    default:
-      return [
-        eventType.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase()),
-        data.filename ??
-          data.text ??
-          data.branch ??
-          (data.conflicts && `conflicts in ${data.conflicts}`),
-      ]
-  }
+type RowText = readonly [what: string, detail?: string]
+
+type Describe = (data: HistoryEvent['data']) => RowText
+
+const statusText: Describe = ({ to, reason }) => ['Status', statusLabel(to ?? '', reason)]
+
+const commitText: Describe = ({ branch, remote, commit }) => [
+  branch ? `Merged into ${branch}` : `Pushed to ${remote}`,
+  commit?.slice(0, 8),
+]
+
+const byType: Readonly<Record<string, Describe>> = {
+  planning_completed: () => ['Plan submitted'],
+  plan_edited: () => ['You set the plan'],
+  status_changed: statusText,
+  waiting_changed: statusText,
+  questions_asked: ({ text }) => ['Asked', text],
+  answers_submitted: ({ text }) => ['You answered', text],
+  message_sent: ({ text }) => ['You wrote', text],
+  completion_report_submitted: ({ status }) => [`Reported ${status}`],
+  permission_requested: ({ tool, detail }) => [`Asked to use ${tool}`, detail],
+  permission_decided: ({ decision, by, detail, reason }) => [
+    `${decisions[decision ?? '']}${by === 'user' ? '' : ` (${by})`}`,
+    [detail, reason].filter(Boolean).join(' · '),
+  ],
+  task_forked: ({ fromIndex }) => [`Forked here, at handoff ${Number(fromIndex) + 1}`],
+  merged: commitText,
+  pushed: commitText,
+  workflow_started: ({ workflow }) => ['Workflow started', workflow],
+  workflow_signal: ({ types, text }) => [`Signal ${types}`, text],
+  turn_repeated: ({ reason }) => [
+    reason === 'restart' ? 'Turn restarted' : 'Conversation rebuilt from the record',
+  ],
+  unattended_set: ({ unattended }) => [`Unattended mode ${unattended === 'true' ? 'on' : 'off'}`],
+  budget_set: (limits) => {
+    const pairs = Object.entries(limits).map((pair) => pair.join(' '))
+    return ['Budget set', pairs.join(', ')]
+  },
 }
+
+/** An event that is not listed above shows its type in words. */
+export const eventText = ({ eventType, data }: HistoryEvent): RowText =>
+  byType[eventType]?.(data) ?? [
+    eventType.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase()),
+    data.filename ??
+      data.text ??
+      data.branch ??
+      (data.conflicts && `conflicts in ${data.conflicts}`),
+  ]

@@ -112,4 +112,4 @@ class DiffLines extends LitElement {
 
 customElements.define('diff-lines', DiffLines)
 
-export const diffLines = (props: Props): View => html`<diff-lines .props=${props}></diff-lines>`
+export const view = (props: Props): View => html`<diff-lines .props=${props}></diff-lines>`

@@ -1,8 +1,9 @@
 import type { Settings } from '@baton/shared'
-import { call, failAction, hasSucceeded, isReply, startAction } from '../../core/index.js'
-import type { Handlers, HasAction, MsgOf, RuntimeMsg, Update } from '../../core/index.js'
-import { fromResult, loading, mapRemote, type Remote } from '../../core/remote.js'
-import { parseBudget, parseNumber, toBudgetDraft, type BudgetDraft } from '../budgets/draft.js'
+import { failAction, hasSucceeded, startAction, type HasAction } from '../../core/action.js'
+import { call, fromResult, isReply, loading, mapRemote } from '../../core/index.js'
+import type { Handlers, MsgOf, Receiver, Remote, Update } from '../../core/index.js'
+import { parseBudget, parseNumber, toBudgetDraft } from '../budgets/budget-fields.js'
+import type { BudgetDraft } from '../budgets/budget-fields.js'
 
 export interface SettingsDraft {
   readonly defaultProvider: string
@@ -48,11 +49,11 @@ export const handlers = {
 
 export type Msg = MsgOf<typeof handlers>
 
-export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
+export const receive: Receiver<Model> = (model, msg) => {
   // They are loaded only once, so that a new connection does not overwrite the user's edits.
   if (msg.type === 'Connected' && model.settings.type !== 'loaded')
     return [model, [call('getSettings', {})]]
   if (isReply(msg, 'getSettings'))
-    return [{ ...model, settings: mapRemote(fromResult(msg.result), toDraft) }, []]
-  return [hasSucceeded(model, msg, 'putSettings') ? { ...model, settingsSaved: true } : model, []]
+    return [{ settings: mapRemote(fromResult(msg.result), toDraft) }, []]
+  return [hasSucceeded(model, msg, 'putSettings') ? { settingsSaved: true } : {}, []]
 }

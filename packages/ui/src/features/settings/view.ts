@@ -1,10 +1,10 @@
 import { noBudget } from '@baton/shared/internal'
 import { html } from 'lit'
-import { actionButton, actionFailure } from '../../controls/index.js'
-import { handleSubmit, select, textInput } from '../../controls/fields.js'
+import { actionButton, actionFailure } from '../../controls/feedback.js'
+import { handleSubmit, select, textInput } from '../../controls/index.js'
 import type { View, ViewProps } from '../../core/index.js'
 import { programChoices } from '../agents/choices.js'
-import { budgetFields } from '../budgets/view.js'
+import { budgetFields } from '../budgets/budget-fields.js'
 import type { Model, Msg, SettingsDraft } from './update.js'
 
 export const settingsForm = (
@@ -26,7 +26,7 @@ export const settingsForm = (
     <h3>Budget of a new task</h3>
     ${budgetFields(draft.budget, noBudget, (budget) => change({ budget }))}
     <div class="row">
-      ${actionButton(model, { label: 'Save defaults', route: 'putSettings' })}
+      ${actionButton({ model, send }, { label: 'Save defaults', route: 'putSettings' })}
       <span class="hint" role="status">${model.settingsSaved ? 'Saved.' : ''}</span>
     </div>
     ${actionFailure(model, 'putSettings')}

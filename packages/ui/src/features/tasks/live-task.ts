@@ -1,8 +1,9 @@
 // A task that is loaded once and then kept current from the event stream.
 import { Task, type KnownStreamEvent, type Result } from '@baton/shared'
-import { call, finishAction, receiveAll } from '../../core/index.js'
-import type { Cmd, HasAction, Receiver, Reply, RuntimeMsg, Update } from '../../core/index.js'
-import { fromResult, loaded, loading, successOf, type Remote } from '../../core/remote.js'
+import { receiveAll, updateWith } from '../../core/feature.js'
+import type { Handlers, PageModule, Receiver } from '../../core/feature.js'
+import { call, finishAction, fromResult, loaded, loading } from '../../core/index.js'
+import type { Cmd, HasAction, Remote, Reply, RuntimeMsg, Update } from '../../core/index.js'
 
 /** What all the features on a task's page share: the task, and one action at a time. */
 export interface TaskModel extends HasAction {
@@ -77,7 +78,7 @@ const isAbout = (id: string, msg: RuntimeMsg): boolean => {
 const withReply = <M extends TaskModel>(model: M, reply: Reply): M => {
   if (reply.route === 'getTask') return withResult(model, reply.result)
   const [next] = finishAction(model, reply)
-  const value = successOf<unknown>(reply.result)
+  const value = reply.result._tag === 'Right' && reply.result.right
   return Task.is(value) && value.id === model.id ? withTask(next, value) : next
 }
 
@@ -95,4 +96,29 @@ export const receiveForTask = <M extends TaskModel>(
   if (msg.type === 'Connected') return [{ ...next, stale: true }, [loadTask(model.id), ...cmds]]
   if (msg.type === 'Streamed') return [withEvent(next, msg.event), cmds]
   return [msg.type === 'Replied' ? withReply(next, msg) : next, cmds]
+}
+
+/** A feature on a task's page. Its handlers are also given the loaded task. */
+interface Feature<Model> {
+  readonly handlers: Handlers<Model, Task>
+  readonly receive?: Receiver<Model>
+}
+
+type HandlerIn<Table> = Table extends unknown ? Table[keyof Table] : never
+
+/** The intersection of the models that the tables' handlers take. */
+export type ModelOf<Tables> =
+  HandlerIn<Tables> extends (model: infer Model, ...rest: never[]) => unknown ? Model : never
+
+export const taskPage = <Model extends TaskModel>(
+  features: readonly Feature<Model>[],
+  ...more: readonly Receiver<Model>[]
+): Required<Pick<PageModule<Model>, 'update' | 'receive'>> => {
+  const update = updateWith(...features.map(({ handlers }) => handlers))
+  const receivers = [...features.flatMap(({ receive }) => receive ?? []), ...more]
+  return {
+    update: (model, msg) =>
+      model.task.type === 'loaded' ? update(model, msg, model.task.value) : [model, []],
+    receive: (model, msg) => receiveForTask(model, msg, receivers),
+  }
 }

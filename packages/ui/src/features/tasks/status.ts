@@ -25,9 +25,10 @@ const statusBadges: Readonly<Record<Status['type'], Badge>> = {
   cancelled: ['Cancelled', 'stop', 'neutral'],
 }
 
-export const statusLabel = (type: string, reason?: string): string =>
-  (waitBadges[reason ?? ''] ??
-    Object.entries(statusBadges).find(([name]) => name === type)?.[1])?.[0] ?? type
+export const statusLabel = (type: string, reason?: string): string => {
+  const byType: Readonly<Record<string, Badge>> = statusBadges
+  return (waitBadges[reason ?? ''] ?? byType[type])?.[0] ?? type
+}
 
 /** Whether the task is only waiting for a free slot to run an agent in. */
 export const isQueued = ({ status, openHandoffs, settingUp }: TaskSummary): boolean =>

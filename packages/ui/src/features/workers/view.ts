@@ -24,7 +24,7 @@ const workerRow = (worker: WorkerInfo, nowMs: number): View =>
     </div>
   </li>`
 
-export const workersView = ({ model, context }: ViewProps<Model, never>): View => {
+export const view = ({ model, context }: ViewProps<Model, never>): View => {
   const empty = valueOf(context.server)?.hasWorkers
     ? html`No worker is running. Start one with <code>baton worker</code>.`
     : html`This server runs its own turns. To use workers, start it with

@@ -13,7 +13,7 @@ export const init: Model = { repo: '', catalog: loading }
 export const loadWorkflows = (repo: string): Cmd =>
   call('listWorkflows', { query: repo ? { repo } : {} })
 
-export const handlers = {
+const handlers = {
   ChoseRepo: (_, { repo }: { repo: string }) => [{ repo, catalog: loading }, [loadWorkflows(repo)]],
 } satisfies Handlers<Model>
 

@@ -1,7 +1,7 @@
 import type { HistoryEvent, KnownStreamEvent, PhaseData, PhaseEvent } from '@baton/shared'
 import { limits, match, Todos } from '@baton/shared/internal'
 import { call, isReply, mergeBy, successOf, toggle } from '../../core/index.js'
-import type { Cmd, Handlers, MsgOf, ReplyTo, RuntimeMsg, Update } from '../../core/index.js'
+import type { Cmd, Handlers, MsgOf, Reply, RuntimeMsg, Update } from '../../core/index.js'
 import { loadTask } from '../tasks/live-task.js'
 
 /** How many of a phase's events the server sends with it. */
@@ -120,7 +120,7 @@ const onEvent = (model: Model, event: KnownStreamEvent): Update<Model> => {
   return [model, event.kind === 'history' ? reloadAfter(model, event.data) : []]
 }
 
-const onEventsPage = (model: Model, { request, result }: ReplyTo<'activity'>): Model => {
+const onEventsPage = (model: Model, { request, result }: Reply<'activity'>): Model => {
   const index = request.query?.phaseIndex
   if (index === undefined) return model
   if (result._tag === 'Left') return { ...model, phasesFailure: result.left.detail }
@@ -132,7 +132,7 @@ export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   if (msg.type === 'Connected') return [model, [loadPhases(model.id)]]
   if (msg.type === 'Streamed') return onEvent(model, msg.event)
   if (isReply(msg, 'activity')) return [onEventsPage(model, msg), []]
-  const page = isReply(msg, 'phases') ? successOf(msg.result) : null
+  const page = successOf(msg, 'phases')
   if (!page) return [model, []]
   return [withPhases(model, page.items), page.next ? [loadPhases(model.id, page.next)] : []]
 }

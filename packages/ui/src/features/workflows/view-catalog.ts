@@ -2,9 +2,9 @@ import type { WorkflowInfo } from '@baton/shared'
 import { html, nothing } from 'lit'
 import { copyButton, remoteView, skippedFiles, sourceHint } from '../../controls/index.js'
 import type { Context, View, ViewProps } from '../../core/index.js'
-import { repoSelect } from '../repositories/view.js'
+import { repoSelect } from '../repositories/repository.js'
+import { graphView } from './graph.js'
 import type { Model, Msg } from './update-catalog.js'
-import { graphView } from './view-graph.js'
 
 const compiled = ({ name, markdown }: WorkflowInfo, context: Context): View =>
   markdown === null
@@ -27,7 +27,7 @@ const card = (workflow: WorkflowInfo, context: Context): View =>
     ${graphView(workflow.graph)} ${compiled(workflow, context)}
   </section>`
 
-export const workflowsView = ({ model, context, send }: ViewProps<Model, Msg>): View =>
+export const view = ({ model, context, send }: ViewProps<Model, Msg>): View =>
   html`<div class="page-head">
       <h1>Workflows</h1>
       ${repoSelect(context, model.repo, (repo) => send({ type: 'ChoseRepo', repo }))}

@@ -4,10 +4,10 @@ import { html, nothing } from 'lit'
 import { button, duration, failure, foldRow, icon, repeatBy } from '../../controls/index.js'
 import type { IconName } from '../../controls/index.js'
 import type { TaskProps, View } from '../../core/index.js'
+import { activityIcons, stepView, summaryLine } from '../handoffs/blocks.js'
 import { depthOf, indent } from '../handoffs/chain.js'
-import { activityIcons, stepView, summaryLine } from '../handoffs/view-block.js'
+import { graphView } from './graph.js'
 import type { Model, Msg } from './update-phases.js'
-import { graphView } from './view-graph.js'
 
 interface Props extends TaskProps<Model, Msg> {
   readonly showHandoff: (handoffIndex: number) => void

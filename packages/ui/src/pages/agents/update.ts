@@ -4,7 +4,6 @@ import * as Agents from '../../features/agents/update.js'
 import * as Settings from '../../features/settings/update.js'
 
 export type Model = Agents.Model & Settings.Model
-
 export type Msg = Agents.Msg | Settings.Msg
 
 export const init: Model = { ...Agents.init, ...Settings.init, action: null }

@@ -5,7 +5,7 @@ import { agentButtons, agentList, programList } from '../../features/agents/view
 import { settingsForm } from '../../features/settings/view.js'
 import type { Model, Msg } from './update.js'
 
-export const agentsView = (props: ViewProps<Model, Msg>): View =>
+export const view = (props: ViewProps<Model, Msg>): View =>
   html`<div class="page-head">
       <h1>Agents</h1>
       <div class="row end">${agentButtons(props)}</div>

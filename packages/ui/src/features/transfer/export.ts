@@ -1,0 +1,30 @@
+import { html } from 'lit'
+import { actionButton } from '../../controls/index.js'
+import { startAction, type HasAction } from '../../core/action.js'
+import { call, successOf } from '../../core/index.js'
+import type { Cmd, Handlers, MsgOf, Receiver, View, ViewProps } from '../../core/index.js'
+import type { TaskModel } from '../tasks/live-task.js'
+
+export const handlers = {
+  ClickedExport: (model) => startAction(model, call('exportTask', { params: { id: model.id } })),
+  ClickedReport: (model) => startAction(model, call('report', { params: { id: model.id } })),
+} satisfies Handlers<TaskModel>
+
+const saveFile = ({ id }: TaskModel, extension: string, text: string): Cmd => ({
+  type: 'SaveFile',
+  filename: `baton-${id.slice(0, 8)}.${extension}`,
+  text,
+})
+
+export const receive: Receiver<TaskModel> = (model, msg) => {
+  const exported = successOf(msg, 'exportTask')
+  if (exported) return [{}, [saveFile(model, 'json', JSON.stringify(exported))]]
+  const report = successOf(msg, 'report')
+  return [{}, report ? [saveFile(model, 'md', report.markdown)] : []]
+}
+
+export const view = (props: ViewProps<HasAction, MsgOf<typeof handlers>>): View =>
+  html`<span class="row tight">
+    ${actionButton(props, { label: 'Export', route: 'exportTask', look: 'quiet', msg: { type: 'ClickedExport' } })}
+    ${actionButton(props, { label: 'Report', route: 'report', look: 'quiet', msg: { type: 'ClickedReport' } })}
+  </span>`

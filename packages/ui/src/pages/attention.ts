@@ -1,0 +1,43 @@
+// The card that asks the user for an answer, a permission or a way to resume. It is part of the
+// Overview and Chat tabs, and has an action of its own.
+import type { Task } from '@baton/shared'
+import { finishAction, hasSucceeded, updateWith } from '../core/index.js'
+import type { Handlers, MsgOf, RuntimeMsg, TaskProps, Update, View } from '../core/index.js'
+import type { AgentList } from '../features/agents/choices.js'
+import * as Questions from '../features/chat/questions.js'
+import * as Permissions from '../features/permissions/permission-card.js'
+import * as Resume from '../features/runs/resume.js'
+
+export interface Model {
+  readonly attention: Questions.Model & Permissions.Model & Resume.Model
+}
+
+export const init: Model = {
+  attention: { ...Questions.init, ...Permissions.init, ...Resume.init, action: null },
+}
+
+const cards = [Questions.handlers, Permissions.handlers, Resume.handlers]
+const updateCard = updateWith<Model['attention'], Task>(...cards)
+
+type CardMsg = MsgOf<(typeof cards)[number]>
+
+export const handlers = {
+  UsedCard: (model, { msg }: { msg: CardMsg }, task) => {
+    const [attention, cmds] = updateCard(model.attention, msg, task)
+    return [{ attention }, cmds]
+  },
+} satisfies Handlers<Model, Task>
+
+/** A success clears all the card's fields, ready for the next thing that the task needs. */
+export const receive = ({ attention }: Model, msg: RuntimeMsg): Update<Model> =>
+  msg.type === 'Replied' && hasSucceeded(attention, msg, msg.route)
+    ? [init, []]
+    : [{ attention: finishAction(attention, msg)[0] }, []]
+
+export const view = (props: TaskProps<Model & AgentList, MsgOf<typeof handlers>>): View => {
+  const { status, permissions } = props.task
+  const model = { ...props.model.attention, agents: props.model.agents }
+  const card = { ...props, model, send: (msg: CardMsg) => props.send({ type: 'UsedCard', msg }) }
+  if (status.type === 'awaiting_input') return Questions.view(card, status)
+  return permissions[0] ? Permissions.view(card, permissions[0]) : Resume.view(card)
+}

@@ -1,0 +1,183 @@
+import type { KnownStreamEvent, Page, TaskSummary } from '@baton/shared'
+import { clip, firstLine, laneOf, type Lane } from '@baton/shared/internal'
+import { mapWithIndex } from 'fp-ts/lib/ReadonlyRecord.js'
+import { html, nothing } from 'lit'
+import { live } from 'lit/directives/live.js'
+import { button } from '../controls/buttons.js'
+import { actionButton, actionFailure, remoteView } from '../controls/feedback.js'
+import { ago, cost, filePicker, folderName, handleInput, repeatBy } from '../controls/index.js'
+import { finishAction, mainPathOf, receiveAll, startAction, updateWith } from '../core/index.js'
+import type { Context, Handlers, HasAction, MsgOf, View, ViewProps } from '../core/index.js'
+import { fromResult, loading, mapRemote, valueOf, type Remote } from '../core/remote.js'
+import { call, isReply } from '../core/update.js'
+import type { Cmd, Reply, RuntimeMsg, Update } from '../core/update.js'
+import { createChat, openCreatedChat } from '../features/chat/new-chat.js'
+import { statusBadge } from '../features/tasks/status.js'
+
+const PAGE_ITEMS = 30
+const RECENT_TASKS = 100
+const CARD_CHARS = 140
+
+const lanes: readonly Lane[] = ['attention', 'working', 'ready', 'finished']
+
+/** A task as the stream last reported it. Null means that it was deleted. */
+interface Change {
+  readonly id: string
+  readonly task: TaskSummary | null
+}
+
+type Column = Remote<Page<TaskSummary>>
+
+export interface Model extends HasAction {
+  readonly search: string
+  readonly columns: Readonly<Record<Lane, Column>>
+  /** These are applied again after each reply, so that a slow reply cannot undo them. */
+  readonly recent: readonly Change[]
+}
+
+export const init: Model = {
+  action: null,
+  search: '',
+  columns: { attention: loading, working: loading, ready: loading, finished: loading },
+  recent: [],
+}
+
+export const keepDrafts = ({ search }: Model): Model => ({ ...init, search })
+
+const load = (q: string, lane: Lane, cursor?: string): Cmd =>
+  call('listTasks', { query: { lane, q, cursor, limit: PAGE_ITEMS } })
+
+const loadAll = (q: string): readonly Cmd[] => lanes.map((lane) => load(q, lane))
+
+const matches = (search: string, task: TaskSummary): boolean =>
+  search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => task.description.toLowerCase().includes(word))
+
+/** Puts a changed task at the top of its column, or takes a deleted one off the board. */
+const applyChange = (model: Model, { id, task }: Change): Model => {
+  const shown = lanes
+    .flatMap((lane) => valueOf(model.columns[lane])?.items ?? [])
+    .find((it) => it.id === id)
+  const latest = task && shown && shown.seq > task.seq ? shown : task
+  const wanted = latest && (shown || matches(model.search, latest)) ? [latest] : []
+  const withChange = (lane: Lane, column: Column): Column =>
+    mapRemote(column, (page) => ({
+      ...page,
+      items: [
+        ...wanted.filter((it) => laneOf(it.status) === lane),
+        ...page.items.filter((it) => it.id !== id),
+      ].sort((a, b) => b.updatedAt.localeCompare(a.updatedAt)),
+    }))
+  return { ...model, columns: mapWithIndex(withChange)(model.columns) }
+}
+
+const onPage = (model: Model, { request: { query }, result }: Reply<'listTasks'>): Model => {
+  if (!query?.lane || query.q !== model.search) return model
+  const earlier = query.cursor ? (valueOf(model.columns[query.lane])?.items ?? []) : []
+  const column = mapRemote(fromResult(result), ({ items, next }) => ({
+    next,
+    items: [...earlier, ...items.filter(({ id }) => !earlier.some((it) => it.id === id))],
+  }))
+  return model.recent.reduce(applyChange, {
+    ...model,
+    columns: { ...model.columns, [query.lane]: column },
+  })
+}
+
+const handlers = {
+  TypedSearch: (_, { text }: { text: string }) => [{ search: text, recent: [] }, loadAll(text)],
+  ClickedMore: (model, { lane }: { lane: Lane }) => {
+    const next = valueOf(model.columns[lane])?.next
+    return [model, next ? [load(model.search, lane, next)] : []]
+  },
+  ChoseExport: (model, { file }: { file: Blob }) => [model, [{ type: 'Import', file }]],
+  ClickedNewChat: (model) => startAction(model, createChat()),
+} satisfies Handlers<Model>
+
+export const update = updateWith<Model>(handlers)
+
+const onEvent = (model: Model, event: KnownStreamEvent): Model => {
+  if (event.kind !== 'task' && event.kind !== 'deleted') return model
+  const change = { id: event.taskId, task: event.kind === 'task' ? event.data : null }
+  const others = model.recent.filter(({ id }) => id !== change.id)
+  return applyChange({ ...model, recent: [...others, change].slice(-RECENT_TASKS) }, change)
+}
+
+export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
+  if (msg.type === 'Connected') return [{ ...model, recent: [] }, loadAll(model.search)]
+  if (msg.type === 'Streamed') return [onEvent(model, msg.event), []]
+  if (isReply(msg, 'listTasks')) return [onPage(model, msg), []]
+  return receiveAll(model, msg, [openCreatedChat, finishAction])
+}
+
+type Props = ViewProps<Model, MsgOf<typeof handlers>>
+
+const wording: Readonly<Record<Lane, { title: string; empty: View | string }>> = {
+  attention: {
+    title: 'Needs you',
+    empty: 'Nothing needs you. Questions and permissions show here.',
+  },
+  working: { title: 'Working', empty: 'No agent is working. Open a ready task to start it.' },
+  ready: { title: 'Ready', empty: html`No task is ready. <a href="/new">Describe one.</a>` },
+  finished: { title: 'Finished', empty: 'Completed, failed and cancelled tasks stay here.' },
+}
+
+/** One line that explains the status: the question, the reason, or who is working. */
+const statusDetail = ({ status, openHandoffs, workflow }: TaskSummary): string => {
+  if (status.type === 'awaiting_input') return status.questions[0] ?? ''
+  if (status.type === 'waiting') return status.detail ?? ''
+  if (status.type === 'failed') return status.message
+  const agents = openHandoffs.map(({ agentName }) => agentName)
+  return [...(workflow?.activeNodes ?? []), ...agents].join(' → ')
+}
+
+const card = (task: TaskSummary, { nowMs }: Context): View =>
+  html`<li>
+    <a class="task-card card stack" href=${mainPathOf(task)}>
+      <span class="task-title">${clip(firstLine(task.description), CARD_CHARS)}</span>
+      ${statusDetail(task) ? html`<span class="muted">${clip(statusDetail(task), CARD_CHARS)}</span>` : nothing}
+      <span class="meta">
+        ${statusBadge(task)} ${task.merged ? html`<span class="badge good">Merged</span>` : nothing}
+        ${task.forkedFrom ? html`<span class="badge">Fork</span>` : nothing}<span
+          >${folderName(task.repo)}</span
+        >
+        ${task.usage.costUsd === null ? nothing : html`<span>${cost(task.usage, task.costIncomplete)}</span>`}
+        <span class="push">${ago(task.updatedAt, nowMs)}</span>
+      </span>
+    </a>
+  </li>`
+
+const column = ({ model, context, send }: Props, lane: Lane): View => {
+  const { title, empty } = wording[lane]
+  const page = valueOf(model.columns[lane])
+  return html`<section class="column stack" aria-label=${title}>
+    <h2>${title} <span class="muted">${page?.items.length}${page?.next ? '+' : ''}</span></h2>
+    ${remoteView(model.columns[lane], ({ items, next }) =>
+      items.length === 0 && !next
+        ? html`<p class="empty">${model.search.trim() ? 'No task here matches.' : empty}</p>`
+        : html`<ul class="stack">
+              ${repeatBy('id', items, (task) => card(task, context))}
+            </ul>
+            ${next ? button('Show more', () => send({ type: 'ClickedMore', lane })) : nothing}`,
+    )}
+  </section>`
+}
+
+export const view = ({ model, context, send }: Props): View =>
+  html`<div class="page-head">
+      <h1>Board</h1>
+      <input
+        type="search"
+        class="push"
+        aria-label="Search tasks"
+        placeholder="Search tasks"
+        .value=${live(model.search)}
+        @input=${handleInput((text) => send({ type: 'TypedSearch', text }))}
+      />
+      ${filePicker((files) => files.forEach((file) => send({ type: 'ChoseExport', file })), 'Import')}
+      ${actionButton({ model, send }, { label: 'New chat', route: 'createTask', msg: { type: 'ClickedNewChat' } })}
+    </div>
+    ${actionFailure(model)}
+    <div class="board">${lanes.map((lane) => column({ model, context, send }, lane))}</div>`
