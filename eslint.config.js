@@ -5,7 +5,7 @@ import typescript from 'typescript-eslint'
 const source = ['packages/*/src/**/*.ts']
 
 /** The domain and the page's updates get time and chance as arguments. */
-const pure = ['packages/domain/src/**', 'packages/ui/src/**/{model,update,update-*}.ts']
+const pure = ['packages/domain/src/**', 'packages/ui/src/{app,core,features,pages}/**/*.ts']
 
 export default typescript.config(
   { ignores: ['**/dist', 'scripts/cluster/temporal'] },

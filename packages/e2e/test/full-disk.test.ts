@@ -8,7 +8,7 @@ import { send, story } from '@baton/testkit/story'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { neverAborted } from '../../orchestrator/src/engine/waiting.js'
-import { deleteTask } from '../../orchestrator/src/features/review/delete.js'
+import { deleteTask } from '../../orchestrator/src/features/review/free.js'
 import { createTasks } from '../../orchestrator/src/ports/tasks.js'
 
 test('on a full disk, a delete keeps the files and removes the worktree to make room', async () => {
