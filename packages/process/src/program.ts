@@ -1,13 +1,9 @@
-import { spawn, type ChildProcessWithoutNullStreams as Child } from 'node:child_process'
-import { once } from 'node:events'
+import type { ChildProcessWithoutNullStreams as Child } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
-import * as E from 'fp-ts/lib/Either.js'
-import type { Environment } from './environment.js'
 import { onAbort } from './on-abort.js'
-import type { Exit, Outcome, StartFailure } from './outcome.js'
+import type { Exit, Outcome } from './outcome.js'
 import { readLines, type OutputHooks } from './read-lines.js'
-import type { RecordFolder } from './record-folder.js'
 
 const STDERR_TAIL_CHARS = 2000
 const INTERRUPT_GRACE_MS = 1500
@@ -30,14 +26,17 @@ export interface Program {
   readonly close: (graceMs?: number) => Promise<void>
 }
 
-export interface LaunchOptions extends OutputHooks {
-  readonly cwd: string
-  readonly env: Environment
+export interface ProgramHooks extends OutputHooks {
   /** Aborting ends the program and all that it started. */
   readonly signal: AbortSignal
 }
 
-const control = (child: Child, folder: RecordFolder, options: LaunchOptions): Program => {
+/** `endProcesses` ends the child and all that it started. */
+export const controlProgram = (
+  child: Child,
+  endProcesses: () => Promise<void>,
+  options: ProgramHooks,
+): Program => {
   // Without a listener Node discards unread output when the program exits.
   for (const pipe of [child.stdout, child.stderr]) pipe.on('readable', () => undefined)
   // A program is free to exit without reading its input.
@@ -51,7 +50,7 @@ const control = (child: Child, folder: RecordFolder, options: LaunchOptions): Pr
   let ending: Promise<void> | null = null
   const endAll = (): Promise<void> =>
     // If the process table is unreadable, the program itself can still be ended.
-    (ending ??= folder.endProcesses().catch(() => void child.kill('SIGKILL')))
+    (ending ??= endProcesses().catch(() => void child.kill('SIGKILL')))
   const endAllAfter = async (graceMs: number): Promise<void> => {
     await Promise.race([exited, sleep(graceMs, null, { ref: false })])
     await endAll()
@@ -86,24 +85,5 @@ const control = (child: Child, folder: RecordFolder, options: LaunchOptions): Pr
       await endAllAfter(graceMs)
       stopListening()
     },
-  }
-}
-
-/** Starts a program, with no shell, as the leader of a new process group that `folder` records. */
-export const launchProgram = async (
-  [program = '', ...args]: readonly string[],
-  folder: RecordFolder,
-  options: LaunchOptions,
-): Promise<E.Either<StartFailure, Program>> => {
-  const { cwd } = options
-  const env = { ...options.env, PWD: cwd, [folder.marker]: '1' }
-  try {
-    const child = spawn(program, args, { cwd, env, detached: true })
-    // With no pid the start has failed, and this wait rejects with the cause.
-    if (child.pid === undefined) await once(child, 'spawn')
-    else folder.recordLeader(child.pid)
-    return E.right(control(child, folder, options))
-  } catch (error) {
-    return E.left({ program, cause: E.toError(error) })
   }
 }

@@ -1,13 +1,27 @@
-import { writeFile } from 'node:fs/promises'
+// A scope has a private folder, which records its processes so that they can be found after a crash.
+import { spawn } from 'node:child_process'
+import { randomBytes } from 'node:crypto'
+import { once } from 'node:events'
+import { renameSync, writeFileSync } from 'node:fs'
+import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as E from 'fp-ts/lib/Either.js'
+import * as J from 'fp-ts/lib/Json.js'
 import { childEnvironment, type Environment } from './environment.js'
 import type { StartFailure } from './outcome.js'
-import { launchProgram, type LaunchOptions, type Program } from './program.js'
-import { openRecordFolder } from './record-folder.js'
+import { processTable } from './process-table.js'
+import { endProcessTree, ProcessTree } from './process-tree.js'
+import { controlProgram, type Program, type ProgramHooks } from './program.js'
 
-interface ScopeOptions extends LaunchOptions {
-  /** Where running programs are recorded, so that `endLeftovers` can find them after a crash. */
+const RECORD = 'processes.json'
+const HEARTBEAT_MS = 20_000
+/** Start times are coarse: whole seconds on macOS. */
+const CLOCK_SLACK_MS = 2000
+
+interface ScopeOptions extends ProgramHooks {
+  readonly cwd: string
+  readonly env: Environment
+  /** Holds the folders of the scopes, and is what `endLeftovers` is given. */
   readonly recordsFolder: string
 }
 
@@ -15,11 +29,19 @@ interface ScopeOptions extends LaunchOptions {
 export interface ProcessScope {
   /** Writes a file that only the user can read, and gives its path. */
   readonly writeFile: (name: string, text: string) => Promise<string>
-  /** The program gets the `childEnvironment` of the scope's `env`, and then `extraEnv`. */
+  /**
+   * Starts a program, with no shell, as the leader of a new process group. It gets the
+   * `childEnvironment` of the scope's `env`, and then `extraEnv`.
+   */
   readonly launch: (
     argv: readonly string[],
     extraEnv?: Environment,
   ) => Promise<E.Either<StartFailure, Program>>
+}
+
+const saveRecord = (folder: string, tree: ProcessTree): void => {
+  writeFileSync(join(folder, 'next'), JSON.stringify(tree))
+  renameSync(join(folder, 'next'), join(folder, RECORD))
 }
 
 /** Runs `use`, and then ends every process and removes every file that it made in the scope. */
@@ -27,25 +49,50 @@ export const withProcessScope = async <A>(
   options: ScopeOptions,
   use: (scope: ProcessScope) => Promise<A>,
 ): Promise<A> => {
-  const folder = await openRecordFolder(options.recordsFolder)
+  const id = randomBytes(12).toString('hex').toUpperCase()
+  const folder = join(options.recordsFolder, id)
+  await mkdir(folder, { recursive: true, mode: 0o700 })
+  // The id is in the variable's name, so that a nested Baton adds a marker and replaces none.
+  const marker = `BATON_MARK_${id}`
+  const boot = processTable.boot()
+  const sinceMs = processTable.nowMs() - CLOCK_SLACK_MS
+  let leader: ProcessTree['leader'] = null
+  const tree = (): ProcessTree => ({ marker, boot, sinceMs, leader, seenMs: processTable.nowMs() })
+  saveRecord(folder, tree())
+  // A later save may fail without harm, because the first one has recorded the marker.
+  const updateRecord = (): void => void E.tryCatch(() => saveRecord(folder, tree()), String)
+  const heartbeat = setInterval(updateRecord, HEARTBEAT_MS).unref()
   const programs: Program[] = []
+
+  const launch: ProcessScope['launch'] = async ([program = '', ...args], extraEnv) => {
+    const { cwd } = options
+    const env = { ...childEnvironment(options.env), ...extraEnv, PWD: cwd, [marker]: '1' }
+    try {
+      const child = spawn(program, args, { cwd, env, detached: true })
+      const { pid } = child
+      // With no pid the start has failed, and this wait rejects with the cause.
+      if (pid === undefined) await once(child, 'spawn')
+      else leader = { pid, startedMs: processTable.find(pid)?.startedMs ?? null }
+      updateRecord()
+      const launched = controlProgram(child, () => endProcessTree(tree()), options)
+      programs.push(launched)
+      return E.right(launched)
+    } catch (error) {
+      return E.left({ program, cause: E.toError(error) })
+    }
+  }
+
+  const writePrivateFile: ProcessScope['writeFile'] = async (name, text) => {
+    await writeFile(join(folder, name), text, { mode: 0o600 })
+    return join(folder, name)
+  }
+
   try {
-    return await use({
-      writeFile: async (name, text) => {
-        const path = join(folder.path, name)
-        await writeFile(path, text, { mode: 0o600 })
-        return path
-      },
-      launch: async (argv, extraEnv) => {
-        const env = { ...childEnvironment(options.env), ...extraEnv }
-        const launched = await launchProgram(argv, folder, { ...options, env })
-        if (E.isRight(launched)) programs.push(launched.right)
-        return launched
-      },
-    })
+    return await use({ launch, writeFile: writePrivateFile })
   } finally {
     await Promise.all(programs.map((program) => program.close(0)))
-    await folder.remove()
+    clearInterval(heartbeat)
+    await rm(folder, { recursive: true, force: true })
   }
 }
 
@@ -64,3 +111,16 @@ export const withProgram = <A>(
     const launched = await launch(typeof argv === 'function' ? await argv(writeFile) : argv)
     return E.isLeft(launched) ? launched : E.right(await use(launched.right))
   })
+
+/** Ends the programs that a crash left running. Call it before starting any under this `root`. */
+export const endLeftovers = async (root: string): Promise<void> => {
+  const names = await readdir(root).catch((): readonly string[] => [])
+  await Promise.all(
+    names.map(async (name) => {
+      const text = await readFile(join(root, name, RECORD), 'utf8').catch(() => '')
+      const tree = E.flatMap(J.parse(text), ProcessTree.decode)
+      if (E.isRight(tree)) await endProcessTree(tree.right)
+      await rm(join(root, name), { recursive: true, force: true })
+    }),
+  )
+}
