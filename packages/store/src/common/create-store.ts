@@ -8,13 +8,11 @@ import * as log from '../log/reads.js'
 import { toEntry } from '../log/rows.js'
 import { busyTasks, listTasks, readSummary } from '../projections/board.js'
 import { addMissingTasks, rebuildProjections } from '../projections/rebuild.js'
-import type { Database } from '../sql/database.js'
-import { orDamaged, selectOne, sql } from '../sql/query.js'
+import { orDamaged, selectValue, sql, type Database } from '../sql/query.js'
 import { groupCommits } from './group-commit.js'
 import { createKeyValues } from './key-values.js'
 import { addCommit, deleteStream } from './writes.js'
 
-const Attachment = t.type({ bytes: Bytes })
 const Request = struct({ fingerprint: t.string, taskId: t.string })
 
 /** Activity alone is committed to no stream, since its events may belong to many tasks. */
@@ -63,10 +61,10 @@ export const createStore = (db: Database): Store => {
     listTasks: (query) => run(listTasks(dialect, query)),
     busyTasks: () => addMissingTasks(db).then(() => run(busyTasks())),
     rebuildProjections: () => rebuildProjections(db, closing.signal),
-    readAttachment: async (taskId, filename) => {
+    readAttachment: (taskId, filename) => {
       const statement = sql`SELECT bytes FROM baton.attachments
         WHERE task_id = ${taskId} AND filename = ${filename}`
-      return (await run(selectOne(Attachment, statement)))?.bytes ?? null
+      return run(selectValue(Bytes, statement))
     },
     findRequest: async (key) => decodeValue(Request, await get('request', key)),
     writeBundle: (hash, code) => put('bundle', hash, JSON.stringify(code)),

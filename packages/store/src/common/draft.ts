@@ -2,8 +2,8 @@ import * as t from 'io-ts'
 import type { Commit } from '../api/store.js'
 import { lastPosition } from '../log/reads.js'
 import { logTable } from '../log/rows.js'
-import type { Dialect, Table, TableRow } from '../sql/database.js'
-import { select, sql, type Query, type Sql } from '../sql/query.js'
+import { select, sql } from '../sql/query.js'
+import type { Dialect, Query, Sql, Table, TableRow } from '../sql/query.js'
 
 /**
  * The end of the log as a transaction sees it, and the rows that it has yet to send. They are sent

@@ -1,5 +1,4 @@
-import type { Database } from '../sql/database.js'
-import type { Query } from '../sql/query.js'
+import type { Database, Query } from '../sql/query.js'
 import { sendRows, startDraft, type Draft, type Target } from './draft.js'
 
 /** Adds a change to a draft. It gives false, and adds nothing, if the change conflicts. */

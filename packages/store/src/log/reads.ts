@@ -3,8 +3,8 @@ import type { Page, PhaseEvent } from '@baton/shared'
 import { jsonOrNull, limits } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { ActivityQuery, LogQuery, LogRow } from '../api/store.js'
-import type { Dialect } from '../sql/database.js'
-import { allOf, literal, select, selectOne, sql, type Query, type Sql } from '../sql/query.js'
+import { allOf, literal, select, selectValue, selectValues, sql } from '../sql/query.js'
+import type { Dialect, Query, Sql } from '../sql/query.js'
 import { Row, toEntry, toEvent } from './rows.js'
 
 /** A page ends early past this size, since one row alone can hold 16 MiB. */
@@ -17,8 +17,6 @@ const LAST_POSITION_UNLESS = `SELECT highest
   FROM (SELECT coalesce((SELECT max(position) FROM baton.log), 0) AS highest) AS one
   WHERE highest != ?`
 
-const Highest = t.type({ highest: t.number })
-const Size = t.type({ bytes: t.number })
 const Count = t.type({ count: t.number, lastId: t.number })
 const FirstFact = t.type({ task_id: t.string, body: t.string })
 const TaskCreated = t.type({ type: t.literal('TaskCreated') })
@@ -26,7 +24,7 @@ const TaskCreated = t.type({ type: t.literal('TaskCreated') })
 /** Quickest when the answer is the `expected` one, since no row is then sent or decoded. */
 export function* lastPosition(expected = 0): Query<number> {
   const statement = { text: LAST_POSITION_UNLESS, values: [expected] }
-  return (yield* selectOne(Highest, statement))?.highest ?? expected
+  return (yield* selectValue(t.number, statement)) ?? expected
 }
 
 export const readFactRows = (id: string, after = 0, limit?: number): Query<readonly Row[]> =>
@@ -59,14 +57,14 @@ function* readPage(
 ): Query<{ rows: readonly Row[]; next: number | null }> {
   const inOrder = order === 'newest' ? sql`ORDER BY position DESC` : sql`ORDER BY position`
   const rawColumn = raw ? sql`raw` : sql`CAST(NULL AS text)`
-  const sizes = yield* select(
-    Size,
-    sql`SELECT octet_length(body) + coalesce(octet_length(${rawColumn}), 0) AS bytes
+  const sizes = yield* selectValues(
+    t.number,
+    sql`SELECT octet_length(body) + coalesce(octet_length(${rawColumn}), 0)
       FROM baton.log WHERE ${where} ${inOrder} LIMIT ${limit}`,
   )
   if (sizes.length === 0) return { rows: [], next: null }
   let total = 0
-  const count = sizes.findIndex(({ bytes }) => (total += bytes) > PAGE_BYTES) + 1 || sizes.length
+  const count = sizes.findIndex((bytes) => (total += bytes) > PAGE_BYTES) + 1 || sizes.length
   const found = yield* select(
     Row,
     sql`SELECT ${COLUMNS}, ${rawColumn} AS raw FROM baton.log
@@ -97,7 +95,7 @@ export function* readActivity(
 export function* countActivity(taskId: string, phaseIndex: number): Query<t.TypeOf<typeof Count>> {
   const statement = sql`SELECT count(*) AS count, coalesce(max(position), 0) AS "lastId"
     FROM baton.log WHERE task_id = ${taskId} AND phase_index = ${phaseIndex}`
-  return (yield* selectOne(Count, statement)) ?? { count: 0, lastId: 0 }
+  return (yield* select(Count, statement))[0] ?? { count: 0, lastId: 0 }
 }
 
 /** The page has no rows and yet `hasMore` if it held only facts of streams that are no tasks. */

@@ -4,8 +4,7 @@ import type { PhaseEvent } from '@baton/shared'
 import { decodeJson, nullable } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { NewActivity } from '../api/store.js'
-import type { Dialect, Table, TableRow } from '../sql/database.js'
-import { orDamaged } from '../sql/query.js'
+import { orDamaged, type Dialect, type Table, type TableRow } from '../sql/query.js'
 
 /** `task_id` holds the id of any stream. `kind` is 'fact', 'activity' or 'deleted'. */
 export const logTable: Table = {

@@ -2,7 +2,8 @@
 import { Bytes, nullable } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { ClusterStore } from '../api/store.js'
-import { execute, exists, select, selectOne, sql, type Query, type Sql } from '../sql/query.js'
+import { execute, exists, select, selectValue, selectValues, sql } from '../sql/query.js'
+import type { Query, Sql } from '../sql/query.js'
 import type { Connection } from './connection.js'
 
 /** A server that has sent no heartbeat for this long has lost its tasks. */
@@ -11,8 +12,6 @@ const LEASE = `${LEASE_MS} ms`
 const ORPHANS_AT_ONCE = 50
 const PIECE_BYTES = 16 * 1024 * 1024
 
-const Task = t.type({ id: t.string })
-const Piece = t.type({ bytes: Bytes })
 const Server = t.type({ namespace: nullable(t.string) })
 
 /** A pack is read in pieces, since a value comes as one string of hex digits, and a string has a limit. */
@@ -20,13 +19,11 @@ function* readPack(commit: string): Query<Uint8Array | null> {
   const pieces: Uint8Array[] = []
   do {
     const start = pieces.length * PIECE_BYTES + 1
-    const piece = yield* selectOne(
-      Piece,
-      sql`SELECT substr(bytes, ${start}, ${PIECE_BYTES}) AS bytes
-        FROM baton.packs WHERE commit = ${commit}`,
-    )
+    const statement = sql`SELECT substr(bytes, ${start}, ${PIECE_BYTES})
+      FROM baton.packs WHERE commit = ${commit}`
+    const piece = yield* selectValue(Bytes, statement)
     if (!piece) return null
-    pieces.push(piece.bytes)
+    pieces.push(piece)
   } while (pieces.at(-1)?.length === PIECE_BYTES)
   return Buffer.concat(pieces)
 }
@@ -52,8 +49,8 @@ export const createClusterStore = (
       AND seen > now() - ${canExpire ? LEASE : '100 years'}::interval)`
   }
 
-  const taskIds = async (from: Sql): Promise<readonly string[]> =>
-    (await run(select(Task, sql`SELECT task_id AS id FROM ${from}`))).map(({ id }) => id)
+  const taskIds = (from: Sql): Promise<string[]> =>
+    run(selectValues(t.string, sql`SELECT task_id FROM ${from}`))
 
   return {
     isConnected,
@@ -67,7 +64,7 @@ export const createClusterStore = (
       const others = sql`SELECT namespace FROM baton.servers
         WHERE namespace IS DISTINCT FROM ${namespace} AND seen > now() - ${LEASE}::interval`
       await send(register)
-      return run(selectOne(Server, others))
+      return (await run(select(Server, others)))[0] ?? null
     },
     claim: async (taskId) => {
       await (firstRenewal ??= renewLease())

@@ -41,7 +41,7 @@ const withoutNul = (value: unknown): unknown => {
   return Array.isArray(value) ? value.map(withoutNul) : value
 }
 
-const send = async (client: Pg.Pool | Pg.PoolClient, statement: Sql): Promise<unknown[]> => {
+const send = async (client: Pg.Pool | Pg.PoolClient, statement: Sql): Promise<object[]> => {
   let parameters = 0
   const text = statement.text.replaceAll('?', () => `$${++parameters}`)
   // A text of several statements, such as a migration, has no `rows`.
@@ -50,7 +50,7 @@ const send = async (client: Pg.Pool | Pg.PoolClient, statement: Sql): Promise<un
 
 const runQuery = async <A>(
   query: Query<A>,
-  rowsOf: (statement: Sql) => Promise<unknown[]>,
+  rowsOf: (statement: Sql) => Promise<object[]>,
 ): Promise<A> => {
   let step = query.next()
   while (!step.done) step = query.next(await rowsOf(step.value))

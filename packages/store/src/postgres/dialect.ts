@@ -1,5 +1,4 @@
-import { insertText, type Dialect } from '../sql/database.js'
-import { sql } from '../sql/query.js'
+import { insertText, sql, type Dialect } from '../sql/query.js'
 
 const ROWS_AT_ONCE = 5000
 
@@ -17,7 +16,7 @@ export const dialect: Dialect = {
     }
   },
   typeName: (type) => type,
-  columnNames: (table) => sql`SELECT column_name AS name FROM information_schema.columns
+  columnNames: (table) => sql`SELECT column_name FROM information_schema.columns
     WHERE table_schema = 'baton' AND table_name = ${table}`,
   streamTables: ['attachments', 'shelf', 'owners'],
   storesRawAsJson: true,

@@ -3,10 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import * as t from 'io-ts'
 import type { Store } from '../api/store.js'
 import { createStore } from '../common/create-store.js'
-import { addMissingTasks } from '../projections/rebuild.js'
-import { prepareProjections } from '../projections/versions.js'
-import type { Database } from '../sql/database.js'
-import { execute, exists, literal, selectOne, sql, type Query } from '../sql/query.js'
+import { addMissingTasks, prepareProjections } from '../projections/rebuild.js'
+import { execute, exists, literal, selectValue, sql } from '../sql/query.js'
+import type { Database, Query } from '../sql/query.js'
 import { createClusterStore } from './cluster-store.js'
 import { connect, type Connection } from './connection.js'
 import { dialect } from './dialect.js'
@@ -16,13 +15,11 @@ import { migrations } from './migrations.js'
 const LOCK_LOG = sql`SELECT pg_advisory_xact_lock(487001)`
 const CLOSE_MS = 2000
 
-const Format = t.type({ version: t.number })
-
 function* migrate(): Query<void> {
   yield LOCK_LOG
   if (yield* exists(sql`SELECT WHERE to_regclass('baton.format') IS NULL`))
     yield sql`CREATE SCHEMA IF NOT EXISTS baton; CREATE TABLE baton.format AS SELECT 0 AS version`
-  const format = (yield* selectOne(Format, sql`SELECT version FROM baton.format`))?.version ?? 0
+  const format = (yield* selectValue(t.number, sql`SELECT version FROM baton.format`)) ?? 0
   if (format > migrations.length)
     throw new Error(
       `A newer Baton wrote this database (format ${format}; this one reads up to ${migrations.length}). Upgrade Baton.`,

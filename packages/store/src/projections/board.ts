@@ -6,8 +6,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import type { TaskQuery } from '../api/store.js'
 import { tasksAmong } from '../log/reads.js'
-import type { Dialect } from '../sql/database.js'
-import { allOf, select, selectOne, sql, type Query } from '../sql/query.js'
+import { allOf, select, selectValues, sql, type Dialect, type Query } from '../sql/query.js'
 import { viewFromLog, type Projection } from './projection.js'
 import { hasWords } from './search.js'
 
@@ -39,7 +38,7 @@ const summaryIn = (row: t.TypeOf<typeof Row>): TaskSummary | null =>
   match(TaskSummary, jsonOrNull(row.summary))
 
 export function* readSummary(dialect: Dialect, taskId: string): Query<TaskSummary | null> {
-  const row = yield* selectOne(Row, sql`${ROWS} WHERE task_id = ${taskId}`)
+  const [row] = yield* select(Row, sql`${ROWS} WHERE task_id = ${taskId}`)
   const stored = row && summaryIn(row)
   if (stored) return stored
   if ((yield* tasksAmong(dialect, [taskId])).size === 0) return null
@@ -72,7 +71,5 @@ export function* listTasks(dialect: Dialect, query: TaskQuery): Query<Page<TaskS
 }
 
 /** `busy` is a parameter because the databases spell true differently in their partial indexes. */
-export function* busyTasks(): Query<readonly string[]> {
-  const rows = yield* select(Row, sql`${ROWS} WHERE busy = ${1} ORDER BY position`)
-  return rows.map((row) => row.task_id)
-}
+export const busyTasks = (): Query<readonly string[]> =>
+  selectValues(t.string, sql`SELECT task_id FROM baton.board WHERE busy = ${1} ORDER BY position`)

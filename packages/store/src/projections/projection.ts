@@ -2,8 +2,7 @@ import { Fact, foldTask, type TaskState } from '@baton/domain'
 import * as E from 'fp-ts/lib/Either.js'
 import { readFactRows } from '../log/reads.js'
 import { toEntry } from '../log/rows.js'
-import type { Table, TableRow } from '../sql/database.js'
-import type { Query } from '../sql/query.js'
+import type { Query, Table, TableRow } from '../sql/query.js'
 
 /**
  * A table with one row for each task, made from the task's state. The store creates the table and

@@ -1,6 +1,5 @@
 // Each task's whole description, for the board's search.
-import type { Dialect } from '../sql/database.js'
-import { sql, type Sql } from '../sql/query.js'
+import { sql, type Dialect, type Sql } from '../sql/query.js'
 import type { Projection } from './projection.js'
 
 /** Each database has its own rules for case, so the text and the words are both normalised here. */

@@ -37,7 +37,7 @@ export const allOf = (...conditions: readonly (Sql | false)[]): Sql =>
  * `yield*` as `await`. SQLite runs a query synchronously, so nothing can come between the
  * statements of a transaction, and PostgreSQL runs the same query asynchronously.
  */
-export type Query<A> = Generator<Sql, A, readonly unknown[]>
+export type Query<A> = Generator<Sql, A, readonly object[]>
 
 export const orDamaged = <A>(decoded: E.Either<string, A>): A => {
   if (E.isLeft(decoded)) throw new Error(`The store holds a damaged row: ${decoded.left}`)
@@ -52,11 +52,66 @@ export function* select<A>(codec: t.Decoder<unknown, A>, statement: Sql): Query<
   return (yield statement).map((row) => orDamaged(decode(codec, row)))
 }
 
-export function* selectOne<A>(codec: t.Decoder<unknown, A>, statement: Sql): Query<A | null> {
-  const [row] = yield statement
-  return row === undefined ? null : orDamaged(decode(codec, row))
+/** For a statement that selects one column. */
+export function* selectValues<A>(codec: t.Decoder<unknown, A>, statement: Sql): Query<A[]> {
+  return (yield statement).map((row) => orDamaged(decode(codec, Object.values(row)[0])))
+}
+
+export function* selectValue<A>(codec: t.Decoder<unknown, A>, statement: Sql): Query<A | null> {
+  return (yield* selectValues(codec, statement))[0] ?? null
 }
 
 export function* exists(statement: Sql): Query<boolean> {
   return (yield statement).length > 0
+}
+
+/** PostgreSQL's types. A boolean is written as 0 or 1, which both databases take. */
+export type ColumnType = 'text' | 'bigint' | 'boolean'
+
+/** A row's values, in the order of its table's `columns`. */
+export type TableRow = readonly (string | number | null)[]
+
+export interface Table {
+  readonly name: string
+  readonly columns: Readonly<Record<string, ColumnType>>
+  /** The primary key. If it is given, an inserted row replaces the one that has its key. */
+  readonly key?: string
+}
+
+/** What the shared queries need to know about a database. */
+export interface Dialect {
+  /** A table with a row for each text, in the column `list.value`. */
+  readonly textList: (texts: readonly string[]) => Sql
+  /** Where `part` begins in `text`, or 0. */
+  readonly indexOf: (text: Sql, part: Sql) => Sql
+  /** Inserts the rows, in pieces of the size that is fastest. */
+  readonly insert: (table: Table, rows: readonly TableRow[]) => Query<void>
+  readonly typeName: (type: ColumnType) => string
+  /** Selects the name of each of a table's columns. */
+  readonly columnNames: (table: string) => Sql
+  /** The tables whose rows are deleted with their stream, besides the log and the projections. */
+  readonly streamTables: readonly string[]
+  /** Whether a raw line of activity is stored as JSON, because a text cannot hold a NUL. */
+  readonly storesRawAsJson: boolean
+}
+
+export interface Database {
+  readonly dialect: Dialect
+  /** Runs a query outside any transaction. */
+  readonly run: <A>(query: Query<A>) => Promise<A>
+  /** Commits a query once, with all other writers locked out. It may take several tries. */
+  readonly transaction: <A>(query: () => Query<A>) => Promise<A>
+  /** Resolves when the writes that have gathered should be committed. */
+  readonly gatherWrites: () => Promise<void>
+  /** Calls `listener` when another server may have added to the log. */
+  readonly watchOtherWriters?: (listener: () => void) => void
+  readonly close: (pendingWrites: Promise<void>) => Promise<void>
+}
+
+/** An INSERT of the rows that `source` gives, which is a SELECT or a VALUES. */
+export const insertText = ({ name, columns, key }: Table, source: string): string => {
+  const names = Object.keys(columns)
+  const updates = names.map((column) => `${column} = excluded.${column}`).join()
+  const onConflict = key ? `ON CONFLICT (${key}) DO UPDATE SET ${updates}` : ''
+  return `INSERT INTO baton.${name} (${names.join()}) ${source} ${onConflict}`
 }

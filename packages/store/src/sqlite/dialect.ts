@@ -1,5 +1,4 @@
-import { insertText, type Dialect, type Table, type TableRow } from '../sql/database.js'
-import { sql, type Sql } from '../sql/query.js'
+import { insertText, sql, type Dialect, type Sql, type Table, type TableRow } from '../sql/query.js'
 
 const ROWS_AT_ONCE = 50
 

@@ -4,9 +4,8 @@ import Sqlite from 'better-sqlite3'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Store } from '../api/store.js'
 import { createStore } from '../common/create-store.js'
-import { outdatedProjections, prepareProjections } from '../projections/versions.js'
-import type { Database } from '../sql/database.js'
-import type { Query, Sql } from '../sql/query.js'
+import { outdatedProjections, prepareProjections } from '../projections/rebuild.js'
+import type { Database, Query, Sql } from '../sql/query.js'
 import { dialect } from './dialect.js'
 import { migrations } from './migrations.js'
 
@@ -18,8 +17,8 @@ type Run = <A>(query: Query<A>) => A
 const MAX_BLOCKING_MS = 5
 
 const queryRunner = (db: Sqlite.Database): Run => {
-  const prepared = new Map<string, Sqlite.Statement>()
-  const send = ({ text, values }: Sql): readonly unknown[] => {
+  const prepared = new Map<string, Sqlite.Statement<unknown[], object>>()
+  const send = ({ text, values }: Sql): readonly object[] => {
     let statement = prepared.get(text)
     if (!statement) prepared.set(text, (statement = db.prepare(text.replaceAll('baton.', ''))))
     if (statement.reader) return statement.all(...values)
