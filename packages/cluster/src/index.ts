@@ -1,5 +1,4 @@
 export { copyStore } from './migrate.js'
-export { loadTemporal, type TemporalSettings } from './protocol/temporal.js'
-export { startWorker } from './worker/worker.js'
-export type { TurnQueue } from './protocol/queue.js'
+export { loadTemporal, type TemporalSettings, type TurnQueue } from './protocol/queue.js'
 export { sharedStoreOf, workerPool } from './server/plug-in.js'
+export { startWorker } from './worker/worker.js'

@@ -1,16 +1,12 @@
 // Copies one store into another, and reads both back to compare them. It is safe to run again.
 import { createHash } from 'node:crypto'
-import { Fact, foldTask, type TaskEntry } from '@baton/domain'
+import { Fact, foldTask } from '@baton/domain'
 import type { Repositories } from '@baton/git'
-import { readAttachments, toNewActivity, type Fallible } from '@baton/orchestrator'
+import { readAttachments, toNewActivity } from '@baton/orchestrator'
 import type { TaskSummary } from '@baton/shared'
-import { activityPages, taskPages, type Store, type ValueKind } from '@baton/store'
+import { activityPages, taskPages, type KeyValue, type Store, type ValueKind } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
-import * as TE from 'fp-ts/lib/TaskEither.js'
 import { sharedCommits } from './server/shared-commits.js'
-
-/** Stores the commits that a task's entries name, for other servers. */
-type PublishCommits = (repo: string, entries: readonly TaskEntry[]) => Fallible<unknown>
 
 export interface Copied {
   readonly tasks: number
@@ -43,7 +39,7 @@ const fingerprint = async (
 const copyTask = async (
   from: Store,
   to: Store,
-  publish: PublishCommits,
+  repos: Repositories,
   summary: TaskSummary,
 ): Promise<void> => {
   const { id: taskId } = summary
@@ -52,48 +48,42 @@ const copyTask = async (
   for await (const page of activityPages(from, taskId))
     await to.appendActivity(page.map((event) => toNewActivity(taskId, event)))
   const entries = await from.readFacts(Fact, taskId)
-  const state = foldTask(entries)
-  const published = await publish(state?.repo ?? '', entries)()
-  if (E.isLeft(published)) throw new Error(published.left.detail)
-  await to.append({
-    streamId: taskId,
-    task: state ?? undefined,
-    entries,
-    attachments: await readAttachments(from, summary),
-  })
+  const task = foldTask(entries) ?? undefined
+  if (task && to.cluster) {
+    const { publish } = sharedCommits(to, to.cluster, repos)
+    const published = await publish(repos.pathOf(task.repo), null, entries)()
+    if (E.isLeft(published)) throw new Error(published.left.detail)
+  }
+  const attachments = await readAttachments(from, summary)
+  await to.append({ streamId: taskId, task, entries, attachments })
 }
 
-/** `agents` holds the data folder's agent files, by name. A value that the target already has is kept. */
+/** A value that the target already has is kept. */
+const copyValue = async ({ keyValues }: Store, kind: ValueKind, item: KeyValue): Promise<void> => {
+  const { key, value, streamId } = item
+  if ((await keyValues.get(kind, key)) !== null) return
+  await keyValues.put(kind, key, value, streamId)
+  if ((await keyValues.get(kind, key)) !== value)
+    throw new Error(`The copy of the ${kind} "${key}" differs from its original.`)
+}
+
+/** `agents` holds the data folder's agent files, by name. */
 export const copyStore = async (
   from: Store,
   to: Store,
   repos: Repositories,
   agents: ReadonlyMap<string, string>,
 ): Promise<Copied> => {
-  const commits = to.cluster && sharedCommits(to, to.cluster, repos)
-  const publish: PublishCommits = (repo, entries) =>
-    commits?.publish(repos.pathOf(repo), null, entries) ?? TE.right(null)
-  const files = [...agents].map(([key, text]) => ({
-    key,
-    value: JSON.stringify(text),
-    streamId: null,
-  }))
   for (const kind of KINDS)
-    for (const { key, value, streamId } of [
-      ...(await from.keyValues.list(kind)),
-      ...(kind === 'agent' ? files : []),
-    ]) {
-      if ((await to.keyValues.get(kind, key)) !== null) continue
-      await to.keyValues.put(kind, key, value, streamId)
-      if ((await to.keyValues.get(kind, key)) !== value)
-        throw new Error(`The copy of the ${kind} "${key}" differs from its original.`)
-    }
+    for (const item of await from.keyValues.list(kind)) await copyValue(to, kind, item)
+  for (const [key, text] of agents)
+    await copyValue(to, 'agent', { key, value: JSON.stringify(text), streamId: null })
   await from.rebuildProjections()
   const tasks: TaskSummary[] = []
   for await (const page of taskPages(from)) tasks.push(...page)
   const copied = { tasks: tasks.length, facts: 0, events: 0 }
   for (const task of tasks.toReversed()) {
-    if (!(await to.readSummary(task.id))) await copyTask(from, to, publish, task)
+    if (!(await to.readSummary(task.id))) await copyTask(from, to, repos, task)
     const original = await fingerprint(from, task)
     if ((await fingerprint(to, task, original.events)).hash !== original.hash)
       throw new Error(

@@ -8,8 +8,7 @@ import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { turnToken } from '../../orchestrator/src/features/handoffs/turn-token.js'
 import { openSqliteStore } from '../../store/src/index.js'
-import { storeBatch } from '../src/server/activity-batches.js'
-import { takeHeartbeat } from '../src/server/worker-requests.js'
+import { storeBatch, takeHeartbeat } from '../src/server/worker-requests.js'
 
 /** A server on a store that others write to, with a running turn in each of the tasks. */
 const serverWith = async (ids) => {

@@ -3,7 +3,7 @@ import { createServer } from 'node:http'
 import { until } from '@baton/testkit/scratch'
 import { afterTest, serverSuite } from '@baton/testkit/server'
 import * as assert from 'uvu/assert'
-import { serversAt } from '../src/worker/servers.js'
+import { senderTo } from '../src/worker/servers.js'
 
 const test = serverSuite("a worker's way to the servers")
 
@@ -18,7 +18,7 @@ test('when one request gives up on a frozen server, the small ones follow it and
     afterTest(() => server.close().closeAllConnections())
     return `http://127.0.0.1:${server.address().port}`
   }
-  const { send } = serversAt([await start('one'), await start('two')])
+  const send = senderTo([await start('one'), await start('two')])
   const [impatient, patient] = [new AbortController(), new AbortController()]
   const heartbeat = send('/worker/heartbeat', '', '', impatient.signal)()
   const [report, pack] = ['report', 'pack'].map((it) =>

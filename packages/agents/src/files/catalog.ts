@@ -3,7 +3,7 @@ import { findOnPath, type Environment } from '@baton/process'
 import type { AgentDefinition, AgentInfo, SkippedFile } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import { findPrograms, findProvider } from '../providers/registry.js'
-import { warningsFor } from '../providers/warnings.js'
+import { modelOf } from '../turn/model-name.js'
 import { readAgentFolder } from './agent-folder.js'
 import { builtInAgents } from './built-in.js'
 
@@ -57,6 +57,29 @@ const isInstalled = (provider: string, { command }: AgentDefinition, env: Enviro
   // A relative path would be looked up in the worktree, which does not exist yet.
   return /^[^/]+\//.test(program) || findOnPath(program, env) !== null
 }
+
+const toolsWarning = (provider: string): string | null => {
+  if (provider === 'claude-code') return null
+  return findProvider(provider)?.vendor || provider === 'acp'
+    ? `${provider} cannot enforce this agent's tools. Baton applies them only to what the program asks permission for.`
+    : `${provider} cannot enforce this agent's tools. The program can do anything that you can.`
+}
+
+const modelWarning = (provider: string, model: string): string | null => {
+  if (/^inherit$/i.test(model)) return null
+  if (!findProvider(provider)?.vendor)
+    return `The model "${model}" is not passed on. Put it in the command.`
+  return modelOf({ model, provider }) === null
+    ? `"${model}" is a Claude model, so ${provider} uses its own default.`
+    : null
+}
+
+/** The settings of an agent that its provider will ignore, for the user to know beforehand. */
+const warningsFor = (agent: AgentDefinition, provider: string): readonly string[] =>
+  [
+    (agent.tools ?? agent.disallowedTools) && toolsWarning(provider),
+    agent.model && modelWarning(provider, agent.model),
+  ].flatMap((warning) => warning || [])
 
 /** Reads the agents afresh, so that an edit on disk shows at once. */
 export const loadCatalog = async (options: CatalogOptions): Promise<Catalog> => {

@@ -22,10 +22,10 @@ export const finished = (unsaid = ''): TurnEnding => ({ type: 'finished', unsaid
 
 export const failed = (error: string): TurnEnding => ({ type: 'failed', error })
 
-/** Null if the program exited cleanly. */
-export const endingForExit = (outcome: Outcome): TurnEnding | null => {
+/** For a program whose exit is the end of its turn. */
+export const endingForExit = (outcome: Outcome): TurnEnding => {
   const error = describeFailure(outcome)
-  return error === null ? null : failed(error)
+  return error === null ? finished() : failed(error)
 }
 
 /** For a program that exited without saying that its turn was over. */

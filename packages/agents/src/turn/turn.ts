@@ -1,26 +1,40 @@
-import type { Agent, Usage } from '@baton/shared'
-import type { GraphNode, PhaseEventType } from '@baton/shared/internal'
 import type { Environment, ProcessScope, Program } from '@baton/process'
+import { Agent, type Usage } from '@baton/shared'
+import {
+  Count,
+  GraphNode,
+  nullable,
+  oneOf,
+  struct,
+  tagged,
+  Timestamp,
+} from '@baton/shared/internal'
+import type { PhaseEventType } from '@baton/shared/internal'
+import * as t from 'io-ts'
+
+/** What is asked of a turn, on whichever machine it runs. */
+export const PortableRequest = struct({
+  taskId: t.string,
+  handoffIndex: Count,
+  /** Counts this handoff's turns, from 1. */
+  turn: Count,
+  /** Counts the user's messages in the conversation, from 1. */
+  turnNumber: Count,
+  agent: Agent,
+  instructions: t.string,
+  input: t.string,
+  /** The program's id for the conversation to continue. */
+  session: nullable(t.string),
+  readOnly: t.boolean,
+  /** What is left of the task's budget, for a program that can stop itself there. */
+  maxCostUsd: nullable(t.number),
+  /** Whether the repository's own settings for the program, which can run code, may load. */
+  trustedRepo: t.boolean,
+})
 
 /** One run of one agent program. */
-export interface TurnRequest {
-  readonly taskId: string
-  readonly handoffIndex: number
-  /** Counts this handoff's turns, from 1. */
-  readonly turn: number
-  /** Counts the user's messages in the conversation, from 1. */
-  readonly turnNumber: number
-  readonly agent: Agent
-  readonly instructions: string
-  readonly input: string
-  /** The program's id for the conversation to continue. */
-  readonly session: string | null
+export interface TurnRequest extends t.TypeOf<typeof PortableRequest> {
   readonly cwd: string
-  readonly readOnly: boolean
-  /** What is left of the task's budget, for a program that can stop itself there. */
-  readonly maxCostUsd: number | null
-  /** Whether the repository's own settings for the program, which can run code, may load. */
-  readonly trustedRepo: boolean
   readonly mcp: { readonly url: string; readonly token: string }
 }
 
@@ -49,6 +63,22 @@ export type Verdict =
       readonly hasUserReason: boolean
     }
 
+export const NodeStart = t.type({
+  node: GraphNode,
+  input: t.string,
+  parentIndex: nullable(Count),
+  /** Whether it may become the node that talks to the user. A parallel node may not. */
+  canBeEntry: t.boolean,
+})
+
+export const NodeStop = t.type({
+  nodeIndex: Count,
+  output: t.string,
+  error: nullable(t.string),
+  /** False for a node that was still running when the program ended. */
+  reportedByProgram: t.boolean,
+})
+
 /** How a running turn reports to whoever started it. None of these functions rejects. */
 export interface TurnHost {
   readonly signal: AbortSignal
@@ -66,30 +96,20 @@ export interface TurnHost {
   // The rest is for an event-stream program, which has agents ("nodes") of its own inside it.
   readonly reportGraph: (nodes: readonly GraphNode[]) => void
   /** Gives the node's `handoffIndex`, or null when it was not recorded. */
-  readonly startNode: (start: {
-    node: GraphNode
-    input: string
-    parentIndex: number | null
-    /** Whether it may become the node that talks to the user. A parallel node may not. */
-    canBeEntry: boolean
-  }) => Promise<number | null>
-  readonly stopNode: (stop: {
-    nodeIndex: number
-    output: string
-    error: string | null
-    /** False for a node that was still running when the program ended. */
-    reportedByProgram: boolean
-  }) => Promise<void>
+  readonly startNode: (start: t.TypeOf<typeof NodeStart>) => Promise<number | null>
+  readonly stopNode: (stop: t.TypeOf<typeof NodeStop>) => Promise<void>
   readonly reportCompletion: (status: 'complete' | 'failed', summary: string) => Promise<void>
 }
 
-export type TurnEnding =
+export const TurnEnding = t.union([
   // `unsaid` holds the user's reasons for denials that could not be passed to the program.
-  | { readonly type: 'finished'; readonly unsaid: string | null }
+  tagged('finished', { unsaid: nullable(t.string) }),
   // 'forgot': the program has lost the conversation. 'spent': it stopped itself at `maxCostUsd`.
-  | { readonly type: 'forgot' | 'stopped' | 'spent' }
-  | { readonly type: 'failed'; readonly error: string }
-  | { readonly type: 'quota'; readonly error: string; readonly retryAt: string | null }
+  struct({ type: oneOf('forgot', 'stopped', 'spent') }),
+  tagged('failed', { error: t.string }),
+  tagged('quota', { error: t.string, retryAt: nullable(Timestamp) }),
+])
+export type TurnEnding = t.TypeOf<typeof TurnEnding>
 
 export interface TurnResult {
   readonly ending: TurnEnding

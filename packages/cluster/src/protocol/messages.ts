@@ -1,14 +1,14 @@
 // What a worker and a server say to each other. Both must be the same version of Baton.
+import { NodeStart, NodeStop, PortableRequest, TurnEnding } from '@baton/agents'
 import { TurnMessage } from '@baton/domain'
 import { CommandLine } from '@baton/orchestrator'
-import { Agent, Attachment, CompletionReport, Usage } from '@baton/shared'
+import { Attachment, CompletionReport, Usage } from '@baton/shared'
 import {
   CommitId,
   Count,
   GraphNode,
   list,
   nullable,
-  oneOf,
   struct,
   tagged,
   Timestamp,
@@ -16,8 +16,6 @@ import {
 } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { Ticket } from './queue.js'
-
-const text = nullable(t.string)
 
 /** The status with which a server refuses a turn that is over, or that another worker has. */
 export const TURN_IS_OVER = 409
@@ -35,8 +33,9 @@ export const Heartbeat = struct({
 })
 export type Heartbeat = t.TypeOf<typeof Heartbeat>
 
-/** The answer to a heartbeat, with the turns that have new messages. */
-export const Inboxes = list(struct({ token: t.string, messages: list(TurnMessage) }))
+/** A heartbeat is answered with one of these for each turn that has new messages. */
+export const Inbox = struct({ token: t.string, messages: list(TurnMessage) })
+export type Inbox = t.TypeOf<typeof Inbox>
 
 /** `claim` is a new id for each try, so that a repeated request gets the same turn. */
 export const Claim = struct({ ticket: Ticket, worker: t.string, claim: t.string })
@@ -47,26 +46,14 @@ export const Assignment = struct({
   /** It is valid for this turn alone. */
   token: t.string,
   seq: Count,
-  request: struct({
-    taskId: t.string,
-    handoffIndex: Count,
-    turn: Count,
-    turnNumber: Count,
-    agent: Agent,
-    instructions: t.string,
-    input: t.string,
-    session: text,
-    readOnly: t.boolean,
-    maxCostUsd: nullable(t.number),
-    trustedRepo: t.boolean,
-  }),
+  request: PortableRequest,
   /** The machine that holds the program's conversation. */
-  sessionOn: text,
+  sessionOn: nullable(t.string),
   silenceSeconds: t.number,
   files: struct({
     address: t.string,
     folder: t.string,
-    branch: text,
+    branch: nullable(t.string),
     base: CommitId,
     snapshot: CommitId,
   }),
@@ -75,13 +62,6 @@ export const Assignment = struct({
   copy: list(t.string),
 })
 export type Assignment = t.TypeOf<typeof Assignment>
-
-const ProgramEnding = t.union([
-  tagged('finished', { unsaid: text }),
-  tagged('failed', { error: t.string }),
-  tagged('quota', { error: t.string, retryAt: nullable(Timestamp) }),
-  struct({ type: oneOf('forgot', 'stopped', 'spent') }),
-])
 
 /** The commands that a turn on a worker may send. Its token says which turn they are from. */
 const WorkerReport = t.union([
@@ -92,20 +72,10 @@ const WorkerReport = t.union([
   tagged('RecordIntent', { intent: tagged('report', { report: CompletionReport }) }),
   tagged('RequestPermission', { permissionId: t.string, tool: t.string, detail: t.string }),
   tagged('NoteGraph', { nodes: list(GraphNode) }),
-  tagged('StartNode', {
-    node: GraphNode,
-    input: t.string,
-    parentIndex: nullable(Count),
-    canBeEntry: t.boolean,
-  }),
-  tagged('StopNode', {
-    nodeIndex: Count,
-    output: t.string,
-    error: text,
-    reportedByProgram: t.boolean,
-  }),
+  tagged('StartNode', NodeStart.props),
+  tagged('StopNode', NodeStop.props),
   tagged('EndTurn', {
-    ending: ProgramEnding,
+    ending: TurnEnding,
     output: t.string,
     usage: Usage,
     snapshot: nullable(CommitId),
@@ -138,7 +108,7 @@ export const ActivityBatch = struct({
       type: t.string,
       content: t.string,
       metadata: nullable(t.UnknownRecord),
-      raw: text,
+      raw: nullable(t.string),
       handoffIndex: nullable(Count),
     }),
   ),

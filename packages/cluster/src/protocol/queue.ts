@@ -1,3 +1,5 @@
+// The queue that gets turns to workers. The code that calls Temporal is built apart, since its types
+// come with packages that a plain install leaves out.
 import { Count, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
 
@@ -19,11 +21,44 @@ export interface TurnQueue {
   /** Does nothing for a turn that is already on offer. */
   readonly offer: (ticket: Ticket, to: Destination) => Promise<void>
   /** Resolves once no worker has the turn and none will get it, however that came about. */
-  readonly ended: (ticket: Ticket, signal: AbortSignal) => Promise<void>
-  readonly cancel: (ticket: Ticket) => Promise<void>
+  readonly ended: (ticket: Ticket, signal: AbortSignal) => Promise<unknown>
+  readonly cancel: (ticket: Ticket) => Promise<unknown>
   readonly isReachable: () => Promise<boolean>
   readonly close: () => Promise<void>
 }
 
 /** Workers with the same providers form a pool, and take turns from that pool alone. */
 export const poolOf = (providers: readonly string[]): string => providers.toSorted().join('+')
+
+export interface TemporalSettings {
+  readonly address: string
+  readonly namespace: string
+  readonly apiKey?: string
+  readonly tls?: { readonly ca?: Buffer; readonly cert?: Buffer; readonly key?: Buffer }
+}
+
+export interface TurnWorkerOptions {
+  readonly name: string
+  readonly providers: readonly string[]
+  readonly capacity: number
+  readonly drainMs: number
+  readonly temporal: TemporalSettings
+}
+
+export type RunTicket = (ticket: Ticket, stop: AbortSignal, heartbeatMs: number) => Promise<void>
+
+export interface Temporal {
+  readonly openQueue: (
+    settings: TemporalSettings,
+    heartbeatMs: number,
+    report: (error: unknown) => void,
+  ) => Promise<TurnQueue>
+  readonly startTurnWorker: (
+    options: TurnWorkerOptions,
+    run: RunTicket,
+  ) => Promise<{ readonly ended: Promise<void>; readonly drain: () => void }>
+}
+
+/** Every built module lies directly in dist/. */
+export const loadTemporal = (): Promise<Temporal> =>
+  import(new URL('temporal.js', import.meta.url).href)

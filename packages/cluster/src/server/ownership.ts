@@ -14,12 +14,8 @@ interface OwnershipOptions extends Ports<'store' | 'tasks' | 'report'> {
 }
 
 /** Keeps the tasks in this server's memory up to date with what the other servers write. */
-const followOthers = async ({
-  store,
-  tasks,
-  stopping,
-  report,
-}: OwnershipOptions): Promise<void> => {
+const followOthers = async (options: OwnershipOptions): Promise<void> => {
+  const { store, tasks, stopping, report } = options
   let wake = (): void => undefined
   const unwatch = store.watch(() => wake())
   onAbort(stopping, () => (unwatch(), wake()))

@@ -59,14 +59,9 @@ export const waitForDestinations = async (
     const all = await (polls === 0 ? listWorkers : recentWorkers)(store)
     const able = all.filter((worker) => takesTurns(worker) && worker.providers.includes(provider))
     const pool = choosePool(able)
-    const first = able.length > 1 ? able.filter(({ name }) => name === preferred) : []
-    if (pool)
-      return (await note(null))
-        ? [
-            ...first.map(({ name }) => ({ type: 'worker', name }) as const),
-            { type: 'pool', name: pool },
-          ]
-        : []
+    const favourite = able.length > 1 && able.find(({ name }) => name === preferred)
+    const first: Destination[] = favourite ? [{ type: 'worker', name: favourite.name }] : []
+    if (pool) return (await note(null)) ? [...first, { type: 'pool', name: pool }] : []
     const detail = `No worker that is running has the provider ${provider}. The task goes on when one does.`
     if (polls === 0 && !(await note(detail))) return []
   }

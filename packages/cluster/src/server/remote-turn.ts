@@ -5,6 +5,7 @@ import type { Ending, Handoff, RunTurn, TaskState } from '@baton/domain'
 import { snapshotBase } from '@baton/git'
 import {
   currentWorktree,
+  fromPromise,
   isFault,
   pause,
   readConfig,
@@ -15,11 +16,10 @@ import {
   worktreeIdOf,
 } from '@baton/orchestrator'
 import type { AllPorts, Fallible, TaskEffectRun, WorktreeId } from '@baton/orchestrator'
-import { messageOf } from '@baton/shared/internal'
+import type { WorkerInfo } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import pRetry from 'p-retry'
 import { poolOf, type Destination, type Ticket, type TurnQueue } from '../protocol/queue.js'
 import { recentWorkers, waitForDestinations } from './placement.js'
 
@@ -35,16 +35,16 @@ interface RemoteTurn {
 }
 
 /** Calls the queue until it answers, or the signal aborts. */
-const retryUntilAborted = (call: () => Promise<void>, signal: AbortSignal): Promise<void> =>
-  pRetry(
-    () => call().catch((cause: unknown) => Promise.reject(new Error(messageOf(cause), { cause }))),
-    {
-      retries: Infinity,
-      factor: 1,
-      minTimeout: RETRY_MS,
-      signal,
-    },
-  ).catch(() => undefined)
+const retryUntilAborted = async (
+  call: () => Promise<unknown>,
+  signal: AbortSignal,
+): Promise<void> => {
+  while (!signal.aborted && E.isLeft(await fromPromise(call)())) await pause(RETRY_MS, signal)
+}
+
+/** If the queue is out of reach, the offer is left to expire. */
+const withdraw = ({ queue, ticket }: RemoteTurn): Promise<unknown> =>
+  queue.cancel(ticket).catch(() => null)
 
 /** Null once the task is deleted. If the store fails, this rejects, and the scheduler tries the effect again. */
 const readTask = async ({ ports, ticket }: RemoteTurn): Promise<TaskState | null> => {
@@ -89,16 +89,14 @@ const withdrawIfPoolEmpties = async (
   pool: string,
   signal: AbortSignal,
 ): Promise<void> => {
-  const { ports, queue, ticket } = turn
+  const { ports, ticket } = turn
+  const isInPool = (worker: WorkerInfo): boolean =>
+    takesTurns(worker) && poolOf(worker.providers) === pool
   for (await pause(POOL_POLL_MS, signal); !signal.aborted; await pause(POOL_POLL_MS, signal)) {
     const task = ports.tasks.busy.get(ticket.taskId)
     if (!task || runningHandoff(task, ticket)) return
-    const workers = await recentWorkers(ports.store)
-    const isEmpty = !workers.some(
-      (worker) => takesTurns(worker) && poolOf(worker.providers) === pool,
-    )
-    if (isEmpty && (await handoffIf(turn, 'queued')))
-      await queue.cancel(ticket).catch(() => undefined)
+    const isEmpty = !(await recentWorkers(ports.store)).some(isInPool)
+    if (isEmpty && (await handoffIf(turn, 'queued'))) await withdraw(turn)
   }
 }
 
@@ -153,12 +151,12 @@ export const runRemoteTurn = async (
   run: TaskEffectRun<RunTurn>,
 ): Promise<unknown> => {
   const { state, effect, signal, deliver } = run
-  const id = { handoffIndex: effect.handoffIndex, attempt: effect.attempt }
+  const { handoffIndex, attempt } = effect
+  const id = { handoffIndex, attempt }
   const ticket = { taskId: state.id, ...id }
   const turn = { ports, queue, ticket }
   const end = (ending: Ending): Promise<unknown> =>
     deliver({ type: 'EndTurn', ...id, ...endWithoutResult(ending) })()
-  const withdraw = (): Promise<void> => queue.cancel(ticket).catch(() => undefined)
 
   if (effect.hasBegun) await waitWhileWorkerHasTurn(turn, signal)
   else {
@@ -177,8 +175,8 @@ export const runRemoteTurn = async (
   const running = await handoffIf(turn, 'running')
   if (!running) {
     const task = await readTask(turn)
-    const wasTaken = task && (findHandoff(task, id.handoffIndex)?.attempt ?? 0) >= id.attempt
-    return wasTaken ? null : withdraw()
+    const wasTaken = task && (findHandoff(task, handoffIndex)?.attempt ?? 0) >= attempt
+    return wasTaken ? null : withdraw(turn)
   }
   if (signal.aborted) {
     const patience = AbortSignal.timeout(STOP_WAIT_MS)
@@ -189,15 +187,10 @@ export const runRemoteTurn = async (
     // This is refused if the worker has ended the turn itself meanwhile.
     return end({ type: 'stopped' })
   }
-  const content = `The worker ${running.record.ranOn} was lost. What it changed after its last snapshot is gone.`
-  ports.activity.add({
-    type: 'error',
-    content,
-    taskId: state.id,
-    handoffIndex: id.handoffIndex,
-    phaseIndex: running.phaseIndex,
-  })
+  const { record, phaseIndex } = running
+  const content = `The worker ${record.ranOn} was lost. What it changed after its last snapshot is gone.`
+  ports.activity.add({ type: 'error', content, taskId: state.id, handoffIndex, phaseIndex })
   await ports.activity.flush()
   await end({ type: 'crashed' })
-  return withdraw()
+  return withdraw(turn)
 }

@@ -27,19 +27,6 @@ export const sharedCommits = (
   /** For each task, the `seq` up to which its commits are known to be here. */
   const fetchedUpTo = new Map<string, number>()
 
-  /** Every server gets a task's base from the repository, unless it is Baton's own empty commit. */
-  const needsPack = (repo: string, commit: string, isBase: boolean): Fallible<boolean> =>
-    pipe(
-      isBase ? isEmptyCommit(repo, commit, neverAborted) : TE.right(true),
-      TE.flatMap((isOurs) => fromPromise(async () => isOurs && !(await cluster.hasPack(commit)))),
-    )
-
-  const writePack = (repo: string, commit: string, known: readonly string[]): Fallible<void> =>
-    pipe(
-      createPack(repo, { commit, known }, neverAborted),
-      TE.flatMap((pack) => fromPromise(() => cluster.writePack(commit, pack))),
-    )
-
   return {
     publish: (repo, before, entries) => {
       const earlier = commitsKnownIn(before)
@@ -47,12 +34,18 @@ export const sharedCommits = (
       const isBase = (commit: string): boolean =>
         entries.some(({ fact }) => fact.type === 'WorktreeCreated' && fact.base.commit === commit)
       /** A pack leaves out what the commits before it hold, of those that this clone has. */
-      const publishOne = (here: readonly string[], commit: string): Fallible<void> =>
-        TE.flatMap(needsPack(repo, commit, isBase(commit)), (isNeeded) =>
-          isNeeded
-            ? writePack(repo, commit, here.slice(0, here.indexOf(commit)))
-            : TE.right(undefined),
+      const publishOne = (here: readonly string[], commit: string): Fallible<unknown> => {
+        const known = here.slice(0, here.indexOf(commit))
+        return pipe(
+          // Every server gets a task's base from the repository, unless it is Baton's empty commit.
+          isBase(commit) ? isEmptyCommit(repo, commit, neverAborted) : TE.right(true),
+          TE.flatMap((isOurs) => fromPromise(async () => !isOurs || cluster.hasPack(commit))),
+          TE.flatMap((isShared): Fallible<Buffer | null> =>
+            isShared ? TE.right(null) : createPack(repo, { commit, known }, neverAborted),
+          ),
+          TE.flatMap((pack) => fromPromise(async () => pack && cluster.writePack(commit, pack))),
         )
+      }
       return pipe(
         existingCommits(repo, fresh.length > 0 ? [...earlier, ...fresh] : [], neverAborted),
         TE.flatMap((here) =>

@@ -1,16 +1,11 @@
-// What a server does for a worker's request. Any server can serve any turn, so nothing is kept in memory.
+// What a server does for the requests that a worker makes with the cluster's token.
 import { basename } from 'node:path'
 import { inboxOf, runningHandoff, turnIsOver } from '@baton/domain'
-import { createPack, existingCommits, receivePack } from '@baton/git'
 import {
-  endTurnCommand,
-  executeOnce,
   fail,
   findOnlineWorker,
   fromPromise,
-  isFault,
   readConfig,
-  receiptFor,
   saveWorker,
   turnOfToken,
   turnRequest,
@@ -19,18 +14,10 @@ import {
   worktreeOf,
 } from '@baton/orchestrator'
 import type { AllPorts, Fallible, RunningTurn } from '@baton/orchestrator'
+import type { Store } from '@baton/store'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import type * as t from 'io-ts'
-import type {
-  Assignment,
-  Claim,
-  Heartbeat,
-  Inboxes,
-  PackRequest,
-  ReportReply,
-  ReportRequest,
-} from '../protocol/messages.js'
+import type { ActivityBatch, Assignment, Claim, Heartbeat, Inbox } from '../protocol/messages.js'
 import type { TurnQueue } from '../protocol/queue.js'
 
 /** A name leads a task's turns back to its worker, so no two running workers may share one. */
@@ -54,12 +41,11 @@ export const takeHeartbeat = (
   ports: AllPorts,
   queue: TurnQueue,
   worker: Heartbeat,
-): Fallible<t.TypeOf<typeof Inboxes>> => {
+): Fallible<readonly Inbox[]> => {
   const { store } = ports
-  const readInbox = ({
-    token,
-    afterSeq,
-  }: Heartbeat['turns'][number]): Fallible<t.TypeOf<typeof Inboxes>[number]> =>
+  const register = (): Promise<void> =>
+    worker.leaving ? store.keyValues.remove('worker', worker.name) : saveWorker(store, worker)
+  const readInbox = ({ token, afterSeq }: Heartbeat['turns'][number]): Fallible<Inbox> =>
     pipe(
       turnOfToken(ports, token, 'cached'),
       TE.map((turn) => ({
@@ -69,15 +55,7 @@ export const takeHeartbeat = (
     )
   return pipe(
     fromPromise(() => whyWorkerDoesNotFit(ports, queue, worker)),
-    TE.flatMap((problem) =>
-      problem
-        ? fail('unusable', problem)
-        : fromPromise(() =>
-            worker.leaving
-              ? store.keyValues.remove('worker', worker.name)
-              : saveWorker(store, worker),
-          ),
-    ),
+    TE.flatMap((problem) => (problem ? fail('unusable', problem) : fromPromise(register))),
     TE.flatMap(() => TE.traverseArray(readInbox)(worker.turns)),
     TE.map((inboxes) => inboxes.filter(({ messages }) => messages.length > 0)),
   )
@@ -119,48 +97,29 @@ export const takeClaim = (ports: AllPorts, { ticket, ...claim }: Claim): Fallibl
   )
 }
 
-export const takeReport = (
-  ports: AllPorts,
-  { task, handoff, id }: RunningTurn,
-  { report, key, afterSeq, pack }: ReportRequest,
-  signal: AbortSignal,
-): Fallible<t.TypeOf<typeof ReportReply>> => {
-  const receiveFiles = TE.flatMap(
-    ports.tasks.open(task.id, ports.server.stopping),
-    ({ repoPath }) => {
-      if (!pack) return TE.right(undefined)
-      const refs = { refFolder: task.id, label: `${id.handoffIndex}-${id.attempt}` }
-      return receivePack(
-        repoPath,
-        { ...refs, commit: pack.commit, pack: Buffer.from(pack.base64, 'base64') },
-        signal,
-      )
-    },
-  )
-  return pipe(
-    pack || report.type === 'EndTurn' ? receiveFiles : TE.right(undefined),
-    TE.flatMap(() =>
-      fromPromise(async () =>
-        report.type === 'EndTurn'
-          ? endTurnCommand(ports, task, handoff, report)
-          : { ...report, ...id },
-      ),
-    ),
-    TE.flatMap((command) => executeOnce(ports, task.id, command, key)),
-    TE.map((after) => ({ ...receiptFor(after), messages: inboxOf(after, id, afterSeq) })),
-    // A refusal, such as for a turn that is over, is an answer. A fault makes the worker try again.
-    TE.orElseW((failure) => (isFault(failure) ? TE.left(failure) : TE.right(null))),
-  )
+/** False if the task has changed since the turn was read, so that the turn may be over. */
+const append = async (store: Store, turn: RunningTurn, batch: ActivityBatch): Promise<boolean> => {
+  const { id: taskId, seq } = turn.task
+  const { index, attempt, phaseIndex } = turn.handoff
+  const place = { taskId, phaseIndex, timestamp: new Date().toISOString() }
+  const result = await store.append({
+    streamId: taskId,
+    entries: [],
+    activity: batch.events.map((event) => ({ ...event, ...place, raw: event.raw ?? undefined })),
+    batch: { sender: `${taskId} ${index} ${attempt}`, number: batch.number, seq },
+  })
+  // A deleted task conflicts for ever, and this server may not have heard of the delete yet.
+  return result === 'appended' || !(await store.readSummary(taskId))
 }
 
-export const packFor = (
-  { tasks, server }: AllPorts,
-  { task }: RunningTurn,
-  { commit, have }: t.TypeOf<typeof PackRequest>,
-  signal: AbortSignal,
-): Fallible<Buffer> =>
-  TE.flatMap(tasks.open(task.id, server.stopping), ({ repoPath }) =>
-    TE.flatMap(existingCommits(repoPath, have, signal), (known) =>
-      createPack(repoPath, { commit, known }, signal),
-    ),
+/** Stores a batch of activity if its turn is running, and drops it otherwise. */
+export const storeBatch = (
+  ports: AllPorts,
+  batch: ActivityBatch,
+  freshness: 'cached' | 'fresh' = 'cached',
+): Fallible<null> =>
+  pipe(
+    turnOfToken(ports, batch.token, freshness),
+    TE.flatMap((turn) => fromPromise(async () => !turn || append(ports.store, turn, batch))),
+    TE.flatMap((isDone) => (isDone ? TE.right(null) : storeBatch(ports, batch, 'fresh'))),
   )

@@ -1,9 +1,16 @@
+// Any server can serve any turn, so nothing is kept in memory between a worker's requests.
 import { promisify } from 'node:util'
+import { inboxOf, type Command } from '@baton/domain'
+import { createPack, existingCommits, receivePack } from '@baton/git'
 import {
   bearerOf,
   decodeBody,
+  endTurnCommand,
+  executeOnce,
   fromPromise,
+  isFault,
   readBody,
+  receiptFor,
   requireToken,
   sendFailure,
   sendProblem,
@@ -13,8 +20,9 @@ import {
 import type { AllPorts, Fallible, RunningTurn } from '@baton/orchestrator'
 import { Bytes, list } from '@baton/shared/internal'
 import express from 'express'
-import type { RequestHandler, Router } from 'express'
+import type { Response, Router } from 'express'
 import * as E from 'fp-ts/lib/Either.js'
+import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import * as t from 'io-ts'
 import {
@@ -25,65 +33,91 @@ import {
   ReportRequest,
   TURN_IS_OVER,
 } from '../protocol/messages.js'
+import type { ReportReply } from '../protocol/messages.js'
 import type { TurnQueue } from '../protocol/queue.js'
-import { storeBatch } from './activity-batches.js'
-import { packFor, takeClaim, takeHeartbeat, takeReport } from './worker-requests.js'
+import { storeBatch, takeClaim, takeHeartbeat } from './worker-requests.js'
 
 const BODY_BYTES = 400 * 1024 * 1024
 
 type Decoder<A> = t.Decoder<unknown, A>
-type Handle<Body> = (body: Body, signal: AbortSignal) => Fallible<unknown>
-type HandleInTurn<Body> = (
-  ports: AllPorts,
-  turn: RunningTurn,
-  body: Body,
-  signal: AbortSignal,
-) => Fallible<unknown>
+type Handle<A> = (body: A) => Fallible<unknown>
 
-const readAttachment: HandleInTurn<string> = ({ store }, { task }, filename) =>
-  fromPromise(async () => (await store.readAttachment(task.id, filename)) ?? new Uint8Array())
+const takeReport = (
+  ports: AllPorts,
+  { task, handoff, id }: RunningTurn,
+  { report, key, afterSeq, pack }: ReportRequest,
+  signal: AbortSignal,
+): Fallible<t.TypeOf<typeof ReportReply>> => {
+  const refs = { refFolder: task.id, label: `${id.handoffIndex}-${id.attempt}` }
+  const files = pack && { ...refs, commit: pack.commit, pack: Buffer.from(pack.base64, 'base64') }
+  const toCommand = async (): Promise<Command> =>
+    report.type === 'EndTurn' ? endTurnCommand(ports, task, handoff, report) : { ...report, ...id }
+  const receiveFiles = TE.flatMap(
+    ports.tasks.open(task.id, ports.server.stopping),
+    ({ repoPath }) => (files ? receivePack(repoPath, files, signal) : TE.right(undefined)),
+  )
+  return pipe(
+    files || report.type === 'EndTurn' ? receiveFiles : TE.right(undefined),
+    TE.flatMap(() => fromPromise(toCommand)),
+    TE.flatMap((command) => executeOnce(ports, task.id, command, key)),
+    TE.map((after) => ({ ...receiptFor(after), messages: inboxOf(after, id, afterSeq) })),
+    // A refusal, such as for a turn that is over, is an answer. A fault makes the worker try again.
+    TE.orElseW((failure) => (isFault(failure) ? TE.left(failure) : TE.right(null))),
+  )
+}
 
 export const workerRouter = (ports: AllPorts, queue: TurnQueue): Router => {
+  const { store, tasks, server } = ports
   const router = express.Router()
 
-  const answer =
-    <A>(codec: Decoder<A>, handle: Handle<A>): RequestHandler =>
-    async (request, response) => {
-      const body = decodeBody(codec, request)
-      if (E.isLeft(body)) return sendProblem(response, 400, body.left)
-      const reply = await handle(body.right, signalOf(response))()
-      if (E.isLeft(reply)) sendFailure(response, reply.left, ports.report)
-      else if (Bytes.is(reply.right)) response.send(Buffer.from(reply.right))
-      else response.json(reply.right ?? null)
-    }
+  const answer = async <A>(
+    response: Response,
+    codec: Decoder<A>,
+    handle: Handle<A>,
+  ): Promise<void> => {
+    await promisify(readBody(BODY_BYTES))(response.req, response)
+    const body = decodeBody(codec, response.req)
+    if (E.isLeft(body)) return sendProblem(response, 400, body.left)
+    const reply = await handle(body.right)()
+    if (E.isLeft(reply)) sendFailure(response, reply.left, ports.report)
+    else if (Bytes.is(reply.right)) response.send(Buffer.from(reply.right))
+    else response.json(reply.right ?? null)
+  }
 
   /** A route that takes the cluster's token. */
   const workerRoute = <A>(path: string, codec: Decoder<A>, handle: Handle<A>): Router =>
-    router.post(path, requireToken(ports.server.token), readBody(BODY_BYTES), answer(codec, handle))
+    router.post(path, requireToken(server.token), (_, response) => answer(response, codec, handle))
 
   /** A route that takes a turn's token. The body is read only if that turn is running. */
-  const turnRoute = <A>(path: string, codec: Decoder<A>, handle: HandleInTurn<A>): Router =>
-    router.post(path, async (request, response, next) => {
+  const turnRoute = <A>(
+    path: string,
+    codec: Decoder<A>,
+    handle: (turn: RunningTurn, body: A, signal: AbortSignal) => Fallible<unknown>,
+  ): Router =>
+    router.post(path, async (request, response) => {
       const found = await turnOfToken(ports, bearerOf(request))()
       if (E.isLeft(found)) return sendFailure(response, found.left, ports.report)
       const turn = found.right
       if (!turn)
         return sendProblem(response, TURN_IS_OVER, 'This token belongs to no running turn.')
-      await promisify(readBody(BODY_BYTES))(request, response)
-      await answer(codec, (body, signal) => handle(ports, turn, body, signal))(
-        request,
-        response,
-        next,
-      )
+      await answer(response, codec, (body) => handle(turn, body, signalOf(response)))
     })
 
   const storeBatches = TE.traverseArray((batch: ActivityBatch) => storeBatch(ports, batch))
   workerRoute('/heartbeat', Heartbeat, (worker) => takeHeartbeat(ports, queue, worker))
   workerRoute('/claim', Claim, (claim) => takeClaim(ports, claim))
   workerRoute('/activity', list(ActivityBatch), storeBatches)
-  turnRoute('/report', ReportRequest, takeReport)
-  turnRoute('/pack', PackRequest, packFor)
-  turnRoute('/attachment', t.string, readAttachment)
+  turnRoute('/report', ReportRequest, (turn, body, signal) => takeReport(ports, turn, body, signal))
+  turnRoute('/pack', PackRequest, ({ task }, { commit, have }, signal) =>
+    TE.flatMap(tasks.open(task.id, server.stopping), ({ repoPath }) =>
+      TE.flatMap(existingCommits(repoPath, have, signal), (known) =>
+        createPack(repoPath, { commit, known }, signal),
+      ),
+    ),
+  )
+  turnRoute('/attachment', t.string, ({ task }, filename) =>
+    fromPromise(async () => (await store.readAttachment(task.id, filename)) ?? new Uint8Array()),
+  )
   return router.use((_request, response) =>
     sendProblem(response, 422, 'The worker and the server are different versions of Baton.'),
   )

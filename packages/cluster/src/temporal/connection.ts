@@ -1,25 +1,34 @@
+import { createRequire } from 'node:module'
 import { messageOf } from '@baton/shared/internal'
 import type * as Client from '@temporalio/client'
 import type * as Workers from '@temporalio/worker'
-import { optionalPackage } from './optional-package.js'
-import type { Destination } from '../protocol/queue.js'
-import type { TemporalSettings } from '../protocol/temporal.js'
+import type { Destination, TemporalSettings } from '../protocol/queue.js'
 
-const INSTALL = '@temporalio/client @temporalio/worker'
 const PROBE_MS = 5000
 
-export const clients = optionalPackage<typeof Client>('@temporalio/client', 'Temporal', INSTALL)
-export const workers = optionalPackage<typeof Workers>('@temporalio/worker', 'Temporal', INSTALL)
+export const requireHere = createRequire(import.meta.url)
+
+/** A plain install leaves Temporal's packages out. */
+const load = <A>(name: string): A => {
+  try {
+    requireHere.resolve(name)
+  } catch {
+    throw new Error(
+      `Temporal needs the package ${name}. Install it beside Baton: npm install @temporalio/client @temporalio/worker`,
+    )
+  }
+  return requireHere(name)
+}
+
+export const clients = load<typeof Client>('@temporalio/client')
+export const workers = load<typeof Workers>('@temporalio/worker')
 
 /** Baton reports faults in its own words, so Temporal's library logs nothing. */
 export const quietLogger = new workers.DefaultLogger('ERROR', () => undefined)
 
-export const optionsOf = ({
-  address,
-  apiKey,
-  tls,
-}: Omit<TemporalSettings, 'namespace'>): Workers.NativeConnectionOptions &
-  Client.ConnectionOptions => ({
+type ConnectionOptions = Workers.NativeConnectionOptions & Client.ConnectionOptions
+
+export const optionsOf = ({ address, apiKey, tls }: TemporalSettings): ConnectionOptions => ({
   address,
   apiKey,
   tls: tls && {
@@ -28,21 +37,23 @@ export const optionsOf = ({
   },
 })
 
-/** It tries only once, since only the first failure names its cause, such as a bad certificate. */
-const probe = async ({ namespace, ...settings }: TemporalSettings): Promise<void> => {
-  const connection = clients.Connection.lazy({ ...optionsOf(settings), interceptors: [] })
-  await connection
-    .withDeadline(Date.now() + PROBE_MS, () =>
-      connection.workflowService.describeNamespace({ namespace }),
-    )
-    .finally(() => connection.close())
-}
+/** Rejects unless the namespace answers in time. */
+export const probe = (
+  connection: Client.Connection,
+  namespace: string,
+  ms: number,
+): Promise<unknown> =>
+  connection.withDeadline(Date.now() + ms, () =>
+    connection.workflowService.describeNamespace({ namespace }),
+  )
 
 /** Rejects with one line unless the namespace answers. */
 export const connect = async (settings: TemporalSettings): Promise<Workers.NativeConnection> => {
   const { address, namespace } = settings
   try {
-    await probe(settings)
+    // It tries only once, since only the first failure names its cause, such as a bad certificate.
+    const oneTry = clients.Connection.lazy({ ...optionsOf(settings), interceptors: [] })
+    await probe(oneTry, namespace, PROBE_MS).finally(() => oneTry.close())
     // It keeps the process alive, so it comes only once Temporal is known to be there.
     workers.Runtime.install({
       logger: quietLogger,

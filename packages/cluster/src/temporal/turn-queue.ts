@@ -1,15 +1,21 @@
 // A server's side of Temporal.
 import { fileURLToPath } from 'node:url'
-import { requireHere } from './optional-package.js'
-import type { Ticket } from '../protocol/queue.js'
-import type { Temporal } from '../protocol/temporal.js'
-import { clients, connect, optionsOf, queueOf, quietLogger, workers } from './connection.js'
+import type { Temporal, Ticket } from '../protocol/queue.js'
+import {
+  clients,
+  connect,
+  optionsOf,
+  probe,
+  queueOf,
+  quietLogger,
+  requireHere,
+  workers,
+} from './connection.js'
 
 /** The servers run Temporal's workflows, so that a lost turn is noticed even when no worker is left. */
 const WORKFLOWS = 'baton-workflows'
 /** A turn that nobody has taken by then is offered again, perhaps to another pool. */
-const POOL_WAIT_MS = 60_000
-const WORKER_WAIT_MS = 3000
+const WAIT_MS = { pool: 60_000, worker: 3000 }
 const PROBE_MS = 1000
 const CALL_MS = 5000
 
@@ -44,10 +50,8 @@ export const openQueue: Temporal['openQueue'] = async (settings, heartbeatMs, re
   const withDeadline = <A>(call: () => Promise<A>): Promise<A> =>
     connection.withDeadline(Date.now() + CALL_MS, call)
   const ignoreIfEnded = (error: unknown): void => {
-    if (!(
-      error instanceof clients.WorkflowFailedError || error instanceof clients.WorkflowNotFoundError
-    ))
-      throw error
+    if (error instanceof clients.WorkflowFailedError) return
+    if (!(error instanceof clients.WorkflowNotFoundError)) throw error
   }
   let wasReached = true
   const noteReached = (isReached: boolean): void => {
@@ -67,12 +71,7 @@ export const openQueue: Temporal['openQueue'] = async (settings, heartbeatMs, re
         workflow.start('turn', {
           workflowId: idOf(ticket),
           taskQueue: WORKFLOWS,
-          args: [
-            ticket,
-            queueOf(to),
-            heartbeatMs,
-            to.type === 'pool' ? POOL_WAIT_MS : WORKER_WAIT_MS,
-          ],
+          args: [ticket, queueOf(to), heartbeatMs, WAIT_MS[to.type]],
           workflowIdConflictPolicy: 'USE_EXISTING',
         }),
       ).then(
@@ -85,24 +84,17 @@ export const openQueue: Temporal['openQueue'] = async (settings, heartbeatMs, re
         signal.addEventListener('abort', reject, { once: true })
         connection
           .withAbortSignal(signal, () => workflow.getHandle(idOf(ticket)).result())
-          .then(() => undefined, ignoreIfEnded)
+          .catch(ignoreIfEnded)
           .then(resolve, reject)
           .finally(() => signal.removeEventListener('abort', reject))
       }),
     cancel: (ticket) =>
-      withDeadline(() => workflow.getHandle(idOf(ticket)).cancel()).then(
-        () => undefined,
-        ignoreIfEnded,
-      ),
+      withDeadline(() => workflow.getHandle(idOf(ticket)).cancel()).catch(ignoreIfEnded),
     isReachable: () =>
-      connection
-        .withDeadline(Date.now() + PROBE_MS, () =>
-          connection.workflowService.describeNamespace({ namespace }),
-        )
-        .then(
-          () => true,
-          () => false,
-        ),
+      probe(connection, namespace, PROBE_MS).then(
+        () => true,
+        () => false,
+      ),
     close: async () => {
       if (worker.getState() === 'RUNNING') worker.shutdown()
       await running

@@ -4,10 +4,8 @@ import { createSlots, type Slot } from '@baton/orchestrator'
 import { match } from '@baton/shared/internal'
 import type * as Activity from '@temporalio/activity'
 import type * as Workers from '@temporalio/worker'
-import { requireHere } from './optional-package.js'
-import { Ticket, type Destination } from '../protocol/queue.js'
-import type { Temporal } from '../protocol/temporal.js'
-import { connect, queueOf, workers } from './connection.js'
+import { poolOf, Ticket, type Destination, type Temporal } from '../protocol/queue.js'
+import { connect, queueOf, requireHere, workers } from './connection.js'
 
 /** Heartbeats are most of Temporal's load. Three in a timeout allow for one lost and one late. */
 const HEARTBEATS_PER_TIMEOUT = 3
@@ -39,10 +37,8 @@ const tunerFor = (slots: Slots): Workers.TunerHolder => {
   }
 }
 
-export const startTurnWorker: Temporal['startTurnWorker'] = async (
-  settings,
-  { name, pool, capacity, drainMs, runTurn: run },
-) => {
+export const startTurnWorker: Temporal['startTurnWorker'] = async (options, run) => {
+  const { name, providers, capacity, drainMs, temporal: settings } = options
   const native = await connect(settings)
   const { Context }: typeof Activity = createRequire(requireHere.resolve('@temporalio/worker'))(
     '@temporalio/activity',
@@ -55,10 +51,8 @@ export const startTurnWorker: Temporal['startTurnWorker'] = async (
     const [context, ticket] = [Context.current(), match(Ticket, payload)]
     const heartbeatMs = context.info.heartbeatTimeoutMs ?? 0
     const heartbeats = setInterval(() => context.heartbeat(), heartbeatMs / HEARTBEATS_PER_TIMEOUT)
-    const late = new AbortController()
-    const [slot, timer] = [turnSlots(late.signal), setTimeout(() => late.abort(), SLOT_WAIT_MS)]
+    const slot = turnSlots(AbortSignal.timeout(SLOT_WAIT_MS))
     if (ticket && (await slot.take())) await run(ticket, context.cancellationSignal, heartbeatMs)
-    clearTimeout(timer)
     clearInterval(heartbeats)
     slot.free()
   }
@@ -74,7 +68,7 @@ export const startTurnWorker: Temporal['startTurnWorker'] = async (
 
   const listenTo = (
     to: Destination,
-    options: Partial<Workers.WorkerOptions>,
+    own: Partial<Workers.WorkerOptions>,
   ): Promise<Workers.Worker> =>
     workers.Worker.create({
       connection: native,
@@ -84,11 +78,11 @@ export const startTurnWorker: Temporal['startTurnWorker'] = async (
       maxHeartbeatThrottleInterval: 100,
       maxConcurrentActivityTaskPolls: 2,
       shutdownGraceTime: drainMs,
-      ...options,
+      ...own,
     })
   const both = [
     await listenTo(
-      { type: 'pool', name: pool },
+      { type: 'pool', name: poolOf(providers) },
       { activities: { runTurn }, tuner: tunerFor(pollSlots) },
     ),
     await listenTo(

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { onAbort } from '@baton/process'
 import * as E from 'fp-ts/lib/Either.js'
-import { bytesOfReply, type Servers } from './servers.js'
+import { bytesOfReply, type Send } from './servers.js'
 
 /** The more turns can share a request, the longer the pause between requests. */
 const PAUSE_PER_TURN_MS = 5
@@ -19,7 +19,7 @@ interface WaitingBatch {
 }
 
 export const createOutbox = (
-  servers: Servers,
+  send: Send,
   token: string,
   countTurns: () => number,
   report: (error: unknown) => void,
@@ -34,10 +34,7 @@ export const createOutbox = (
       ({ json }, index) => (chars += json.length) <= REQUEST_CHARS || index === 0,
     )
     const body = `[${batches.map(({ json }) => json).join()}]`
-    const sent = E.flatMap(
-      await servers.send('/worker/activity', token, body, signal)(),
-      bytesOfReply,
-    )
+    const sent = E.flatMap(await send('/worker/activity', token, body, signal)(), bytesOfReply)
     if (E.isLeft(sent) && !signal.aborted) report(`The server took no activity: ${sent.left}`)
     for (const { done } of batches) done()
   }

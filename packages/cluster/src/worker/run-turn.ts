@@ -1,7 +1,7 @@
 // One turn on a worker, from its claim to the report of its end.
 import { randomUUID } from 'node:crypto'
 import { runTurn, type TurnHost, type TurnResult } from '@baton/agents'
-import type { CachedWorktree, Worktree } from '@baton/git'
+import { checkOutCachedWorktree, type CachedWorktree, type Worktree } from '@baton/git'
 import {
   failedTurn,
   fromPromise,
@@ -18,7 +18,7 @@ import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { Assignment, TURN_IS_OVER } from '../protocol/messages.js'
 import type { Ticket } from '../protocol/queue.js'
-import { createInbox, type ClaimedTurn, type WorkerContext } from './context.js'
+import type { WorkerContext } from './context.js'
 import { remotePort, type RemotePort } from './remote-port.js'
 import { fileSender } from './send-files.js'
 import { decodeReply } from './servers.js'
@@ -29,7 +29,6 @@ const FINAL_REPORT_MS = 30_000
 interface Turn {
   readonly worker: WorkerContext
   readonly assignment: Assignment
-  readonly claimed: ClaimedTurn
   readonly port: RemotePort
   readonly stop: AbortSignal
   /** Aborts some time after `stop`. */
@@ -66,47 +65,49 @@ const resultOfFault = ({ stop }: Turn, detail: string): TurnResult =>
     ? { ending: { type: 'stopped' }, output: '', usage: unknownUsage }
     : failedTurn(`The worker could not run the turn. ${detail}`)
 
-const runInWorktree =
-  (turn: Turn, worktree: CachedWorktree): TE.TaskEither<string, unknown> =>
-  async () => {
-    const { worker, assignment, claimed, port, stop } = turn
-    const { request, token, silenceSeconds } = assignment
-    const files = fileSender(port, worktree, turn.giveUp)
+const runInWorktree = async (
+  turn: Turn,
+  worktree: CachedWorktree,
+): Promise<E.Either<string, unknown>> => {
+  const { worker, assignment, port, stop } = turn
+  const { request, token, silenceSeconds } = assignment
+  const fetchPack = (have: readonly string[]): TE.TaskEither<string, Buffer> =>
+    port.fetchBytes('pack', { commit: worktree.snapshot, have })
+  const checkedOut = await checkOutCachedWorktree(worktree, fetchPack, stop)()
+  if (E.isLeft(checkedOut)) return E.left(checkedOut.left.detail)
+  const sendFiles = fileSender(port, worktree, turn.giveUp)
+  const saveFiles = sendFiles()
 
-    // A recorded call stands even if this worker is then lost, so the files go first.
-    const send: TurnPort['send'] = async (report) => {
-      const saved = report.type === 'RecordIntent' ? await files.save() : E.right(null)
-      return E.isLeft(saved) ? (worker.report(saved.left), null) : port.send(report)
-    }
-
-    const place = { taskId: request.taskId, handoffIndex: request.handoffIndex, phaseIndex: null }
-    const result = await withTurnHost(
-      { ...port, send },
-      { place, silenceSeconds, signal: stop },
-      async (host) => {
-        const prepared = await prepare(turn, worktree, host)()
-        if (E.isLeft(prepared)) return resultOfFault(turn, prepared.left.detail)
-        claimed.saveFiles = files.save
-        const over = new AbortController()
-        const saving = repeatUntilAborted(
-          worker.snapshotMs,
-          over.signal,
-          TE.mapLeft(worker.report)(files.save),
-        )
-        const mcp = { url: worker.mcpUrl, token }
-        const result = await runTurn(worker.machine, { ...request, cwd: worktree.path, mcp }, host)
-        over.abort()
-        await saving
-        return result
-      },
-    )
-    await port.activity.flush()
-    return files.endTurn(result)()
+  // A recorded call stands even if this worker is then lost, so the files go first.
+  const send: TurnPort['send'] = async (report) => {
+    const saved = report.type === 'RecordIntent' ? await saveFiles() : E.right(null)
+    return E.isLeft(saved) ? (worker.report(saved.left), null) : port.send(report)
   }
+
+  const runProgram = async (host: TurnHost): Promise<TurnResult> => {
+    const prepared = await prepare(turn, worktree, host)()
+    if (E.isLeft(prepared)) return resultOfFault(turn, prepared.left.detail)
+    port.saveFiles = saveFiles
+    const over = new AbortController()
+    const saveOrReport = TE.mapLeft(worker.report)(saveFiles)
+    const saving = repeatUntilAborted(worker.snapshotMs, over.signal, saveOrReport)
+    const mcp = { url: worker.mcpUrl, token }
+    const result = await runTurn(worker.machine, { ...request, cwd: worktree.path, mcp }, host)
+    over.abort()
+    await saving
+    return result
+  }
+
+  const place = { taskId: request.taskId, handoffIndex: request.handoffIndex, phaseIndex: null }
+  const options = { place, silenceSeconds, signal: stop }
+  const result = await withTurnHost({ ...port, send }, options, runProgram)
+  await port.activity.flush()
+  return sendFiles(result)()
+}
 
 const runClaimedTurn = async (turn: Turn): Promise<unknown> => {
   const { worker, assignment, port } = turn
-  const { request, files, sessionOn } = assignment
+  const { request, sessionOn } = assignment
   const { taskId, handoffIndex } = request
   const endWithoutFiles = (result: TurnResult): Promise<unknown> =>
     port
@@ -117,12 +118,7 @@ const runClaimedTurn = async (turn: Turn): Promise<unknown> => {
   if (request.session && sessionOn !== worker.name)
     return endWithoutFiles({ ending: { type: 'forgot' }, output: '', usage: unknownUsage })
 
-  const fetchPack = (have: readonly string[]): TE.TaskEither<string, Buffer> =>
-    port.fetchBytes('pack', { commit: files.snapshot, have })
-  const ran = await worker.worktrees.use(
-    { taskId, files, fetchPack, signal: turn.stop },
-    (worktree) => runInWorktree(turn, worktree),
-  )()
+  const ran = await worker.useWorktree(assignment, (worktree) => runInWorktree(turn, worktree))
   if (E.isRight(ran)) return null
   // After a recorded call the handoff closes whatever the ending, so the activity tells of the fault too.
   const content = `The worker ${worker.name} could not get or save the files. ${ran.left}`
@@ -140,25 +136,20 @@ export const claimAndRunTurn = async (
   // A worker that reaches no server lets the turn go back to the queue.
   const patience = AbortSignal.timeout(3 * heartbeatMs)
   const claim = JSON.stringify({ ticket, worker: worker.name, claim: randomUUID() })
-  const reply = await worker.servers.send(
-    '/worker/claim',
-    worker.token,
-    claim,
-    AbortSignal.any([cancelled, patience]),
-  )()
+  const until = AbortSignal.any([cancelled, patience])
+  const reply = await worker.send('/worker/claim', worker.token, claim, until)()
   if (E.isRight(reply) && (patience.aborted || [TURN_IS_OVER, 404].includes(reply.right.status)))
     return null
   const decoded = E.flatMap(reply, (it) => decodeReply(Assignment, it))
   if (E.isLeft(decoded)) return worker.report(decoded.left)
 
   const assignment = decoded.right
-  const claimed = { inbox: createInbox(assignment.seq) }
-  const stop = new AbortController()
-  claimed.inbox.subscribe(({ type }) => type === 'stop' && stop.abort())
-  const stopListening = onAbort(cancelled, () => stop.abort())
-  worker.turns.set(assignment.token, claimed)
-  return withGracePeriod(stop.signal, FINAL_REPORT_MS, (giveUp) => {
-    const port = remotePort(worker, assignment.token, claimed.inbox, giveUp)
-    return runClaimedTurn({ worker, assignment, claimed, port, stop: stop.signal, giveUp })
+  const stopping = new AbortController()
+  const stop = (): void => stopping.abort()
+  const stopListening = onAbort(cancelled, stop)
+  return withGracePeriod(stopping.signal, FINAL_REPORT_MS, (giveUp) => {
+    const port = remotePort(worker, assignment, stop, giveUp)
+    worker.turns.set(assignment.token, port)
+    return runClaimedTurn({ worker, assignment, port, stop: stopping.signal, giveUp })
   }).finally(() => (stopListening(), worker.turns.delete(assignment.token)))
 }

@@ -7,17 +7,14 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import type { ReportRequest } from '../protocol/messages.js'
 import type { RemotePort } from './remote-port.js'
 
-export interface FileSender {
-  /** Does nothing if no file has changed. */
-  readonly save: TE.TaskEither<string, unknown>
-  readonly endTurn: (result: TurnResult) => TE.TaskEither<string, unknown>
-}
+/** With a `result`, it ends the turn too. Without one, it does nothing if no file has changed. */
+type SendFiles = (result?: TurnResult) => TE.TaskEither<string, unknown>
 
 export const fileSender = (
   port: RemotePort,
   worktree: CachedWorktree,
   signal: AbortSignal,
-): FileSender => {
+): SendFiles => {
   const inOrder = keyedQueue()
   let lastSent = worktree.snapshot
 
@@ -27,7 +24,7 @@ export const fileSender = (
       TE.map((pack) => ({ commit, base64: pack.toString('base64') })),
     )
 
-  const snapshotAndSend = (result: TurnResult | null): TE.TaskEither<string, unknown> =>
+  const snapshotAndSend: SendFiles = (result) =>
     pipe(
       snapshotCachedWorktree({ ...worktree, snapshot: lastSent }, signal),
       TE.bindTo('snapshot'),
@@ -43,8 +40,5 @@ export const fileSender = (
       }),
     )
 
-  return {
-    save: () => inOrder('files', () => snapshotAndSend(null)()),
-    endTurn: (result) => () => inOrder('files', () => snapshotAndSend(result)()),
-  }
+  return (result) => () => inOrder('files', () => snapshotAndSend(result)())
 }

@@ -18,18 +18,21 @@ export interface Reply {
   readonly bytes: Buffer
 }
 
-export interface Servers {
-  /** It fails only when `until` aborts, and then gives what went wrong with each server. */
-  readonly send: (
-    path: string,
-    token: string,
-    body: string | Uint8Array<ArrayBuffer>,
-    until: AbortSignal,
-    key?: string,
-  ) => TE.TaskEither<string, Reply>
+/** It fails only when `until` aborts, and then gives what went wrong with each server. */
+export type Send = (
+  path: string,
+  token: string,
+  body: string | Uint8Array<ArrayBuffer>,
+  until: AbortSignal,
+  key?: string,
+) => TE.TaskEither<string, Reply>
+
+const post = async (url: string, request: RequestInit): Promise<Reply> => {
+  const response = await fetch(url, { ...request, method: 'POST' })
+  return { status: response.status, bytes: Buffer.from(await response.arrayBuffer()) }
 }
 
-export const serversAt = (urls: readonly string[]): Servers => {
+export const senderTo = (urls: readonly string[]): Send => {
   let preferred = Math.floor(Math.random() * urls.length)
   /** Aborts the small requests that wait on the preferred server, once any request has given it up. */
   const smallRequests = new Set<() => void>()
@@ -38,52 +41,41 @@ export const serversAt = (urls: readonly string[]): Servers => {
     preferred = (at + 1) % urls.length
     for (const giveUp of smallRequests) giveUp()
   }
-  return {
-    send: (path, token, body, until, key) => async () => {
-      const headers = {
-        authorization: `Bearer ${token}`,
-        'content-type': 'application/json',
-        ...(key && { 'idempotency-key': key }),
+  return (path, token, body, until, key) => async () => {
+    const headers = {
+      authorization: `Bearer ${token}`,
+      'content-type': 'application/json',
+      ...(key && { 'idempotency-key': key }),
+    }
+    const causes = new Map<string, string>()
+    let faults = 0
+    for (let tries = 1; !until.aborted; tries++) {
+      const at = preferred
+      const url = urls[at]?.replace(/\/+$/, '') ?? ''
+      const tried = new AbortController()
+      const giveUp = (): void => tried.abort()
+      const timer = setTimeout(giveUp, FIRST_WAIT_MS * Math.min(tries, 20))
+      until.addEventListener('abort', giveUp)
+      if (body.length < SMALL_BYTES && !path.endsWith('/pack')) smallRequests.add(giveUp)
+      try {
+        const reply = await post(url + path, { headers, body, signal: tried.signal })
+        if (reply.status < 500 || (reply.status === 500 && ++faults >= MAX_FAULTS))
+          return E.right(reply)
+        causes.set(url, detailOf(reply))
+      } catch (error) {
+        const cause = error instanceof Error ? (error.cause ?? error) : error
+        if (!tried.signal.aborted) causes.set(url, messageOf(cause))
+        else if (!causes.has(url)) causes.set(url, 'it did not answer in time')
+      } finally {
+        clearTimeout(timer)
+        smallRequests.delete(giveUp)
+        until.removeEventListener('abort', giveUp)
       }
-      const causes = new Map<string, string>()
-      let faults = 0
-      for (let tries = 1; !until.aborted; tries++) {
-        const at = preferred
-        const url = urls[at]?.replace(/\/+$/, '') ?? ''
-        const tried = new AbortController()
-        const giveUp = (): void => tried.abort()
-        const timer = setTimeout(giveUp, FIRST_WAIT_MS * Math.min(tries, 20))
-        until.addEventListener('abort', giveUp)
-        if (body.length < SMALL_BYTES && !path.endsWith('/pack')) smallRequests.add(giveUp)
-        try {
-          const response = await fetch(url + path, {
-            method: 'POST',
-            headers,
-            body,
-            signal: tried.signal,
-          })
-          const reply = {
-            status: response.status,
-            bytes: Buffer.from(await response.arrayBuffer()),
-          }
-          if (reply.status < 500 || (reply.status === 500 && ++faults >= MAX_FAULTS))
-            return E.right(reply)
-          causes.set(url, detailOf(reply))
-        } catch (error) {
-          const cause = error instanceof Error ? (error.cause ?? error) : error
-          if (!tried.signal.aborted) causes.set(url, messageOf(cause))
-          else if (!causes.has(url)) causes.set(url, 'it did not answer in time')
-        } finally {
-          clearTimeout(timer)
-          smallRequests.delete(giveUp)
-          until.removeEventListener('abort', giveUp)
-        }
-        moveOnFrom(at)
-        if (tries >= urls.length) await pause(RETRY_MS, until)
-      }
-      const all = [...causes].map((pair) => pair.join(': ')).join('; ')
-      return E.left(`No Baton server takes work (${all}).`)
-    },
+      moveOnFrom(at)
+      if (tries >= urls.length) await pause(RETRY_MS, until)
+    }
+    const all = [...causes].map((pair) => pair.join(': ')).join('; ')
+    return E.left(`No Baton server takes work (${all}).`)
   }
 }
 

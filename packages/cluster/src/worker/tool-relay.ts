@@ -11,9 +11,11 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import type { WorkerContext } from './context.js'
 import type { Reply } from './servers.js'
 
+type RelayPorts = Pick<WorkerContext, 'send' | 'turns'>
+
 /** It adds no right of its own: a call goes on with the agent's token. */
 const forward = (
-  { servers, turns }: Pick<WorkerContext, 'servers' | 'turns'>,
+  { send, turns }: RelayPorts,
   request: IncomingMessage,
   signal: AbortSignal,
 ): TE.TaskEither<string, Reply> => {
@@ -25,13 +27,12 @@ const forward = (
     TE.tap(
       (body) => (body.includes('tools/call') && turns.get(token)?.saveFiles) || TE.right(null),
     ),
-    TE.flatMap((body) => servers.send(`/mcp${query}`, token, body, signal, randomUUID())),
+    TE.flatMap((body) => send(`/mcp${query}`, token, body, signal, randomUUID())),
   )
 }
 
-export const startToolRelay = async (
-  worker: Pick<WorkerContext, 'servers' | 'turns'>,
-): Promise<{ readonly url: string; readonly close: () => void }> => {
+/** Gives its URL. It lasts as long as the process, but does not keep that alive. */
+export const startToolRelay = async (worker: RelayPorts): Promise<string> => {
   const relay = createServer(async (request, response) => {
     if (request.method !== 'POST') return response.writeHead(405, { allow: 'POST' }).end()
     const reply = await forward(worker, request, signalOf(response))()
@@ -40,11 +41,8 @@ export const startToolRelay = async (
       : response
           .writeHead(reply.right.status, { 'content-type': 'application/json' })
           .end(reply.right.bytes)
-  }).listen(0, '127.0.0.1')
-  await once(relay, 'listening')
+  })
+  await once(relay.listen(0, '127.0.0.1').unref(), 'listening')
   const address = relay.address()
-  return {
-    url: `http://127.0.0.1:${typeof address === 'object' ? address?.port : ''}/mcp`,
-    close: () => relay.close().closeAllConnections(),
-  }
+  return `http://127.0.0.1:${typeof address === 'object' ? address?.port : ''}/mcp`
 }

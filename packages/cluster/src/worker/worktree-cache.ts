@@ -1,34 +1,21 @@
 // A worker's worktrees. They are a cache: the servers have everything in them that counts.
 import { rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
-import { checkOutCachedWorktree, clonePath, removeWorktree } from '@baton/git'
-import type { CachedWorktree, Worktree } from '@baton/git'
+import { clonePath, removeWorktree, type CachedWorktree, type Worktree } from '@baton/git'
 import { neverAborted } from '@baton/orchestrator'
 import { keyedQueue } from '@baton/process'
-import { pipe } from 'fp-ts/lib/function.js'
-import * as TE from 'fp-ts/lib/TaskEither.js'
 import type { Assignment } from '../protocol/messages.js'
 
 /** Idle worktrees that are kept, so that a task's next turn here finds what its setup made. */
 const IDLE_WORKTREES = 32
 
-interface WantedWorktree {
-  readonly taskId: string
-  readonly files: Assignment['files']
-  /** Gets the objects of the snapshot that a holder of the commits `have` lacks. */
-  readonly fetchPack: (have: readonly string[]) => TE.TaskEither<string, Uint8Array>
-  readonly signal: AbortSignal
-}
+/** Lends `work` the place of a turn's worktree. Checking out the files there is up to `work`. */
+export type UseWorktree = <A>(
+  assignment: Assignment,
+  work: (worktree: CachedWorktree) => Promise<A>,
+) => Promise<A>
 
-export interface WorktreeCache {
-  /** Lends `work` a worktree with exactly the snapshot's files. */
-  readonly use: <A>(
-    wanted: WantedWorktree,
-    work: (worktree: CachedWorktree) => TE.TaskEither<string, A>,
-  ) => TE.TaskEither<string, A>
-}
-
-export const openWorktreeCache = async (dataDir: string): Promise<WorktreeCache> => {
+export const openWorktreeCache = async (dataDir: string): Promise<UseWorktree> => {
   const folders = keyedQueue()
   const idle = new Map<string, Worktree>()
   await rm(join(dataDir, 'worktrees'), { recursive: true, force: true })
@@ -41,19 +28,10 @@ export const openWorktreeCache = async (dataDir: string): Promise<WorktreeCache>
     }
   }
 
-  return {
-    use:
-      ({ taskId, files: { address, folder, ...commits }, fetchPack, signal }, work) =>
-      () => {
-        const path = join(dataDir, 'worktrees', basename(folder))
-        const worktree = { ...commits, path, repo: clonePath(dataDir, address), refFolder: taskId }
-        const checkOutAndWork = pipe(
-          checkOutCachedWorktree(worktree, fetchPack, signal),
-          TE.mapLeft(({ detail }) => detail),
-          TE.flatMap(() => work(worktree)),
-        )
-        idle.delete(path)
-        return folders(path, () => checkOutAndWork().finally(() => giveBack(worktree)))
-      },
+  return ({ request: { taskId }, files: { address, folder, ...commits } }, work) => {
+    const path = join(dataDir, 'worktrees', basename(folder))
+    const worktree = { ...commits, path, repo: clonePath(dataDir, address), refFolder: taskId }
+    idle.delete(path)
+    return folders(path, () => work(worktree).finally(() => giveBack(worktree)))
   }
 }

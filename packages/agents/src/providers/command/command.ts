@@ -1,6 +1,6 @@
 import { withoutNewline, type Environment } from '@baton/process'
 import { limits, unknownUsage } from '@baton/shared/internal'
-import { endingForExit, finished } from '../../turn/endings.js'
+import { endingForExit } from '../../turn/endings.js'
 import type { Provider, Turn } from '../../turn/turn.js'
 
 /** Tells a user's own program which turn it runs, and how to call Baton's tools. */
@@ -31,6 +31,6 @@ export const command: Provider = {
       (line) =>
         emit({ type: 'progress', content: withoutNewline(line), metadata: { stderr: true } }),
     )
-    return { ending: endingForExit(outcome) ?? finished(), output, usage: unknownUsage }
+    return { ending: endingForExit(outcome), output, usage: unknownUsage }
   },
 }

@@ -3,7 +3,7 @@ import { succeeded, withoutNewline } from '@baton/process'
 import { byteLength, jsonOrNull, limits, list, match, plural, struct } from '@baton/shared/internal'
 import { unknownUsage } from '@baton/shared/internal'
 import * as t from 'io-ts'
-import { endingForExit, finished } from '../../turn/endings.js'
+import { endingForExit } from '../../turn/endings.js'
 import type { Provider, Turn } from '../../turn/turn.js'
 import { commandEnvironment } from '../command/command.js'
 import { eventReader } from './event-reader.js'
@@ -69,6 +69,6 @@ export const eventStream: Provider = {
       sawEvent || !succeeded(outcome)
         ? response
         : `The program printed no event.\n\n${logTail}`.trim()
-    return { ending: endingForExit(outcome) ?? finished(), output, usage: unknownUsage }
+    return { ending: endingForExit(outcome), output, usage: unknownUsage }
   },
 }
