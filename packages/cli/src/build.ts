@@ -10,7 +10,7 @@ import { askRunner, bundleWorkflow, runnerOn, type Runner } from '@baton/orchest
 import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { glob } from 'tinyglobby'
-import { inDist } from './core/installation.js'
+import { installed } from './core/installation.js'
 import { exitCodes, fail, print, printStatus } from './core/terminal.js'
 
 const WATCH_MS = 400
@@ -23,8 +23,10 @@ export interface BuildOptions {
   readonly watch?: boolean
 }
 
+type Patterns = readonly string[]
 type Compiled = Extract<FromRunner, { type: 'compiled' }>
 type Output = Compiled & { readonly source: string }
+type Sources = { readonly files: readonly string[]; readonly unmatched: readonly string[] }
 type Compile = (source: string) => Promise<E.Either<string, Compiled>>
 
 /** Relative for a path under the current folder, and absolute for any other. */
@@ -38,31 +40,22 @@ const withLocation = (source: string, message: string): string => {
   return displayPath(file) + location + rest
 }
 
+const filesUnder = async (pattern: string): Promise<readonly string[]> => {
+  const options = { absolute: true, ignore: ['**/node_modules/**'], dot: existsSync(pattern) }
+  return (await glob(pattern, options)).filter((path) => /\/[^_/][^/]*\.tsx$/i.test(path))
+}
+
 /** The files that the patterns match, and the patterns that match none. */
-const findSources = async (
-  patterns: readonly string[],
-): Promise<{ files: readonly string[]; unmatched: readonly string[] }> => {
-  const matches = await Promise.all(
-    patterns.map(async (pattern) => {
-      if (existsSync(pattern) && statSync(pattern).isFile())
-        // Several file names may come from a shell's glob, which also matches `_shared.tsx`.
-        return [resolve(pattern)].filter(
-          (path) => patterns.length === 1 || !basename(path).startsWith('_'),
-        )
-      const found = await glob(pattern, {
-        absolute: true,
-        ignore: ['**/node_modules/**'],
-        dot: existsSync(pattern),
-      })
-      return found.filter((path) => /\/[^_/][^/]*\.tsx$/i.test(path))
-    }),
-  )
-  return {
-    files: [...new Set(matches.flat())].sort(),
-    unmatched: patterns.filter(
-      (pattern, at) => matches[at]?.length === 0 && !basename(pattern).startsWith('_'),
-    ),
+const findSources = async (patterns: Patterns): Promise<Sources> => {
+  const isShared = (path: string): boolean => basename(path).startsWith('_')
+  const filesOf = async (pattern: string): Promise<readonly string[]> => {
+    if (!existsSync(pattern) || !statSync(pattern).isFile()) return filesUnder(pattern)
+    // Several file names may come from a shell's glob, which also matches `_shared.tsx`.
+    return patterns.length > 1 && isShared(pattern) ? [] : [resolve(pattern)]
   }
+  const matches = await Promise.all(patterns.map(filesOf))
+  const unmatched = patterns.filter((pattern, at) => !matches[at]?.length && !isShared(pattern))
+  return { files: [...new Set(matches.flat())].sort(), unmatched }
 }
 
 /** Compiles a file for `target`. Reuses the last result while the file's bundle is unchanged. */
@@ -93,34 +86,32 @@ const emitOutput = async (
   all: readonly Output[],
 ): Promise<string | null> => {
   const path = resolve(out, output.path)
+  const shown = displayPath(path)
   const errorInSource = (message: string): string => withLocation(output.source, message)
   // Names that differ only in case are one file on some systems.
-  const clash = all.find(
-    (other) => other !== output && other.path.toLowerCase() === output.path.toLowerCase(),
-  )
+  const folded = output.path.toLowerCase()
+  const clash = all.find((other) => other !== output && other.path.toLowerCase() === folded)
+  const advice = 'Give one of them another name'
   if (clash)
-    return errorInSource(
-      `${displayPath(clash.source)} would write ${displayPath(path)} too. Give one of them another name`,
-    )
+    return errorInSource(`${displayPath(clash.source)} would write ${shown} too. ${advice}`)
   if (existsSync(out) && !isInsideWorktree(resolve(out), path))
-    return errorInSource(`${displayPath(path)} leads outside ${out}`)
+    return errorInSource(`${shown} leads outside ${out}`)
   if (dryRun) {
-    printStatus(`Would write ${displayPath(path)}`)
+    printStatus(`Would write ${shown}`)
     print(output.text.trimEnd())
   } else if (await isCurrent(path, output.text)) {
-    if (!watch) printStatus(`${displayPath(path)} is up to date`)
-  } else if (check)
-    return `${displayPath(path)} is stale. Run baton build on ${displayPath(output.source)}`
+    if (!watch) printStatus(`${shown} is up to date`)
+  } else if (check) return `${shown} is stale. Run baton build on ${displayPath(output.source)}`
   else
     return writeAtomically(path, output.text).then(
-      () => (printStatus(`Wrote ${displayPath(path)}`), null),
-      (error: unknown) => errorInSource(`Cannot write ${displayPath(path)}: ${messageOf(error)}`),
+      () => (printStatus(`Wrote ${shown}`), null),
+      (error: unknown) => errorInSource(`Cannot write ${shown}: ${messageOf(error)}`),
     )
   return null
 }
 
 const buildOnce = async (
-  patterns: readonly string[],
+  patterns: Patterns,
   options: BuildOptions,
   compile: Compile,
 ): Promise<{ errors: readonly string[]; warnings: readonly string[] }> => {
@@ -140,17 +131,12 @@ const buildOnce = async (
   return { errors, warnings }
 }
 
-export const build = async (
-  patterns: readonly string[],
-  options: BuildOptions,
-): Promise<number> => {
+export const build = async (patterns: Patterns, options: BuildOptions): Promise<number> => {
   if (existsSync(options.out) && !existsSync(`${options.out}/`))
     return fail(`--out ${options.out} is a file, not a folder.`)
   const turnsFolder = await mkdtemp(join(tmpdir(), 'baton-build-'))
-  const compile = createCompiler(
-    runnerOn({ env: process.env, turnsFolder }, inDist('workflow-runner.js')),
-    options.target,
-  )
+  const runner = runnerOn({ env: process.env, turnsFolder }, installed.runnerProgram)
+  const compile = createCompiler(runner, options.target)
   const stop = new AbortController()
   if (options.watch)
     for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => stop.abort())

@@ -13,12 +13,8 @@ import { clip, firstLine, messageOf } from '@baton/shared/internal'
 import { openSqliteStore, type Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { dataDirAt } from './core/data-folder.js'
-import { exitCodes, fail, formatTable, printResult, type JsonOption } from './core/terminal.js'
-
-interface InspectOptions extends JsonOption {
-  readonly repo?: string
-  readonly dataDir?: string
-}
+import type { CommonFlags } from './core/program.js'
+import { exitCodes, fail, formatTable, printResult } from './core/terminal.js'
 
 const DESCRIPTION_CHARS = 70
 
@@ -40,7 +36,7 @@ const describeCatalog = ({ agents, skipped }: Catalog): string => {
   return notes ? `${table}\n\n${notes}` : table
 }
 
-export const listAgents = async (options: InspectOptions): Promise<number> => {
+export const listAgents = async (options: CommonFlags): Promise<number> => {
   const folder = expandPath(options.repo ?? '.')
   const found = await findRepository(folder, new AbortController().signal)()
   if (E.isLeft(found) && !existsSync(`${folder}/`)) return fail(found.left.detail)
@@ -73,16 +69,14 @@ interface Check {
 const ok = (name: string, detail: string): Check => ({ name, status: 'ok', detail })
 const problem = (name: string, detail: string): Check => ({ name, status: 'problem', detail })
 
-const checkVersion = (name: string, path: string): Promise<Check> =>
-  promisify(execFile)(path, ['--version'], {
-    env: childEnvironment(process.env),
-    timeout: VERSION_WAIT_MS,
-    killSignal: 'SIGKILL',
-  }).then(
+const checkVersion = (name: string, path: string): Promise<Check> => {
+  const options = { env: childEnvironment(process.env), timeout: VERSION_WAIT_MS }
+  return promisify(execFile)(path, ['--version'], { ...options, killSignal: 'SIGKILL' }).then(
     ({ stdout }) => ok(name, `${firstLine(stdout)}, at ${path}`),
     (error: unknown) =>
       problem(name, `${path} does not run: ${messageOf(error).trim().split('\n').at(-1)}`),
   )
+}
 
 const checkGit = async (): Promise<Check> => {
   const path = findOnPath('git', process.env)
@@ -90,15 +84,12 @@ const checkGit = async (): Promise<Check> => {
   const check = await checkVersion('git', path)
   const [major = 0, minor = 0] = /(\d+)\.(\d+)/.exec(check.detail)?.slice(1).map(Number) ?? []
   const isTooOld = (major - OLDEST_GIT[0] || minor - OLDEST_GIT[1]) < 0
-  return check.status === 'ok' && isTooOld
-    ? problem('git', `${check.detail}. Baton needs ${OLDEST_GIT.join('.')} or newer.`)
-    : check
+  if (check.status !== 'ok' || !isTooOld) return check
+  return problem('git', `${check.detail}. Baton needs ${OLDEST_GIT.join('.')} or newer.`)
 }
 
-const checkProgram = async ({ label, path, install }: ProgramInfo): Promise<Check> =>
-  path
-    ? checkVersion(label, path)
-    : { name: label, status: 'absent', detail: `To install it: ${install}` }
+const checkProgram = async ({ label: name, path, install }: ProgramInfo): Promise<Check> =>
+  path ? checkVersion(name, path) : { name, status: 'absent', detail: `To install it: ${install}` }
 
 const nearestExisting = (path: string): string =>
   existsSync(path) ? path : nearestExisting(dirname(path))
@@ -115,7 +106,7 @@ const checkDataFolder = async (path: string): Promise<Check> => {
   return ok(name, store.right ? path : `${path}, with no store yet`)
 }
 
-export const doctor = async (options: InspectOptions): Promise<number> => {
+export const doctor = async (options: CommonFlags): Promise<number> => {
   const programs = findPrograms(process.env).map(checkProgram)
   const dataFolder = checkDataFolder(dataDirAt(options.dataDir))
   const checks = await Promise.all([checkGit(), ...programs, dataFolder])

@@ -13,47 +13,41 @@ const withServerOptions = (base: Command, port: number): Command =>
     .addOption(maxAgents())
     .option('--no-open', 'do not open a browser')
 
-withClusterOptions(
-  withServerOptions(command('serve', 'Serve the page and the API', '--repo ~/code/shop'), 4870),
-)
-  .option(
-    '--repo <folder>',
-    'the repository for new tasks, or its git URL (default: the current folder)',
-  )
+const serve = command('serve', '--repo ~/code/shop').description('Serve the page and the API')
+const repoHelp = 'the repository for new tasks, or its git URL (default: the current folder)'
+withClusterOptions(withServerOptions(serve, 4870))
+  .option('--repo <folder>', repoHelp)
   .addOption(dataDir())
   .action(lazyAction(async () => (await import('./serve.js')).serve))
 
-withServerOptions(
-  command('demo', 'Serve a sample repository with scripted agents', '--no-open'),
-  4871,
-)
+withServerOptions(command('demo', '--no-open'), 4871)
+  .description('Serve a sample repository with scripted agents')
   .option('--data-dir <folder>', 'keep the demo here (default: a temporary folder)')
   .action(lazyAction(async () => (await import('./demo/demo.js')).demo))
 
 addTaskCommands()
 
-command('agents', 'List the agents, and the files that were skipped', '--repo . --json')
+command('agents', '--repo . --json')
+  .description('List the agents, and the files that were skipped')
   .option('--repo <folder>', 'the repository whose agents count (default: the current folder)')
   .addOption(dataDir())
   .option('--json', 'print { agents, skipped }')
   .action(lazyAction(async () => (await import('./inspect.js')).listAgents))
 
-command('doctor', 'Check git, the agent programs and the data folder', '--json')
+command('doctor', '--json')
+  .description('Check git, the agent programs and the data folder')
   .addOption(dataDir())
   .option('--json', 'print { ok, checks }')
   .action(lazyAction(async () => (await import('./inspect.js')).doctor))
 
-command('build', 'Compile team workflows in TSX to Markdown for Claude Code', '"teams/*.tsx"')
+const target = new Option('--target <name>', 'the form of the team tools')
+const dryRun = new Option('--dry-run', 'print the Markdown, and write nothing')
+command('build', '"teams/*.tsx"')
+  .description('Compile team workflows in TSX to Markdown for Claude Code')
   .argument('<files...>', 'files, folders or globs')
   .option('--out <folder>', 'where the Markdown goes', '.claude/commands')
-  .addOption(
-    new Option('--target <name>', 'the form of the team tools')
-      .choices(['claude-code', 'teammate'])
-      .default('claude-code'),
-  )
-  .addOption(
-    new Option('--dry-run', 'print the Markdown, and write nothing').conflicts(['check', 'watch']),
-  )
+  .addOption(target.choices(['claude-code', 'teammate']).default('claude-code'))
+  .addOption(dryRun.conflicts(['check', 'watch']))
   .addOption(new Option('--check', 'exit with 1 when a file on disk is stale').conflicts('watch'))
   .option('--watch', 'build again whenever a file changes')
   .action(lazyAction(async () => (await import('./build.js')).build))
@@ -67,8 +61,6 @@ try {
   await program.parseAsync()
 } catch (error) {
   // Commander has already printed its own errors, and also throws after --help and --version.
-  process.exitCode =
-    error instanceof CommanderError
-      ? error.exitCode && exitCodes.usage
-      : reportFailure(toFailure(error))
+  if (error instanceof CommanderError) process.exitCode = error.exitCode && exitCodes.usage
+  else process.exitCode = reportFailure(toFailure(error))
 }

@@ -24,17 +24,14 @@ export interface ServeOptions extends TemporalFlags {
   readonly prepareDemo?: (baseUrl: string, token: string) => Promise<void>
 }
 
-const findAccessProblem = (
-  { host, allowedHost, databaseUrl }: ServeOptions,
-  token: string | undefined,
-): string | null => {
+const findAccessProblem = (options: ServeOptions, token: string | undefined): string | null => {
+  const { host, allowedHost, databaseUrl } = options
   if (token !== undefined && !/^[\x21-\x7e]+$/.test(token))
     return 'BATON_TOKEN may hold only ASCII letters, digits and punctuation.'
   if (databaseUrl && !token)
     return 'Servers that share a database share a token too. Set BATON_TOKEN, to the same on each.'
-  return isLoopback(host) || (token && allowedHost)
-    ? null
-    : `--host ${host} lets other machines run programs on this one, so it needs BATON_TOKEN and --allowed-host NAME.`
+  if (isLoopback(host) || (token && allowedHost)) return null
+  return `--host ${host} lets other machines run programs on this one, so it needs BATON_TOKEN and --allowed-host NAME.`
 }
 
 const openBrowser = async (address: string): Promise<void> => {
@@ -56,7 +53,7 @@ const openQueue = async (options: ServeOptions): Promise<TurnQueue | null> => {
   return temporal.openQueue(settings, heartbeatSeconds * 1000, report)
 }
 
-const describeQueue = (queue: { readonly namespace: string | null } | null): string =>
+const describeQueue = (queue?: { readonly namespace: string | null } | null): string =>
   queue?.namespace ? `through the Temporal namespace ${queue.namespace}` : 'without Temporal'
 
 export const serve = async (options: ServeOptions): Promise<number> => {
@@ -77,10 +74,8 @@ export const serve = async (options: ServeOptions): Promise<number> => {
   try {
     queue = await openQueue(options)
     const other = await shared?.cluster?.registerServer(queue?.namespace ?? null)
-    if (other)
-      return fail(
-        `Another server on this database runs turns ${describeQueue(other)}, and this one would run them ${describeQueue(queue)}. Give all servers the same Temporal flags.`,
-      )
+    const mismatch = `Another server on this database runs turns ${describeQueue(other)}, and this one would run them ${describeQueue(queue)}.`
+    if (other) return fail(`${mismatch} Give all servers the same Temporal flags.`)
     const repos = repositoriesIn(folder.path)
     const repo = await repos.find(options.repo ?? '.', neverAborted)()
     // A folder that exists but holds no repository is accepted, since it may get one later.
@@ -108,10 +103,8 @@ export const serve = async (options: ServeOptions): Promise<number> => {
       await folder.announce(url)
       await options.prepareDemo?.(url, token)
       const address = `${url}/#token=${encodeURIComponent(token)}`
-      if (E.isLeft(repo))
-        printStatus(
-          `${repo.left.detail} Until then, tasks that name no repository get an empty one.`,
-        )
+      const meanwhile = 'Until then, tasks that name no repository get an empty one.'
+      if (E.isLeft(repo)) printStatus(`${repo.left.detail} ${meanwhile}`)
       // A cluster's token is a secret of many machines, and its servers' output goes to logs.
       const isSecret = ownToken && (shared || queue)
       print(`Baton is running at ${isSecret ? `${url}/#token=$BATON_TOKEN` : address}`)

@@ -8,12 +8,8 @@ import { plural } from '@baton/shared/internal'
 import { openPostgresStore } from '@baton/store/postgres'
 import * as E from 'fp-ts/lib/Either.js'
 import { claimDataFolder, dataDirAt } from '../core/data-folder.js'
-import { fail, printResult, report, type JsonOption } from '../core/terminal.js'
-
-interface MigrateOptions extends JsonOption {
-  readonly databaseUrl: string
-  readonly dataDir?: string
-}
+import type { CommonFlags } from '../core/program.js'
+import { fail, printResult, report } from '../core/terminal.js'
 
 const agentFilesIn = async (folder: string): Promise<ReadonlyMap<string, string>> => {
   const files = new Map<string, string>()
@@ -23,25 +19,24 @@ const agentFilesIn = async (folder: string): Promise<ReadonlyMap<string, string>
   return files
 }
 
-export const migrate = async (options: MigrateOptions): Promise<number> => {
+export const migrate = async (options: CommonFlags & { databaseUrl: string }): Promise<number> => {
   const dataDir = dataDirAt(options.dataDir)
   if (!existsSync(join(dataDir, 'baton.db')))
     return fail(`${dataDir} has no store to copy. Name the data folder with --data-dir.`)
   const claimed = await claimDataFolder(dataDir)
-  if (E.isLeft(claimed))
-    return fail(
-      claimed.left.url ? `Stop the server at ${claimed.left.url} first.` : claimed.left.detail,
-    )
+  if (E.isLeft(claimed)) {
+    const { url, detail } = claimed.left
+    return fail(url ? `Stop the server at ${url} first.` : detail)
+  }
+  const { path, store, close } = claimed.right
   try {
     const target = await openPostgresStore(options.databaseUrl, report)
-    const { path, store } = claimed.right
     const agents = await agentFilesIn(join(dataDir, 'agents'))
-    const copied = await copyStore(store, target, repositoriesIn(path), agents).finally(
-      target.close,
-    )
+    const repos = repositoriesIn(path)
+    const copied = await copyStore(store, target, repos, agents).finally(target.close)
     const text = `Copied and verified ${plural(copied.tasks, 'task')}, ${plural(copied.facts, 'fact')} and ${plural(copied.events, 'event')}. The SQLite store is as it was.`
     return printResult(options, copied, text)
   } finally {
-    await claimed.right.close()
+    await close()
   }
 }

@@ -28,10 +28,6 @@ export const temporalSettings = (address: string, flags: TemporalFlags): Tempora
   const key = fileFor('--temporal-tls-key', flags.temporalTlsKey)
   if (Boolean(cert) !== Boolean(key))
     throw usageError('Give --temporal-tls-cert and --temporal-tls-key together.')
-  return {
-    address,
-    namespace,
-    apiKey,
-    tls: flags.temporalTls || apiKey || ca || cert ? { ca, cert, key } : undefined,
-  }
+  const usesTls = flags.temporalTls || apiKey || ca || cert
+  return { address, namespace, apiKey, tls: usesTls ? { ca, cert, key } : undefined }
 }

@@ -35,10 +35,8 @@ export const worker = async (flags: WorkerFlags): Promise<number> => {
   const here = availableProviders(process.env)
   const providers = flags.providers ? [...new Set(split(flags.providers))] : here
   const absent = providers.find((name) => !here.includes(name))
-  if (absent)
-    throw usageError(
-      `This machine does not have the provider ${absent}. It has ${here.join(', ')}.`,
-    )
+  const has = `It has ${here.join(', ')}.`
+  if (absent) throw usageError(`This machine does not have the provider ${absent}. ${has}`)
   // A folder of its own, because a worker clears its worktrees and a server's are the only copy.
   const asked = join(dataDirAt(flags.dataDir), 'worker')
   await makeFolder(asked)
@@ -65,11 +63,8 @@ export const worker = async (flags: WorkerFlags): Promise<number> => {
     () => (printStatus('Draining: running turns go on. A second signal hands them back.'), drain()),
   )
   print(`The worker ${name} is taking turns for ${providers.join(', ')}.`)
-  const code = await ended.then(
-    () => exitCodes.done,
-    (error: unknown) => fail(messageOf(error)),
-  )
+  const failure = await ended.then(() => null, messageOf)
   unlock()
   // Temporal's library keeps the process alive for as long as it cannot reach its server.
-  return process.exit(code)
+  return process.exit(failure === null ? exitCodes.done : fail(failure))
 }

@@ -60,11 +60,9 @@ export const makeFolder = async (path: string): Promise<void> => {
   })
 }
 
-const claim = async (
-  requested: string,
-  deadlineMs: number,
-  sharedStore?: Store,
-): Promise<E.Either<ClaimFailure, DataFolder>> => {
+type Claim = Promise<E.Either<ClaimFailure, DataFolder>>
+
+const claim = async (requested: string, deadlineMs: number, sharedStore?: Store): Claim => {
   await makeFolder(requested)
   const path = await realpath(requested)
   const holderFile = join(path, 'server.json')
@@ -99,12 +97,8 @@ const claim = async (
 }
 
 /** Locks the folder and opens its SQLite store, unless a `sharedStore` is given to use instead. */
-export const claimDataFolder = (
-  path: string,
-  sharedStore?: Store,
-): Promise<E.Either<ClaimFailure, DataFolder>> =>
-  claim(path, Date.now() + WAIT_MS, sharedStore).catch((error: unknown) =>
-    E.left({
-      detail: `Cannot write to the data folder ${path} (${messageOf(error)}). Choose another with --data-dir.`,
-    }),
-  )
+export const claimDataFolder = (path: string, sharedStore?: Store): Claim =>
+  claim(path, Date.now() + WAIT_MS, sharedStore).catch((error: unknown) => {
+    const detail = `Cannot write to the data folder ${path} (${messageOf(error)}). Choose another with --data-dir.`
+    return E.left({ detail })
+  })

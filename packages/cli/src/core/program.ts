@@ -3,6 +3,12 @@ import { limits } from '@baton/shared/internal'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import { version } from './installation.js'
 
+export interface CommonFlags {
+  readonly json?: boolean
+  readonly repo?: string
+  readonly dataDir?: string
+}
+
 export const wholeNumber =
   (least: number, most: number) =>
   (text: string): number => {
@@ -23,10 +29,10 @@ export const program = new Command('baton')
   .version(version)
   .exitOverride()
 
-export const command = (name: string, description: string, example: string): Command =>
+/** `example` is what follows the name in the example that ends the command's help. */
+export const command = (name: string, example: string): Command =>
   program
     .command(name, { isDefault: name === 'serve' })
-    .description(description)
     .addHelpText('after', `\nExample:\n  baton ${name} ${example}`)
 
 /** Loads a command's code only when it runs, so that a quick command does not load the server's. */

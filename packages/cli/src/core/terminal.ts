@@ -1,6 +1,7 @@
 import type { Problem } from '@baton/shared'
 import { messageOf } from '@baton/shared/internal'
 import * as t from 'io-ts'
+import type { CommonFlags } from './program.js'
 
 export const exitCodes = { done: 0, failed: 1, usage: 2, needsUser: 3 } as const
 
@@ -30,12 +31,8 @@ export const printStatus = (text: string): void => void process.stderr.write(`${
 
 export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2))
 
-export interface JsonOption {
-  readonly json?: boolean
-}
-
 /** Prints a command's result, as JSON or as text, and returns the exit code for success. */
-export const printResult = ({ json }: JsonOption, result: unknown, text: string): number => {
+export const printResult = ({ json }: CommonFlags, result: unknown, text: string): number => {
   if (json) printJson(result)
   else print(text)
   return exitCodes.done

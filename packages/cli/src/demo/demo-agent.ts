@@ -21,28 +21,18 @@ const say = async (line: string): Promise<void> => {
 }
 
 const callTool = async (name: string, input: object): Promise<void> => {
-  const response = await fetch(process.env.BATON_MCP_URL ?? '', {
-    method: 'POST',
-    headers: {
-      authorization: `Bearer ${process.env.BATON_MCP_TOKEN}`,
-      'content-type': 'application/json',
-    },
-    body: JSON.stringify({
-      jsonrpc: '2.0',
-      id: 1,
-      method: 'tools/call',
-      params: { name, arguments: input },
-    }),
-  })
+  const { BATON_MCP_URL: url = '', BATON_MCP_TOKEN: token } = process.env
+  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' }
+  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: input } }
+  const response = await fetch(url, { method: 'POST', headers, body: JSON.stringify(call) })
   const result = match(ToolReply, await response.json())?.result
   if (!result || result.isError)
     throw new Error(`${name} failed: ${result?.content[0]?.text ?? response.status}`)
 }
 
 const runTests = async (): Promise<boolean> => {
-  const { status, stdout } = spawnSync(process.execPath, ['--test', '--test-reporter=tap'], {
-    encoding: 'utf8',
-  })
+  const args = ['--test', '--test-reporter=tap']
+  const { status, stdout } = spawnSync(process.execPath, args, { encoding: 'utf8' })
   const count = (label: string): string =>
     new RegExp(`^# ${label} (\\d+)`, 'm').exec(stdout)?.[1] ?? '?'
   await say(`node --test: ${count('pass')} passed, ${count('fail')} failed.`)
@@ -59,21 +49,20 @@ const sayJson = (value: object): Promise<void> =>
 const ralphTasks = [{ id: 'test', title: 'Add a test for a bill of one cent' }]
 
 const doRalphItem = async (input: string): Promise<void> => {
-  const isFix = input.startsWith('Your task: Make the check pass')
-  if (isFix) writeFileSync('split.js', fixedSource('first'))
-  else appendFileSync('split.test.js', extraTest)
-  await say(
-    isFix ? 'Edited split.js to share out the leftover cents.' : 'Added the test to split.test.js.',
-  )
+  if (input.startsWith('Your task: Make the check pass')) {
+    writeFileSync('split.js', fixedSource('first'))
+    return say('Edited split.js to share out the leftover cents.')
+  }
+  appendFileSync('split.test.js', extraTest)
+  return say('Added the test to split.test.js.')
 }
 
 const planner = async (input: string): Promise<void> => {
   if (input.startsWith('Break this task')) return sayJson({ tasks: ralphTasks })
   if (!/^A: /m.test(input)) {
     await say('split.js rounds every share down, so the remainder is never paid.')
-    return callTool('ask_user', {
-      questions: ['Who should pay the leftover cents: the first people or the last?'],
-    })
+    const questions = ['Who should pay the leftover cents: the first people or the last?']
+    return callTool('ask_user', { questions })
   }
   await say('That settles it. Here is the plan.')
   await callTool('submit_plan', {
@@ -94,41 +83,30 @@ const developer = async (input: string): Promise<void> => {
   if (input.includes('## reviewer ')) {
     const status = (await runTests()) ? 'complete' : 'failed'
     await say(status === 'complete' ? 'The fix is in and reviewed.' : 'The test still fails.')
-    return callTool('report_completion', {
-      status,
-      summary: 'splitBill now shares out the leftover cents.',
-    })
+    const summary = 'splitBill now shares out the leftover cents.'
+    return callTool('report_completion', { status, summary })
   }
   await runTests()
   writeFileSync('split.js', fixedSource(payersIn(input)))
   await say(`Edited split.js: the ${payersIn(input)} people pay the leftover cents.`)
   await runTests()
-  await callTool('handoff', {
-    agentName: 'reviewer',
-    prompt:
-      'splitBill lost the remainder of a bill. I changed split.js to share it out. Check the diff and run the test.',
-  })
+  const prompt =
+    'splitBill lost the remainder of a bill. I changed split.js to share it out. Check the diff and run the test.'
+  await callTool('handoff', { agentName: 'reviewer', prompt })
 }
 
 const reviewer = async (input: string): Promise<void> => {
+  const findings = [{ severity: 'serious', title: 'Make the check pass' }]
   if (input.startsWith('Review the changes'))
-    return sayJson({
-      findings: (await runTests()) ? [] : [{ severity: 'serious', title: 'Make the check pass' }],
-    })
+    return sayJson({ findings: (await runTests()) ? [] : findings })
   await say(spawnSync('git', ['diff', '--stat'], { encoding: 'utf8' }).stdout.trimEnd())
-  const verdict = (await runTests())
-    ? 'Approved: the shares add up.'
-    : 'Changes needed: a test fails.'
+  const passed = await runTests()
+  const verdict = passed ? 'Approved: the shares add up.' : 'Changes needed: a test fails.'
   await say(verdict)
   await callTool('report_completion', { status: 'complete', summary: verdict })
 }
 
-const roles: Readonly<Record<string, (input: string) => Promise<void>>> = {
-  planner,
-  developer,
-  reviewer,
-}
-
-const role = roles[process.argv[2] ?? '']
+const roles = { planner, developer, reviewer }
+const role = new Map(Object.entries(roles)).get(process.argv[2] ?? '')
 if (!role) throw new Error(`Name a role: ${Object.keys(roles).join(', ')}.`)
 await role(await text(process.stdin))

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { saveAgent, writeAtomically } from '@baton/agents'
 import { commitAllFiles, expandPath, initRepository } from '@baton/git'
 import { neverAborted } from '@baton/orchestrator'
-import { createClient } from '@baton/shared'
+import { createClient, type RequestOf, type Routes } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import { makeFolder } from '../core/data-folder.js'
 import { inDist } from '../core/installation.js'
@@ -37,12 +37,10 @@ const createSample = async (repo: string): Promise<void> => {
 }
 
 const writeAgents = async (repo: string): Promise<void> => {
-  await writeAtomically(
-    join(repo, '.baton', 'config.json'),
-    JSON.stringify({ check: 'node --test' }),
-  )
+  const folder = join(repo, '.baton')
+  await writeAtomically(join(folder, 'config.json'), JSON.stringify({ check: 'node --test' }))
   for (const [name, job] of Object.entries(scripts))
-    await saveAgent(join(repo, '.baton', 'agents', `${name}.md`), {
+    await saveAgent(join(folder, 'agents', `${name}.md`), {
       name,
       description: `A script that ${job}. No model is involved.`,
       instructions: '',
@@ -56,22 +54,22 @@ const writeAgents = async (repo: string): Promise<void> => {
     })
 }
 
+type ToTask = RequestOf<Routes['getTask']>
+
 /** The idempotency keys stop a demo that is restarted on its folder from adding the tasks twice. */
 const addFirstTasks = async (baseUrl: string, token: string): Promise<void> => {
   const { call } = createClient({ baseUrl, token })
-  const create = async (name: string, body: { description: string }): Promise<string> =>
-    orThrow(await call('createTask', { body, idempotencyKey: `demo ${name}` })).id
-  const on = (id: string): { params: { id: string }; idempotencyKey: string } => ({
-    params: { id },
-    idempotencyKey: `demo ${id}`,
-  })
+  const create = async (name: string, body: { description: string }): Promise<ToTask> => {
+    const { id } = orThrow(await call('createTask', { body, idempotencyKey: `demo ${name}` }))
+    return { params: { id }, idempotencyKey: `demo ${id}` }
+  }
   const chat = { description: 'Chat', isChat: true, agentName: 'help-desk' }
-  const message = { text: 'Where is my order?' }
-  orThrow(await call('sendMessage', { ...on(await create('chat', chat)), body: message }))
+  const toChat = await create('chat', chat)
+  orThrow(await call('sendMessage', { ...toChat, body: { text: 'Where is my order?' } }))
   await create('task', { description: sampleTask })
   const loop = { description: 'Ralph: keep going until the tests pass and the review is clean' }
-  const start = { workflow: 'ralph' }
-  orThrow(await call('startTask', { ...on(await create('ralph', loop)), body: start }))
+  const toLoop = await create('ralph', loop)
+  orThrow(await call('startTask', { ...toLoop, body: { workflow: 'ralph' } }))
   printStatus('This is a demo. Its agents are scripts, and no model is involved.')
 }
 

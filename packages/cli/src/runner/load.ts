@@ -25,13 +25,12 @@ const modulesForBundles = {
   'io-ts': { ...t },
 }
 
-type Exports = Readonly<Record<string, unknown>>
+type Bundle = { exported: Readonly<Record<string, unknown>>; file: string; name: string }
+type Loaded = { workflow: AnyWorkflow; markdown: string | null }
 
-const importBundle = async (
-  path: string,
-): Promise<{ exported: Exports; file: string; name: string }> => {
+const importBundle = async (path: string): Promise<Bundle> => {
   Object.assign(globalThis, { [Symbol.for(RUNNER_MODULES)]: modulesForBundles })
-  const exported: Exports = await import(pathToFileURL(path).href)
+  const exported: Bundle['exported'] = await import(pathToFileURL(path).href)
   const file = match(t.string, exported.batonSource) ?? path
   return { exported, file, name: basename(file).replace(/\.\w+$/, '') }
 }
@@ -48,9 +47,7 @@ const markdownForPage = (document: Document, name: string): string => {
 }
 
 /** The message of a Left is for the user. The bundle's own code may also throw. */
-export const loadWorkflow = async (
-  path: string,
-): Promise<E.Either<string, { workflow: AnyWorkflow; markdown: string | null }>> => {
+export const loadWorkflow = async (path: string): Promise<E.Either<string, Loaded>> => {
   const { exported, file, name } = await importBundle(path)
   const isTeam = /\.tsx$/i.test(file) && !looksLikeWorkflow(exported.default)
   const document = isTeam ? toDocument(exported.default) : null
@@ -79,11 +76,9 @@ export const messageWithLocation = (error: unknown): string => {
   const message = messageOf(error)
   const ownFolder = fileURLToPath(new URL('.', import.meta.url))
   const frames = [...(error instanceof Error ? (error.stack ?? '') : '').matchAll(STACK_FRAME)]
-  const frame = frames.find(
-    ([, file = '']) =>
-      !file.startsWith(ownFolder) && !/node_modules|workflow\.mjs$|\/baton:/.test(file),
-  )
-  return frame && !/^\/.*:\d+:\d+: /.test(message)
-    ? `${frame.slice(1).join(':')}: ${message}`
-    : message
+  const isUsers = (file = ''): boolean =>
+    !file.startsWith(ownFolder) && !/node_modules|workflow\.mjs$|\/baton:/.test(file)
+  const frame = frames.find(([, file]) => isUsers(file))
+  if (!frame || /^\/.*:\d+:\d+: /.test(message)) return message
+  return `${frame.slice(1).join(':')}: ${message}`
 }

@@ -26,8 +26,6 @@ export const watchForEndlessLoop = (): void => {
   const error = `it computed for ${BUSY_SECONDS} s without a pause, which looks like an endless loop`
   const line = `${RUNNER_MARK}${JSON.stringify({ type: 'fault', error })}\n`
   setInterval(() => Atomics.add(heartbeats, 0, 1), HEARTBEAT_MS).unref()
-  new Worker(WATCHDOG_SOURCE, {
-    eval: true,
-    workerData: { heartbeats, line, limit: BUSY_SECONDS * 1e6 },
-  }).unref()
+  const workerData = { heartbeats, line, limit: BUSY_SECONDS * 1e6 }
+  new Worker(WATCHDOG_SOURCE, { eval: true, workerData }).unref()
 }

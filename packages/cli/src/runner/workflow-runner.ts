@@ -36,11 +36,10 @@ const commit = async (records: readonly JournalRecord[]): Promise<void> =>
 const ports: Ports = {
   emit: (step, { type, content, metadata = null }) =>
     send({ type: 'emit', step, event: { type, content, metadata } }),
-  runAgent: (step, key, { agent, prompt, continues = null, model = null }, worktree) =>
-    request(AgentResult, (id) => ({
-      type: 'agent',
-      ...{ id, step, key, agent, prompt, continues, model, worktree },
-    })),
+  runAgent: (step, key, { agent, prompt, continues = null, model = null }, worktree) => {
+    const fields = { step, key, agent, prompt, continues, model, worktree }
+    return request(AgentResult, (id) => ({ type: 'agent', id, ...fields }))
+  },
   parallelWorktree: (action, name, parent) =>
     request(WorktreeResult, (id) => ({ type: 'worktree', id, action, name, parent })),
 }
@@ -80,10 +79,8 @@ const main = async ([mode, path = '']: readonly string[]): Promise<void> => {
   const { workflow, markdown } = loaded.right
   const { name, description = '', roles = {} } = workflow
   if (mode === 'run') return run(workflow)
-  sendAndExit({
-    type: 'outline',
-    outline: { name, description, roles, markdown, graph: graphOf(workflow) },
-  })
+  const outline = { name, description, roles, markdown, graph: graphOf(workflow) }
+  sendAndExit({ type: 'outline', outline })
 }
 
 watchForEndlessLoop()

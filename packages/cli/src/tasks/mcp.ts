@@ -29,9 +29,16 @@ import { chooseRepo, openSession, type Session, type SessionOptions } from './se
 const LONGEST_WAIT_SECONDS = 50
 const POLL_MS = 200
 
-const TaskId = described(Text, "The task's id, or its beginning.")
 const optionalText = (description: string): t.Type<string> =>
   described(withDefault(t.string, ''), description)
+
+const TaskId = described(Text, "The task's id, or its beginning.")
+const Repo = optionalText("The repository's path. By default, this server's.")
+const AgentName = optionalText('As list_agents names it.')
+const WorkflowName = optionalText('A workflow, such as ralph, in place of an agent.')
+const DiffPath = optionalText('One file, to read its patch. Without it, the files are only listed.')
+const waitHelp = `Wait this long, at most ${LONGEST_WAIT_SECONDS}, for its agents to stop.`
+const WaitSeconds = described(withDefault(Count, 0), waitHelp)
 
 const summarize = TE.map((task: Task) => ({ ...overview(task), result: resultOf(task) }))
 
@@ -72,10 +79,7 @@ const createTools = (connect: () => Promise<Session>, options: SessionOptions): 
     defineTool({
       name: 'create_task',
       description: 'Create a task for coding agents. It does nothing until start_task.',
-      input: struct({
-        description: Text,
-        repo: optionalText("The repository's path. By default, this server's."),
-      }),
+      input: struct({ description: Text, repo: Repo }),
       run: connected((session, { description, repo }) =>
         pipe(
           repo ? TE.right(repo) : chooseRepo(session, options),
@@ -88,11 +92,7 @@ const createTools = (connect: () => Promise<Session>, options: SessionOptions): 
       name: 'start_task',
       description:
         'Start a task in a worktree of its own. This returns at once: follow it with get_task.',
-      input: struct({
-        id: TaskId,
-        agentName: optionalText('As list_agents names it.'),
-        workflow: optionalText('A workflow, such as ralph, in place of an agent.'),
-      }),
+      input: struct({ id: TaskId, agentName: AgentName, workflow: WorkflowName }),
       run: onTask((session, task, { agentName, workflow }) => {
         const body = { agentName: agentName || null, workflow: workflow || null }
         return summarize(request(session, 'startTask', { params: task, body }))
@@ -101,13 +101,7 @@ const createTools = (connect: () => Promise<Session>, options: SessionOptions): 
     defineTool({
       name: 'get_task',
       description: "Read a task's status, handoffs and result.",
-      input: struct({
-        id: TaskId,
-        waitSeconds: described(
-          withDefault(Count, 0),
-          `Wait this long, at most ${LONGEST_WAIT_SECONDS}, for its agents to stop.`,
-        ),
-      }),
+      input: struct({ id: TaskId, waitSeconds: WaitSeconds }),
       readOnly: true,
       run: onTask((session, task, { waitSeconds }) =>
         summarize(waitWhileWorking(session, task.id, waitSeconds)),
@@ -128,10 +122,7 @@ const createTools = (connect: () => Promise<Session>, options: SessionOptions): 
     defineTool({
       name: 'get_diff',
       description: 'Read what a task has changed.',
-      input: struct({
-        id: TaskId,
-        path: optionalText('One file, to read its patch. Without it, the files are only listed.'),
-      }),
+      input: struct({ id: TaskId, path: DiffPath }),
       readOnly: true,
       run: onTask((session, task, { path }) =>
         request(session, 'diff', { params: task, query: path ? { path } : { patches: false } }),

@@ -14,8 +14,8 @@ import {
   printResult,
   printStatus,
   sanitize,
-  type Failure,
 } from '../core/terminal.js'
+import type { Failure } from '../core/terminal.js'
 import { describeTask, describeTaskList, shortId } from './describe.js'
 import { refused, request, type Attempt } from './request.js'
 import { withSession, withTask, type SessionOptions } from './session.js'
@@ -51,10 +51,8 @@ export const show = (id: string, options: SessionOptions): Promise<number> =>
     printReply(options, describeTask, request(session, 'getTask', { params: task })),
   )
 
-const describeCancel = ({ id, status }: Task): string =>
-  status.type === 'cancelled'
-    ? `${id}  cancelled`
-    : `${id}  ${status.type}, and git has been stopped`
+const describeCancel = ({ id, status: { type } }: Task): string =>
+  type === 'cancelled' ? `${id}  cancelled` : `${id}  ${type}, and git has been stopped`
 
 export const cancel = (id: string, options: SessionOptions): Promise<number> =>
   withTask(id, options, (session, task) =>
@@ -103,11 +101,9 @@ export const exportTask = (id: string, options: ExportOptions): Promise<number> 
   withTask(id, options, (session, task) => async () => {
     const asJson = TE.map(JSON.stringify)
     const asMarkdown = TE.map((it: { markdown: string }) => sanitize(it.markdown).trimEnd())
-    const text = await (
-      options.markdown
-        ? asMarkdown(request(session, 'report', { params: task }))
-        : asJson(request(session, 'exportTask', { params: task }))
-    )()
+    const text = options.markdown
+      ? await asMarkdown(request(session, 'report', { params: task }))()
+      : await asJson(request(session, 'exportTask', { params: task }))()
     if (E.isLeft(text)) return text
     if (options.out) await writeAtomically(options.out, `${text.right}\n`)
     else print(text.right)

@@ -3,14 +3,15 @@ import type { Client, PermissionDecision, Task, TaskSummary } from '@baton/share
 import { resultOf } from './describe.js'
 import { request, type Attempt } from './request.js'
 
-export const promptsFor = (task: Task): readonly string[] => {
+type Texts = readonly string[]
+
+export const promptsFor = (task: Task): Texts => {
   const { status } = task
   if (status.type === 'awaiting_input') return status.questions
   if (status.type !== 'waiting') return []
   if (status.permissionId) return [`${status.detail}\nAllow it? Reply yes, always, no, or why not.`]
-  return status.reason === 'no_report' || status.reason === 'blocked'
-    ? [`${resultOf(task)}\n${status.detail} Reply, or press Enter to leave it.`]
-    : []
+  if (status.reason !== 'no_report' && status.reason !== 'blocked') return []
+  return [`${resultOf(task)}\n${status.detail} Reply, or press Enter to leave it.`]
 }
 
 const decisionIn = (text: string): { decision: PermissionDecision; reason: string | null } => {
@@ -21,11 +22,7 @@ const decisionIn = (text: string): { decision: PermissionDecision; reason: strin
 }
 
 /** Sends the texts as answers to open questions, as a decision on a permission, or as a message. */
-export const sendReply = (
-  client: Client,
-  task: TaskSummary,
-  texts: readonly string[],
-): Attempt<Task> => {
+export const sendReply = (client: Client, task: TaskSummary, texts: Texts): Attempt<Task> => {
   const { id, status } = task
   const text = texts.join(' ')
   if (status.type === 'awaiting_input') {

@@ -32,9 +32,8 @@ const startOrDelete =
     const started = await session.call('startTask', { params: { id }, body })
     if (E.isRight(started)) return E.right(printStatus(`Task ${shortId(id)}`))
     await session.call('deleteTask', { params: { id } })
-    return E.left(
-      started.left.status === 422 ? usageError(started.left.detail) : refused(started.left),
-    )
+    const problem = started.left
+    return E.left(problem.status === 422 ? usageError(problem.detail) : refused(problem))
   }
 
 export const run = async (words: readonly string[], options: RunOptions): Promise<number> => {
@@ -53,21 +52,16 @@ export const run = async (words: readonly string[], options: RunOptions): Promis
 }
 
 /** Leaves the task to the server. A command that is its own server has to stay with the task. */
-const leaveOrWatch = (
-  session: Session,
-  task: Task,
-  sinceSeq: number,
-  options: SessionOptions,
-): Attempt<number> =>
-  session.alone
-    ? watch(session, task.id, sinceSeq, options)
-    : async () => E.right(printResult(options, task, `${task.id}  ${statusText(task.status)}`))
+const leaveOrWatch =
+  (session: Session, options: SessionOptions, sinceSeq?: number) =>
+  (task: Task): Attempt<number> =>
+    session.alone
+      ? watch(session, task.id, sinceSeq ?? task.seq, options)
+      : async () => E.right(printResult(options, task, `${task.id}  ${statusText(task.status)}`))
 
 export const answer = (id: string, texts: string[], options: SessionOptions): Promise<number> =>
-  withTask(id, options, (session, before) =>
-    TE.flatMap(sendReply(session, before, texts), (after) =>
-      leaveOrWatch(session, after, before.seq, options),
-    ),
+  withTask(id, options, (session, task) =>
+    TE.flatMap(sendReply(session, task, texts), leaveOrWatch(session, options, task.seq)),
   )
 
 type BudgetOptions = Partial<Record<keyof Budget, number>>
@@ -86,23 +80,18 @@ export const resume = (id: string, options: AgentOptions & BudgetOptions): Promi
 export const resolve = (id: string, options: AgentOptions & MergeOptions): Promise<number> => {
   const { agent: agentName, into, from, anyway } = options
   const body = { agentName, into, from, anyway }
-  return withTask(id, options, (session, task) =>
-    TE.flatMap(request(session, 'resolveConflicts', { params: task, body }), () =>
-      watch(session, task.id, task.seq, options),
-    ),
-  )
+  return withTask(id, options, (session, task) => {
+    const started = request(session, 'resolveConflicts', { params: task, body })
+    return TE.flatMap(started, () => watch(session, task.id, task.seq, options))
+  })
 }
 
-export const fork = async (
-  id: string,
-  handoffIndex: number,
-  options: AgentOptions & { readonly input?: string; readonly inputFile?: string },
-): Promise<number> => {
+type ForkOptions = AgentOptions & { readonly input?: string; readonly inputFile?: string }
+
+export const fork = async (id: string, index: number, options: ForkOptions): Promise<number> => {
   const input = options.inputFile ? await readTextFile(options.inputFile) : options.input
-  const body = { handoffIndex, input, agentName: options.agent }
-  return withTask(id, options, (session, original) =>
-    TE.flatMap(request(session, 'forkTask', { params: original, body }), (task) =>
-      leaveOrWatch(session, task, task.seq, options),
-    ),
+  const body = { handoffIndex: index, input, agentName: options.agent }
+  return withTask(id, options, (session, params) =>
+    TE.flatMap(request(session, 'forkTask', { params, body }), leaveOrWatch(session, options)),
   )
 }

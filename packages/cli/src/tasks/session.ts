@@ -7,19 +7,12 @@ import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { claimDataFolder, dataDirAt, storedToken, type DataFolder } from '../core/data-folder.js'
 import { installed } from '../core/installation.js'
-import {
-  printStatus,
-  report,
-  reportFailure,
-  usageError,
-  type JsonOption,
-} from '../core/terminal.js'
+import type { CommonFlags } from '../core/program.js'
+import { printStatus, report, reportFailure, usageError } from '../core/terminal.js'
 import { findTask, request, type Attempt } from './request.js'
 
-export interface SessionOptions extends JsonOption {
-  readonly dataDir?: string
+export interface SessionOptions extends CommonFlags {
   readonly url?: string
-  readonly repo?: string
 }
 
 export interface Session extends Client {
@@ -50,13 +43,10 @@ const ownServer = async (folder: DataFolder, options: SessionOptions): Promise<S
   })
   if (E.isLeft(server)) throw new Error(server.left)
   const { url, recover, stop } = server.right
-  return {
-    ...createClient({ baseUrl: url, token }),
-    alone: true,
-    takeUp: async (taskId) =>
-      void (await Promise.all([folder.announce(url), taskId && recover(taskId)])),
-    close: () => stop().finally(folder.close),
-  }
+  const takeUp = async (taskId?: string): Promise<void> =>
+    void (await Promise.all([folder.announce(url), taskId && recover(taskId)]))
+  const close = (): Promise<void> => stop().finally(folder.close)
+  return { ...createClient({ baseUrl: url, token }), alone: true, takeUp, close }
 }
 
 export const openSession = async (options: SessionOptions): Promise<Session> => {
@@ -65,9 +55,8 @@ export const openSession = async (options: SessionOptions): Promise<Session> => 
   const claimed = await claimDataFolder(dataDir)
   if (E.isRight(claimed) && process.env.BATON_DATABASE_URL) {
     await claimed.right.close()
-    throw usageError(
-      'BATON_DATABASE_URL is set, so the tasks are with a server. Name it with --url.',
-    )
+    const advice = 'Name it with --url.'
+    throw usageError(`BATON_DATABASE_URL is set, so the tasks are with a server. ${advice}`)
   }
   if (E.isRight(claimed)) return ownServer(claimed.right, options)
   if (!claimed.left.url) throw new Error(claimed.left.detail)
@@ -106,9 +95,8 @@ export const chooseRepo =
     const found = await findRepository(repo ?? '.', neverAborted)()
     if (E.isLeft(found)) {
       if (repo !== undefined) return E.left(usageError(found.left.detail))
-      printStatus(
-        `${found.left.detail} Until then, tasks get the server's repository or an empty one.`,
-      )
+      const meanwhile = "Until then, tasks get the server's repository or an empty one."
+      printStatus(`${found.left.detail} ${meanwhile}`)
       return E.right(undefined)
     }
     const inspected = await request(session, 'inspectRepo', { query: { path: found.right } })()

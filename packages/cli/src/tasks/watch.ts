@@ -105,19 +105,17 @@ export const watch =
     const cancel = new AbortController()
     void stopSignal().then(() => cancel.abort())
     const readProgress = progressReader(id, sinceSeq)
-    let end = await followUntilStopped(session, id, cancel.signal, readProgress)
-    if (options.url && E.isRight(end) && !end.right)
-      printStatus(
-        `${options.url} does not answer, and is waited for. Through another server, use baton resume ${shortId(id)}.`,
-      )
+    const follow = (through: Session): ReturnType<typeof followUntilStopped> =>
+      followUntilStopped(through, id, cancel.signal, readProgress)
+    let end = await follow(session)
+    const notice = `${options.url} does not answer, and is waited for. Through another server, use baton resume ${shortId(id)}.`
+    if (options.url && E.isRight(end) && !end.right) printStatus(notice)
     while (E.isRight(end)) {
       if (end.right) return E.right(printOutcome(end.right, options))
       if (cancel.signal.aborted)
         return E.left(failed('The server does not answer, so the task was not cancelled.'))
       await sleep(RECONNECT_MS)
-      end = await inSession(options, (it) =>
-        followUntilStopped(it, id, cancel.signal, readProgress),
-      )
+      end = await inSession(options, follow)
     }
     return end
   }
