@@ -24,6 +24,8 @@ const LAST_RETRY_MS = 3000
 /** The server sends a comment every 15 s, so this much silence means a dead connection. */
 const SILENCE_MS = 45_000
 
+const lost = (detail: string): Connection => ({ type: 'lost', detail })
+
 const pause = (ms: number, signal: AbortSignal): Promise<void> =>
   new Promise((resolve) => {
     const done = (): void => {
@@ -37,8 +39,8 @@ const pause = (ms: number, signal: AbortSignal): Promise<void> =>
 
 /** Yields each whole message of a server-sent event stream as its fields. */
 async function* readMessages(
-  body: NonNullable<Response['body']>,
-): AsyncGenerator<ReadonlyMap<string, string>> {
+  body: ReadableStream<Uint8Array>,
+): AsyncGenerator<Map<string, string>> {
   const reader = body.getReader()
   const decoder = new TextDecoder()
   let fields = new Map<string, string>()
@@ -73,9 +75,8 @@ export const followEvents = async (
     const reply = await fetch(url, { headers: { ...headers, ...resume }, signal })
     if (!reply.ok || !reply.body) {
       const problem = match(Problem, jsonOrNull(await reply.text()))
-      return problem && reply.status < 500
-        ? { type: 'refused', problem }
-        : { type: 'lost', detail: `The server answered ${reply.status}.` }
+      if (problem && reply.status < 500) return { type: 'refused', problem }
+      return lost(`The server answered ${reply.status}.`)
     }
     retryMs = FIRST_RETRY_MS
     onConnection?.({ type: 'open' })
@@ -85,14 +86,11 @@ export const followEvents = async (
       const event = match(KnownStreamEvent, jsonOrNull(fields.get('data') ?? 'null'))
       if (event) onEvent(event)
     }
-    return { type: 'lost', detail: 'The server closed the connection.' }
+    return lost('The server closed the connection.')
   }
 
   while (!signal.aborted) {
-    const end = await listen().catch((error: unknown): Connection => ({
-      type: 'lost',
-      detail: messageOf(error),
-    }))
+    const end = await listen().catch((error: unknown) => lost(messageOf(error)))
     if (signal.aborted) return
     onConnection?.(end)
     if (end.type === 'refused') return

@@ -1,6 +1,6 @@
 import * as t from 'io-ts'
 import { fields, fromGuard, list, nullable, optionals, refine } from '../codec/combinators.js'
-import { PositiveCount, fromQuery } from '../codec/scalars.js'
+import { fromQuery, PositiveCount } from '../codec/scalars.js'
 import { limits } from './limits.js'
 
 export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE'
@@ -29,6 +29,8 @@ const isBytes = (value: unknown): value is Uint8Array<ArrayBuffer> => value inst
 /** A body or a reply that travels as it is, not as JSON. */
 export const Bytes = fromGuard('bytes', isBytes)
 
+type AnySpec = Pick<Route, 'reply'> & Partial<Route>
+
 export function route<
   const Path extends string,
   Reply extends t.Mixed,
@@ -40,12 +42,7 @@ export function route<
   summary: string,
   spec: { reply: Reply; query?: Query; body?: Body; status?: number },
 ): Route<Path, Query, Body, Reply>
-export function route(
-  method: Method,
-  path: string,
-  summary: string,
-  spec: { reply: t.Mixed; query?: t.Mixed; body?: t.Mixed; status?: number },
-): Route {
+export function route(method: Method, path: string, summary: string, spec: AnySpec): Route {
   return { method, path, summary, query: Nothing, body: Nothing, status: 200, ...spec }
 }
 
@@ -73,12 +70,9 @@ export const pageFields = <C extends t.Mixed>(
   next: nullable(t.string),
 })
 
-const PageSize = refine(
-  PositiveCount,
-  `a whole number from 1 to ${limits.pageItems}`,
-  (size) => size <= limits.pageItems,
-  { maximum: limits.pageItems },
-)
+const maximum = limits.pageItems
+const fitsPage = (size: number): boolean => size <= maximum
+const PageSize = refine(PositiveCount, `a whole number from 1 to ${maximum}`, fitsPage, { maximum })
 
 const Cursor = refine(t.string, 'the "next" of an earlier page', (text) => /^\d{1,15}$/.test(text))
 

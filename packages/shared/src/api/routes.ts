@@ -1,19 +1,18 @@
 import * as t from 'io-ts'
 import { fields, list, nullable, oneOf, optionals, refine, struct } from '../codec/combinators.js'
-import { Count, Text, fromQuery } from '../codec/scalars.js'
+import { Count, fromQuery, Text } from '../codec/scalars.js'
 import { AgentDefinition, AgentInfo, SkippedFile } from '../records/agent.js'
+import { Conversation } from '../records/conversation.js'
+import { Diff } from '../records/diff.js'
 import { HistoryEvent, PhaseEvent } from '../records/events.js'
 import { PermissionDecision } from '../records/permission.js'
 import { Plan } from '../records/plan.js'
 import { Folder, RepoInfo, ServerInfo, Settings, WorkerInfo } from '../records/server.js'
 import { Lane, statusTypes } from '../records/status.js'
-import { Task, TaskSummary } from '../records/task.js'
+import { Task, TaskExport, TaskSummary } from '../records/task.js'
 import { budgetFields } from '../records/usage.js'
-import { Bytes, Nothing, pageFields, paging, route } from './route.js'
-import { Conversation } from '../records/conversation.js'
 import { PhaseData, WorkflowInfo } from '../records/workflow.js'
-import { Diff } from '../records/diff.js'
-import { TaskExport } from '../records/export.js'
+import { Bytes, Nothing, pageFields, paging, route, type Route } from './route.js'
 
 const Statuses = refine(t.string, `one or more of ${statusTypes.join(', ')}`, (text) =>
   text.split(',').every((name) => statusTypes.some((type) => type === name)),
@@ -22,15 +21,26 @@ const Statuses = refine(t.string, `one or more of ${statusTypes.join(', ')}`, (t
 const agentName = nullable(Text)
 const budget = nullable(optionals(budgetFields))
 const branches = { into: nullable(Text), from: nullable(Text), anyway: t.boolean }
+const index = fromQuery(Count)
 const inRepo = optionals({ repo: Text })
 const { name: _name, ...agentFields } = AgentDefinition.type.type.props
 
+const Health = struct({ status: t.string })
+const Cleaned = struct({ id: t.string, worktree: t.string, freed: t.boolean, detail: t.string })
+const cleaning = { body: optionals({ dryRun: t.boolean }), reply: struct({ items: list(Cleaned) }) }
+
+/** A POST that answers with the task. Every field of its body may be left out. */
+const action = <const Path extends string, P extends t.Props>(
+  path: Path,
+  summary: string,
+  body: P,
+): Route<Path, typeof Nothing, t.ExactC<t.PartialC<P>>, typeof Task> =>
+  route('POST', path, summary, { body: optionals(body), reply: Task })
+
 export const routes = {
-  health: route('GET', '/health', 'Check that the server is up', {
-    reply: struct({ status: t.string }),
-  }),
+  health: route('GET', '/health', 'Check that the server is up', { reply: Health }),
   ready: route('GET', '/ready', 'Check that the server can reach its database and its queue', {
-    reply: struct({ status: t.string }),
+    reply: Health,
   }),
   listWorkers: route('GET', '/workers', 'List the workers, and count the turns that wait for one', {
     reply: struct({ ...pageFields(WorkerInfo), queued: Count }),
@@ -66,21 +76,15 @@ export const routes = {
   deleteTask: route('DELETE', '/tasks/:id', 'Delete a task, keeping its files in git', {
     reply: struct({ id: t.string, keptRef: nullable(t.string), detail: t.string }),
   }),
-  planTask: route('POST', '/tasks/:id/plan', 'Have an agent plan the task', {
-    body: optionals({ agentName }),
-    reply: Task,
-  }),
+  planTask: action('/tasks/:id/plan', 'Have an agent plan the task', { agentName }),
   putPlan: route('PUT', '/tasks/:id/plan', 'Set the plan', { body: Plan, reply: Task }),
-  startTask: route('POST', '/tasks/:id/start', 'Start the task', {
-    body: optionals({
-      agentName,
-      workflow: nullable(Text),
-      agents: nullable(t.record(t.string, Text, 'an object of agent names')),
-      prompt: nullable(Text),
-      budget,
-      unattended: t.boolean,
-    }),
-    reply: Task,
+  startTask: action('/tasks/:id/start', 'Start the task', {
+    agentName,
+    workflow: nullable(Text),
+    agents: nullable(t.record(t.string, Text, 'an object of agent names')),
+    prompt: nullable(Text),
+    budget,
+    unattended: t.boolean,
   }),
   answer: route('POST', '/tasks/:id/answers', 'Answer the open questions', {
     body: fields({ answers: list(t.string) }, { questionId: nullable(t.string) }),
@@ -97,21 +101,19 @@ export const routes = {
     body: fields({ decision: PermissionDecision }, { reason: nullable(t.string) }),
     reply: Task,
   }),
-  cancelTask: route('POST', '/tasks/:id/cancel', 'Stop all work on the task', {
+  cancelTask: action('/tasks/:id/cancel', 'Stop all work on the task', {
     // True stops only the merge or push that is under way, and leaves the task's status alone.
-    body: optionals({ operationOnly: t.boolean }),
-    reply: Task,
+    operationOnly: t.boolean,
   }),
   completeTask: route('POST', '/tasks/:id/complete', 'Mark a waiting task as done', {
     reply: Task,
   }),
-  resumeTask: route('POST', '/tasks/:id/resume', 'Go on, perhaps with another agent or budget', {
-    body: optionals({ agentName, budget }),
-    reply: Task,
+  resumeTask: action('/tasks/:id/resume', 'Go on, perhaps with another agent or budget', {
+    agentName,
+    budget,
   }),
-  restartTurn: route('POST', '/tasks/:id/restart', 'Stop a running program and run it again', {
-    body: optionals({ handoffIndex: nullable(Count) }),
-    reply: Task,
+  restartTurn: action('/tasks/:id/restart', 'Stop a running program and run it again', {
+    handoffIndex: nullable(Count),
   }),
   history: route('GET', '/tasks/:id/history', 'List what happened, oldest first', {
     query: optionals(paging),
@@ -128,8 +130,8 @@ export const routes = {
   activity: route('GET', '/tasks/:id/activity', 'List what the agents said and did', {
     query: optionals({
       ...paging,
-      handoffIndex: fromQuery(Count),
-      phaseIndex: fromQuery(Count),
+      handoffIndex: index,
+      phaseIndex: index,
       order: oneOf('oldest', 'newest'),
       raw: fromQuery(t.boolean),
     }),
@@ -137,11 +139,7 @@ export const routes = {
   }),
 
   diff: route('GET', '/tasks/:id/diff', 'List what the task or one handoff has changed', {
-    query: optionals({
-      handoffIndex: fromQuery(Count),
-      path: t.string,
-      patches: fromQuery(t.boolean),
-    }),
+    query: optionals({ handoffIndex: index, path: t.string, patches: fromQuery(t.boolean) }),
     reply: Diff,
   }),
   forkTask: route('POST', '/tasks/:id/fork', 'Run again from a handoff, as a new task', {
@@ -149,38 +147,20 @@ export const routes = {
     reply: Task,
     status: 201,
   }),
-  mergeTask: route(
-    'POST',
-    '/tasks/:id/merge',
-    'Merge the work into its base branch, as one commit',
-    {
-      body: optionals({ message: nullable(Text), ...branches }),
-      reply: Task,
-    },
-  ),
-  resolveConflicts: route(
-    'POST',
-    '/tasks/:id/resolve',
-    "Have an agent resolve a merge's conflicts",
-    {
-      body: optionals({ agentName, ...branches }),
-      reply: Task,
-    },
-  ),
-  pushTask: route(
-    'POST',
-    '/tasks/:id/push',
-    'Commit and push the branch, and open a pull request',
-    {
-      body: optionals({
-        message: nullable(Text),
-        remote: nullable(Text),
-        pullRequest: t.boolean,
-        ...branches,
-      }),
-      reply: Task,
-    },
-  ),
+  mergeTask: action('/tasks/:id/merge', 'Merge the work into its base branch, as one commit', {
+    message: nullable(Text),
+    ...branches,
+  }),
+  resolveConflicts: action('/tasks/:id/resolve', "Have an agent resolve a merge's conflicts", {
+    agentName,
+    ...branches,
+  }),
+  pushTask: action('/tasks/:id/push', 'Commit and push the branch, and open a pull request', {
+    message: nullable(Text),
+    remote: nullable(Text),
+    pullRequest: t.boolean,
+    ...branches,
+  }),
   exportTask: route('GET', '/tasks/:id/export', "Read a task's whole record", {
     reply: TaskExport,
   }),
@@ -197,14 +177,7 @@ export const routes = {
     'POST',
     '/clean',
     'Free the worktrees of finished tasks, keeping their files in git',
-    {
-      body: optionals({ dryRun: t.boolean }),
-      reply: struct({
-        items: list(
-          struct({ id: t.string, worktree: t.string, freed: t.boolean, detail: t.string }),
-        ),
-      }),
-    },
+    cleaning,
   ),
 
   addAttachment: route('POST', '/tasks/:id/attachments', 'Attach a file', {

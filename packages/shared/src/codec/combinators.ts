@@ -58,17 +58,14 @@ export const oneOf = <const V extends string>(...values: readonly V[]): t.Type<V
 }
 
 /** A value that may be null. A missing one reads as null. */
-export const nullable = <A, O>(inner: t.Type<A, O>): t.Type<A | null, O | null> =>
-  annotate(
-    new t.Type<A | null, O | null>(
-      inner.name,
-      (value): value is A | null => value === null || inner.is(value),
-      (value, context) =>
-        value === null || value === undefined ? t.success(null) : inner.validate(value, context),
-      (value) => (value === null ? null : inner.encode(value)),
-    ),
-    { inner, extra: {}, nullable: true },
-  )
+export const nullable = <A, O>(inner: t.Type<A, O>): t.Type<A | null, O | null> => {
+  const is = (value: unknown): value is A | null => value === null || inner.is(value)
+  const validate: t.Validate<unknown, A | null> = (value, context) =>
+    value === null || value === undefined ? t.success(null) : inner.validate(value, context)
+  const encode = (value: A | null): O | null => (value === null ? null : inner.encode(value))
+  const codec = new t.Type(inner.name, is, validate, encode)
+  return annotate(codec, { inner, extra: {}, nullable: true })
+}
 
 /** Narrows a codec. `name` completes the sentence "… must be". */
 export const refine = <A, O>(
@@ -76,19 +73,14 @@ export const refine = <A, O>(
   name: string,
   holds: (value: A) => boolean,
   extra: JsonSchema = {},
-): t.Type<A, O> =>
-  annotate(
-    new t.Type<A, O>(
-      name,
-      (value): value is A => inner.is(value) && holds(value),
-      (value, context) => {
-        const result = inner.validate(value, context)
-        return E.isLeft(result) || holds(result.right) ? result : t.failure(value, context)
-      },
-      inner.encode,
-    ),
-    { inner, extra },
-  )
+): t.Type<A, O> => {
+  const is = (value: unknown): value is A => inner.is(value) && holds(value)
+  const validate: t.Validate<unknown, A> = (value, context) => {
+    const result = inner.validate(value, context)
+    return E.isLeft(result) || holds(result.right) ? result : t.failure(value, context)
+  }
+  return annotate(new t.Type(name, is, validate, inner.encode), { inner, extra })
+}
 
 /** A copy of `inner` that has `extra` in its JSON Schema, and may validate in another way. */
 export const variantOf = <A, O>(

@@ -1,6 +1,9 @@
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 
+type Decoder<A> = t.Decoder<unknown, A>
+type Decoded<A> = E.Either<string, A>
+
 const MAX_ERRORS = 3
 const MAX_SHOWN_CHARS = 60
 
@@ -39,11 +42,7 @@ const describe = ({ context, value }: t.ValidationError, subject: string): strin
 }
 
 /** Decodes a value, or says which fields are wrong. `subject` names the value as a whole. */
-export const decode = <A>(
-  codec: t.Decoder<unknown, A>,
-  value: unknown,
-  subject = 'the value',
-): E.Either<string, A> =>
+export const decode = <A>(codec: Decoder<A>, value: unknown, subject = 'the value'): Decoded<A> =>
   E.mapLeft((errors: t.Errors) =>
     [...new Set(errors.slice(0, MAX_ERRORS).map((error) => describe(error, subject)))].join('; '),
   )(codec.decode(value))
@@ -57,17 +56,13 @@ export const parseJson = (text: string): E.Either<string, unknown> =>
 /** For text that need not be JSON, such as a line of a program's output. */
 export const jsonOrNull = (text: string): unknown => E.getOrElseW(() => null)(parseJson(text))
 
-export const decodeJson = <A>(
-  codec: t.Decoder<unknown, A>,
-  text: string,
-  subject?: string,
-): E.Either<string, A> => {
+export const decodeJson = <A>(codec: Decoder<A>, text: string, subject?: string): Decoded<A> => {
   const parsed = parseJson(text)
   return E.isLeft(parsed) ? parsed : decode(codec, parsed.right, subject)
 }
 
 /** Decodes a value, and gives null in place of an error. */
-export const match = <A>(codec: t.Decoder<unknown, A>, value: unknown): A | null => {
+export const match = <A>(codec: Decoder<A>, value: unknown): A | null => {
   const result = codec.decode(value)
   return E.isRight(result) ? result.right : null
 }

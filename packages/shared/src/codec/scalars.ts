@@ -1,34 +1,23 @@
 import * as t from 'io-ts'
 import { refine, variantOf } from './combinators.js'
 
-export const Text = refine(t.string, 'text that is not empty', (text) => text.trim() !== '', {
-  minLength: 1,
-})
+const hasText = (text: string): boolean => text.trim() !== ''
+export const Text = refine(t.string, 'text that is not empty', hasText, { minLength: 1 })
 
-const wholeFrom = (minimum: number): t.Type<number> =>
-  refine(
-    t.number,
-    `a whole number, ${minimum} or more`,
-    (value) => Number.isSafeInteger(value) && value >= minimum,
-    { type: 'integer', minimum },
-  )
+const wholeFrom = (minimum: number): t.Type<number> => {
+  const holds = (value: number): boolean => Number.isSafeInteger(value) && value >= minimum
+  return refine(t.number, `a whole number, ${minimum} or more`, holds, { type: 'integer', minimum })
+}
 
 export const Count = wholeFrom(0)
 export const PositiveCount = wholeFrom(1)
 
-export const Positive = refine(
-  t.number,
-  'a number above 0',
-  (value) => Number.isFinite(value) && value > 0,
-  { exclusiveMinimum: 0 },
-)
+const isPositive = (value: number): boolean => Number.isFinite(value) && value > 0
+export const Positive = refine(t.number, 'a number above 0', isPositive, { exclusiveMinimum: 0 })
 
-export const Timestamp = refine(
-  t.string,
-  'an ISO 8601 time in UTC',
-  (text) => /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$/.test(text) && !isNaN(Date.parse(text)),
-  { format: 'date-time' },
-)
+const isUtc = (text: string): boolean =>
+  /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$/.test(text) && !isNaN(Date.parse(text))
+export const Timestamp = refine(t.string, 'an ISO 8601 time in UTC', isUtc, { format: 'date-time' })
 
 /** A number or boolean as a query string holds it. */
 export const fromQuery = <A>(inner: t.Type<A>): t.Type<A> => {

@@ -2,6 +2,8 @@ import * as t from 'io-ts'
 import { described, list, nullable, struct, withDefault } from '../codec/combinators.js'
 import { Count } from '../codec/scalars.js'
 
+const flag = withDefault(t.boolean, false)
+
 export const FileChange = struct({
   path: t.string,
   status: described(t.string, 'added, deleted, modified or renamed'),
@@ -9,11 +11,8 @@ export const FileChange = struct({
   deletions: Count,
   patch: t.string,
   oldPath: described(nullable(t.string), 'Where a renamed file was.'),
-  binary: withDefault(t.boolean, false),
-  folded: described(
-    withDefault(t.boolean, false),
-    'The patch was left out. Ask for it by its path.',
-  ),
+  binary: flag,
+  folded: described(flag, 'The patch was left out. Ask for it by its path.'),
 })
 export type FileChange = t.TypeOf<typeof FileChange>
 

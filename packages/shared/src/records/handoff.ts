@@ -1,8 +1,8 @@
 import * as t from 'io-ts'
 import { list, nullable, oneOf, struct, withDefault } from '../codec/combinators.js'
 import { Count, Timestamp } from '../codec/scalars.js'
-import { Usage, unknownUsage } from './usage.js'
 import { Changed } from './diff.js'
+import { unknownUsage, Usage } from './usage.js'
 
 export const ReportStatus = oneOf('complete', 'blocked', 'failed')
 
@@ -51,7 +51,6 @@ export type HandoffRecord = t.TypeOf<typeof HandoffRecord>
 
 /** The total length of a handoff's turns that have ended. */
 export const ranMs = ({ turns }: HandoffRecord): number =>
-  turns.reduce(
-    (sum, { startedAt, endedAt }) => sum + Date.parse(endedAt ?? startedAt) - Date.parse(startedAt),
-    0,
-  )
+  turns
+    .map(({ startedAt, endedAt }) => Date.parse(endedAt ?? startedAt) - Date.parse(startedAt))
+    .reduce((sum, ms) => sum + ms, 0)

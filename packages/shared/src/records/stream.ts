@@ -13,13 +13,12 @@ const event = <K extends string, D extends t.Mixed>(
   t.ExactC<t.TypeC<{ id: t.Type<number>; taskId: t.StringC; kind: t.LiteralC<K>; data: D }>>
 > => struct({ id: Count, taskId: t.string, kind: t.literal(kind), data })
 
+const Handoff = struct({ handoffIndex: Count, record: HandoffRecord, seq: withDefault(Count, 0) })
+
 const known = [
   event('task', TaskSummary),
   event('history', HistoryEvent),
-  event(
-    'handoff',
-    struct({ handoffIndex: Count, record: HandoffRecord, seq: withDefault(Count, 0) }),
-  ),
+  event('handoff', Handoff),
   event('phase', PhaseData),
   event('activity', PhaseEvent),
   event('deleted', t.unknown),

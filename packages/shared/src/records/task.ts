@@ -1,11 +1,12 @@
 import * as t from 'io-ts'
-import { list, nullable, struct, withDefault } from '../codec/combinators.js'
-import { Count, Timestamp } from '../codec/scalars.js'
+import { described, list, nullable, refine, struct, withDefault } from '../codec/combinators.js'
+import { Count, PositiveCount, Timestamp } from '../codec/scalars.js'
+import { HistoryEvent, PhaseEvent } from './events.js'
 import { HandoffRecord, HandoffState } from './handoff.js'
 import { Permission } from './permission.js'
 import { Plan } from './plan.js'
 import { Status } from './status.js'
-import { Budget, Usage, noBudget, unknownUsage } from './usage.js'
+import { Budget, noBudget, unknownUsage, Usage } from './usage.js'
 import { Graph } from './workflow.js'
 
 /** `path` is where agents find the file, relative to the worktree. */
@@ -21,6 +22,13 @@ export const Base = struct({ branch: nullable(t.string), commit: t.string, leftO
 export type Base = t.TypeOf<typeof Base>
 
 export const ForkOrigin = struct({ taskId: t.string, handoffIndex: Count })
+
+const OpenHandoff = struct({
+  handoffIndex: Count,
+  agentName: t.string,
+  state: HandoffState,
+  role: withDefault(t.string, 'callee'),
+})
 
 const summaryFields = {
   id: t.string,
@@ -50,17 +58,7 @@ const summaryFields = {
   /** Whether work on it is under way, or is waiting and can go on by itself. */
   busy: withDefault(t.boolean, false),
   handoffCount: withDefault(Count, 0),
-  openHandoffs: withDefault(
-    list(
-      struct({
-        handoffIndex: Count,
-        agentName: t.string,
-        state: HandoffState,
-        role: withDefault(t.string, 'callee'),
-      }),
-    ),
-    [],
-  ),
+  openHandoffs: withDefault(list(OpenHandoff), []),
   permissions: withDefault(list(Permission), []),
   /** True while the repository's `setup` command runs. */
   settingUp: withDefault(t.boolean, false),
@@ -84,3 +82,20 @@ export const Task = struct({
   agentChain: list(HandoffRecord),
 })
 export type Task = t.TypeOf<typeof Task>
+
+const isBase64 = (text: string): boolean => text.length % 4 === 0 && !/[^A-Za-z0-9+/=]/.test(text)
+
+const Base64 = refine(t.string, 'base64', isBase64, { contentEncoding: 'base64' })
+
+/** A task's whole record. `task` and `history` are for readers, and an import checks `facts` against them. */
+export const TaskExport = struct({
+  format: PositiveCount,
+  task: Task,
+  history: list(HistoryEvent),
+  facts: list(struct({ seq: PositiveCount, at: Timestamp, fact: t.UnknownRecord })),
+  activityCount: Count,
+  activity: list(PhaseEvent),
+  attachments: list(struct({ filename: t.string, base64: Base64 })),
+  snapshots: described(nullable(Base64), 'A git pack of what the snapshots add to the base.'),
+})
+export type TaskExport = t.TypeOf<typeof TaskExport>
