@@ -39,14 +39,10 @@ const requireText = (value: unknown, what: string): string => {
 
 export const defineTask = (subject: string, name?: string): TaskRef => {
   const start = [...requireText(subject, 'The subject of defineTask')].slice(0, NAME_CHARS).join('')
-  return {
-    kind: 'task',
-    subject,
-    name:
-      name === undefined
-        ? start.toLowerCase().replace(/\s+/g, '-').replace(/-+$/, '')
-        : requireText(name, 'The name of defineTask'),
-  }
+  if (name !== undefined)
+    return { kind: 'task', subject, name: requireText(name, 'The name of defineTask') }
+  const slug = start.toLowerCase().replace(/\s+/g, '-').replace(/-+$/, '')
+  return { kind: 'task', subject, name: slug }
 }
 
 /** `type` is one of `AgentType`, or any agent's name. */

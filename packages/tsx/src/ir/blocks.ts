@@ -55,16 +55,12 @@ const workflowOf = (element: Tag): Block => {
   const props = decodeProps(element, codecs)
   const children = blocksOf(element.children, props.team)
   const [first, second] = children.filter((block) => block.type === 'team')
-  if (second)
-    throw errorAt(
-      second,
-      'Workflow can only contain one Team child. Use separate Workflows for multiple teams.',
-    )
-  if (first && first.team !== props.team)
-    throw errorAt(
-      first,
-      `Workflow team prop must match Team child. Workflow team: "${props.team.name}", Team child: "${first.team.name}"`,
-    )
+  const advice = 'Use separate Workflows for multiple teams.'
+  if (second) throw errorAt(second, `Workflow can only contain one Team child. ${advice}`)
+  if (first && first.team !== props.team) {
+    const names = `Workflow team: "${props.team.name}", Team child: "${first.team.name}"`
+    throw errorAt(first, `Workflow team prop must match Team child. ${names}`)
+  }
   return { type: 'workflow', ...props, children, source: element.source }
 }
 

@@ -21,11 +21,8 @@ const checkTasks = (tasks: readonly TaskNode[]): void => {
     if (checked.has(node)) return
     for (const blocker of node.blockedBy) {
       const next = nodes.get(blocker)
-      if (!next)
-        throw errorAt(
-          node,
-          `The task "${node.task.subject}" is blocked by "${blocker.subject}", which no TaskDef defines`,
-        )
+      const blocked = `The task "${node.task.subject}" is blocked by "${blocker.subject}"`
+      if (!next) throw errorAt(node, `${blocked}, which no TaskDef defines`)
       visit(next, [...path, node])
     }
     checked.add(node)
@@ -57,15 +54,13 @@ const warningsOf = (blocks: readonly Block[], tasks: readonly TaskNode[]): reado
   const warn = (at: Block, text: string): string => `${locationOf(at.source)}warning: ${text}`
   const started = flatten(blocks).flatMap((it) => (it.type === 'teammate' ? it.worker : []))
   const workflows = blocks.filter((block) => block.type === 'workflow')
+  const teamless = workflows.filter(({ children }) => !children.some(({ type }) => type === 'team'))
+  const unstarted = tasks.filter(({ owner }) => owner && !started.includes(owner))
   return [
-    ...workflows
-      .filter(({ children }) => !children.some(({ type }) => type === 'team'))
-      .map((it) => warn(it, `Workflow "${it.name}" has no Team child`)),
-    ...tasks
-      .filter(({ owner }) => owner && !started.includes(owner))
-      .map((it) =>
-        warn(it, `No Teammate starts the owner "${it.owner?.name}", so Claude Code will not`),
-      ),
+    ...teamless.map((it) => warn(it, `Workflow "${it.name}" has no Team child`)),
+    ...unstarted.map((it) =>
+      warn(it, `No Teammate starts the owner "${it.owner?.name}", so Claude Code will not`),
+    ),
   ]
 }
 

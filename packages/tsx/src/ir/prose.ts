@@ -90,10 +90,8 @@ const codeBlock = (pre: Tag): string => {
   const classes = [pre, ...pre.children].map((it) =>
     typeof it === 'string' ? '' : String(it.props.className ?? ''),
   )
-  return fenced(
-    /language-([\w+#-]+)/.exec(classes.join(' '))?.[1] ?? '',
-    plainText(pre.children).replace(/^\n|\n$/g, ''),
-  )
+  const language = /language-([\w+#-]+)/.exec(classes.join(' '))?.[1] ?? ''
+  return fenced(language, plainText(pre.children).replace(/^\n|\n$/g, ''))
 }
 
 export const proseOf = (element: Tag): Prose => {
@@ -106,11 +104,10 @@ export const proseOf = (element: Tag): Prose => {
   if (tag === 'pre') return text(codeBlock(element))
   if (tag === 'blockquote') return text(blockquote(markdownOf(children)))
   if (tag === 'hr') return text('---')
+  if (/^[A-Z]|^li$/.test(tag)) throw errorAt(element, `${tag} cannot stand here`)
   throw errorAt(
     element,
-    /^[A-Z]|^li$/.test(tag)
-      ? `${tag} cannot stand here`
-      : `<${tag}> has no Markdown. Use a heading, p, a list, pre, blockquote or hr`,
+    `<${tag}> has no Markdown. Use a heading, p, a list, pre, blockquote or hr`,
   )
 }
 

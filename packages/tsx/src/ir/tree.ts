@@ -31,13 +31,11 @@ export const expand = (value: unknown, source?: Source): readonly Tree[] => {
   if (value === null || value === undefined || typeof value === 'boolean') return []
   if (typeof value === 'string' || typeof value === 'number') return [String(value)]
   if (Array.isArray(value)) return value.flatMap((child) => expand(child, source))
-  if (!isElement(value))
-    throw errorAt(
-      { source },
-      value instanceof Promise
-        ? 'A component cannot be async'
-        : `A child must be text or an element, not ${typeof value === 'function' ? 'a function' : 'an object'}`,
-    )
+  if (!isElement(value)) {
+    if (value instanceof Promise) throw errorAt({ source }, 'A component cannot be async')
+    const kind = typeof value === 'function' ? 'a function' : 'an object'
+    throw errorAt({ source }, `A child must be text or an element, not ${kind}`)
+  }
   const { type, props } = value
   const at = { source: value.source ?? source }
   if (typeof type === 'function') return expand(type(props), at.source)
@@ -60,11 +58,10 @@ export const decodeProps = <P extends t.Props>(element: Tag, codecs: P): t.TypeO
 
 /** The parent's children, which must all have this tag. */
 export const childrenWithTag = (parent: Tag, tag: string): readonly Tag[] =>
-  parent.children
-    .filter((child) => !isBlank(child))
-    .map((child) => {
-      if (typeof child !== 'string' && child.tag === tag) return child
-      throw typeof child === 'string'
-        ? errorAt(parent, `${parent.tag} can only contain ${tag} children, not text`)
-        : errorAt(child, `${parent.tag} can only contain ${tag} children, not ${child.tag}`)
-    })
+  parent.children.flatMap((child) => {
+    if (isBlank(child)) return []
+    const rule = `${parent.tag} can only contain ${tag} children`
+    if (typeof child === 'string') throw errorAt(parent, `${rule}, not text`)
+    if (child.tag !== tag) throw errorAt(child, `${rule}, not ${child.tag}`)
+    return child
+  })

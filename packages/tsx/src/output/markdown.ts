@@ -6,7 +6,7 @@ import { blockquote, heading } from '../ir/prose.js'
 import { locationOf } from '../ir/tree.js'
 import { flatten, type Block, type Document, type ShutdownNode } from '../ir/types.js'
 import { targets, type Target, type TargetName } from './targets.js'
-import { pipelineMarkdown, taskCalls } from './tasks.js'
+import { pipelineMarkdown, taskCalls, type Output } from './tasks.js'
 
 type Part = string | null | false
 
@@ -22,12 +22,8 @@ const shutdownCalls = (target: Target, { workers, reason, cleanup, team }: Shutd
   ])
 
 /** `depth` is added to the level of the block's headings. It is 1 inside a Workflow. */
-const partsOf = (
-  document: Document,
-  target: Target,
-  block: Block,
-  depth: number,
-): readonly Part[] => {
+const partsOf = (output: Output, block: Block, depth: number): readonly Part[] => {
+  const { target } = output
   const title = (level: number, text: string): string => heading(level + depth, text)
   switch (block.type) {
     case 'text':
@@ -38,10 +34,7 @@ const partsOf = (
       return [
         title(2, `Workflow: ${block.name}`),
         block.description && blockquote(block.description),
-        ...block.children.flatMap((child) => [
-          '---',
-          ...partsOf(document, target, child, depth + 1),
-        ]),
+        ...block.children.flatMap((child) => ['---', ...partsOf(output, child, depth + 1)]),
       ]
     case 'team':
       return [
@@ -49,17 +42,17 @@ const partsOf = (
         block.description && blockquote(block.description),
         script(target.createTeam(block.team, block.description)),
         title(3, 'Members'),
-        ...block.members.flatMap((member) => partsOf(document, target, member, depth)),
+        ...block.members.flatMap((member) => partsOf(output, member, depth)),
       ]
     case 'teammate':
       return [title(4, block.worker.name), script(target.startMember(block))]
     case 'pipeline':
       return [
         block.title && title(2, block.title),
-        block.tasks.length > 0 && pipelineMarkdown(target, document.tasks, block.tasks),
+        block.tasks.length > 0 && pipelineMarkdown(output, block.tasks),
       ]
     case 'task':
-      return [taskCalls(target, document.tasks, [block], false)]
+      return [taskCalls(output, [block], false)]
     case 'shutdown':
       return [title(2, block.title), script(shutdownCalls(target, block))]
   }
@@ -87,7 +80,8 @@ export const toMarkdown = (
     const refusal = block.type === 'teammate' && targets[target].refusalOf(block)
     if (refusal) return E.left(`${locationOf(block.source)}Claude Code takes ${refusal}`)
   }
-  const parts = blocks.flatMap((block) => partsOf(document, targets[target], block, 0))
+  const output = { target: targets[target], all: document.tasks }
+  const parts = blocks.flatMap((block) => partsOf(output, block, 0))
   const folders = command?.folder?.split('/').filter(Boolean) ?? []
   const path = [...folders, `${command?.name ?? sourceName}.md`].join('/')
   return E.right({ path, text: `${paragraphs([command && frontMatter(command), ...parts])}\n` })

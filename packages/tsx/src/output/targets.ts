@@ -27,13 +27,12 @@ const memberFields = (member: TeammateNode): Fields => ({
   run_in_background: String(member.background),
 })
 
+const operation = (name: string, fields: Fields = {}): string =>
+  call('Teammate', { operation: string(name), ...fields })
+
 const teammate: Target = {
   createTeam: ({ name }, description) =>
-    call('Teammate', {
-      operation: '"spawnTeam"',
-      team_name: string(name),
-      description: optionalString(description),
-    }),
+    operation('spawnTeam', { team_name: string(name), description: optionalString(description) }),
   refusalOf: () => null,
   startMember: (member) =>
     multilineCall('Task', {
@@ -41,14 +40,10 @@ const teammate: Target = {
       ...memberFields(member),
     }),
   stopMember: (name, reason) =>
-    call('Teammate', {
-      operation: '"requestShutdown"',
-      target_agent_id: string(name),
-      reason: string(reason),
-    }),
+    operation('requestShutdown', { target_agent_id: string(name), reason: string(reason) }),
   awaitShutdown: (team) =>
     `// Wait for shutdown_approved from each worker in ~/.claude/teams/${oneLine(team)}/inboxes/team-lead.json`,
-  cleanUp: call('Teammate', { operation: '"cleanup"' }),
+  cleanUp: operation('cleanup'),
   explainsOrder: false,
 }
 
@@ -68,11 +63,10 @@ const claudeCode: Target = {
   createTeam: () => null,
   refusalOf,
   startMember: (member) => multilineCall('Agent', memberFields(member)),
-  stopMember: (name, reason) =>
-    call('SendMessage', {
-      to: string(name),
-      message: object({ type: '"shutdown_request"', reason: string(reason) }),
-    }),
+  stopMember: (name, reason) => {
+    const message = object({ type: '"shutdown_request"', reason: string(reason) })
+    return call('SendMessage', { to: string(name), message })
+  },
   awaitShutdown: (team) =>
     `// Wait for each worker of the team ${oneLine(team)} to approve its shutdown`,
   cleanUp: null,

@@ -7,6 +7,8 @@ import type { Target } from './targets.js'
 
 type Tasks = readonly TaskNode[]
 
+export type Output = { readonly target: Target; readonly all: Tasks }
+
 const CELL_CHARS = 80
 
 const blockersOf = (all: Tasks, node: TaskNode): readonly number[] =>
@@ -22,15 +24,7 @@ const dependencies = (all: Tasks, tasks: Tasks): readonly string[] => {
   })
 }
 
-const section = (title: string | null, lines: readonly string[]): readonly string[] =>
-  lines.length === 0 ? [] : [[...(title === null ? [] : [`// ${title}`]), ...lines].join('\n')]
-
-export const taskCalls = (
-  target: Target,
-  all: Tasks,
-  tasks: Tasks,
-  withComments: boolean,
-): string => {
+export const taskCalls = ({ target, all }: Output, tasks: Tasks, withComments: boolean): string => {
   const creates = tasks.map(({ task, prompt, activeForm }) =>
     call('TaskCreate', {
       subject: string(task.subject),
@@ -48,13 +42,16 @@ export const taskCalls = (
       ? `// ${string(task.subject)} begins only after ${blockedBy.map((it) => string(it.subject)).join(' and ')}`
       : [],
   )
-  const parts = [
-    ...section(withComments ? 'Create all tasks' : null, creates),
-    ...section(withComments ? 'Set up dependencies' : null, dependencies(all, tasks)),
-    ...section(withComments ? 'Assign owners' : null, owners),
-    ...section(null, order),
+  const titled = (title: string, lines: readonly string[]): readonly string[] =>
+    withComments && lines.length > 0 ? [`// ${title}`, ...lines] : lines
+  const sections = [
+    titled('Create all tasks', creates),
+    titled('Set up dependencies', dependencies(all, tasks)),
+    titled('Assign owners', owners),
+    order,
   ]
-  return fenced('javascript', parts.join('\n\n'))
+  const texts = sections.map((lines) => lines.join('\n'))
+  return fenced('javascript', texts.filter(Boolean).join('\n\n'))
 }
 
 const chartLabel = (name: string): string =>
@@ -77,15 +74,14 @@ const tableCell = (text: string): string => {
   return cut.replace(/\\(?=\\*\|)|\||`(?=``)|(?<=``|!)`|(?<=`)`(?=`)/g, '\\$&')
 }
 
-const table = (all: Tasks, tasks: Tasks): string =>
-  [
-    '| ID | Task | Description | Depends On |',
-    '| :--- | :--- | :--- | :--- |',
-    ...tasks.map(
-      (node) =>
-        `| ${taskId(all, node.task)} | ${tableCell(node.task.name)} | ${tableCell(node.prompt)} | ${blockersOf(all, node).join(', ') || '-'} |`,
-    ),
-  ].join('\n')
+const table = (all: Tasks, tasks: Tasks): string => {
+  const rows = tasks.map((node) => {
+    const blockers = blockersOf(all, node).join(', ') || '-'
+    return `| ${taskId(all, node.task)} | ${tableCell(node.task.name)} | ${tableCell(node.prompt)} | ${blockers} |`
+  })
+  const head = ['| ID | Task | Description | Depends On |', '| :--- | :--- | :--- | :--- |']
+  return [...head, ...rows].join('\n')
+}
 
-export const pipelineMarkdown = (target: Target, all: Tasks, tasks: Tasks): string =>
-  [chart(all, tasks), taskCalls(target, all, tasks, true), table(all, tasks)].join('\n\n')
+export const pipelineMarkdown = (output: Output, tasks: Tasks): string =>
+  [chart(output.all, tasks), taskCalls(output, tasks, true), table(output.all, tasks)].join('\n\n')

@@ -26,6 +26,9 @@ const builtInAgents = new Map([
   ['Plan', 'planner'],
 ])
 
+const agentOf = (worker: WorkerRef | null): string =>
+  worker ? (builtInAgents.get(worker.type) ?? worker.type) : 'developer'
+
 /** A handoff to make: a TaskDef, or a Teammate that owns no task. */
 interface Job {
   readonly block: Block
@@ -35,20 +38,20 @@ interface Job {
   readonly model: string | null
   /** The author's prompt, in which `$ARGUMENTS` stands for the task's description. */
   readonly prompt: string
-  readonly blockers: readonly { readonly id: string; readonly title: string }[]
+  readonly blockers: readonly Blocker[]
 }
+
+type Blocker = Pick<Job, 'id' | 'title'>
 
 const jobsIn = ({ blocks, tasks }: Document, scope: readonly Block[]): readonly Job[] => {
   const ownMembers = scope.filter((it) => it.type === 'teammate')
-  const allMembers = scopesOf(blocks)
-    .flat()
-    .filter((it) => it.type === 'teammate')
+  const allMembers = scopesOf(blocks).flatMap((each) => each.filter((it) => it.type === 'teammate'))
   const memberJob = (block: TeammateNode): Job => {
     const { worker, model, prompt } = block
     const id = `teammate-${allMembers.indexOf(block) + 1}`
     return { block, id, title: worker.name, worker, model, prompt, blockers: [] }
   }
-  const idAndTitle = (task: TaskRef): Job['blockers'][number] => ({
+  const idAndTitle = (task: TaskRef): Blocker => ({
     id: `task-${taskId(tasks, task)}`,
     title: task.subject,
   })
@@ -68,15 +71,13 @@ const jobsIn = ({ blocks, tasks }: Document, scope: readonly Block[]): readonly 
 
 const promptFor = (job: Job, { state, description, prompt }: NodeContext<State>): string => {
   const charsEach = Math.floor(RESULTS_CHARS / job.blockers.length)
-  const results = job.blockers.map(
-    ({ id, title }) =>
-      `## The result of "${oneLine(title)}"\n\n${clip(state.outputs[id] ?? '', charsEach)}`,
-  )
+  const resultOf = ({ id, title }: Blocker): string =>
+    `## The result of "${oneLine(title)}"\n\n${clip(state.outputs[id] ?? '', charsEach)}`
   // Baton's own prompt begins with the description, and agents get it in their instructions.
   // Any other prompt was typed by the user at the start, and must be passed on.
   const fromUser = prompt.startsWith(description) ? [] : [`## From the user\n\n${prompt}`]
   const own = job.prompt.replaceAll('$ARGUMENTS', () => description) || job.title
-  return [own, ...fromUser, ...results].join('\n\n')
+  return [own, ...fromUser, ...job.blockers.map(resultOf)].join('\n\n')
 }
 
 const jobNode = (job: Job, role: string): NodeDefinition<State> => ({
@@ -87,9 +88,8 @@ const jobNode = (job: Job, role: string): NodeDefinition<State> => ({
     const request = { agent: role, prompt: promptFor(job, context), model: job.model ?? undefined }
     const { output, report } = await runAgentOrFail(context, request)
     const summary = report && !output.includes(report.summary) && `Its report: ${report.summary}`
-    return {
-      stateUpdate: { outputs: { [job.id]: [summary, output].filter(Boolean).join('\n\n') } },
-    }
+    const result = [summary, output].filter(Boolean).join('\n\n')
+    return { stateUpdate: { outputs: { [job.id]: result } } }
   },
 })
 
@@ -126,10 +126,7 @@ export const toWorkflow = (
     const sameName = workers.filter((other) => other?.name === worker.name)
     return sameName.length > 1 ? `${worker.name} ${sameName.indexOf(worker) + 1}` : worker.name
   }
-  const roles = workers.map((worker) => [
-    roleOf(worker),
-    worker ? (builtInAgents.get(worker.type) ?? worker.type) : 'developer',
-  ])
+  const roles = workers.map((worker) => [roleOf(worker), agentOf(worker)])
 
   // A ShutdownSequence follows the jobs of its Workflow, or every job if it is outside them all.
   const shutdowns = scopes.flatMap((scope, at) => {

@@ -16,14 +16,10 @@ import { END, type Edge, type Workflow } from './types.js'
 
 const Fn = fromGuard('a function', (value): value is () => unknown => typeof value === 'function')
 
+const Retry = struct({ maxAttempts: PositiveCount })
 const NodeShape = fields(
   { id: Text, execute: Fn },
-  {
-    type: t.string,
-    phaseName: Text,
-    phaseIcon: Text,
-    retry: struct({ maxAttempts: PositiveCount }),
-  },
+  { type: t.string, phaseName: Text, phaseIcon: Text, retry: Retry },
 )
 
 /** Workflow files are compiled without a type check, so their shape is checked here. */

@@ -1,19 +1,16 @@
+/** The lists and objects that hold a value, outermost first. */
+type Parents = readonly object[]
+
 /** Values that `frozenJson` has made, which need not be checked or copied again. */
 const checked = new WeakSet<object>()
 
-const describeValue = (value: unknown): string =>
-  typeof value === 'object' && value !== null
-    ? `a ${value.constructor?.name ?? 'class instance'}`
-    : typeof value === 'function' || typeof value === 'bigint'
-      ? `a ${typeof value}`
-      : String(value)
+const describeValue = (value: unknown): string => {
+  if (typeof value === 'object') return `a ${value?.constructor?.name ?? 'class instance'}`
+  return ['function', 'bigint'].includes(typeof value) ? `a ${typeof value}` : String(value)
+}
 
 /** A reducer may add to a long list at every step, so this skips old items as cheaply as it can. */
-const copyList = (
-  list: readonly unknown[],
-  path: string,
-  parents: readonly object[],
-): unknown[] => {
+const copyList = (list: readonly unknown[], path: string, parents: Parents): unknown[] => {
   const items = [...list]
   for (let at = 0; at < items.length; at++) {
     const item = items[at]
@@ -23,14 +20,14 @@ const copyList = (
   return items
 }
 
-const copyFields = (value: object, path: string, parents: readonly object[]): object => {
+const copyFields = (value: object, path: string, parents: Parents): object => {
   const fields: [string, unknown][] = []
   for (const [key, item] of Object.entries(value))
     if (item !== undefined) fields.push([key, copy(item, `${path}.${key}`, parents)])
   return Object.fromEntries(fields)
 }
 
-const copy = (value: unknown, path: string, parents: readonly object[]): unknown => {
+const copy = (value: unknown, path: string, parents: Parents): unknown => {
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return value
   // Adding 0 turns -0 into the 0 that JSON would give back.
   if (typeof value === 'number' && Number.isFinite(value)) return value + 0

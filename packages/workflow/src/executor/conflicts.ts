@@ -4,13 +4,11 @@ import { CONFLICT_MARKER, conflictPrompt } from '@baton/domain/workflow-protocol
 import type { NodeContext } from '../definition/types.js'
 import { runAgentOrFail } from '../nodes/agent.js'
 
-const filesWithMarkers = async (
-  cwd: string,
-  files: readonly string[],
-): Promise<readonly string[]> => {
-  const texts = await Promise.all(
-    files.map((file) => readFile(join(cwd, file), 'latin1').catch(() => '')),
-  )
+type Files = readonly string[]
+
+const filesWithMarkers = async (cwd: string, files: Files): Promise<Files> => {
+  const reads = files.map((file) => readFile(join(cwd, file), 'latin1').catch(() => ''))
+  const texts = await Promise.all(reads)
   return files.filter((_, at) => RegExp(CONFLICT_MARKER, 'm').test(texts[at] ?? ''))
 }
 
@@ -19,7 +17,7 @@ export const resolveConflicts = async <S>(
   context: NodeContext<S>,
   resolver: string | undefined,
   title: string,
-  conflicts: readonly string[],
+  conflicts: Files,
 ): Promise<void> => {
   let files = conflicts
   for (let round = 0; files.length > 0; round++) {
@@ -29,11 +27,9 @@ export const resolveConflicts = async <S>(
       `Resolve that in ${context.cwd} and reply "done", or say how an agent should resolve it.`
     files = await context.once(`round ${round}`, async (inner) => {
       const [answer = ''] = round === 0 && resolver ? [] : await inner.ask([question])
+      const advice = answer && `\n\nThe user says: ${answer}`
       if (!/^\W*(done|resolved|ok)\W*$/i.test(answer))
-        await runAgentOrFail(inner, {
-          agent: resolver ?? 'developer',
-          prompt: answer ? `${prompt}\n\nThe user says: ${answer}` : prompt,
-        })
+        await runAgentOrFail(inner, { agent: resolver ?? 'developer', prompt: prompt + advice })
       return filesWithMarkers(inner.cwd, files)
     })
   }

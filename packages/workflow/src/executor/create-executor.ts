@@ -56,11 +56,8 @@ export const createExecutor = <S extends object>(
   options: ExecutorOptions = {},
 ): GraphExecutor<S> => {
   const workflow = defineWorkflow(definition)
-  const storage =
-    options.database === undefined
-      ? memoryStorage()
-      : sqliteStorage(options.database, options.synchronous)
-  const { cwd = process.cwd(), config = {}, runAgent, onEvent } = options
+  const { database, synchronous, cwd = process.cwd(), config = {}, runAgent, onEvent } = options
+  const storage = database === undefined ? memoryStorage() : sqliteStorage(database, synchronous)
   let handoffCount = 0
 
   async function* stream(request: StreamOptions<S> = {}): AsyncGenerator<StepResult<S>> {

@@ -2,7 +2,6 @@
 import type { JournalRecord, RecordOf } from '@baton/domain/workflow-protocol'
 import { DEFAULT_PHASE_ICON, limits, plural } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { frozenJson } from '../definition/json.js'
 import type { Workflow } from '../definition/types.js'
 import type { Run } from './context.js'
 import { SIGNAL_KEY } from './journal.js'
@@ -11,9 +10,9 @@ import type { Scheduler } from './scheduler.js'
 export type Finish = RecordOf<'StepFinished'>
 
 /** The top-level workflow of a run, or a subgraph that the step `parent` runs. */
-export interface Scope<S extends object> {
+export interface Scope<S> {
   readonly run: Run
-  readonly workflow: Workflow<S>
+  readonly workflow: Pick<Workflow<object>, 'name' | 'maxSteps' | 'parallel'>
   readonly scheduler: Scheduler<S>
   readonly parent: number | null
 }
@@ -41,14 +40,6 @@ export type Transition<S> = {
 
 export type Round<S> = Extract<Transition<S>, { type: 'round' }>
 
-export const firstPosition = <S extends object>({ workflow }: Scope<S>, state: S): Position<S> => ({
-  state: frozenJson(state, 'initialState'),
-  dueNodes: workflow.nodes.slice(0, 1).map(({ id }) => id),
-  stepsStarted: 0,
-  humanInput: null,
-  stepsAwaitingInput: [],
-})
-
 /** The question of a step that signalled `human_input_required`, or null. */
 export const questionOf = ({ signals, message }: Finish): string | null => {
   const signal = signals.find(({ type }) => type === 'human_input_required')
@@ -60,16 +51,12 @@ export const questionOf = ({ signals, message }: Finish): string | null => {
 const endRecords = (parent: number | null, error: string | null): readonly JournalRecord[] =>
   parent === null ? [{ type: 'RunEnded', error }] : []
 
-export const failAt = <S extends object>(
-  { parent }: Scope<S>,
-  position: Position<S>,
-  error: string,
-): Transition<S> => ({ type: 'failed', position, error, records: endRecords(parent, error) })
+export const failAt = <S>(scope: Scope<S>, position: Position<S>, error: string): Transition<S> => {
+  const records = endRecords(scope.parent, error)
+  return { type: 'failed', position, error, records }
+}
 
-export const transitionFrom = <S extends object>(
-  scope: Scope<S>,
-  from: Position<S>,
-): Transition<S> => {
+export const transitionFrom = <S>(scope: Scope<S>, from: Position<S>): Transition<S> => {
   const { run, workflow, scheduler, parent } = scope
   const answers = from.stepsAwaitingInput.map((step) => run.journal.answers(step, SIGNAL_KEY))
   if (answers.includes(undefined)) return { type: 'paused', position: from, records: [] }
@@ -81,10 +68,9 @@ export const transitionFrom = <S extends object>(
   const stepCount = position.stepsStarted + ready.length
   const recorded = run.journal.startsIn(parent).slice(position.stepsStarted, stepCount)
   if (recorded.length > 0) {
+    const changed = `The workflow "${workflow.name}" has changed since this run began`
     if (ready.some((id, at) => recorded[at]?.nodeId !== id))
-      throw new Error(
-        `The workflow "${workflow.name}" has changed since this run began, so it cannot go on.`,
-      )
+      throw new Error(`${changed}, so it cannot go on.`)
     return { type: 'round', position, steps: recorded, records: [] }
   }
   const maxSteps = workflow.maxSteps ?? limits.workflowSteps
@@ -101,7 +87,7 @@ export const transitionFrom = <S extends object>(
 }
 
 /** Merges the updates of a round whose steps have all finished. `last` is not yet in the journal. */
-export const transitionAfter = <S extends object>(
+export const transitionAfter = <S>(
   scope: Scope<S>,
   { position, steps }: Round<S>,
   last?: { readonly record: Finish; readonly stateAfter: S },

@@ -109,7 +109,7 @@ const outcomeOf = <S>(
 }
 
 /** With `mayMerge`, the step runs in a parallel worktree. Whatever the node throws fails the step. */
-const runStep = <S extends object>(
+const runStep = <S>(
   { run, scheduler }: Scope<S>,
   input: StepInput<S>,
   mayMerge?: Promise<boolean>,
@@ -130,7 +130,7 @@ const runStep = <S extends object>(
  * Starts the unfinished steps of a round. A step with a parallel worktree merges it back once the
  * steps without one, and those listed before it, have finished.
  */
-export const startSteps = <S extends object>(
+export const startSteps = <S>(
   scope: Scope<S>,
   inputs: readonly StepInput<S>[],
   roundSize: number,

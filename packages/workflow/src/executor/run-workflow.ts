@@ -1,26 +1,23 @@
 // The executor's loop: replays a run's journal, then runs the remaining rounds.
 import type { JournalRecord } from '@baton/domain/workflow-protocol'
 import { DEFAULT_PHASE_ICON } from '@baton/shared/internal'
+import { frozenJson } from '../definition/json.js'
 import type { StepResult, Workflow } from '../definition/types.js'
 import { inCompletionOrder } from './completion-order.js'
 import type { Run, RunOptions, StepInput } from './context.js'
 import { SIGNAL_KEY } from './journal.js'
-import { failAt, firstPosition, questionOf, transitionAfter, transitionFrom } from './rounds.js'
+import { failAt, questionOf, transitionAfter, transitionFrom } from './rounds.js'
 import type { Round, Scope, Transition } from './rounds.js'
 import { startSteps, type StepOutcome } from './run-step.js'
 import { createScheduler } from './scheduler.js'
 
 type Details<S> = Pick<StepResult<S>, 'state' | 'status'> & Partial<StepResult<S>>
 
-const stepResult = <S extends object>(
-  { run, scheduler }: Scope<S>,
-  nodeId: string,
-  details: Details<S>,
-): StepResult<S> => {
-  const { phaseName, phaseIcon = phaseName && DEFAULT_PHASE_ICON } = scheduler.nodeOf(nodeId)
+const stepResult = <S>(scope: Scope<S>, nodeId: string, details: Details<S>): StepResult<S> => {
+  const { phaseName, phaseIcon = phaseName && DEFAULT_PHASE_ICON } = scope.scheduler.nodeOf(nodeId)
   // Object.assign is several times quicker than a spread here, and this runs at every step.
   return Object.assign(
-    { runId: run.id, nodeId, result: {} },
+    { runId: scope.run.id, nodeId, result: {} },
     phaseName ? { phaseName } : null,
     phaseIcon ? { phaseIcon } : null,
     details,
@@ -46,7 +43,7 @@ const recordsOf = <S>(outcome: StepOutcome<S>): readonly JournalRecord[] => {
 }
 
 /** What follows a round, and the node that stopped the run if one did. A failure outranks a pause. */
-const endRound = <S extends object>(
+const endRound = <S>(
   scope: Scope<S>,
   round: Round<S>,
   outcomes: readonly StepOutcome<S>[],
@@ -62,7 +59,7 @@ const endRound = <S extends object>(
 }
 
 /** Commits each step as it ends, the last one together with what follows. Null after an abort. */
-async function* runRound<S extends object>(
+async function* runRound<S>(
   scope: Scope<S>,
   round: Round<S>,
 ): AsyncGenerator<StepResult<S>, Transition<S> | null> {
@@ -104,13 +101,15 @@ async function* runScope<S extends object>(
   const scope = { run, workflow, scheduler: createScheduler(workflow), parent }
   const began = run.journal.beginOf(parent)
   // The cast is safe: this same workflow wrote the record.
-  const first = firstPosition(scope, began ? (began.state as S) : initialState)
+  const state = frozenJson(began ? (began.state as S) : initialState, 'initialState')
+  const dueNodes = workflow.nodes.slice(0, 1).map(({ id }) => id)
+  const first = { state, dueNodes, stepsStarted: 0, humanInput: null, stepsAwaitingInput: [] }
   const beginRecords: readonly JournalRecord[] = began
     ? []
-    : [{ type: 'RunBegan', parent, state: Object.fromEntries(Object.entries(first.state)) }]
+    : [{ type: 'RunBegan', parent, state: Object.fromEntries(Object.entries(state)) }]
 
   let next: Transition<S> | null = transitionFrom(scope, first)
-  let lastNodeId = first.dueNodes[0] ?? ''
+  let lastNodeId = dueNodes[0] ?? ''
   while (next.type === 'round' && next.steps.every(({ step }) => run.journal.finishOf(step))) {
     lastNodeId = next.steps.at(-1)?.nodeId ?? lastNodeId
     next = transitionAfter(scope, next)

@@ -61,8 +61,9 @@ export const createScheduler = <S extends object>(workflow: Workflow<S>): Schedu
     return before
   }
 
-  const applyUpdate = (state: S, update: object): E.Either<string, S> => {
-    const fields = new Map<string, unknown>(Object.entries(state))
+  const applyUpdate = (soFar: E.Either<string, S>, update: object): E.Either<string, S> => {
+    if (E.isLeft(soFar)) return soFar
+    const fields = new Map<string, unknown>(Object.entries(soFar.right))
     for (const [key, value] of Object.entries(update)) {
       const reducer = reducerByKey.get(key)
       try {
@@ -71,7 +72,7 @@ export const createScheduler = <S extends object>(workflow: Workflow<S>): Schedu
         return E.left(`the reducer of "${key}" threw: ${messageOf(error)}`)
       }
     }
-    const merged = { ...state, ...Object.fromEntries(fields) }
+    const merged = { ...soFar.right, ...Object.fromEntries(fields) }
     return E.tryCatch(() => frozenJson(merged, 'state'), messageOf)
   }
 
@@ -84,11 +85,7 @@ export const createScheduler = <S extends object>(workflow: Workflow<S>): Schedu
       if (!node) throw new Error(`there is no node "${id}" to go to`)
       return node
     },
-    merge: (state, ...updates) =>
-      updates.reduce<E.Either<string, S>>(
-        (merged, update) => (E.isLeft(merged) ? merged : applyUpdate(merged.right, update)),
-        E.right(state),
-      ),
+    merge: (state, ...updates) => updates.reduce(applyUpdate, E.right(state)),
     successors: (id, { goto }, state) => {
       const ids = [goto ?? followEdges(id, state)].flat().filter((to) => to !== END)
       const unknown = ids.find((to) => !indexes.has(to))

@@ -6,10 +6,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { openJournal, type Journal, type Ports } from './journal.js'
 
-interface StoredRun {
-  readonly journal: Journal
-  readonly emit: Ports['emit']
-}
+type StoredRun = Pick<Ports, 'emit'> & { readonly journal: Journal }
 
 export interface Storage {
   readonly open: (runId: string, name: string) => Promise<StoredRun>

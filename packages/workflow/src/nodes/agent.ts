@@ -39,14 +39,9 @@ const jsonCandidates = (text: string): readonly string[] => [
   text.slice(text.indexOf('['), text.lastIndexOf(']') + 1),
 ]
 
-const decodeReply = <A>(
-  codec: t.Decoder<unknown, A>,
-  { output, report }: AgentReply,
-): E.Either<string, A> => {
-  const values = [output, report?.summary ?? '']
-    .flatMap(jsonCandidates)
-    .map(parseJson)
-    .filter(E.isRight)
+const decodeReply = <A>(codec: t.Decoder<unknown, A>, reply: AgentReply): E.Either<string, A> => {
+  const texts = [reply.output, reply.report?.summary ?? '']
+  const values = texts.flatMap(jsonCandidates).map(parseJson).filter(E.isRight)
   const results = values.map(({ right }) => decode(codec, right, 'the JSON'))
   return results.find(E.isRight) ?? results[0] ?? E.left('it holds no valid JSON')
 }
@@ -64,11 +59,9 @@ export const runAgentOrFail = async <S>(
 ): Promise<AgentReply> => {
   const reply = await context.runAgent(request)
   const { report } = reply
-  if (report && report.status !== 'complete')
-    throw new Error(
-      `${request.agent} reported ${report.status}: ${report.blockedReason ?? report.summary}`,
-    )
-  return reply
+  if (!report || report.status === 'complete') return reply
+  const reason = report.blockedReason ?? report.summary
+  throw new Error(`${request.agent} reported ${report.status}: ${reason}`)
 }
 
 const askForJson = async <S, A>(
@@ -82,10 +75,8 @@ const askForJson = async <S, A>(
     const reply = await runAgentOrFail(context, request)
     const decoded = decodeReply(output, reply)
     if (E.isRight(decoded)) return decoded.right
-    if (tries >= maxTries)
-      throw new Error(
-        `${agent} gave no usable reply in ${plural(tries, 'attempt')}: ${decoded.left}`,
-      )
+    const failure = `${agent} gave no usable reply in ${plural(tries, 'attempt')}: ${decoded.left}`
+    if (tries >= maxTries) throw new Error(failure)
     const correction = `Your reply could not be used: ${decoded.left}.\n\n${instruction}`
     request = { agent, prompt: correction, continues: reply.handoffIndex }
   }

@@ -45,10 +45,8 @@ const runCommand = <S>(
         // The process group has already gone.
       }
     }
-    const timer = setTimeout(
-      () => (append(`\nIt was stopped after ${timeoutMs / 1000} s.`), killGroup()),
-      timeoutMs,
-    )
+    const notice = `\nIt was stopped after ${timeoutMs / 1000} s.`
+    const timer = setTimeout(() => (append(notice), killGroup()), timeoutMs)
     signal.addEventListener('abort', killGroup)
     for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', append)
     child.once('error', (cause) => reject(new Error(`Could not run "${file}": ${cause.message}`)))
@@ -72,9 +70,8 @@ export const checkNode = <S>(options: CheckOptions<S>): NodeDefinition<S> =>
     const result = await runCommand(command, context, options.timeoutMs ?? DEFAULT_TIMEOUT_MS)
     const { passed, exitCode, output } = result
     context.emit({ type: 'tool_result', content: output, metadata: { failed: !passed, exitCode } })
-    const message = passed
-      ? `${line} passed.`
-      : `${line} failed${exitCode === null ? '' : ` with code ${exitCode}`}.`
+    const withCode = exitCode === null ? '' : ` with code ${exitCode}`
+    const message = passed ? `${line} passed.` : `${line} failed${withCode}.`
     const mapped = await options.outputMapper?.(result, context)
     const goto = mapped?.goto ?? (passed ? options.onPass : options.onFail)
     // A mapper with no `onPass` is taken to record the result for the edges to act on.

@@ -36,11 +36,10 @@ export const inBlockedOrder = <I extends TaskItem>(items: readonly I[]): readonl
     const next = remaining.find(({ blockedBy }) => (blockedBy ?? []).every((id) => done.has(id)))
     if (!next) {
       const unknown = remaining.flatMap((it) => it.blockedBy ?? []).find((id) => !ids.includes(id))
-      throw new Error(
-        unknown === undefined
-          ? `the items ${remaining.map(({ id }) => `"${id}"`).join(', ')} block one another`
-          : `an item is blocked by "${unknown}", which does not exist`,
-      )
+      if (unknown !== undefined)
+        throw new Error(`an item is blocked by "${unknown}", which does not exist`)
+      const stuck = remaining.map(({ id }) => `"${id}"`)
+      throw new Error(`the items ${stuck.join(', ')} block one another`)
     }
     done.set(next.id, next)
   }
@@ -65,9 +64,8 @@ export const taskLoopNode = <S, I extends TaskItem, A>(
 ): NodeDefinition<S> =>
   createNode('task_loop', options, async (context) => {
     const ordered = inBlockedOrder(options.items(context))
-    const batches = valueOf(options.parallel ?? false, context)
-      ? inBatches(ordered)
-      : ordered.map((item) => [item])
+    const isParallel = valueOf(options.parallel ?? false, context)
+    const batches = isParallel ? inBatches(ordered) : ordered.map((item) => [item])
     const items = batches.flat()
     const states = new Map<I, 'active' | 'done'>()
     const emitProgress = (content: string): void => {

@@ -14,16 +14,12 @@ const taskDecomposition: NodeDefinition<State> = agentNode({
   prompt: ({ prompt }) => prompts.decomposition(prompt),
   output: Decomposition,
   outputMapper: ({ tasks }, { config, emit }) => {
-    if (config === null)
-      emit({
-        type: 'error',
-        content: 'The repository is not trusted, so the check in .baton/config.json will not run.',
-      })
+    const content =
+      'The repository is not trusted, so the check in .baton/config.json will not run.'
+    if (config === null) emit({ type: 'error', content })
     const { check = null, maxRounds } = Config.is(config) ? config : {}
-    return {
-      stateUpdate: { items: tasks, check, maxRounds: maxRounds ?? DEFAULT_ROUNDS },
-      message: `Decomposed into ${tasks.length} tasks.`,
-    }
+    const stateUpdate = { items: tasks, check, maxRounds: maxRounds ?? DEFAULT_ROUNDS }
+    return { stateUpdate, message: `Decomposed into ${tasks.length} tasks.` }
   },
 })
 
@@ -33,24 +29,18 @@ const taskLoop: NodeDefinition<State> = taskLoopNode({
   phaseIcon: '🔨',
   items: ({ state }) => state.items,
   parallel: ({ config }) => config?.parallel === true,
-  run: async (item, { runAgent, prompt, state }) => {
-    const { report, changedFiles } = await runAgent({
-      agent: 'developer',
-      prompt: prompts.implementation(prompt, item, state),
-    })
-    if (report && report.status !== 'complete')
-      throw new Error(
-        `"${item.title}" is ${report.status}: ${report.blockedReason ?? report.summary}`,
-      )
-    return changedFiles
+  run: async (item, { runAgent, prompt: task, state }) => {
+    const prompt = prompts.implementation(task, item, state)
+    const { report, changedFiles } = await runAgent({ agent: 'developer', prompt })
+    if (!report || report.status === 'complete') return changedFiles
+    const reason = report.blockedReason ?? report.summary
+    throw new Error(`"${item.title}" is ${report.status}: ${reason}`)
   },
-  outputMapper: (results, { state }) => ({
-    stateUpdate: {
-      round: state.round + 1,
-      done: results.filter(({ result }) => result).map(({ item }) => item.title),
-      verdict: results.some(({ result }) => result) ? 'fine' : 'unchanged',
-    },
-  }),
+  outputMapper: (results, { state }) => {
+    const done = results.filter(({ result }) => result).map(({ item }) => item.title)
+    const verdict = done.length > 0 ? 'fine' : 'unchanged'
+    return { stateUpdate: { round: state.round + 1, done, verdict } }
+  },
 })
 
 const check: NodeDefinition<State> = checkNode({
@@ -82,10 +72,8 @@ const review: NodeDefinition<State> = agentNode({
       title,
       description: detail,
     }))
-    return {
-      stateUpdate: { items, verdict: items.length > 0 ? 'faulty' : 'fine' },
-      message: 'Review completed.',
-    }
+    const verdict = items.length > 0 ? 'faulty' : 'fine'
+    return { stateUpdate: { items, verdict }, message: 'Review completed.' }
   },
 })
 
@@ -100,13 +88,9 @@ const askUser: NodeDefinition<State> = askNode({
   outputMapper: (answer, { state }) => {
     if (/^\W*(done|accept|stop|finish|no)\W*$/i.test(answer))
       return { stateUpdate: { verdict: 'fine' }, message: 'You accepted the work as it is.' }
-    const advice = /^\W*(continue|yes|go on)?\W*$/i.test(answer)
-      ? ''
-      : `\n\nThe user says: ${answer}`
-    const items = state.items.map((item) => ({
-      ...item,
-      description: (item.description ?? '') + advice,
-    }))
+    const isPlainYes = /^\W*(continue|yes|go on)?\W*$/i.test(answer)
+    const advice = isPlainYes ? '' : `\n\nThe user says: ${answer}`
+    const items = state.items.map((it) => ({ ...it, description: (it.description ?? '') + advice }))
     return { stateUpdate: { items, verdict: 'faulty' }, message: 'Going round again.' }
   },
 })

@@ -15,22 +15,17 @@ const canBeOrdered = (items: readonly Item[]): boolean => {
   }
 }
 
+const TASKS_RULE =
+  'at least one task, with ids that differ and a blockedBy that names only other tasks, in no circle'
 export const Decomposition = t.type({
-  tasks: t.refinement(
-    t.array(Item),
-    canBeOrdered,
-    'at least one task, with ids that differ and a blockedBy that names only other tasks, in no circle',
-  ),
+  tasks: t.refinement(t.array(Item), canBeOrdered, TASKS_RULE),
 })
 
-export const Review = t.type({
-  findings: t.array(
-    t.intersection([
-      t.type({ severity: t.keyof({ serious: null, minor: null }), title: t.string }),
-      t.partial({ detail: t.string }),
-    ]),
-  ),
-})
+const Finding = t.intersection([
+  t.type({ severity: t.keyof({ serious: null, minor: null }), title: t.string }),
+  t.partial({ detail: t.string }),
+])
+export const Review = t.type({ findings: t.array(Finding) })
 
 /** The keys of `.baton/config.json` that Ralph reads. Baton has checked them before the run. */
 export const Config = t.partial({
