@@ -12,17 +12,15 @@ export interface Machine {
   readonly turnsFolder: string
 }
 
+type RunTurn = (machine: Machine, request: TurnRequest, host: TurnHost) => Promise<TurnResult>
+
 const failure = (error: string): TurnResult => ({
   ending: failed(error),
   output: '',
   usage: unknownUsage,
 })
 
-const run = async (
-  { env, turnsFolder }: Machine,
-  request: TurnRequest,
-  host: TurnHost,
-): Promise<TurnResult> => {
+const run: RunTurn = async ({ env, turnsFolder }, request, host) => {
   const provider = await findProvider(request.agent.provider)?.load()
   if (!provider) return failure(unknownProviderMessage(request.agent.provider))
   const { signal, waitForCapacity, reportAlive: onData } = host
@@ -33,9 +31,8 @@ const run = async (
     if (problem) return failure(problem)
     const command = await provider.command(turn)
     const program = await scope.launch(command.argv, command.env)
-    return E.isLeft(program)
-      ? failure(describeStartFailure(program.left))
-      : provider.talk(turn, program.right)
+    if (E.isLeft(program)) return failure(describeStartFailure(program.left))
+    return provider.talk(turn, program.right)
   })
 }
 
@@ -58,11 +55,7 @@ const finalEnding = (ending: TurnEnding, { session }: TurnRequest, host: TurnHos
 }
 
 /** Runs one turn to its end and leaves no process behind. A failure is a result, never a throw. */
-export const runTurn = async (
-  machine: Machine,
-  request: TurnRequest,
-  host: TurnHost,
-): Promise<TurnResult> => {
+export const runTurn: RunTurn = async (machine, request, host) => {
   const result = await run(machine, request, host).catch((error) => failure(messageOf(error)))
   const ending = finalEnding(result.ending, request, host)
   return { ending, output: clipOutput(result.output), usage: result.usage }

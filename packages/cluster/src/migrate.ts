@@ -22,9 +22,8 @@ const fingerprint = async (
   task: TaskSummary,
   maxEvents = Infinity,
 ): Promise<{ hash: string; events: number }> => {
-  const hash = createHash('sha256').update(
-    JSON.stringify(await store.readFacts(Fact, task.id, 0, task.seq)),
-  )
+  const facts = await store.readFacts(Fact, task.id, 0, task.seq)
+  const hash = createHash('sha256').update(JSON.stringify(facts))
   for (const [name, bytes] of await readAttachments(store, task)) hash.update(name).update(bytes)
   let events = 0
   for await (const page of activityPages(store, task.id))

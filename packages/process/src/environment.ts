@@ -9,14 +9,11 @@ const BATON_SECRET = /^BATON_(TOKEN|MCP_TOKEN|DATABASE_URL|TEMPORAL_API_KEY)$/
 const NESTING_FLAG = /^(CLAUDECODE|CLAUDE_CODE_ENTRYPOINT)$/
 /** Set when Baton is started from a git hook. They would point a child at the user's checkout. */
 const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/
+const WITHHELD = [BATON_SECRET, NESTING_FLAG, GIT_LOCATION]
 
 /** The environment without the variables that no child process may inherit. */
 export const childEnvironment = (env: Environment): Environment =>
-  Object.fromEntries(
-    Object.entries(env).filter(
-      ([name]) => ![BATON_SECRET, NESTING_FLAG, GIT_LOCATION].some((it) => it.test(name)),
-    ),
-  )
+  Object.fromEntries(Object.entries(env).filter(([name]) => !WITHHELD.some((it) => it.test(name))))
 
 /** The absolute path of a program, or null. Relative folders in PATH, such as `.`, do not count. */
 export const findOnPath = (program: string, env: Environment): string | null => {

@@ -16,9 +16,7 @@ export const withGracePeriod = <A>(
   work: (lateSignal: AbortSignal) => Promise<A>,
 ): Promise<A> => {
   const late = new AbortController()
-  const stopListening = onAbort(
-    signal,
-    () => void setTimeout(() => late.abort(signal.reason), graceMs).unref(),
-  )
+  const abortLater = (): void => void setTimeout(() => late.abort(signal.reason), graceMs).unref()
+  const stopListening = onAbort(signal, abortLater)
   return work(late.signal).finally(stopListening)
 }

@@ -23,13 +23,10 @@ export const describeExit = (exit: Exit): string =>
   exit.type === 'killed' ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`
 
 /** For example, `"node" exited with code 1: no such file`. Null if the program succeeded. */
-export const describeFailure = (
-  outcome: Outcome,
-  subject = `"${outcome.program}"`,
-): string | null => {
-  const { exit, stderrTail } = outcome
+export const describeFailure = (outcome: Outcome, subject?: string): string | null => {
+  const { program, exit, stderrTail } = outcome
   const detail = stderrTail ? `: ${stderrTail}` : ' and wrote nothing to standard error.'
-  return succeeded(outcome) ? null : `${subject} ${describeExit(exit)}${detail}`
+  return succeeded(outcome) ? null : `${subject ?? `"${program}"`} ${describeExit(exit)}${detail}`
 }
 
 export const describeStartFailure = ({ program, cause }: StartFailure): string => {

@@ -21,20 +21,19 @@ export const ProcessTree = t.type({
 })
 export type ProcessTree = t.TypeOf<typeof ProcessTree>
 
+type Processes = readonly ProcessInfo[]
+
 /**
  * The system may reuse the id of an empty process group. So the group is ours only if its leader
  * has the recorded start time. If the leader has exited, one member must have the marker, or must
  * have started while the group was known to be ours.
  */
-const groupOf = (tree: ProcessTree, table: readonly ProcessInfo[]): readonly ProcessInfo[] => {
+const groupOf = (tree: ProcessTree, table: Processes): Processes => {
   const members = table.filter(({ group }) => group === tree.leader?.pid)
   const leader = members.find(({ pid, group }) => pid === group)
-  const ours = leader
-    ? leader.startedMs === tree.leader?.startedMs
-    : members.some(
-        (member) =>
-          member.startedMs <= tree.seenMs + ID_REUSE_MS || member.hasVariable(tree.marker),
-      )
+  const isKnown = (member: ProcessInfo): boolean =>
+    member.startedMs <= tree.seenMs + ID_REUSE_MS || member.hasVariable(tree.marker)
+  const ours = leader ? leader.startedMs === tree.leader?.startedMs : members.some(isKnown)
   return ours ? members : []
 }
 
@@ -43,9 +42,9 @@ const identity = ({ pid, startedMs }: ProcessInfo): string => `${pid}@${startedM
 /** The process group, any process that has the marker or was found `earlier`, and their children. */
 export const membersOf = (
   tree: ProcessTree,
-  everything: readonly ProcessInfo[],
-  earlier: readonly ProcessInfo[] = [],
-): readonly ProcessInfo[] => {
+  everything: Processes,
+  earlier: Processes = [],
+): Processes => {
   const table = everything.filter((it) => it.startedMs >= tree.sinceMs && it.pid !== process.pid)
   const known = new Set(earlier.map(identity))
   const found = new Set([

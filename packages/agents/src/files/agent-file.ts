@@ -4,19 +4,8 @@ import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { stringify } from 'yaml'
 import { findProvider, unknownProviderMessage } from '../providers/registry.js'
-import { readFrontMatter, readYaml, type Field } from './front-matter.js'
+import { KEYS, readFrontMatter, readYaml, type Field } from './front-matter.js'
 import { isToolRule } from '../permissions/tool-rules.js'
-
-const KEYS = [
-  'name',
-  'description',
-  'provider',
-  'model',
-  'tools',
-  'disallowedTools',
-  'command',
-  'fallback',
-] as const
 
 export interface AgentFile {
   readonly definition: AgentDefinition
@@ -71,7 +60,7 @@ export const findAgentProblem = ({ name, provider, command }: AgentDefinition): 
 
 /** A Left says why the text is not an agent. */
 export const parseAgentFile = (text: string): E.Either<string, AgentFile> => {
-  const document = readFrontMatter(text, KEYS)
+  const document = readFrontMatter(text)
   if (E.isLeft(document)) return document
   const { fields, body } = document.right
   const field = (key: (typeof KEYS)[number]): Field | undefined =>

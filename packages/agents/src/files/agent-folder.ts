@@ -1,4 +1,3 @@
-// Agent files on disk: finding, reading and saving them.
 import { existsSync } from 'node:fs'
 import { readdir, realpath, stat } from 'node:fs/promises'
 import { join } from 'node:path'

@@ -29,16 +29,14 @@ type Origin = Pick<AgentInfo, 'source' | 'path' | 'trusted'>
 
 /** An agent in a later folder replaces one of the same name in an earlier folder. */
 const foldersOf = ({ home, dataDir, sharedFolder, repo }: CatalogOptions): readonly Origin[] => {
-  const inRepo = (folder: string): Omit<Origin, 'source'> => ({
-    path: repo && join(repo.path, folder, 'agents'),
-    trusted: repo?.trusted ?? false,
-  })
+  const inRepo = (folder: string): string | null => repo && join(repo.path, folder, 'agents')
+  const trusted = repo?.trusted ?? false
   return [
     { source: 'user', path: join(home, '.claude', 'agents'), trusted: true },
     { source: 'baton', path: join(dataDir, 'agents'), trusted: true },
     { source: 'shared', path: sharedFolder ?? null, trusted: true },
-    { source: 'repo-claude', ...inRepo('.claude') },
-    { source: 'repo-baton', ...inRepo('.baton') },
+    { source: 'repo-claude', path: inRepo('.claude'), trusted },
+    { source: 'repo-baton', path: inRepo('.baton'), trusted },
   ]
 }
 

@@ -3,6 +3,20 @@
 import * as E from 'fp-ts/lib/Either.js'
 import { parseDocument } from 'yaml'
 
+/** The keys that Baton knows. They are recognised in any case. */
+export const KEYS = [
+  'name',
+  'description',
+  'provider',
+  'model',
+  'tools',
+  'disallowedTools',
+  'command',
+  'fallback',
+] as const
+
+type Lines = readonly string[]
+
 export interface Field {
   readonly key: string
   /** Everything after the colon, as written. */
@@ -38,11 +52,7 @@ const hasOpenExample = (text: string): boolean =>
   text.lastIndexOf('<example>') > text.lastIndexOf('</example>')
 
 /** Whether a line that looks like `key: value` is really more of the description before it. */
-const continuesDescription = (
-  description: Field,
-  key: string,
-  rest: readonly string[],
-): boolean => {
+const continuesDescription = (description: Field, key: string, rest: Lines): boolean => {
   const { source } = description
   if (/^\s*[|>]/.test(source)) return false
   if (/^\s*["']/.test(source) && readYaml(description, 'failsafe') !== undefined) return false
@@ -51,34 +61,25 @@ const continuesDescription = (
   return PROSE_KEY.test(key) || (isProse && /^[A-Z]/.test(key))
 }
 
-const cutIntoFields = (
-  lines: readonly string[],
-  knownKeys: readonly string[],
-): readonly Field[] => {
+const cutIntoFields = (lines: Lines): readonly Field[] => {
   const fields: Field[] = []
   lines.forEach((line, at) => {
     const last = fields.at(-1)
     const inProse = last?.key === 'description' && !/^\s*["'|>]/.test(last.source)
     const [, written = '', source = ''] =
       KEY_LINE.exec(line) ?? (inProse ? null : LOOSE_KEY_LINE.exec(line)) ?? []
-    const known = knownKeys.find((key) => key.toLowerCase() === written.toLowerCase())
+    const known = KEYS.find((key) => key.toLowerCase() === written.toLowerCase())
     const key = known ?? written
     const isKey = key !== '' && (known !== undefined || !/^\S/.test(source))
-    if (
-      isKey &&
-      !(last?.key === 'description' && continuesDescription(last, written, lines.slice(at)))
-    )
-      fields.push({ key, source })
+    const isMoreText =
+      isKey && last?.key === 'description' && continuesDescription(last, written, lines.slice(at))
+    if (isKey && !isMoreText) fields.push({ key, source })
     else if (last) fields[fields.length - 1] = { ...last, source: `${last.source}\n${line}` }
   })
   return fields
 }
 
-/** `knownKeys` are recognised in any case. */
-export const readFrontMatter = (
-  text: string,
-  knownKeys: readonly string[],
-): E.Either<string, Document> => {
+export const readFrontMatter = (text: string): E.Either<string, Document> => {
   const lines = text.replace(/^\s+/, '').split(/\r\n|\r|\n/)
   const isFence = (line: string | undefined): boolean => line?.trimEnd() === '---'
   if (text.trim() === '') return E.left('it is empty')
@@ -95,5 +96,5 @@ export const readFrontMatter = (
   const end = fences.find((at, place) => !isInExample(at, fences[place + 1])) ?? -1
   if (end < 0) return E.left('its front matter has no closing line of ---')
   const body = lines.slice(end + 1).join('\n')
-  return E.right({ fields: cutIntoFields(lines.slice(1, end), knownKeys), body: body.trim() })
+  return E.right({ fields: cutIntoFields(lines.slice(1, end)), body: body.trim() })
 }

@@ -1,6 +1,8 @@
 // An agent's `tools` and `disallowedTools` use Claude Code's names, whatever its provider.
 import type { Agent } from '@baton/shared'
 
+type Rules = readonly string[]
+
 export const EDIT_TOOLS: readonly string[] = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit']
 
 /** A rule is a tool's name, perhaps with a pattern: `Read`, `Bash(npm test:*)`. */
@@ -10,13 +12,10 @@ export const isToolRule = (rule: string): boolean => /^[\w*.-]+(\([^()]*\))?$/.t
  * The rules whose tools run without asking the user. An editing tool with no pattern is left out,
  * since it could edit outside the worktree. A read-only turn gets no rule that can change things.
  */
-export const approvedTools = (agent: Agent, readOnly: boolean): readonly string[] =>
-  (agent.trusted ? (agent.tools ?? []) : []).filter(
-    (tool) =>
-      isToolRule(tool) &&
-      !EDIT_TOOLS.includes(tool) &&
-      !(readOnly && /^(Bash|\w*Edit|Write|mcp__)/.test(tool)),
-  )
+export const approvedTools = ({ trusted, tools }: Agent, readOnly: boolean): Rules =>
+  (trusted ? (tools ?? []) : [])
+    .filter((tool) => isToolRule(tool) && !EDIT_TOOLS.includes(tool))
+    .filter((tool) => !(readOnly && /^(Bash|\w*Edit|Write|mcp__)/.test(tool)))
 
 /** False if `disallowedTools` forbids Edit and Write, or `tools` has nothing that changes files. */
 export const canEdit = ({ tools, disallowedTools }: Agent): boolean =>
@@ -35,23 +34,20 @@ const commandMatches = (pattern: string, command: string): boolean => {
   return new RegExp(`^${literal}${stem === pattern ? '' : '( .*)?'}$`).test(command.trim())
 }
 
-const patternsOf = (rules: readonly string[]): readonly string[] =>
-  rules.flatMap((rule) => /^Bash\((.*)\)$/s.exec(rule)?.[1] ?? [])
+const coversCommand = (rules: Rules, command: string): boolean =>
+  rules
+    .flatMap((rule) => /^Bash\((.*)\)$/s.exec(rule)?.[1] ?? [])
+    .some((pattern) => commandMatches(pattern, command))
 
 /** A pattern approves one plain command, never a pipeline or a list that begins with it. */
-export const rulesAllow = (rules: readonly string[], tool: string, detail: string): boolean =>
+export const rulesAllow = (rules: Rules, tool: string, detail: string): boolean =>
   rules.includes(tool) ||
-  (tool === 'Bash' &&
-    !SHELL_SYNTAX.test(detail) &&
-    patternsOf(rules).some((pattern) => commandMatches(pattern, detail)))
+  (tool === 'Bash' && !SHELL_SYNTAX.test(detail) && coversCommand(rules, detail))
 
 /** A pattern forbids a command wherever it stands in a pipeline or a list. */
-export const rulesForbid = (rules: readonly string[], tool: string, detail: string): boolean =>
+export const rulesForbid = (rules: Rules, tool: string, detail: string): boolean =>
   rules.includes(tool) ||
-  (tool === 'Bash' &&
-    detail
-      .split(SHELL_SYNTAX)
-      .some((part) => patternsOf(rules).some((pattern) => commandMatches(pattern, part))))
+  (tool === 'Bash' && detail.split(SHELL_SYNTAX).some((part) => coversCommand(rules, part)))
 
 const GLOB_PARTS: Readonly<Record<string, string>> = { '**/': '(.*/)?', '**': '.*', '*': '[^/]*' }
 
@@ -67,15 +63,9 @@ const globMatches = (glob: string, path: string): boolean => {
 }
 
 /** Whether a rule such as `Edit(secrets/**)` covers any of these paths, relative to the worktree. */
-export const rulesCoverPath = (
-  rules: readonly string[],
-  tool: string,
-  paths: readonly string[],
-): boolean =>
+export const rulesCoverPath = (rules: Rules, tool: string, paths: readonly string[]): boolean =>
   rules.some((rule) => {
     const [, name = '', glob = ''] = /^(\w+)\((.+)\)$/.exec(rule) ?? []
-    return (
-      (tool === 'Edit' ? EDIT_TOOLS.includes(name) : name === 'Read') &&
-      paths.some((path) => globMatches(glob, path))
-    )
+    const isForTool = tool === 'Edit' ? EDIT_TOOLS.includes(name) : name === 'Read'
+    return isForTool && paths.some((path) => globMatches(glob, path))
   })

@@ -10,34 +10,28 @@ interface ProviderEntry {
   readonly load: () => Promise<Provider>
 }
 
+const npm = (name: string): string => `npm install -g ${name}`
+
 /** In the order in which the default provider is chosen. */
 const providers: readonly ProviderEntry[] = [
   {
     name: 'claude-code',
-    vendor: {
-      label: 'Claude Code',
-      program: 'claude',
-      install: 'npm install -g @anthropic-ai/claude-code',
-    },
+    vendor: { label: 'Claude Code', program: 'claude', install: npm('@anthropic-ai/claude-code') },
     load: async () => (await import('./claude/claude-code.js')).claudeCode,
   },
   {
     name: 'codex',
-    vendor: { label: 'Codex', program: 'codex', install: 'npm install -g @openai/codex' },
+    vendor: { label: 'Codex', program: 'codex', install: npm('@openai/codex') },
     load: async () => (await import('./codex/codex.js')).codex,
   },
   {
     name: 'gemini',
-    vendor: {
-      label: 'Gemini CLI',
-      program: 'gemini',
-      install: 'npm install -g @google/gemini-cli',
-    },
+    vendor: { label: 'Gemini CLI', program: 'gemini', install: npm('@google/gemini-cli') },
     load: async () => (await import('./acp/acp.js')).gemini,
   },
   {
     name: 'opencode',
-    vendor: { label: 'opencode', program: 'opencode', install: 'npm install -g opencode-ai' },
+    vendor: { label: 'opencode', program: 'opencode', install: npm('opencode-ai') },
     load: async () => (await import('./acp/acp.js')).opencode,
   },
   { name: 'acp', load: async () => (await import('./acp/acp.js')).acp },

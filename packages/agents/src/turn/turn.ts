@@ -53,15 +53,10 @@ export interface PermissionRequest {
   readonly detail: string
 }
 
+/** `message` is for the agent. With `hasUserReason` it holds the user's words, and must reach it. */
 export type Verdict =
   | { readonly allowed: true }
-  | {
-      readonly allowed: false
-      /** What to tell the agent. */
-      readonly message: string
-      /** Whether `message` holds a reason that the user wrote, which must reach the agent. */
-      readonly hasUserReason: boolean
-    }
+  | { readonly allowed: false; readonly message: string; readonly hasUserReason: boolean }
 
 export const NodeStart = t.type({
   node: GraphNode,

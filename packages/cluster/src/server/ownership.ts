@@ -44,14 +44,11 @@ export const startOwnership = (options: OwnershipOptions): Ownership => {
   const inOrder = keyedQueue()
 
   const claim = async (taskId: string): Promise<void> => {
-    const isGained = await inOrder(
-      taskId,
-      async () =>
-        !claimedAt.has(taskId) &&
-        (await cluster.claim(taskId)) &&
-        claimedAt.set(taskId, performance.now()),
-    )
-    if (isGained) await look(taskId)
+    const tryToGain = async (): Promise<unknown> =>
+      !claimedAt.has(taskId) &&
+      (await cluster.claim(taskId)) &&
+      claimedAt.set(taskId, performance.now())
+    if (await inOrder(taskId, tryToGain)) await look(taskId)
   }
 
   const heartbeat = async (): Promise<void> => {

@@ -49,11 +49,10 @@ export const waitForDestinations = async (
   if (!handoff) return []
   const { provider } = handoff.agent
   const preferred = preferredWorker(state, handoff)
+  const placement = { type: 'NotePlacement', handoffIndex, attempt } as const
   /** False when the turn is no longer due. */
   const note = async (detail: string | null): Promise<boolean> =>
-    E.isRight(
-      await tasks.execute(state.id, { type: 'NotePlacement', handoffIndex, attempt, detail })(),
-    )
+    E.isRight(await tasks.execute(state.id, { ...placement, detail })())
 
   for (let polls = 0; !signal.aborted; polls++, await pause(POLL_MS, signal)) {
     const all = await (polls === 0 ? listWorkers : recentWorkers)(store)

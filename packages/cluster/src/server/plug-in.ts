@@ -21,11 +21,10 @@ export const sharedStoreOf = (
   report: (error: unknown) => void,
 ): SharedStore | null => {
   const { cluster } = store
-  return (
-    cluster && {
-      commits: sharedCommits(store, cluster, repos),
-      startOwnership: (tasks, look, stopping) =>
-        startOwnership({ store, cluster, tasks, look, stopping, report }),
-    }
-  )
+  if (!cluster) return null
+  return {
+    commits: sharedCommits(store, cluster, repos),
+    startOwnership: (tasks, look, stopping) =>
+      startOwnership({ store, cluster, tasks, look, stopping, report }),
+  }
 }

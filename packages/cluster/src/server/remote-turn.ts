@@ -28,6 +28,8 @@ const POOL_POLL_MS = 5000
 /** How long a worker has to stop a turn, before the turn is ended without it. */
 const STOP_WAIT_MS = 12_000
 
+type Stage = 'queued' | 'running'
+
 interface RemoteTurn {
   readonly ports: AllPorts
   readonly queue: TurnQueue
@@ -35,10 +37,7 @@ interface RemoteTurn {
 }
 
 /** Calls the queue until it answers, or the signal aborts. */
-const retryUntilAborted = async (
-  call: () => Promise<unknown>,
-  signal: AbortSignal,
-): Promise<void> => {
+const retryUntil = async (signal: AbortSignal, call: () => Promise<unknown>): Promise<void> => {
   while (!signal.aborted && E.isLeft(await fromPromise(call)())) await pause(RETRY_MS, signal)
 }
 
@@ -54,10 +53,7 @@ const readTask = async ({ ports, ticket }: RemoteTurn): Promise<TaskState | null
 }
 
 /** The turn's handoff as it is now, or null unless the turn is at this stage. */
-const handoffIf = async (
-  turn: RemoteTurn,
-  stage: 'queued' | 'running',
-): Promise<Handoff | null> => {
+const handoffIf = async (turn: RemoteTurn, stage: Stage): Promise<Handoff | null> => {
   const { ticket } = turn
   const task = await readTask(turn)
   const handoff = task && findOpenHandoff(task, ticket.handoffIndex)
@@ -69,9 +65,8 @@ const handoffIf = async (
 const isWorkerOnline = async (turn: RemoteTurn): Promise<boolean | null> => {
   const name = (await handoffIf(turn, 'running'))?.record.ranOn
   if (!name) return null
-  return (await recentWorkers(turn.ports.store)).some(
-    (worker) => worker.name === name && worker.online,
-  )
+  const workers = await recentWorkers(turn.ports.store)
+  return workers.some((worker) => worker.name === name && worker.online)
 }
 
 /** Resolves when the worker still reaches the queue, but has twice been found out of touch with the servers. */
@@ -110,7 +105,7 @@ const waitWhileWorkerHasTurn = async (
   const over = new AbortController()
   const until = AbortSignal.any([signal, over.signal])
   if (to?.type === 'pool') withdrawIfPoolEmpties(turn, to.name, until).catch(ports.report)
-  const ended = retryUntilAborted(() => queue.ended(ticket, until), until)
+  const ended = retryUntil(until, () => queue.ended(ticket, until))
   await Promise.race([ended, waitUntilCutOff(turn, until)]).finally(() => over.abort())
   // After an outage of the queue the worker is still there, and gets time to send its files.
   const deadlineMs = Date.now() + STOP_WAIT_MS
@@ -139,7 +134,7 @@ const offer = async (turn: RemoteTurn, run: TaskEffectRun<RunTurn>): Promise<voi
   const destinations = await waitForDestinations(ports, run)
   if (destinations.length === 0) await pause(RETRY_MS, signal)
   for (const to of destinations) {
-    await retryUntilAborted(() => queue.offer(ticket, to), signal)
+    await retryUntil(signal, () => queue.offer(ticket, to))
     await waitWhileWorkerHasTurn(turn, signal, to)
     if (signal.aborted || !(await handoffIf(turn, 'queued'))) return
   }
@@ -164,10 +159,8 @@ export const runRemoteTurn = async (
     if (E.isRight(prepared)) await offer(turn, run)
     else if (!signal.aborted) {
       await deliver({ type: 'BeginTurn', ...id, snapshot: null, ranOn: null })()
-      return end({
-        type: 'failed',
-        error: `Baton could not prepare the task's files. ${prepared.left.detail}`,
-      })
+      const error = `Baton could not prepare the task's files. ${prepared.left.detail}`
+      return end({ type: 'failed', error })
     }
   }
   if (wasHandedOver(signal)) return null
@@ -180,10 +173,7 @@ export const runRemoteTurn = async (
   }
   if (signal.aborted) {
     const patience = AbortSignal.timeout(STOP_WAIT_MS)
-    await retryUntilAborted(
-      () => queue.cancel(ticket).then(() => queue.ended(ticket, patience)),
-      patience,
-    )
+    await retryUntil(patience, () => queue.cancel(ticket).then(() => queue.ended(ticket, patience)))
     // This is refused if the worker has ended the turn itself meanwhile.
     return end({ type: 'stopped' })
   }

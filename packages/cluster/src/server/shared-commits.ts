@@ -26,6 +26,8 @@ export const sharedCommits = (
 ): SharedCommits => {
   /** For each task, the `seq` up to which its commits are known to be here. */
   const fetchedUpTo = new Map<string, number>()
+  const readPack = (commit: string): Fallible<Uint8Array | null> =>
+    fromPromise(() => cluster.readPack(commit))
 
   return {
     publish: (repo, before, entries) => {
@@ -48,12 +50,10 @@ export const sharedCommits = (
       }
       return pipe(
         existingCommits(repo, fresh.length > 0 ? [...earlier, ...fresh] : [], neverAborted),
-        TE.flatMap((here) =>
-          pipe(
-            fresh.filter((commit) => here.includes(commit)),
-            TE.traverseSeqArray((commit) => publishOne(here, commit)),
-          ),
-        ),
+        TE.flatMap((here) => {
+          const present = fresh.filter((commit) => here.includes(commit))
+          return TE.traverseSeqArray((commit: string) => publishOne(here, commit))(present)
+        }),
       )
     },
 
@@ -62,13 +62,10 @@ export const sharedCommits = (
       if (afterSeq >= seq || !existsSync(repoPath)) return TE.right(null)
       // A commit that has no pack is part of the repository's own history.
       const fetchOne = (commit: string): Fallible<void> =>
-        pipe(
-          fromPromise(() => cluster.readPack(commit)),
-          TE.flatMap((pack) =>
-            pack
-              ? receivePack(repoPath, { pack, commit, refFolder: id, label: 'shared' }, signal)
-              : repos.refresh(repoPath, signal),
-          ),
+        TE.flatMap(readPack(commit), (pack) =>
+          pack
+            ? receivePack(repoPath, { pack, commit, refFolder: id, label: 'shared' }, signal)
+            : repos.refresh(repoPath, signal),
         )
       return pipe(
         fromPromise(() => store.readFacts(Fact, id, afterSeq, seq - afterSeq)),

@@ -25,15 +25,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import * as t from 'io-ts'
-import {
-  ActivityBatch,
-  Claim,
-  Heartbeat,
-  PackRequest,
-  ReportRequest,
-  TURN_IS_OVER,
-} from '../protocol/messages.js'
-import type { ReportReply } from '../protocol/messages.js'
+import * as messages from '../protocol/messages.js'
 import type { TurnQueue } from '../protocol/queue.js'
 import { storeBatch, takeClaim, takeHeartbeat } from './worker-requests.js'
 
@@ -45,9 +37,9 @@ type Handle<A> = (body: A) => Fallible<unknown>
 const takeReport = (
   ports: AllPorts,
   { task, handoff, id }: RunningTurn,
-  { report, key, afterSeq, pack }: ReportRequest,
+  { report, key, afterSeq, pack }: messages.ReportRequest,
   signal: AbortSignal,
-): Fallible<t.TypeOf<typeof ReportReply>> => {
+): Fallible<t.TypeOf<typeof messages.ReportReply>> => {
   const refs = { refFolder: task.id, label: `${id.handoffIndex}-${id.attempt}` }
   const files = pack && { ...refs, commit: pack.commit, pack: Buffer.from(pack.base64, 'base64') }
   const toCommand = async (): Promise<Command> =>
@@ -99,16 +91,20 @@ export const workerRouter = (ports: AllPorts, queue: TurnQueue): Router => {
       if (E.isLeft(found)) return sendFailure(response, found.left, ports.report)
       const turn = found.right
       if (!turn)
-        return sendProblem(response, TURN_IS_OVER, 'This token belongs to no running turn.')
+        return sendProblem(
+          response,
+          messages.TURN_IS_OVER,
+          'This token belongs to no running turn.',
+        )
       await answer(response, codec, (body) => handle(turn, body, signalOf(response)))
     })
 
-  const storeBatches = TE.traverseArray((batch: ActivityBatch) => storeBatch(ports, batch))
-  workerRoute('/heartbeat', Heartbeat, (worker) => takeHeartbeat(ports, queue, worker))
-  workerRoute('/claim', Claim, (claim) => takeClaim(ports, claim))
-  workerRoute('/activity', list(ActivityBatch), storeBatches)
-  turnRoute('/report', ReportRequest, (turn, body, signal) => takeReport(ports, turn, body, signal))
-  turnRoute('/pack', PackRequest, ({ task }, { commit, have }, signal) =>
+  const storeBatches = TE.traverseArray((batch: messages.ActivityBatch) => storeBatch(ports, batch))
+  workerRoute('/heartbeat', messages.Heartbeat, (worker) => takeHeartbeat(ports, queue, worker))
+  workerRoute('/claim', messages.Claim, (claim) => takeClaim(ports, claim))
+  workerRoute('/activity', list(messages.ActivityBatch), storeBatches)
+  turnRoute('/report', messages.ReportRequest, (...request) => takeReport(ports, ...request))
+  turnRoute('/pack', messages.PackRequest, ({ task }, { commit, have }, signal) =>
     TE.flatMap(tasks.open(task.id, server.stopping), ({ repoPath }) =>
       TE.flatMap(existingCommits(repoPath, have, signal), (known) =>
         createPack(repoPath, { commit, known }, signal),

@@ -38,13 +38,9 @@ export const optionsOf = ({ address, apiKey, tls }: TemporalSettings): Connectio
 })
 
 /** Rejects unless the namespace answers in time. */
-export const probe = (
-  connection: Client.Connection,
-  namespace: string,
-  ms: number,
-): Promise<unknown> =>
-  connection.withDeadline(Date.now() + ms, () =>
-    connection.workflowService.describeNamespace({ namespace }),
+export const probe = (client: Client.Connection, namespace: string, ms: number): Promise<unknown> =>
+  client.withDeadline(Date.now() + ms, () =>
+    client.workflowService.describeNamespace({ namespace }),
   )
 
 /** Rejects with one line unless the namespace answers. */
@@ -65,9 +61,8 @@ export const connect = async (settings: TemporalSettings): Promise<Workers.Nativ
     const cause = messageOf(error)
       .replace(/^.*Last error: (Error: )?|Resolution note:\s*$/g, '')
       .replace(/\s+/g, ' ')
-    throw new Error(`Cannot reach Temporal at ${address}, namespace ${namespace}: ${cause}`, {
-      cause: error,
-    })
+    const message = `Cannot reach Temporal at ${address}, namespace ${namespace}: ${cause}`
+    throw new Error(message, { cause: error })
   }
 }
 

@@ -1,16 +1,7 @@
 // A server's side of Temporal.
 import { fileURLToPath } from 'node:url'
 import type { Temporal, Ticket } from '../protocol/queue.js'
-import {
-  clients,
-  connect,
-  optionsOf,
-  probe,
-  queueOf,
-  quietLogger,
-  requireHere,
-  workers,
-} from './connection.js'
+import * as temporal from './connection.js'
 
 /** The servers run Temporal's workflows, so that a lost turn is noticed even when no worker is left. */
 const WORKFLOWS = 'baton-workflows'
@@ -19,22 +10,24 @@ const WAIT_MS = { pool: 60_000, worker: 3000 }
 const PROBE_MS = 1000
 const CALL_MS = 5000
 
+const { clients, workers } = temporal
+
 const idOf = ({ taskId, handoffIndex, attempt }: Ticket): string =>
   `baton-${taskId}-${handoffIndex}-${attempt}`
 
 export const openQueue: Temporal['openQueue'] = async (settings, heartbeatMs, report) => {
   const { namespace } = settings
-  const native = await connect(settings)
-  const connection = clients.Connection.lazy(optionsOf(settings))
+  const native = await temporal.connect(settings)
+  const connection = clients.Connection.lazy(temporal.optionsOf(settings))
   const { workflow } = new clients.Client({ connection, namespace })
   const workflowBundle = await workers.bundleWorkflowCode({
     workflowsPath: fileURLToPath(new URL('temporal-workflow.js', import.meta.url)),
-    logger: quietLogger,
+    logger: temporal.quietLogger,
     webpackConfigHook: (config) => ({
       ...config,
       resolve: {
         ...config.resolve,
-        modules: ['node_modules', ...(requireHere.resolve.paths('webpack') ?? [])],
+        modules: ['node_modules', ...(temporal.requireHere.resolve.paths('webpack') ?? [])],
       },
     }),
   })
@@ -55,12 +48,8 @@ export const openQueue: Temporal['openQueue'] = async (settings, heartbeatMs, re
   }
   let wasReached = true
   const noteReached = (isReached: boolean): void => {
-    if (isReached !== wasReached)
-      report(
-        isReached
-          ? 'Temporal answers again.'
-          : 'Temporal does not answer. New turns wait until it does.',
-      )
+    if (isReached && !wasReached) report('Temporal answers again.')
+    if (!isReached && wasReached) report('Temporal does not answer. New turns wait until it does.')
     wasReached = isReached
   }
   return {
@@ -71,7 +60,7 @@ export const openQueue: Temporal['openQueue'] = async (settings, heartbeatMs, re
         workflow.start('turn', {
           workflowId: idOf(ticket),
           taskQueue: WORKFLOWS,
-          args: [ticket, queueOf(to), heartbeatMs, WAIT_MS[to.type]],
+          args: [ticket, temporal.queueOf(to), heartbeatMs, WAIT_MS[to.type]],
           workflowIdConflictPolicy: 'USE_EXISTING',
         }),
       ).then(
@@ -91,7 +80,7 @@ export const openQueue: Temporal['openQueue'] = async (settings, heartbeatMs, re
     cancel: (ticket) =>
       withDeadline(() => workflow.getHandle(idOf(ticket)).cancel()).catch(ignoreIfEnded),
     isReachable: () =>
-      probe(connection, namespace, PROBE_MS).then(
+      temporal.probe(connection, namespace, PROBE_MS).then(
         () => true,
         () => false,
       ),

@@ -12,10 +12,8 @@ const HEARTBEATS_PER_TIMEOUT = 3
 /** A turn that gets no slot by then is passed up, and a server offers it to the pool. */
 const SLOT_WAIT_MS = 2000
 
-type Slots = (signal: AbortSignal) => Slot
-
 /** Lets Temporal's worker ask for a turn only while one of `slots` is free. */
-const tunerFor = (slots: Slots): Workers.TunerHolder => {
+const tunerFor = (slots: (signal: AbortSignal) => Slot): Workers.TunerHolder => {
   const held = new WeakMap<Workers.SlotPermit, Slot>()
   const unused = { type: 'fixed-size', numSlots: 2 } as const
   return {
@@ -40,9 +38,8 @@ const tunerFor = (slots: Slots): Workers.TunerHolder => {
 export const startTurnWorker: Temporal['startTurnWorker'] = async (options, run) => {
   const { name, providers, capacity, drainMs, temporal: settings } = options
   const native = await connect(settings)
-  const { Context }: typeof Activity = createRequire(requireHere.resolve('@temporalio/worker'))(
-    '@temporalio/activity',
-  )
+  const requireBesideWorker = createRequire(requireHere.resolve('@temporalio/worker'))
+  const { Context }: typeof Activity = requireBesideWorker('@temporalio/activity')
   // An open poll of the pool's queue holds a poll slot, but no turn slot until it brings a turn.
   // A turn from the worker's own queue takes a poll slot too, so that the pool is polled less.
   const [turnSlots, pollSlots] = [createSlots(capacity), createSlots(capacity)]

@@ -1,6 +1,8 @@
 // A turn's port on a worker: the same as on a server, but over HTTP.
 import { randomUUID } from 'node:crypto'
+import type { TurnResult } from '@baton/agents'
 import type { TurnMessage } from '@baton/domain'
+import { createPack, snapshotCachedWorktree, type CachedWorktree, type GitTask } from '@baton/git'
 import { activityWriter, type Receipt, type TurnPort, type TurnReport } from '@baton/orchestrator'
 import { keyedQueue } from '@baton/process'
 import * as E from 'fp-ts/lib/Either.js'
@@ -71,4 +73,39 @@ export const remotePort = (
     activity: activityWriter({ appendActivity }, report, giveUp),
     fetchBytes: (path, body) => TE.flatMapEither(post(path, body), bytesOfReply),
   }
+}
+
+/** With a `result`, it ends the turn too. Without one, it does nothing if no file has changed. */
+type SendFiles = (result?: TurnResult) => TE.TaskEither<string, unknown>
+
+/** Sends a turn's files to the servers, each time as a pack of what has changed since the last. */
+export const fileSender = (
+  port: RemotePort,
+  worktree: CachedWorktree,
+  signal: AbortSignal,
+): SendFiles => {
+  const inOrder = keyedQueue()
+  let lastSent = worktree.snapshot
+
+  const packOf = (commit: string): GitTask<ReportRequest['pack']> => {
+    if (commit === lastSent) return TE.right(null)
+    const pack = createPack(worktree.repo, { commit, known: [lastSent] }, signal)
+    return TE.map((bytes: Buffer) => ({ commit, base64: bytes.toString('base64') }))(pack)
+  }
+
+  const snapshotAndSend: SendFiles = (result) =>
+    pipe(
+      snapshotCachedWorktree({ ...worktree, snapshot: lastSent }, signal),
+      TE.bindTo('snapshot'),
+      TE.bind('pack', ({ snapshot }) => packOf(snapshot)),
+      TE.mapLeft(({ detail }) => detail),
+      TE.flatMap(({ snapshot, pack }) => {
+        if (result) return port.sendReport({ type: 'EndTurn', ...result, snapshot }, pack)
+        if (!pack) return TE.right(null)
+        const sent = port.sendReport({ type: 'NoteSnapshot', snapshot }, pack)
+        return TE.tapIO(sent, (receipt) => () => (lastSent = receipt ? snapshot : lastSent))
+      }),
+    )
+
+  return (result) => () => inOrder('files', () => snapshotAndSend(result)())
 }

@@ -19,12 +19,13 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import { Assignment, TURN_IS_OVER } from '../protocol/messages.js'
 import type { Ticket } from '../protocol/queue.js'
 import type { WorkerContext } from './context.js'
-import { remotePort, type RemotePort } from './remote-port.js'
-import { fileSender } from './send-files.js'
+import { fileSender, remotePort, type RemotePort } from './remote-port.js'
 import { decodeReply } from './servers.js'
 
 /** How long a turn that was told to stop goes on trying to save its files and report that. */
 const FINAL_REPORT_MS = 30_000
+
+type Sent = E.Either<string, unknown>
 
 interface Turn {
   readonly worker: WorkerContext
@@ -35,22 +36,18 @@ interface Turn {
   readonly giveUp: AbortSignal
 }
 
-const prepare = (
-  { worker, assignment, port }: Turn,
-  worktree: Worktree,
-  host: TurnHost,
-): Fallible<unknown> => {
+const prepare = (turn: Turn, worktree: Worktree, host: TurnHost): Fallible<unknown> => {
+  const { worker, assignment, port } = turn
   const { attachments, copy, setup } = assignment
   const download = (filename: string): Promise<Buffer> =>
     port
       .fetchBytes('attachment', filename)()
       .then(E.getOrElseW((error) => Promise.reject(new Error(error))))
   const config = TE.fromIO(() => {
-    for (const name of copy)
-      host.emit({
-        type: 'progress',
-        content: `Did not copy ${name}, because a worker has no checkout to copy from.`,
-      })
+    for (const name of copy) {
+      const content = `Did not copy ${name}, because a worker has no checkout to copy from.`
+      host.emit({ type: 'progress', content })
+    }
     return { copy: [], setup }
   })
   const options = { ...host, machine: worker.machine, config, record: () => TE.right(null) }
@@ -65,10 +62,7 @@ const resultOfFault = ({ stop }: Turn, detail: string): TurnResult =>
     ? { ending: { type: 'stopped' }, output: '', usage: unknownUsage }
     : failedTurn(`The worker could not run the turn. ${detail}`)
 
-const runInWorktree = async (
-  turn: Turn,
-  worktree: CachedWorktree,
-): Promise<E.Either<string, unknown>> => {
+const runInWorktree = async (turn: Turn, worktree: CachedWorktree): Promise<Sent> => {
   const { worker, assignment, port, stop } = turn
   const { request, token, silenceSeconds } = assignment
   const fetchPack = (have: readonly string[]): TE.TaskEither<string, Buffer> =>

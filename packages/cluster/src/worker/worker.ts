@@ -1,16 +1,22 @@
+import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { pause } from '@baton/orchestrator'
 import { endLeftovers } from '@baton/process'
+import { list } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import { Inbox, type Heartbeat } from '../protocol/messages.js'
 import { loadTemporal, type RunTicket } from '../protocol/queue.js'
 import type { ClaimedTurn, WorkerContext, WorkerOptions } from './context.js'
-import { sendHeartbeat, sendHeartbeats } from './heartbeat.js'
 import { createOutbox } from './outbox.js'
 import { claimAndRunTurn } from './run-turn.js'
-import { senderTo } from './servers.js'
+import { decodeReply, senderTo } from './servers.js'
 import { startToolRelay } from './tool-relay.js'
 import { openWorktreeCache } from './worktree-cache.js'
 
+const HEARTBEAT_MS = 1000
+const REPLY_WAIT_MS = 5000
 const POLL_MS = 500
 /** How long a worker that has drained waits for Temporal to hear of it. */
 const SHUTDOWN_WAIT_MS = 5000
@@ -22,6 +28,44 @@ export interface RunningWorker {
   readonly drain: () => void
   /** Stops the running turns, which send their files and go on elsewhere. */
   readonly halt: () => void
+}
+
+/** Tells the servers of this worker, and brings back its turns' messages. A Left is for the user. */
+const sendHeartbeat = (
+  worker: WorkerContext,
+  leaving: boolean,
+): Promise<E.Either<string, void>> => {
+  const { name, version, providers, capacity, running, draining, turns } = worker
+  const about = { name, version, providers, capacity, running, draining, leaving }
+  const heartbeat: Heartbeat = {
+    ...about,
+    namespace: worker.temporal.namespace,
+    place: `${hostname()}:${worker.dataDir}`,
+    turns: [...turns].map(([token, turn]) => ({ token, afterSeq: turn.readUpTo() })),
+  }
+  const body = JSON.stringify(heartbeat)
+  return pipe(
+    worker.send('/worker/heartbeat', worker.token, body, AbortSignal.timeout(REPLY_WAIT_MS)),
+    TE.flatMapEither((reply) =>
+      reply.status === 401
+        ? E.left("The server refused the token. Set BATON_TOKEN to the servers' own.")
+        : decodeReply(list(Inbox), reply),
+    ),
+    TE.map((inboxes) => inboxes.forEach((it) => turns.get(it.token)?.receive(it.messages))),
+  )()
+}
+
+/** Sends one each second until the signal aborts, and then a last one as leaving. */
+const sendHeartbeats = async (worker: WorkerContext, signal: AbortSignal): Promise<void> => {
+  // After one miss the next heartbeat goes to another server, so only a second miss is reported.
+  for (let misses = 0, leaving = false; !leaving;) {
+    await pause(HEARTBEAT_MS, signal)
+    leaving = signal.aborted
+    const sent = await sendHeartbeat(worker, leaving)
+    if (E.isLeft(sent) && misses === 1) worker.report(sent.left)
+    if (E.isRight(sent) && misses > 1) worker.report('The servers take work again.')
+    misses = E.isLeft(sent) ? misses + 1 : 0
+  }
 }
 
 const openContext = async (options: WorkerOptions): Promise<WorkerContext> => {
@@ -71,10 +115,9 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
     while (worker.running > 0) await pause(POLL_MS, over.signal)
     throw error
   }
+  const ended = Promise.race([turnWorker.ended.catch(giveUp), drained()])
   return {
-    ended: Promise.race([turnWorker.ended.catch(giveUp), drained()]).finally(
-      () => (over.abort(), lastHeartbeat),
-    ),
+    ended: ended.finally(() => (over.abort(), lastHeartbeat)),
     halt: () => halted.abort(),
     drain: () => {
       worker.draining = true

@@ -78,6 +78,8 @@ export interface ActivityQuery extends PageQuery {
   readonly raw?: boolean
 }
 
+export type ActivityCount = { readonly count: number; readonly lastId: number }
+
 export type ValueKind = 'request' | 'bundle' | 'settings' | 'trust' | 'agent' | 'worker'
 
 export interface KeyValue {
@@ -110,15 +112,12 @@ export interface ClusterStore {
   /** Records this server's Temporal namespace, or null. Gives a live server that has another. */
   readonly registerServer: (
     namespace: string | null,
-  ) => Promise<{ readonly namespace: string | null } | null>
+  ) => Promise<{ namespace: string | null } | null>
   /** True if this server now owns the task, and so performs its effects. */
   readonly claim: (taskId: string) => Promise<boolean>
   readonly release: (taskId: string) => Promise<void>
   /** Renews this server's lease. Gives its tasks, and the busy tasks that no live server owns. */
-  readonly heartbeat: () => Promise<{
-    readonly owned: readonly string[]
-    readonly orphans: readonly string[]
-  }>
+  readonly heartbeat: () => Promise<Record<'owned' | 'orphans', readonly string[]>>
 }
 
 /**
@@ -140,10 +139,7 @@ export interface Store {
 
   readonly appendActivity: (events: readonly NewActivity[]) => Promise<void>
   readonly readActivity: (taskId: string, query: ActivityQuery) => Promise<Page<PhaseEvent>>
-  readonly countActivity: (
-    taskId: string,
-    phaseIndex: number,
-  ) => Promise<{ count: number; lastId: number }>
+  readonly countActivity: (taskId: string, phaseIndex: number) => Promise<ActivityCount>
 
   /**
    * The next rows, and the position up to which the log was searched for them. No rows means that

@@ -28,16 +28,11 @@ export type Target = Pick<Commit, 'streamId' | 'batch'>
 const Counter = t.type({ id: t.string, last: t.number })
 
 /** Looks up a number for each id. `lookUp` finds the id in `list.value`. */
-function* readCounters(
-  dialect: Dialect,
-  ids: readonly string[],
-  lookUp: Sql,
-): Query<Map<string, number>> {
+function* readCounters(dialect: Dialect, ids: string[], lookUp: Sql): Query<Map<string, number>> {
   if (ids.length === 0) return new Map()
-  const rows = yield* select(
-    Counter,
-    sql`SELECT list.value AS id, coalesce((${lookUp}), 0) AS last FROM ${dialect.textList(ids)}`,
-  )
+  const statement = sql`SELECT list.value AS id, coalesce((${lookUp}), 0) AS last
+    FROM ${dialect.textList(ids)}`
+  const rows = yield* select(Counter, statement)
   return new Map(rows.map(({ id, last }) => [id, last]))
 }
 

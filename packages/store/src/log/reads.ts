@@ -2,7 +2,7 @@ import { Fact } from '@baton/domain'
 import type { Page, PhaseEvent } from '@baton/shared'
 import { jsonOrNull, limits } from '@baton/shared/internal'
 import * as t from 'io-ts'
-import type { ActivityQuery, LogQuery, LogRow } from '../api/store.js'
+import type { ActivityCount, ActivityQuery, LogQuery, LogRow } from '../api/store.js'
 import { allOf, literal, select, selectValue, selectValues, sql } from '../sql/query.js'
 import type { Dialect, Query, Sql } from '../sql/query.js'
 import { Row, toEntry, toEvent } from './rows.js'
@@ -27,23 +27,19 @@ export function* lastPosition(expected = 0): Query<number> {
   return (yield* selectValue(t.number, statement)) ?? expected
 }
 
-export const readFactRows = (id: string, after = 0, limit?: number): Query<readonly Row[]> =>
-  select(
-    Row,
-    sql`SELECT ${COLUMNS} FROM baton.log
-      WHERE kind = 'fact' AND task_id = ${id} AND seq > CAST(${after} AS bigint)
-      ORDER BY seq LIMIT ${limit ?? Number.MAX_SAFE_INTEGER}`,
-  )
+export const readFactRows = (id: string, after = 0, limit?: number): Query<readonly Row[]> => {
+  const statement = sql`SELECT ${COLUMNS} FROM baton.log
+    WHERE kind = 'fact' AND task_id = ${id} AND seq > CAST(${after} AS bigint)
+    ORDER BY seq LIMIT ${limit ?? Number.MAX_SAFE_INTEGER}`
+  return select(Row, statement)
+}
 
 /** Which of the streams are tasks. One whose first fact is not JSON counts as a damaged task. */
 export function* tasksAmong(dialect: Dialect, ids: readonly string[]): Query<ReadonlySet<string>> {
   if (ids.length === 0) return new Set()
-  const firstFacts = yield* select(
-    FirstFact,
-    sql`SELECT task_id, body FROM baton.log
-      WHERE kind = 'fact' AND seq = 1 AND task_id IN (SELECT value FROM ${dialect.textList(ids)})`,
-  )
-  const tasks = firstFacts.filter(({ body }) => {
+  const statement = sql`SELECT task_id, body FROM baton.log
+    WHERE kind = 'fact' AND seq = 1 AND task_id IN (SELECT value FROM ${dialect.textList(ids)})`
+  const tasks = (yield* select(FirstFact, statement)).filter(({ body }) => {
     const fact = jsonOrNull(body)
     return fact === null || TaskCreated.is(fact)
   })
@@ -57,19 +53,14 @@ function* readPage(
 ): Query<{ rows: readonly Row[]; next: number | null }> {
   const inOrder = order === 'newest' ? sql`ORDER BY position DESC` : sql`ORDER BY position`
   const rawColumn = raw ? sql`raw` : sql`CAST(NULL AS text)`
-  const sizes = yield* selectValues(
-    t.number,
-    sql`SELECT octet_length(body) + coalesce(octet_length(${rawColumn}), 0)
-      FROM baton.log WHERE ${where} ${inOrder} LIMIT ${limit}`,
-  )
+  const source = sql`baton.log WHERE ${where} ${inOrder}`
+  const size = sql`octet_length(body) + coalesce(octet_length(${rawColumn}), 0)`
+  const sizes = yield* selectValues(t.number, sql`SELECT ${size} FROM ${source} LIMIT ${limit}`)
   if (sizes.length === 0) return { rows: [], next: null }
   let total = 0
   const count = sizes.findIndex((bytes) => (total += bytes) > PAGE_BYTES) + 1 || sizes.length
-  const found = yield* select(
-    Row,
-    sql`SELECT ${COLUMNS}, ${rawColumn} AS raw FROM baton.log
-      WHERE ${where} ${inOrder} LIMIT ${count + 1}`,
-  )
+  const statement = sql`SELECT ${COLUMNS}, ${rawColumn} AS raw FROM ${source} LIMIT ${count + 1}`
+  const found = yield* select(Row, statement)
   const rows = found.slice(0, count)
   return { rows, next: found.length > rows.length ? (rows.at(-1)?.position ?? null) : null }
 }
@@ -92,7 +83,7 @@ export function* readActivity(
   return { items: rows.map((row) => toEvent(dialect, row)), next: next?.toString() ?? null }
 }
 
-export function* countActivity(taskId: string, phaseIndex: number): Query<t.TypeOf<typeof Count>> {
+export function* countActivity(taskId: string, phaseIndex: number): Query<ActivityCount> {
   const statement = sql`SELECT count(*) AS count, coalesce(max(position), 0) AS "lastId"
     FROM baton.log WHERE task_id = ${taskId} AND phase_index = ${phaseIndex}`
   return (yield* select(Count, statement))[0] ?? { count: 0, lastId: 0 }

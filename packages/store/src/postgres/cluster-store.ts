@@ -28,10 +28,8 @@ function* readPack(commit: string): Query<Uint8Array | null> {
   return Buffer.concat(pieces)
 }
 
-export const createClusterStore = (
-  { run, isConnected }: Connection,
-  server: string,
-): ClusterStore => {
+export const createClusterStore = (connection: Connection, server: string): ClusterStore => {
+  const { run, isConnected } = connection
   let [connectedSince, lastHeartbeat] = [performance.now(), performance.now()]
   let firstRenewal: Promise<void> | null = null
 

@@ -50,7 +50,7 @@ const send = async (client: Pg.Pool | Pg.PoolClient, statement: Sql): Promise<ob
 
 const runQuery = async <A>(
   query: Query<A>,
-  rowsOf: (statement: Sql) => Promise<object[]>,
+  rowsOf: (sql: Sql) => Promise<object[]>,
 ): Promise<A> => {
   let step = query.next()
   while (!step.done) step = query.next(await rowsOf(step.value))
@@ -74,16 +74,16 @@ const addressOf = (url: string): string =>
 
 /** Rejects at once if the database does not answer now. */
 export const connect = async (
-  connectionString: string,
+  url: string,
   report: (error: unknown) => void,
 ): Promise<Connection> => {
   const pg = loadPg()
-  if (!/^postgres(ql)?:\/\//.test(connectionString))
+  if (!/^postgres(ql)?:\/\//.test(url))
     throw new Error('The database URL must begin with postgres://.')
   const types = new pg.TypeOverrides()
   types.setTypeParser(BIGINT_TYPE_ID, Number)
   const settings = {
-    connectionString,
+    connectionString: url,
     types,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
@@ -97,9 +97,8 @@ export const connect = async (
   pool.on('error', ignore).on('connect', (client) => client.on('error', ignore))
   await pool.query('SELECT 1').catch(async (error: unknown) => {
     await pool.end()
-    throw new Error(
-      `Cannot reach PostgreSQL at ${addressOf(connectionString)}: ${messageOf(error) || match(PgError, error)?.code}.`,
-    )
+    const cause = messageOf(error) || match(PgError, error)?.code
+    throw new Error(`Cannot reach PostgreSQL at ${addressOf(url)}: ${cause}.`)
   })
   let [isConnected, isClosed] = [true, false]
   let stopListening = async (): Promise<void> => undefined

@@ -4,16 +4,36 @@ import * as t from 'io-ts'
 import type { Store } from '../api/store.js'
 import { createStore } from '../common/create-store.js'
 import { addMissingTasks, prepareProjections } from '../projections/rebuild.js'
-import { execute, exists, literal, selectValue, sql } from '../sql/query.js'
-import type { Database, Query } from '../sql/query.js'
+import { execute, exists, insertText, literal, selectValue, sql } from '../sql/query.js'
+import type { Database, Dialect, Query } from '../sql/query.js'
 import { createClusterStore } from './cluster-store.js'
 import { connect, type Connection } from './connection.js'
-import { dialect } from './dialect.js'
 import { migrations } from './migrations.js'
 
 /** Whoever holds this lock is the only one who changes the log and its projections. */
 const LOCK_LOG = sql`SELECT pg_advisory_xact_lock(487001)`
 const CLOSE_MS = 2000
+const ROWS_AT_ONCE = 5000
+
+const dialect: Dialect = {
+  textList: (texts) => sql`unnest(${texts}::text[]) AS list (value)`,
+  indexOf: (text, part) => sql`strpos(${text}, ${part})`,
+  // One array for each column is much quicker to parse than one parameter for each value.
+  *insert(table, rows) {
+    const types = Object.values(table.columns)
+    const arrays = types.map((type) => `?::${type}[]`).join()
+    const text = insertText(table, `SELECT * FROM unnest(${arrays})`)
+    for (let start = 0; start < rows.length; start += ROWS_AT_ONCE) {
+      const piece = rows.slice(start, start + ROWS_AT_ONCE)
+      yield { text, values: types.map((_, column) => piece.map((row) => row[column])) }
+    }
+  },
+  typeName: (type) => type,
+  columnNames: (table) => sql`SELECT column_name FROM information_schema.columns
+    WHERE table_schema = 'baton' AND table_name = ${table}`,
+  streamTables: ['attachments', 'shelf', 'owners'],
+  storesRawAsJson: true,
+}
 
 function* migrate(): Query<void> {
   yield LOCK_LOG

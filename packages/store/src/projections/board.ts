@@ -56,10 +56,8 @@ export function* listTasks(dialect: Dialect, query: TaskQuery): Query<Page<TaskS
     !!statuses && sql`status IN (SELECT value FROM ${dialect.textList(statuses)})`,
     words.length > 0 && hasWords(dialect, sql`board.task_id`, words),
   )
-  const rows = yield* select(
-    Row,
-    sql`${ROWS} WHERE ${where} ORDER BY position DESC LIMIT ${limit + 1}`,
-  )
+  const statement = sql`${ROWS} WHERE ${where} ORDER BY position DESC LIMIT ${limit + 1}`
+  const rows = yield* select(Row, statement)
   const items: TaskSummary[] = []
   for (const row of rows.slice(0, limit)) {
     // A task that can be read neither from its row nor from the log must not hide the others.

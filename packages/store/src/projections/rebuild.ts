@@ -24,11 +24,10 @@ type Progress = { readonly projection: Projection; readonly upTo: string | null 
 function* readProgress(): Query<readonly Progress[]> {
   const rows = yield* select(Stored, sql`SELECT * FROM baton.projections ORDER BY rebuilt_up_to`)
   // A row of another version is left to the server that has that version.
-  return rows.flatMap(({ name, version, rebuilt_up_to: upTo }) =>
-    projections
-      .filter((it) => it.name === name && it.version === version)
-      .map((projection) => ({ projection, upTo })),
-  )
+  return rows.flatMap(({ name, version, rebuilt_up_to: upTo }) => {
+    const projection = projections.find((it) => it.name === name && it.version === version)
+    return projection ? { projection, upTo } : []
+  })
 }
 
 /** The projections that are being rebuilt, the one that is furthest behind first. */
@@ -69,11 +68,9 @@ interface Batch {
 
 /** Writes the rows of the first few tasks that meet the condition. */
 function* projectTasks(dialect: Dialect, targets: readonly Projection[], where: Sql): Query<Batch> {
-  const ids = yield* selectValues(
-    t.string,
-    sql`SELECT task_id FROM baton.log WHERE kind = 'fact' AND seq = 1 AND ${where}
-      ORDER BY task_id LIMIT ${BATCH_STREAMS}`,
-  )
+  const statement = sql`SELECT task_id FROM baton.log WHERE kind = 'fact' AND seq = 1 AND ${where}
+    ORDER BY task_id LIMIT ${BATCH_STREAMS}`
+  const ids = yield* selectValues(t.string, statement)
   const tasks = yield* tasksAmong(dialect, ids)
   const deadline = performance.now() + BATCH_MS
   const damaged: string[] = []

@@ -65,10 +65,8 @@ const asDatabase = (db: Sqlite.Database, run: Run): Database => {
 const readFormat = (db: Sqlite.Database): number => {
   const format = Number(db.pragma('user_version', { simple: true }))
   if (format <= migrations.length) return format
-  throw new Error(
-    `a newer Baton wrote it (format ${format}; this one reads up to ${migrations.length}). ` +
-      'Upgrade Baton',
-  )
+  const formats = `format ${format}; this one reads up to ${migrations.length}`
+  throw new Error(`a newer Baton wrote it (${formats}). Upgrade Baton`)
 }
 
 const prepareFile = (db: Sqlite.Database, run: Run, synchronous: Synchronous): void => {

@@ -112,10 +112,8 @@ const talk = async (dialect: Dialect, turn: Turn, program: Program): Promise<Tur
   await program.close(EXIT_GRACE_MS)
   const outcome = await closed
   const { output, sessionCostUsd } = reader.close()
-  const record =
-    sessionId && !host.signal.aborted
-      ? await dialect.readRecord?.(turn, sessionId, startedMs)
-      : null
+  const recordedId = host.signal.aborted ? null : sessionId
+  const record = recordedId ? await dialect.readRecord?.(turn, recordedId, startedMs) : null
   // A conversation's cost is this turn's only when the conversation is new.
   const costUsd = (turn.session === null && sessionCostUsd) || null
   const result = { output, usage: record?.usage ?? { ...usage, costUsd } }

@@ -10,16 +10,14 @@ import type { Login, ProviderError } from '../../turn/endings.js'
 import { modelFlag, modelOf } from '../../turn/model-name.js'
 import type { Provider, Turn } from '../../turn/turn.js'
 
+type Recorded = { readonly usage: Usage; readonly status: number | null } | null
+
 export interface Dialect extends Omit<Provider, 'talk'> {
   readonly login: (turn: Turn) => Login
   /** Reads a retried request from a line of the program's log. The protocol reports no retries. */
   readonly parseRetry: (line: string) => ProviderError | null
   /** Reads this turn's usage, and the HTTP status of its error, from the program's own record. */
-  readonly readRecord?: (
-    turn: Turn,
-    sessionId: string,
-    sinceMs: number,
-  ) => Promise<{ usage: Usage; status: number | null } | null>
+  readonly readRecord?: (turn: Turn, sessionId: string, sinceMs: number) => Promise<Recorded>
 }
 
 export const generic: Dialect = {
@@ -42,17 +40,13 @@ export const gemini: Dialect = {
   parseRetry: generic.parseRetry,
 }
 
+const Cache = struct({ read: t.number, write: t.number })
 const OpencodeMessage = struct({
   time: struct({ created: t.number }),
   cost: nullable(t.number),
   error: nullable(struct({ data: struct({ statusCode: nullable(t.number) }) })),
   tokens: nullable(
-    struct({
-      input: t.number,
-      output: t.number,
-      reasoning: t.number,
-      cache: struct({ read: t.number, write: t.number }),
-    }),
+    struct({ input: t.number, output: t.number, reasoning: t.number, cache: Cache }),
   ),
 })
 const OpencodeExport = struct({ messages: list(struct({ info: OpencodeMessage })) })

@@ -12,6 +12,8 @@ const Update = struct({
 /** The SDK checks the rest of a message. */
 const isMessage = (value: unknown): value is AnyMessage => Envelope.is(value)
 
+type Connection = { readonly stream: Stream; readonly closed: Promise<Outcome> }
+
 interface Handlers {
   readonly onUpdate: (update: unknown, raw: string) => void
   readonly onOtherLine: (line: string) => void
@@ -22,10 +24,7 @@ interface Handlers {
  * Connects the SDK to a program. Updates go to `onUpdate` and never reach the SDK, which would lose
  * their raw lines and their order, and would refuse kinds that are newer than it is.
  */
-export const connect = (
-  program: Program,
-  handlers: Handlers,
-): { stream: Stream; closed: Promise<Outcome> } => {
+export const connect = (program: Program, handlers: Handlers): Connection => {
   const { readable, writable } = new TransformStream<AnyMessage, AnyMessage>()
   const incoming = writable.getWriter()
   const onLine = (raw: string): void => {

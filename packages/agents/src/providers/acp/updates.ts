@@ -76,9 +76,7 @@ export const updateReader = (host: TurnHost): UpdateReader => {
     const earlier = calls.get(id)
     const call = {
       ...update,
-      title: isAsking
-        ? (update.title ?? earlier?.call.title ?? null)
-        : (earlier?.call.title ?? update.title),
+      title: (isAsking ? update.title : null) ?? earlier?.call.title ?? update.title,
       kind: update.kind ?? earlier?.call.kind ?? null,
       rawInput: update.rawInput ?? earlier?.call.rawInput,
       locations: update.locations.length > 0 ? update.locations : (earlier?.call.locations ?? []),

@@ -21,11 +21,8 @@ export const claudeCommand = async (turn: Turn): Promise<Command> => {
   const headers = { Authorization: `Bearer ${mcp.token}` }
   const servers = { baton: { type: 'http', url: mcp.url, headers, alwaysLoad: true } }
   const allowed = ['mcp__baton', ...approvedTools(agent, turn.readOnly)]
-  const denied = [
-    ...INTERACTIVE_TOOLS,
-    ...(agent.disallowedTools ?? []),
-    ...(readOnly ? EDIT_TOOLS : []),
-  ]
+  const forbidden = agent.disallowedTools ?? []
+  const denied = [...INTERACTIVE_TOOLS, ...forbidden, ...(readOnly ? EDIT_TOOLS : [])]
   const flags = [
     `--permission-mode=${readOnly ? 'default' : 'acceptEdits'}`,
     `--append-system-prompt-file=${await turn.writeFile('instructions.md', turn.instructions)}`,

@@ -136,10 +136,8 @@ const talk: Provider['talk'] = async ({ host, input, session }, program) => {
   send(userMessage(input))
   const outcome = await program.read((line) => onLine(withoutNewline(line)))
   text.finish()
-  ending ??=
-    !succeeded(outcome) && outcome.stderrTail.includes(SESSION_LOST)
-      ? { type: 'forgot' }
-      : failed(describeEarlyExit(login.label, outcome))
+  const isLost = !succeeded(outcome) && outcome.stderrTail.includes(SESSION_LOST)
+  ending ??= isLost ? { type: 'forgot' } : failed(describeEarlyExit(login.label, outcome))
   return { ending, output, usage }
 }
 

@@ -22,17 +22,13 @@ const ModelUsage = struct({
   costUSD: nullable(t.number),
 })
 
+const Part = struct({ type: t.string, text: nullable(t.string) })
+const ToolOutput = withDefault(t.union([t.string, list(Part)]), '')
+
 const Block = t.union([
   tagged('text', { text: t.string }),
   tagged('tool_use', { id: t.string, name: t.string, input: t.unknown }),
-  tagged('tool_result', {
-    tool_use_id: t.string,
-    is_error: flag,
-    content: withDefault(
-      t.union([t.string, list(struct({ type: t.string, text: nullable(t.string) }))]),
-      '',
-    ),
-  }),
+  tagged('tool_result', { tool_use_id: t.string, is_error: flag, content: ToolOutput }),
 ])
 
 export type Block = t.TypeOf<typeof Block>

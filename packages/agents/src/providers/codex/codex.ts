@@ -6,7 +6,7 @@ import { unknownLine } from '../../turn/activity.js'
 import { endingForError, failed, finished, type ProviderError } from '../../turn/endings.js'
 import { modelOf } from '../../turn/model-name.js'
 import type { Provider, Turn, TurnEnding } from '../../turn/turn.js'
-import { connect, type Call, type Connection } from './json-rpc.js'
+import { connect, type Call, type Connection, type Reply } from './json-rpc.js'
 import { ApprovalRequest, commandAction, OpenedThread, WithThreadId } from './messages.js'
 import { notificationReader } from './notifications.js'
 
@@ -39,10 +39,7 @@ const threadSettings = (turn: Turn): object => ({
 })
 
 /** Starts or resumes the conversation, and gives its id. */
-const openThread = async (
-  rpc: Connection,
-  turn: Turn,
-): Promise<E.Either<ProviderError, string>> => {
+const openThread = async (rpc: Connection, turn: Turn): Promise<Reply<string>> => {
   const ready = await rpc.request('initialize', { clientInfo: { name: 'baton', version: '1' } })
   if (E.isLeft(ready)) return ready
   rpc.notify('initialized')
@@ -52,9 +49,8 @@ const openThread = async (
     : await rpc.request('thread/start', settings)
   if (E.isLeft(opened)) return opened
   const thread = match(OpenedThread, opened.right)?.thread
-  return thread
-    ? E.right(thread.id)
-    : E.left({ message: 'it did not say which conversation it had opened' })
+  if (!thread) return E.left({ message: 'it did not say which conversation it had opened' })
+  return E.right(thread.id)
 }
 
 /** What a request asks permission for, and the replies that allow and deny it. */

@@ -28,7 +28,7 @@ interface Handlers {
   readonly onOtherLine: (line: string) => void
 }
 
-type Reply = E.Either<ProviderError, unknown>
+export type Reply<A = unknown> = E.Either<ProviderError, A>
 
 export interface Connection {
   readonly request: (method: string, params: object) => Promise<Reply>

@@ -7,23 +7,18 @@ import type { ProviderError } from '../../turn/endings.js'
 
 const text = withDefault(t.string, '')
 const count = withDefault(t.number, 0)
+const call = { id: t.string, status: text }
 
 const Change = struct({ path: t.string, kind: struct({ move_path: nullable(t.string) }) })
 
 export const Item = t.union([
   tagged('agentMessage', { id: t.string, text }),
-  tagged('commandExecution', {
-    id: t.string,
-    command: t.string,
-    status: text,
-    aggregatedOutput: text,
-  }),
-  tagged('fileChange', { id: t.string, status: text, changes: list(Change) }),
+  tagged('commandExecution', { ...call, command: t.string, aggregatedOutput: text }),
+  tagged('fileChange', { ...call, changes: list(Change) }),
   tagged('mcpToolCall', {
-    id: t.string,
+    ...call,
     server: t.string,
     tool: t.string,
-    status: text,
     arguments: t.unknown,
     result: nullable(struct({ content: list(struct({ text })) })),
     error: nullable(struct({ message: t.string })),
@@ -90,8 +85,8 @@ export const actionOf = (item: ToolItem): Action => {
   if (item.type === 'commandExecution') return commandAction(item.command)
   if (item.type === 'mcpToolCall')
     return { tool: `mcp__${item.server}__${item.tool}`, detail: detailOf(item.arguments) }
-  const paths = item.changes.flatMap(({ path, kind }) =>
-    kind.move_path ? [path, kind.move_path] : path,
+  const paths = item.changes.flatMap(({ path, kind: { move_path: to } }) =>
+    to ? [path, to] : path,
   )
   return { tool: 'Edit', detail: paths.join('\n'), paths }
 }

@@ -23,14 +23,13 @@ export const command: Provider = {
     program.write(input)
     program.endInput()
     let output = ''
-    const outcome = await program.read(
-      (line) => {
-        if (output.length <= limits.outputBytes) output += line
-        emit({ type: 'text', content: withoutNewline(line) })
-      },
-      (line) =>
-        emit({ type: 'progress', content: withoutNewline(line), metadata: { stderr: true } }),
-    )
+    const onStdout = (line: string): void => {
+      if (output.length <= limits.outputBytes) output += line
+      emit({ type: 'text', content: withoutNewline(line) })
+    }
+    const onStderr = (line: string): void =>
+      emit({ type: 'progress', content: withoutNewline(line), metadata: { stderr: true } })
+    const outcome = await program.read(onStdout, onStderr)
     return { ending: endingForExit(outcome), output, usage: unknownUsage }
   },
 }

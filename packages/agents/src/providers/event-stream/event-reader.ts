@@ -80,9 +80,8 @@ export const eventReader = (host: TurnHost): EventReader => {
         return null
       case 'node_stream': {
         const run = findRun(event.node_id)
-        return run
-          ? run.text.add(event.data)
-          : host.emit({ type: 'text', content: event.data, raw })
+        if (run) return run.text.add(event.data)
+        return host.emit({ type: 'text', content: event.data, raw })
       }
       case 'node_stop':
       case 'parallel_node_stop': {

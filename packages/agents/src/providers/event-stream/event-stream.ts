@@ -65,10 +65,8 @@ export const eventStream: Provider = {
     const outcome = await program.read(onLine, (line) => log(withoutNewline(line)))
     const crashed = !succeeded(outcome) && !host.signal.aborted
     const response = await reader.close(crashed ? 'The program ended while it was running.' : null)
-    const output =
-      sawEvent || !succeeded(outcome)
-        ? response
-        : `The program printed no event.\n\n${logTail}`.trim()
+    const wasSilent = !sawEvent && succeeded(outcome)
+    const output = wasSilent ? `The program printed no event.\n\n${logTail}`.trim() : response
     return { ending: endingForExit(outcome), output, usage: unknownUsage }
   },
 }
