@@ -14,6 +14,8 @@ export interface Copied {
   readonly events: number
 }
 
+type Copy = { readonly from: Store; readonly to: Store; readonly repos: Repositories }
+
 const KINDS: readonly ValueKind[] = ['request', 'bundle', 'settings', 'trust', 'agent']
 
 /** Hashes a task with its first `maxEvents` events, so that a copy still matches after it has gone on. */
@@ -35,12 +37,7 @@ const fingerprint = async (
 }
 
 /** The facts go last and together, so no server ever sees half a task. */
-const copyTask = async (
-  from: Store,
-  to: Store,
-  repos: Repositories,
-  summary: TaskSummary,
-): Promise<void> => {
+const copyTask = async ({ from, to, repos }: Copy, summary: TaskSummary): Promise<void> => {
   const { id: taskId } = summary
   if ((await to.readActivity(taskId, { limit: 1 })).items.length > 0)
     await to.deleteStream(taskId, 0)
@@ -49,7 +46,7 @@ const copyTask = async (
   const entries = await from.readFacts(Fact, taskId)
   const task = foldTask(entries) ?? undefined
   if (task && to.cluster) {
-    const { publish } = sharedCommits(to, to.cluster, repos)
+    const { publish } = sharedCommits({ store: to, cluster: to.cluster, repos })
     const published = await publish(repos.pathOf(task.repo), null, entries)()
     if (E.isLeft(published)) throw new Error(published.left.detail)
   }
@@ -82,7 +79,7 @@ export const copyStore = async (
   for await (const page of taskPages(from)) tasks.push(...page)
   const copied = { tasks: tasks.length, facts: 0, events: 0 }
   for (const task of tasks.toReversed()) {
-    if (!(await to.readSummary(task.id))) await copyTask(from, to, repos, task)
+    if (!(await to.readSummary(task.id))) await copyTask({ from, to, repos }, task)
     const original = await fingerprint(from, task)
     if ((await fingerprint(to, task, original.events)).hash !== original.hash)
       throw new Error(

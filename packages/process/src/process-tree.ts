@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { processTable, type ProcessInfo } from './process-table.js'
 
@@ -40,13 +41,9 @@ const groupOf = (tree: ProcessTree, table: Processes): Processes => {
 const identity = ({ pid, startedMs }: ProcessInfo): string => `${pid}@${startedMs}`
 
 /** The process group, any process that has the marker or was found `earlier`, and their children. */
-export const membersOf = (
-  tree: ProcessTree,
-  everything: Processes,
-  earlier: Processes = [],
-): Processes => {
-  const table = everything.filter((it) => it.startedMs >= tree.sinceMs && it.pid !== process.pid)
-  const known = new Set(earlier.map(identity))
+export const membersOf = (tree: ProcessTree, all: Processes, earlier?: Processes): Processes => {
+  const table = all.filter((it) => it.startedMs >= tree.sinceMs && it.pid !== process.pid)
+  const known = new Set(earlier?.map(identity))
   const found = new Set([
     ...groupOf(tree, table),
     ...table.filter((info) => known.has(identity(info)) || info.hasVariable(tree.marker)),
@@ -56,23 +53,20 @@ export const membersOf = (
   return [...found]
 }
 
-const signal = ({ pid }: ProcessInfo, name: NodeJS.Signals): void => {
-  try {
-    process.kill(pid, name)
-  } catch {
-    // It has just ended, or it changed user and is beyond our reach.
-  }
-}
+/** It does nothing if the process has just ended, or has changed user and is beyond our reach. */
+export const sendSignal = (pid: number, name: NodeJS.Signals): void =>
+  void E.tryCatch(() => process.kill(pid, name), E.toError)
 
 /** Ends every process of the tree: SIGTERM first, then SIGKILL for what is left. */
 export const endProcessTree = async (tree: ProcessTree): Promise<void> => {
   if (tree.boot !== processTable.boot()) return
   const began = performance.now()
   let members = membersOf(tree, processTable.all())
-  for (const member of members) signal(member, 'SIGTERM')
+  for (const { pid } of members) sendSignal(pid, 'SIGTERM')
   while (members.length > 0 && performance.now() - began < TERM_GRACE_MS + KILL_GRACE_MS) {
     await sleep(POLL_MS)
     members = membersOf(tree, processTable.all(), members)
-    if (performance.now() - began > TERM_GRACE_MS) for (const it of members) signal(it, 'SIGKILL')
+    if (performance.now() - began > TERM_GRACE_MS)
+      for (const { pid } of members) sendSignal(pid, 'SIGKILL')
   }
 }

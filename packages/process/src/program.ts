@@ -1,9 +1,10 @@
 import type { ChildProcessWithoutNullStreams as Child } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
+import type { Task } from 'fp-ts/lib/Task.js'
 import { onAbort } from './on-abort.js'
 import type { Exit, Outcome } from './outcome.js'
-import { readLines, type OutputHooks } from './read-lines.js'
+import { readLines, type OnLine, type OutputHooks } from './read-lines.js'
 
 const STDERR_TAIL_CHARS = 2000
 const INTERRUPT_GRACE_MS = 1500
@@ -16,10 +17,7 @@ export interface Program {
    * Calls back with each line, `\n` included, and waits if `onStdout` gives a promise. Resolves
    * once the program and all that it started have ended. Call it once.
    */
-  readonly read: (
-    onStdout: (line: string) => unknown,
-    onStderr?: (line: string) => void,
-  ) => Promise<Outcome>
+  readonly read: (onStdout: OnLine, onStderr?: OnLine) => Promise<Outcome>
   /** Sets the program's own way to be interrupted, which an abort tries before any signal. */
   readonly onInterrupt: (interrupt: () => void) => void
   /** Closes its input, gives it `graceMs` to exit, then ends it and all that it started. */
@@ -31,12 +29,8 @@ export interface ProgramHooks extends OutputHooks {
   readonly signal: AbortSignal
 }
 
-/** `endProcesses` ends the child and all that it started. */
-export const controlProgram = (
-  child: Child,
-  endProcesses: () => Promise<void>,
-  options: ProgramHooks,
-): Program => {
+/** `endTree` ends the child and all that it started. */
+export const controlProgram = (child: Child, endTree: Task<void>, hooks: ProgramHooks): Program => {
   // Without a listener Node discards unread output when the program exits.
   for (const pipe of [child.stdout, child.stderr]) pipe.on('readable', () => undefined)
   // A program is free to exit without reading its input.
@@ -50,7 +44,7 @@ export const controlProgram = (
   let ending: Promise<void> | null = null
   const endAll = (): Promise<void> =>
     // If the process table is unreadable, the program itself can still be ended.
-    (ending ??= endProcesses().catch(() => void child.kill('SIGKILL')))
+    (ending ??= endTree().catch(() => void child.kill('SIGKILL')))
   const endAllAfter = async (graceMs: number): Promise<void> => {
     await Promise.race([exited, sleep(graceMs, null, { ref: false })])
     await endAll()
@@ -58,7 +52,7 @@ export const controlProgram = (
   const allEnded = exited.then(endAll)
 
   let interrupt: (() => void) | null = null
-  const stopListening = onAbort(options.signal, () => {
+  const stopListening = onAbort(hooks.signal, () => {
     interrupt?.()
     void endAllAfter(interrupt ? INTERRUPT_GRACE_MS : 0)
   })
@@ -69,8 +63,8 @@ export const controlProgram = (
     read: async (onStdout, onStderr) => {
       let tail = ''
       await Promise.all([
-        readLines(child.stdout, allEnded, options, onStdout),
-        readLines(child.stderr, allEnded, options, (line) => {
+        readLines(child.stdout, allEnded, hooks, onStdout),
+        readLines(child.stderr, allEnded, hooks, (line) => {
           tail = (tail + line).slice(-STDERR_TAIL_CHARS)
           onStderr?.(line)
         }),

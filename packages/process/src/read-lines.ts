@@ -5,6 +5,8 @@ import { lineSplitter } from './line-splitter.js'
 const STRAY_MAX_BYTES = 1024 * 1024
 const STRAY_QUIET_MS = 100
 
+export type OnLine = (line: string) => unknown
+
 export interface OutputHooks {
   /** Called whenever the program writes anything, even a part of a line. */
   readonly onData?: () => void
@@ -20,7 +22,7 @@ export const readLines = async (
   pipe: Readable,
   ended: Promise<unknown>,
   hooks: OutputHooks,
-  onLine: (line: string) => unknown,
+  onLine: OnLine,
 ): Promise<void> => {
   const splitter = lineSplitter()
   let bytes = 0

@@ -5,6 +5,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import type * as TE from 'fp-ts/lib/TaskEither.js'
 import type { Environment } from './environment.js'
 import { onAbort } from './on-abort.js'
+import { sendSignal } from './process-tree.js'
 
 /** How long a command has after SIGTERM to remove its lock files, before SIGKILL. */
 const KILL_AFTER_MS = 1000
@@ -32,33 +33,28 @@ type RunError =
   | { readonly type: 'timed_out'; readonly stderr: string }
   | { readonly type: 'cancelled' }
 
+type Ran = E.Either<RunError, CommandResult>
+
 let lastStart: Promise<unknown> = Promise.resolve()
 
 /** Starting a process blocks this one for some milliseconds, so the event loop runs between any two starts. */
 const waitToStart = (): Promise<unknown> => (lastStart = lastStart.then(() => nextLoop()))
 
-const signalGroup = ({ pid }: Child, name: NodeJS.Signals): void =>
-  // It throws when the group has ended already.
-  void E.tryCatch(() => pid && process.kill(-pid, name), E.toError)
-
 /** Ends the whole process group, since what hangs is often a program that the command started. */
 const terminate = (child: Child): void => {
   const kill = (): void => {
     clearTimeout(timer)
-    signalGroup(child, 'SIGKILL')
+    if (child.pid) sendSignal(-child.pid, 'SIGKILL')
     // A program that left the group may still hold the pipes open.
     for (const pipe of child.stdio) pipe?.destroy()
   }
   const timer = setTimeout(kill, KILL_AFTER_MS)
   child.once('close', kill)
-  signalGroup(child, 'SIGTERM')
+  if (child.pid) sendSignal(-child.pid, 'SIGTERM')
 }
 
-const waitForEnd = async (
-  child: Child,
-  { input, onOutput, timeLimitMs }: Command,
-  signal: AbortSignal,
-): Promise<E.Either<RunError, CommandResult>> => {
+const waitForEnd = async (child: Child, command: Command, signal: AbortSignal): Promise<Ran> => {
+  const { input, onOutput, timeLimitMs } = command
   const output = { stdout: '', stderr: '' }
   child.stdin.on('error', () => undefined).end(input)
   child.stderr.setEncoding('utf8').on('data', (text: string) => (output.stderr += text))

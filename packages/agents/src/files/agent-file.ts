@@ -53,9 +53,8 @@ export const findAgentProblem = ({ name, provider, command }: AgentDefinition): 
   const entry = provider === null ? null : findProvider(provider)
   if (/\p{Cc}/u.test(name)) return 'its name holds a line break or another control character'
   if (provider !== null && !entry) return unknownProviderMessage(provider).replace(/\.$/, '')
-  return entry && !entry.vendor && !command?.[0]
-    ? `the provider "${provider}" needs a command, such as: command: [node, agent.mjs]`
-    : null
+  if (!entry || entry.vendor || command?.[0]) return null
+  return `the provider "${provider}" needs a command, such as: command: [node, agent.mjs]`
 }
 
 /** A Left says why the text is not an agent. */
@@ -95,11 +94,9 @@ export const printAgentFile = ({ definition, otherKeys }: AgentFile): string => 
   const own = KEYS.filter((key) => definition[key] !== null)
   const entries = [...own.map((key) => [key, definition[key]]), ...Object.entries(otherKeys)]
   // The description is quoted, or a key after it such as `user` would be read as more of its text.
+  const quoted = { defaultKeyType: 'PLAIN', defaultStringType: 'QUOTE_DOUBLE' } as const
   const yaml = entries.map(([key, value]) =>
-    stringify(new Map([[key, value]]), {
-      lineWidth: 0,
-      ...(key === 'description' && { defaultKeyType: 'PLAIN', defaultStringType: 'QUOTE_DOUBLE' }),
-    }),
+    stringify(new Map([[key, value]]), { lineWidth: 0, ...(key === 'description' && quoted) }),
   )
   return `---\n${yaml.join('')}---\n\n${definition.instructions.trim()}\n`
 }

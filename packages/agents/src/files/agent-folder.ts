@@ -17,11 +17,8 @@ type Found = E.Either<SkippedFile, AgentFile & { readonly path: string }>
 const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path)
 
 /** Every Markdown file under a folder, at any depth, as an agent or the reason for skipping it. */
-export const readAgentFolder = async (
-  path: string,
-  visited = new Set<string>(),
-): Promise<readonly Found[]> => {
-  const skip = (reason: string): readonly Found[] => [E.left({ path, reason })]
+export const readAgentFolder = async (path: string, visited = new Set()): Promise<Found[]> => {
+  const skip = (reason: string): Found[] => [E.left({ path, reason })]
   try {
     const info = await stat(path)
     if (info.isDirectory()) {

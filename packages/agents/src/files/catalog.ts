@@ -67,9 +67,8 @@ const modelWarning = (provider: string, model: string): string | null => {
   if (/^inherit$/i.test(model)) return null
   if (!findProvider(provider)?.vendor)
     return `The model "${model}" is not passed on. Put it in the command.`
-  return modelOf({ model, provider }) === null
-    ? `"${model}" is a Claude model, so ${provider} uses its own default.`
-    : null
+  if (modelOf({ model, provider }) !== null) return null
+  return `"${model}" is a Claude model, so ${provider} uses its own default.`
 }
 
 /** The settings of an agent that its provider will ignore, for the user to know beforehand. */

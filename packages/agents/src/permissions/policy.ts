@@ -52,9 +52,8 @@ export const decidePermission = async (turn: Turn, action: Action): Promise<Verd
   if (rulesForbid(forbidden, tool, detail) || rulesCoverPath(forbidden, tool, fromWorktree))
     return denied(`The disallowedTools of ${agent.name} forbid this use of ${tool}.`)
   const inside = paths.length > 0 && paths.every((path) => isInsideWorktree(cwd, path))
-  return inside || rulesAllow(approvedTools(agent, readOnly), tool, detail)
-    ? { allowed: true }
-    : turn.host.requestPermission({ tool, detail })
+  if (inside || rulesAllow(approvedTools(agent, readOnly), tool, detail)) return { allowed: true }
+  return turn.host.requestPermission({ tool, detail })
 }
 
 /** For a program that always loads a repository's `settings` folder, which can run code. */

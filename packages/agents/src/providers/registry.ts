@@ -27,14 +27,14 @@ const providers: readonly ProviderEntry[] = [
   {
     name: 'gemini',
     vendor: { label: 'Gemini CLI', program: 'gemini', install: npm('@google/gemini-cli') },
-    load: async () => (await import('./acp/acp.js')).gemini,
+    load: async () => (await import('./acp/acp.js')).acpProvider('gemini'),
   },
   {
     name: 'opencode',
     vendor: { label: 'opencode', program: 'opencode', install: npm('opencode-ai') },
-    load: async () => (await import('./acp/acp.js')).opencode,
+    load: async () => (await import('./acp/acp.js')).acpProvider('opencode'),
   },
-  { name: 'acp', load: async () => (await import('./acp/acp.js')).acp },
+  { name: 'acp', load: async () => (await import('./acp/acp.js')).acpProvider('generic') },
   {
     name: 'event-stream',
     load: async () => (await import('./event-stream/event-stream.js')).eventStream,

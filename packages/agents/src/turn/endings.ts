@@ -47,9 +47,8 @@ export const endingForError = (login: Login, error: ProviderError): TurnEnding =
     return { type: 'quota', error: `${login.label} has reached a limit: ${message}`, retryAt }
   }
   const advice = `Run \`${login.command}\` in a terminal, then try again.`
-  return status === 401 || BAD_LOGIN.test(message)
-    ? failed(`${login.label} is not signed in. ${advice} It said: ${message}`)
-    : failed(`${login.label} failed: ${message}`)
+  if (status !== 401 && !BAD_LOGIN.test(message)) return failed(`${login.label} failed: ${message}`)
+  return failed(`${login.label} is not signed in. ${advice} It said: ${message}`)
 }
 
 export const LONG_WAIT_MS = 20_000

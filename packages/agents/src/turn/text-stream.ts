@@ -3,7 +3,6 @@ import type { Activity } from './turn.js'
 
 const FLUSH_INTERVAL_MS = 250
 
-/** One message after another, arriving a few tokens at a time. */
 export interface TextStream {
   readonly add: (delta: string) => void
   /** The text of the current message so far. */

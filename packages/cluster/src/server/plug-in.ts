@@ -9,7 +9,7 @@ import { sharedCommits } from './shared-commits.js'
 import { workerRouter } from './worker-routes.js'
 
 export const workerPool = (queue: TurnQueue): WorkerPool => ({
-  runTurn: (ports, run) => fromPromise(() => runRemoteTurn(ports, queue, run)),
+  runTurn: (ports, run) => fromPromise(() => runRemoteTurn({ ports, queue }, run)),
   router: (ports) => workerRouter(ports, queue),
   isReachable: queue.isReachable,
 })
@@ -23,7 +23,7 @@ export const sharedStoreOf = (
   const { cluster } = store
   if (!cluster) return null
   return {
-    commits: sharedCommits(store, cluster, repos),
+    commits: sharedCommits({ store, cluster, repos }),
     startOwnership: (tasks, look, stopping) =>
       startOwnership({ store, cluster, tasks, look, stopping, report }),
   }

@@ -20,20 +20,21 @@ import type { WorkerInfo } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { poolOf, type Destination, type Ticket, type TurnQueue } from '../protocol/queue.js'
+import { poolOf, type Destination, type Ticket } from '../protocol/queue.js'
 import { recentWorkers, waitForDestinations } from './placement.js'
+import type { Server } from './worker-requests.js'
 
 const RETRY_MS = 1000
 const POOL_POLL_MS = 5000
 /** How long a worker has to stop a turn, before the turn is ended without it. */
 const STOP_WAIT_MS = 12_000
 
+type Run = TaskEffectRun<RunTurn>
 type Stage = 'queued' | 'running'
 
-interface RemoteTurn {
-  readonly ports: AllPorts
-  readonly queue: TurnQueue
+interface RemoteTurn extends Server {
   readonly ticket: Ticket
+  readonly signal: AbortSignal
 }
 
 /** Calls the queue until it answers, or the signal aborts. */
@@ -79,12 +80,8 @@ const waitUntilCutOff = async (turn: RemoteTurn, signal: AbortSignal): Promise<v
 }
 
 /** Takes an offer back from a pool that has lost its last worker, so that it can be made to another. */
-const withdrawIfPoolEmpties = async (
-  turn: RemoteTurn,
-  pool: string,
-  signal: AbortSignal,
-): Promise<void> => {
-  const { ports, ticket } = turn
+const withdrawIfPoolEmpties = async (turn: RemoteTurn, pool: string): Promise<void> => {
+  const { ports, ticket, signal } = turn
   const isInPool = (worker: WorkerInfo): boolean =>
     takesTurns(worker) && poolOf(worker.providers) === pool
   for (await pause(POOL_POLL_MS, signal); !signal.aborted; await pause(POOL_POLL_MS, signal)) {
@@ -96,15 +93,12 @@ const withdrawIfPoolEmpties = async (
 }
 
 /** Waits until no worker has the turn. When a worker ends the turn itself, the signal aborts first. */
-const waitWhileWorkerHasTurn = async (
-  turn: RemoteTurn,
-  signal: AbortSignal,
-  to?: Destination,
-): Promise<void> => {
-  const { ports, queue, ticket } = turn
+const waitWhileWorkerHasTurn = async (turn: RemoteTurn, to?: Destination): Promise<void> => {
+  const { ports, queue, ticket, signal } = turn
   const over = new AbortController()
   const until = AbortSignal.any([signal, over.signal])
-  if (to?.type === 'pool') withdrawIfPoolEmpties(turn, to.name, until).catch(ports.report)
+  if (to?.type === 'pool')
+    withdrawIfPoolEmpties({ ...turn, signal: until }, to.name).catch(ports.report)
   const ended = retryUntil(until, () => queue.ended(ticket, until))
   await Promise.race([ended, waitUntilCutOff(turn, until)]).finally(() => over.abort())
   // After an outage of the queue the worker is still there, and gets time to send its files.
@@ -128,32 +122,27 @@ const prepareFiles = (ports: AllPorts, id: WorktreeId, signal: AbortSignal): Fal
   )
 }
 
-const offer = async (turn: RemoteTurn, run: TaskEffectRun<RunTurn>): Promise<void> => {
-  const { ports, queue, ticket } = turn
-  const { signal } = run
+const offer = async (turn: RemoteTurn, run: Run): Promise<void> => {
+  const { ports, queue, ticket, signal } = turn
   const destinations = await waitForDestinations(ports, run)
   if (destinations.length === 0) await pause(RETRY_MS, signal)
   for (const to of destinations) {
     await retryUntil(signal, () => queue.offer(ticket, to))
-    await waitWhileWorkerHasTurn(turn, signal, to)
+    await waitWhileWorkerHasTurn(turn, to)
     if (signal.aborted || !(await handoffIf(turn, 'queued'))) return
   }
 }
 
-export const runRemoteTurn = async (
-  ports: AllPorts,
-  queue: TurnQueue,
-  run: TaskEffectRun<RunTurn>,
-): Promise<unknown> => {
+export const runRemoteTurn = async ({ ports, queue }: Server, run: Run): Promise<unknown> => {
   const { state, effect, signal, deliver } = run
   const { handoffIndex, attempt } = effect
   const id = { handoffIndex, attempt }
   const ticket = { taskId: state.id, ...id }
-  const turn = { ports, queue, ticket }
+  const turn = { ports, queue, ticket, signal }
   const end = (ending: Ending): Promise<unknown> =>
     deliver({ type: 'EndTurn', ...id, ...endWithoutResult(ending) })()
 
-  if (effect.hasBegun) await waitWhileWorkerHasTurn(turn, signal)
+  if (effect.hasBegun) await waitWhileWorkerHasTurn(turn)
   else {
     const prepared = await prepareFiles(ports, worktreeIdOf(run), signal)()
     if (E.isRight(prepared)) await offer(turn, run)

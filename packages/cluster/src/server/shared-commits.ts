@@ -2,11 +2,13 @@
 import { existsSync } from 'node:fs'
 import { commitsIn, Fact, type TaskEntry, type TaskState } from '@baton/domain'
 import { createPack, existingCommits, isEmptyCommit, receivePack } from '@baton/git'
-import type { Repositories } from '@baton/git'
-import { fromPromise, neverAborted, type Fallible, type SharedCommits } from '@baton/orchestrator'
-import type { ClusterStore, Store } from '@baton/store'
+import { fromPromise, neverAborted } from '@baton/orchestrator'
+import type { Fallible, Ports, SharedCommits } from '@baton/orchestrator'
+import type { ClusterStore } from '@baton/store'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
+
+type Sources = Ports<'store' | 'repos'> & { readonly cluster: ClusterStore }
 
 const allCommitsIn = (entries: readonly TaskEntry[]): readonly string[] =>
   commitsIn(entries, 'base', 'commit', 'snapshot')
@@ -19,11 +21,7 @@ const commitsKnownIn = (task: TaskState | null): readonly string[] =>
     ...(task?.parallelWorktrees ?? []).filter((it) => !it.conflicts).map((it) => it.snapshot),
   ].flatMap((commit) => commit ?? [])
 
-export const sharedCommits = (
-  store: Store,
-  cluster: ClusterStore,
-  repos: Repositories,
-): SharedCommits => {
+export const sharedCommits = ({ store, cluster, repos }: Sources): SharedCommits => {
   /** For each task, the `seq` up to which its commits are known to be here. */
   const fetchedUpTo = new Map<string, number>()
   const readPack = (commit: string): Fallible<Uint8Array | null> =>

@@ -20,12 +20,11 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import type { ActivityBatch, Assignment, Claim, Heartbeat, Inbox } from '../protocol/messages.js'
 import type { TurnQueue } from '../protocol/queue.js'
 
+export type Server = { readonly ports: AllPorts; readonly queue: TurnQueue }
+
 /** A name leads a task's turns back to its worker, so no two running workers may share one. */
-const whyWorkerDoesNotFit = async (
-  { store, server }: AllPorts,
-  queue: TurnQueue,
-  worker: Heartbeat,
-): Promise<string | null> => {
+const whyRefused = async ({ ports, queue }: Server, worker: Heartbeat): Promise<string | null> => {
+  const { store, server } = ports
   const { name, place, version, namespace } = worker
   if (version !== server.version)
     return `The server is Baton ${server.version}, and this worker is ${version}.`
@@ -37,11 +36,7 @@ const whyWorkerDoesNotFit = async (
     : null
 }
 
-export const takeHeartbeat = (
-  ports: AllPorts,
-  queue: TurnQueue,
-  worker: Heartbeat,
-): Fallible<readonly Inbox[]> => {
+export const takeHeartbeat = ({ ports, queue }: Server, worker: Heartbeat): Fallible<Inbox[]> => {
   const { store } = ports
   const register = (): Promise<void> =>
     worker.leaving ? store.keyValues.remove('worker', worker.name) : saveWorker(store, worker)
@@ -54,7 +49,7 @@ export const takeHeartbeat = (
       })),
     )
   return pipe(
-    fromPromise(() => whyWorkerDoesNotFit(ports, queue, worker)),
+    fromPromise(() => whyRefused({ ports, queue }, worker)),
     TE.flatMap((problem) => (problem ? fail('unusable', problem) : fromPromise(register))),
     TE.flatMap(() => TE.traverseArray(readInbox)(worker.turns)),
     TE.map((inboxes) => inboxes.filter(({ messages }) => messages.length > 0)),
@@ -113,13 +108,9 @@ const append = async (store: Store, turn: RunningTurn, batch: ActivityBatch): Pr
 }
 
 /** Stores a batch of activity if its turn is running, and drops it otherwise. */
-export const storeBatch = (
-  ports: AllPorts,
-  batch: ActivityBatch,
-  freshness: 'cached' | 'fresh' = 'cached',
-): Fallible<null> =>
+export const storeBatch = (ports: AllPorts, batch: ActivityBatch, again = false): Fallible<null> =>
   pipe(
-    turnOfToken(ports, batch.token, freshness),
+    turnOfToken(ports, batch.token, again ? 'fresh' : 'cached'),
     TE.flatMap((turn) => fromPromise(async () => !turn || append(ports.store, turn, batch))),
-    TE.flatMap((isDone) => (isDone ? TE.right(null) : storeBatch(ports, batch, 'fresh'))),
+    TE.flatMap((isDone) => (isDone ? TE.right(null) : storeBatch(ports, batch, true))),
   )

@@ -33,6 +33,7 @@ const BODY_BYTES = 400 * 1024 * 1024
 
 type Decoder<A> = t.Decoder<unknown, A>
 type Handle<A> = (body: A) => Fallible<unknown>
+type HandleForTurn<A> = (turn: RunningTurn, body: A, signal: AbortSignal) => Fallible<unknown>
 
 const takeReport = (
   ports: AllPorts,
@@ -81,11 +82,7 @@ export const workerRouter = (ports: AllPorts, queue: TurnQueue): Router => {
     router.post(path, requireToken(server.token), (_, response) => answer(response, codec, handle))
 
   /** A route that takes a turn's token. The body is read only if that turn is running. */
-  const turnRoute = <A>(
-    path: string,
-    codec: Decoder<A>,
-    handle: (turn: RunningTurn, body: A, signal: AbortSignal) => Fallible<unknown>,
-  ): Router =>
+  const turnRoute = <A>(path: string, codec: Decoder<A>, handle: HandleForTurn<A>): Router =>
     router.post(path, async (request, response) => {
       const found = await turnOfToken(ports, bearerOf(request))()
       if (E.isLeft(found)) return sendFailure(response, found.left, ports.report)
@@ -100,7 +97,7 @@ export const workerRouter = (ports: AllPorts, queue: TurnQueue): Router => {
     })
 
   const storeBatches = TE.traverseArray((batch: messages.ActivityBatch) => storeBatch(ports, batch))
-  workerRoute('/heartbeat', messages.Heartbeat, (worker) => takeHeartbeat(ports, queue, worker))
+  workerRoute('/heartbeat', messages.Heartbeat, (body) => takeHeartbeat({ ports, queue }, body))
   workerRoute('/claim', messages.Claim, (claim) => takeClaim(ports, claim))
   workerRoute('/activity', list(messages.ActivityBatch), storeBatches)
   turnRoute('/report', messages.ReportRequest, (...request) => takeReport(ports, ...request))

@@ -87,6 +87,4 @@ export const bytesOfReply = (reply: Reply): E.Either<string, Buffer> =>
   reply.status === 200 ? E.right(reply.bytes) : E.left(detailOf(reply))
 
 export const decodeReply = <A>(codec: t.Decoder<unknown, A>, reply: Reply): E.Either<string, A> =>
-  E.flatMap(bytesOfReply(reply), (bytes) =>
-    decodeJson(codec, bytes.toString(), "the server's reply"),
-  )
+  E.flatMap(bytesOfReply(reply), (bytes) => decodeJson(codec, String(bytes), "the server's reply"))

@@ -36,11 +36,10 @@ export const startToolRelay = async (worker: RelayPorts): Promise<string> => {
   const relay = createServer(async (request, response) => {
     if (request.method !== 'POST') return response.writeHead(405, { allow: 'POST' }).end()
     const reply = await forward(worker, request, signalOf(response))()
-    return E.isLeft(reply)
-      ? response.writeHead(502).end(`The call was not recorded. ${reply.left}`)
-      : response
-          .writeHead(reply.right.status, { 'content-type': 'application/json' })
-          .end(reply.right.bytes)
+    if (E.isLeft(reply))
+      return response.writeHead(502).end(`The call was not recorded. ${reply.left}`)
+    const { status, bytes } = reply.right
+    return response.writeHead(status, { 'content-type': 'application/json' }).end(bytes)
   })
   await once(relay.listen(0, '127.0.0.1').unref(), 'listening')
   const address = relay.address()

@@ -31,10 +31,7 @@ export interface RunningWorker {
 }
 
 /** Tells the servers of this worker, and brings back its turns' messages. A Left is for the user. */
-const sendHeartbeat = (
-  worker: WorkerContext,
-  leaving: boolean,
-): Promise<E.Either<string, void>> => {
+const sendHeartbeat = (worker: WorkerContext, leaving: boolean): TE.TaskEither<string, void> => {
   const { name, version, providers, capacity, running, draining, turns } = worker
   const about = { name, version, providers, capacity, running, draining, leaving }
   const heartbeat: Heartbeat = {
@@ -52,7 +49,7 @@ const sendHeartbeat = (
         : decodeReply(list(Inbox), reply),
     ),
     TE.map((inboxes) => inboxes.forEach((it) => turns.get(it.token)?.receive(it.messages))),
-  )()
+  )
 }
 
 /** Sends one each second until the signal aborts, and then a last one as leaving. */
@@ -61,7 +58,7 @@ const sendHeartbeats = async (worker: WorkerContext, signal: AbortSignal): Promi
   for (let misses = 0, leaving = false; !leaving;) {
     await pause(HEARTBEAT_MS, signal)
     leaving = signal.aborted
-    const sent = await sendHeartbeat(worker, leaving)
+    const sent = await sendHeartbeat(worker, leaving)()
     if (E.isLeft(sent) && misses === 1) worker.report(sent.left)
     if (E.isRight(sent) && misses > 1) worker.report('The servers take work again.')
     misses = E.isLeft(sent) ? misses + 1 : 0
@@ -86,7 +83,7 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
   const temporal = await loadTemporal()
   const worker = await openContext(options)
   // It says that it is leaving, so that it is checked but not listed before it can take a turn.
-  const accepted = await sendHeartbeat(worker, true)
+  const accepted = await sendHeartbeat(worker, true)()
   if (E.isLeft(accepted)) throw new Error(accepted.left)
 
   const halted = new AbortController()
@@ -99,7 +96,7 @@ export const startWorker = async (options: WorkerOptions): Promise<RunningWorker
   }
   const turnWorker = await temporal.startTurnWorker(options, runTurn)
   const over = new AbortController()
-  E.mapLeft(worker.report)(await sendHeartbeat(worker, false))
+  E.mapLeft(worker.report)(await sendHeartbeat(worker, false)())
   const lastHeartbeat = sendHeartbeats(worker, over.signal)
   /** Temporal's own worker never ends while Temporal is away, so this ends the wait without it. */
   const drained = async (): Promise<void> => {

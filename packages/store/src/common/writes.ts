@@ -7,7 +7,7 @@ import { lastPosition } from '../log/reads.js'
 import { activityRow, factRow } from '../log/rows.js'
 import { projections } from '../projections/rebuild.js'
 import { literal, sql, type Query } from '../sql/query.js'
-import { putRow, sendRows, type Draft } from './draft.js'
+import { putRow, sendRows, type Draft } from './group-commit.js'
 import { keyValueTable } from './key-values.js'
 
 const AttachmentRemoved = t.type({ type: t.literal('AttachmentRemoved'), filename: t.string })

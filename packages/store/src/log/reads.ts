@@ -46,11 +46,10 @@ export function* tasksAmong(dialect: Dialect, ids: readonly string[]): Query<Rea
   return new Set(tasks.map((row) => row.task_id))
 }
 
+type RowPage = { readonly rows: readonly Row[]; readonly next: number | null }
+
 /** Counts the rows that fit before it fetches any. `next` is null at the end. */
-function* readPage(
-  where: Sql,
-  { order, limit, raw }: Pick<ActivityQuery, 'order' | 'limit' | 'raw'>,
-): Query<{ rows: readonly Row[]; next: number | null }> {
+function* readPage(where: Sql, { order, limit, raw }: ActivityQuery): Query<RowPage> {
   const inOrder = order === 'newest' ? sql`ORDER BY position DESC` : sql`ORDER BY position`
   const rawColumn = raw ? sql`raw` : sql`CAST(NULL AS text)`
   const source = sql`baton.log WHERE ${where} ${inOrder}`

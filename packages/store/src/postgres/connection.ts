@@ -10,6 +10,8 @@ const RETRY_MS = 250
 const POLL_MS = 1000
 const BIGINT_TYPE_ID = 20
 
+export type Report = (error: unknown) => void
+
 export interface Connection {
   readonly run: <A>(query: Query<A>) => Promise<A>
   /** The query may run more than once, even after it was committed, if the answer was lost. */
@@ -48,12 +50,9 @@ const send = async (client: Pg.Pool | Pg.PoolClient, statement: Sql): Promise<ob
   return (await client.query(text, statement.values.map(withoutNul))).rows ?? []
 }
 
-const runQuery = async <A>(
-  query: Query<A>,
-  rowsOf: (sql: Sql) => Promise<object[]>,
-): Promise<A> => {
+const runQuery = async <A>(query: Query<A>, ask: (sql: Sql) => Promise<object[]>): Promise<A> => {
   let step = query.next()
-  while (!step.done) step = query.next(await rowsOf(step.value))
+  while (!step.done) step = query.next(await ask(step.value))
   return step.value
 }
 
@@ -73,10 +72,7 @@ const addressOf = (url: string): string =>
   URL.canParse(url) ? new URL(url).host + new URL(url).pathname : 'the URL that was given'
 
 /** Rejects at once if the database does not answer now. */
-export const connect = async (
-  url: string,
-  report: (error: unknown) => void,
-): Promise<Connection> => {
+export const connect = async (url: string, report: Report): Promise<Connection> => {
   const pg = loadPg()
   if (!/^postgres(ql)?:\/\//.test(url))
     throw new Error('The database URL must begin with postgres://.')

@@ -7,7 +7,7 @@ import { addMissingTasks, prepareProjections } from '../projections/rebuild.js'
 import { execute, exists, insertText, literal, selectValue, sql } from '../sql/query.js'
 import type { Database, Dialect, Query } from '../sql/query.js'
 import { createClusterStore } from './cluster-store.js'
-import { connect, type Connection } from './connection.js'
+import { connect, type Connection, type Report } from './connection.js'
 import { migrations } from './migrations.js'
 
 /** Whoever holds this lock is the only one who changes the log and its projections. */
@@ -40,10 +40,9 @@ function* migrate(): Query<void> {
   if (yield* exists(sql`SELECT WHERE to_regclass('baton.format') IS NULL`))
     yield sql`CREATE SCHEMA IF NOT EXISTS baton; CREATE TABLE baton.format AS SELECT 0 AS version`
   const format = (yield* selectValue(t.number, sql`SELECT version FROM baton.format`)) ?? 0
+  const formats = `format ${format}; this one reads up to ${migrations.length}`
   if (format > migrations.length)
-    throw new Error(
-      `A newer Baton wrote this database (format ${format}; this one reads up to ${migrations.length}). Upgrade Baton.`,
-    )
+    throw new Error(`A newer Baton wrote this database (${formats}). Upgrade Baton.`)
   for (const migration of migrations.slice(format)) yield literal(migration)
   yield sql`UPDATE baton.format SET version = ${migrations.length}`
   yield* prepareProjections(dialect)
@@ -91,10 +90,7 @@ const asDatabase = (connection: Connection, server: string): Database => ({
 })
 
 /** Opens the store in the schema `baton`, creating or migrating it as needed. It rejects with one clear line. */
-export const openPostgresStore = async (
-  url: string,
-  report: (error: unknown) => void,
-): Promise<Store> => {
+export const openPostgresStore = async (url: string, report: Report): Promise<Store> => {
   const connection = await connect(url, report)
   const server = randomUUID()
   const db = asDatabase(connection, server)

@@ -84,9 +84,8 @@ const talk = async (dialect: Dialect, turn: Turn, program: Program): Promise<Tur
       const content = `${login.label} cannot be allowed ${action.tool} just once, so Baton did not allow it.`
       host.emit({ type: 'error', content })
     }
-    return option && !host.signal.aborted
-      ? { outcome: { outcome: 'selected', optionId: option.optionId } }
-      : { outcome: { outcome: 'cancelled' } }
+    if (!option || host.signal.aborted) return { outcome: { outcome: 'cancelled' } }
+    return { outcome: { outcome: 'selected', optionId: option.optionId } }
   }
 
   const converse = async (agent: ClientContext): Promise<TurnEnding> => {
@@ -99,9 +98,8 @@ const talk = async (dialect: Dialect, turn: Turn, program: Program): Promise<Tur
     const reply = await agent.request(prompt, { sessionId, prompt: promptOf(turn) })
     // opencode's reply counts only its last model call, also when it is run as a plain ACP program.
     if (session.programName !== 'OpenCode') usage = usageOf(reply)
-    return reply.stopReason === 'end_turn'
-      ? finished(unsaid.join('\n\n'))
-      : failed(`${login.label} stopped early: ${reply.stopReason}.`)
+    if (reply.stopReason === 'end_turn') return finished(unsaid.join('\n\n'))
+    return failed(`${login.label} stopped early: ${reply.stopReason}.`)
   }
 
   // The SDK rejects with a `RequestError` for an error reply, and otherwise when the program exits.
@@ -124,11 +122,7 @@ const talk = async (dialect: Dialect, turn: Turn, program: Program): Promise<Tur
   return { ...result, ending: reply ?? failed(describeEarlyExit(login.label, outcome)) }
 }
 
-const providerFor = (dialect: Dialect): Provider => ({
-  ...dialect,
-  talk: (turn, program) => talk(dialect, turn, program),
+export const acpProvider = (name: keyof typeof dialects): Provider => ({
+  ...dialects[name],
+  talk: (turn, program) => talk(dialects[name], turn, program),
 })
-
-export const gemini: Provider = providerFor(dialects.gemini)
-export const opencode: Provider = providerFor(dialects.opencode)
-export const acp: Provider = providerFor(dialects.generic)

@@ -74,10 +74,10 @@ export const errorOf = (error: t.TypeOf<typeof TurnError>): ProviderError => {
 }
 
 /** Codex sends `ls` as `/bin/bash -lc 'ls'`. Only a system shell with one plain argument is removed. */
+const SHELL_CALL = /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (?:'([^']*)'|"([^"$`\\!]*)"|([\w./-]+))$/
+
 export const commandAction = (wrapped: string): Action => {
-  const [, single, double, bare] =
-    /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (?:'([^']*)'|"([^"$`\\!]*)"|([\w./-]+))$/.exec(wrapped) ??
-    []
+  const [, single, double, bare] = SHELL_CALL.exec(wrapped) ?? []
   return { tool: 'Bash', detail: single ?? double ?? bare ?? wrapped }
 }
 

@@ -4,7 +4,7 @@ import { endingForExit } from '../../turn/endings.js'
 import type { Provider, Turn } from '../../turn/turn.js'
 
 /** Tells a user's own program which turn it runs, and how to call Baton's tools. */
-export const commandEnvironment = async (turn: Turn): Promise<Environment> => ({
+export const turnVariables = async (turn: Turn): Promise<Environment> => ({
   BATON_TASK_ID: turn.taskId,
   BATON_HANDOFF_INDEX: String(turn.handoffIndex),
   BATON_TURN: String(turn.turn),
@@ -15,10 +15,7 @@ export const commandEnvironment = async (turn: Turn): Promise<Environment> => ({
 
 /** Any program: the input goes to its standard input, and its standard output is the output. */
 export const command: Provider = {
-  command: async (turn) => ({
-    argv: turn.agent.command ?? [],
-    env: await commandEnvironment(turn),
-  }),
+  command: async (turn) => ({ argv: turn.agent.command ?? [], env: await turnVariables(turn) }),
   talk: async ({ input, host: { emit } }, program) => {
     program.write(input)
     program.endInput()

@@ -5,7 +5,7 @@ import { unknownUsage } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { endingForExit } from '../../turn/endings.js'
 import type { Provider, Turn } from '../../turn/turn.js'
-import { commandEnvironment } from '../command/command.js'
+import { turnVariables } from '../command/command.js'
 import { eventReader } from './event-reader.js'
 import { parseEvent } from './events.js'
 
@@ -38,7 +38,7 @@ export const eventStream: Provider = {
   command: async (turn) => ({
     argv: [...(turn.agent.command ?? []), ...argumentsOf(turn)],
     // Python would hold its events back until it exits.
-    env: { PYTHONUNBUFFERED: '1', ...(await commandEnvironment(turn)) },
+    env: { PYTHONUNBUFFERED: '1', ...(await turnVariables(turn)) },
   }),
 
   talk: async (turn, program) => {
