@@ -1,8 +1,10 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { acp } from '../src/providers/acp/acp.js'
+import { acpProvider } from '../src/providers/acp/acp.js'
 import { gemini, opencode } from '../src/providers/acp/dialects.js'
 import { runScripted } from './scripted-turn.js'
+
+const acp = acpProvider('generic')
 
 const rpc = (message) => ({ jsonrpc: '2.0', ...message })
 const update = (sessionUpdate, fields) =>

@@ -58,7 +58,8 @@ test('a heartbeat tells a worker to stop only the turns that are not running', a
   const server = await serverWith(['running'])
   const turns = ['running', 'unknown'].map((id) => ({ token: tokenOf(id), afterSeq: 0 }))
   const heartbeat = { name: 'w', version: '1', namespace: 'n', leaving: true, turns }
-  const { right: inboxes } = await takeHeartbeat(server, { namespace: 'n' }, heartbeat)()
+  const queue = { namespace: 'n' }
+  const { right: inboxes } = await takeHeartbeat({ ports: server, queue }, heartbeat)()
   assert.equal(inboxes, [{ token: tokenOf('unknown'), messages: [{ type: 'stop', seq: 0 }] }])
 })
 

@@ -27,10 +27,7 @@ const SHELL_SYNTAX = /[;&|<>`$(){}\n\r\\]/
 /** `npm test:*` and `npm test *` both mean that command with any arguments. */
 const commandMatches = (pattern: string, command: string): boolean => {
   const stem = pattern.replace(/(:| )\*$/, '')
-  const literal = stem
-    .split('*')
-    .map((part) => part.replace(/[^\w\s]/g, '\\$&'))
-    .join('.*')
+  const literal = stem.replace(/[^\w\s]/g, (mark) => (mark === '*' ? '.*' : `\\${mark}`))
   return new RegExp(`^${literal}${stem === pattern ? '' : '( .*)?'}$`).test(command.trim())
 }
 

@@ -93,10 +93,9 @@ export const ReportRequest = struct({
 })
 export type ReportRequest = t.TypeOf<typeof ReportRequest>
 
+const Receipt = struct({ handoffCount: Count, isWaiting: t.boolean, messages: list(TurnMessage) })
 /** Null when the report was refused. */
-export const ReportReply = nullable(
-  struct({ handoffCount: Count, isWaiting: t.boolean, messages: list(TurnMessage) }),
-)
+export const ReportReply = nullable(Receipt)
 
 /** Some activity of one turn. A worker sends the batches of all its turns together. */
 export const ActivityBatch = struct({

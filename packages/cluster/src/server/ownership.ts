@@ -1,8 +1,9 @@
 // Each busy task is owned by one server, which performs its effects.
-import { isFault, repeatUntilAborted, type Ownership, type Ports } from '@baton/orchestrator'
+import { isFault, repeatUntilAborted } from '@baton/orchestrator'
+import type { Failure, Ownership, Ports } from '@baton/orchestrator'
 import { keyedQueue, onAbort } from '@baton/process'
 import type { ClusterStore } from '@baton/store'
-import * as E from 'fp-ts/lib/Either.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
 
 const HEARTBEAT_MS = 1000
 
@@ -16,6 +17,7 @@ interface OwnershipOptions extends Ports<'store' | 'tasks' | 'report'> {
 /** Keeps the tasks in this server's memory up to date with what the other servers write. */
 const followOthers = async (options: OwnershipOptions): Promise<void> => {
   const { store, tasks, stopping, report } = options
+  const reportFault = (failure: Failure): unknown => isFault(failure) && report(failure.cause)
   let wake = (): void => undefined
   const unwatch = store.watch(() => wake())
   onAbort(stopping, () => (unwatch(), wake()))
@@ -24,13 +26,9 @@ const followOthers = async (options: OwnershipOptions): Promise<void> => {
     const { rows, reached } = await store
       .readLog({ after, focus: '' })
       .catch((error: unknown) => (report(error), { rows: [], reached: after }))
-    const latest = new Map(
-      rows.map((row) => [row.taskId, row.kind === 'fact' ? row.entry.seq : ('deleted' as const)]),
-    )
-    for (const [taskId, seq] of latest)
-      void tasks
-        .catchUp(taskId, seq)()
-        .then(E.mapLeft((failure) => isFault(failure) && report(failure.cause)))
+    const latest = new Map<string, number | 'deleted'>()
+    for (const row of rows) latest.set(row.taskId, row.kind === 'fact' ? row.entry.seq : 'deleted')
+    for (const [taskId, seq] of latest) void TE.mapLeft(reportFault)(tasks.catchUp(taskId, seq))()
     after = reached
     if (rows.length === 0) await grown
   }

@@ -13,9 +13,8 @@ const load = <A>(name: string): A => {
   try {
     requireHere.resolve(name)
   } catch {
-    throw new Error(
-      `Temporal needs the package ${name}. Install it beside Baton: npm install @temporalio/client @temporalio/worker`,
-    )
+    const install = 'npm install @temporalio/client @temporalio/worker'
+    throw new Error(`Temporal needs the package ${name}. Install it beside Baton: ${install}`)
   }
   return requireHere(name)
 }

@@ -20,16 +20,11 @@ export const openQueue: Temporal['openQueue'] = async (settings, heartbeatMs, re
   const native = await temporal.connect(settings)
   const connection = clients.Connection.lazy(temporal.optionsOf(settings))
   const { workflow } = new clients.Client({ connection, namespace })
+  const modules = ['node_modules', ...(temporal.requireHere.resolve.paths('webpack') ?? [])]
   const workflowBundle = await workers.bundleWorkflowCode({
     workflowsPath: fileURLToPath(new URL('temporal-workflow.js', import.meta.url)),
     logger: temporal.quietLogger,
-    webpackConfigHook: (config) => ({
-      ...config,
-      resolve: {
-        ...config.resolve,
-        modules: ['node_modules', ...(temporal.requireHere.resolve.paths('webpack') ?? [])],
-      },
-    }),
+    webpackConfigHook: (config) => ({ ...config, resolve: { ...config.resolve, modules } }),
   })
   // With no cache, no workflow is tied to a server that may die.
   const worker = await workers.Worker.create({
@@ -79,11 +74,7 @@ export const openQueue: Temporal['openQueue'] = async (settings, heartbeatMs, re
       }),
     cancel: (ticket) =>
       withDeadline(() => workflow.getHandle(idOf(ticket)).cancel()).catch(ignoreIfEnded),
-    isReachable: () =>
-      temporal.probe(connection, namespace, PROBE_MS).then(
-        () => true,
-        () => false,
-      ),
+    isReachable: () => temporal.probe(connection, namespace, PROBE_MS).then(Boolean, () => false),
     close: async () => {
       if (worker.getState() === 'RUNNING') worker.shutdown()
       await running

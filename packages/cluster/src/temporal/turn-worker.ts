@@ -12,6 +12,8 @@ const HEARTBEATS_PER_TIMEOUT = 3
 /** A turn that gets no slot by then is passed up, and a server offers it to the pool. */
 const SLOT_WAIT_MS = 2000
 
+type Options = Partial<Workers.WorkerOptions>
+
 /** Lets Temporal's worker ask for a turn only while one of `slots` is free. */
 const tunerFor = (slots: (signal: AbortSignal) => Slot): Workers.TunerHolder => {
   const held = new WeakMap<Workers.SlotPermit, Slot>()
@@ -63,10 +65,7 @@ export const startTurnWorker: Temporal['startTurnWorker'] = async (options, run)
     pollSlot.free()
   }
 
-  const listenTo = (
-    to: Destination,
-    own: Partial<Workers.WorkerOptions>,
-  ): Promise<Workers.Worker> =>
+  const listenTo = (to: Destination, own: Options): Promise<Workers.Worker> =>
     workers.Worker.create({
       connection: native,
       namespace: settings.namespace,
@@ -77,15 +76,14 @@ export const startTurnWorker: Temporal['startTurnWorker'] = async (options, run)
       shutdownGraceTime: drainMs,
       ...own,
     })
+  const forPool = { activities: { runTurn }, tuner: tunerFor(pollSlots) }
+  const forSelf = {
+    activities: { runTurn: runOwnTurn },
+    maxConcurrentActivityTaskExecutions: capacity + 2,
+  }
   const both = [
-    await listenTo(
-      { type: 'pool', name: poolOf(providers) },
-      { activities: { runTurn }, tuner: tunerFor(pollSlots) },
-    ),
-    await listenTo(
-      { type: 'worker', name },
-      { activities: { runTurn: runOwnTurn }, maxConcurrentActivityTaskExecutions: capacity + 2 },
-    ),
+    await listenTo({ type: 'pool', name: poolOf(providers) }, forPool),
+    await listenTo({ type: 'worker', name }, forSelf),
   ]
   return {
     ended: Promise.all(both.map((it) => it.run())).then(() => native.close()),

@@ -39,10 +39,10 @@ interface Turn {
 const prepare = (turn: Turn, worktree: Worktree, host: TurnHost): Fallible<unknown> => {
   const { worker, assignment, port } = turn
   const { attachments, copy, setup } = assignment
-  const download = (filename: string): Promise<Buffer> =>
-    port
-      .fetchBytes('attachment', filename)()
-      .then(E.getOrElseW((error) => Promise.reject(new Error(error))))
+  const download = async (filename: string): Promise<Buffer> => {
+    const bytes = await port.fetchBytes('attachment', filename)()
+    return E.isRight(bytes) ? bytes.right : Promise.reject(new Error(bytes.left))
+  }
   const config = TE.fromIO(() => {
     for (const name of copy) {
       const content = `Did not copy ${name}, because a worker has no checkout to copy from.`
@@ -104,9 +104,7 @@ const runClaimedTurn = async (turn: Turn): Promise<unknown> => {
   const { request, sessionOn } = assignment
   const { taskId, handoffIndex } = request
   const endWithoutFiles = (result: TurnResult): Promise<unknown> =>
-    port
-      .sendReport({ type: 'EndTurn', ...result, snapshot: null })()
-      .then(E.mapLeft(worker.report))
+    TE.mapLeft(worker.report)(port.sendReport({ type: 'EndTurn', ...result, snapshot: null }))()
 
   // The program's conversation is on another machine, so the server retells it from the record.
   if (request.session && sessionOn !== worker.name)

@@ -4,6 +4,9 @@ import { readFactRows } from '../log/reads.js'
 import { toEntry } from '../log/rows.js'
 import type { Query, Table, TableRow } from '../sql/query.js'
 
+/** `position` is that of the task's last fact. */
+type View<A> = (task: TaskState, position: number) => A
+
 /**
  * A table with one row for each task, made from the task's state. The store creates the table and
  * any column that it lacks, so a projection needs no migration.
@@ -14,15 +17,11 @@ export interface Projection extends Table {
   readonly version: number
   /** The only facts that can change the row. Without this, every fact can. */
   readonly changedBy?: readonly string[]
-  /** `position` is that of the task's last fact. */
-  readonly toRow: (task: TaskState, position: number) => TableRow
+  readonly toRow: View<TableRow>
 }
 
 /** A view of a task, made from its facts. Null if there is no such task, and a Left if it is damaged. */
-export function* viewFromLog<A>(
-  taskId: string,
-  view: (task: TaskState, position: number) => A,
-): Query<E.Either<Error, A | null>> {
+export function* viewFromLog<A>(taskId: string, view: View<A>): Query<E.Either<Error, A | null>> {
   const rows = yield* readFactRows(taskId)
   return E.tryCatch(() => {
     const task = foldTask(rows.map((row) => toEntry(Fact, row)))

@@ -4,10 +4,8 @@ import { match, jsonOrNull, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
 
 const Envelope = t.type({ jsonrpc: t.literal('2.0') })
-const Update = struct({
-  method: t.literal('session/update'),
-  params: struct({ update: t.unknown }),
-})
+const Params = struct({ update: t.unknown })
+const Update = struct({ method: t.literal('session/update'), params: Params })
 
 /** The SDK checks the rest of a message. */
 const isMessage = (value: unknown): value is AnyMessage => Envelope.is(value)

@@ -18,11 +18,10 @@ const optional = nullable(AsText)
 const node = { node_id: AsText, node_name: optional }
 const stop = { ...node, status: optional, response: optional, error: optional }
 const start = { from_agent: optional, handoff_prompt: withDefault(AsText, '') }
+const Graph = struct({ nodes: list(struct({ id: AsText, name: optional })) })
 
 const Event = t.union([
-  tagged('graph_structure', {
-    graph: struct({ nodes: list(struct({ id: AsText, name: optional })) }),
-  }),
+  tagged('graph_structure', { graph: Graph }),
   tagged('node_start', { ...node, ...start }),
   tagged('parallel_node_start', {
     node_ids: list(AsText),
