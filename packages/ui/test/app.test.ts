@@ -1,6 +1,6 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { streamOf, titleOf } from '../src/app/subscriptions.js'
+import { streamOf, titleOf } from '../src/app/model.js'
 import {
   aTask,
   completed,

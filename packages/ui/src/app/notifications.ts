@@ -16,9 +16,8 @@ export const loadLanes: readonly Cmd[] = [
 export const onLane = (model: Model, { request, result }: Reply<'listTasks'>): Model => {
   if (result._tag === 'Left') return model
   const ids = new Set(result.right.items.map(({ id }) => id))
-  return request.query?.lane === 'attention'
-    ? { ...model, needsUser: ids }
-    : { ...model, working: ids }
+  const isAttention = request.query?.lane === 'attention'
+  return isAttention ? { ...model, needsUser: ids } : { ...model, working: ids }
 }
 
 type Ids = ReadonlySet<string>

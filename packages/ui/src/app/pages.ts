@@ -3,7 +3,7 @@ import { lazyView } from '../controls/index.js'
 import type { Context, Message, PageModule, RuntimeMsg, Send, Update, View } from '../core/index.js'
 import * as Compare from '../features/forks/update-compare.js'
 import * as Workers from '../features/workers/update.js'
-import * as Workflows from '../features/workflows/update-catalog.js'
+import * as Catalog from '../features/workflows/update-catalog.js'
 import * as Agents from '../pages/agents/update.js'
 import * as Board from '../pages/board.js'
 import * as Changes from '../pages/changes.js'
@@ -26,10 +26,7 @@ const pages = {
   changes: Changes,
   compare: { ...Compare, view: lazyView(() => import('../features/forks/view-compare.js')) },
   agents: { ...Agents, view: lazyView(() => import('../pages/agents/view.js')) },
-  workflows: {
-    ...Workflows,
-    view: lazyView(() => import('../features/workflows/view-catalog.js')),
-  },
+  workflows: { ...Catalog, view: lazyView(() => import('../features/workflows/view-catalog.js')) },
   workers: { ...Workers, view: lazyView(() => import('../features/workers/view.js')) },
   missing: { receive: (): Update<null> => [null, []], view: missingView },
 }
@@ -50,9 +47,8 @@ const taskPageAt = (id: string, tab: string): Page => {
   if (tab === 'chat') return { name: 'chat', model: Chat.init(id) }
   if (tab === 'compare') return { name: 'compare', model: Compare.init(id) }
   const [isChanges, index] = /^changes(?:\/(\d{1,9}))?$/.exec(tab) ?? []
-  return isChanges
-    ? { name: 'changes', model: Changes.init(id, index ? Number(index) : null) }
-    : MISSING
+  if (!isChanges) return MISSING
+  return { name: 'changes', model: Changes.init(id, index ? Number(index) : null) }
 }
 
 export const pageAt = (path: string): Page => {
@@ -61,7 +57,7 @@ export const pageAt = (path: string): Page => {
   if (first === undefined) return { name: 'board', model: Board.init }
   if (first === 'new') return { name: 'new-task', model: NewTask.init }
   if (first === 'agents') return { name: first, model: Agents.init }
-  if (first === 'workflows') return { name: first, model: Workflows.init }
+  if (first === 'workflows') return { name: first, model: Catalog.init }
   return first === 'workers' ? { name: first, model: Workers.init } : MISSING
 }
 

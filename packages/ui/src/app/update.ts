@@ -10,9 +10,9 @@ const PAGES_KEPT = 10
 /** The token lives in this origin's storage. A cookie would go to every port of localhost. */
 export const TOKEN_KEY = 'baton.token'
 
-export const init = (
-  start: Pick<Model, 'path' | 'token' | 'visible' | 'nowMs' | 'notifying'>,
-): Model => ({
+type Start = Pick<Model, 'path' | 'token' | 'visible' | 'nowMs' | 'notifying'>
+
+export const init = (start: Start): Model => ({
   ...start,
   page: pageAt(start.path),
   leftPages: new Map(),

@@ -48,6 +48,11 @@ const banners = ({ connection, announcement, server }: Model, send: Send<Msg>): 
     ${server.type === 'loaded' ? serverBanner(server.value) : nothing}`
 }
 
+const attentionLink = (count: number): View =>
+  html`<a class="badge attention" href="/"
+    >${icon('hand')} ${count} ${count === 1 ? 'needs' : 'need'} you</a
+  >`
+
 const topBar = ({ needsUser, page, notifying, server }: Model, send: Send<Msg>): View =>
   html`<header class="top-bar row">
     <a class="brand" href="/">${icon('baton')} Baton</a>
@@ -57,13 +62,7 @@ const topBar = ({ needsUser, page, notifying, server }: Model, send: Send<Msg>):
       ${navLink('Workflows', '/workflows', page.name === 'workflows')}
       ${valueOf(server)?.hasWorkers ? navLink('Workers', '/workers', page.name === 'workers') : nothing}
     </nav>
-    ${
-      needsUser.size > 0
-        ? html`<a class="badge attention" href="/"
-            >${icon('hand')} ${needsUser.size} ${needsUser.size === 1 ? 'needs' : 'need'} you</a
-          >`
-        : nothing
-    }
+    ${needsUser.size > 0 ? attentionLink(needsUser.size) : nothing}
     <button
       class="quiet push"
       aria-label="Notifications"

@@ -1,5 +1,5 @@
 import { html, nothing } from 'lit'
-import type { Context, View } from '../core/index.js'
+import type { Content, Context, View } from '../core/index.js'
 import { icon, type IconName } from './icons.js'
 
 interface ButtonOptions {
@@ -14,11 +14,7 @@ interface ButtonOptions {
   readonly pressed?: boolean
 }
 
-export const button = (
-  label: View | string,
-  onClick: () => void,
-  options: ButtonOptions = {},
-): View =>
+export const button = (label: Content, onClick: () => void, options: ButtonOptions = {}): View =>
   html`<button
     type="button"
     id=${options.id ?? nothing}

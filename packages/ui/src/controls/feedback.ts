@@ -27,17 +27,14 @@ interface ActionButton<Msg> {
 }
 
 /** While any action is pending the button is `aria-disabled`: `disabled` would drop the focus. */
-export const actionButton = <Msg>(
-  { model, send }: ActionProps<Msg>,
-  button: ActionButton<Msg>,
-): View =>
+export const actionButton = <Msg>(props: ActionProps<Msg>, button: ActionButton<Msg>): View =>
   html`<button
     type=${button.msg ? 'button' : 'submit'}
     class=${button.look ?? nothing}
-    aria-disabled=${button.blocked || model.action?.type === 'pending'}
-    @click=${() => button.msg && send(button.msg)}
+    aria-disabled=${button.blocked || props.model.action?.type === 'pending'}
+    @click=${() => button.msg && props.send(button.msg)}
   >
-    ${isPending(model, button.route) ? icon('spinner') : nothing} ${button.label}
+    ${isPending(props.model, button.route) ? icon('spinner') : nothing} ${button.label}
   </button>`
 
 /** Why the last action failed, if it called one of `routes`. With none given, any route counts. */

@@ -6,11 +6,7 @@ import { icon } from './icons.js'
 export const handleInput =
   (use: (text: string) => void) =>
   ({ target }: Event): void => {
-    const isField =
-      target instanceof HTMLInputElement ||
-      target instanceof HTMLTextAreaElement ||
-      target instanceof HTMLSelectElement
-    if (isField) use(target.value)
+    if (target && 'value' in target && typeof target.value === 'string') use(target.value)
   }
 
 export const handleSubmit =
@@ -81,11 +77,9 @@ export const checkbox = (label: string, checked: boolean, toggle: () => void): V
     ><input type="checkbox" .checked=${live(checked)} @change=${toggle} />${label}</label
   >`
 
-export const filePicker = (
-  take: (files: readonly File[]) => void,
-  label: string,
-  busy = false,
-): View => {
+export type TakeFiles = (files: readonly File[]) => void
+
+export const filePicker = (take: TakeFiles, label: string, busy = false): View => {
   const chosen = ({ target }: Event): void => {
     if (!(target instanceof HTMLInputElement)) return
     take([...(target.files ?? [])])

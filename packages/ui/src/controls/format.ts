@@ -6,18 +6,16 @@ export const duration = (ms: number): string => {
   if (ms < 950) return `${(Math.max(0, ms) / 1000).toFixed(1)} s`
   if (seconds < 60) return `${seconds} s`
   const minutes = Math.floor(seconds / 60)
-  return minutes < 60
-    ? `${minutes} min ${seconds % 60} s`
-    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`
+  if (minutes < 60) return `${minutes} min ${seconds % 60} s`
+  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`
 }
 
 export const ago = (time: string, nowMs: number): string => {
   const minutes = Math.floor((nowMs - Date.parse(time)) / 60_000)
   if (minutes < 1) return 'just now'
   if (minutes < 60) return `${minutes} min ago`
-  return minutes < 1440
-    ? `${Math.floor(minutes / 60)} h ago`
-    : `${plural(Math.floor(minutes / 1440), 'day')} ago`
+  if (minutes < 1440) return `${Math.floor(minutes / 60)} h ago`
+  return `${plural(Math.floor(minutes / 1440), 'day')} ago`
 }
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' })
@@ -40,9 +38,8 @@ export const cost = ({ costUsd }: Usage, incomplete = false): string => {
 
 export const fileSize = (bytes: number): string => {
   if (bytes < 1024) return plural(bytes, 'byte')
-  return bytes < 1024 ** 2
-    ? `${Math.round(bytes / 1024)} KiB`
-    : `${(bytes / 1024 ** 2).toFixed(1)} MiB`
+  if (bytes < 1024 ** 2) return `${Math.round(bytes / 1024)} KiB`
+  return `${(bytes / 1024 ** 2).toFixed(1)} MiB`
 }
 
 export const folderName = (path: string): string => path.split('/').at(-1) || path

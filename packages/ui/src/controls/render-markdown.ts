@@ -14,18 +14,14 @@ const marked = new Marked({
   },
 })
 
-const ALLOWED_TAGS =
-  'p br hr a em strong del code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td'.split(
-    ' ',
-  )
+const TAGS =
+  'p br hr a em strong del code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td'
+const allowed = { ALLOWED_TAGS: TAGS.split(' '), ALLOWED_ATTR: ['href', 'start'] }
 
 export const view = (text: string): DocumentFragment => {
+  const markup = marked.parse(text, { async: false })
   const fragment =
-    DOMPurify.sanitize(marked.parse(text, { async: false }), {
-      ALLOWED_TAGS,
-      ALLOWED_ATTR: ['href', 'start'],
-      RETURN_DOM_FRAGMENT: true,
-    }) ?? new DocumentFragment()
+    DOMPurify.sanitize(markup, { ...allowed, RETURN_DOM_FRAGMENT: true }) ?? new DocumentFragment()
   for (const link of fragment.querySelectorAll('a'))
     Object.assign(link, { target: '_blank', rel: 'noopener noreferrer' })
   return fragment

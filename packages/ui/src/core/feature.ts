@@ -1,7 +1,9 @@
 // How a page is put together from features. The page's model extends theirs, so each feature sees
 // its own fields and the shared ones, such as the pending action, and gives back those that change.
+import type { ServerInfo, Task } from '@baton/shared'
+import type { nothing, TemplateResult } from 'lit'
+import type { Remote } from './remote.js'
 import type { RuntimeMsg, Update } from './update.js'
-import type { View, ViewProps } from './view.js'
 
 /** A message from a view. Its `type` names its handler. */
 export interface Message {
@@ -54,6 +56,32 @@ export const receiveAll = <Model>(
     },
     [model, []],
   )
+
+export type View = TemplateResult | typeof nothing
+
+export type Content = View | string
+
+export type Send<Msg> = (msg: Msg) => void
+
+/** What the app gives to every page's view. */
+export interface Context {
+  readonly nowMs: number
+  readonly server: Remote<ServerInfo>
+  /** Copies a text to the clipboard. For a moment afterwards, `copiedKey` is that `key`. */
+  readonly copy: (key: string, text: string) => void
+  readonly copiedKey: string | null
+}
+
+export interface ViewProps<Model, Msg> {
+  readonly model: Model
+  readonly context: Context
+  readonly send: Send<Msg>
+}
+
+/** The props of a view that is drawn only once its task has loaded. */
+export interface TaskProps<Model, Msg> extends ViewProps<Model, Msg> {
+  readonly task: Task
+}
 
 export interface PageModule<Model> {
   /** Handles a message from the page's view. */

@@ -10,12 +10,12 @@ import type {
 
 export type RouteName = keyof Routes
 
+type Request<Name extends RouteName> = RequestOf<Routes[Name]>
+
+export type ReplyTo<Name extends RouteName> = ReplyOf<Routes[Name]>
+
 export type Call<Names extends RouteName = RouteName> = {
-  [Name in Names]: {
-    readonly type: 'Call'
-    readonly route: Name
-    readonly request: RequestOf<Routes[Name]>
-  }
+  [Name in Names]: { readonly type: 'Call'; readonly route: Name; readonly request: Request<Name> }
 }[Names]
 
 export interface Upload {
@@ -37,25 +37,21 @@ export type Cmd =
   | { readonly type: 'ReadStorage'; readonly key: string }
   | { readonly type: 'Announce'; readonly text: string }
   | { readonly type: 'SetNotifying'; readonly notifying: boolean }
-  | {
-      readonly type: 'Notify'
-      readonly title: string
-      readonly body: string
-      readonly path: string
-    }
+  | Readonly<{ type: 'Notify'; title: string; body: string; path: string }>
 
-export const call = <Name extends RouteName>(
-  route: Name,
-  request: RequestOf<Routes[Name]>,
-): Call<Name> => ({ type: 'Call', route, request })
+export const call = <Name extends RouteName>(route: Name, request: Request<Name>): Call<Name> => ({
+  type: 'Call',
+  route,
+  request,
+})
 
 /** A reply carries its request, so that an update can recognise a stale reply and ignore it. */
 export type Reply<Names extends RouteName = RouteName> = {
   [Name in Names]: {
     readonly type: 'Replied'
     readonly route: Name
-    readonly request: RequestOf<Routes[Name]>
-    readonly result: Result<ReplyOf<Routes[Name]>>
+    readonly request: Request<Name>
+    readonly result: Result<ReplyTo<Name>>
   }
 }[Names]
 
@@ -75,10 +71,7 @@ export const isReply = <Name extends RouteName>(
 ): msg is Extract<Reply, { route: Name }> => msg.type === 'Replied' && msg.route === route
 
 /** What the server answered, if `msg` is a successful reply from `route`. */
-export const successOf = <Name extends RouteName>(
-  msg: RuntimeMsg,
-  route: Name,
-): ReplyOf<Routes[Name]> | null =>
+export const successOf = <R extends RouteName>(msg: RuntimeMsg, route: R): ReplyTo<R> | null =>
   isReply(msg, route) && msg.result._tag === 'Right' ? msg.result.right : null
 
 export const historyEventOf = (msg: RuntimeMsg): HistoryEvent | null =>

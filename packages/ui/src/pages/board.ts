@@ -6,12 +6,13 @@ import { live } from 'lit/directives/live.js'
 import { button } from '../controls/buttons.js'
 import { actionButton, actionFailure, remoteView } from '../controls/feedback.js'
 import { ago, cost, filePicker, folderName, handleInput, repeatBy } from '../controls/index.js'
+import type { Content } from '../core/feature.js'
 import { finishAction, mainPathOf, receiveAll, startAction, updateWith } from '../core/index.js'
 import type { Context, Handlers, HasAction, MsgOf, View, ViewProps } from '../core/index.js'
 import { fromResult, loading, mapRemote, valueOf, type Remote } from '../core/remote.js'
 import { call, isReply } from '../core/update.js'
 import type { Cmd, Reply, RuntimeMsg, Update } from '../core/update.js'
-import { createChat, openCreatedChat } from '../features/chat/new-chat.js'
+import { createChat, openCreatedChat } from '../features/chat/conversation.js'
 import { statusBadge } from '../features/tasks/status.js'
 
 const PAGE_ITEMS = 30
@@ -49,27 +50,25 @@ const load = (q: string, lane: Lane, cursor?: string): Cmd =>
 
 const loadAll = (q: string): readonly Cmd[] => lanes.map((lane) => load(q, lane))
 
-const matches = (search: string, task: TaskSummary): boolean =>
-  search
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => task.description.toLowerCase().includes(word))
+const matches = (search: string, { description }: TaskSummary): boolean => {
+  const words = search.toLowerCase().split(/\s+/)
+  return words.every((word) => description.toLowerCase().includes(word))
+}
+
+const newestFirst = (a: TaskSummary, b: TaskSummary): number =>
+  b.updatedAt.localeCompare(a.updatedAt)
 
 /** Puts a changed task at the top of its column, or takes a deleted one off the board. */
 const applyChange = (model: Model, { id, task }: Change): Model => {
-  const shown = lanes
-    .flatMap((lane) => valueOf(model.columns[lane])?.items ?? [])
-    .find((it) => it.id === id)
+  const onBoard = lanes.flatMap((lane) => valueOf(model.columns[lane])?.items ?? [])
+  const shown = onBoard.find((it) => it.id === id)
   const latest = task && shown && shown.seq > task.seq ? shown : task
   const wanted = latest && (shown || matches(model.search, latest)) ? [latest] : []
   const withChange = (lane: Lane, column: Column): Column =>
-    mapRemote(column, (page) => ({
-      ...page,
-      items: [
-        ...wanted.filter((it) => laneOf(it.status) === lane),
-        ...page.items.filter((it) => it.id !== id),
-      ].sort((a, b) => b.updatedAt.localeCompare(a.updatedAt)),
-    }))
+    mapRemote(column, ({ items, next }) => {
+      const added = wanted.filter((it) => laneOf(it.status) === lane)
+      return { next, items: [...added, ...items.filter((it) => it.id !== id)].sort(newestFirst) }
+    })
   return { ...model, columns: mapWithIndex(withChange)(model.columns) }
 }
 
@@ -80,10 +79,8 @@ const onPage = (model: Model, { request: { query }, result }: Reply<'listTasks'>
     next,
     items: [...earlier, ...items.filter(({ id }) => !earlier.some((it) => it.id === id))],
   }))
-  return model.recent.reduce(applyChange, {
-    ...model,
-    columns: { ...model.columns, [query.lane]: column },
-  })
+  const columns = { ...model.columns, [query.lane]: column }
+  return model.recent.reduce(applyChange, { ...model, columns })
 }
 
 const handlers = {
@@ -114,14 +111,11 @@ export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
 
 type Props = ViewProps<Model, MsgOf<typeof handlers>>
 
-const wording: Readonly<Record<Lane, { title: string; empty: View | string }>> = {
-  attention: {
-    title: 'Needs you',
-    empty: 'Nothing needs you. Questions and permissions show here.',
-  },
-  working: { title: 'Working', empty: 'No agent is working. Open a ready task to start it.' },
-  ready: { title: 'Ready', empty: html`No task is ready. <a href="/new">Describe one.</a>` },
-  finished: { title: 'Finished', empty: 'Completed, failed and cancelled tasks stay here.' },
+const wording: Readonly<Record<Lane, readonly [title: string, empty: Content]>> = {
+  attention: ['Needs you', 'Nothing needs you. Questions and permissions show here.'],
+  working: ['Working', 'No agent is working. Open a ready task to start it.'],
+  ready: ['Ready', html`No task is ready. <a href="/new">Describe one.</a>`],
+  finished: ['Finished', 'Completed, failed and cancelled tasks stay here.'],
 }
 
 /** One line that explains the status: the question, the reason, or who is working. */
@@ -150,7 +144,7 @@ const card = (task: TaskSummary, { nowMs }: Context): View =>
   </li>`
 
 const column = ({ model, context, send }: Props, lane: Lane): View => {
-  const { title, empty } = wording[lane]
+  const [title, empty] = wording[lane]
   const page = valueOf(model.columns[lane])
   return html`<section class="column stack" aria-label=${title}>
     <h2>${title} <span class="muted">${page?.items.length}${page?.next ? '+' : ''}</span></h2>

@@ -1,4 +1,3 @@
-// A task's Changes tab.
 import { plural, totalsOf } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { guard } from 'lit/directives/guard.js'
@@ -9,8 +8,8 @@ import type { TaskProps, Update, View, ViewProps } from '../core/index.js'
 import { handoffSelect } from '../features/handoffs/chain.js'
 import * as Comments from '../features/review/comments.js'
 import * as Diff from '../features/review/diff.js'
-import { treeView } from '../features/review/file-tree.js'
 import * as Merge from '../features/review/merge.js'
+import { treeView } from '../features/review/summary.js'
 import { taskTitle } from '../features/tasks/header.js'
 import { initTask, taskPage } from '../features/tasks/live-task.js'
 import { statusBadge } from '../features/tasks/status.js'
@@ -49,9 +48,9 @@ const handlers = {
     const [diff, cmds] = Diff.update(model.diff, msg)
     return [{ diff }, cmds]
   },
-  ChoseScope: (model, { handoffIndex }: { handoffIndex: number | null }) => [
-    model,
-    [{ type: 'Navigate', path: changesPath(model.id, handoffIndex) }],
+  ChoseScope: ({ id }, { handoffIndex }: { handoffIndex: number | null }) => [
+    {},
+    [{ type: 'Navigate', path: changesPath(id, handoffIndex) }],
   ],
   ChoseLayout: (_, { split }: { split: boolean }) => [
     { split },
@@ -93,7 +92,7 @@ const page = (props: TaskProps<Model, Msg>): View => {
     model: model.diff,
     split: model.split,
     send: (msg) => send({ type: 'UsedDiff', msg }),
-    commentsOn: Comments.lineComments(props),
+    commentsOn: (path) => Comments.lineComments(props, path),
   }
   return html`<header class="task-head stack">
       <div class="page-head">${taskTitle(task, 'Changes')}</div>

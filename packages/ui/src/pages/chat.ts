@@ -1,4 +1,3 @@
-// A task's Chat tab.
 import type { Conversation, Task } from '@baton/shared'
 import { allows, limits } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
@@ -8,7 +7,6 @@ import { noAgents, receiveAgents } from '../features/agents/choices.js'
 import { infoBar, pipelineBar } from '../features/chat/bars.js'
 import * as Composer from '../features/chat/composer.js'
 import * as Messages from '../features/chat/conversation.js'
-import { openCreatedChat } from '../features/chat/new-chat.js'
 import * as Activity from '../features/handoffs/activity.js'
 import * as Cancel from '../features/runs/cancel.js'
 import { taskTitle } from '../features/tasks/header.js'
@@ -33,7 +31,11 @@ export const init = (id: string): Model => ({
 export const keepDrafts = ({ id, messageDraft, action }: Model): Model =>
   action?.type === 'pending' ? init(id) : { ...init(id), messageDraft }
 
-export const { update, receive } = taskPage<Model>(features, receiveAgents, openCreatedChat)
+export const { update, receive } = taskPage<Model>(
+  features,
+  receiveAgents,
+  Messages.openCreatedChat,
+)
 
 /** The message box itself answers a single question, and continues after a reply or a failure. */
 const needsCard = (task: Task): boolean =>
@@ -42,7 +44,7 @@ const needsCard = (task: Task): boolean =>
     : !allows(task, 'start')
 
 const page = (props: TaskProps<Model, Msg>, conversation: Conversation): View => {
-  const { model, task, context } = props
+  const { model, task } = props
   const chat = { ...props, conversation, activity: model.activity.events }
   const card = needsCard(task) ? Attention.view(props) : nothing
   return html`<header class="task-head stack">
@@ -53,8 +55,8 @@ const page = (props: TaskProps<Model, Msg>, conversation: Conversation): View =>
           ${Messages.newConversationButton(chat)}
         </div>
       </div>
-      ${infoBar(conversation, task, Messages.statusOf(model), context.nowMs)}
-      ${pipelineBar(conversation)} ${actionFailure(model, 'cancelTask', 'createTask')}
+      ${infoBar(chat, Messages.statusOf(model))} ${pipelineBar(conversation)}
+      ${actionFailure(model, 'cancelTask', 'createTask')}
     </header>
     ${Messages.view(chat, card, Composer.chatView(props))}`
 }

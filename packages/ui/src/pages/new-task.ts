@@ -50,11 +50,8 @@ export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
 
 export const view = ({ model, context, send }: ViewProps<Model, Msg>): View => {
   const add = (files: readonly File[]): void => send({ type: 'AddedFiles', files })
-  return html`<form
-    class="narrow stack"
-    @submit=${handleSubmit(() => send({ type: 'Submitted' }))}
-    @paste=${handlePaste(add)}
-  >
+  const submit = handleSubmit(() => send({ type: 'Submitted' }))
+  return html`<form class="narrow stack" @submit=${submit} @paste=${handlePaste(add)}>
     <h1>New task</h1>
     ${textArea({
       id: 'description',

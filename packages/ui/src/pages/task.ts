@@ -65,16 +65,10 @@ export const init = (id: string): Model => ({
 export const keepDrafts = (model: Model): Model => {
   const { id, action, messageDraft, prompt, planDraft, forkDraft } = model
   if (action?.type === 'pending') return init(id)
-  return {
-    ...init(id),
-    messageDraft,
-    prompt,
-    planDraft,
-    forkDraft,
-    expandedEvents: new Set(forkDraft ? [forkDraft.seq] : []),
-    optionsOpen: prompt !== '',
-    attention: { ...Attention.init.attention, answers: model.attention.answers },
-  }
+  const drafts = { messageDraft, prompt, planDraft, forkDraft }
+  const attention = { ...Attention.init.attention, answers: model.attention.answers }
+  const expandedEvents = new Set(forkDraft ? [forkDraft.seq] : [])
+  return { ...init(id), ...drafts, attention, expandedEvents, optionsOpen: prompt !== '' }
 }
 
 /** Loads what depends on the repository: after each connection, and once it has been trusted. */
@@ -119,8 +113,7 @@ const handoffExtras = (props: Props) => (record: HandoffRecord, index: number, s
   const { startedAt, snapshots, provider } = record
   // An agent inside an event-stream program has no snapshots, and cannot run alone.
   if (startedAt !== null && snapshots.before === null && provider === 'event-stream') return nothing
-  const fork = Fork.view(props, record, index, seq)
-  return html`${changedFiles(props.task, index, record)} ${fork}`
+  return html`${changedFiles(props.task, index, record)} ${Fork.view(props, record, index, seq)}`
 }
 
 const page = (props: Props): View => {

@@ -2,7 +2,7 @@
 import { createClient, type Client } from '@baton/shared'
 import { messageOf } from '@baton/shared/internal'
 import { render } from 'lit'
-import { streamOf, titleOf, type Stream } from '../app/subscriptions.js'
+import { streamOf, titleOf, type Stream } from '../app/model.js'
 import { init, TOKEN_KEY, update, type Msg } from '../app/update.js'
 import { view } from '../app/view.js'
 import type { Cmd, Send } from '../core/index.js'
@@ -60,10 +60,8 @@ export const runPage = (root: HTMLElement): void => {
     if (focused?.isConnected === false) root.querySelector('main')?.focus({ preventScroll: true })
   }
 
-  const run = (cmd: Cmd): void =>
-    void perform(clientFor(model.token), cmd, send).catch((error: unknown) =>
-      send(failed(messageOf(error))),
-    )
+  const report = (error: unknown): void => send(failed(messageOf(error)))
+  const run = (cmd: Cmd): void => void perform(clientFor(model.token), cmd, send).catch(report)
 
   const send = (msg: Msg): void => {
     const [next, cmds] = update(model, msg)

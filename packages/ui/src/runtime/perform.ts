@@ -13,22 +13,14 @@ export const failed = (reason: string): Msg => ({
   text: `That did not work: ${reason}`,
 })
 
-const request = async <Name extends RouteName>(
-  client: Client,
-  { route, request }: Call<Name>,
-): Promise<Reply<Name>> => ({
-  type: 'Replied',
-  route,
-  request,
-  result: await client.call(route, request),
-})
+const request = async <R extends RouteName>(client: Client, call: Call<R>): Promise<Reply<R>> => {
+  const { route, request } = call
+  return { type: 'Replied', route, request, result: await client.call(route, request) }
+}
 
 /** Gives the reason when the file was not attached. */
-const upload = async (
-  client: Client,
-  id: string,
-  { filename, file }: Upload,
-): Promise<string | null> => {
+const upload = async (client: Client, id: string, item: Upload): Promise<string | null> => {
+  const { filename, file } = item
   if (file.size > limits.attachmentBytes)
     return `It is larger than the limit of ${mebibytes(limits.attachmentBytes)}.`
   const body = new Uint8Array(await file.arrayBuffer())

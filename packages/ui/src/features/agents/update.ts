@@ -1,17 +1,65 @@
-import type { AgentInfo, ReplyOf, Routes } from '@baton/shared'
+import type { AgentDefinition, AgentInfo } from '@baton/shared'
 import { failAction, hasSucceeded, startAction, type HasAction } from '../../core/action.js'
 import { call, fromResult, isReply, loading, valueOf } from '../../core/index.js'
 import type { Handlers, MsgOf, Receiver, Remote, Update } from '../../core/index.js'
+import type { ReplyTo } from '../../core/update.js'
 import { loadAgents } from './choices.js'
-import { fromDraft, toDraft, type AgentDraft, type AgentField } from './draft.js'
 
 /** Agents are files, which an editor may change at any time. */
 const RELOAD_MS = 3000
 
+export type AgentField = Exclude<keyof AgentDraft, 'original' | 'isNew'>
+type ListField = 'tools' | 'disallowedTools' | 'command'
+
+/** The form's fields are all text. A list has one item a line, and null is a blank text. */
+export interface AgentDraft extends Readonly<Record<keyof AgentDefinition, string>> {
+  /** The agent that is being edited or duplicated. */
+  readonly original: AgentInfo | null
+  readonly isNew: boolean
+}
+
+export const needsCommand = (provider: string): boolean =>
+  ['command', 'acp', 'event-stream'].includes(provider)
+
+const toDraft = (agent: AgentInfo | null, isNew: boolean): AgentDraft => ({
+  original: agent,
+  isNew,
+  name: agent ? agent.name + (isNew ? '-copy' : '') : '',
+  description: agent?.description ?? '',
+  instructions: agent?.instructions ?? '',
+  provider: agent && !agent.usesDefaultProvider ? agent.provider : '',
+  model: agent?.model ?? '',
+  tools: agent?.tools?.join('\n') ?? '',
+  disallowedTools: agent?.disallowedTools?.join('\n') ?? '',
+  command: agent?.command?.join('\n') ?? '',
+  fallback: agent?.fallback ?? '',
+})
+
+/** An unedited list is kept as it was, because a blank field cannot tell `[]` from null. */
+const listOf = (draft: AgentDraft, field: ListField): readonly string[] | null => {
+  const original = draft.original?.[field]
+  if (original?.join('\n') === draft[field]) return original
+  const separator = field === 'command' ? '\n' : /\n|,(?![^(]*\))/
+  const pieces = draft[field].split(separator)
+  const items = pieces.map((item) => item.trim()).filter(Boolean)
+  return items.length > 0 ? items : null
+}
+
+const fromDraft = (draft: AgentDraft): Omit<AgentDefinition, 'name'> => ({
+  description: draft.description,
+  instructions: draft.instructions,
+  provider: draft.provider || null,
+  model: draft.model.trim() || null,
+  tools: listOf(draft, 'tools'),
+  disallowedTools: listOf(draft, 'disallowedTools'),
+  command: needsCommand(draft.provider) ? listOf(draft, 'command') : null,
+  fallback: draft.fallback || null,
+})
+
 export interface Model extends HasAction {
   /** Blank for the repository that the server runs in. */
   readonly repo: string
-  readonly catalog: Remote<ReplyOf<Routes['listAgents']>>
+  readonly catalog: Remote<ReplyTo<'listAgents'>>
   readonly requestedAtMs: number
   readonly draft: AgentDraft | null
   /** The name of the agent whose deletion is to be confirmed. */

@@ -6,10 +6,10 @@ import { handleSubmit, select, textArea, textInput } from '../../controls/fields
 import type { Choice, Field } from '../../controls/fields.js'
 import { badge, button, icon, skippedFiles, sourceHint } from '../../controls/index.js'
 import { valueOf, type Context, type View, type ViewProps } from '../../core/index.js'
+import type { ReplyTo } from '../../core/update.js'
 import { repoSelect } from '../repositories/repository.js'
 import { agentChoices, programChoices } from './choices.js'
-import { needsCommand, type AgentDraft, type AgentField } from './draft.js'
-import type { Model, Msg } from './update.js'
+import { needsCommand, type AgentDraft, type AgentField, type Model, type Msg } from './update.js'
 
 type Props = ViewProps<Model, Msg>
 
@@ -104,19 +104,18 @@ export const agentButtons = ({ model, context, send }: Props): View =>
   html`${model.draft ? nothing : repoSelect(context, model.repo, (repo) => send({ type: 'ChoseRepo', repo }))}
   ${button('New agent', () => send({ type: 'ClickedNew' }), { icon: 'plus', disabled: model.draft !== null })}`
 
+const catalog = (props: Props, { items, skipped }: ReplyTo<'listAgents'>): View =>
+  html`<section class="card stack" aria-label="Agents">
+      <h2 class="visually-hidden">All agents</h2>
+      <ul class="entries">
+        ${items.map((agent) => agentRow(props, agent))}
+      </ul>
+    </section>
+    ${skippedFiles(skipped)}`
+
 export const agentList = (props: Props): View =>
   html`${props.model.draft ? agentForm(props, props.model.draft) : nothing}
-  ${remoteView(
-    props.model.catalog,
-    ({ items, skipped }) =>
-      html`<section class="card stack" aria-label="Agents">
-          <h2 class="visually-hidden">All agents</h2>
-          <ul class="entries">
-            ${items.map((agent) => agentRow(props, agent))}
-          </ul>
-        </section>
-        ${skippedFiles(skipped)}`,
-  )}`
+  ${remoteView(props.model.catalog, (it) => catalog(props, it))}`
 
 export const programList = ({ server }: Context): View =>
   html`<section class="card stack" aria-label="Programs">

@@ -1,6 +1,8 @@
 import type { Task } from '@baton/shared'
 import { html } from 'lit'
+import type { TakeFiles } from '../../controls/fields.js'
 import { button, filePicker, fileSize } from '../../controls/index.js'
+import type { Content } from '../../core/feature.js'
 import { call, startAction } from '../../core/index.js'
 import type { Handlers, MsgOf, Receiver, TaskProps, Upload, View } from '../../core/index.js'
 import type { TaskModel } from '../tasks/live-task.js'
@@ -9,21 +11,21 @@ export const init = { uploading: false }
 
 export type Model = TaskModel & Readonly<typeof init>
 
-const unusedName = (name: string, taken: readonly string[], copy = 1): string => {
+type Named = Pick<Upload, 'filename'>
+
+const unusedName = (name: string, taken: readonly Named[], copy = 1): string => {
   const candidate = copy === 1 ? name : name.replace(/(\.[^.]*)?$/, `-${copy}$1`)
-  const isTaken = taken.some((other) => other.toLowerCase() === candidate.toLowerCase())
+  const isTaken = taken.some(({ filename }) => filename.toLowerCase() === candidate.toLowerCase())
   return isTaken ? unusedName(name, taken, copy + 1) : candidate
 }
 
 /** Every pasted image is called image.png, so a name that is taken gets a number: image-2.png. */
-export const nameUploads = (
-  files: readonly File[],
-  existing: readonly { filename: string }[],
-): readonly Upload[] =>
-  files.reduce<readonly Upload[]>((uploads, file) => {
-    const taken = [...existing, ...uploads].map(({ filename }) => filename)
-    return [...uploads, { filename: unusedName(file.name || 'file', taken), file }]
-  }, [])
+export const nameUploads = (files: readonly File[], existing: readonly Named[]): Upload[] => {
+  const uploads: Upload[] = []
+  for (const file of files)
+    uploads.push({ filename: unusedName(file.name || 'file', [...existing, ...uploads]), file })
+  return uploads
+}
 
 export const handlers = {
   AddedFiles: (_, { files }: { files: readonly File[] }, { id, attachments }) => {
@@ -42,7 +44,7 @@ export const receive: Receiver<Model> = (_, msg) => [msg.type === 'Uploaded' ? i
 
 /** Takes the files of a paste. Pasted text is left to the field. */
 export const handlePaste =
-  (take: (files: readonly File[]) => void) =>
+  (take: TakeFiles) =>
   (event: ClipboardEvent): void => {
     const data = event.clipboardData
     // Spreadsheets put a picture of the cells beside their text, and the text is what is meant.
@@ -52,12 +54,7 @@ export const handlePaste =
     take([...data.files])
   }
 
-export const fileChip = (
-  name: View | string,
-  filename: string,
-  size: number,
-  remove: () => void,
-): View =>
+export const fileChip = (name: Content, filename: string, size: number, remove: () => void): View =>
   html`<span class="chip"
     >${name}
     <span class="muted">${fileSize(size)}</span>

@@ -35,9 +35,8 @@ export const parseNumber = (text: string): number | null => {
 export const parseBudget = (draft: BudgetDraft): E.Either<string, Budget> => {
   const budget = forEachLimit((key) => parseNumber(draft[key]))
   const wrong = budgetKeys.find((key) => !Number.isFinite(budget[key] ?? 0))
-  return wrong
-    ? E.left(`${budgetLabels[wrong]} must be a number, not "${draft[wrong]}".`)
-    : E.right(budget)
+  if (!wrong) return E.right(budget)
+  return E.left(`${budgetLabels[wrong]} must be a number, not "${draft[wrong]}".`)
 }
 
 /** Null for a budget with every field blank, which tells the server to keep the task's own. */

@@ -1,7 +1,10 @@
-import type { Conversation, Task, WorkflowStatus } from '@baton/shared'
+import type { Conversation, WorkflowStatus } from '@baton/shared'
 import { html, nothing } from 'lit'
 import { duration, icon, type Badge, type IconName } from '../../controls/index.js'
+import type { TaskProps } from '../../core/feature.js'
 import type { View } from '../../core/index.js'
+
+type Props = TaskProps<unknown, never> & { readonly conversation: Conversation }
 
 const ID_CHARS = 8
 
@@ -15,15 +18,11 @@ const badges: Readonly<Record<WorkflowStatus, Badge>> = {
 /** A conversation in which nothing has been said counts as running, but must not look busy. */
 const newBadge: Badge = ['New', 'circle', 'neutral']
 
-export const infoBar = (
-  conversation: Conversation,
-  task: Task,
-  status: WorkflowStatus,
-  nowMs: number,
-): View => {
+export const infoBar = (props: Props, status: WorkflowStatus): View => {
+  const { conversation, task, context } = props
   const isNew = task.status.type === 'pending'
   const [label, name, tone] = isNew ? newBadge : badges[status]
-  const endMs = conversation.endedAt ? Date.parse(conversation.endedAt) : nowMs
+  const endMs = conversation.endedAt ? Date.parse(conversation.endedAt) : context.nowMs
   return html`<div class="meta info-bar">
     <span class="badge ${tone}" data-workflow-status=${status}>${icon(name)} ${label}</span>
     <span title=${conversation.workflowId}

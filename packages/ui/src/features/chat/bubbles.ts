@@ -21,7 +21,8 @@ export interface Bubble extends Shown {
 }
 
 type Steps = Bubble['steps']
-type ByHandoff = Readonly<Record<string, readonly PhaseEvent[]>>
+type Events = readonly PhaseEvent[]
+type ByHandoff = Readonly<Record<string, Events>>
 
 const blocksOf = (events: ByHandoff, index: number | null, from: string, to?: string): Steps => {
   const inTurn = ({ timestamp: at }: PhaseEvent): boolean => at >= from && at <= (to ?? at)
@@ -42,11 +43,7 @@ const messageBubble = (events: ByHandoff, message: Message): Bubble => {
 const emptyReply = { role: 'agent', kind: 'reply', to: null, text: '', queued: false } as const
 
 /** A bubble for each turn that is still running, and so has no message yet. */
-const runningBubbles = (
-  events: ByHandoff,
-  task: Task,
-  known: ReadonlySet<string>,
-): readonly Bubble[] =>
+const runningBubbles = (events: ByHandoff, task: Task, known: ReadonlySet<string>): Bubble[] =>
   task.openHandoffs.flatMap(({ handoffIndex, agentName, role, state }) => {
     const record = task.agentChain[handoffIndex]
     const turn = record?.turns.at(-1)
@@ -58,15 +55,10 @@ const runningBubbles = (
     return { ...emptyReply, key, pane, agentName, steps, live: state === 'running' }
   })
 
-export const bubblesOf = (
-  messages: readonly Message[],
-  task: Task,
-  activity: readonly PhaseEvent[],
-): readonly Bubble[] => {
+export const bubblesOf = (messages: readonly Message[], task: Task, activity: Events): Bubble[] => {
   const events = groupBy((event: PhaseEvent) => String(event.handoffIndex))(activity)
-  const done = messages
-    .toSorted((a, b) => a.place - b.place)
-    .map((message) => messageBubble(events, message))
+  const inOrder = messages.toSorted((a, b) => a.place - b.place)
+  const done = inOrder.map((message) => messageBubble(events, message))
   const live = runningBubbles(events, task, new Set(done.map(({ key }) => key)))
   return [...done.filter(({ queued }) => !queued), ...live, ...done.filter(({ queued }) => queued)]
 }
@@ -77,7 +69,7 @@ const fold = ({ model, send }: Props, key: string, label: string): View =>
   foldButton(label, model.unfolded.has(key), () => send({ type: 'ToggledFold', key }))
 
 /** Each text is a group of its own. The other steps between two texts form one folded group. */
-const groupSteps = (steps: readonly Block[]): readonly (readonly Block[])[] => {
+const groupSteps = (steps: Steps): readonly Steps[] => {
   const groups: Block[][] = []
   for (const block of steps) {
     const last = groups.at(-1)

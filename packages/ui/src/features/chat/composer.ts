@@ -37,17 +37,11 @@ export const receive: Receiver<Model> = (model, msg) => {
 
 type Props = TaskProps<Model, MsgOf<typeof handlers>>
 
-const withdrawButton = (props: Props): View =>
-  actionButton(props, {
-    label: 'Take back',
-    route: 'withdrawMessages',
-    look: 'quiet',
-    msg: { type: 'ClickedWithdraw' },
-  })
+const withdraw = { label: 'Take back', route: 'withdrawMessages', look: 'quiet' } as const
 
 const footer = (props: Props, hint: string, look?: 'primary'): View =>
   html`<div class="row">
-      ${props.task.queuedMessages.length > 0 ? withdrawButton(props) : nothing}
+      ${props.task.queuedMessages.length > 0 ? actionButton(props, { ...withdraw, msg: { type: 'ClickedWithdraw' } }) : nothing}
       <span class="hint grow">${hint}</span>
       ${actionButton(props, { label: 'Send', route: 'sendMessage', look })}
     </div>
@@ -56,9 +50,8 @@ const footer = (props: Props, hint: string, look?: 'primary'): View =>
 const replyHint = ({ task: { status, openHandoffs } }: Props): string => {
   if (status.type === 'awaiting_input') return 'A message answers the open questions.'
   if (laneOf(status) === 'ready') return 'A message starts the task.'
-  return openHandoffs.length > 0
-    ? "A message is held for the agent's next turn."
-    : 'A message continues the conversation.'
+  if (openHandoffs.length > 0) return "A message is held for the agent's next turn."
+  return 'A message continues the conversation.'
 }
 
 export const overviewView = (props: Props): View => {

@@ -9,14 +9,15 @@ import type {
 import { statusAfterEvent } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { actionButton, button, repeatBy } from '../../controls/index.js'
-import { startAction } from '../../core/action.js'
+import { isPending, startAction, type HasAction } from '../../core/action.js'
 import { fromResult, loaded, loading, mergeBy, toggle, valueOf } from '../../core/index.js'
 import type { Handlers, MsgOf, Receiver, Remote, TaskProps, View } from '../../core/index.js'
-import { call, isReply, successOf, type Cmd, type Reply, type Update } from '../../core/update.js'
+import { chatPath } from '../../core/paths.js'
+import { call, isReply, successOf } from '../../core/update.js'
+import type { Call, Cmd, Reply, Update } from '../../core/update.js'
 import { loadAgents, type AgentList } from '../agents/choices.js'
 import type { TaskModel } from '../tasks/live-task.js'
 import { bubblesOf, bubbleView, type Bubble } from './bubbles.js'
-import { createChat } from './new-chat.js'
 
 const MESSAGES_SHOWN = 200
 
@@ -51,10 +52,8 @@ const fetchMessages = (model: Model): Update<Model> => {
   if (model.fetching !== 'no') return [{ ...model, fetching: 'again' }, []]
   const known = valueOf(model.conversation)
   const after = (known?.messages.find(({ queued }) => queued)?.seq ?? (known?.seq ?? 0) + 1) - 1
-  return [
-    { ...model, fetching: 'yes' },
-    [call('conversation', { params: { id: model.id }, query: { after } })],
-  ]
+  const request = call('conversation', { params: { id: model.id }, query: { after } })
+  return [{ ...model, fetching: 'yes' }, [request]]
 }
 
 const onConversation = (earlier: Model, { result }: Reply<'conversation'>): Update<Model> => {
@@ -74,6 +73,14 @@ const onEvent = (model: Model, { kind, data }: KnownStreamEvent): Update<Model> 
   if (data.seq <= (valueOf(model.conversation)?.seq ?? 0)) return [model, []]
   const newerEvents = kind === 'history' ? [...model.newerEvents, data] : model.newerEvents
   return fetchMessages({ ...model, newerEvents })
+}
+
+export const createChat = (options: { repo?: string; agentName?: string } = {}): Call =>
+  call('createTask', { body: { description: 'New conversation', isChat: true, ...options } })
+
+export const openCreatedChat: Receiver<HasAction> = (model, msg) => {
+  const chat = isPending(model, 'createTask') && successOf(msg, 'createTask')
+  return [{}, chat ? [{ type: 'Navigate', path: chatPath(chat.id) }] : []]
 }
 
 export const handlers = {
@@ -107,24 +114,18 @@ const bubbleList = (props: Props, bubbles: readonly Bubble[], empty: string): Vi
     ? html`<p class="empty">${empty}</p>`
     : repeatBy('key', bubbles, (bubble) => bubbleView(props, bubble))
 
+const awaitingResponse = html`<p class="partial-execution-indicator" role="status">
+  <span>.</span><span>.</span><span>.</span>awaiting your response
+</p>`
+
 /** The live region is always there, since screen readers announce only what is added to one. */
 const indicator = (model: Model): View =>
-  html`<div aria-live="polite">
-    ${
-      statusOf(model) === 'partial'
-        ? html`<p class="partial-execution-indicator" role="status">
-            <span>.</span><span>.</span><span>.</span>awaiting your response
-          </p>`
-        : nothing
-    }
-  </div>`
+  html`<div aria-live="polite">${statusOf(model) === 'partial' ? awaitingResponse : nothing}</div>`
 
-export const newConversationButton = (props: Props): View =>
-  actionButton(props, {
-    label: 'New Conversation',
-    route: 'createTask',
-    msg: { type: 'ClickedNewConversation' },
-  })
+export const newConversationButton = (props: Props): View => {
+  const msg = { type: 'ClickedNewConversation' } as const
+  return actionButton(props, { label: 'New Conversation', route: 'createTask', msg })
+}
 
 /** The two panes. `card` is what the task needs from the user, if it needs anything. */
 export const view = (props: Props, card: View, composer: View): View => {

@@ -26,10 +26,9 @@ export const handlers = {
   },
 } satisfies Handlers<Model, Task>
 
-export const view = (
-  props: ViewProps<Model, MsgOf<typeof handlers>>,
-  status: Extract<Status, { type: 'awaiting_input' }>,
-): View => {
+type Props = ViewProps<Model, MsgOf<typeof handlers>>
+
+export const view = (props: Props, status: Extract<Status, { type: 'awaiting_input' }>): View => {
   const { answers } = props.model
   const fields = status.questions.map((label, at) => {
     const key = answerKey(status.questionId, at)

@@ -25,10 +25,9 @@ const reload = (model: Model, diff: Diff.Model): readonly Cmd[] =>
 
 export const keepDrafts = ({ id }: Model): Model => init(id)
 
-const updateDiffs = (
-  model: Model,
-  change: (it: Diff.Model) => Update<Diff.Model>,
-): Update<Model> => {
+type DiffChange = (diff: Diff.Model) => Update<Diff.Model>
+
+const updateDiffs = (model: Model, change: DiffChange): Update<Model> => {
   const changed = model.diffs.map(change)
   return [{ ...model, diffs: changed.map(([diff]) => diff) }, changed.flatMap(([, cmds]) => cmds)]
 }
@@ -44,10 +43,8 @@ export const update = updateWith<Model>(handlers)
 
 const loadBoth = (model: Model): Update<Model> => {
   const origin = valueOf(model.task)?.forkedFrom
-  const diffs =
-    origin && model.diffs.length === 0
-      ? [Diff.init(origin.taskId), Diff.init(model.id)]
-      : model.diffs
+  const isFirstLoad = origin && model.diffs.length === 0
+  const diffs = isFirstLoad ? [Diff.init(origin.taskId), Diff.init(model.id)] : model.diffs
   return [{ ...model, diffs }, diffs.flatMap((diff) => reload(model, diff))]
 }
 

@@ -34,12 +34,8 @@ const totals = (title: string, task: Task, from: number): View =>
     </p>
   </section>`
 
-const handoff = (
-  title: string,
-  index: number,
-  record?: HandoffRecord,
-  other?: HandoffRecord,
-): View => {
+const handoff = (title: string, index: number, task: Task, otherTask: Task): View => {
+  const [record, other] = [task.agentChain[index], otherTask.agentChain[index]]
   if (!record)
     return html`<p class="empty">The ${title.toLowerCase()} has no handoff ${index + 1}.</p>`
   const text = (name: string, field: 'input' | 'output'): View =>
@@ -67,7 +63,7 @@ const sideBySide = ({ model, send }: Props, original: Task, fork: Task, from: nu
   const indexes = [...Array(count).keys()].filter(differs).slice(0, MAX_HANDOFFS)
   return html`<div class="compare columns">
     ${totals('Original', original, from)} ${totals('Fork', fork, from)}
-    ${indexes.map((at) => html`${handoff('Original', at, original.agentChain[at], fork.agentChain[at])} ${handoff('Fork', at, fork.agentChain[at], original.agentChain[at])}`)}
+    ${indexes.map((at) => html`${handoff('Original', at, original, fork)} ${handoff('Fork', at, fork, original)}`)}
     ${model.diffs.map((diff) => {
       const title = `Changes of the ${diff.taskId === fork.id ? 'fork' : 'original'}`
       return html`<section class="stack" aria-label=${title}>

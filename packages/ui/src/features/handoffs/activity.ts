@@ -35,27 +35,18 @@ export const emptyActivity = (size = PAGE_EVENTS): Activity => ({
   status: loading,
 })
 
-const load = ({ id, activity }: Model, before?: PhaseEvent): Cmd =>
-  call('activity', {
-    params: { id },
-    query: {
-      order: 'newest',
-      limit: before ? PAGE_EVENTS : Math.min(activity.size, limits.pageItems),
-      handoffIndex: activity.handoffIndex ?? undefined,
-      cursor: before?.id.toString(),
-    },
-  })
+const load = ({ id, activity }: Model, before?: PhaseEvent): Cmd => {
+  const limit = before ? PAGE_EVENTS : Math.min(activity.size, limits.pageItems)
+  const range = { handoffIndex: activity.handoffIndex ?? undefined, cursor: before?.id.toString() }
+  return call('activity', { params: { id }, query: { order: 'newest', limit, ...range } })
+}
 
 const withEvents = (activity: Activity, more: readonly PhaseEvent[]): Activity => {
-  const wanted = more.filter(
-    (event) => (activity.handoffIndex ?? event.handoffIndex) === event.handoffIndex,
-  )
+  const { handoffIndex, size } = activity
+  const wanted = more.filter((it) => handoffIndex === null || it.handoffIndex === handoffIndex)
   const events = mergeBy(({ id }) => id, activity.events, wanted)
-  return {
-    ...activity,
-    events: events.slice(-activity.size),
-    hasEarlier: activity.hasEarlier || events.length > activity.size,
-  }
+  const hasEarlier = activity.hasEarlier || events.length > size
+  return { ...activity, events: events.slice(-size), hasEarlier }
 }
 
 const withPage = (activity: Activity, { request, result }: Reply<'activity'>): Activity => {
@@ -105,10 +96,8 @@ const feed = ({ model: { activity }, task, send }: Props): View => {
     </p>`
   return html`${activity.hasEarlier ? button('Show earlier activity', () => send({ type: 'ClickedEarlierActivity' })) : nothing}
   ${repeatBy('id', blocks, (block, at) => {
-    const speaker =
-      block.handoffIndex === blocks[at - 1]?.handoffIndex
-        ? undefined
-        : (task.agentChain[block.handoffIndex ?? -1]?.agentName ?? task.workflow?.name)
+    const name = task.agentChain[block.handoffIndex ?? -1]?.agentName ?? task.workflow?.name
+    const speaker = block.handoffIndex !== blocks[at - 1]?.handoffIndex && name
     return html`${speaker ? html`<h3>${speaker}</h3>` : nothing}
     ${blockView(block, activity.expanded.has(block.id), () => send({ type: 'ToggledActivity', id: block.id }))}`
   })}`

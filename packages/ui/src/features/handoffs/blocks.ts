@@ -18,23 +18,20 @@ export interface Block extends PhaseEvent {
 
 const messageIdOf = (event: PhaseEvent): unknown => event.metadata?.message
 
-const belongsTo = (block: Block | undefined, event: PhaseEvent): block is Block =>
-  block?.type === 'text' &&
+const belongsTo = (block: Block, event: PhaseEvent): boolean =>
+  block.type === 'text' &&
   event.type === 'text' &&
   block.handoffIndex === event.handoffIndex &&
   messageIdOf(block) === messageIdOf(event)
 
 export const toBlocks = (events: readonly PhaseEvent[]): readonly Block[] => {
-  const blocks: Block[] = []
+  const blocks: (Block & { content: string })[] = []
   for (const recorded of events) {
     if (recorded.metadata?.unknown) continue
     const event = { ...recorded, content: recorded.content.replace(TERMINAL_CODES, '') }
     const last = blocks.at(-1)
-    if (belongsTo(last, event))
-      blocks[blocks.length - 1] = {
-        ...last,
-        content: last.content + (last.isMarkdown ? '' : '\n') + event.content,
-      }
+    const separator = last?.isMarkdown ? '' : '\n'
+    if (last && belongsTo(last, event)) last.content += separator + event.content
     else blocks.push({ ...event, isMarkdown: messageIdOf(event) !== undefined })
   }
   return blocks
@@ -48,14 +45,10 @@ export const activityIcons: Readonly<Record<string, IconName>> = {
 }
 
 /** The start of a text, as one line. */
-export const summaryLine = (text: string): string =>
-  clip(
-    text
-      .slice(0, SUMMARY_CHARS * 4)
-      .replace(/\s+/g, ' ')
-      .trim(),
-    SUMMARY_CHARS,
-  )
+export const summaryLine = (text: string): string => {
+  const start = text.slice(0, SUMMARY_CHARS * 4)
+  return clip(start.replace(/\s+/g, ' ').trim(), SUMMARY_CHARS)
+}
 
 /** One line of activity. With `toggle`, it is a button that expands. */
 export const stepView = (summary: View, tone: string, open: boolean, toggle?: () => void): View =>

@@ -19,21 +19,18 @@ export const handoffInput = (context: Context, seq: number, record: HandoffRecor
   ${verbatim(context, `${seq}.instructions`, 'Instructions', record.instructions)}
   ${record.followUps.map(({ reason, input }, at) => verbatim(context, `${seq}.${at}`, `Follow-up ${at + 1}: ${reason.replaceAll('_', ' ')}`, input))}`
 
-export const handoffOutput = (context: Context, seq: number, record: HandoffRecord): View => {
-  const report = record.completionReport
-  return html`${verbatim(context, `${seq}.output`, 'Output', record.output)}
-    ${
-      report
-        ? html`<div>
-            <h3>Report: ${report.status}</h3>
-            <p class="plain">${report.summary}</p>
-            <p class="plain">${report.blockedReason}</p>
-          </div>`
-        : nothing
-    }
+const reportView = (report: NonNullable<HandoffRecord['completionReport']>): View =>
+  html`<div>
+    <h3>Report: ${report.status}</h3>
+    <p class="plain">${report.summary}</p>
+    <p class="plain">${report.blockedReason}</p>
+  </div>`
+
+export const handoffOutput = (context: Context, seq: number, record: HandoffRecord): View =>
+  html`${verbatim(context, `${seq}.output`, 'Output', record.output)}
+    ${record.completionReport ? reportView(record.completionReport) : nothing}
     ${record.error ? verbatim(context, `${seq}.error`, 'Cause', record.error) : nothing}
     <p class="hint">
       ${plural(record.turns.length, 'turn')} · ${duration(ranMs(record))} · ${tokens(record.usage)}
       · ${cost(record.usage)}
     </p>`
-}

@@ -8,7 +8,7 @@ const decisions: Readonly<Record<string, string>> = {
 }
 
 /** The text of a timeline row: what happened, and an optional detail. */
-type RowText = readonly [what: string, detail?: string]
+export type RowText = readonly [what: string, detail?: string]
 
 type Describe = (data: HistoryEvent['data']) => RowText
 
@@ -48,12 +48,12 @@ const byType: Readonly<Record<string, Describe>> = {
   },
 }
 
+const inWords = (type: string): string =>
+  type.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase())
+
 /** An event that is not listed above shows its type in words. */
-export const eventText = ({ eventType, data }: HistoryEvent): RowText =>
-  byType[eventType]?.(data) ?? [
-    eventType.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase()),
-    data.filename ??
-      data.text ??
-      data.branch ??
-      (data.conflicts && `conflicts in ${data.conflicts}`),
-  ]
+export const eventText = ({ eventType, data }: HistoryEvent): RowText => {
+  const conflicts = data.conflicts && `conflicts in ${data.conflicts}`
+  const detail = data.filename ?? data.text ?? data.branch ?? conflicts
+  return byType[eventType]?.(data) ?? [inWords(eventType), detail]
+}

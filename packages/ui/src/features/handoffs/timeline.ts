@@ -6,10 +6,9 @@ import { button, foldRow, icon, remoteView, repeatBy, type IconName } from '../.
 import { call, historyEventOf, isReply, mergeBy, successOf, toggle } from '../../core/index.js'
 import type { Cmd, Handlers, MsgOf, Receiver, TaskProps, Update, View } from '../../core/index.js'
 import { fromResult, loading, mapRemote, type Remote } from '../../core/remote.js'
-import { depthOf, indent } from './chain.js'
-import { chartView } from './chart.js'
+import { chartView, depthOf, indent } from './chain.js'
 import { handoffInput, handoffOutput } from './detail.js'
-import { eventText } from './event-text.js'
+import { eventText, type RowText } from './event-text.js'
 
 const ROWS_SHOWN = 300
 
@@ -36,13 +35,12 @@ const loadHistory = (id: string, cursor?: string): Cmd =>
 const withEvents = ({ history }: Model, events: readonly HistoryEvent[]): Model['history'] =>
   mergeBy(({ seq }) => seq, history, events)
 
+const isHandoff = ({ eventType }: HistoryEvent): boolean => eventType.startsWith('agent_handoff_')
+
 /** Expands a handoff's rows, and moves the focus to the first. */
 const showHandoff = (model: Model, { handoffIndex }: { handoffIndex: number }): Update<Model> => {
   const { history } = model
-  const rows = history.filter(
-    ({ eventType, data }) =>
-      eventType.startsWith('agent_handoff_') && data.handoffIndex === String(handoffIndex),
-  )
+  const rows = history.filter((it) => isHandoff(it) && it.data.handoffIndex === `${handoffIndex}`)
   const [first] = rows
   if (!first) return [model, []]
   const expandedEvents = new Set([...model.expandedEvents, ...rows.map(({ seq }) => seq)])
@@ -90,10 +88,8 @@ const handoffRow = (props: Props, event: HistoryEvent, record: HandoffRecord, ti
   const started = eventType === 'agent_handoff_started'
   const open = props.model.expandedEvents.has(seq)
   const mark = started ? record.state : (record.outcome ?? 'finished')
-  const size =
-    started && record.state !== 'closed'
-      ? record.state
-      : `output of ${plural(record.output.length, 'character')}`
+  const isRunning = started && record.state !== 'closed'
+  const size = isRunning ? record.state : `output of ${plural(record.output.length, 'character')}`
   const toggle = (): void => props.send({ type: 'ToggleEventExpanded', seq })
   const summary = html`<span class="grow"
       ><strong>${record.agentName}</strong> ${started ? 'started' : mark}
@@ -106,29 +102,26 @@ const handoffRow = (props: Props, event: HistoryEvent, record: HandoffRecord, ti
   ${open ? html`<div class="event-detail stack">${(started ? handoffInput : handoffOutput)(props.context, seq, record)} ${props.handoffExtras(record, Number(event.data.handoffIndex), seq)}</div>` : nothing}`
 }
 
+const plainRow = ([what, detail]: RowText, time: View): View =>
+  html`<div class="event muted">
+    ${icon('dot')}<span class="grow"
+      >${what}${detail ? html`: <span class="strong">${detail}</span>` : nothing}</span
+    >${time}
+  </div>`
+
 const row = (props: Props, event: HistoryEvent): View => {
   const { agentChain } = props.task
   const index = Number(event.data.handoffIndex ?? -1)
-  const isHandoff = event.eventType.startsWith('agent_handoff_')
-  const record = isHandoff ? agentChain[index] : undefined
+  const record = isHandoff(event) ? agentChain[index] : undefined
   const time = html`<time datetime=${event.timestamp} title=${dateAndTime(event.timestamp)}
     >${timeOfDay(event.timestamp)}</time
   >`
-  const [what, detail] = eventText(event)
   return html`<li
     data-event-type=${event.eventType}
-    data-handoff-index=${isHandoff ? index : nothing}
+    data-handoff-index=${isHandoff(event) ? index : nothing}
     .style=${indent(depthOf(agentChain, index))}
   >
-    ${
-      record
-        ? handoffRow(props, event, record, time)
-        : html`<div class="event muted">
-            ${icon('dot')}<span class="grow"
-              >${what}${detail ? html`: <span class="strong">${detail}</span>` : nothing}</span
-            >${time}
-          </div>`
-    }
+    ${record ? handoffRow(props, event, record, time) : plainRow(eventText(event), time)}
   </li>`
 }
 

@@ -17,10 +17,8 @@ export const handlers = {
   },
 } satisfies Handlers<Model, Task>
 
-export const view = (
-  props: ViewProps<Model, MsgOf<typeof handlers>>,
-  { permissionId, agentName, tool, detail }: Permission,
-): View => {
+export const view = (props: ViewProps<Model, MsgOf<typeof handlers>>, asked: Permission): View => {
+  const { permissionId, agentName, tool, detail } = asked
   const onInput = (text: string): void => props.send({ type: 'TypedDenyReason', text })
   const deny = { type: 'Decided', permissionId, decision: 'deny' } as const
   const choice = (label: string, decision: PermissionDecision, look?: 'primary' | 'danger'): View =>

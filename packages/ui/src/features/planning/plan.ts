@@ -45,11 +45,10 @@ const fromDraft = (draft: PlanDraft, assignedAgent: string | null): Plan => ({
 
 export const handlers = {
   ChosePlanner: (_, { name }: { name: string }) => [{ plannerName: name }, []],
-  ClickedPlan: (model, _, { id }) =>
-    startAction(
-      model,
-      call('planTask', { params: { id }, body: { agentName: model.plannerName } }),
-    ),
+  ClickedPlan: (model, _, { id }) => {
+    const body = { agentName: model.plannerName }
+    return startAction(model, call('planTask', { params: { id }, body }))
+  },
   ClickedEditPlan: (_model, _, { plan }) => [
     { planDraft: toDraft(plan) },
     [{ type: 'Focus', id: 'plan-summary' }],

@@ -96,22 +96,17 @@ const baseSelect = ({ repoInfo, baseBranch }: Model, send: Send<Msg>): View => {
   ])
 }
 
-const repoSummary = (info: RepoInfo, baseBranch: string): View =>
-  html`<p class="hint">
-      ${icon('branch')}
-      ${
-        info.hasCommits
-          ? `The task gets its own branch and worktree, from ${baseBranch || (info.branch ?? 'the current commit')}.`
-          : 'This repository has no commit yet, so the task begins with no files.'
-      }
-    </p>
+const repoSummary = (info: RepoInfo, baseBranch: string): View => {
+  const text = info.hasCommits
+    ? `The task gets its own branch and worktree, from ${baseBranch || (info.branch ?? 'the current commit')}.`
+    : 'This repository has no commit yet, so the task begins with no files.'
+  return html`<p class="hint">${icon('branch')} ${text}</p>
     ${baseBranch ? nothing : uncommittedNotice(info.uncommitted, false)}`
+}
 
 export const statusView = ({ repo, repoInfo, baseBranch }: Model, { server }: Context): View => {
-  if (repoInfo)
-    return repoInfo.type === 'loading'
-      ? html`<p class="hint">Checking…</p>`
-      : remoteView(repoInfo, (info) => repoSummary(info, baseBranch))
+  if (repoInfo?.type === 'loading') return html`<p class="hint">Checking…</p>`
+  if (repoInfo) return remoteView(repoInfo, (info) => repoSummary(info, baseBranch))
   const fallback = valueOf(server)?.repo ?? 'an empty scratch repository'
   return html`<p class="hint">
     ${repo?.trim() ? 'The path or the URL of a git repository.' : `Left blank, the task uses ${fallback}.`}

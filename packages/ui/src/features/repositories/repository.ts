@@ -1,6 +1,7 @@
 // Inspecting and trusting a repository, and choosing among the recent ones.
 import type { RepoInfo, Task } from '@baton/shared'
 import { html, nothing } from 'lit'
+import type { Field } from '../../controls/fields.js'
 import { actionButton, folderName, select } from '../../controls/index.js'
 import { startAction, type HasAction } from '../../core/action.js'
 import { call, isReply, successOf, valueOf } from '../../core/index.js'
@@ -34,19 +35,12 @@ export const trustNotice = ({ model, send }: ViewProps<Model, MsgOf<typeof handl
     : nothing
 
 /** Chooses among the recent repositories. The empty value is the one that the server runs in. */
-export const repoSelect = (
-  { server }: Context,
-  value: string,
-  onInput: (repo: string) => void,
-): View => {
+export const repoSelect = ({ server }: Context, value: string, onInput: Field['onInput']): View => {
   const { repo = null, recentRepos = [] } = valueOf(server) ?? {}
-  const others = recentRepos
-    .filter((path) => path !== repo)
-    .map((path) => ({ value: path, text: folderName(path) }))
-  return others.length === 0
-    ? nothing
-    : select({ label: 'Repository', value, onInput }, [
-        { value: '', text: repo ? folderName(repo) : 'None' },
-        ...others,
-      ])
+  const others = recentRepos.filter((path) => path !== repo)
+  if (others.length === 0) return nothing
+  return select({ label: 'Repository', value, onInput }, [
+    { value: '', text: repo ? folderName(repo) : 'None' },
+    ...others.map((path) => ({ value: path, text: folderName(path) })),
+  ])
 }

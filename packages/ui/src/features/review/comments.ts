@@ -5,10 +5,11 @@ import { actionButton, actionFailure, button, icon, textArea } from '../../contr
 import { call, hasSucceeded, startAction } from '../../core/index.js'
 import type { Handlers, MsgOf, Receiver, TaskProps, Update, View } from '../../core/index.js'
 import type { TaskModel } from '../tasks/live-task.js'
-import type * as Diff from './diff.js'
+import type { LineComments } from './diff-lines.js'
 import type { Line } from './patch.js'
 
 const CODE_CHARS = 1000
+const REVIEW_OPENING = 'I have reviewed the changes. Address each of these comments.'
 
 const Comment = struct({
   path: t.string,
@@ -57,13 +58,11 @@ const parseComments = (text: string): readonly Comment[] => {
   return read._tag === 'Right' ? read.right : []
 }
 
+const quote = (comment: Comment): string =>
+  `## ${locationOf(comment)}\n\n${fenced('', comment.code)}\n\n${comment.text.trim()}`
+
 const reviewMessage = (comments: readonly Comment[]): string =>
-  [
-    'I have reviewed the changes. Address each of these comments.',
-    ...nonEmpty(comments).map(
-      (it) => `## ${locationOf(it)}\n\n${fenced('', it.code)}\n\n${it.text.trim()}`,
-    ),
-  ].join('\n\n')
+  [REVIEW_OPENING, ...nonEmpty(comments).map(quote)].join('\n\n')
 
 const store = (model: Model, comments: readonly Comment[]): Update<Model> => [
   { ...model, comments },
@@ -113,29 +112,28 @@ const removeButton = ({ send }: Props, comment: Comment): View => {
   return button('', remove, { look: 'quiet', icon: 'close', name })
 }
 
-export const lineComments =
-  (props: Props): Diff.Props['commentsOn'] =>
-  (path) => {
-    const { model, send } = props
-    const own = model.comments.flatMap((comment, at) =>
-      comment.path === path ? { comment, at } : [],
-    )
-    return {
-      version: JSON.stringify(own),
-      choose: (line) => send({ type: 'ChoseLine', comment: commentOn(path, line) }),
-      under: (line) => {
-        const found = own.find(({ comment }) => isSameLine(comment, commentOn(path, line)))
-        if (!found) return nothing
-        const { comment, at } = found
-        const onInput = (text: string): void =>
-          send({ type: 'TypedComment', comment: { ...comment, text } })
-        return html`<div class="row">
-          ${textArea({ id: commentId(at), label: `Your comment on ${locationOf(comment)}`, rows: 2, value: comment.text, onInput })}
-          ${removeButton(props, comment)}
-        </div>`
-      },
-    }
+const commentEditor = (props: Props, comment: Comment): View => {
+  const id = commentId(props.model.comments.indexOf(comment))
+  const onInput = (text: string): void =>
+    props.send({ type: 'TypedComment', comment: { ...comment, text } })
+  return html`<div class="row">
+    ${textArea({ id, label: `Your comment on ${locationOf(comment)}`, rows: 2, value: comment.text, onInput })}
+    ${removeButton(props, comment)}
+  </div>`
+}
+
+export const lineComments = (props: Props, path: string): LineComments => {
+  const { comments } = props.model
+  const own = comments.filter((comment) => comment.path === path)
+  return {
+    version: JSON.stringify(own.map((comment) => [comments.indexOf(comment), comment])),
+    choose: (line) => props.send({ type: 'ChoseLine', comment: commentOn(path, line) }),
+    under: (line) => {
+      const found = own.find((comment) => isSameLine(comment, commentOn(path, line)))
+      return found ? commentEditor(props, found) : nothing
+    },
   }
+}
 
 const commentRow = (props: Props, comment: Comment): View =>
   html`<li>
@@ -149,18 +147,15 @@ export const view = (props: Props): View => {
   const { model, task } = props
   const comments = nonEmpty(model.comments)
   const label = `Send ${plural(comments.length, 'comment')}`
+  const commentList = html`<ul class="entries">
+      ${comments.map((it) => commentRow(props, it))}
+    </ul>
+    <div class="row">
+      ${actionButton(props, { label, route: 'sendMessage', msg: { type: 'ClickedSend' } })}
+    </div>`
   return html`<section class="card stack" aria-label="Comments">
     <h2>Comments</h2>
-    ${
-      comments.length === 0
-        ? html`<p class="hint">Choose a line's number to comment on it.</p>`
-        : html`<ul class="entries">
-              ${comments.map((it) => commentRow(props, it))}
-            </ul>
-            <div class="row">
-              ${actionButton(props, { label, route: 'sendMessage', msg: { type: 'ClickedSend' } })}
-            </div>`
-    }
+    ${comments.length > 0 ? commentList : html`<p class="hint">Choose a line's number to comment on it.</p>`}
     ${task.queuedMessages.length > 0 ? html`<p class="hint">${icon('clock')} A message is held for the agent's next turn.</p>` : nothing}
     ${actionFailure(model, 'sendMessage')}
   </section>`

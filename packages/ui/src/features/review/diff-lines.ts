@@ -1,5 +1,6 @@
 import { clip, plural } from '@baton/shared/internal'
 import { html, LitElement, nothing, type PropertyValues } from 'lit'
+import type { Content } from '../../core/feature.js'
 import type { View } from '../../core/index.js'
 import type { Token } from './highlight.js'
 import { pairLines, parsePatch, type Hunk, type Line } from './patch.js'
@@ -8,6 +9,8 @@ const LINE_CHARS = 5000
 
 /** `choose` starts a comment on a line, and `under` draws the comment that a line has. */
 export interface LineComments {
+  /** Changes whenever the file's comments do. */
+  readonly version: string
   readonly choose: (line: Line) => void
   readonly under: (line: Line) => View
 }
@@ -81,20 +84,19 @@ class DiffLines extends LitElement {
     return html`<tr>
         ${this.#number(left, 'oldNumber')}${this.props.split ? this.#code(left) : nothing}${this.#number(right, 'newNumber')}${this.#code(right)}
       </tr>
-      ${below.map(
-        (comment) =>
-          html`<tr>
-            <td class="line-comment" colspan=${this.props.split ? 4 : 3}>${comment}</td>
-          </tr>`,
-      )}`
+      ${below.map((comment) => this.#wideRow('line-comment', comment))}`
+  }
+
+  #wideRow(className: string, content: Content): View {
+    return html`<tr>
+      <td class=${className} colspan=${this.props.split ? 4 : 3}>${content}</td>
+    </tr>`
   }
 
   protected override render(): View {
     const rows = ({ header, lines }: Hunk): View =>
-      html`<tr>
-          <td class="hunk" colspan=${this.props.split ? 4 : 3}>${header}</td>
-        </tr>
-        ${this.props.split ? pairLines(lines).map(([left, right]) => this.#row(left, right)) : lines.map((line) => this.#row(line, line))}`
+      html`${this.#wideRow('hunk', header)}
+      ${this.props.split ? pairLines(lines).map(([left, right]) => this.#row(left, right)) : lines.map((line) => this.#row(line, line))}`
     return html`<table>
         <colgroup>
           <col class="number" />

@@ -77,11 +77,10 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
   if (msg.type === 'ChoseLines') return withLines(model, msg.path, msg.count)
   const file = valueOf(model.files)?.[msg.at]
   const moved = { ...model, pageStart: msg.at - (msg.at % FILES_PER_PAGE) }
-  const [next, cmds] =
-    file && !file.folded
-      ? withLines(moved, file.path, model.lines.get(file.path) || LINES_SHOWN)
-      : [moved, []]
-  return [next, [...cmds, { type: 'Focus', id: fileId(model, msg.at) }]]
+  const focus: Cmd = { type: 'Focus', id: fileId(model, msg.at) }
+  if (!file || file.folded) return [moved, [focus]]
+  const [next, cmds] = withLines(moved, file.path, model.lines.get(file.path) || LINES_SHOWN)
+  return [next, [...cmds, focus]]
 }
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
@@ -101,8 +100,7 @@ export interface Props {
   readonly model: Model
   readonly split: boolean
   readonly send: Send<Msg>
-  /** `version` changes whenever that file's comments do. */
-  readonly commentsOn?: (path: string) => LineComments & { readonly version: string }
+  readonly commentsOn?: (path: string) => LineComments
 }
 
 /** A control character in a name shows as its symbol, so that two names never look alike. */
@@ -122,16 +120,14 @@ const noteOn = (file: FileChange | null): string | null => {
   if (!file || file.folded) return 'This change is too large to show here. Read it with git diff.'
   if (file.binary) return 'A binary file.'
   if (file.additions + file.deletions > 0) return null
-  return file.status === 'added' || file.status === 'deleted'
-    ? 'An empty file.'
-    : 'Its content is the same.'
+  const isWholeFile = file.status === 'added' || file.status === 'deleted'
+  return isWholeFile ? 'An empty file.' : 'Its content is the same.'
 }
 
 const modeOf = ({ patch }: FileChange): View => {
   const mode = /^old mode \d+\nnew mode (\d+)/m.exec(patch.slice(0, 10_000))?.[1]
-  return mode
-    ? html`<span class="badge">${mode === '100755' ? 'now' : 'no longer'} executable</span>`
-    : nothing
+  if (!mode) return nothing
+  return html`<span class="badge">${mode === '100755' ? 'now' : 'no longer'} executable</span>`
 }
 
 const diffLines = lazyView(() => import('./diff-lines.js'))
@@ -166,6 +162,7 @@ const fileView = (props: Props, { file, at, count }: ShownFile): View => {
 
 export const view = (props: Props, empty: string): View =>
   remoteView(props.model.files, (files) => {
+    if (files.length === 0) return html`<p class="empty">${empty}</p>`
     const shown = shownFiles(props.model)
     const [first, last] = [shown[0]?.at ?? 0, (shown.at(-1)?.at ?? 0) + 1]
     const go = (label: string, at: number): View =>
@@ -174,12 +171,7 @@ export const view = (props: Props, empty: string): View =>
       <span class="hint grow">${first + 1} to ${last} of ${plural(files.length, 'file')}</span
       >${go('Previous files', first - FILES_PER_PAGE)} ${go('Next files', last)}
     </div>`
-    return files.length === 0
-      ? html`<p class="empty">${empty}</p>`
-      : html`${repeat(
-          shown,
-          ({ file }) => file.path,
-          (it) => fileView(props, it),
-        )}
-        ${files.length > FILES_PER_PAGE ? pager : nothing}`
+    const pathOf = ({ file }: ShownFile): string => file.path
+    return html`${repeat(shown, pathOf, (it) => fileView(props, it))}
+    ${files.length > FILES_PER_PAGE ? pager : nothing}`
   })

@@ -57,11 +57,10 @@ export const handlers = {
     startGit(model, call('mergeTask', { params: { id }, body: commitOf(model) })),
   ClickedResolve: (model, _, { id }) =>
     startGit(model, call('resolveConflicts', { params: { id }, body: branchesOf(model) })),
-  ClickedPush: (model, { pullRequest }: { pullRequest: boolean }, { id }) =>
-    startGit(
-      model,
-      call('pushTask', { params: { id }, body: { ...commitOf(model), pullRequest } }),
-    ),
+  ClickedPush: (model, { pullRequest }: { pullRequest: boolean }, { id }) => {
+    const body = { ...commitOf(model), pullRequest }
+    return startGit(model, call('pushTask', { params: { id }, body }))
+  },
   ClickedCancel: (model, _, { id }) => {
     if (!isWaitingForGit(model)) return [model, []]
     const request = call('cancelTask', { params: { id }, body: { operationOnly: true } })
@@ -82,17 +81,16 @@ type Props = TaskProps<Model, MsgOf<typeof handlers>>
 
 const shortHash = (commit: string): View => html`<code>${commit.slice(0, 8)}</code>`
 
+const pushedNote = ({ commit, remote, pullRequest }: NonNullable<Task['pushed']>): View =>
+  html`<p class="good-text">
+    ${icon('check')} Pushed ${shortHash(commit)} to ${remote}.
+    ${pullRequest && /^https?:/.test(pullRequest) ? html`<a href=${pullRequest} target="_blank" rel="noreferrer">Pull request</a>` : nothing}
+  </p>`
+
 const outcome = ({ merged, pushed }: Task): View =>
   html`<div role="status">
     ${merged ? html`<p class="good-text">${icon('check')} Merged into ${merged.branch} as ${shortHash(merged.commit)}.</p>` : nothing}
-    ${
-      pushed
-        ? html`<p class="good-text">
-            ${icon('check')} Pushed ${shortHash(pushed.commit)} to ${pushed.remote}.
-            ${/^https?:/.test(pushed.pullRequest ?? '') ? html`<a href=${pushed.pullRequest ?? ''} target="_blank" rel="noreferrer">Pull request</a>` : nothing}
-          </p>`
-        : nothing
-    }
+    ${pushed ? pushedNote(pushed) : nothing}
   </div>`
 
 /** The control that deals with the reason for the last refusal. */
@@ -108,32 +106,22 @@ const remedy = ({ model, task, send }: Props): View => {
     return checkbox(`The work is on ${branch}`, model.from === branch, () =>
       send({ type: 'Typed', field: 'from', text: model.from === branch ? '' : branch }),
     )
-  return reason === 'base_branch' || model.into
-    ? textInput({
-        label: 'Branch to merge into',
-        value: model.into,
-        placeholder: branch,
-        onInput: (text) => send({ type: 'Typed', field: 'into', text }),
-      })
-    : nothing
+  if (reason !== 'base_branch' && !model.into) return nothing
+  const field = { label: 'Branch to merge into', value: model.into, placeholder: branch }
+  return textInput({ ...field, onInput: (text) => send({ type: 'Typed', field: 'into', text }) })
 }
 
 export const view = (props: Props): View => {
   const { model, task, context, send } = props
   if (!task.base) return nothing
   const blocked = isWaitingForGit(model)
-  const push = (label: string, pullRequest: boolean): View =>
-    actionButton(props, {
-      label,
-      route: 'pushTask',
-      blocked,
-      msg: { type: 'ClickedPush', pullRequest },
-    })
+  const push = (label: string, pullRequest: boolean): View => {
+    const msg = { type: 'ClickedPush', pullRequest } as const
+    return actionButton(props, { label, route: 'pushTask', blocked, msg })
+  }
   // It sits beside the heading, where no button was, so that a double click on Merge misses it.
-  const cancel = actionButton(
-    { model: model.cancel, send },
-    { label: 'Cancel', route: 'cancelTask', msg: { type: 'ClickedCancel' } },
-  )
+  const stop = { label: 'Cancel', route: 'cancelTask', msg: { type: 'ClickedCancel' } } as const
+  const cancel = actionButton({ model: model.cancel, send }, stop)
   const target = model.into.trim() || task.base.branch
   const form = html`${textArea({ label: 'Commit message', rows: 2, value: model.commitMessage ?? defaultMessage(task), onInput: (text) => send({ type: 'Typed', field: 'commitMessage', text }) })}
     <div class="row">

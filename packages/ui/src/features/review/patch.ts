@@ -15,6 +15,8 @@ export interface Hunk {
   readonly lines: readonly Line[]
 }
 
+type Row = [left: Line | null, right: Line | null]
+
 const kinds = { normal: 'same', add: 'added', del: 'deleted' } as const
 
 /** parse-diff lists git's "\ No newline at end of file" as one more change. */
@@ -37,10 +39,8 @@ export const parsePatch = (patch: string): readonly Hunk[] =>
     }))
 
 /** Rows for the side-by-side view: a run of deleted lines faces the added ones that follow it. */
-export const pairLines = (
-  lines: readonly Line[],
-): readonly (readonly [Line | null, Line | null])[] => {
-  const rows: [Line | null, Line | null][] = []
+export const pairLines = (lines: readonly Line[]): readonly Row[] => {
+  const rows: Row[] = []
   let firstUnpaired = 0
   for (const line of lines) {
     const facing = line.kind === 'added' ? rows[firstUnpaired] : undefined

@@ -40,9 +40,7 @@ const resumeButton = (props: Props, label: string, look?: 'primary'): View =>
 /** Suggests an agent of another provider where there is one, since it has a quota of its own. */
 const takeover = ({ model, task, send }: Props): View => {
   const stuck = task.agentChain[task.openHandoffs.at(-1)?.handoffIndex ?? -1]
-  const others = model.agents.filter(
-    ({ name, available }) => available && name !== stuck?.agentName,
-  )
+  const others = model.agents.filter((it) => it.available && it.name !== stuck?.agentName)
   const suggested = others.find(({ provider }) => provider !== stuck?.provider) ?? others[0]
   const agentName = model.takeoverAgent || suggested?.name
   if (!agentName) return nothing
@@ -57,42 +55,35 @@ const waitingCard = (props: Props, status: Extract<Status, { type: 'waiting' }>)
   const cause = html`<p class="plain">${status.detail}</p>`
   const msg = { type: 'ClickedComplete' } as const
   const done = actionButton(props, { label: 'Mark as done', route: 'completeTask', msg })
-  switch (reason) {
-    case 'quota': {
-      const body = html`${cause}
-        ${until ? html`<p>Baton tries again at ${dateAndTime(until)}, in ${duration(Date.parse(until) - context.nowMs)}.</p>` : nothing}
-        <div class="row end">${takeover(props)} ${resumeButton(props, 'Try now')}</div>`
-      return actionCard(props, { title, tone: 'neutral' }, body)
-    }
-    case 'no_worker': {
-      const body = html`${cause}
-        <div class="row end">${takeover(props)}</div>
-        <p><a href="/workers">See the workers</a></p>`
-      return actionCard(props, { title }, body)
-    }
-    case 'budget': {
-      const body = html`${cause}
-        ${budgetFields(model.budget, task.budget, (budget) => send({ type: 'TypedBudget', budget }))}
-        <div class="row">
-          ${actionButton(props, { label: 'Raise and resume', route: 'resumeTask', look: 'primary' })}
-          ${done}
-        </div>`
-      return actionCard(props, { title, msg: resume }, body)
-    }
-    default: {
-      const button = resumeButton(props, 'Resume', reason === 'no_report' ? undefined : 'primary')
-      const body = html`${cause}
-        <div class="row">${button} ${done}</div>`
-      return actionCard(props, { title }, body)
-    }
+  if (reason === 'quota') {
+    const body = html`${cause}
+      ${until ? html`<p>Baton tries again at ${dateAndTime(until)}, in ${duration(Date.parse(until) - context.nowMs)}.</p>` : nothing}
+      <div class="row end">${takeover(props)} ${resumeButton(props, 'Try now')}</div>`
+    return actionCard(props, { title, tone: 'neutral' }, body)
   }
+  if (reason === 'no_worker') {
+    const body = html`${cause}
+      <div class="row end">${takeover(props)}</div>
+      <p><a href="/workers">See the workers</a></p>`
+    return actionCard(props, { title }, body)
+  }
+  if (reason === 'budget') {
+    const raise = { label: 'Raise and resume', route: 'resumeTask', look: 'primary' } as const
+    const body = html`${cause}
+      ${budgetFields(model.budget, task.budget, (budget) => send({ type: 'TypedBudget', budget }))}
+      <div class="row">${actionButton(props, raise)} ${done}</div>`
+    return actionCard(props, { title, msg: resume }, body)
+  }
+  const button = resumeButton(props, 'Resume', reason === 'no_report' ? undefined : 'primary')
+  const body = html`${cause}
+    <div class="row">${button} ${done}</div>`
+  return actionCard(props, { title }, body)
 }
 
 const silenceCard = (props: Props): View => {
   const { task, context } = props
-  const record = task.openHandoffs
-    .map(({ handoffIndex }) => task.agentChain[handoffIndex])
-    .find((it) => it?.silentSince)
+  const open = task.openHandoffs.map(({ handoffIndex }) => task.agentChain[handoffIndex])
+  const record = open.find((it) => it?.silentSince)
   if (!record?.silentSince) return nothing
   const silence = duration(context.nowMs - Date.parse(record.silentSince))
   const msg = { type: 'ClickedRestart' } as const

@@ -69,14 +69,11 @@ export const receive: Receiver<Model> = (model, msg) => {
 
 type Props = TaskProps<Model, MsgOf<typeof handlers>>
 
+const PROMPT_HINT =
+  'Sent exactly as written. Left blank, it is made from the description, plan and answers.'
+
 const options = ({ model, task, send }: Props): View =>
-  html`${textArea({
-      label: 'Prompt',
-      placeholder:
-        'Sent exactly as written. Left blank, it is made from the description, plan and answers.',
-      value: model.prompt,
-      onInput: (text) => send({ type: 'TypedPrompt', text }),
-    })}
+  html`${textArea({ label: 'Prompt', placeholder: PROMPT_HINT, value: model.prompt, onInput: (text) => send({ type: 'TypedPrompt', text }) })}
     <h3>Budget</h3>
     ${budgetFields(model.budget, task.budget, (budget) => send({ type: 'TypedBudget', budget }))}
     ${checkbox('Unattended: let agents run any command as you, without asking', model.unattended, () => send({ type: 'ToggledUnattended' }))}`
@@ -101,11 +98,9 @@ export const view = (props: Props): View => {
   const isFirst = laneOf(task.status) === 'ready'
   const workflow = model.workflows.find(({ name }) => name === model.workflowName)
   const onInput = (text: string): void =>
-    send(
-      text.startsWith(WORKFLOW)
-        ? { type: 'ChoseWorkflow', name: text.slice(WORKFLOW.length) }
-        : { type: 'ChoseAgent', name: text },
-    )
+    text.startsWith(WORKFLOW)
+      ? send({ type: 'ChoseWorkflow', name: text.slice(WORKFLOW.length) })
+      : send({ type: 'ChoseAgent', name: text })
   const choices = [
     ...agentChoices(model.agents),
     ...model.workflows.map(({ name }) => ({ value: WORKFLOW + name, text: `${name} (workflow)` })),

@@ -28,14 +28,11 @@ const save = (model: Model, draft: SettingsDraft): Update<Model> => {
   const budget = parseBudget(draft.budget)
   if (budget._tag === 'Left') return failAction(model, 'putSettings', budget.left)
   const silenceSeconds = (parseNumber(draft.silenceMinutes) ?? 0) * 60
-  const body = {
-    defaultProvider: draft.defaultProvider || null,
-    budget: budget.right,
-    silenceSeconds,
-  }
-  return silenceSeconds > 0
-    ? startAction(model, call('putSettings', { body }))
-    : failAction(model, 'putSettings', 'The minutes of silence must be a number above 0.')
+  if (!(silenceSeconds > 0))
+    return failAction(model, 'putSettings', 'The minutes of silence must be a number above 0.')
+  const defaultProvider = draft.defaultProvider || null
+  const body = { defaultProvider, budget: budget.right, silenceSeconds }
+  return startAction(model, call('putSettings', { body }))
 }
 
 export const handlers = {

@@ -7,17 +7,12 @@ import { programChoices } from '../agents/choices.js'
 import { budgetFields } from '../budgets/budget-fields.js'
 import type { Model, Msg, SettingsDraft } from './update.js'
 
-export const settingsForm = (
-  { model, context, send }: ViewProps<Model, Msg>,
-  draft: SettingsDraft,
-): View => {
+export const settingsForm = (props: ViewProps<Model, Msg>, draft: SettingsDraft): View => {
+  const { model, context, send } = props
   const change = (part: Partial<SettingsDraft>): void =>
     send({ type: 'ChangedSettings', change: part })
-  const provider = {
-    label: 'Default provider',
-    value: draft.defaultProvider,
-    onInput: (text: string) => change({ defaultProvider: text }),
-  }
+  const onInput = (defaultProvider: string): void => change({ defaultProvider })
+  const provider = { label: 'Default provider', value: draft.defaultProvider, onInput }
   const submit = handleSubmit(() => send({ type: 'SubmittedSettings' }))
   return html`<form class="card stack" aria-label="Defaults" @submit=${submit}>
     <h2>Defaults</h2>
@@ -26,7 +21,7 @@ export const settingsForm = (
     <h3>Budget of a new task</h3>
     ${budgetFields(draft.budget, noBudget, (budget) => change({ budget }))}
     <div class="row">
-      ${actionButton({ model, send }, { label: 'Save defaults', route: 'putSettings' })}
+      ${actionButton(props, { label: 'Save defaults', route: 'putSettings' })}
       <span class="hint" role="status">${model.settingsSaved ? 'Saved.' : ''}</span>
     </div>
     ${actionFailure(model, 'putSettings')}

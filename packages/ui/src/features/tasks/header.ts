@@ -34,12 +34,8 @@ const titleText = ({ description }: TaskSummary): string =>
   clip(firstLine(description), TITLE_CHARS)
 
 const taskTabs = ({ id, forkedFrom }: TaskSummary, current: Tab): View => {
-  const tabs = {
-    Overview: taskPath(id),
-    Chat: chatPath(id),
-    Changes: changesPath(id),
-    ...(forkedFrom && { Compare: comparePath(id) }),
-  }
+  const always = { Overview: taskPath(id), Chat: chatPath(id), Changes: changesPath(id) }
+  const tabs = forkedFrom ? { ...always, Compare: comparePath(id) } : always
   return html`<nav class="row tight" aria-label="Views of the task">
     ${Object.entries(tabs).map(([name, path]) => navLink(name, path, name === current))}
   </nav>`

@@ -4,6 +4,7 @@ import { receiveAll, updateWith } from '../../core/feature.js'
 import type { Handlers, PageModule, Receiver } from '../../core/feature.js'
 import { call, finishAction, fromResult, loaded, loading } from '../../core/index.js'
 import type { Cmd, HasAction, Remote, Reply, RuntimeMsg, Update } from '../../core/index.js'
+import { valueOf } from '../../core/remote.js'
 
 /** What all the features on a task's page share: the task, and one action at a time. */
 export interface TaskModel extends HasAction {
@@ -31,8 +32,7 @@ const applyEvent = (task: Task, event: KnownStreamEvent): Task => {
     return { ...task, ...event.data, description: task.description }
   if (event.kind !== 'handoff' || event.data.seq < task.seq) return task
   const { handoffIndex, record, seq } = event.data
-  const { agentChain } = task
-  return { ...task, seq, agentChain: agentChain.toSpliced(handoffIndex, 1, record) }
+  return { ...task, seq, agentChain: task.agentChain.toSpliced(handoffIndex, 1, record) }
 }
 
 const withEvent = <M extends TaskModel>(model: M, event: KnownStreamEvent): M => {
@@ -46,17 +46,11 @@ const withEvent = <M extends TaskModel>(model: M, event: KnownStreamEvent): M =>
 
 /** Events carry no plan, graph or full description, so those are taken even from an older reply. */
 const withTask = <M extends TaskModel>(model: M, task: Task): M => {
-  const known = model.task.type === 'loaded' ? model.task.value : null
-  const newest =
-    known && known.seq > task.seq
-      ? { ...known, plan: task.plan, graph: task.graph, description: task.description }
-      : task
-  return {
-    ...model,
-    task: loaded(model.bufferedEvents.reduce(applyEvent, newest)),
-    bufferedEvents: [],
-    stale: false,
-  }
+  const known = valueOf(model.task)
+  const { plan, graph, description } = task
+  const newest = known && known.seq > task.seq ? { ...known, plan, graph, description } : task
+  const current = model.bufferedEvents.reduce(applyEvent, newest)
+  return { ...model, task: loaded(current), bufferedEvents: [], stale: false }
 }
 
 /** If a reload cannot reach the server (status 0), the task stays and events go on updating it. */

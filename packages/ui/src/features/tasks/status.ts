@@ -37,14 +37,15 @@ export const isQueued = ({ status, openHandoffs, settingUp }: TaskSummary): bool
   openHandoffs.some(({ state }) => state === 'queued') &&
   !openHandoffs.some(({ state }) => state === 'running')
 
-export const statusBadge = (task: TaskSummary): View => {
+const badgeOf = (task: TaskSummary): Badge => {
   const { status } = task
-  const badge =
-    (status.type === 'waiting' ? waitBadges[status.reason] : null) ?? statusBadges[status.type]
-  const [label, name, tone]: Badge = task.settingUp
-    ? ['Setting up', 'spinner', 'working']
-    : isQueued(task)
-      ? ['Queued', 'clock', 'neutral']
-      : badge
-  return html`<span class="badge ${tone}" data-status=${status.type}>${icon(name)} ${label}</span>`
+  if (task.settingUp) return ['Setting up', 'spinner', 'working']
+  if (isQueued(task)) return ['Queued', 'clock', 'neutral']
+  return (status.type === 'waiting' ? waitBadges[status.reason] : null) ?? statusBadges[status.type]
+}
+
+export const statusBadge = (task: TaskSummary): View => {
+  const [label, name, tone] = badgeOf(task)
+  const { type } = task.status
+  return html`<span class="badge ${tone}" data-status=${type}>${icon(name)} ${label}</span>`
 }

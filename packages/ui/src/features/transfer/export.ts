@@ -10,17 +10,14 @@ export const handlers = {
   ClickedReport: (model) => startAction(model, call('report', { params: { id: model.id } })),
 } satisfies Handlers<TaskModel>
 
-const saveFile = ({ id }: TaskModel, extension: string, text: string): Cmd => ({
-  type: 'SaveFile',
-  filename: `baton-${id.slice(0, 8)}.${extension}`,
-  text,
-})
+const saveFile = (filename: string, text: string): Cmd => ({ type: 'SaveFile', filename, text })
 
-export const receive: Receiver<TaskModel> = (model, msg) => {
+export const receive: Receiver<TaskModel> = ({ id }, msg) => {
+  const name = `baton-${id.slice(0, 8)}`
   const exported = successOf(msg, 'exportTask')
-  if (exported) return [{}, [saveFile(model, 'json', JSON.stringify(exported))]]
+  if (exported) return [{}, [saveFile(`${name}.json`, JSON.stringify(exported))]]
   const report = successOf(msg, 'report')
-  return [{}, report ? [saveFile(model, 'md', report.markdown)] : []]
+  return [{}, report ? [saveFile(`${name}.md`, report.markdown)] : []]
 }
 
 export const view = (props: ViewProps<HasAction, MsgOf<typeof handlers>>): View =>

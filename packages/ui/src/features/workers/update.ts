@@ -1,11 +1,11 @@
-import type { ReplyOf, Routes } from '@baton/shared'
 import { call, fromResult, isReply, loading } from '../../core/index.js'
 import type { Remote, RuntimeMsg, Update } from '../../core/index.js'
+import type { ReplyTo } from '../../core/update.js'
 
 const RELOAD_MS = 2000
 
 export interface Model {
-  readonly workers: Remote<ReplyOf<Routes['listWorkers']>>
+  readonly workers: Remote<ReplyTo<'listWorkers'>>
   readonly requestedAtMs: number
 }
 

@@ -3,6 +3,7 @@ import { plural } from '@baton/shared/internal'
 import { html } from 'lit'
 import { badge, duration, remoteView, type Badge } from '../../controls/index.js'
 import { valueOf, type View, type ViewProps } from '../../core/index.js'
+import type { ReplyTo } from '../../core/update.js'
 import type { Model } from './update.js'
 
 const badgeOf = ({ online, draining }: WorkerInfo): Badge => {
@@ -29,19 +30,15 @@ export const view = ({ model, context }: ViewProps<Model, never>): View => {
     ? html`No worker is running. Start one with <code>baton worker</code>.`
     : html`This server runs its own turns. To use workers, start it with
         <code>--temporal-address</code>.`
+  const list = (workers: readonly WorkerInfo[]): View =>
+    html`<ul class="card entries">
+      ${workers.map((it) => workerRow(it, context.nowMs))}
+    </ul>`
+  const show = ({ items, queued }: ReplyTo<'listWorkers'>): View =>
+    html`<p role="status">${plural(queued, 'turn')} in the queue.</p>
+      ${items.length === 0 ? html`<p class="empty">${empty}</p>` : list(items)}`
   return html`<div class="narrow stack">
     <h1>Workers</h1>
-    ${remoteView(
-      model.workers,
-      ({ items, queued }) =>
-        html`<p role="status">${plural(queued, 'turn')} in the queue.</p>
-          ${
-            items.length === 0
-              ? html`<p class="empty">${empty}</p>`
-              : html`<ul class="card entries">
-                  ${items.map((it) => workerRow(it, context.nowMs))}
-                </ul>`
-          }`,
-    )}
+    ${remoteView(model.workers, show)}
   </div>`
 }

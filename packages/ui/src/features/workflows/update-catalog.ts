@@ -1,11 +1,11 @@
-import type { ReplyOf, Routes } from '@baton/shared'
 import { call, fromResult, isReply, loading, updateWith } from '../../core/index.js'
 import type { Cmd, Handlers, MsgOf, Remote, RuntimeMsg, Update } from '../../core/index.js'
+import type { ReplyTo } from '../../core/update.js'
 
 export interface Model {
   /** Blank for the repository that the server runs in. */
   readonly repo: string
-  readonly catalog: Remote<ReplyOf<Routes['listWorkflows']>>
+  readonly catalog: Remote<ReplyTo<'listWorkflows'>>
 }
 
 export const init: Model = { repo: '', catalog: loading }

@@ -61,13 +61,9 @@ const withLiveEvent = (phase: PhaseData, event: PhaseEvent): PhaseData => {
   if (event.id <= phase.lastEventId) return phase
   const isListed =
     events.length === eventCount && eventCount !== FIRST_EVENTS && eventCount < limits.pageItems
-  return {
-    ...phase,
-    todos: match(Todos, event.metadata)?.todos ?? phase.todos,
-    eventCount: eventCount + 1,
-    lastEventId: event.id,
-    events: isListed ? [...events, event] : events,
-  }
+  const todos = match(Todos, event.metadata)?.todos ?? phase.todos
+  const counted = { ...phase, todos, eventCount: eventCount + 1, lastEventId: event.id }
+  return isListed ? { ...counted, events: [...events, event] } : counted
 }
 
 const withLoadedEvents = (phase: PhaseData, loaded: readonly PhaseEvent[]): PhaseData => {

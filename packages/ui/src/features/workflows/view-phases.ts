@@ -29,11 +29,9 @@ const todoIcons: Readonly<Record<string, IconName>> = { done: 'check', active: '
 
 /** A handoff's events are indented under its `agent_spawn`, and a tool's result under its call. */
 const depthIn = ({ task }: Props, { type, handoffIndex }: PhaseEvent): number => {
-  const inHandoff =
-    handoffIndex === null
-      ? 0
-      : depthOf(task.agentChain, handoffIndex) + Number(!type.startsWith('agent_'))
-  return inHandoff + Number(type === 'tool_result')
+  const underCall = Number(type === 'tool_result')
+  if (handoffIndex === null) return underCall
+  return depthOf(task.agentChain, handoffIndex) + Number(!type.startsWith('agent_')) + underCall
 }
 
 const eventRow = (props: Props, event: PhaseEvent): View => {
