@@ -7,7 +7,6 @@ import { chatRoutes } from './features/chat/routes.js'
 import { eventStream } from './features/events/event-stream.js'
 import { forkRoutes } from './features/forks/routes.js'
 import { mcpEndpoint } from './features/handoffs/mcp-endpoint.js'
-import { handoffRoutes } from './features/handoffs/routes.js'
 import { turnPerformer } from './features/handoffs/run-turn.js'
 import { wake } from './features/handoffs/wake.js'
 import { permissionRoutes } from './features/permissions/routes.js'
@@ -36,7 +35,6 @@ export const handlersOf = (ports: AllPorts): Handlers => ({
   ...attachmentRoutes(ports),
   ...planningRoutes(ports),
   ...runRoutes(ports),
-  ...handoffRoutes(ports),
   ...chatRoutes(ports),
   ...permissionRoutes(ports),
   ...workflowRoutes(ports),

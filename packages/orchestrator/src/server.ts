@@ -19,18 +19,12 @@ import { createTasks, type SharedCommits, type Tasks } from './ports/tasks.js'
 /** What a server needs where several share one store. */
 export interface SharedStore {
   readonly commits: SharedCommits
-  readonly startOwnership: (
-    tasks: Tasks,
-    look: Scheduler['look'],
-    stopping: AbortSignal,
-  ) => Ownership
+  readonly startOwnership: (tasks: Tasks, look: Scheduler['look'], stop: AbortSignal) => Ownership
 }
 
-export interface ServerOptions
-  extends
-    Omit<ServerSettings, 'url' | 'stopping'>,
-    AppOptions,
-    Ports<'store' | 'repos' | 'report'> {
+type Given = Omit<ServerSettings, 'url' | 'stopping'> & Ports<'store' | 'repos' | 'report'>
+
+export interface ServerOptions extends Given, AppOptions {
   readonly workers?: WorkerPool | null
   readonly sharedStore?: SharedStore | null
   /** The built program that runs a workflow's code, and the folder of the built-in workflows. */

@@ -1,15 +1,7 @@
 import type { Environment, ProcessScope, Program } from '@baton/process'
 import { Agent, type Usage } from '@baton/shared'
-import {
-  Count,
-  GraphNode,
-  nullable,
-  oneOf,
-  struct,
-  tagged,
-  Timestamp,
-} from '@baton/shared/internal'
-import type { PhaseEventType } from '@baton/shared/internal'
+import { Count, nullable, oneOf, struct, tagged, Timestamp } from '@baton/shared/internal'
+import type { GraphNode, NodeStart, NodeStop, PhaseEventType } from '@baton/shared/internal'
 import * as t from 'io-ts'
 
 /** What is asked of a turn, on whichever machine it runs. */
@@ -57,22 +49,6 @@ export interface PermissionRequest {
 export type Verdict =
   | { readonly allowed: true }
   | { readonly allowed: false; readonly message: string; readonly hasUserReason: boolean }
-
-export const NodeStart = t.type({
-  node: GraphNode,
-  input: t.string,
-  parentIndex: nullable(Count),
-  /** Whether it may become the node that talks to the user. A parallel node may not. */
-  canBeEntry: t.boolean,
-})
-
-export const NodeStop = t.type({
-  nodeIndex: Count,
-  output: t.string,
-  error: nullable(t.string),
-  /** False for a node that was still running when the program ended. */
-  reportedByProgram: t.boolean,
-})
 
 /** How a running turn reports to whoever started it. None of these functions rejects. */
 export interface TurnHost {

@@ -1,5 +1,5 @@
 // What a worker and a server say to each other. Both must be the same version of Baton.
-import { NodeStart, NodeStop, PortableRequest, TurnEnding } from '@baton/agents'
+import { PortableRequest, TurnEnding } from '@baton/agents'
 import { TurnMessage } from '@baton/domain'
 import { CommandLine } from '@baton/orchestrator'
 import { Attachment, CompletionReport, Usage } from '@baton/shared'
@@ -8,6 +8,8 @@ import {
   Count,
   GraphNode,
   list,
+  NodeStart,
+  NodeStop,
   nullable,
   struct,
   tagged,

@@ -48,15 +48,12 @@ export const pipelineReducers: Partial<ByFact<Pipeline, HandoffFact | NodeFact, 
   GraphNoted: (pipeline, { nodes }) => ({ ...pipeline, graph: nodes }),
 }
 
-type Progress = Omit<Conversation['pipeline'][number], 'agentName'>
+type Stages = Conversation['pipeline']
+type Progress = Omit<Stages[number], 'agentName'>
 
 const pending: Progress = { state: 'pending', outcome: null }
 
-export const stagesOf = (
-  task: HandoffsState,
-  pipeline: Pipeline,
-  lead: Handoff | null,
-): Conversation['pipeline'] => {
+export const stagesOf = (task: HandoffsState, pipeline: Pipeline, lead: Handoff | null): Stages => {
   const program = lead && isEventStream(lead.agent) ? lead : null
   const open = openHandoffsAndNodes(task).filter(({ index }) => index > (program?.index ?? -1))
   const calledNext = task.openHandoffs

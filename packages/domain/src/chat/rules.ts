@@ -16,20 +16,19 @@ import { isEventStream, liveHandoffs } from '../handoffs/queries.js'
 import type { OfType } from '../stream/facts.js'
 import { checked, noObstacle, prepend, refuse, unlessRefused } from '../stream/refusal.js'
 import type { Decision, Refusal } from '../stream/refusal.js'
-import { fitsInPrompt, statusAllows } from '../tasks/checks.js'
 import type { TaskFact } from '../tasks/facts.js'
+import { fitsInPrompt, statusAllows } from '../tasks/state.js'
 import type { WorkflowFact } from '../workflows/facts.js'
 import { liveRun, type WorkflowsState } from '../workflows/state.js'
 import type { ChatFact } from './facts.js'
 
 type ChatDecision = Decision<ChatFact | TaskFact | HandoffFact | WorkflowFact>
+type Asking = OfType<Status, 'awaiting_input'>
+type Answers = readonly string[]
 
 /** Answers the question that the status shows, whether an agent or a workflow asked it. */
-const submitAnswers = (
-  task: WorkflowsState,
-  { questionId, questions }: OfType<Status, 'awaiting_input'>,
-  answers: readonly string[],
-): ChatDecision => {
+const submitAnswers = (task: WorkflowsState, open: Asking, answers: Answers): ChatDecision => {
+  const { questionId, questions } = open
   const text = answersText({ questions, answers })
   const handoff = liveHandoffs(task).find(
     ({ stage }) => stage.type === 'asking' && stage.questionId === questionId,
@@ -86,7 +85,7 @@ const routeMessage = (
 export const chatRules = {
   Answer: (
     task: WorkflowsState,
-    { answers, questionId }: { answers: readonly string[]; questionId?: string | null },
+    { answers, questionId }: { answers: Answers; questionId?: string | null },
   ): ChatDecision => {
     const { status } = task
     if (status.type !== 'awaiting_input') return unlessRefused([statusAllows(task, 'answer')])

@@ -3,8 +3,8 @@ import type { Status } from '@baton/shared'
 import { clip, waiting } from '@baton/shared/internal'
 import { limitOnHandoffs, limitOnTurns } from '../budgets/budgets.js'
 import type { OfType } from '../stream/facts.js'
-import { STATUS_CHARS } from '../tasks/checks.js'
 import type { TaskFact } from '../tasks/facts.js'
+import { STATUS_CHARS } from '../tasks/state.js'
 import { deadlineOf } from './effects.js'
 import type { HandoffFact } from './facts.js'
 import { failHandoff, handoffClosed, stopRequested, turnQueued, turnRetried } from './next-turn.js'
@@ -15,6 +15,7 @@ import type { Handoff, HandoffsState } from './state.js'
 import type { Ending, Intent } from './values.js'
 
 type Facts = readonly (HandoffFact | TaskFact)[]
+type Quota = OfType<Ending, 'quota'>
 
 /** After this many crashes with no progress between them, the task waits for the user. */
 export const MAX_CRASHES = 3
@@ -73,12 +74,8 @@ const afterReply = (task: HandoffsState, handoff: Handoff): Facts => {
   return handoff.role === 'planner' ? [] : finish(task, handoff)
 }
 
-const afterQuota = (
-  task: HandoffsState,
-  handoff: Handoff,
-  { error, retryAt, fallback }: OfType<Ending, 'quota'>,
-  now: string,
-): Facts => {
+const afterQuota = (task: HandoffsState, handoff: Handoff, ending: Quota, now: string): Facts => {
+  const { error, retryAt, fallback } = ending
   const tried = [...handoff.triedAgents, handoff.agent.name]
   if (fallback && !tried.includes(fallback.name) && !limitOnHandoffs(task))
     return takeOver(task, handoff, fallback)

@@ -171,3 +171,5 @@ export const handoffFacts = {
 export type HandoffFact = FactsOf<typeof handoffFacts>
 export type HandoffOpened = OfType<HandoffFact, 'HandoffOpened'>
 export type TurnQueued = OfType<HandoffFact, 'TurnQueued'>
+export type TurnStarted = OfType<HandoffFact, 'TurnStarted'>
+export type TurnEnded = OfType<HandoffFact, 'TurnEnded'>

@@ -1,10 +1,9 @@
 // How the facts of its turns change one handoff.
 import { addUsage, unknownUsage } from '@baton/shared/internal'
-import type { OfType } from '../stream/facts.js'
 import { push } from '../stream/stack.js'
-import { contextText, dialogueOf, withoutLastReplies } from './dialogue.js'
-import type { HandoffFact, HandoffOpened, TurnQueued } from './facts.js'
-import { recapText } from './recap.js'
+import type { Entry } from '../stream/stream.js'
+import type { HandoffOpened, TurnEnded, TurnQueued, TurnStarted } from './facts.js'
+import { contextText, dialogueOf, recapText, withoutLastReplies } from './retelling.js'
 import type { Handoff, RunningStage } from './state.js'
 import type { Intent } from './values.js'
 
@@ -35,7 +34,7 @@ const promptOf = (fact: HandoffOpened | TurnQueued, earlier: Handoff | null): st
 /** `earlier` is the handoff whose conversation it continues. */
 export const newHandoff = (
   fact: HandoffOpened,
-  parent: Handoff | null,
+  depth: number,
   earlier: Handoff | null,
 ): Handoff => ({
   ...freshTurn,
@@ -63,7 +62,7 @@ export const newHandoff = (
   },
   role: fact.role,
   agent: fact.agent,
-  depth: parent ? parent.depth + 1 : 0,
+  depth,
   call: fact.call,
   phaseIndex: fact.phaseIndex,
   worktree: fact.side,
@@ -89,7 +88,7 @@ export const withRecord = (handoff: Handoff, change: Partial<Handoff['record']>)
   record: { ...handoff.record, ...change },
 })
 
-export const withQueuedTurn = (handoff: Handoff, fact: TurnQueued, at: string): Handoff => {
+export const withQueuedTurn = (handoff: Handoff, fact: TurnQueued, { at }: Entry): Handoff => {
   const followUp = { at, reason: fact.reason, input: promptOf(fact, handoff) }
   const isRetry = retryReasons.some((reason) => reason === fact.reason)
   const asksSomethingNew = !isRetry || fact.delivered > 0
@@ -104,11 +103,8 @@ export const withQueuedTurn = (handoff: Handoff, fact: TurnQueued, at: string): 
   }
 }
 
-export const withStartedTurn = (
-  handoff: Handoff,
-  { attempt, claim, ranOn, snapshot }: OfType<HandoffFact, 'TurnStarted'>,
-  at: string,
-): Handoff => {
+export const withStartedTurn = (handoff: Handoff, fact: TurnStarted, { at }: Entry): Handoff => {
+  const { attempt, claim, ranOn, snapshot } = fact
   const { startedAt, snapshots, turns } = handoff.record
   return {
     ...withRecord(handoff, {
@@ -123,11 +119,8 @@ export const withStartedTurn = (
   }
 }
 
-export const withEndedTurn = (
-  handoff: Handoff,
-  { ending, output, usage, changed }: OfType<HandoffFact, 'TurnEnded'>,
-  at: string,
-): Handoff => {
+export const withEndedTurn = (handoff: Handoff, fact: TurnEnded, { at }: Entry): Handoff => {
+  const { ending, output, usage, changed } = fact
   const { record, transcript } = handoff
   const madeProgress = ending.type === 'finished' || handoff.intents.length > 0
   return {

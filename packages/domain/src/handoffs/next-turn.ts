@@ -8,9 +8,11 @@ import type { HandoffFact, TurnQueued } from './facts.js'
 import type { retryReasons } from './handoff.js'
 import { attachmentsText, cutToFit, notices, paragraphs } from './prompts.js'
 import { isEventStream, takesQueuedMessages, talksToUser } from './queries.js'
-import { recapOf } from './recap.js'
+import { recapOf } from './retelling.js'
 import type { Handoff, HandoffsState } from './state.js'
 import type { Recap, StopReason } from './values.js'
+
+type Retry = (typeof retryReasons)[number]
 
 const promptLimit = ({ provider }: Agent): number =>
   provider === 'codex' ? limits.codexPromptChars : limits.promptBytes
@@ -54,11 +56,7 @@ export const turnQueued = (
   }
 }
 
-export const turnRetried = (
-  task: HandoffsState,
-  handoff: Handoff,
-  reason: (typeof retryReasons)[number],
-): TurnQueued => {
+export const turnRetried = (task: HandoffsState, handoff: Handoff, reason: Retry): TurnQueued => {
   const notice = handoff.session ? withLastRequest(notices[reason], handoff) : notices[reason]
   return turnQueued(task, handoff, reason, isEventStream(handoff.agent) ? handoff.request : notice)
 }
@@ -84,12 +82,8 @@ export const handoffClosed = (
 })
 
 /** A handoff that talks to the user fails the task with it. Any other tells its caller. */
-export const failHandoff = (
-  handoff: Handoff,
-  message: string,
-): readonly (HandoffFact | TaskFact)[] => [
-  handoffClosed(handoff, 'failed', message),
-  ...(talksToUser(handoff.role)
-    ? [{ type: 'TaskSettled', status: { type: 'failed', message } } as const]
-    : []),
-]
+export const failHandoff = (handoff: Handoff, message: string): (HandoffFact | TaskFact)[] => {
+  const closed = handoffClosed(handoff, 'failed', message)
+  if (!talksToUser(handoff.role)) return [closed]
+  return [closed, { type: 'TaskSettled', status: { type: 'failed', message } }]
+}

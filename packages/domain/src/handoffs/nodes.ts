@@ -1,5 +1,6 @@
 // The agents inside an event-stream program. The program runs them, and Baton records each as a handoff.
 import { byteLength, Count, GraphNode, list, nullable, Outcome } from '@baton/shared/internal'
+import type { NodeStart, NodeStop } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { limitOnSize } from '../budgets/budgets.js'
@@ -12,7 +13,7 @@ import { defineHandoffFact } from './facts.js'
 import { newHandoff, runningSince, withRecord } from './handoff.js'
 import { handoffOpened } from './opening.js'
 import { findOpenHandoff, mustStop } from './queries.js'
-import { replaceHandoff } from './reducers.js'
+import { replaceHandoff, type Patch } from './reducers.js'
 import type { Dialogue, Handoff, HandoffsState, OpenNode } from './state.js'
 import type { Ending } from './values.js'
 
@@ -59,11 +60,7 @@ export const nodeFacts = {
 
 export type NodeFact = FactsOf<typeof nodeFacts>
 
-const withDialogue = (
-  task: HandoffsState,
-  owner: Handoff,
-  change: Partial<Dialogue>,
-): Partial<HandoffsState> => ({
+const withDialogue = (task: HandoffsState, owner: Handoff, change: Partial<Dialogue>): Patch => ({
   openHandoffs: replaceHandoff(task, { ...owner, dialogue: { ...owner.dialogue, ...change } }),
 })
 
@@ -79,7 +76,7 @@ export const nodeReducers: Reducers<HandoffsState, NodeFact> = {
     const fresh = handoffOpened(task, { agent, role, prompt: input, parent: owner })
     const opened = { ...fresh, handoffIndex, parentIndex }
     const handoff = withRecord(
-      { ...newHandoff(opened, owner, null), stage: runningSince(null) },
+      { ...newHandoff(opened, owner.depth + 1, null), stage: runningSince(null) },
       { startedAt: at, ranOn, turns: [{ startedAt: at, endedAt: null, ranOn }] },
     )
     return {
@@ -129,22 +126,8 @@ export const stopNodesOf = (task: HandoffsState, owner: Handoff, ending: Ending)
       error: ending.type === 'crashed' ? 'Baton stopped while it was running.' : null,
     }))
 
-export interface NodeStart {
-  readonly node: GraphNode
-  readonly input: string
-  /** The node that handed off to this one. */
-  readonly parentIndex: number | null
-  /** Whether it may become the node that talks to the user. */
-  readonly canBeEntry: boolean
-}
-
-export interface NodeStop {
-  readonly nodeIndex: number
-  readonly output: string
-  readonly error: string | null
-  /** False for a node that the program left unfinished. */
-  readonly reportedByProgram: boolean
-}
+type Start = t.TypeOf<typeof NodeStart>
+type Stop = t.TypeOf<typeof NodeStop>
 
 export const nodeRules = {
   NoteGraph: fromRunningTurn(
@@ -152,7 +135,7 @@ export const nodeRules = {
       E.right([{ type: 'GraphNoted', handoffIndex: index, nodes }]),
   ),
 
-  StartNode: fromRunningTurn((task, owner, start: NodeStart): Decision<NodeFact> => {
+  StartNode: fromRunningTurn((task, owner, start: Start): Decision<NodeFact> => {
     const { node, input } = start
     const { entryNode } = owner.dialogue
     const isEntry = entryNode ? entryNode.id === node.id : start.canBeEntry
@@ -167,7 +150,7 @@ export const nodeRules = {
     return unlessRefused([noObstacle(limitOnSize(task))], { type: 'NodeStarted', ...fields })
   }),
 
-  StopNode: fromRunningTurn((task, owner, stop: NodeStop): Decision<NodeFact> => {
+  StopNode: fromRunningTurn((task, owner, stop: Stop): Decision<NodeFact> => {
     const { nodeIndex, output, error, reportedByProgram } = stop
     const node = task.openNodes.find(({ handoff }) => handoff.index === nodeIndex)
     if (!node) return refuse('conflict', 'That node is not running.')

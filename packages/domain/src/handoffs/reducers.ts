@@ -18,7 +18,7 @@ import {
 import { findHandoff, findOpenHandoff, openHandoffsAndNodes } from './queries.js'
 import type { Handoff, HandoffsState } from './state.js'
 
-type Patch = Partial<HandoffsState>
+export type Patch = Partial<HandoffsState>
 
 export const replaceHandoff = (task: HandoffsState, next: Handoff): readonly Handoff[] =>
   task.openHandoffs.map((handoff) => (handoff.index === next.index ? next : handoff))
@@ -62,7 +62,7 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
 
   HandoffOpened: (task, fact) => {
     const parent = findOpenHandoff(task, fact.parentIndex)
-    const handoff = newHandoff(fact, parent, findHandoff(task, fact.continues))
+    const handoff = newHandoff(fact, (parent?.depth ?? -1) + 1, findHandoff(task, fact.continues))
     // This uses up the caller's first `handoff` call. After a takeover, that has been done already.
     const others =
       parent && fact.triedAgents.length === 0
@@ -76,9 +76,8 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
     }
   },
 
-  TurnQueued: onHandoff(
-    (handoff, fact, { at }) => withQueuedTurn(handoff, fact, at),
-    (task, fact) => promptSent(task, findOpenHandoff(task, fact.handoffIndex), fact.delivered),
+  TurnQueued: onHandoff(withQueuedTurn, (task, { handoffIndex, delivered }) =>
+    promptSent(task, findOpenHandoff(task, handoffIndex), delivered),
   ),
 
   PlacementNoted: onHandoff((handoff, { detail }) => ({
@@ -86,13 +85,10 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
     stage: { type: 'queued', whyNoWorker: detail },
   })),
 
-  TurnStarted: onHandoff(
-    (handoff, fact, { at }) => withStartedTurn(handoff, fact, at),
-    (task, { snapshot }, { worktree }) => ({
-      ...setSnapshot(task, worktree, snapshot),
-      worktreeFreed: false,
-    }),
-  ),
+  TurnStarted: onHandoff(withStartedTurn, (task, { snapshot }, { worktree }) => ({
+    ...setSnapshot(task, worktree, snapshot),
+    worktreeFreed: false,
+  })),
 
   SessionNoted: onHandoff((handoff, { session }) => ({
     ...handoff,
@@ -118,7 +114,7 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
   StopRequested: onHandoff((handoff, { reason }) => ({ ...handoff, stopReason: reason })),
 
   TurnEnded: onHandoff(
-    (handoff, fact, { at }) => withEndedTurn(handoff, fact, at),
+    withEndedTurn,
     (task, { ending, usage, output, snapshot }, before, { at }) => ({
       // A crash is noticed only at the next start, so how long that turn ran is unknown.
       ...(ending.type !== 'crashed' && addTimeWorked(task, before, at)),

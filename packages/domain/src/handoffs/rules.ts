@@ -3,23 +3,23 @@ import type { Usage } from '@baton/shared'
 import { addUsage, unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { limitOnTurns } from '../budgets/budgets.js'
-import type { OfType } from '../stream/facts.js'
 import { noObstacle, refuse, unlessRefused, type Decision } from '../stream/refusal.js'
 import type { WorktreeFact } from '../worktrees/facts.js'
 import { latestSnapshot } from '../worktrees/state.js'
 import { fromRunningTurn, obstacleToIntent, turnIsOver } from './checks.js'
 import { handoffsWithTurn } from './effects.js'
-import type { HandoffFact } from './facts.js'
+import type { HandoffFact, TurnEnded, TurnStarted } from './facts.js'
 import { stopRequested } from './next-turn.js'
 import { stopNodesOf, type NodeFact } from './nodes.js'
 import { isEventStream, liveHandoffs, runningHandoff, runningStages } from './queries.js'
 import type { Handoff, HandoffsState } from './state.js'
 import type { Ending, Intent, TurnId } from './values.js'
 
-type TurnDecision = Decision<HandoffFact | NodeFact | WorktreeFact>
-type TurnStart = Pick<OfType<HandoffFact, 'TurnStarted'>, 'snapshot' | 'ranOn'>
+type TurnFact = HandoffFact | NodeFact | WorktreeFact
+type TurnDecision = Decision<TurnFact>
+type TurnStart = Pick<TurnStarted, 'snapshot' | 'ranOn'>
 type Claim = Record<'worker' | 'claim', string>
-export type TurnEnd = Omit<OfType<HandoffFact, 'TurnEnded'>, 'type' | 'handoffIndex'>
+export type TurnEnd = Omit<TurnEnded, 'type' | 'handoffIndex'>
 
 /** The end of a turn whose program left no result. */
 export const endWithoutResult = <How extends Ending>(ending: How): TurnEnd & { ending: How } => ({
@@ -36,14 +36,11 @@ const dueHandoff = (task: HandoffsState, { handoffIndex, attempt }: TurnId): Han
     (it) => it.index === handoffIndex && it.stage.type === 'queued' && it.attempt + 1 === attempt,
   ) ?? null
 
-export const endTurn = (
-  task: HandoffsState,
-  handoff: Handoff,
-  { ending, output, usage, snapshot, changed }: TurnEnd,
-): readonly (HandoffFact | NodeFact)[] => [
-  ...stopNodesOf(task, handoff, ending),
-  { type: 'TurnEnded', handoffIndex: handoff.index, ending, output, usage, snapshot, changed },
-]
+export const endTurn = (task: HandoffsState, handoff: Handoff, end: TurnEnd): TurnFact[] => {
+  const { ending, output, usage, snapshot, changed } = end
+  const fields = { handoffIndex: handoff.index, ending, output, usage, snapshot, changed }
+  return [...stopNodesOf(task, handoff, ending), { type: 'TurnEnded', ...fields }]
+}
 
 /** Turns that run side by side share the budget, so all of them stop when their sum reaches it. */
 const noteUsage = (task: HandoffsState, handoff: Handoff, usage: Usage): readonly HandoffFact[] => {

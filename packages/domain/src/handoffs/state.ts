@@ -9,6 +9,8 @@ import type { WorktreesState } from '../worktrees/state.js'
 import type { HandoffFact } from './facts.js'
 import type { Ending, Intent, Role, StepCall, StopReason, TurnMessage } from './values.js'
 
+type HandoffPaused = OfType<HandoffFact, 'HandoffPaused'>
+
 /** Where an open handoff stands. */
 export type Stage =
   | { readonly type: 'queued'; readonly whyNoWorker: string | null }
@@ -16,12 +18,7 @@ export type Stage =
   // Between two turns. It stays idle while the agents that it called are working.
   | { readonly type: 'idle'; readonly ending: Ending }
   | { readonly type: 'asking'; readonly questionId: string; readonly questions: readonly string[] }
-  | {
-      readonly type: 'paused'
-      readonly reason: string
-      readonly detail: string
-      readonly until: string | null
-    }
+  | ({ readonly type: 'paused' } & Pick<HandoffPaused, 'reason' | 'detail' | 'until'>)
 
 export interface RunningStage {
   readonly type: 'running'

@@ -10,8 +10,8 @@ import type { HandoffsState } from '../handoffs/state.js'
 import { defineFact, type FactsOf } from '../stream/facts.js'
 import { checked, type Decision } from '../stream/refusal.js'
 import type { Reducers } from '../stream/tables.js'
-import { fitsInPrompt, statusAllows } from '../tasks/checks.js'
 import type { TaskFact } from '../tasks/facts.js'
+import { fitsInPrompt, statusAllows } from '../tasks/state.js'
 
 export const planningFacts = {
   /** `handoffIndex` is the planner's, or null for a plan that the user wrote. */

@@ -13,7 +13,7 @@ import {
   unlessRefused,
 } from '../stream/refusal.js'
 import type { Check, Decision } from '../stream/refusal.js'
-import { statusAllows } from '../tasks/checks.js'
+import { statusAllows } from '../tasks/state.js'
 import { hasWorkUnderWay, worktreeNameIn, type WorkflowRun } from '../workflows/state.js'
 import { conflictPrompt } from '../worktrees/conflict-prompt.js'
 import type { KeptFiles, Operation, OperationEnded, Prepared, ReviewFact } from './facts.js'

@@ -1,12 +1,15 @@
-// Every feature's rules and effects, joined into what the engine runs.
+// Every feature's rules, status and effects, joined into what the engine runs.
+import type { Status } from '@baton/shared'
+import { laneOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { attachmentRules } from '../attachments/attachments.js'
-import { advanceChat, chatRules } from '../chat/rules.js'
+import { advanceChat, chatRules, chatWait } from '../chat/rules.js'
 import { advanceHandoffs } from '../handoffs/advance.js'
-import { dueTurns, dueWakes, type RunTurn, type Wake } from '../handoffs/effects.js'
+import { dueTurns, dueWakes, handoffWaits, type RunTurn, type Wake } from '../handoffs/effects.js'
 import { nodeRules } from '../handoffs/nodes.js'
+import { liveHandoffs } from '../handoffs/queries.js'
 import { handoffRules } from '../handoffs/rules.js'
-import { permissionRules } from '../permissions/rules.js'
+import { permissionRules } from '../permissions/permissions.js'
 import { advancePlanning, planningRules } from '../planning/planning.js'
 import { reviewRules } from '../review/rules.js'
 import { dueOperations, worktreeIsReserved, type RunOperation } from '../review/state.js'
@@ -14,13 +17,52 @@ import { runRules } from '../runs/rules.js'
 import type { Decision } from '../stream/refusal.js'
 import { toEntries, type StreamRules } from '../stream/stream.js'
 import type { CommandsOf } from '../stream/tables.js'
-import { advanceWorkflow, dueExecutors, type RunWorkflow } from '../workflows/advance.js'
+import type { TaskFact } from '../tasks/facts.js'
+import { advanceWorkflow, dueExecutors, workflowWait } from '../workflows/advance.js'
+import type { RunWorkflow } from '../workflows/advance.js'
 import { workflowRules } from '../workflows/rules.js'
-import { hasWorkUnderWay } from '../workflows/state.js'
+import { hasWorkUnderWay, liveRun } from '../workflows/state.js'
 import { worktreeRules } from '../worktrees/state.js'
 import { evolve, evolveFromStart, type TaskState } from './evolve.js'
 import type { Fact } from './facts.js'
-import { statusChanges } from './status.js'
+
+/** A question comes first, then anything else that needs the user, then a wait that ends by itself. */
+const urgency = (status: Status): number =>
+  status.type === 'waiting' ? (status.reason === 'quota' ? 0 : 1) : 2
+
+const workingStatus = (task: TaskState): Status =>
+  task.mainAgent?.role === 'planner' && !liveRun(task)
+    ? { type: 'planning', agentName: task.mainAgent.agent.name }
+    : { type: 'active' }
+
+const statusOf = (task: TaskState): Status => {
+  const waits = [...handoffWaits(task), workflowWait(task), chatWait(task)].flatMap(
+    (it) => it ?? [],
+  )
+  const isWorking = liveHandoffs(task).length > 0 || liveRun(task) !== null
+  const [mostUrgent] = waits.toSorted((a, b) => urgency(b) - urgency(a))
+  return mostUrgent ?? (isWorking ? workingStatus(task) : task.statusAtRest)
+}
+
+const isSameStatus = (a: Status, b: Status): boolean => {
+  const keys = Object.keys({ ...a, ...b })
+  return JSON.stringify(a, keys) === JSON.stringify(b, keys)
+}
+
+/** The status is derived from what the features are waiting for, and recorded when it changes. */
+const statusChanges = (task: TaskState): readonly TaskFact[] => {
+  const status = statusOf(task)
+  if (isSameStatus(status, task.status)) return []
+  const from = task.status.type
+  const wasAtRest = ['ready', 'finished'].includes(laneOf(task.status))
+  if (!wasAtRest || status.type !== 'waiting') return [{ type: 'StatusChanged', from, status }]
+  // A task that is started with its budget already spent is shown to begin, and then to wait.
+  const working = workingStatus(task)
+  return [
+    { type: 'StatusChanged', from, status: working },
+    { type: 'StatusChanged', from: working.type, status },
+  ]
+}
 
 const rules = {
   ...attachmentRules,
@@ -35,31 +77,25 @@ const rules = {
   ...runRules,
 }
 
+type Facts = readonly Fact[]
 export type Command = CommandsOf<typeof rules>
 
 /** Each gives the next facts that the state forces, or none. The first that gives any is taken. */
-const advances: readonly ((task: TaskState, now: string) => readonly Fact[])[] = [
+const advances: readonly ((task: TaskState, now: string) => Facts)[] = [
   advanceHandoffs,
   advancePlanning,
   advanceWorkflow,
   advanceChat,
 ]
 
-const forcedFacts = (task: TaskState, now: string): readonly Fact[] =>
-  advances.reduce<readonly Fact[]>(
-    (facts, advance) => (facts.length > 0 ? facts : advance(task, now)),
-    [],
-  )
+const forcedFacts = (task: TaskState, now: string): Facts =>
+  advances.reduce<Facts>((facts, advance) => (facts.length > 0 ? facts : advance(task, now)), [])
 
 /**
  * Adds to `facts` all that follows from them, and last the change of status. So a status that would
  * hold only between two of those facts is never recorded.
  */
-export const withConsequences = (
-  task: TaskState,
-  facts: readonly Fact[],
-  now: string,
-): readonly Fact[] => {
+export const withConsequences = (task: TaskState, facts: Facts, now: string): Facts => {
   const next = toEntries(task.seq, facts, now).reduce(evolve, task)
   const forced = forcedFacts(next, now)
   return [
@@ -71,7 +107,7 @@ export const withConsequences = (
 export const decide = (task: TaskState, command: Command, now: string): Decision<Fact> => {
   // TypeScript cannot follow that the rule under a type takes the command of that type.
   const rule = rules[command.type] as (task: TaskState, command: Command) => Decision<Fact>
-  return E.map((facts: readonly Fact[]) => withConsequences(task, facts, now))(rule(task, command))
+  return E.map((facts: Facts) => withConsequences(task, facts, now))(rule(task, command))
 }
 
 export type TaskEffect = RunTurn | RunWorkflow | RunOperation | Wake

@@ -1,5 +1,7 @@
 import type { Plan, Status, TaskSummary } from '@baton/shared'
-import { hasEnded } from '@baton/shared/internal'
+import { allows, byteLength, hasEnded, limits, mebibytes } from '@baton/shared/internal'
+import type { UserAction } from '@baton/shared/internal'
+import { passed, refuse, type Check } from '../stream/refusal.js'
 import type { Stack } from '../stream/stack.js'
 import type { Entry, StreamState } from '../stream/stream.js'
 import { noChange, type Reducers } from '../stream/tables.js'
@@ -78,3 +80,19 @@ export const taskReducers: Reducers<TaskInfo, TaskFact> = {
 /** The agent that a start takes when none is named. */
 export const defaultAgentName = ({ plan, defaultAgent }: TaskInfo): string =>
   plan?.assignedAgent || defaultAgent || 'developer'
+
+/** A status is part of every summary, so it holds only the start of a long text. */
+export const STATUS_CHARS = 4000
+
+export const statusAllows = ({ status }: TaskInfo, action: UserAction): Check => {
+  if (allows({ status }, action)) return passed
+  const now = status.type === 'waiting' ? `waiting (${status.reason})` : status.type
+  const isWorking = allows({ status }, 'cancel') && !allows({ status }, 'start')
+  const advice = isWorking && action !== 'answer' ? ' Let it go on, or cancel it.' : ''
+  return refuse('conflict', `Cannot ${action} a task that is ${now}.${advice}`)
+}
+
+export const fitsInPrompt = (what: string, text: string): Check =>
+  byteLength(text) <= limits.promptBytes
+    ? passed
+    : refuse('too_large', `${what} is longer than the limit of ${mebibytes(limits.promptBytes)}.`)

@@ -8,8 +8,8 @@ import { handoffOpened, joinConversation } from '../handoffs/opening.js'
 import { paragraphs, queuedMessagesText } from '../handoffs/prompts.js'
 import { findHandoff, isEventStream } from '../handoffs/queries.js'
 import type { Effect } from '../stream/stream.js'
-import { STATUS_CHARS } from '../tasks/checks.js'
 import type { TaskFact } from '../tasks/facts.js'
+import { STATUS_CHARS } from '../tasks/state.js'
 import type { AgentRequested } from './facts.js'
 import { findStep, liveRun, type WorkflowsState } from './state.js'
 
@@ -39,10 +39,8 @@ export const dueExecutors = (task: WorkflowsState): readonly RunWorkflow[] => {
 }
 
 /** A step's prompt is sent exactly as written, so the user's queued messages go in the instructions. */
-const handoffForStep = (
-  task: WorkflowsState,
-  { call, agent, prompt, continues, side }: AgentRequested,
-): HandoffOpened => {
+const handoffForStep = (task: WorkflowsState, request: AgentRequested): HandoffOpened => {
+  const { call, agent, prompt, continues, side } = request
   const phaseIndex = findStep(task, call.step)?.phase?.phaseIndex ?? null
   const fresh = { ...handoffOpened(task, { agent, role: 'step', prompt }), call, phaseIndex, side }
   const earlier = findHandoff(task, continues)
@@ -80,10 +78,7 @@ export const workflowWait = (task: WorkflowsState): Status | null => {
     const { questionId, questions } = asked
     return { type: 'awaiting_input', questionId, questions, agentName: run.name }
   }
-  if (run.crashes >= MAX_CRASHES)
-    return waiting(
-      'interrupted',
-      `Baton stopped unexpectedly ${MAX_CRASHES} times in one step of ${run.name}, so it did not try again. Resume when you are ready.`,
-    )
+  const gaveUp = `Baton stopped unexpectedly ${MAX_CRASHES} times in one step of ${run.name}, so it did not try again. Resume when you are ready.`
+  if (run.crashes >= MAX_CRASHES) return waiting('interrupted', gaveUp)
   return run.requests.length > 0 ? waitForBudget(limitOnHandoffs(task)) : null
 }

@@ -7,6 +7,10 @@ import type { Reducers } from '../stream/tables.js'
 import type { TaskCreated, TaskFact } from '../tasks/facts.js'
 import type { WorktreeFact } from './facts.js'
 
+/** Null names the task's own worktree. */
+type Name = string | null
+type Patch = Partial<WorktreesState>
+
 export interface ParallelWorktree {
   readonly name: string
   readonly parent: string | null
@@ -41,30 +45,24 @@ export const initialWorktrees = ({ baseBranch }: TaskCreated): WorktreesState =>
   parallelWorktrees: [],
 })
 
-export const findParallelWorktree = (
-  task: WorktreesState,
-  name: string | null,
-): ParallelWorktree | null => task.parallelWorktrees.findLast((it) => it.name === name) ?? null
+export const findParallelWorktree = (task: WorktreesState, name: Name): ParallelWorktree | null =>
+  task.parallelWorktrees.findLast((it) => it.name === name) ?? null
 
 export const latestSnapshot = (task: WorktreesState, name: string | null): string | null =>
   name === null ? task.snapshot : (findParallelWorktree(task, name)?.snapshot ?? null)
 
 const updateParallel = (
   task: WorktreesState,
-  name: string,
+  name: Name,
   change: Partial<ParallelWorktree>,
-): Pick<WorktreesState, 'parallelWorktrees'> => ({
+): Patch => ({
   parallelWorktrees: task.parallelWorktrees.map((it) =>
     it.name === name ? { ...it, ...change } : it,
   ),
 })
 
 /** Makes `snapshot` the latest of one worktree. A snapshot that failed is null, and changes nothing. */
-export const setSnapshot = (
-  task: WorktreesState,
-  name: string | null,
-  snapshot: string | null,
-): Partial<WorktreesState> => {
+export const setSnapshot = (task: WorktreesState, name: Name, snapshot: string | null): Patch => {
   if (snapshot === null) return {}
   return name === null ? { snapshot } : updateParallel(task, name, { snapshot })
 }
@@ -96,6 +94,8 @@ export const worktreeReducers: Reducers<WorktreesState, WorktreeFact, TaskFact> 
   Imported: () => ({ ...noFolder, parallelWorktrees: [] }),
 }
 
+type Recorded = Decision<WorktreeFact>
+
 const isStillNews = (task: WorktreesState, fact: WorktreeFact): boolean => {
   switch (fact.type) {
     case 'WorktreeCreated':
@@ -113,17 +113,14 @@ const isStillNews = (task: WorktreesState, fact: WorktreeFact): boolean => {
 
 export const worktreeRules = {
   /** Records what an effect has done to a worktree, unless that is on record already. */
-  RecordWorktree: (
-    task: WorktreesState,
-    { fact }: { fact: WorktreeFact },
-  ): Decision<WorktreeFact> =>
+  RecordWorktree: (task: WorktreesState, { fact }: { fact: WorktreeFact }): Recorded =>
     isStillNews(task, fact) ? E.right([fact]) : refuse('conflict', 'That has already been done.'),
 
   /** Records a snapshot that was taken between turns. It is dropped if a newer one came first. */
   ReplaceSnapshot: (
     task: WorktreesState,
     command: { worktree: string | null; previous: string | null; snapshot: string },
-  ): Decision<WorktreeFact> => {
+  ): Recorded => {
     const { worktree, previous, snapshot } = command
     const isNews = snapshot !== previous && latestSnapshot(task, worktree) === previous
     return E.right(isNews ? [{ type: 'SnapshotTaken', side: worktree, snapshot }] : [])

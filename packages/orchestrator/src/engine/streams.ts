@@ -7,6 +7,7 @@ import { keyedQueue, onAbort } from '@baton/process'
 import type { Commit, Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
+import type { Predicate } from 'fp-ts/lib/Predicate.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import type * as t from 'io-ts'
 import { cancelled, fail, fromPromise, orFail, type Failure, type Fallible } from './failure.js'
@@ -35,11 +36,7 @@ export interface Streams<State, Fact, Command> {
   /** The busy streams as this server last saw them, which may be a moment behind the others. */
   readonly busy: ReadonlyMap<string, State>
   /** Gives the first state, now or later, for which `holds` is true. */
-  readonly waitUntil: (
-    id: string,
-    holds: (state: State) => boolean,
-    signal: AbortSignal,
-  ) => Fallible<State>
+  readonly waitUntil: (id: string, holds: Predicate<State>, signal: AbortSignal) => Fallible<State>
   /** Calls `listener` after each commit, until the result is called. */
   readonly watch: (listener: (change: Change<State, Fact>) => void) => () => void
   /**

@@ -20,20 +20,16 @@ export interface AppOptions {
 }
 
 /** Agents' text is untrusted, so the page may load and send nothing beyond this server. */
-const securityHeaders = helmet({
-  contentSecurityPolicy: {
-    useDefaults: false,
-    directives: {
-      defaultSrc: ["'self'"],
-      imgSrc: ["'self'", 'data:', 'blob:'],
-      objectSrc: ["'none'"],
-      baseUri: ["'none'"],
-      formAction: ["'none'"],
-      frameAncestors: ["'none'"],
-    },
-  },
-  strictTransportSecurity: false,
-})
+const directives = {
+  defaultSrc: ["'self'"],
+  imgSrc: ["'self'", 'data:', 'blob:'],
+  objectSrc: ["'none'"],
+  baseUri: ["'none'"],
+  formAction: ["'none'"],
+  frameAncestors: ["'none'"],
+}
+const contentSecurityPolicy = { useDefaults: false, directives }
+const securityHeaders = helmet({ contentSecurityPolicy, strictTransportSecurity: false })
 
 const STORE_IS_DOWN = 'The database does not answer. Work is paused, and goes on when it does.'
 

@@ -33,26 +33,24 @@ export const jsonSchemaDocument = (): Document => ({
 const COMPONENTS = '#/components/schemas'
 const refs = refsUnder(COMPONENTS)
 
-const contentOf = (codec: t.Mixed, type = 'application/json'): object =>
-  Object.is(codec, Bytes)
-    ? { 'application/octet-stream': {} }
-    : {
-        [type]: { schema: refs.has(codec) ? { $ref: refs.get(codec) } : toJsonSchema(codec, refs) },
-      }
+const contentOf = (codec: t.Mixed, type = 'application/json'): object => {
+  if (Object.is(codec, Bytes)) return { 'application/octet-stream': {} }
+  const schema = refs.has(codec) ? { $ref: refs.get(codec) } : toJsonSchema(codec, refs)
+  return { [type]: { schema } }
+}
 
 const Fields = t.type({ properties: t.UnknownRecord, required: withDefault(list(t.string), []) })
 
 const queryParameters = (query: t.Mixed): readonly object[] => {
   const fields = match(Fields, toJsonSchema(query))
-  return Object.entries(fields?.properties ?? {}).map(([name, schema]) => ({
-    name,
-    in: 'query',
-    required: fields?.required.includes(name),
-    schema,
-  }))
+  return Object.entries(fields?.properties ?? {}).map(([name, schema]) => {
+    return { name, in: 'query', required: fields?.required.includes(name), schema }
+  })
 }
 
 const text = { type: 'string' }
+const inPath = (name: string): object => ({ name, in: 'path', required: true, schema: text })
+const header = (name: string): object => ({ name, in: 'header', schema: text })
 const problem = {
   description: 'A refusal or a fault, whose `detail` names the cause',
   content: contentOf(shared.Problem, 'application/problem+json'),
@@ -66,16 +64,9 @@ const operationOf = (
   summary,
   ...(['/health', '/ready'].includes(path) && { security: [] }),
   parameters: [
-    ...[...path.matchAll(/:(\w+)/g)].map(([, name]) => ({
-      name,
-      in: 'path',
-      required: true,
-      schema: text,
-    })),
+    ...(path.match(/(?<=:)\w+/g) ?? []).map(inPath),
     ...queryParameters(query),
-    ...(method === 'POST' && Object.is(reply, shared.Task)
-      ? [{ name: 'Idempotency-Key', in: 'header', schema: text }]
-      : []),
+    ...(method === 'POST' && Object.is(reply, shared.Task) ? [header('Idempotency-Key')] : []),
   ],
   ...(!Object.is(body, Nothing) && {
     requestBody: { required: !body.is({}), content: contentOf(body) },
@@ -86,10 +77,7 @@ const operationOf = (
 const events = {
   operationId: 'events',
   summary: 'Follow changes as server-sent events',
-  parameters: [
-    ...queryParameters(EventsQuery),
-    { name: 'Last-Event-ID', in: 'header', schema: text },
-  ],
+  parameters: [...queryParameters(EventsQuery), header('Last-Event-ID')],
   responses: {
     200: {
       description: "Each event's data is one StreamEvent",

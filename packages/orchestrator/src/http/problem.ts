@@ -5,17 +5,18 @@ import type { ErrorRequestHandler, Response } from 'express'
 import * as t from 'io-ts'
 import { isFault, toFailure, type Failure } from '../engine/failure.js'
 
+type Report = (error: unknown) => void
+
 /** Answers with an RFC 9457 problem document. */
 export const sendProblem = (
   response: Response,
   status: number,
   detail: string,
-  more: object = {},
-): void =>
-  void response
-    .status(status)
-    .type('application/problem+json')
-    .json({ type: 'about:blank', title: STATUS_CODES[status], status, detail, ...more })
+  more = {},
+): void => {
+  const problem = { type: 'about:blank', title: STATUS_CODES[status], status, detail, ...more }
+  response.status(status).type('application/problem+json').json(problem)
+}
 
 const explain = ({ kind, detail }: Failure): string => {
   if (kind === 'failed') return `Baton could not do that: ${detail}`
@@ -25,24 +26,17 @@ const explain = ({ kind, detail }: Failure): string => {
 }
 
 /** A fault is also reported to the person who runs the server. */
-export const sendFailure = (
-  response: Response,
-  failure: Failure,
-  report: (error: unknown) => void,
-): void => {
+export const sendFailure = (response: Response, failure: Failure, report: Report): void => {
   const { kind, detail, reason, files, branch } = failure
   if (isFault(failure)) report(failure.cause ?? detail)
   sendProblem(response, statusCodes[kind], explain(failure), { reason, files, branch })
 }
 
 /** What express throws for a request that it cannot read. Its `status` may be inherited. */
-const UnreadableRequest = t.intersection([
-  t.type({ status: t.number }),
-  t.partial({ limit: t.number }),
-])
+const UnreadableRequest = t.type({ status: t.number, limit: t.union([t.number, t.undefined]) })
 
 export const answerErrors =
-  (report: (error: unknown) => void): ErrorRequestHandler =>
+  (report: Report): ErrorRequestHandler =>
   (error: unknown, _request, response, next) => {
     if (response.headersSent) return next(error)
     const { status = 500, limit } = match(UnreadableRequest, error) ?? {}

@@ -4,7 +4,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js'
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js'
 import * as E from 'fp-ts/lib/Either.js'
-import type { Tool } from './tool.js'
+import type { Stop, Tool } from './tool.js'
 
 export const toolServer = (tools: readonly Tool[], version: string): Server => {
   const server = new Server({ name: 'baton', version }, { capabilities: { tools: {} } })
@@ -36,10 +36,8 @@ export const answerOverHttp = async (
   response: ServerResponse,
 ): Promise<void> => {
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true })
-  const headers = {
-    accept: 'application/json, text/event-stream',
-    'content-type': 'application/json',
-  }
+  const json = 'application/json'
+  const headers = { accept: `${json}, text/event-stream`, 'content-type': json }
   const message = new Request(`http://localhost${request.url}`, { method: 'POST', headers })
   await server.connect(transport)
   try {
@@ -50,10 +48,7 @@ export const answerOverHttp = async (
   }
 }
 
-export const answerOverStdio = async (
-  tools: readonly Tool[],
-  version: string,
-): Promise<() => Promise<void>> => {
+export const answerOverStdio = async (tools: readonly Tool[], version: string): Promise<Stop> => {
   const server = toolServer(tools, version)
   await server.connect(new StdioServerTransport())
   return () => server.close()

@@ -36,9 +36,8 @@ export const defineTool = <A, O>(spec: ToolSpec<A, O>): Tool => ({
   },
 })
 
+export type Stop = () => Promise<void>
+
 /** Serves tools over standard input and output, until the result is called. */
-export const serveTools = async (
-  tools: readonly Tool[],
-  version: string,
-): Promise<() => Promise<void>> =>
+export const serveTools = async (tools: readonly Tool[], version: string): Promise<Stop> =>
   (await import('./tool-server.js')).answerOverStdio(tools, version)

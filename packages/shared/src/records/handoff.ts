@@ -54,3 +54,16 @@ export const ranMs = ({ turns }: HandoffRecord): number =>
   turns
     .map(({ startedAt, endedAt }) => Date.parse(endedAt ?? startedAt) - Date.parse(startedAt))
     .reduce((sum, ms) => sum + ms, 0)
+
+/** Something that an agent may do only if the user agrees. `detail` is the command or path. */
+export const Permission = struct({
+  permissionId: t.string,
+  handoffIndex: Count,
+  agentName: t.string,
+  tool: t.string,
+  detail: t.string,
+})
+export type Permission = t.TypeOf<typeof Permission>
+
+export const PermissionDecision = oneOf('once', 'task', 'deny')
+export type PermissionDecision = t.TypeOf<typeof PermissionDecision>

@@ -54,3 +54,20 @@ export const PhaseData = struct({
   lastEventId: withDefault(Count, 0),
 })
 export type PhaseData = t.TypeOf<typeof PhaseData>
+
+/** An agent inside an event-stream program begins. `parentIndex` is the node that handed off to it. */
+export const NodeStart = t.type({
+  node: GraphNode,
+  input: t.string,
+  parentIndex: nullable(Count),
+  /** Whether it may become the node that talks to the user. A parallel node may not. */
+  canBeEntry: t.boolean,
+})
+
+export const NodeStop = t.type({
+  nodeIndex: Count,
+  output: t.string,
+  error: nullable(t.string),
+  /** False for a node that was still running when the program ended. */
+  reportedByProgram: t.boolean,
+})

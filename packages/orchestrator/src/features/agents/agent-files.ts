@@ -7,15 +7,13 @@ import type { AgentDefinition } from '@baton/shared'
 import { jsonOrNull } from '@baton/shared/internal'
 import type { Store } from '@baton/store'
 
+type Path = string | null
+
 export interface AgentFiles {
   /** Brings this server's copy of the shared agents up to date, and gives its folder if it has one. */
   readonly updateSharedFolder: () => Promise<string | undefined>
   /** `template` is the file from which it takes the keys that Baton does not know. */
-  readonly save: (
-    oldPath: string | null,
-    agent: AgentDefinition,
-    template: string | null,
-  ) => Promise<void>
+  readonly save: (oldPath: Path, agent: AgentDefinition, template: Path) => Promise<void>
   readonly remove: (path: string) => Promise<void>
 }
 

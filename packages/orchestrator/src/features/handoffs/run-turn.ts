@@ -49,20 +49,17 @@ const snapshotOrNull = async (
   return null
 }
 
-const localPort = (
-  { tasks, activity, report }: TurnPorts,
-  task: TaskState,
-  turn: TurnId,
-): TurnPort => ({
-  activity,
+const localPort = (ports: TurnPorts, task: TaskState, turn: TurnId): TurnPort => ({
+  activity: ports.activity,
   send: async (command) => {
-    const result = await tasks.execute(task.id, { ...command, ...turn })()
-    if (E.isLeft(result) && isFault(result.left)) report(result.left.cause ?? result.left.detail)
+    const result = await ports.tasks.execute(task.id, { ...command, ...turn })()
+    if (E.isLeft(result) && isFault(result.left))
+      ports.report(result.left.cause ?? result.left.detail)
     return E.isRight(result) ? receiptFor(result.right) : null
   },
   subscribe: (listener) => {
     let readUpTo = task.seq
-    return tasks.watch(({ state }) => {
+    return ports.tasks.watch(({ state }) => {
       if (state.id !== task.id || state.seq <= readUpTo) return
       inboxOf(state, turn, readUpTo).forEach(listener)
       readUpTo = state.seq

@@ -58,6 +58,7 @@ export const runRoutes = defineRoutes(
           return E.right({ type: 'Resume', takeover: takeover.right, recipient, budget })
         }),
 
+      restartTurn: (call) => runCommandOn(tasks, call, { type: 'RestartTurn', ...call.body }),
       cancelTask: (call) => stop(call, { type: 'Cancel', ...call.body }),
       completeTask: (call) => stop(call, { type: 'Complete' }),
     }

@@ -33,16 +33,11 @@ export const serverRoutes = defineRoutes(
         const { version, demo, repo, maxAgents, dataDir } = server
         const { items } = await store.listTasks({ limit: DEFAULT_PAGE_ITEMS })
         const used = items.map((task) => task.repo).filter((path) => dirname(path) !== dataDir)
-        return {
-          version,
-          demo,
-          maxAgents,
-          repo: repo && repos.addressOf(repo),
-          hasWorkers: workers !== null,
-          recentRepos: [...new Set(used)].slice(0, RECENT_REPOS),
-          programs: findPrograms(machine.env),
-          opensPullRequests: findOnPath('gh', machine.env) !== null,
-        }
+        const recentRepos = [...new Set(used)].slice(0, RECENT_REPOS)
+        const settings = { version, demo, maxAgents, repo: repo && repos.addressOf(repo) }
+        const opensPullRequests = findOnPath('gh', machine.env) !== null
+        const found = { programs: findPrograms(machine.env), opensPullRequests }
+        return { ...settings, ...found, recentRepos, hasWorkers: workers !== null }
       }),
 
     listWorkers: () =>

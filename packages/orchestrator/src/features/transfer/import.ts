@@ -14,10 +14,8 @@ import { findCheckout, repoForTask } from '../repositories/find.js'
 import { snapshotSetOf } from './export.js'
 
 /** An event as it is written to the store, from the form in which it is read with its raw line. */
-export const toNewActivity = (
-  taskId: string,
-  { id: _, metadata, ...event }: PhaseEvent,
-): NewActivity => {
+export const toNewActivity = (taskId: string, stored: PhaseEvent): NewActivity => {
+  const { id: _, metadata, ...event } = stored
   const { raw, ...rest } = metadata ?? {}
   return typeof raw === 'string'
     ? { ...event, taskId, raw, metadata: Object.keys(rest).length > 0 ? rest : null }

@@ -28,6 +28,8 @@ export interface Executor {
 /** The executor's next message is read once the outer step has ended. The inner one gives the reply. */
 export type DeferredReply<A> = Fallible<Fallible<A>>
 
+type AgentCall = OfType<FromRunner, 'agent'>
+
 const resultOf = (executor: Executor, { index, record }: Handoff): Fallible<AgentResult> => {
   const { agentName, outcome, error, output, completionReport: report } = record
   const { before, after } = record.snapshots
@@ -58,10 +60,7 @@ const waitForResult = (executor: Executor, call: StepCall): Fallible<AgentResult
 }
 
 /** Records a step's call of `runAgent`. Its reply comes when the handoff has closed. */
-export const callAgent = (
-  executor: Executor,
-  message: OfType<FromRunner, 'agent'>,
-): DeferredReply<AgentResult> => {
+export const callAgent = (executor: Executor, message: AgentCall): DeferredReply<AgentResult> => {
   const { ports, taskId, repoPath, run, attempt } = executor
   const { step, key, prompt, continues, model } = message
   const call = { step, key }

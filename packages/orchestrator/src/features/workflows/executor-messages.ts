@@ -9,6 +9,7 @@ import { callAgent, type DeferredReply, type Executor } from './agent-call.js'
 import { callWorktree } from './worktree-call.js'
 
 type Send = (reply: ToRunner) => void
+type Handler = (message: FromRunner, send: Send) => Fallible<unknown>
 
 /** Records what the workflow's own code has written in each folder, before a step counts as done. */
 const recordAllEdits = ({ ports: { tasks }, taskId, signal }: Executor): Fallible<unknown> =>
@@ -20,9 +21,7 @@ const recordAllEdits = ({ ports: { tasks }, taskId, signal }: Executor): Fallibl
   )
 
 /** Gives the handler for one executor's messages. A fault that it gives ends the executor. */
-export const messageHandler = (
-  executor: Executor,
-): ((message: FromRunner, send: Send) => Fallible<unknown>) => {
+export const messageHandler = (executor: Executor): Handler => {
   const { ports, taskId, attempt, signal } = executor
   const { tasks, store, activity } = ports
   const phasesOfSteps = new Map<number, number | undefined>()

@@ -14,11 +14,8 @@ export const workflowRoutes = defineRoutes((ports: WorkflowPorts) => ({
     pipe(
       requestedRepo(ports, query.repo, signal),
       TE.flatMap(ports.workflows.list),
-      TE.map(({ workflows, skipped }) => ({
-        items: workflows.map((it) => it.info),
-        next: null,
-        skipped,
-      })),
+      TE.map(({ workflows, skipped }) => ({ items: workflows.map(({ info }) => info), skipped })),
+      TE.map((list) => ({ ...list, next: null })),
     ),
 
   phases: ({ params: { id }, query: { cursor = '0', limit = DEFAULT_PAGE_ITEMS } }) =>

@@ -1,11 +1,17 @@
+// What an agent asks to be allowed, and what the user has allowed.
 import { Permission, PermissionDecision } from '@baton/shared'
 import { nullable, oneOf } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
+import { fromRunningTurn, turnIsOver } from '../handoffs/checks.js'
 import { defineHandoffFact } from '../handoffs/facts.js'
+import { pendingPermissions } from '../handoffs/queries.js'
 import { addTimeWorked, onHandoff } from '../handoffs/reducers.js'
 import type { Handoff, HandoffsState, RunningStage } from '../handoffs/state.js'
-import { defineFact, type FactsOf } from '../stream/facts.js'
-import { push, type Stack } from '../stream/stack.js'
+import type { Role } from '../handoffs/values.js'
+import { defineFact, type FactsOf, type OfType } from '../stream/facts.js'
+import { refuse, type Decision } from '../stream/refusal.js'
+import { findNewest, push, type Stack } from '../stream/stack.js'
 import type { Reducers } from '../stream/tables.js'
 import type { TaskFact } from '../tasks/facts.js'
 
@@ -46,12 +52,10 @@ export interface PermissionsState extends HandoffsState {
 
 export const initialPermissions = { unattended: false, grants: null }
 
+type StageChange = (stage: RunningStage) => Partial<RunningStage>
+
 /** A turn's clock stands still while any of its permissions waits for the user. */
-const updateTurn = (
-  handoff: Handoff,
-  at: string,
-  change: (stage: RunningStage) => Partial<RunningStage>,
-): Handoff => {
+const updateTurn = (handoff: Handoff, at: string, change: StageChange): Handoff => {
   if (handoff.stage.type !== 'running') return handoff
   const stage = { ...handoff.stage, ...change(handoff.stage) }
   return { ...handoff, stage: { ...stage, since: stage.permissions.length > 0 ? null : at } }
@@ -83,4 +87,49 @@ export const permissionReducers: Reducers<PermissionsState, PermissionFact, Task
   // An approval that came in a file from elsewhere does not count here.
   Imported: () => initialPermissions,
   Forked: (_, { imported }) => (imported ? initialPermissions : {}),
+}
+
+type Asked = Pick<Permission, 'permissionId' | 'tool' | 'detail'>
+type Ruled = Decision<PermissionFact>
+type Ruling = Pick<OfType<PermissionFact, 'PermissionDecided'>, 'decision' | 'reason' | 'by'>
+type Answer = { permissionId: string } & Omit<Ruling, 'by'>
+
+/** The decision on a request that the user need not be asked about, or null. */
+const automaticRuling = (task: PermissionsState, role: Role, asked: Asked): Ruling | null => {
+  if (role === 'planner')
+    return { decision: 'deny', reason: 'Planning is read-only.', by: 'read-only planning' }
+  if (task.unattended) return { decision: 'once', reason: null, by: 'unattended mode' }
+  return findNewest(
+    task.grants,
+    (grant) => grant.tool === asked.tool && grant.detail === asked.detail,
+  )
+    ? { decision: 'once', reason: null, by: 'earlier decision' }
+    : null
+}
+
+export const permissionRules = {
+  RequestPermission: fromRunningTurn((task: PermissionsState, handoff, asked: Asked): Ruled => {
+    if (handoff.abandoned) return turnIsOver
+    const { index: handoffIndex, agent, role } = handoff
+    const { permissionId, tool, detail } = asked
+    const permission = { permissionId, handoffIndex, agentName: agent.name, tool, detail }
+    const ruling = automaticRuling(task, role, asked)
+    return ruling
+      ? E.right([{ type: 'PermissionDecided', handoffIndex, permission, ...ruling }])
+      : E.right([{ type: 'PermissionRequested', handoffIndex, permission }])
+  }),
+
+  DecidePermission: (task: PermissionsState, { permissionId, decision, reason }: Answer): Ruled => {
+    const permission = task.openHandoffs
+      .flatMap(pendingPermissions)
+      .find((it) => it.permissionId === permissionId)
+    if (!permission)
+      return refuse(
+        'conflict',
+        `The permission "${permissionId}" is not open. It was decided, or its turn ended.`,
+      )
+    const { handoffIndex } = permission
+    const ruling = { decision, reason, by: 'user' } as const
+    return E.right([{ type: 'PermissionDecided', handoffIndex, permission, ...ruling }])
+  },
 }
