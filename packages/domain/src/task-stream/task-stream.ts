@@ -36,8 +36,8 @@ const workingStatus = (task: TaskState): Status =>
     : { type: 'active' }
 
 const statusOf = (task: TaskState): Status => {
-  const waits = [...handoffWaits(task), workflowWait(task), chatWait(task)].flatMap(
-    (it) => it ?? [],
+  const waits = [...handoffWaits(task), workflowWait(task), chatWait(task)].filter(
+    (it) => it !== null,
   )
   const isWorking = liveHandoffs(task).length > 0 || liveRun(task) !== null
   const [mostUrgent] = waits.toSorted((a, b) => urgency(b) - urgency(a))
@@ -98,10 +98,8 @@ const forcedFacts = (task: TaskState, now: string): Facts =>
 export const withConsequences = (task: TaskState, facts: Facts, now: string): Facts => {
   const next = toEntries(task.seq, facts, now).reduce(evolve, task)
   const forced = forcedFacts(next, now)
-  return [
-    ...facts,
-    ...(forced.length > 0 ? withConsequences(next, forced, now) : statusChanges(next)),
-  ]
+  const later = forced.length > 0 ? withConsequences(next, forced, now) : statusChanges(next)
+  return [...facts, ...later]
 }
 
 export const decide = (task: TaskState, command: Command, now: string): Decision<Fact> => {

@@ -171,14 +171,11 @@ export const workflowReducers: Reducers<WorkflowsState, WorkflowFact, TaskFact |
     updateRun(task, ({ requests }) => ({ requests: [...requests, fact] })),
 
   HandoffOpened: (task, fact) =>
-    updateRun(task, ({ steps, requests }) =>
-      talksToUser(fact.role)
-        ? { stage: 'over' }
-        : {
-            steps: steps.map((step) => addHandoff(step, fact)),
-            requests: requests.filter(({ call }) => !fact.call || !isSameCall(call, fact.call)),
-          },
-    ),
+    updateRun(task, ({ steps, requests }) => {
+      if (talksToUser(fact.role)) return { stage: 'over' }
+      const unanswered = requests.filter(({ call }) => !fact.call || !isSameCall(call, fact.call))
+      return { steps: steps.map((step) => addHandoff(step, fact)), requests: unanswered }
+    }),
 
   TurnEnded: (task, { ending }) =>
     ending.type === 'finished' ? updateRun(task, () => ({ crashes: 0 })) : {},

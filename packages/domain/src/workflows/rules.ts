@@ -40,11 +40,8 @@ const journal = (task: WorkflowsState, records: readonly JournalRecord[]): Workf
     const step = findStep(task, record.step)
     if (record.type === 'StepFinished' || step?.phase !== null)
       return [{ ...journaled, phaseIndex: step?.phase?.phaseIndex ?? null }]
-    const phaseIndex = nextPhaseIndex++
-    return [
-      { type: 'PhaseOpened', step: record.step, phaseIndex },
-      { ...journaled, phaseIndex },
-    ]
+    const opened = { type: 'PhaseOpened', step: record.step, phaseIndex: nextPhaseIndex++ } as const
+    return [opened, { ...journaled, phaseIndex: opened.phaseIndex }]
   })
 }
 

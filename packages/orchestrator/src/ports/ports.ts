@@ -35,10 +35,12 @@ export interface AgentDirectory {
   readonly resolveIfNamed: (repo: string, name?: string | null) => Fallible<Agent | null>
 }
 
+/** A workflow with all that it imports, so that a run keeps the version that it began with. */
+export type Bundle = Readonly<Record<'hash' | 'code', string>>
+
 export interface LoadedWorkflow {
   readonly info: WorkflowInfo
-  /** The workflow with all that it imports, so that a run keeps the version that it began with. */
-  readonly bundle: { readonly hash: string; readonly code: string }
+  readonly bundle: Bundle
 }
 
 export interface WorkflowList {

@@ -7,9 +7,7 @@ import { list, match, messageOf, nullable, struct } from '@baton/shared/internal
 import type { Plugin } from 'esbuild'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import type { LoadedWorkflow } from '../../ports/ports.js'
-
-export type Bundle = LoadedWorkflow['bundle']
+import type { Bundle } from '../../ports/ports.js'
 
 /** The runner provides these modules, so a repository need not install them. */
 const runnerModules: Plugin = {

@@ -6,8 +6,14 @@ import { clip } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
-import type { LoadedWorkflow, Ports, WorkflowDirectory, WorkflowList } from '../../ports/ports.js'
-import { bundleWorkflow, type Bundle } from './bundle.js'
+import type {
+  Bundle,
+  LoadedWorkflow,
+  Ports,
+  WorkflowDirectory,
+  WorkflowList,
+} from '../../ports/ports.js'
+import { bundleWorkflow } from './bundle.js'
 import { askRunner, type Runner } from './runner.js'
 
 const OUTLINES_KEPT = 200
