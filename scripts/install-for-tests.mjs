@@ -1,8 +1,9 @@
-// Installs the agent programs, the cluster's services and the browser that the tests need.
+// Installs the agent programs, git's helpers, the cluster's services and the browser that the tests need.
 import { findBrowser } from './lib/browser.mjs'
 import { installCluster } from './lib/cluster.mjs'
-import { installAgentPrograms } from './lib/steps.mjs'
+import { installAgentPrograms, installGitHelpers } from './lib/steps.mjs'
 
 installAgentPrograms()
+installGitHelpers()
 installCluster()
 await findBrowser()

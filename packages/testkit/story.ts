@@ -152,7 +152,7 @@ export const createWorktree = recordWorktree({
   type: 'WorktreeCreated',
   branch: 'baton/t',
   path: '/w',
-  base: { branch: 'main', commit: commit(0), leftOut: { count: 0, files: [] } },
+  base: { branch: 'main', commit: commit(0), leftOut: { count: 0, files: [] }, behind: null },
   onWorkers: false,
 })
 export const openParallel = (side) =>
@@ -260,6 +260,7 @@ export const story = (...all) => {
     defaultAgent: null,
     isChat: false,
     baseBranch: null,
+    folder: null,
   }
   const created = { seq: 1, at: new Date(BEGINNING).toISOString(), fact }
   const world = steps(...all)({

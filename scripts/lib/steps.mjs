@@ -33,6 +33,18 @@ export const aptInstall = (...names) => {
   tryRun('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...names], { env })
 }
 
+/** The tests of pushing need git-lfs, and ssh-keygen to sign commits. */
+export const installGitHelpers = () => {
+  for (const [program, name] of Object.entries({
+    'git-lfs': 'git-lfs',
+    'ssh-keygen': 'openssh-client',
+  })) {
+    if (!onPath([program])) aptInstall(name)
+    if (!onPath([program]))
+      exitWithError(`The tests need ${program}. Install it, and run them again.`)
+  }
+}
+
 export const filesUnder = (path) => {
   if (!existsSync(path)) return []
   if (!statSync(path).isDirectory()) return [path]

@@ -1,7 +1,7 @@
 export { findAgentProblem } from './files/agent-file.js'
 export { findAgent, loadCatalog, type Catalog } from './files/catalog.js'
 export { newAgentPath, saveAgent } from './files/agent-folder.js'
-export { readTextFile, writeAtomically } from './files/text-file.js'
+export { decodeText, readTextFile, writeAtomically } from './files/text-file.js'
 export { isInsideWorktree } from './permissions/policy.js'
 export { availableProviders, findPrograms } from './providers/registry.js'
 export { runTurn, type Machine } from './run-turn.js'

@@ -16,7 +16,8 @@ const formats = {
     PermissionRequested PermissionDecided StopRequested TurnEnded QuestionsAsked AnswersSubmitted
     HandoffPaused HandoffClosed GraphNoted NodeStarted NodeStopped WorkflowStarted WorkflowResumed
     ExecutorStarted ExecutorEnded Journaled PhaseOpened AgentRequested TaskSettled StatusChanged`,
-  2: 'UsageNoted OperationRequested OperationCancelled OperationEnded PushPrepared PushFailed',
+  2: `UsageNoted OperationRequested OperationCancelled OperationEnded PushPrepared PushFailed
+    StandingNoted`,
 }
 
 test('every type of fact belongs to a format, and the newest format is the one that is written', () => {

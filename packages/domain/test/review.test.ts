@@ -4,12 +4,15 @@ import {
   cancel,
   commit,
   createWorktree,
+  end,
   endExecutor,
   exportAndImport,
   failure,
   finish,
   forkAt,
+  fromTurn,
   message,
+  report,
   resume,
   rewrite,
   send,
@@ -21,6 +24,7 @@ import {
 import * as E from 'fp-ts/lib/Either.js'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
+import { endWithoutResult } from '../src/handoffs/rules.js'
 import { operationCancelled, workIsFinished } from '../src/review/rules.js'
 
 const branches = { into: null, from: null, anyway: false }
@@ -53,7 +57,13 @@ const resolve = steps(
     type: 'StartResolving',
     agent: agent('fixer'),
     branch: 'main',
-    fact: { type: 'BaseBroughtIn', commit: commit(4), snapshot: commit(5), conflicts: ['a.txt'] },
+    fact: {
+      type: 'BaseBroughtIn',
+      commit: commit(4),
+      snapshot: commit(5),
+      conflicts: ['a.txt'],
+      inProgress: true,
+    },
   }),
 )
 
@@ -161,12 +171,65 @@ test('a push is on record even when its pull request is refused, and keeps an ea
   assert.is(story(completed, push, endPush(null)).refusal.kind, 'conflict')
 })
 
-test('resolving moves the base and starts an agent, whose work is unfinished if it fails', () => {
+test('resolving leaves the base where it is and starts an agent, whose work is unfinished if it fails', () => {
   const { task, chain } = story(completed, resolve)
-  assert.equal([task.operation, task.base.commit, chain[1].agentName], [null, commit(4), 'fixer'])
+  assert.equal(
+    [task.operation, task.base.commit, chain[1].agentName],
+    [null, story(completed).task.base.commit, 'fixer'],
+  )
   assert.match(chain[1].input, '- a.txt')
   assert.equal(workIsFinished(story(completed, resolve, failure).state).left.files, ['a.txt'])
   assert.ok(E.isRight(workIsFinished(story(completed, resolve, finish()).state)))
+})
+
+test('conflicts count as completed only once the task is, and format 1 moved the base with them', () => {
+  const isCompleted = (...end) => story(completed, resolve, ...end).state.conflicts.completed
+  assert.equal([isCompleted(report('blocked'), end()), isCompleted(finish())], [false, true])
+  const inFormatOne = rewrite((entries) =>
+    entries.map(({ fact: { inProgress: _, ...fact }, ...entry }) => ({ ...entry, fact })),
+  )
+  const { base, startCommit } = story(completed, resolve, inFormatOne).state
+  assert.equal([base.commit, startCommit], [commit(4), story(completed).task.base.commit])
+})
+
+test('a task is unmerged after a turn that changed files, until it is merged or git says otherwise', () => {
+  const changed = { count: 1, additions: 1, deletions: 0, files: [] }
+  const edits = steps(
+    message('More'),
+    report(),
+    fromTurn({ ...endWithoutResult({ type: 'finished', unsaid: null }), type: 'EndTurn', changed }),
+  )
+  const merged = steps(
+    completed,
+    edits,
+    merge,
+    prepareMerge,
+    endOperation(),
+    push,
+    preparePush,
+    endPush(null),
+  )
+  const note =
+    (unmerged, factsAgo = 0) =>
+    (world) =>
+      send({ type: 'NoteStanding', seq: world.state.seq - factsAgo, unmerged, unpushed: false })(
+        world,
+      )
+  const standing = (...all) =>
+    ['unmerged', 'unpushed'].filter((it) => story(...all).task[it]).join(' ')
+  assert.equal(
+    [standing(completed), standing(completed, edits), standing(merged), standing(merged, edits)],
+    ['', 'unmerged', '', 'unmerged unpushed'],
+  )
+  assert.equal(
+    [
+      standing(merged, note(true)),
+      standing(merged, note(true, 1)),
+      standing(merged, exportAndImport()),
+    ],
+    ['unmerged', '', 'unmerged'],
+  )
+  assert.is(story(merged, note(false)).state.seq, story(merged).state.seq)
 })
 
 test('a log of format 1 that ends at a prepared merge is busy, and the merge is finished', () => {

@@ -1,10 +1,12 @@
-import { request } from 'node:http'
 import { statSync, writeFileSync } from 'node:fs'
+import { request } from 'node:http'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { editingServer } from '@baton/testkit/editing'
+import { isAlive, read, tempFolder, until } from '@baton/testkit/scratch'
+import { afterTest, runBaton, serverSuite, signalled, startServer } from '@baton/testkit/server'
+import Sqlite from 'better-sqlite3'
 import * as assert from 'uvu/assert'
-import { tempFolder } from '@baton/testkit/scratch'
-import { runBaton, serverSuite, signalled, startServer } from '@baton/testkit/server'
 
 const test = serverSuite('bad input')
 const MIB = 1024 * 1024
@@ -83,6 +85,49 @@ test('each bad request gets its status and its cause, and changes nothing', asyn
   }
   assert.equal(await server.task(before.id), before)
   assert.is((await server.all('/tasks')).length, 1)
+})
+
+test('a misspelt guard does nothing, and a body of a hostile shape is refused with its limit', async () => {
+  const server = await editingServer()
+  const { id, worktree } = await server.edit({ 'b.txt': 'b' })
+  const file = await server.ok('GET', `/tasks/${id}/export`)
+  for (const [path, body, cause] of [
+    ['/clean', { dry_run: true }, 'Did you mean "dryRun"?'],
+    [`/tasks/${id}/merge`, { intoBranch: 'release' }, 'Did you mean "into"?'],
+    ['/tasks/import', { ...file, activity: Array(200_000).fill({}) }, 'activity[0]'],
+    [
+      '/tasks/import',
+      { ...file, activity: Array(2_000_000).fill({}) },
+      'more values than the limit',
+    ],
+    ['/tasks', `{"description": "x", "more": ${'['.repeat(100_000)}`, 'deeper than the limit'],
+  ]) {
+    const { status, body: problem } = await server.send('POST', path, body)
+    assert.equal([status, problem.detail.includes(cause)], [400, true], problem.detail)
+  }
+  assert.equal([read(worktree, 'b.txt'), (await server.task(id)).merged], ['b', null])
+})
+
+test('while the database is locked, a cancel ends the program, and is recorded when the lock goes', async () => {
+  const talker = async ({ signal, say }) => {
+    signal('pid', String(process.pid))
+    setInterval(() => say('Still here\n'), 50)
+  }
+  const server = await startServer({ agents: { talker } })
+  const id = await server.start('talker')
+  const pid = Number(await signalled(server, 'pid'))
+  const db = new Sqlite(join(server.dataDir, 'baton.db'))
+  afterTest(() => db.close())
+  db.exec('BEGIN IMMEDIATE')
+  const { status, body } = await server.send('POST', `/tasks/${id}/cancel`, {})
+  assert.equal([status, body.detail.includes('cannot record that yet')], [503, true])
+  await until(() => !isAlive(pid))
+  db.exec('ROLLBACK')
+  const { agentChain } = await server.reach(
+    id,
+    (task) => task.status.type === 'cancelled' && !task.busy,
+  )
+  assert.is(agentChain[0].turns.length, 1)
 })
 
 test('a foreign Host is refused even with the token, and only health needs no token', async () => {

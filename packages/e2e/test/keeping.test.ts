@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import * as assert from 'uvu/assert'
-import { git, makeRepo, read, tempFolder, writeFiles } from '@baton/testkit/scratch'
 import { editingServer } from '@baton/testkit/editing'
+import { git, makeRepo, read, tempFolder, writeFiles } from '@baton/testkit/scratch'
 import { runBaton, serverSuite, startServer } from '@baton/testkit/server'
+import * as assert from 'uvu/assert'
 
 const test = serverSuite('setting worktrees up, and losing nothing')
 
@@ -13,21 +13,51 @@ const isSound = (repo) => {
   assert.is(git(repo, 'worktree', 'prune', '--dry-run', '--verbose'), '')
 }
 
-test('a delete says how to get the files back, also when the folder is already gone', async () => {
+test('each delete says how to get the files back, also when the folder is already gone', async () => {
   const server = await editingServer()
-  const { id, worktree } = await server.edit({ 'b.txt': 'b' })
-  rmSync(worktree, { recursive: true })
-  const { detail } = await server.ok('DELETE', `/tasks/${id}`)
-  git(server.repo, ...detail.split('run: git ')[1].split(' '))
-  git(server.repo, 'gc', '-q', '--prune=now')
-  assert.equal(
-    [
-      git(server.repo, 'show', 'restored:b.txt'),
-      git(server.repo, 'worktree', 'list').includes(worktree),
-    ],
-    ['b', false],
-  )
+  for (const text of ['first', 'second']) {
+    const { id, worktree } = await server.edit({ 'b.txt': text })
+    rmSync(worktree, { recursive: true })
+    const { detail } = await server.ok('DELETE', `/tasks/${id}`)
+    const command = detail.split('run: git ')[1].split(' ')
+    git(server.repo, ...command)
+    git(server.repo, 'gc', '-q', '--prune=now')
+    assert.equal(
+      [
+        git(server.repo, 'show', `${command[1]}:b.txt`),
+        git(server.repo, 'worktree', 'list').includes(worktree),
+      ],
+      [text, false],
+    )
+  }
   isSound(server.repo)
+})
+
+test("deleted tasks' files are listed after a restart, and restored by the command line", async () => {
+  const server = await editingServer()
+  const [deleted, cleaned] = [
+    await server.edit({ 'b.txt': 'kept' }),
+    await server.edit({ 'c.txt': 'c' }),
+  ]
+  await server.ok('DELETE', `/tasks/${deleted.id}`)
+  await server.ok('POST', '/clean', {})
+  await server.restart('SIGKILL')
+  const baton = (...args) => runBaton([...args, '--data-dir', server.dataDir])
+  const { items } = JSON.parse((await baton('kept', '--json')).stdout)
+  assert.equal(
+    items.map(({ taskId, title }) => [taskId, title]),
+    [[deleted.id, 'A task']],
+  )
+  const [once, again] = [
+    await baton('restore', deleted.id.slice(0, 6)),
+    await baton('restore', deleted.id),
+  ]
+  assert.equal(
+    [once.code, again.stdout, git(server.repo, 'show', `${items[0].branch}:b.txt`)],
+    [0, once.stdout, 'kept'],
+  )
+  assert.match(once.stdout, items[0].branch)
+  assert.is((await server.send('POST', `/kept/${cleaned.id}/restore`, {})).status, 404)
 })
 
 test('no link is followed out of a worktree, not even one in the place of the worktree itself', async () => {

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import * as assert from 'uvu/assert'
-import { git, read, until, writeFiles } from '@baton/testkit/scratch'
 import { editingServer, filesOfTip, TEN_LINES } from '@baton/testkit/editing'
+import { git, read, writeFiles } from '@baton/testkit/scratch'
 import { serverSuite, signalled } from '@baton/testkit/server'
+import * as assert from 'uvu/assert'
 
 const test = serverSuite('merging')
 
@@ -215,7 +215,6 @@ test('a kill in the middle of a merge leaves it on record, and the next start fi
   await signalled(server, 'writing')
   await server.run.stop('SIGKILL')
   writeFiles(signals, { go: '' })
-  await until(() => !existsSync(join(repo, '.git/index.lock')))
   assert.equal([await unanswered, git(repo, 'rev-list', '--count', 'main')], ['lost', '1'])
   await server.boot()
   const { merged } = await server.reach(id, (task) => task.merged)

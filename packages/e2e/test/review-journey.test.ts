@@ -111,6 +111,38 @@ test('run, comment on a line, follow up, fork to another provider, compare and m
   )
 })
 
+test('the page merges only what it has shown, and a deleted task can be restored after a reload', async () => {
+  const server = await editingServer()
+  const { repo } = server
+  const { id, worktree } = await server.edit({ 'b.txt': 'b\n' })
+  const page = await pageAt(server, `/tasks/${id}/changes/0`)
+  await page.getByRole('link', { name: 'Show the whole task' }).click()
+  await page.locator('[data-path="b.txt"]').waitFor()
+  await button(page, 'Merge into main').waitFor()
+  writeFiles(worktree, { '.env.local': 'secret' })
+  await button(page, 'Merge into main').click()
+  await page.getByRole('alert').getByText('changed since you looked').waitFor()
+  await page.locator('[data-path=".env.local"]').waitFor()
+  await screenshot(page, 'merge-changed')
+  assert.is(git(repo, 'rev-list', '--count', 'main'), '1')
+  await button(page, 'Merge into main').click()
+  await page.getByText('Merged into main as').waitFor()
+
+  await server.followUp(id, { 'b.txt': null })
+  await page.locator('[data-path="b.txt"]').getByText('deleted').waitFor()
+  await page.getByText('The task has work that main lacks.').waitFor()
+  await screenshot(page, 'merge-preview')
+  assert.is(await page.getByText('Merged into main as').count(), 0)
+
+  await server.ok('DELETE', `/tasks/${id}`)
+  await page.goto(server.url)
+  await page.getByRole('link', { name: 'Deleted tasks' }).click()
+  await button(page, 'Restore').click()
+  const branch = await page.getByRole('status').locator('code').innerText()
+  await screenshot(page, 'deleted-tasks')
+  assert.equal([git(repo, 'show', `${branch}:.env.local`), page.faults], ['secret', []])
+})
+
 test('1,000 changed files draw a bounded page, on which any file and a huge one can be opened', async () => {
   const server = await editingServer()
   const { id, worktree } = await server.edit({})

@@ -4,7 +4,8 @@ import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as E from 'fp-ts/lib/Either.js'
 import type * as TE from 'fp-ts/lib/TaskEither.js'
-import { linesOf, withGit, type Git } from './command.js'
+import { gitIn, linesOf, withGit, type Git } from './command.js'
+import { commitOf } from './commits.js'
 import { attempt, type GitTask } from './error.js'
 import { linkFolder, removeFolder } from './link.js'
 import { unpack, verifyAndPin } from './packs.js'
@@ -58,6 +59,15 @@ const fetchObjects = async (
     : repositoryQueue(repo, fetchWithBase, git.signal)
 }
 
+/** A pack brings only a snapshot's own history, which after a rebase may not hold the base. */
+const withKnownBase = async (
+  worktree: CachedWorktree,
+  signal: AbortSignal,
+): Promise<CachedWorktree> => {
+  const base = await commitOf(gitIn(worktree.repo, signal), worktree.base)
+  return { ...worktree, base: base ?? worktree.snapshot }
+}
+
 const resetFolder = async (worktree: CachedWorktree, signal: AbortSignal): Promise<void> => {
   const { path, branch, snapshot } = worktree
   const git = gitInWorktree(path, signal)
@@ -67,7 +77,7 @@ const resetFolder = async (worktree: CachedWorktree, signal: AbortSignal): Promi
   await git.output(['update-ref', 'HEAD', `${snapshot}^`])
   if (isNew) await createIndex(git, { checkOut: true })
   else await git.output(['reset', '--quiet'])
-  await setFiles(git, snapshot)
+  await setFiles(git, await withKnownBase(worktree, signal), snapshot)
 }
 
 /**
@@ -95,6 +105,5 @@ export const snapshotCachedWorktree = (
 ): GitTask<string> =>
   attempt(signal, async () => {
     await linkFolder(worktree, signal)
-    const { path, refFolder, snapshot } = worktree
-    return commitFiles(gitInWorktree(path, signal), `${refFolder}/made`, snapshot)
+    return (await commitFiles(await withKnownBase(worktree, signal), 'made', signal)).snapshot
   })

@@ -1,9 +1,9 @@
-// The user's checkout of a branch that is about to move: what is in the way, and updating its files.
-import { existsSync, lstatSync, readFileSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
-import * as E from 'fp-ts/lib/Either.js'
-import { gitIn, type Git } from './command.js'
-import { emptyTree } from './commits.js'
+// The user's checkout of a branch that is about to move, and what is in the way there.
+import { existsSync, readFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { findInCheckout, parentFolders } from './backups.js'
+import { ABSENT, changedPaths, rawChanges } from './changes.js'
+import { commandError, gitIn, type Git } from './command.js'
 import { Refusal } from './error.js'
 import { uncommittedFiles } from './repository.js'
 
@@ -20,19 +20,38 @@ interface ListedCheckout {
   readonly ref: string | null
 }
 
-const listCheckouts = async (git: Git): Promise<readonly ListedCheckout[]> =>
-  (await git.output(['worktree', 'list', '--porcelain', '-z']))
-    .split('\0\0')
-    .map((entry) => entry.split('\0'))
-    .map((lines) => ({
-      path: lines[0]?.slice('worktree '.length) ?? '',
-      ref: lines.find((line) => line.startsWith('branch '))?.slice('branch '.length) ?? null,
-    }))
-    .filter(({ path }) => path !== '' && existsSync(join(path, '.git')))
+/**
+ * Where the git folder is kept apart, as for a submodule, git lists it in place of the first checkout.
+ * It may know that checkout's path, and else Baton does if it is working there.
+ */
+const locate = async (git: Git, listed: string): Promise<string | null> => {
+  if (!existsSync(listed) || existsSync(join(listed, '.git'))) return listed
+  const ownGitDir = await git.output(['rev-parse', '--absolute-git-dir'])
+  if (ownGitDir === listed) return git.cwd
+  const configured = await git.with({ cwd: listed }).outputOrNull(['config', 'core.worktree'])
+  return configured && resolve(listed, configured)
+}
+
+const listCheckouts = async (git: Git, branch: string): Promise<readonly ListedCheckout[]> => {
+  const entries = (await git.output(['worktree', 'list', '--porcelain', '-z'])).split('\0\0')
+  const checkouts: ListedCheckout[] = []
+  for (const [index, lines] of entries
+    .filter(Boolean)
+    .map((it) => it.split('\0'))
+    .entries()) {
+    const listed = lines[0]?.slice('worktree '.length) ?? ''
+    const ref = lines.find((line) => line.startsWith('branch '))?.slice('branch '.length) ?? null
+    const path = index === 0 ? await locate(git, listed) : listed
+    const detail = `${branch} is checked out in a folder that git does not name. Merge from that folder.`
+    if (!path && ref === `refs/heads/${branch}`) throw new Refusal('checkout', detail)
+    if (path && existsSync(join(path, '.git'))) checkouts.push({ path, ref })
+  }
+  return checkouts
+}
 
 /** The folder in which the branch is checked out. */
 export const findCheckout = async (git: Git, branch: string): Promise<string | null> =>
-  (await listCheckouts(git)).find(({ ref }) => ref === `refs/heads/${branch}`)?.path ?? null
+  (await listCheckouts(git, branch)).find(({ ref }) => ref === `refs/heads/${branch}`)?.path ?? null
 
 /** Whether git is halfway through a merge, rebase, cherry-pick or revert of `branchRef` there. */
 const isBusyWith = async (
@@ -52,24 +71,21 @@ const isBusyWith = async (
   )
 }
 
-const parentFolders = (path: string): readonly string[] =>
-  dirname(path) === '.' ? [] : [dirname(path), ...parentFolders(dirname(path))]
-
 /** The user's files that going from `from` to `to` would overwrite. git itself does not spare ignored ones. */
 const filesInTheWay = async (git: Git, from: string, to: string): Promise<readonly string[]> => {
-  const changed = (filter: string): Promise<readonly string[]> =>
-    git.list(['diff-tree', '-r', '-z', '--name-only', `--diff-filter=${filter}`, from, to])
   const kindOf = (path: string): 'folder' | 'file' | null => {
-    const info = E.tryCatch(() => lstatSync(join(git.cwd, path)), String)
-    return E.isLeft(info) ? null : info.right.isDirectory() ? 'folder' : 'file'
+    const info = findInCheckout(git.cwd, path)
+    return info && (info.isDirectory() ? 'folder' : 'file')
   }
-  const added = await changed('A')
-  const changedOrDeleted = new Set(await changed('a'))
-  const touched = new Set([...added, ...changedOrDeleted])
-  // After a crash, this very merge may be written and staged, with the branch not moved.
-  const unstaged = await git.list(['diff-index', '--cached', '-z', '--name-only', to])
-  if (!unstaged.some((path) => touched.has(path))) return []
-  const edited = (await uncommittedFiles(git, '-uno')).filter((path) => touched.has(path))
+  const changes = await rawChanges(git, 'diff-tree', from, to)
+  const touched = new Set(changes.map(({ path }) => path))
+  const added = changes.filter(({ old }) => old.mode === ABSENT).map(({ path }) => path)
+  const changedOrDeleted = new Set(
+    changes.flatMap(({ old, path }) => (old.mode === ABSENT ? [] : path)),
+  )
+  const edited = (await uncommittedFiles(git, '-uno', '--ignore-submodules')).filter((path) =>
+    touched.has(path),
+  )
   const untracked = [...added, ...added.flatMap(parentFolders)].filter(
     (path) => kindOf(path) === 'file' && !changedOrDeleted.has(path),
   )
@@ -79,37 +95,32 @@ const filesInTheWay = async (git: Git, from: string, to: string): Promise<readon
   return [...new Set([...edited, ...untracked, ...inFolders])].sort()
 }
 
-/** Takes a checkout's files and index from one commit to another, and keeps unrelated edits. */
-export const switchFiles = async (
-  git: Git,
-  from: string,
-  to: string,
-  ...flags: readonly string[]
-): Promise<void> => {
-  await git.run(['update-index', '-q', '--refresh'])
-  await git.output(['read-tree', '-m', '-u', ...flags, from, to])
-}
-
-/** Refuses unless the branch can move without harm to the user's work. Gives its checkout, if any. */
-export const checkCanMove = async (git: Git, move: BranchMove): Promise<Git | null> => {
-  const { branch, parent, commit } = move
-  const checkouts = await listCheckouts(git)
-  for (const checkout of checkouts)
+/** Refuses while git is halfway through a merge or rebase of the branch, in any checkout. */
+export const checkNotBusy = async (git: Git, branch: string): Promise<void> => {
+  for (const checkout of await listCheckouts(git, branch))
     if (await isBusyWith(checkout, `refs/heads/${branch}`, git.signal)) {
       const detail = `A merge or rebase of ${branch} is under way in ${checkout.path}. Finish it first.`
       throw new Refusal('checkout', detail)
     }
-  const path = checkouts.find(({ ref }) => ref === `refs/heads/${branch}`)?.path
-  if (!path) return null
-  const checkout = gitIn(path, git.signal)
-  const from = parent ?? (await emptyTree(git))
-  const files = await filesInTheWay(checkout, from, commit)
-  if (files.length > 0) {
-    const detail = `The merge would overwrite your uncommitted work in ${path}. Commit it, stash it or move it first.`
-    throw new Refusal('checkout', detail, { files })
-  }
-  await switchFiles(checkout, from, commit, '--dry-run').catch((error: unknown) => {
-    throw new Refusal('checkout', `${path} cannot take the merge. ${E.toError(error).message}`)
-  })
-  return checkout
+}
+
+/** Whether the index has a merge's changes already, as format 1 left it after a crash. */
+export const isStaged = async (checkout: Git, from: string, to: string): Promise<boolean> => {
+  const touched = await changedPaths(checkout, from, to)
+  const unstaged = await rawChanges(checkout, 'diff-index', '--cached', to)
+  return !unstaged.some(({ path }) => touched.has(path))
+}
+
+/** Refuses unless the checkout's files can go from one commit to another with no harm to the user's work. */
+export const checkFilesCanMove = async (checkout: Git, from: string, to: string): Promise<void> => {
+  await checkout.run(['update-index', '-q', '--refresh'])
+  const files = await filesInTheWay(checkout, from, to)
+  const detail = `The merge would overwrite your uncommitted work in ${checkout.cwd}. Commit it, stash it or move it first.`
+  if (files.length > 0) throw new Refusal('checkout', detail, { files })
+  const tried = await checkout.run(['read-tree', '-m', '-u', '--dry-run', from, to])
+  if (tried.code !== 0)
+    throw new Refusal(
+      'checkout',
+      commandError(`${checkout.cwd} cannot take the merge.`, tried).message,
+    )
 }

@@ -1,30 +1,44 @@
-// Runs git commands, without the user's hooks or prompts.
+// Runs git commands, without the user's prompts, and without their hooks unless those are asked for.
 import { existsSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { childEnvironment, runCommand } from '@baton/process'
 import type { Command, CommandResult, Environment } from '@baton/process'
 import * as E from 'fp-ts/lib/Either.js'
-import { attempt, type GitTask } from './error.js'
+import { attempt, Refusal, type GitTask } from './error.js'
 
 const ERROR_CHARS = 1000
 const TIME_LIMIT_MS = 15 * 60_000
 
-const settings = [
+/** These replace settings of the user's that would make git miss an edit, or do more than it is asked. */
+const fixedConfig = [
   'core.hooksPath=/dev/null',
   'core.fsmonitor=false',
+  'core.ignoreStat=false',
   'core.safecrlf=false',
   'gc.auto=0',
-].flatMap((setting) => ['-c', setting])
+  'log.showSignature=false',
+  'submodule.recurse=false',
+]
 
 const fixedEnvironment = { LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' }
 
 type Options = Partial<Pick<Command, 'env' | 'input' | 'onOutput'>>
 type Call<A> = (args: readonly string[], options?: Options) => Promise<A>
 
-/** git in one folder, under one signal. Every call rejects when the signal aborts. */
-export interface Git {
+interface Context {
   readonly cwd: string
   readonly signal: AbortSignal
+  readonly env: Environment
+  /** Settings as `git -c` takes them. A later one replaces an earlier one. */
+  readonly config: readonly string[]
+}
+
+/** git in one folder, under one signal. Every call rejects when the signal aborts. */
+export interface Git extends Context {
+  /** The same git in another folder, under another signal, or with more variables or settings. */
+  readonly with: (change: Partial<Context>) => Git
+  /** What a call runs, for a caller that must start the process itself. */
+  readonly command: (args: readonly string[], options?: Options) => Command
   /** The result, whatever the exit code. */
   readonly run: Call<CommandResult>
   /** The output without its last newline. Rejects with git's own words when git fails. */
@@ -76,21 +90,31 @@ export const commandError = (intro: string, { stderr }: CommandResult): Error =>
   return new Error(`${intro} ${said}`, { cause: stderr })
 }
 
-export const gitIn = (cwd: string, signal: AbortSignal, sharedEnv: Environment = {}): Git => {
-  const ownEnv = { ...fixedEnvironment, ...sharedEnv }
-  const run: Git['run'] = (args, options = {}) => {
-    const env = { ...childEnvironment(process.env), ...ownEnv, ...options.env }
-    const argv = ['git', ...settings, ...args] as const
-    return runWithRetries({ ...options, argv, cwd, env, timeLimitMs: TIME_LIMIT_MS }, signal)
-  }
+const createGit = (context: Context): Git => {
+  const { cwd, signal, env, config } = context
+  const command: Git['command'] = (args, options = {}) => ({
+    ...options,
+    argv: ['git', ...config.flatMap((setting) => ['-c', setting]), ...args],
+    cwd,
+    env: { ...childEnvironment(process.env), ...env, ...options.env },
+    timeLimitMs: TIME_LIMIT_MS,
+  })
+  const run: Git['run'] = (args, options) => runWithRetries(command(args, options), signal)
   const outputOf = (args: readonly string[], result: CommandResult): string => {
     if (result.code !== 0) throw commandError(`git ${args[0]} failed:`, result)
     return result.stdout.replace(/\n$/, '')
   }
   const output: Git['output'] = async (args, options) => outputOf(args, await run(args, options))
   return {
-    cwd,
-    signal,
+    ...context,
+    with: (change) =>
+      createGit({
+        ...context,
+        ...change,
+        env: { ...env, ...change.env },
+        config: [...config, ...(change.config ?? [])],
+      }),
+    command,
     run,
     output,
     outputOrNull: async (args, options) => {
@@ -101,12 +125,38 @@ export const gitIn = (cwd: string, signal: AbortSignal, sharedEnv: Environment =
   }
 }
 
-/** A public operation whose steps run git in `cwd`. */
+export const gitIn = (cwd: string, signal: AbortSignal, env: Environment = {}): Git =>
+  createGit({ cwd, signal, env: { ...fixedEnvironment, ...env }, config: fixedConfig })
+
+/** Refuses if the folder is gone, or git cannot open a repository there. */
+export const checkRepository = async ({ cwd, run }: Git): Promise<void> => {
+  const advice = 'Put it back as it was, and try again.'
+  if (!existsSync(cwd))
+    throw new Refusal(
+      'repository',
+      `The repository ${cwd} does not exist. It was moved or deleted. ${advice}`,
+    )
+  const opened = await run(['rev-parse', '--git-dir'])
+  if (opened.code !== 0)
+    throw new Refusal(
+      'repository',
+      `The repository ${cwd} is damaged (${opened.stderr.trim()}). ${advice}`,
+    )
+}
+
+/** A public operation whose steps run git in a repository. If that is why they fail, the error says so. */
 export const withGit = <A>(
-  cwd: string,
+  repo: string,
   signal: AbortSignal,
   steps: (git: Git) => Promise<A>,
-): GitTask<A> => attempt(signal, () => steps(gitIn(cwd, signal)))
+): GitTask<A> =>
+  attempt(signal, async () => {
+    const git = gitIn(repo, signal)
+    return steps(git).catch(async (error: unknown) => {
+      await checkRepository(git)
+      throw error
+    })
+  })
 
 /** Makes a public operation that takes a repository's path, one input and a signal. */
 export const inRepository =
@@ -115,3 +165,6 @@ export const inRepository =
     withGit(repo, signal, (git) => steps(git, input))
 
 export const linesOf = (output: string): readonly string[] => output.split('\n').filter(Boolean)
+
+/** Input for a command that was given `-z`. */
+export const nulEnded = (items: readonly string[]): string => items.map((it) => `${it}\0`).join('')

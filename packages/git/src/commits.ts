@@ -1,6 +1,7 @@
 // Looks up and makes commits and refs.
 import type { Environment } from '@baton/process'
-import type { Git } from './command.js'
+import { commandError, linesOf, type Git } from './command.js'
+import { Refusal } from './error.js'
 
 /** Baton's own commits need no identity from the user. */
 export const batonIdentity: Environment = {
@@ -21,6 +22,23 @@ export const emptyTree = (git: Git): Promise<string> => git.output(['mktree'])
 export const isAncestor = async (git: Git, older: string, newer: string): Promise<boolean> =>
   (await git.outputOrNull(['merge-base', '--is-ancestor', older, newer])) !== null
 
+export const parentsOf = async (git: Git, commit: string): Promise<readonly string[]> =>
+  linesOf(await git.output(['rev-parse', `${commit}^@`]))
+
+/** The commit that already has these files, where a new one with these parents would add nothing. */
+export const alreadyCommitted = async (
+  git: Git,
+  tree: string,
+  parents: readonly string[],
+): Promise<string | null> => {
+  const [head, ...others] = parents
+  return head && others.length === 0 && tree === (await treeOf(git, head)) ? head : null
+}
+
+/** Where git keeps something of the repository's, such as `objects`. */
+export const gitPath = (git: Git, name: string): Promise<string> =>
+  git.output(['rev-parse', '--path-format=absolute', '--git-path', name])
+
 /** Null while HEAD is detached. */
 export const currentBranch = async (git: Git): Promise<string | null> => {
   const ref = await git.outputOrNull(['symbolic-ref', '--quiet', 'HEAD'])
@@ -33,29 +51,45 @@ export const tipOf = async (git: Git, branch: string): Promise<string | null> =>
     ? null
     : git.outputOrNull(['show-ref', '--verify', '--hash', `refs/heads/${branch}`])
 
-/** Makes an unsigned commit, and moves no ref. A null among the parents is left out. */
+type Parents = readonly (string | null)[]
+
+const commitArguments = (tree: string, parents: Parents): readonly string[] => [
+  ...parents.flatMap((id) => (id ? ['-p', id] : [])),
+  tree,
+]
+
+/** Makes an unsigned commit in Baton's name, and moves no ref. A null among the parents is left out. */
 export const commitTree = (
   git: Git,
   tree: string,
-  parents: readonly (string | null)[],
+  parents: Parents,
   message: string,
-  identity: Environment = batonIdentity,
 ): Promise<string> =>
-  git.output(
-    ['commit-tree', '--no-gpg-sign', ...parents.flatMap((id) => (id ? ['-p', id] : [])), tree],
-    { env: identity, input: `${message.replaceAll('\0', '').trim()}\n` },
-  )
+  git.output(['commit-tree', '--no-gpg-sign', ...commitArguments(tree, parents)], {
+    env: batonIdentity,
+    input: `${message.trim()}\n`,
+  })
 
-/** A commit in the user's name, or in Baton's where git has no name for the user. */
+/** A commit in the user's name, or in Baton's where git has none for the user. It is signed if theirs are. */
 export const commitAsUser = async (
   git: Git,
   tree: string,
-  parents: readonly (string | null)[],
+  parents: Parents,
   message: string,
 ): Promise<string> => {
-  const withoutGuessing = ['-c', 'user.useConfigOnly=true']
-  const user = await git.outputOrNull([...withoutGuessing, 'var', 'GIT_COMMITTER_IDENT'])
-  return commitTree(git, tree, parents, message.replaceAll('\r\n', '\n'), user ? {} : batonIdentity)
+  const withoutGuessing = git.with({ config: ['user.useConfigOnly=true'] })
+  const user = await withoutGuessing.outputOrNull(['var', 'GIT_COMMITTER_IDENT'])
+  const signs = (await git.outputOrNull(['config', '--bool', 'commit.gpgSign'])) === 'true'
+  const input = `${message.replaceAll('\0', '').replaceAll('\r\n', '\n').trim()}\n`
+  const args = [
+    'commit-tree',
+    signs ? '--gpg-sign' : '--no-gpg-sign',
+    ...commitArguments(tree, parents),
+  ]
+  const made = await git.run(args, { env: user ? {} : batonIdentity, input })
+  if (made.code === 0) return made.stdout.trim()
+  const error = commandError(`git could not ${signs ? 'sign' : 'make'} the commit:`, made)
+  throw signs ? new Refusal('signing', error.message) : error
 }
 
 /** Saves a commit from garbage collection. The ref ends in the commit's id, so none replaces another. */

@@ -44,7 +44,7 @@ export const attempt = <A>(signal: AbortSignal, steps: () => Promise<A>): GitTas
       if (signal.aborted) return { kind: 'cancelled', detail: 'git was stopped.', cause }
       const detail = E.toError(cause).message
       if (cause instanceof Refusal) return { kind: 'conflict', detail, cause, ...cause.objection }
-      return { kind: isDiskFull(cause) ? 'disk_full' : 'failed', detail, cause }
+      return { kind: isDiskFull(cause) ? 'disk_full' : 'failed', reason: 'git', detail, cause }
     },
   )
 

@@ -4,7 +4,13 @@ export type { GitError, GitTask } from './error.js'
 
 // Repositories and branches
 export { clonePath, isGitUrl, repositoriesIn, type Repositories } from './clones.js'
-export { commitAllFiles, expandPath, findRepository, initRepository } from './repository.js'
+export {
+  commitAllFiles,
+  expandPath,
+  findRepository,
+  folderWithin,
+  initRepository,
+} from './repository.js'
 export { findBranch, findRenamedBranch, inspectCheckout, listBranches } from './repository.js'
 export type { BranchTip } from './repository.js'
 
@@ -14,14 +20,17 @@ export { createWorktree, planWorktree, restoreWorktree } from './restore.js'
 export { copyIgnoredFiles, isSetUp, markSetUp } from './setup.js'
 export { snapshotBase, takeSnapshot } from './snapshot.js'
 export { mergeSnapshots } from './three-way.js'
+export { missingSubmodules } from './submodules.js'
+export { listKept, restoreKept, type KeptRef } from './kept.js'
 export { archiveWorktree, removeWorktree } from './remove.js'
 export { filesDiffer, isEditedSinceSnapshot, readDiff, summarizeChanges } from './diff.js'
 
 // To merge: collectWork, findBranch, prepareMerge, landMerge.
 // To push: chooseRemote, collectWork, commitWork, pushBranch.
-export { collectWork, type Work } from './work.js'
+export { collectWork, type Expectations, type Work, type WorkSource } from './work.js'
 export { prepareMerge, snapshotConflicts, type MergeRequest } from './merge.js'
 export { landMerge } from './land.js'
+export { findDoubtfulMerges, readStanding } from './standing.js'
 export { chooseRemote, commitWork, pushBranch } from './push.js'
 
 // Commits between machines

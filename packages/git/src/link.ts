@@ -1,12 +1,13 @@
 // Adds a folder to a repository's worktrees, and takes it off again.
 import { existsSync } from 'node:fs'
-import { readdir, rename, rm, rmdir } from 'node:fs/promises'
+import { readdir, rename, rm, rmdir, symlink } from 'node:fs/promises'
 import { join } from 'node:path'
-import { gitIn, type Git } from './command.js'
+import { gitIn, linesOf, type Git } from './command.js'
 import { commitOf, tipOf } from './commits.js'
 import { repositoryQueue } from './queues.js'
 import { createIndex } from './worktree-files.js'
-import { gitInWorktree, isLinked, isSymlink, markUpToDate, type Worktree } from './worktree.js'
+import { gitInWorktree, inGitDir, isLinked, isSymlink, markUpToDate } from './worktree.js'
+import type { Worktree } from './worktree.js'
 
 /** `rm` deletes a symlink without following it. */
 const remove = async (git: Git, path: string): Promise<void> => {
@@ -23,6 +24,20 @@ const placement = async (git: Git, worktree: Worktree): Promise<readonly string[
   return branch ? ['-b', branch, path, head] : ['--detach', path, head]
 }
 
+/** What git itself, LFS or Baton keeps in a git folder. */
+const GITS_OWN =
+  /^([A-Z_]+|baton.*|branches|commondir|config.*|description|fsmonitor.*|gc\..*|gitdir|hooks|index.*|info|lfs|locked|logs|modules|objects|packed-refs|rebase-.*|refs|reftable|rr-cache|sequencer|shallow|sharedindex.*|worktrees|.*\.lock)$/
+
+/** A filter such as git-crypt looks for its key in the git folder, and a new worktree has one of its own. */
+const shareFilterKeys = async (git: Git, path: string): Promise<void> => {
+  if (!(await git.outputOrNull(['config', '--get-regexp', '^filter\\.']))) return
+  const dirs = ['--path-format=absolute', '--git-dir', '--git-common-dir']
+  for (const gitDir of linesOf(await git.output(['rev-parse', ...dirs])))
+    for (const name of await readdir(gitDir))
+      if (!GITS_OWN.test(name) && !existsSync(inGitDir(path, name)))
+        await symlink(join(gitDir, name), inGitDir(path, name))
+}
+
 /** git adds only an empty folder, so any files that are there wait beside it meanwhile. */
 const link = async (git: Git, worktree: Worktree): Promise<void> => {
   const { path } = worktree
@@ -35,6 +50,7 @@ const link = async (git: Git, worktree: Worktree): Promise<void> => {
   try {
     await remove(git, path)
     await git.output(['worktree', 'add', '--quiet', '--no-checkout', '--force', ...where])
+    await shareFilterKeys(git, path)
     if (files.length > 0) await createIndex(gitInWorktree(path, git.signal), { checkOut: false })
   } catch (error) {
     await rm(path, { recursive: true, force: true })

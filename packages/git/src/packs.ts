@@ -16,15 +16,16 @@ export const filterExisting = async (git: Git, commits: Commits): Promise<Commit
   return found.match(/^\w+(?= commit )/gm) ?? []
 }
 
-const pack = async (git: Git, commits: Commits, known: Commits): Promise<Buffer> => {
-  const chunks: Buffer[] = []
+type OnOutput = (chunk: Buffer) => void
+
+const pack = (git: Git, commits: Commits, known: Commits, onOutput: OnOutput): Promise<unknown> => {
   // Snapshots are not one another's parents, so the known commits' trees are excluded by name.
   const excluded = known.flatMap((commit) => [`^${commit}`, `^${commit}^{tree}`])
-  await git.output(['pack-objects', '--quiet', '--revs', '--stdout', '--delta-base-offset'], {
+  const flags = ['--quiet', '--revs', '--stdout', '--delta-base-offset']
+  return git.output(['pack-objects', ...flags], {
     input: asLines([...commits, ...excluded]),
-    onOutput: (chunk) => chunks.push(chunk),
+    onOutput,
   })
-  return Buffer.concat(chunks)
 }
 
 export const unpack = (git: Git, input: Uint8Array): Promise<unknown> =>
@@ -49,9 +50,11 @@ export const isEmptyCommit = inRepository(
 )
 
 /** The objects that `commit` needs, less what a holder of `known` has. The repository must have all of `known`. */
-export const createPack = inRepository((git, request: { commit: string; known: Commits }) =>
-  pack(git, [request.commit], request.known),
-)
+export const createPack = inRepository(async (git, request: { commit: string; known: Commits }) => {
+  const chunks: Buffer[] = []
+  await pack(git, [request.commit], request.known, (chunk) => chunks.push(chunk))
+  return Buffer.concat(chunks)
+})
 
 interface IncomingPack {
   readonly pack: Uint8Array
@@ -72,10 +75,11 @@ export interface SnapshotSet {
   readonly bases: Commits
 }
 
-/** One pack of those snapshots that the repository has, without their bases. Null if it has none. */
-export const exportSnapshots = inRepository(async (git, { snapshots, bases }: SnapshotSet) => {
-  const commits = await filterExisting(git, snapshots)
-  return commits.length > 0 ? pack(git, commits, await filterExisting(git, bases)) : null
+/** Writes one pack of those snapshots that the repository has, without their bases. False if it has none. */
+export const exportSnapshots = inRepository(async (git, set: SnapshotSet & { write: OnOutput }) => {
+  const commits = await filterExisting(git, set.snapshots)
+  if (commits.length > 0) await pack(git, commits, await filterExisting(git, set.bases), set.write)
+  return commits.length > 0
 })
 
 type IncomingSnapshots = SnapshotSet & Pick<IncomingPack, 'pack' | 'refFolder'>

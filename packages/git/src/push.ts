@@ -1,23 +1,45 @@
-// Commits work to its own branch, and pushes that branch.
+// Commits work to its own branch, and pushes that branch, as the user's own git would.
 import { findCheckout } from './checkout.js'
-import { commandError, inRepository, linesOf, withGit } from './command.js'
-import { commitAsUser, commitOf, tipOf, treeOf } from './commits.js'
+import { commandError, inRepository, linesOf, withGit, type Git } from './command.js'
+import { alreadyCommitted, commitAsUser, parentsOf, tipOf, treeOf } from './commits.js'
 import { Refusal, type GitTask } from './error.js'
-import type { Work } from './work.js'
+import { COMMIT_HOOKS, hookRefusal, runCommitHooks, withHooks } from './hooks.js'
+import { pushLfsObjects } from './lfs.js'
+import type { Work, WorkSource } from './work.js'
+import { resetIndex } from './worktree-files.js'
 import { gitInWorktree, isLinked } from './worktree.js'
 
-type RemoteChoice = Readonly<Record<'asked' | 'baseBranch', string | null>>
+type RemoteChoice = Readonly<Record<'asked' | 'branch' | 'baseBranch', string | null>>
 
 /**
- * The remote named `asked`. Without that: the one that `baseBranch` tracks, else `origin`, else the
- * first. Null when the repository has no such remote.
+ * The remote named `asked`. Without that, the one that `git push` takes for the branch, or else for
+ * its base branch. Then `origin`, and then the first. Null when the repository has no such remote.
  */
-export const chooseRemote = inRepository(async (git, { asked, baseBranch }: RemoteChoice) => {
+export const chooseRemote = inRepository(async (git, choice: RemoteChoice) => {
   const remotes = linesOf(await git.output(['remote']))
-  if (asked) return remotes.includes(asked) ? asked : null
-  const tracked = baseBranch && (await git.outputOrNull(['config', `branch.${baseBranch}.remote`]))
-  return [tracked, 'origin', ...remotes].find((name) => name && remotes.includes(name)) ?? null
+  if (choice.asked) return remotes.includes(choice.asked) ? choice.asked : null
+  const settings = (name: string): readonly string[] =>
+    [choice.branch, choice.baseBranch].flatMap((branch) =>
+      branch ? `branch.${branch}.${name}` : [],
+    )
+  const configured: (string | null)[] = []
+  for (const key of [...settings('pushRemote'), 'remote.pushDefault', ...settings('remote')])
+    configured.push(await git.outputOrNull(['config', key]))
+  // git also takes a URL in place of a name, and `.` for a branch that tracks a local one.
+  return (
+    configured.find((it) => it && it !== '.') ??
+    remotes.find((it) => it === 'origin') ??
+    remotes[0] ??
+    null
+  )
 })
+
+interface CommitOptions {
+  readonly message: string
+  readonly lastPushed: string | null
+  /** Skips the repository's hooks. */
+  readonly noVerify: boolean
+}
 
 type Push = Readonly<Record<'remote' | 'branch' | 'commit', string>>
 
@@ -26,40 +48,72 @@ type Push = Readonly<Record<'remote' | 'branch' | 'commit', string>>
  * The tip descends from `lastPushed`, so pushing it needs no force.
  */
 export const commitWork = (
-  { repo, path, branch, base, snapshot }: Work,
-  { message, lastPushed }: { readonly message: string; readonly lastPushed: string | null },
+  work: Work,
+  options: CommitOptions,
   signal: AbortSignal,
 ): GitTask<Omit<Push, 'remote'>> =>
-  withGit(repo, signal, async (git) => {
+  withGit(work.repo, signal, async (git) => {
+    const { path, branch, start, base, snapshot } = work
     if (!branch)
       throw new Refusal('task_branch', "The task's work is on no branch, so there is none to push.")
     const tree = await treeOf(git, snapshot)
-    // These differ when another machine has pushed or committed, or a conflict brought in a new base.
+    // These differ when another machine has pushed or committed, or a merge is under way.
     const candidates = [
       await tipOf(git, branch),
-      lastPushed,
-      await commitOf(git, `${snapshot}^`),
-      base,
+      options.lastPushed,
+      ...(await parentsOf(git, snapshot)),
+      base === start ? null : base,
     ].filter((commit) => commit !== null)
-    const parents = linesOf(await git.output(['merge-base', '--independent', ...candidates]))
-    const [head = base] = parents
-    const isCommitted = parents.length === 1 && tree === (await treeOf(git, head))
-    if (isCommitted && head === base)
-      throw new Refusal('nothing_new', 'The task has changed no file.')
-    const checkout = isCommitted ? null : await findCheckout(git, branch)
+    const independent = linesOf(await git.output(['merge-base', '--independent', ...candidates]))
+    const parents = [...new Set(candidates)].filter((commit) => independent.includes(commit))
+    const existing = await alreadyCommitted(git, tree, parents)
+    if (existing === base) throw new Refusal('nothing_new', 'The task has changed no file.')
+    const checkout = existing ? null : await findCheckout(git, branch)
     if (checkout && checkout !== path)
       throw new Refusal(
         'checkout',
         `${branch} is checked out in ${checkout}, so Baton cannot commit.`,
       )
-    const commit = isCommitted ? head : await commitAsUser(git, tree, parents, message)
-    await git.output(['update-ref', `refs/heads/${branch}`, commit])
-    if (path && isLinked(path)) await gitInWorktree(path, signal).output(['reset', '--quiet'])
+    const hooked = existing || options.noVerify ? null : await withHooks(git, work, COMMIT_HOOKS)
+    const [files, message] = hooked
+      ? await runCommitHooks(hooked, tree, options.message)
+      : [tree, options.message]
+    const commit = existing ?? (await commitAsUser(git, files, parents, message))
+    await git.output(['update-ref', '-m', 'commit: for a push', `refs/heads/${branch}`, commit])
+    if (path && isLinked(path)) await resetIndex(gitInWorktree(path, signal), 'HEAD')
     return { branch, commit }
   })
 
-/** Pushes a commit to a remote's branch, never by force. It is safe to run again. A refusal is `failed`. */
-export const pushBranch = inRepository(async (git, { remote, branch, commit }: Push) => {
-  const pushed = await git.run(['push', '--quiet', '--', remote, `${commit}:refs/heads/${branch}`])
-  if (pushed.code !== 0) throw commandError(`git could not push to ${remote}:`, pushed)
-})
+/** The remote's ref for a branch, as `remote.NAME.push` and `push.default` say. Any `+` in them is left out. */
+const destinationOf = async (git: Git, { remote, branch }: Push): Promise<string> => {
+  const ref = `refs/heads/${branch}`
+  const toRemote = git.with({ config: [`branch.${branch}.pushRemote=${remote}`] })
+  const mapped = await toRemote.outputOrNull(['for-each-ref', '--format=%(push:remoteref)', ref])
+  const setting = (key: string): Promise<string | null> => git.outputOrNull(['config', key])
+  const goesUpstream =
+    (await setting('push.default')) === 'upstream' &&
+    (await setting(`branch.${branch}.remote`)) === remote
+  return mapped || (goesUpstream && (await setting(`branch.${branch}.merge`))) || ref
+}
+
+/** Pushes a commit to a remote, never by force. It is safe to run again. */
+export const pushBranch = (
+  work: WorkSource,
+  push: Push & Pick<CommitOptions, 'noVerify'>,
+  signal: AbortSignal,
+): GitTask<void> =>
+  withGit(work.repo, signal, async (git) => {
+    const { remote, branch, commit, noVerify } = push
+    const hooked = noVerify ? null : await withHooks(git, work, ['pre-push'])
+    await pushLfsObjects(git, remote, commit)
+    // A hook is told the branch's name, unless a turn has moved the branch on meanwhile.
+    const source = (await tipOf(git, branch)) === commit ? `refs/heads/${branch}` : commit
+    const refspec = `${source}:${await destinationOf(git, push)}`
+    const pushed = await (hooked ?? git).run(['push', '--porcelain', '--', remote, refspec])
+    if (pushed.code === 0) return
+    // git lists the refs unless the hook has stopped it, and exits with 128 if it reached no remote.
+    if (hooked && pushed.code === 1 && !/^[!=*+ -]\t/m.test(pushed.stdout))
+      throw hookRefusal('pre-push', pushed)
+    const rejected = /^!\t\S+\t(.*)/m.exec(pushed.stdout)?.[1] ?? ''
+    throw commandError(`git could not push to ${remote}: ${rejected}`.trim(), pushed)
+  })

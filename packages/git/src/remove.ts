@@ -1,14 +1,19 @@
 // Removes a worktree's folder, once git has its files.
 import { existsSync } from 'node:fs'
-import { extname, resolve } from 'node:path'
+import { extname } from 'node:path'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import { FOLDER, GITLINK, toEntry } from './changes.js'
 import { withGit, type Git } from './command.js'
+import { commitOf } from './commits.js'
 import { attempt, type GitTask } from './error.js'
+import { restoredBranch } from './kept.js'
 import { removeFolder } from './link.js'
+import { gitInNested, hasOwnCommits } from './nested.js'
 import { commitFiles } from './worktree-files.js'
 import { gitInWorktree, isLinked, isSymlink, isUpToDate, type Worktree } from './worktree.js'
 
 const PATHS_NAMED = 10
-const GITLINK_MODE = '160000 '
 
 interface ArchivedFiles {
   /** The worktree's last snapshot. */
@@ -21,50 +26,61 @@ interface ArchivedFiles {
   readonly detail: string
 }
 
-/** What a snapshot lacks: the files of nested repositories and submodules, and any that git could not read. */
+/** What a snapshot lacks: the repositories inside the folder that no remote has. */
 const pathsMissingFrom = async (git: Git, snapshot: string): Promise<readonly string[]> => {
-  const entries = await git.list(['ls-tree', '-r', '-z', snapshot])
-  const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1)
-  const nested = entries
-    .filter((entry) => entry.startsWith(GITLINK_MODE))
-    .map(pathOf)
-    .filter((path) => existsSync(resolve(git.cwd, path, '.git')))
-  const saved = new Set(entries.map(pathOf))
-  // Of an untracked repository, git lists only the folder, with a slash.
-  const untracked = await git.list(['ls-files', '-z', '--others', '--exclude-standard'])
-  const missed = untracked.filter((path) => !saved.has(path)).map((path) => path.replace(/\/$/, ''))
-  return [...new Set([...nested, ...missed])]
+  const entries = (await git.list(['ls-tree', '-r', '-t', '-z', snapshot])).map(toEntry)
+  const missing: string[] = []
+  for (const { path } of entries.filter(({ mode }) => mode === FOLDER || mode === GITLINK)) {
+    const nested = gitInNested(git, path)
+    const isShared =
+      nested && (await commitOf(nested, 'HEAD')) && !(await hasOwnCommits(nested, '--all'))
+    if (nested && !isShared) missing.push(`the repository ${path}`)
+  }
+  return missing
+}
+
+const archive = async (git: Git, worktree: Worktree): Promise<ArchivedFiles> => {
+  const { repo, path, branch, base, refFolder } = worktree
+  const hasFolder = existsSync(path) && !isSymlink(path)
+  if (hasFolder && !isLinked(path))
+    throw new Error('git no longer knows that folder as a worktree.')
+  const wasUpToDate = isUpToDate(worktree)
+  const files = hasFolder ? await commitFiles(worktree, 'last', git.signal) : null
+  const snapshot = files && wasUpToDate ? files.snapshot : worktree.snapshot
+  const keptRef = `refs/baton/${refFolder}/kept${branch ? '' : extname(path)}`
+  await git.output(['update-ref', keptRef, snapshot ?? base])
+  const missing = files
+    ? await pathsMissingFrom(gitInWorktree(path, git.signal), files.snapshot)
+    : []
+  const lacks = [...missing.slice(0, PATHS_NAMED), files?.skipped].filter(Boolean).join(', ')
+  const command = `git branch ${restoredBranch(refFolder, snapshot ?? base)} ${keptRef}`
+  const detail = lacks
+    ? `Its files stay in ${path}, because git cannot keep all of them: ${lacks}.`
+    : `Its files are kept in ${repo}, except those that git ignores. To get them back, run: ${command}`
+  return { snapshot, keptRef, removable: !lacks, detail }
 }
 
 /**
  * Puts a worktree's files under `refs/baton/<refFolder>/kept`, and says whether its folder may be
- * removed. A detached worktree's ref ends as its folder does: `kept.2` for `name.2`.
+ * removed. If git cannot keep them, the folder stays. A detached worktree's ref ends as its folder does: `kept.2` for `name.2`.
  */
 export const archiveWorktree = (worktree: Worktree, signal: AbortSignal): GitTask<ArchivedFiles> =>
-  withGit(worktree.repo, signal, async (git) => {
-    const { repo, path, branch, base, refFolder } = worktree
-    const hasFolder = existsSync(path) && !isSymlink(path)
-    if (hasFolder && !isLinked(path)) {
-      const detail = `Its files stay in ${path}, which git no longer knows as a worktree.`
-      return { snapshot: null, keptRef: null, removable: false, detail }
-    }
-    const wasUpToDate = isUpToDate(worktree)
-    const inWorktree = gitInWorktree(path, signal)
-    const ofFolder = hasFolder ? await commitFiles(inWorktree, `${refFolder}/last`) : null
-    const snapshot = wasUpToDate ? ofFolder : worktree.snapshot
-    const keptRef = `refs/baton/${refFolder}/kept${branch ? '' : extname(path)}`
-    const kept = existsSync(repo) ? await git.run(['update-ref', keptRef, snapshot ?? base]) : null
-    if (kept?.code !== 0) {
-      const detail = hasFolder ? `Its files stay in ${path}.` : 'Its files were already gone.'
-      return { snapshot, keptRef: null, removable: !hasFolder, detail }
-    }
-    const missing = ofFolder ? await pathsMissingFrom(inWorktree, ofFolder) : []
-    const detail =
-      missing.length > 0
-        ? `Its files stay in ${path}, because git cannot keep all of them: ${missing.slice(0, PATHS_NAMED).join(', ')}.`
-        : `Its files are kept in ${repo}, except those that git ignores. To get them back, run: git branch restored ${keptRef}`
-    return { snapshot, keptRef, removable: missing.length === 0, detail }
-  })
+  pipe(
+    withGit(worktree.repo, signal, (git) => archive(git, worktree)),
+    TE.orElse((error) => {
+      if (error.kind === 'cancelled') return TE.left(error)
+      const removable = !existsSync(worktree.path) || isSymlink(worktree.path)
+      const where = removable
+        ? 'Its folder was already gone.'
+        : `Its files stay in ${worktree.path}.`
+      return TE.right({
+        snapshot: null,
+        keptRef: null,
+        removable,
+        detail: `${where} ${error.detail}`,
+      })
+    }),
+  )
 
 /** Deletes the folder with all that is in it, and git's note of it. The branch and snapshots stay. */
 export const removeWorktree = (worktree: Worktree, signal: AbortSignal): GitTask<void> =>

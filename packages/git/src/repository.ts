@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs'
 import { mkdir, realpath, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
-import { inRepository, linesOf, withGit, type Git } from './command.js'
+import { join, relative, resolve } from 'node:path'
+import { gitIn, inRepository, linesOf, withGit, type Git } from './command.js'
 import { batonIdentity, commitOf, currentBranch, tipOf } from './commits.js'
-import type { GitTask } from './error.js'
+import { attempt, type GitTask } from './error.js'
 import { repositoryQueue } from './queues.js'
 
 const FILES_NAMED = 20
@@ -16,13 +16,13 @@ export const expandPath = (path: string): string =>
 
 /** The top folder of the repository that holds a typed path. If none does, `failed` says what to do. */
 export const findRepository = (typed: string, signal: AbortSignal): GitTask<string> =>
-  withGit(expandPath(typed), signal, async (git) => {
-    const path = git.cwd
+  attempt(signal, async () => {
+    const path = expandPath(typed)
     const info = await stat(path).catch(() => null)
     if (!info) throw new Error(`The folder ${path} does not exist. Choose a git repository.`)
     if (!info.isDirectory())
       throw new Error(`${path} is a file. Choose the folder of a git repository.`)
-    const { code, stdout, stderr } = await git.run(['rev-parse', '--show-toplevel'])
+    const { code, stdout, stderr } = await gitIn(path, signal).run(['rev-parse', '--show-toplevel'])
     if (code === 0) return realpath(stdout.replace(/\n$/, ''))
     const [firstLine = ''] = stderr.trim().split(/\s*\n/)
     throw new Error(
@@ -33,13 +33,20 @@ export const findRepository = (typed: string, signal: AbortSignal): GitTask<stri
     )
   })
 
+/** Where a typed path lies inside the repository at `top`. Null for the top itself, and for a URL. */
+export const folderWithin = async (top: string, typed: string): Promise<string | null> => {
+  const folder = relative(top, await realpath(expandPath(typed)).catch(() => top))
+  return folder === '' || folder.startsWith('..') ? null : folder
+}
+
 /** `git init` makes the object store last, so an interrupted one gives false and is run again. */
 export const isInitialized = (gitDir: string): boolean =>
   existsSync(join(gitDir, 'objects', 'info'))
 
 /** Makes the folder a repository on the branch `main`, unless it is one already. Gives `path`. */
 export const initRepository = (path: string, signal: AbortSignal): GitTask<string> =>
-  withGit(path, signal, async (git) => {
+  attempt(signal, async () => {
+    const git = gitIn(path, signal)
     const init = async (): Promise<void> => {
       await mkdir(path, { recursive: true })
       if (!isInitialized(join(path, '.git')))

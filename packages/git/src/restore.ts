@@ -1,12 +1,13 @@
 // Plans and creates worktrees, and brings their folders to what the caller has recorded.
-import { gitIn, withGit, type Git } from './command.js'
+import { gitIn, linesOf, withGit, type Git } from './command.js'
 import { commitOf, commitTree, emptyTree, isAncestor, tipOf } from './commits.js'
-import { attempt, type GitTask } from './error.js'
+import type { GitTask } from './error.js'
 import { linkFolder, removeFolder } from './link.js'
 import { folderQueue } from './queues.js'
 import { readCheckout, type Uncommitted } from './repository.js'
+import { updateSubmodules } from './submodules.js'
 import { snapshotWithBranch } from './three-way.js'
-import { commitFiles, createIndex, setFiles } from './worktree-files.js'
+import { commitFiles, createIndex, resetIndex, setFiles } from './worktree-files.js'
 import { gitInWorktree, isUpToDate, localSnapshots, markUpToDate } from './worktree.js'
 import type { Worktree } from './worktree.js'
 
@@ -16,6 +17,8 @@ interface Base {
   readonly commit: string
   /** What was uncommitted in the user's checkout, and so is not in the worktree. */
   readonly leftOut: Uncommitted
+  /** How many commits the branch lacked of its upstream, as last fetched. Null if none. */
+  readonly behind: { readonly upstream: string; readonly commits: number } | null
 }
 
 interface WorktreeRequest {
@@ -28,15 +31,26 @@ interface WorktreeRequest {
   readonly baseBranch: string | null
 }
 
+const behindUpstream = async (git: Git, branch: string | null): Promise<Base['behind']> => {
+  const format = '--format=%(refname) %(upstream:short) %(upstream:track)'
+  const listed = branch
+    ? linesOf(await git.output(['for-each-ref', format, `refs/heads/${branch}`]))
+    : []
+  const own = listed.find((line) => line.startsWith(`refs/heads/${branch} `))
+  const [, upstream, commits] = / (\S+) \[.*behind (\d+)\]$/.exec(own ?? '') ?? []
+  return upstream ? { upstream, commits: Number(commits) } : null
+}
+
 const chooseBase = async (git: Git, baseBranch: string | null): Promise<Base> => {
   const { branch, head, uncommitted } = await readCheckout(git)
+  const behind = await behindUpstream(git, baseBranch ?? branch)
   if (baseBranch === null || baseBranch === branch) {
     const commit = head ?? (await commitTree(git, await emptyTree(git), [], 'Begin with no files'))
-    return { branch, commit, leftOut: uncommitted }
+    return { branch, commit, leftOut: uncommitted, behind }
   }
   const commit = await tipOf(git, baseBranch)
   if (!commit) throw new Error(`${git.cwd} no longer has the branch ${baseBranch}.`)
-  return { branch: baseBranch, commit, leftOut: { count: 0, files: [] } }
+  return { branch: baseBranch, commit, leftOut: { count: 0, files: [] }, behind }
 }
 
 /** Chooses a new worktree's branch and base. In a repository with no commit, the base is an empty one. */
@@ -50,7 +64,7 @@ export const planWorktree = (
   }))
 
 const updateFiles = async (worktree: Worktree, signal: AbortSignal): Promise<void> => {
-  const { repo, path, snapshot, refFolder } = worktree
+  const { repo, path, branch, base, snapshot } = worktree
   const [inRepo, inWorktree] = [gitIn(repo, signal), gitInWorktree(path, signal)]
   const isNew = localSnapshots(path).length === 0
   if (snapshot && !(await commitOf(inRepo, snapshot))) {
@@ -58,16 +72,17 @@ const updateFiles = async (worktree: Worktree, signal: AbortSignal): Promise<voi
     throw new Error(`${repo} does not have the task's snapshot ${snapshot}.`)
   }
   if (isNew) await createIndex(inWorktree, { checkOut: true })
-  else await commitFiles(inWorktree, `${refFolder}/replaced`)
-  const wanted = isNew ? await snapshotWithBranch(inRepo, worktree) : snapshot
+  else await commitFiles(worktree, 'replaced', signal)
+  const wanted = isNew && snapshot ? await snapshotWithBranch(inRepo, branch, snapshot) : snapshot
   if (wanted) {
-    // A snapshot's parent is ahead of HEAD when someone committed on another machine.
+    // A snapshot's parent is ahead of HEAD after a commit on another machine, or one for a merge.
     const head = await commitOf(inWorktree, 'HEAD')
     const parent = await commitOf(inRepo, `${wanted}^`)
     if (head && parent && head !== parent && (await isAncestor(inRepo, head, parent)))
-      await inWorktree.output(['reset', '--quiet', parent])
-    await setFiles(inWorktree, wanted)
+      await resetIndex(inWorktree, parent)
+    await setFiles(inWorktree, worktree, wanted)
   }
+  await updateSubmodules(inRepo, inWorktree, { base, commit: wanted ?? base })
   markUpToDate(worktree)
 }
 
@@ -84,7 +99,7 @@ export const restore = (worktree: Worktree, signal: AbortSignal): Promise<void> 
  * them. Files that it replaces are committed first. It runs no git when all is in order.
  */
 export const restoreWorktree = (worktree: Worktree, signal: AbortSignal): GitTask<void> =>
-  attempt(signal, () => restore(worktree, signal))
+  withGit(worktree.repo, signal, () => restore(worktree, signal))
 
 /**
  * Makes a worktree that nobody has worked in, and first removes what an interrupted try left of it.

@@ -1,20 +1,10 @@
 // A snapshot is a commit of all a worktree's files but the ignored ones. It is on no branch.
 import { withGit } from './command.js'
 import { commitTree, pinCommit } from './commits.js'
-import { attempt, type GitTask } from './error.js'
+import type { GitTask } from './error.js'
 import { restore } from './restore.js'
 import { commitFiles } from './worktree-files.js'
-import { gitInWorktree, type Worktree } from './worktree.js'
-
-export const restoreAndCommit = async (
-  worktree: Worktree,
-  label: string,
-  signal: AbortSignal,
-): Promise<string> => {
-  const { path, refFolder, snapshot } = worktree
-  await restore(worktree, signal)
-  return commitFiles(gitInWorktree(path, signal), `${refFolder}/${label}`, snapshot)
-}
+import type { Worktree } from './worktree.js'
 
 /**
  * Restores the worktree as `restoreWorktree` does, and commits its files under
@@ -24,7 +14,11 @@ export const takeSnapshot = (
   worktree: Worktree,
   label: string,
   signal: AbortSignal,
-): GitTask<string> => attempt(signal, () => restoreAndCommit(worktree, label, signal))
+): GitTask<string> =>
+  withGit(worktree.repo, signal, async () => {
+    await restore(worktree, signal)
+    return (await commitFiles(worktree, label, signal)).snapshot
+  })
 
 /** A snapshot with the base's files, for a worktree that has none yet. It needs no folder. */
 export const snapshotBase = (

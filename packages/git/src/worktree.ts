@@ -1,7 +1,6 @@
 // A worktree, and the notes that Baton keeps about it in its git folder.
 import { appendFileSync, existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
-import type { Environment } from '@baton/process'
 import * as E from 'fp-ts/lib/Either.js'
 import { gitIn, type Git } from './command.js'
 
@@ -20,10 +19,14 @@ export interface Worktree {
 }
 
 /** If the worktree's `.git` file is deleted, this git does not go on to a repository further up. */
-export const gitInWorktree = (path: string, signal: AbortSignal, env: Environment = {}): Git =>
-  gitIn(path, signal, { GIT_CEILING_DIRECTORIES: dirname(path), ...env })
+export const gitInWorktree = (path: string, signal: AbortSignal): Git =>
+  intoWorktree(gitIn(path, signal), path)
 
-const readOrEmpty = (path: string): string =>
+/** As `gitInWorktree`, with the variables and settings of another git. */
+export const intoWorktree = (git: Git, path: string): Git =>
+  git.with({ cwd: path, env: { GIT_CEILING_DIRECTORIES: dirname(path) } })
+
+export const readOrEmpty = (path: string): string =>
   E.getOrElse(() => '')(E.tryCatch(() => readFileSync(path, 'utf8'), String))
 
 export const isSymlink = (path: string): boolean =>
@@ -66,8 +69,9 @@ export const isUpToDate = ({ path, snapshot, base }: Worktree): boolean =>
 
 const COPIED_PATHS = 'baton-copied'
 
-/** The paths copied from the user's checkout, each ended by NUL. They may be secret, so no snapshot has them. */
-export const copiedPaths = (path: string): string => readOrEmpty(inGitDir(path, COPIED_PATHS))
+/** The paths that were copied from the user's checkout. They may be secret, so no snapshot has them. */
+export const copiedPaths = (path: string): readonly string[] =>
+  readOrEmpty(inGitDir(path, COPIED_PATHS)).split('\0').filter(Boolean)
 
 export const addCopiedPath = (path: string, name: string): void =>
   appendFileSync(inGitDir(path, COPIED_PATHS), `${name}\0`)

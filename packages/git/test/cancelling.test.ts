@@ -88,13 +88,13 @@ test('an abort is not taken for an answer, even where a failure would be', async
   const worktree = await worktreeWith({ 'b.slow': 'b' })
   const { repo, base } = worktree
   const filter = stallFilter(repo, 'clean')
-  const diff = start((signal) => Git.readDiff(repo, { from: base, to: base, worktree }, signal))
+  const diff = start((signal) => Git.readDiff(worktree, {}, signal))
   await filter.started()
   const outcomes = await Promise.all([
     diff.cancel(),
     start((signal) => Git.findBranch(repo, 'main', signal)).cancel(),
     start((signal) => Git.filesDiffer(repo, base, base, signal)).cancel(),
-    start((signal) => Git.summarizeChanges(repo, base, 'main', signal)).cancel(),
+    start((signal) => Git.summarizeChanges(worktree, base, 'main', signal)).cancel(),
   ])
   assert.equal(outcomes, Array(4).fill('cancelled'))
 })
@@ -133,7 +133,7 @@ test("a merge that stalls in the user's checkout is cancelled, and can be landed
     await worktreeWith({ 'b.slow': 'b' }),
     Git.repositoriesIn(tempFolder()),
   ]
-  const merge = await prepare(repos, worktree)
+  const merge = await prepare(worktree)
   const filter = stallFilter(worktree.repo, 'smudge')
   const land = () => start((signal) => Git.landMerge(repos, worktree.repo, merge, signal))
   const landing = land()
@@ -183,7 +183,7 @@ test('a shared fetch is ended when its last caller leaves, and a later caller ge
 
 test('a push to a stalled remote is cancelled, and is not taken for overtaken', async () => {
   const { remote, repos, clone } = await stalledClone()
-  const merge = await prepare(repos, await worktreeWith({ 'b.txt': 'b' }, clone))
+  const merge = await prepare(await worktreeWith({ 'b.txt': 'b' }, clone), { repos })
   const landing = start((signal) => Git.landMerge(repos, clone, merge, signal))
   await until(() => remote.held.length)
   assert.is(await landing.cancel(), 'cancelled')

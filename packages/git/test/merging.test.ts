@@ -1,96 +1,123 @@
-import { git, makeRepo, read, tempFolder, writeFiles } from '@baton/testkit/scratch'
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { git, makeRepo, read, writeFiles } from '@baton/testkit/scratch'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import * as Git from '../src/index.js'
 import {
   bareCopy,
+  collecting,
   commit,
+  diffOf,
+  endTurn,
   error,
-  mergeRequest,
+  filesOf,
+  land,
+  merge,
+  pathsIn,
   prepare,
   preparing,
   refusal,
+  repos,
+  sh,
   signal,
   value,
-  workIn,
   worktreeWith,
 } from './fixtures.js'
 
-const repos = Git.repositoriesIn(tempFolder())
-const land = ({ repo }, merge) => Git.landMerge(repos, repo, merge, signal)
+const standing = (worktree, pushed = null) => value(Git.readStanding(worktree, pushed, signal))
+const isUnmerged = async (worktree) => (await standing(worktree)).unmerged
 
 test('a merge moves the branch and its checkout, and may be landed twice', async () => {
   const worktree = await worktreeWith({ 'b.txt': 'b' })
   writeFiles(worktree.repo, { 'a.txt': 'mine' })
-  const merge = await prepare(repos, worktree)
-  await value(land(worktree, merge))
-  await value(land(worktree, merge))
-  assert.is(git(worktree.repo, 'log', '-1', '--format=%s'), 'Merge it')
+  const merged = await merge(worktree)
+  await value(land(worktree, merged.merges[0]))
+  assert.is(git(worktree.repo, 'log', '--format=%s'), 'Merge it\nBegin')
   assert.equal([read(worktree.repo, 'a.txt'), read(worktree.repo, 'b.txt')], ['mine', 'b'])
-  assert.is(await refusal(preparing(repos, worktree, [merge])), 'nothing_new')
+  assert.is(await refusal(preparing(merged)), 'nothing_new')
 })
 
 test('an earlier merge is a merge base, even after it was amended', async () => {
-  const worktree = await worktreeWith({ 'a.txt': 'first\n' })
-  const merge = await prepare(repos, worktree)
-  await value(land(worktree, merge))
-  git(worktree.repo, 'commit', '-q', '--amend', '-m', 'Reworded')
-  writeFiles(worktree.path, { 'a.txt': 'second\n' })
-  assert.is(await refusal(preparing(repos, worktree)), 'conflict a.txt')
-  assert.is(
-    (await prepare(repos, worktree, [merge])).parent,
-    git(worktree.repo, 'rev-parse', 'main'),
+  const merged = await merge(await worktreeWith({ 'a.txt': 'first\n' }))
+  git(merged.repo, 'commit', '-q', '--amend', '-m', 'Reworded')
+  writeFiles(merged.path, { 'a.txt': 'second\n' })
+  assert.is(await refusal(preparing({ ...merged, merges: [] })), 'conflict a.txt')
+  await merge(merged)
+  assert.is(read(merged.repo, 'a.txt'), 'second\n')
+})
+
+test('work is unmerged again after an edit, a reset or a revert, and can be merged again', async () => {
+  const fresh = await worktreeWith()
+  assert.not(await isUnmerged(fresh))
+  writeFiles(fresh.path, { 'b.txt': 'b\n' })
+  assert.ok(await isUnmerged(fresh))
+  let work = await merge(fresh)
+  const { repo, path } = work
+  for (const undo of [
+    'git revert --no-edit HEAD',
+    'git reset --hard HEAD~',
+    'git rm b.txt; git commit -m Out',
+  ]) {
+    assert.not(await isUnmerged(work), undo)
+    sh(repo, undo)
+    commit(repo, { [`${work.merges.length}.txt`]: 'other work' })
+    assert.ok(await isUnmerged(work), undo)
+    work = await merge(work)
+    assert.is(read(repo, 'b.txt'), 'b\n')
+  }
+  commit(repo, { 'b.txt': 'improved\n' })
+  assert.not(await isUnmerged(work))
+  writeFiles(path, { 'by-hand.txt': 'x' })
+  assert.ok(await isUnmerged(work))
+})
+
+test('reverting the first of two merges makes only that one merge again', async () => {
+  const first = await merge(await worktreeWith({ 'b.txt': 'b' }))
+  const second = await merge({ ...first, path: writeFiles(first.path, { 'c.txt': 'c' }) })
+  git(second.repo, 'revert', '--no-edit', 'HEAD~')
+  const target = await value(Git.findBranch(second.repo, 'main', signal))
+  assert.equal(await pathsIn(second, { target }), ['b.txt'])
+})
+
+test('one look at the log finds the merges that were reset or reverted', async () => {
+  const repo = makeRepo()
+  const commits = ['kept', 'reverted', 'reset'].map((name) => commit(repo, { [name]: name }, name))
+  sh(repo, 'git reset --hard HEAD~; git revert --no-edit HEAD')
+  const merges = { branch: 'main', commits, since: '2020-01-01T00:00:00Z' }
+  assert.equal(
+    (await value(Git.findDoubtfulMerges(repo, merges, signal))).doubtful,
+    commits.slice(1),
   )
 })
 
-test('conflicts are brought into the work, which is refused while it has markers', async () => {
-  const worktree = await worktreeWith({ 'a.txt': 'ours\n' })
-  const bringIn = async () => Git.snapshotConflicts(await mergeRequest(worktree), signal)()
-  assert.is(await refusal(bringIn), 'no_conflict')
-  const tip = commit(worktree.repo, { 'a.txt': 'theirs\n' })
-  assert.is(await refusal(preparing(repos, worktree)), 'conflict a.txt')
-  const { commit: base, snapshot } = await value(bringIn)
-  assert.is(base, tip)
-  assert.is(
-    await refusal(Git.collectWork({ ...worktree, base, snapshot }, null, signal)),
-    'markers a.txt',
+test('a follow-up that undoes merged work has no diff of its own, and its merge shows the deletion', async () => {
+  const merged = await merge(await worktreeWith({ 'b.txt': 'b' }))
+  rmSync(join(merged.path, 'b.txt'))
+  const target = await value(Git.findBranch(merged.repo, 'main', signal))
+  const { files } = await diffOf(merged, { target })
+  assert.equal(
+    [await pathsIn(merged), files.map((it) => `${it.status} ${it.path}`)],
+    [[], ['deleted b.txt']],
   )
+})
+
+test('a merge takes the tree that a diff gave, and no other', async () => {
+  const worktree = await worktreeWith({ 'b.txt': 'b' })
+  const { tree: expectTree } = await diffOf(worktree)
+  writeFiles(worktree.path, { '.env.local': 'secret' })
+  assert.is(await refusal(preparing(worktree, { expectTree })), 'changed')
+  rmSync(join(worktree.path, '.env.local'))
+  await merge(worktree, { expectTree })
+  assert.equal(filesOf(worktree.repo), ['a.txt', 'b.txt'])
 })
 
 test('work on another branch must be confirmed, and work with no folder needs a snapshot', async () => {
   const worktree = await worktreeWith()
-  const collect = (source, branch) => Git.collectWork(source, branch, signal)
   git(worktree.path, 'switch', '-qc', 'other')
-  assert.is(await refusal(collect(worktree, null)), 'task_branch other')
-  assert.is((await value(collect(worktree, 'other'))).branch, 'other')
-  assert.is(await refusal(collect({ ...worktree, path: null }, null)), 'nothing_new')
-})
-
-test("the user's files block a merge, before and after it is prepared", async () => {
-  const worktree = await worktreeWith({ 'a.txt': 'new', 'b.txt': 'new' })
-  const merge = await prepare(repos, worktree)
-  writeFiles(worktree.repo, { 'a.txt': 'mine', 'b.txt': 'mine' })
-  for (const operation of [preparing(repos, worktree), land(worktree, merge)])
-    assert.is(await refusal(operation), 'checkout a.txt b.txt')
-  assert.is(read(worktree.repo, 'b.txt'), 'mine')
-})
-
-test('a merge whose files were written before a crash is finished', async () => {
-  const worktree = await worktreeWith({ 'b.txt': 'b' })
-  const merge = await prepare(repos, worktree)
-  git(worktree.repo, 'read-tree', '-m', '-u', merge.parent, merge.commit)
-  await value(land(worktree, merge))
-  assert.is(git(worktree.repo, 'rev-parse', 'main'), merge.commit)
-})
-
-test('a branch that is locked fails with its files put back, and one that moved is refused', async () => {
-  const worktree = await worktreeWith({ 'b.txt': 'b' })
-  const merge = await prepare(repos, worktree)
-  writeFiles(worktree.repo, { '.git/refs/heads/main.lock': '' })
-  assert.match((await error(land(worktree, merge))).detail, /^git could not move main: /)
-  assert.is(git(worktree.repo, 'status', '--porcelain'), '')
-  writeFiles(worktree.repo, { '.git/refs/heads/main': `${merge.snapshot}\n` })
-  assert.is(await refusal(land(worktree, merge)), 'checkout')
+  assert.is(await refusal(collecting(worktree)), 'task_branch other')
+  assert.is((await value(collecting(worktree, { from: 'other' }))).branch, 'other')
+  assert.is(await refusal(collecting({ ...worktree, path: null })), 'nothing_new')
 })
 
 test("a clone's merge is pushed, unless it is overtaken or refused", async () => {
@@ -98,54 +125,30 @@ test("a clone's merge is pushed, unless it is overtaken or refused", async () =>
   const origin = bareCopy(other)
   const clone = await value(repos.find(`file://${origin}`, signal))
   const worktree = await worktreeWith({ 'b.txt': 'b' }, clone)
-  const first = await prepare(repos, worktree)
+  const first = await prepare(worktree)
   commit(other, { 'c.txt': 'c' })
   git(other, 'push', '-q', origin, 'main')
   assert.is(await refusal(land(worktree, first)), 'overtaken')
-  const merge = await prepare(repos, worktree, [first])
+  const second = await prepare(worktree)
   git(clone, 'config', 'remote.origin.receivepack', 'false')
-  assert.match((await error(land(worktree, merge))).detail, /^git could not push to main\. /)
+  assert.match((await error(land(worktree, second))).detail, /^git could not push to main\. /)
   git(clone, 'config', '--unset', 'remote.origin.receivepack')
-  await value(land(worktree, merge))
-  assert.is(git(origin, 'rev-parse', 'main'), merge.commit)
+  await value(land(worktree, second))
+  assert.is(git(origin, 'rev-parse', 'main'), second.commit)
 })
 
-test('the remote is the one asked for, else the tracked one, else origin, else the first', async () => {
-  const repo = makeRepo()
-  const choose = (asked = null) =>
-    value(Git.chooseRemote(repo, { asked, baseBranch: 'main' }, signal))
-  const chosen = [await choose()]
-  for (const name of ['fork', 'origin', 'upstream']) {
-    git(repo, 'remote', 'add', name, tempFolder())
-    if (name === 'upstream') git(repo, 'config', 'branch.main.remote', name)
-    chosen.push(await choose())
+test('a moved or damaged repository is refused by name, and its worktree keeps the files', async () => {
+  for (const damage of ['mv "$PWD" "$PWD-moved"', 'echo junk > .git/HEAD']) {
+    const worktree = await endTurn(await worktreeWith({ 'b.txt': 'b' }))
+    sh(worktree.repo, damage)
+    for (const operation of [collecting(worktree), Git.readDiff(worktree, {}, signal)])
+      assert.is(await refusal(operation), 'repository', damage)
+    const { removable, detail } = await value(Git.archiveWorktree(worktree, signal))
+    assert.equal(
+      [removable, detail.startsWith(`Its files stay in ${worktree.path}`)],
+      [false, true],
+    )
   }
-  assert.equal(chosen, [null, 'fork', 'origin', 'upstream'])
-  assert.equal([await choose('fork'), await choose('none')], ['fork', null])
-})
-
-test('work is committed to its branch and pushed', async () => {
-  const worktree = await worktreeWith()
-  const { repo, path, branch } = worktree
-  const commitWork = (more) => async () => {
-    const work = { ...(await workIn(worktree)), ...more }
-    return Git.commitWork(work, { message: 'Add b', lastPushed: null }, signal)()
-  }
-  assert.is(await refusal(commitWork()), 'nothing_new')
-  writeFiles(path, { 'b.txt': 'b' })
-  assert.is(await refusal(commitWork({ branch: null })), 'task_branch')
-  assert.is(await refusal(commitWork({ path: null })), 'checkout')
-  const origin = bareCopy(repo)
-  const { commit } = await value(commitWork())
-  assert.equal(
-    [git(path, 'status', '--porcelain'), (await value(commitWork())).commit],
-    ['', commit],
-  )
-  const push = () => Git.pushBranch(repo, { remote: 'origin', branch, commit }, signal)
-  assert.match((await error(push())).detail, /^git could not push to origin: /)
-  git(repo, 'remote', 'add', 'origin', origin)
-  await value(push())
-  assert.is(git(origin, 'log', '-1', '--format=%s', branch), 'Add b')
 })
 
 test.run()

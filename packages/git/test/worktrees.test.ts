@@ -8,14 +8,13 @@ import {
   commit,
   describeWorktree,
   error,
-  refusal,
+  filesOf,
   signal,
   value,
   worktreeWith,
 } from './fixtures.js'
 
 const snapshotOf = (worktree) => value(Git.takeSnapshot(worktree, 'turn', signal))
-const filesOf = (repo, commit) => git(repo, 'ls-tree', '-r', '--name-only', commit).split('\n')
 
 test('a plan avoids a branch named baton, and an empty repository gets an empty base', async () => {
   const plan = (repo) =>
@@ -91,9 +90,12 @@ test('only ignored files are copied, never through a symlink, and no snapshot ha
 
 test('an archived worktree may be removed, unless it holds a repository', async () => {
   const worktree = await worktreeWith({ 'b.txt': 'b' })
-  git(worktree.path, 'init', '-q', 'nested')
+  git(writeFiles(worktree.path, { 'nested/c.txt': 'c' }), 'init', '-q', 'nested')
   const refused = await value(Git.archiveWorktree(worktree, signal))
-  assert.equal([refused.removable, refused.detail.endsWith(': nested.')], [false, true])
+  assert.equal(
+    [refused.removable, refused.detail.endsWith(': the repository nested.')],
+    [false, true],
+  )
   rmSync(join(worktree.path, 'nested'), { recursive: true })
   assert.ok((await value(Git.archiveWorktree(worktree, signal))).removable)
   await value(Git.removeWorktree(worktree, signal))
@@ -101,29 +103,16 @@ test('an archived worktree may be removed, unless it holds a repository', async 
   assert.is(git(worktree.repo, 'show', 'refs/baton/id/kept:b.txt'), 'b')
 })
 
-test('a diff reads the folder, and folds a long patch until its file is asked for', async () => {
-  const worktree = await worktreeWith({ 'long.txt': 'line\n'.repeat(40_000), 'b.txt': 'a\n' })
-  const { repo, base } = worktree
-  rmSync(join(worktree.path, 'a.txt'))
-  const diff = (more) =>
-    value(Git.readDiff(repo, { from: base, to: base, worktree, ...more }, signal))
-  assert.equal(
-    (await diff()).map((file) => [file.path, file.status, file.oldPath, file.folded]),
-    [
-      ['b.txt', 'renamed', 'a.txt', false],
-      ['long.txt', 'added', null, true],
-    ],
-  )
-  assert.match((await diff({ path: 'long.txt' }))[0].patch, '+line\n')
-  assert.is(
-    await refusal(Git.readDiff(repo, { from: base, to: '1'.repeat(40) }, signal)),
-    'no_commits',
-  )
-  const snapshot = await snapshotOf(worktree)
-  const summary = await value(Git.summarizeChanges(repo, base, snapshot, signal))
-  assert.equal([summary.count, summary.additions], [2, 40_000])
-  assert.is(await value(Git.summarizeChanges(repo, base, '1'.repeat(40), signal)), null)
-  assert.ok(await value(Git.filesDiffer(repo, base, snapshot, signal)))
+test('kept files are restored to a branch of their own each time, and a branch that has moved stays', async () => {
+  const worktree = await worktreeWith({ 'b.txt': 'b' })
+  const { repo } = worktree
+  await value(Git.archiveWorktree(worktree, signal))
+  const [kept] = await value(Git.listKept(repo, signal))
+  const restore = () => value(Git.restoreKept(repo, kept, signal))
+  assert.equal([await restore(), await restore()], [kept.branch, kept.branch])
+  git(repo, 'branch', '-f', kept.branch, 'main')
+  assert.is(git(repo, 'show', `${await restore()}:b.txt`), 'b')
+  assert.is(git(repo, 'rev-parse', kept.branch), git(repo, 'rev-parse', 'main'))
 })
 
 test('exported snapshots are imported where their base is, and a damaged pack fails', async () => {
@@ -131,7 +120,11 @@ test('exported snapshots are imported where their base is, and a damaged pack fa
   const [clone, stranger] = [tempFolder(), makeRepo()]
   git(clone, 'clone', '-q', worktree.repo, '.')
   const set = { snapshots: [await snapshotOf(worktree)], bases: [worktree.base], refFolder: 'new' }
-  const pack = await value(Git.exportSnapshots(worktree.repo, set, signal))
+  const chunks = []
+  await value(
+    Git.exportSnapshots(worktree.repo, { ...set, write: (it) => chunks.push(it) }, signal),
+  )
+  const pack = Buffer.concat(chunks)
   const damaged = await error(
     Git.importSnapshots(clone, { ...set, pack: pack.subarray(9) }, signal),
   )
@@ -159,6 +152,20 @@ test('a cached worktree fetches once, and recovers from edits and a lock that we
   writeFiles(repo, { 'worktrees/work/index.lock': '' })
   await value(Git.checkOutCachedWorktree(cached, fetchPack, signal))
   assert.equal([git(cached.path, 'status', '--porcelain'), asked], ['?? b.txt', [[]]])
+})
+
+test('a cached worktree works without its base, which a rebase has left behind', async () => {
+  const source = await worktreeWith({ 'b.txt': 'b' })
+  const [snapshot, base] = [await snapshotOf(source), commit(source.repo, { 'a.txt': 'elsewhere' })]
+  const cached = {
+    ...describeWorktree(source.repo),
+    repo: join(tempFolder(), 'bare'),
+    base,
+    snapshot,
+  }
+  const fetchPack = (known) => Git.createPack(source.repo, { commit: snapshot, known }, signal)
+  await value(Git.checkOutCachedWorktree(cached, fetchPack, signal))
+  assert.is(await value(Git.snapshotCachedWorktree(cached, signal)), snapshot)
 })
 
 test('a full disk has a tag of its own', async () => {

@@ -12,6 +12,7 @@ import { wake } from './features/handoffs/wake.js'
 import { permissionRoutes } from './features/permissions/routes.js'
 import { planningRoutes } from './features/planning/routes.js'
 import { repositoryRoutes } from './features/repositories/routes.js'
+import { keptRoutes } from './features/review/kept.js'
 import { operationPerformer } from './features/review/perform.js'
 import { reviewRoutes } from './features/review/routes.js'
 import { runRoutes } from './features/runs/routes.js'
@@ -39,6 +40,7 @@ export const handlersOf = (ports: AllPorts): Handlers => ({
   ...permissionRoutes(ports),
   ...workflowRoutes(ports),
   ...reviewRoutes(ports),
+  ...keptRoutes(ports),
   ...forkRoutes(ports),
   ...exportRoutes(ports),
   ...importRoutes(ports),

@@ -3,6 +3,7 @@ export { overview } from './features/handoffs/agent-tools.js'
 export { bundleWorkflow } from './features/workflows/bundle.js'
 export { askRunner, runnerOn, type Runner } from './features/workflows/runner.js'
 export { isLoopback } from './http/access.js'
+export { findShapeProblem } from './http/json-shape.js'
 export { defineTool, serveTools, type Tool, type ToolReply } from './mcp/tool.js'
 export * from './server.js'
 

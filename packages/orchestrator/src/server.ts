@@ -9,6 +9,7 @@ import * as t from 'io-ts'
 import { startScheduler, type Ownership, type Scheduler } from './engine/scheduler.js'
 import { endpointsOf, handlersOf, performersOf } from './features.js'
 import { agentDirectory } from './features/agents/directory.js'
+import { standingChecks } from './features/review/standing.js'
 import { workflowDirectory } from './features/workflows/directory.js'
 import { runnerOn } from './features/workflows/runner.js'
 import { createApp, type AppOptions } from './http/app.js'
@@ -95,7 +96,16 @@ export const startServer = async (
   const tasks = createTasks({ ...options, commits: sharedStore?.commits ?? null })
   const workflows = workflowDirectory({ ...options, runner, agents })
   const activity = activityWriter(store, report, stopping.signal)
-  const ports = { ...given, agents, tasks, workflows, activity, worktreeQueue: keyedQueue() }
+  const standing = standingChecks({ ...given, tasks })
+  const ports = {
+    ...given,
+    agents,
+    tasks,
+    workflows,
+    activity,
+    standing,
+    worktreeQueue: keyedQueue(),
+  }
 
   const allowedHosts = [...options.allowedHosts, new URL(url).hostname]
   const app = createApp(ports, handlersOf(ports), endpointsOf(ports), { ...options, allowedHosts })

@@ -17,6 +17,7 @@ export const created = (id, description = id) => ({
     defaultAgent: null,
     isChat: false,
     baseBranch: null,
+    folder: null,
   },
 })
 

@@ -21,7 +21,7 @@ const [comments, merge] = [viewOf('changes'), viewOf('changes')]
 const diff = (type, fields) => viewOf('changes')('UsedDiff', { msg: { type, ...fields } })
 const file = (path, fields) => ({ path, patch: '', folded: false, ...fields })
 const changes = (task, files = []) =>
-  visit('/tasks/t/changes', answer('getTask', task), answer('diff', { files }))
+  visit('/tasks/t/changes', answer('getTask', task), answer('diff', { files, tree: 'seen' }))
 const comment = (line, text = '') => ({
   comment: { path: 'a.js', line, removed: false, code: 'x', text },
 })
@@ -47,7 +47,10 @@ test('a large file loads when it is opened, and again with each new list', () =>
   assert.is(opened.request.query.path, 'big')
   const loaded = opened.and(answer('diff', { files: [file('big', { patch: 'all' })] }))
   assert.is(loaded.page.diff.largeFiles.get('big').value.patch, 'all')
-  assert.is(loaded.and(tick(2000), answer('diff', { files })).request.query.path, 'big')
+  assert.is(
+    loaded.and(tick(2000), answer('diff', { files, tree: 'seen' })).request.query.path,
+    'big',
+  )
 })
 
 test('going to a file turns to its page, opens it and focuses it', () => {
@@ -106,12 +109,76 @@ test('a refused merge keeps its form and its reason, and one that succeeds clear
   const refused = merging.and(refuse('mergeTask', 'Unfinished', { reason: 'unfinished' }))
   assert.is(refused.page.refusal.reason, 'unfinished')
   const retrying = refused.and(merge('ToggledAnyway'), merge('ClickedMerge'))
-  assert.equal(retrying.request.body, { into: null, from: null, anyway: true, message: 'Fix' })
+  assert.equal(retrying.request.body, {
+    into: null,
+    from: null,
+    anyway: true,
+    expectTree: 'seen',
+    message: 'Fix',
+  })
   const { page } = retrying.and(answer('mergeTask', completed))
   assert.equal(
     [page.refusal, page.commitMessage, page.anyway, page.action],
     [null, null, false, null],
   )
+})
+
+test('nothing is merged before the diff has loaded, or while it is narrowed to one handoff', () => {
+  const loading = visit('/tasks/t/changes', answer('getTask', completed))
+  const narrowed = visit(
+    '/tasks/t/changes/0',
+    answer('getTask', completed),
+    answer('diff', { files: [], tree: 'seen' }),
+  )
+  for (const page of [loading, narrowed])
+    for (const click of ['ClickedMerge', 'ClickedPush'])
+      assert.equal(page.and(merge(click)).cmds, [])
+})
+
+test('files that have changed unseen are loaded again, and the next merge is of those', () => {
+  const refused = done.and(
+    merge('ClickedMerge'),
+    refuse('mergeTask', 'Changed', { reason: 'changed' }),
+  )
+  assert.equal([refused.routes, refused.and(merge('ClickedMerge')).cmds], [['diff', 'getTask'], []])
+  const again = refused.and(answer('diff', { files: [], tree: 'newer' }), merge('ClickedMerge'))
+  assert.is(again.request.body.expectTree, 'newer')
+})
+
+test('a merged task with new work shows what the next merge would change, until the user chooses', () => {
+  const merged = { ...completed, seq: 7, merged: { branch: 'main' }, unmerged: true }
+  const followedUp = done.and(taskEvent(merged))
+  assert.is(followedUp.request.query.unmerged, true)
+  const chosen = followedUp.and(
+    merge('ChoseUnmerged', { unmerged: false }),
+    taskEvent({ ...merged, seq: 8 }),
+  )
+  assert.is(chosen.page.diff.unmerged, false)
+})
+
+test('after a hook has refused, one push can skip the hooks', () => {
+  const push = merge('ClickedPush', { pullRequest: false })
+  const skipping = done.and(
+    push,
+    refuse('pushTask', 'No', { reason: 'hook' }),
+    merge('ToggledNoVerify'),
+    push,
+  )
+  assert.equal(
+    [
+      skipping.request.body.noVerify,
+      skipping.and(answer('pushTask', completed), push).request.body.noVerify,
+    ],
+    [true, false],
+  )
+})
+
+test('a deleted task is restored once, and its branch is shown', () => {
+  const restore = viewOf('deleted')('ClickedRestore', { taskId: 't' })
+  const restoring = visit('/deleted', answer('listKept', { items: [], skipped: [] }), restore)
+  assert.equal([restoring.routes, restoring.and(restore).cmds], [['restoreKept'], []])
+  const items = [{ ref: 'kept', branch: 'restored-t' }]
+  assert.equal(restoring.and(answer('restoreKept', { items })).page.restored, items)
 })
 
 test('a pending merge, resolve or push can be cancelled once, and then fails as any other', () => {

@@ -24,7 +24,8 @@ const branchCommand = (name: string, example: string): Command =>
   taskCommand(name, example)
     .option('--into <branch>', 'another branch than the base')
     .option('--from <branch>', 'the branch that its worktree has been switched to')
-    .option('--anyway', 'go ahead although the work is unfinished')
+    .option('--anyway', 'go ahead although the work is unfinished, or undoes other work')
+    .option('--expect-tree <id>', "refuse unless the task's files are this git tree")
 
 const repoOption = (): Option =>
   new Option('--repo <folder>', 'the repository, which is trusted (default: the current folder)')
@@ -95,8 +96,9 @@ export const addTaskCommands = (): void => {
   branchCommand('push', '3f2a --pull-request')
     .description("Commit a task's work to its own branch, and push that")
     .option('-m, --message <text>', "the commit's message")
-    .option('--remote <name>', "the remote (default: the base branch's, else origin)")
+    .option('--remote <name>', 'the remote (default: the one that git push would take)')
     .option('--pull-request', 'also open a pull request, with gh')
+    .option('--no-verify', "skip the repository's git hooks")
     .action(lazyAction(async () => (await import('./one-shot-commands.js')).push))
 
   const markdown = new Option('--markdown', 'print a report for a pull request instead')
@@ -104,19 +106,30 @@ export const addTaskCommands = (): void => {
     .description("Print a task's whole record as JSON")
     .addOption(markdown.conflicts('json'))
     .option('--out <file>', 'write it there')
-    .action(lazyAction(async () => (await import('./one-shot-commands.js')).exportTask))
+    .action(lazyAction(async () => (await import('./file-commands.js')).exportTask))
 
   const repoHelp = 'its repository here (default: the same path, else the current folder)'
   jsonCommand('import', 'task.json')
     .description('Add an exported task, and print its new id')
     .argument('<file>', 'the export, or - for standard input')
     .option('--repo <folder>', repoHelp)
-    .action(lazyAction(async () => (await import('./one-shot-commands.js')).importTask))
+    .action(lazyAction(async () => (await import('./file-commands.js')).importTask))
 
   jsonCommand('clean', '--dry-run')
     .description('Free the worktrees of finished tasks, keeping their files in git')
     .option('--dry-run', 'only list them')
-    .action(lazyAction(async () => (await import('./one-shot-commands.js')).clean))
+    .action(lazyAction(async () => (await import('./file-commands.js')).clean))
+
+  const keptRepoHelp = 'look in this repository (default: all that Baton knows)'
+  jsonCommand('kept', '--repo ~/code/shop')
+    .description('List the deleted tasks whose files are kept in git')
+    .option('--repo <folder>', keptRepoHelp)
+    .action(lazyAction(async () => (await import('./file-commands.js')).kept))
+
+  taskCommand('restore', '3f2a')
+    .description("Make a branch of a deleted task's files")
+    .option('--repo <folder>', keptRepoHelp)
+    .action(lazyAction(async () => (await import('./file-commands.js')).restore))
 
   serverCommand('mcp', '--repo ~/code/shop')
     .description("Serve tasks as MCP tools over standard input, for an editor's agent")

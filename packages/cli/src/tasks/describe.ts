@@ -1,6 +1,6 @@
 // Tasks as text for a terminal. Everything here is pure.
 import type { Status, Task, TaskSummary } from '@baton/shared'
-import { clip, firstLine, laneOf, ranMs, totalTokens } from '@baton/shared/internal'
+import { behindText, clip, firstLine, laneOf, ranMs, totalTokens } from '@baton/shared/internal'
 import { exitCodes, formatTable, sanitize } from '../core/terminal.js'
 
 export const SHORT_ID_CHARS = 8
@@ -36,16 +36,19 @@ export const describeTaskList = (tasks: readonly TaskSummary[]): string => {
 }
 
 export const describeTask = (task: Task): string => {
-  const { status, merged, forkedFrom } = task
+  const { status, merged, unmerged, base, forkedFrom } = task
   const fields = Object.entries({
     Task: `${task.id}  ${titleOf(task.description)}`,
     Status: statusText(status),
     Operation: task.operation,
     Repository: task.repo,
+    Folder: task.folder,
+    Base: base && behindText(base),
     Branch: task.branch,
     Worktree: task.worktree,
     'Forked from': forkedFrom && `${shortId(forkedFrom.taskId)}, index ${forkedFrom.handoffIndex}`,
-    Merged: merged && `${shortId(merged.commit)} in ${merged.branch}`,
+    Merged: merged && !unmerged && `${shortId(merged.commit)} in ${merged.branch}`,
+    Unmerged: unmerged && `It has work that ${merged?.branch ?? base?.branch ?? 'its base'} lacks.`,
   })
   const heading = ['INDEX', 'AGENT', 'PROVIDER', 'STATE', 'TIME', 'TOKENS', 'COST']
   const handoffs = task.agentChain.map((record, index) => [

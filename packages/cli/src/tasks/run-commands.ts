@@ -78,8 +78,8 @@ export const resume = (id: string, options: AgentOptions & BudgetOptions): Promi
 }
 
 export const resolve = (id: string, options: AgentOptions & MergeOptions): Promise<number> => {
-  const { agent: agentName, into, from, anyway } = options
-  const body = { agentName, into, from, anyway }
+  const { agent: agentName, into, from, anyway, expectTree } = options
+  const body = { agentName, into, from, anyway, expectTree }
   return withTask(id, options, (session, task) => {
     const started = request(session, 'resolveConflicts', { params: task, body })
     return TE.flatMap(started, () => watch(session, task.id, task.seq, options))

@@ -1,5 +1,6 @@
 // How a command reaches the tasks: through the server that is running, or through one of its own.
-import { findRepository, isGitUrl, repositoriesIn } from '@baton/git'
+import { join } from 'node:path'
+import { expandPath, findRepository, isGitUrl, repositoriesIn } from '@baton/git'
 import { neverAborted, startServer } from '@baton/orchestrator'
 import { createClient, type Client, type TaskSummary } from '@baton/shared'
 import { limits } from '@baton/shared/internal'
@@ -87,7 +88,7 @@ export const withTask = (
     TE.flatMap(findTask(session, typedId), (task) => run(session, task)),
   )
 
-/** The repository of --repo, which becomes trusted, or else the one around the current folder. */
+/** The repository of --repo, which becomes trusted, or else the current folder. It may be a subfolder. */
 export const chooseRepo =
   (session: Session, { repo, url }: SessionOptions): Attempt<string | undefined> =>
   async () => {
@@ -99,15 +100,18 @@ export const chooseRepo =
       printStatus(`${found.left.detail} ${meanwhile}`)
       return E.right(undefined)
     }
-    const inspected = await request(session, 'inspectRepo', { query: { path: found.right } })()
+    const inspected = await request(session, 'inspectRepo', {
+      query: { path: expandPath(repo ?? '.') },
+    })()
     if (E.isLeft(inspected)) return inspected
-    const { path, trusted, hasSettings } = inspected.right
-    if (trusted || !hasSettings) return E.right(path)
+    const { path, folder, trusted, hasSettings } = inspected.right
+    const chosen = join(path, folder ?? '')
+    if (trusted || !hasSettings) return E.right(chosen)
     if (repo !== undefined) {
       const trust = await request(session, 'trustRepo', { body: { path, trusted: true } })()
       if (E.isLeft(trust)) return trust
     }
     const notTrusted = `The server does not trust ${path}, so its commands and workflows are skipped. To trust it, give it as --repo.`
     printStatus(repo === undefined ? notTrusted : `The server now trusts ${path}.`)
-    return E.right(path)
+    return E.right(chosen)
   }

@@ -7,6 +7,7 @@ import {
   CommitId,
   Count,
   GraphNode,
+  InnerPath,
   list,
   NodeStart,
   NodeStop,
@@ -59,6 +60,8 @@ export const Assignment = struct({
     base: CommitId,
     snapshot: CommitId,
   }),
+  /** Where the agent works, inside the worktree. */
+  workingFolder: nullable(InnerPath),
   attachments: list(Attachment),
   setup: nullable(CommandLine),
   copy: list(t.string),

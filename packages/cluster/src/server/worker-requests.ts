@@ -83,6 +83,7 @@ export const takeClaim = (ports: AllPorts, { ticket, ...claim }: Claim): Fallibl
           sessionOn: handoff.sessionOn,
           silenceSeconds: settings.silenceSeconds,
           files: { address: task.repo, folder: basename(path), branch, base, snapshot },
+          workingFolder: task.folder,
           attachments: task.attachments,
           setup: config?.setup ?? null,
           copy: config?.copy ?? [],

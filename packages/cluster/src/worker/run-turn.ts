@@ -1,5 +1,6 @@
 // One turn on a worker, from its claim to the report of its end.
 import { randomUUID } from 'node:crypto'
+import { join } from 'node:path'
 import { runTurn, type TurnHost, type TurnResult } from '@baton/agents'
 import { checkOutCachedWorktree, type CachedWorktree, type Worktree } from '@baton/git'
 import {
@@ -8,6 +9,7 @@ import {
   repeatUntilAborted,
   setUpWorktree,
   withTurnHost,
+  workingFolder,
   writeAttachments,
 } from '@baton/orchestrator'
 import type { Fallible, TurnPort } from '@baton/orchestrator'
@@ -52,7 +54,8 @@ const prepare = (turn: Turn, worktree: Worktree, host: TurnHost): Fallible<unkno
   })
   const options = { ...host, machine: worker.machine, config, record: () => TE.right(null) }
   return pipe(
-    fromPromise(() => writeAttachments(worktree.path, attachments, download)),
+    fromPromise(() => workingFolder(worktree.path, assignment.workingFolder)),
+    TE.flatMap((cwd) => fromPromise(() => writeAttachments(cwd, attachments, download))),
     TE.flatMap(() => setUpWorktree(worktree, options)),
   )
 }
@@ -85,8 +88,9 @@ const runInWorktree = async (turn: Turn, worktree: CachedWorktree): Promise<Sent
     const over = new AbortController()
     const saveOrReport = TE.mapLeft(worker.report)(saveFiles)
     const saving = repeatUntilAborted(worker.snapshotMs, over.signal, saveOrReport)
+    const cwd = join(worktree.path, assignment.workingFolder ?? '')
     const mcp = { url: worker.mcpUrl, token }
-    const result = await runTurn(worker.machine, { ...request, cwd: worktree.path, mcp }, host)
+    const result = await runTurn(worker.machine, { ...request, cwd, mcp }, host)
     over.abort()
     await saving
     return result

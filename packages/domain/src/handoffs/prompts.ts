@@ -85,6 +85,8 @@ export const instructionsFor = (
   paragraphs(
     agent.instructions,
     section('Working in Baton', `${common}\n\n${protocols[talksToUser(role) ? role : 'callee']}`),
+    task.folder &&
+      `The task is about ${task.folder} in the repository, and that is your working folder.`,
     !briefed && section('The whole task, for context', clip(task.description, CONTEXT_CHARS)),
     !briefed && clip(background(task), CONTEXT_CHARS),
     attachmentsText(task.attachments),

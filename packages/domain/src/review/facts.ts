@@ -1,6 +1,6 @@
-import { CommitId, list, nullable, struct, tagged } from '@baton/shared/internal'
+import { CommitId, list, nullable, struct, tagged, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
-import { defineFact, type FactsOf, type OfType } from '../stream/facts.js'
+import { defineFact, flag, type FactsOf, type OfType } from '../stream/facts.js'
 import { Refusal } from '../stream/refusal.js'
 
 const branchFields = {
@@ -10,16 +10,20 @@ const branchFields = {
   from: nullable(t.string),
   /** Goes ahead although the work is known to be unfinished. */
   anyway: t.boolean,
+  /** The tree that the task's files must be, as a diff gave it. */
+  expectTree: nullable(t.string),
+  /** For the commit that it makes. */
+  message: withDefault(t.string, ''),
 }
 
 /** Work on a task's files that the user asks for, and that waits on git. One runs at a time. */
 export const Operation = t.union([
-  tagged('merge', { message: t.string, ...branchFields }),
+  tagged('merge', branchFields),
   tagged('resolve', { agentName: t.string, ...branchFields }),
   tagged('push', {
-    message: t.string,
     remote: nullable(t.string),
     pullRequest: t.boolean,
+    noVerify: flag,
     ...branchFields,
   }),
   // Keeps the files in git and removes the worktrees, for a clean-up or a delete.
@@ -57,9 +61,12 @@ export const reviewFacts = {
     },
   ),
 
-  /** The base branch at `commit` has been merged into the task's files, for an agent to resolve. */
+  /**
+   * The base branch at `commit` has been merged into the task's files, for an agent to resolve. With
+   * `inProgress`, git has that merge under way, and may yet abort it. Format 1 only changed the files.
+   */
   BaseBroughtIn: defineFact(
-    { commit: CommitId, snapshot: CommitId, conflicts: list(t.string) },
+    { commit: CommitId, snapshot: CommitId, conflicts: list(t.string), inProgress: flag },
     {
       snapshot: ({ snapshot }) => snapshot,
       base: ({ commit }) => commit,
@@ -69,6 +76,9 @@ export const reviewFacts = {
       ],
     },
   ),
+
+  /** git has been asked how the task's files compare with its base branch, and with what was pushed. */
+  StandingNoted: defineFact({ unmerged: t.boolean, unpushed: t.boolean }, {}),
 
   /** Recorded before `commit` is pushed, so that a restart pushes the same commit. */
   PushPrepared: defineFact(

@@ -15,7 +15,7 @@ import {
 import type { Check, Decision } from '../stream/refusal.js'
 import { statusAllows } from '../tasks/state.js'
 import { hasWorkUnderWay, worktreeNameIn, type WorkflowRun } from '../workflows/state.js'
-import { conflictPrompt } from '../worktrees/conflict-prompt.js'
+import { mergePrompt } from '../worktrees/conflict-prompt.js'
 import type { KeptFiles, Operation, OperationEnded, Prepared, ReviewFact } from './facts.js'
 import { isFromFormatOne, type ReviewState, type RunningOperation } from './state.js'
 
@@ -40,8 +40,8 @@ export const workIsFinished = (task: ReviewState): Check => {
     E.left(blocked('unfinished', `${why} Resume it first.`, { files }))
   if (workflow?.stage === 'stopped' && hasUnmergedWork(workflow))
     return unfinished('The workflow stopped before all its parallel work was merged back.')
-  return conflicts.length > 0 && (status.type === 'failed' || status.type === 'cancelled')
-    ? unfinished('The agent that had the conflicts did not finish.', conflicts)
+  return conflicts && (status.type === 'failed' || status.type === 'cancelled')
+    ? unfinished('The agent that had the conflicts did not finish.', conflicts.files)
     : passed
 }
 
@@ -110,6 +110,15 @@ export const reviewRules = {
   ): ReviewDecision =>
     unlessRefused([mayBegin(task, operation)], { type: 'OperationRequested', operation, request }),
 
+  /** What git found when the task was at `seq`. It is dropped if the task has changed since. */
+  NoteStanding: (
+    task: ReviewState,
+    { seq, unmerged, unpushed }: Pick<ReviewState, 'seq' | 'unmerged' | 'unpushed'>,
+  ): ReviewDecision => {
+    const isNews = seq === task.seq && (unmerged !== task.unmerged || unpushed !== task.unpushed)
+    return E.right(isNews ? [{ type: 'StandingNoted', unmerged, unpushed }] : [])
+  },
+
   /** The last moment at which a cancel is sure to leave every branch as it was. */
   PrepareOperation: fromOperation((task, { prepared }: { prepared: Prepared }) =>
     task.operation?.cancelled ? E.left(operationCancelled) : E.right([prepared]),
@@ -134,7 +143,7 @@ export const reviewRules = {
   /** Puts the conflicts in the task's files, and starts an agent on them. */
   StartResolving: fromOperation((task, { agent, branch, fact }: Resolving) => {
     if (task.operation?.cancelled) return E.left(operationCancelled)
-    const prompt = conflictPrompt(`the branch ${branch}`, fact.conflicts)
+    const prompt = mergePrompt(branch, fact.conflicts)
     return checked([statusAllows(task, 'start')], () =>
       prepend([fact, ended(null)], startConversation(task, { role: 'lead', agent }, prompt)),
     )

@@ -1,4 +1,5 @@
 import type { TaskSummary } from '@baton/shared'
+import type { HandoffFact } from '../handoffs/facts.js'
 import type { OfType } from '../stream/facts.js'
 import type { Effect } from '../stream/stream.js'
 import { noChange, type Reducers } from '../stream/tables.js'
@@ -14,20 +15,28 @@ export interface RunningOperation extends Omit<OfType<ReviewFact, 'OperationRequ
   readonly prepared: Prepared | null
 }
 
-export interface ReviewState extends WorkflowsState, Pick<TaskSummary, 'merged' | 'pushed'> {
+export interface ReviewState
+  extends WorkflowsState, Pick<TaskSummary, 'merged' | 'pushed' | 'unmerged' | 'unpushed'> {
   readonly operation: RunningOperation | null
   /** The merges since `base`. The next merge takes what they contained as common ground. */
   readonly merges: readonly MergePrepared[]
-  /** The files in which bringing in the base branch left conflicts. */
-  readonly conflicts: readonly string[]
+  /** The conflicts that an agent was last given, and the files as the merge left them. */
+  readonly conflicts: {
+    readonly files: readonly string[]
+    readonly snapshot: string
+    /** Whether the task has been completed since. */
+    readonly completed: boolean
+  } | null
 }
 
 export const initialReview = {
   operation: null,
   merges: [],
-  conflicts: [],
+  conflicts: null,
   merged: null,
   pushed: null,
+  unmerged: false,
+  unpushed: false,
 } satisfies Partial<ReviewState>
 
 const updateOperation = (
@@ -37,7 +46,14 @@ const updateOperation = (
 
 /** In format 1 a merge began with `MergePrepared` and ended with `MergeEnded`. It has `seq` 0 here. */
 const formatOneMerge = ({ branch }: MergePrepared): RunningOperation => ({
-  operation: { type: 'merge', message: '', into: branch, from: null, anyway: false },
+  operation: {
+    type: 'merge',
+    message: '',
+    into: branch,
+    from: null,
+    anyway: false,
+    expectTree: null,
+  },
   request: null,
   seq: 0,
   cancelled: false,
@@ -46,7 +62,15 @@ const formatOneMerge = ({ branch }: MergePrepared): RunningOperation => ({
 
 export const isFromFormatOne = ({ seq }: RunningOperation): boolean => seq === 0
 
-export const reviewReducers: Reducers<ReviewState, ReviewFact, TaskFact> = {
+/** The pushed branch and any operation stay with the task that was copied. Its merges may not be in this repository. */
+const asCopy = ({ merged, unmerged }: ReviewState): Partial<ReviewState> => ({
+  operation: null,
+  pushed: null,
+  unpushed: false,
+  unmerged: unmerged || merged !== null,
+})
+
+export const reviewReducers: Reducers<ReviewState, ReviewFact, TaskFact | HandoffFact> = {
   OperationRequested: (_, { operation, request }, { seq }) => ({
     operation: { operation, request, seq, cancelled: false, prepared: null },
   }),
@@ -63,17 +87,28 @@ export const reviewReducers: Reducers<ReviewState, ReviewFact, TaskFact> = {
     ...(error === null && {
       merges:
         operation?.prepared?.type === 'MergePrepared' ? [...merges, operation.prepared] : merges,
-      conflicts: [],
+      conflicts: null,
+      unmerged: false,
       merged: { branch, commit, at },
     }),
   }),
 
-  BaseBroughtIn: ({ base }, { commit, snapshot, conflicts }) => ({
-    base: base && { ...base, commit },
-    merges: [],
+  BaseBroughtIn: ({ base }, { commit, snapshot, conflicts: files, inProgress }) => ({
+    ...(!inProgress && { base: base && { ...base, commit }, merges: [] }),
     snapshot,
-    conflicts,
+    conflicts: { files, snapshot, completed: false },
   }),
+
+  TaskSettled: ({ conflicts }, { status }) =>
+    conflicts && status.type === 'completed'
+      ? { conflicts: { ...conflicts, completed: true } }
+      : {},
+
+  // Until git is asked, a turn that has changed files counts as work that is nowhere else.
+  TurnEnded: ({ pushed }, { changed }) =>
+    changed?.count ? { unmerged: true, unpushed: pushed !== null } : {},
+
+  StandingNoted: (_, { unmerged, unpushed }) => ({ unmerged, unpushed }),
 
   PushPrepared: (task, fact) => updateOperation(task, { prepared: fact }),
 
@@ -81,11 +116,11 @@ export const reviewReducers: Reducers<ReviewState, ReviewFact, TaskFact> = {
 
   Pushed: ({ pushed }, { remote, commit, pullRequest }) => ({
     pushed: { remote, commit, pullRequest: pullRequest ?? pushed?.pullRequest ?? null },
+    unpushed: false,
   }),
 
-  // The pushed branch, and any operation under way, stay with the task that was copied.
-  Forked: () => ({ operation: null, pushed: null, merged: null }),
-  Imported: () => ({ operation: null, pushed: null }),
+  Forked: (task) => ({ ...asCopy(task), merged: null }),
+  Imported: asCopy,
 }
 
 export interface RunOperation extends Effect {

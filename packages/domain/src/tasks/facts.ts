@@ -1,5 +1,5 @@
 import { Budget, Status } from '@baton/shared'
-import { CommitId, ForkOrigin, nullable } from '@baton/shared/internal'
+import { CommitId, ForkOrigin, InnerPath, nullable } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { defineFact, flag, type FactsOf, type HistoryLine, type OfType } from '../stream/facts.js'
 
@@ -14,6 +14,8 @@ export const taskFacts = {
       id: t.string,
       description: t.string,
       repo: t.string,
+      /** The folder inside the repository where its agents work. Null is the top. */
+      folder: nullable(InnerPath),
       budget: Budget,
       defaultAgent: nullable(t.string),
       /** True for a chat, whose first message becomes its description. */

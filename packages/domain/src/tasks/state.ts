@@ -21,6 +21,8 @@ export interface TaskInfo extends StreamState {
   readonly isChat: boolean
   /** The repository as the user named it: a path, or a git URL. */
   readonly repo: string
+  /** The folder inside it where the agents work. Null is the top. */
+  readonly folder: string | null
   /** The agent that the user last started, or named when they created the task. */
   readonly defaultAgent: string | null
   readonly createdAt: string
@@ -44,6 +46,7 @@ export const initialTaskInfo = ({ seq, at, fact }: Entry<TaskCreated>): TaskInfo
   answers: null,
   isChat: fact.isChat,
   repo: fact.repo,
+  folder: fact.folder,
   defaultAgent: fact.defaultAgent,
   createdAt: at,
   updatedAt: at,

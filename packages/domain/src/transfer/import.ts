@@ -9,6 +9,8 @@ import { Fact, FORMAT, handoffIndexOf, toHistoryEvent } from '../task-stream/fac
 import type { TaskEntry } from '../task-stream/facts.js'
 import { toTask } from '../task-stream/views.js'
 
+/** The most that a store's column holds. */
+const MAX_INDEX = 2 ** 31 - 1
 const TOO_LARGE = `its prompts and outputs are over the limit of ${mebibytes(limits.importBytes)}`
 
 /** What is wrong with a fact at this place in the log, or null. */
@@ -49,6 +51,10 @@ const disagreement = (
   if (stated.seq !== task.seq) return `facts ends at ${task.seq}, but task.seq is ${stated.seq}`
   if (activity.length !== activityCount)
     return `activity holds ${activity.length} events, but activityCount is ${activityCount}`
+  const misplaced = activity.findIndex(
+    (it) => Math.max(it.handoffIndex ?? 0, it.phaseIndex ?? 0) > MAX_INDEX,
+  )
+  if (misplaced >= 0) return `activity[${misplaced}] is of a handoff or phase that no task has`
   if (stated.description !== task.description)
     return 'task.description differs from what the facts say'
   const chain = toTask(task).agentChain

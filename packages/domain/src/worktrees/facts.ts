@@ -1,4 +1,4 @@
-import { Base, CommitId, list, nullable, oneOf } from '@baton/shared/internal'
+import { Base, behindText, CommitId, list, nullable, oneOf } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { defineFact, flag, type FactsOf } from '../stream/facts.js'
 
@@ -15,7 +15,7 @@ export const worktreeFacts = {
       base: ({ base }) => base.commit,
       history: ({ branch, base }) => [
         'worktree_created',
-        { branch, uncommittedLeftOut: base.leftOut.count },
+        { branch, uncommittedLeftOut: base.leftOut.count, behind: behindText(base) },
       ],
     },
   ),

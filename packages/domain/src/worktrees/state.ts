@@ -25,6 +25,8 @@ export interface WorktreesState {
   /** The base branch that the user chose, if they did. */
   readonly requestedBranch: string | null
   readonly base: Base | null
+  /** The first `base.commit`. Only a conflict that was resolved in format 1 has moved the base since. */
+  readonly startCommit: string | null
   /** `onWorkers` means that agents work in the workers' folders, so `path` may not exist. */
   readonly worktree: Omit<OfType<WorktreeFact, 'WorktreeCreated'>, 'type' | 'base'> | null
   /** True from a clean-up until the worktree is needed again. */
@@ -41,6 +43,7 @@ export const initialWorktrees = ({ baseBranch }: TaskCreated): WorktreesState =>
   ...noFolder,
   requestedBranch: baseBranch,
   base: null,
+  startCommit: null,
   snapshot: null,
   parallelWorktrees: [],
 })
@@ -68,7 +71,11 @@ export const setSnapshot = (task: WorktreesState, name: Name, snapshot: string |
 }
 
 export const worktreeReducers: Reducers<WorktreesState, WorktreeFact, TaskFact> = {
-  WorktreeCreated: (_, { type: _type, base, ...worktree }) => ({ worktree, base }),
+  WorktreeCreated: (task, { type: _, base, ...worktree }) => ({
+    worktree,
+    base,
+    startCommit: task.startCommit ?? base.commit,
+  }),
   WorktreeFreed: (task, fact) => ({
     ...setSnapshot(task, null, fact.snapshot),
     worktreeFreed: true,

@@ -65,6 +65,7 @@ export const startScheduler = <State extends StreamState, Fact, Command, Due ext
   const { streams, rules, performers, report } = options
   /** By the stream's id, and then by the effect's. */
   const running = new Map<string, Map<string, Running>>()
+  const halted = new Set<string>()
   const stopping = new AbortController()
 
   const pauseAfter = async ({ cause, detail }: Failure): Promise<void> => {
@@ -118,7 +119,7 @@ export const startScheduler = <State extends StreamState, Fact, Command, Due ext
       return rules.isBusy(state) && !byOtherServer ? ownership.request(state.id) : undefined
     }
     if (!rules.isBusy(state)) ownership.release(state.id)
-    const due = rules.dueEffects(state)
+    const due = halted.has(state.id) ? [] : rules.dueEffects(state)
     for (const [id, { controller }] of effects)
       if (!due.some((effect) => effect.id === id && !effect.mustStop)) controller.abort()
     for (const effect of due) if (!running.get(state.id)?.has(effect.id)) begin(state, effect)
@@ -128,6 +129,11 @@ export const startScheduler = <State extends StreamState, Fact, Command, Due ext
   streams.watch(({ state, byOtherServer }) => reconcile(state, byOtherServer))
   // A server that does not recover streams at its start must still end the work that a request waits for.
   streams.watchWaits((id) => void (running.has(id) || look(id)))
+  streams.watchHalts((id, over) => {
+    halted.add(id)
+    for (const { controller } of running.get(id)?.values() ?? []) controller.abort()
+    void over.then(() => (halted.delete(id), look(id)))
+  })
 
   return {
     look,

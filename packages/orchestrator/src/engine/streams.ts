@@ -46,6 +46,9 @@ export interface Streams<State, Fact, Command> {
   readonly withLatest: (id: string, listener: (state: State) => void) => Fallible<void>
   /** Calls `listener` when someone begins to wait for a stream to change. */
   readonly watchWaits: (listener: (id: string) => void) => void
+  /** Aborts the stream's effects on this server, and lets none begin, until `over` has settled. */
+  readonly halt: (id: string, over: Promise<unknown>) => void
+  readonly watchHalts: (listener: (id: string, over: Promise<unknown>) => void) => void
   /** Tells this server that another one has brought a stream to `seq`, or deleted it. */
   readonly catchUp: (id: string, seq: number | 'deleted') => Fallible<unknown>
 }
@@ -62,6 +65,7 @@ export interface StreamKind<State extends StreamState, Fact, Command> {
 interface Events<State, Fact> {
   change: [Change<State, Fact>]
   wait: [id: string]
+  halt: [id: string, over: Promise<unknown>]
   /** One stream's new state, or null once it is deleted. */
   [name: `stream ${string}`]: [State | null]
 }
@@ -212,6 +216,10 @@ export const createStreams = <State extends StreamState, Fact extends { type: st
     withLatest: (id, listener) => TE.map((state: State) => listener(cached(id) ?? state))(read(id)),
 
     watchWaits: (listener) => void events.on('wait', listener),
+
+    halt: (id, over) => void events.emit('halt', id, over),
+
+    watchHalts: (listener) => void events.on('halt', listener),
 
     catchUp: (id, seq) => {
       if (seq === 'deleted') return TE.fromIO(() => removed(id))

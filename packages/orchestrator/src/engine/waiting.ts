@@ -7,6 +7,12 @@ import { cancelled, toFailure, type Fallible } from './failure.js'
 export const pause = (ms: number, signal: AbortSignal): Promise<unknown> =>
   sleep(ms, null, { signal }).catch(() => null)
 
+/** The result of `work`, or null if it takes longer than `ms`. The work goes on. */
+export const within = <A>(ms: number, work: Promise<A>): Promise<A | null> => {
+  const over = new AbortController()
+  return Promise.race([work, pause(ms, over.signal).then(() => null)]).finally(() => over.abort())
+}
+
 /** Waits `ms` and then runs `work`, again and again. */
 export const repeatUntilAborted = async (
   ms: number,

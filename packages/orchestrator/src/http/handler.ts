@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream'
 import { toTask, type Command } from '@baton/domain'
 import type { ReplyOf, Routes, Task } from '@baton/shared'
 import type { BodyOf, ParamsOf, QueryOf, Route } from '@baton/shared/internal'
@@ -18,8 +19,11 @@ export interface Call<R extends Route> {
   readonly signal: AbortSignal
 }
 
+/** A reply that is too large for memory is given as a stream of its JSON. */
 export type Handlers = {
-  readonly [Name in keyof Routes]: (call: Call<Routes[Name]>) => Fallible<ReplyOf<Routes[Name]>>
+  readonly [Name in keyof Routes]: (
+    call: Call<Routes[Name]>,
+  ) => Fallible<ReplyOf<Routes[Name]> | Readable>
 }
 
 /** Declares a feature's handlers, each under the name of its route, and the ports that they use. */

@@ -1,5 +1,6 @@
 // Serves the route table: decodes each request, calls its handler and sends the reply.
 import { createHash } from 'node:crypto'
+import { pipeline, Readable } from 'node:stream'
 import { toTask } from '@baton/domain'
 import { keyedQueue, type KeyedQueue } from '@baton/process'
 import { decode, routes, type Routes } from '@baton/shared'
@@ -17,21 +18,32 @@ import type { Ports } from '../ports/ports.js'
 import { bytesOf, decodeBody, readBody, signalOf } from './body.js'
 import type { Call, Handlers } from './handler.js'
 import { sendFailure, sendProblem } from './problem.js'
+import { findSlip } from './slips.js'
 
 const MAX_KEY_CHARS = 255
 const NOT_JSON = 'The body must be JSON, sent with "Content-Type: application/json".'
 
 const takesBytes = (route: Route): boolean => Object.is(route.body, Bytes)
 
-const decodeCall = (
-  route: Route,
-  request: Request,
-): E.Either<string, Omit<Call<Route>, 'signal'>> =>
-  sequenceS(E.Apply)({
-    params: decode(t.record(t.string, t.string), { ...request.params }),
-    query: decode(route.query, { ...request.query }, 'the query'),
-    body: takesBytes(route) ? E.right(bytesOf(request)) : decodeBody(route.body, request),
-  })
+type Decoded = Omit<Call<Route>, 'signal'>
+
+const decodeCall = (route: Route, request: Request): E.Either<string, Decoded> =>
+  pipe(
+    takesBytes(route) ? E.right(bytesOf(request)) : decodeBody(t.unknown, request),
+    E.tap((body) => {
+      // An import is a file that Baton wrote, and a later release may have added any field to it.
+      const typed = takesBytes(route) || Object.is(route, routes.importTask) ? {} : body
+      const slip = findSlip({ body: [route.body, typed], query: [route.query, request.query] })
+      return slip ? E.left(`Nothing was done: ${slip}`) : E.right(null)
+    }),
+    E.flatMap((body) =>
+      sequenceS(E.Apply)({
+        params: decode(t.record(t.string, t.string), { ...request.params }),
+        query: decode(route.query, { ...request.query }, 'the query'),
+        body: decode(route.body, body, 'the body'),
+      }),
+    ),
+  )
 
 /** A request that repeats an Idempotency-Key changes nothing, and gets the task as it is now. */
 const runOnce = (
@@ -63,6 +75,8 @@ const sendReply = (response: Response, route: Route, reply: unknown): void => {
   // Bytes are sent as a download and never as a page, since an attachment may be HTML.
   if (Bytes.is(reply))
     response.attachment().type('application/octet-stream').send(Buffer.from(reply))
+  // If reading fails half way, the connection is cut, so that the client takes no part for the whole.
+  else if (reply instanceof Readable) pipeline(reply, response.type('json'), () => undefined)
   else response.json(reply)
 }
 

@@ -28,6 +28,8 @@ const explain = ({ kind, detail }: Failure): string => {
 /** A fault is also reported to the person who runs the server. */
 export const sendFailure = (response: Response, failure: Failure, report: Report): void => {
   const { kind, detail, reason, files, branch } = failure
+  // What stops git in the user's repository is theirs to mend, and no fault of the server.
+  if (kind === 'failed' && reason) return sendProblem(response, 409, detail, { reason })
   if (isFault(failure)) report(failure.cause ?? detail)
   sendProblem(response, statusCodes[kind], explain(failure), { reason, files, branch })
 }

@@ -1,6 +1,7 @@
 import { decode, toJsonSchema, type JsonSchema } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import type * as t from 'io-ts'
+import { findSlip } from '../http/slips.js'
 
 /** A Left is a tool error, which tells the agent how to correct its call. */
 export type ToolReply = E.Either<string, string>
@@ -29,6 +30,8 @@ export const defineTool = <A, O>(spec: ToolSpec<A, O>): Tool => ({
   readOnly: spec.readOnly ?? false,
   listed: spec.listed ?? true,
   call: async (input) => {
+    const slip = findSlip({ call: [spec.input, input] })
+    if (slip) return E.left(`Wrong arguments: ${slip} Call ${spec.name} again.`)
     const decoded = decode(spec.input, input ?? {}, 'the arguments')
     return E.isLeft(decoded)
       ? E.left(`Wrong arguments: ${decoded.left}. Correct them and call ${spec.name} again.`)

@@ -1,9 +1,9 @@
 // Everything through which features reach the world. A feature names the ports that it uses.
 import type { Catalog, Machine } from '@baton/agents'
-import type { RunTurn } from '@baton/domain'
+import type { RunTurn, TaskState } from '@baton/domain'
 import type { Repositories } from '@baton/git'
 import type { KeyedQueue } from '@baton/process'
-import type { Agent, AgentInfo, SkippedFile, WorkflowInfo } from '@baton/shared'
+import type { Agent, AgentInfo, SkippedFile, TaskSummary, WorkflowInfo } from '@baton/shared'
 import type { Store } from '@baton/store'
 import type { Router } from 'express'
 import type { Fallible } from '../engine/failure.js'
@@ -53,6 +53,13 @@ export interface WorkflowDirectory {
   readonly find: (repo: string, name: string) => Fallible<LoadedWorkflow>
 }
 
+/** Brings `unmerged` and `unpushed` up to date with the repository. */
+export interface StandingChecks {
+  readonly task: (task: TaskState) => Fallible<TaskState>
+  /** Looks only at the branches that the tasks were merged into. True if a task has changed. */
+  readonly list: (summaries: readonly TaskSummary[]) => Promise<boolean>
+}
+
 /** Runs turns on other machines. */
 export interface WorkerPool {
   readonly runTurn: (ports: AllPorts, run: TaskEffectRun<RunTurn>) => Fallible<unknown>
@@ -68,6 +75,7 @@ export interface AllPorts {
   readonly agents: AgentDirectory
   readonly workflows: WorkflowDirectory
   readonly repos: Repositories
+  readonly standing: StandingChecks
   /** Lets one job at a time use a worktree. */
   readonly worktreeQueue: KeyedQueue
   readonly machine: Machine

@@ -7,7 +7,7 @@ import type { Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fromPromise, isFault, skip, type Fallible } from '../engine/failure.js'
+import { fromPromise, skip, type Fallible } from '../engine/failure.js'
 import type { EffectRun } from '../engine/scheduler.js'
 import { createStreams, type Streams } from '../engine/streams.js'
 
@@ -22,6 +22,8 @@ export interface LocalTask extends TaskState {
 type Entries = readonly TaskEntry[]
 
 export interface Tasks extends Streams<TaskState, Fact, Command> {
+  /** Adds where the task's repository is on this server, whether or not it is there yet. */
+  readonly locate: (task: TaskState) => LocalTask
   /** As `read`, for work with the task's repository. It may have to clone that first. */
   readonly open: (id: string, signal: AbortSignal) => Fallible<LocalTask>
   readonly readEntries: (id: string, afterSeq?: number, limit?: number) => Fallible<Entries>
@@ -86,23 +88,26 @@ export const createTasks = ({ store, repos, dataDir, commits, report }: TaskOpti
       existsSync(task.repoPath) ? TE.right(undefined) : repos.refresh(task.repoPath, signal),
       TE.flatMap(() => commits?.fetch(task, signal) ?? skip),
       TE.orElse((failure) =>
-        isFault(failure) ? TE.right(report(failure.detail)) : TE.left(failure),
+        failure.kind === 'cancelled' ? TE.left(failure) : TE.right(report(failure.detail)),
       ),
     )
 
+  const locate = (task: TaskState): LocalTask => ({
+    ...task,
+    repoPath: repos.pathOf(task.repo),
+    worktreesFolder: store.cluster && join(dataDir, 'worktrees'),
+  })
+
   return {
     ...streams,
+    locate,
     readEntries: (id, afterSeq, limit) =>
       fromPromise(() => store.readFacts(Fact, id, afterSeq, limit)),
 
     open: (id, signal) =>
       pipe(
         streams.read(id),
-        TE.map((task) => ({
-          ...task,
-          repoPath: repos.pathOf(task.repo),
-          worktreesFolder: store.cluster && join(dataDir, 'worktrees'),
-        })),
+        TE.map(locate),
         TE.tap((task) => fetchRepository(task, signal)),
       ),
 

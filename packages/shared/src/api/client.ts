@@ -1,5 +1,5 @@
 import * as E from 'fp-ts/lib/Either.js'
-import type * as t from 'io-ts'
+import * as t from 'io-ts'
 import { decode, decodeJson, jsonOrNull, match, messageOf } from '../codec/decode.js'
 import { followEvents, type FollowOptions } from './follow.js'
 import { Bytes, Problem } from './route.js'
@@ -43,6 +43,8 @@ export interface Client {
     name: Name,
     request: RequestOf<Routes[Name]>,
   ) => Promise<Result<readonly ItemOf<Name>[]>>
+  /** A task's export as it arrives, for one that is too large to hold in memory. */
+  readonly streamExport: (id: string) => Promise<Result<ReadableStream<Uint8Array>>>
   /** Follows the event stream, reconnecting with no gap, until the signal aborts. */
   readonly follow: (options: FollowOptions) => Promise<void>
 }
@@ -86,10 +88,11 @@ const readReply = async <A>(codec: t.Decoder<unknown, A>, reply: Response): Prom
 export const createClient = ({ baseUrl, token }: ClientOptions): Client => {
   const authorization = { authorization: `Bearer ${token}` }
 
-  const send = async <R extends Route>(
-    route: R,
+  const sendAndRead = async <A>(
+    route: Route,
     request: AnyRequest,
-  ): Promise<Result<ReplyOf<R>>> => {
+    read: (reply: Response) => Promise<Result<A>>,
+  ): Promise<Result<A>> => {
     const payload = payloadOf(route, request.body)
     const headers = {
       ...authorization,
@@ -99,12 +102,15 @@ export const createClient = ({ baseUrl, token }: ClientOptions): Client => {
     try {
       const init = { method: route.method, headers, body: payload?.data }
       const reply = await fetch(addressOf(baseUrl, route.path, request), init)
-      return await readReply(route.reply, reply)
+      return await read(reply)
     } catch (error) {
       const detail = `Baton did not answer (${messageOf(error)}). Check that it is running.`
       return E.left({ title: 'No answer', status: 0, detail })
     }
   }
+
+  const send = <R extends Route>(route: R, request: AnyRequest): Promise<Result<ReplyOf<R>>> =>
+    sendAndRead(route, request, (reply) => readReply(route.reply, reply))
 
   async function* items<Name extends ListName>(
     name: Name,
@@ -130,6 +136,10 @@ export const createClient = ({ baseUrl, token }: ClientOptions): Client => {
       return E.right(found)
     },
     call: (name, request) => send(routes[name], request),
+    streamExport: (id) =>
+      sendAndRead(routes.exportTask, { params: { id } }, async (reply) =>
+        reply.ok && reply.body ? E.right(reply.body) : readReply(t.never, reply),
+      ),
     follow: (options) =>
       followEvents(addressOf(baseUrl, '/events', { query: options.query }), authorization, options),
   }

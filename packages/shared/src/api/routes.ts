@@ -6,6 +6,7 @@ import { Conversation } from '../records/conversation.js'
 import { Diff } from '../records/diff.js'
 import { HistoryEvent, PhaseEvent } from '../records/events.js'
 import { PermissionDecision } from '../records/handoff.js'
+import { KeptTask } from '../records/kept.js'
 import { Plan } from '../records/plan.js'
 import { Folder, RepoInfo, ServerInfo, Settings, WorkerInfo } from '../records/server.js'
 import { Lane, statusTypes } from '../records/status.js'
@@ -20,7 +21,12 @@ const Statuses = refine(t.string, `one or more of ${statusTypes.join(', ')}`, (t
 
 const agentName = nullable(Text)
 const budget = nullable(optionals(budgetFields))
-const branches = { into: nullable(Text), from: nullable(Text), anyway: t.boolean }
+const branches = {
+  into: nullable(Text),
+  from: nullable(Text),
+  anyway: t.boolean,
+  expectTree: nullable(Text),
+}
 const index = fromQuery(Count)
 const inRepo = optionals({ repo: Text })
 const { name: _name, ...agentFields } = AgentDefinition.type.type.props
@@ -139,7 +145,14 @@ export const routes = {
   }),
 
   diff: route('GET', '/tasks/:id/diff', 'List what the task or one handoff has changed', {
-    query: optionals({ handoffIndex: index, path: t.string, patches: fromQuery(t.boolean) }),
+    query: optionals({
+      handoffIndex: index,
+      path: t.string,
+      patches: fromQuery(t.boolean),
+      // True gives what a merge would change on the base branch, or on `into`.
+      unmerged: fromQuery(t.boolean),
+      into: Text,
+    }),
     reply: Diff,
   }),
   forkTask: route('POST', '/tasks/:id/fork', 'Run again from a handoff, as a new task', {
@@ -159,6 +172,7 @@ export const routes = {
     message: nullable(Text),
     remote: nullable(Text),
     pullRequest: t.boolean,
+    noVerify: t.boolean,
     ...branches,
   }),
   exportTask: route('GET', '/tasks/:id/export', "Read a task's whole record", {
@@ -179,6 +193,15 @@ export const routes = {
     'Free the worktrees of finished tasks, keeping their files in git',
     cleaning,
   ),
+
+  listKept: route('GET', '/kept', 'List the kept files of deleted tasks, newest first', {
+    query: optionals({ ...paging, repo: Text }),
+    reply: struct({ ...pageFields(KeptTask), skipped: list(SkippedFile) }),
+  }),
+  restoreKept: route('POST', '/kept/:id/restore', "Make a branch of a deleted task's files", {
+    body: inRepo,
+    reply: struct({ items: list(KeptTask) }),
+  }),
 
   addAttachment: route('POST', '/tasks/:id/attachments', 'Attach a file', {
     query: struct({ filename: Text }),

@@ -41,8 +41,21 @@ export const tagged = <T extends string, P extends t.Props>(
 ): t.ReadonlyC<t.ExactC<t.TypeC<{ type: t.LiteralC<T> } & P>>> =>
   struct({ type: t.literal(type), ...props })
 
-export const list = <C extends t.Mixed>(item: C): t.ReadonlyArrayC<C> =>
-  t.readonlyArray(item, 'a list')
+/** It stops at the first wrong item, since the errors of a million items would fill the memory. */
+export const list = <C extends t.Mixed>(item: C): t.ReadonlyArrayC<C> => {
+  const { name, is, encode, validate: validateAll } = t.readonlyArray(item, 'a list')
+  const validate: typeof validateAll = (value, context) => {
+    if (!Array.isArray(value)) return t.failure(value, context)
+    const items: t.TypeOf<C>[] = []
+    for (const [index, each] of value.entries()) {
+      const result = item.validate(each, t.appendContext(context, String(index), item, each))
+      if (E.isLeft(result)) return result
+      items.push(result.right)
+    }
+    return t.success(items)
+  }
+  return new t.ReadonlyArrayType(name, is, validate, encode, item)
+}
 
 /** Accepts each value for which `is` holds, and decodes it to that very value. */
 export const fromGuard = <A>(name: string, is: t.Is<A>): t.Type<A> => {

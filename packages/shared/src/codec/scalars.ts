@@ -4,6 +4,9 @@ import { refine, variantOf } from './combinators.js'
 const hasText = (text: string): boolean => text.trim() !== ''
 export const Text = refine(t.string, 'text that is not empty', hasText, { minLength: 1 })
 
+const isInner = (path: string): boolean => !path.startsWith('/') && !path.split('/').includes('..')
+export const InnerPath = refine(Text, 'a path inside the repository', isInner)
+
 const wholeFrom = (minimum: number): t.Type<number> => {
   const holds = (value: number): boolean => Number.isSafeInteger(value) && value >= minimum
   return refine(t.number, `a whole number, ${minimum} or more`, holds, { type: 'integer', minimum })

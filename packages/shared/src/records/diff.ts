@@ -16,7 +16,14 @@ export const FileChange = struct({
 })
 export type FileChange = t.TypeOf<typeof FileChange>
 
-export const Diff = struct({ files: list(FileChange) })
+export const Diff = struct({
+  files: list(FileChange),
+  tree: described(nullable(t.string), "The id of the task's files, for expectTree."),
+  conflicts: described(
+    withDefault(list(t.string), []),
+    'With unmerged, the files that would conflict.',
+  ),
+})
 export type Diff = t.TypeOf<typeof Diff>
 
 const { patch: _patch, folded: _folded, ...listed } = FileChange.type.type.props

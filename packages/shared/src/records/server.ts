@@ -46,6 +46,8 @@ export type WorkerInfo = t.TypeOf<typeof WorkerInfo>
 
 export const RepoInfo = struct({
   path: t.string,
+  /** Where the folder that was asked about lies inside it. Null for the top. */
+  folder: nullable(t.string),
   branch: nullable(t.string),
   hasCommits: t.boolean,
   /** Local branches, latest commit first, without Baton's own. */

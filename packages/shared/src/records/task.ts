@@ -1,6 +1,7 @@
 import * as t from 'io-ts'
 import { described, list, nullable, refine, struct, withDefault } from '../codec/combinators.js'
 import { Count, PositiveCount, Timestamp } from '../codec/scalars.js'
+import { plural } from '../text.js'
 import { HistoryEvent, PhaseEvent } from './events.js'
 import { HandoffRecord, HandoffState, Permission } from './handoff.js'
 import { Plan } from './plan.js'
@@ -17,8 +18,18 @@ export const Uncommitted = struct({ count: Count, files: list(t.string) })
 export type Uncommitted = t.TypeOf<typeof Uncommitted>
 
 /** Where the task's branch began, and the uncommitted files that its worktree therefore lacks. */
-export const Base = struct({ branch: nullable(t.string), commit: t.string, leftOut: Uncommitted })
+export const Base = struct({
+  branch: nullable(t.string),
+  commit: t.string,
+  leftOut: Uncommitted,
+  /** How many commits the branch then lacked of its upstream, as last fetched. Null if none. */
+  behind: nullable(struct({ upstream: t.string, commits: Count })),
+})
 export type Base = t.TypeOf<typeof Base>
+
+export const behindText = ({ branch, behind }: Base): string | null =>
+  behind &&
+  `${branch} was ${plural(behind.commits, 'commit')} behind ${behind.upstream} when the task began.`
 
 export const ForkOrigin = struct({ taskId: t.string, handoffIndex: Count })
 
@@ -33,6 +44,8 @@ const summaryFields = {
   id: t.string,
   description: t.string,
   repo: t.string,
+  /** The folder inside the repository where its agents work. Null is the top. */
+  folder: nullable(t.string),
   status: Status,
   attachments: list(Attachment),
   branch: nullable(t.string),
@@ -61,9 +74,13 @@ const summaryFields = {
   permissions: withDefault(list(Permission), []),
   /** True while the repository's `setup` command runs. */
   settingUp: withDefault(t.boolean, false),
-  /** The latest merge, and the latest push. */
+  /** The latest merge, and the latest push. `unmerged` and `unpushed` say whether they still cover its work. */
   merged: nullable(struct({ branch: t.string, commit: t.string, at: Timestamp })),
   pushed: nullable(struct({ remote: t.string, commit: t.string, pullRequest: nullable(t.string) })),
+  /** Whether it has work that is not on its base branch, or on the branch that it was last merged into. */
+  unmerged: withDefault(t.boolean, false),
+  /** Whether its files have changed since they were pushed. */
+  unpushed: withDefault(t.boolean, false),
   /** What git is doing for the user: `merge`, `resolve`, `push` or `free`. A cancel stops it. */
   operation: nullable(t.string),
   /** The user's messages that no agent has been given yet. */

@@ -3,15 +3,45 @@ import { clip, firstLine, laneOf, type Lane } from '@baton/shared/internal'
 import { mapWithIndex } from 'fp-ts/lib/ReadonlyRecord.js'
 import { html, nothing } from 'lit'
 import { live } from 'lit/directives/live.js'
-import { button } from '../controls/buttons.js'
-import { actionButton, actionFailure, remoteView } from '../controls/feedback.js'
-import { ago, cost, filePicker, folderName, handleInput, repeatBy } from '../controls/index.js'
-import type { Content } from '../core/feature.js'
-import { finishAction, mainPathOf, receiveAll, startAction, updateWith } from '../core/index.js'
-import type { Context, Handlers, HasAction, MsgOf, View, ViewProps } from '../core/index.js'
-import { fromResult, loading, mapRemote, valueOf, type Remote } from '../core/remote.js'
-import { call, isReply } from '../core/update.js'
-import type { Cmd, Reply, RuntimeMsg, Update } from '../core/update.js'
+import {
+  actionButton,
+  actionFailure,
+  ago,
+  button,
+  cost,
+  filePicker,
+  folderName,
+  handleInput,
+  remoteView,
+  repeatBy,
+} from '../controls/index.js'
+import {
+  call,
+  finishAction,
+  fromResult,
+  isReply,
+  loading,
+  mainPathOf,
+  mapRemote,
+  receiveAll,
+  startAction,
+  updateWith,
+  valueOf,
+} from '../core/index.js'
+import type {
+  Cmd,
+  Content,
+  Context,
+  Handlers,
+  HasAction,
+  MsgOf,
+  Remote,
+  Reply,
+  RuntimeMsg,
+  Update,
+  View,
+  ViewProps,
+} from '../core/index.js'
 import { createChat, openCreatedChat } from '../features/chat/conversation.js'
 import { statusBadge } from '../features/tasks/status.js'
 
@@ -133,7 +163,8 @@ const card = (task: TaskSummary, { nowMs }: Context): View =>
       <span class="task-title">${clip(firstLine(task.description), CARD_CHARS)}</span>
       ${statusDetail(task) ? html`<span class="muted">${clip(statusDetail(task), CARD_CHARS)}</span>` : nothing}
       <span class="meta">
-        ${statusBadge(task)} ${task.merged ? html`<span class="badge good">Merged</span>` : nothing}
+        ${statusBadge(task)}
+        ${task.merged && !task.unmerged ? html`<span class="badge good">Merged</span>` : nothing}
         ${task.forkedFrom ? html`<span class="badge">Fork</span>` : nothing}<span
           >${folderName(task.repo)}</span
         >
@@ -170,6 +201,7 @@ export const view = ({ model, context, send }: Props): View =>
         .value=${live(model.search)}
         @input=${handleInput((text) => send({ type: 'TypedSearch', text }))}
       />
+      <a href="/deleted">Deleted tasks</a>
       ${filePicker((files) => files.forEach((file) => send({ type: 'ChoseExport', file })), 'Import')}
       ${actionButton({ model, send }, { label: 'New chat', route: 'createTask', msg: { type: 'ClickedNewChat' } })}
     </div>

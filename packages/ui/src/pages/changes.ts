@@ -1,10 +1,18 @@
+import type { Task } from '@baton/shared'
 import { plural, totalsOf } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { guard } from 'lit/directives/guard.js'
 import { button, remoteView } from '../controls/index.js'
-import type { Handlers, MsgOf, Receiver } from '../core/feature.js'
-import { changesPath, isReply, valueOf } from '../core/index.js'
-import type { TaskProps, Update, View, ViewProps } from '../core/index.js'
+import { call, changesPath, isReply, receiveAll, valueOf } from '../core/index.js'
+import type {
+  Handlers,
+  MsgOf,
+  Receiver,
+  TaskProps,
+  Update,
+  View,
+  ViewProps,
+} from '../core/index.js'
 import { handoffSelect } from '../features/handoffs/chain.js'
 import * as Comments from '../features/review/comments.js'
 import * as Diff from '../features/review/diff.js'
@@ -19,7 +27,8 @@ const POLL_MS = 2000
 const LAYOUT_KEY = 'baton.diff'
 
 export interface Model extends Comments.Model, Merge.Model {
-  readonly diff: Diff.Model
+  /** Null until the user has chosen between the task's work and what a merge would change. */
+  readonly choseUnmerged: boolean | null
   readonly fetching: boolean
   /** Whether the files may have changed since the diff was last requested. */
   readonly outdated: boolean
@@ -32,6 +41,7 @@ export const init = (id: string, handoffIndex: number | null): Model => ({
   ...Comments.init,
   ...Merge.init,
   diff: Diff.init(id, handoffIndex),
+  choseUnmerged: null,
   fetching: false,
   outdated: false,
   requestedAtMs: 0,
@@ -43,7 +53,19 @@ export const keepDrafts = ({ id, diff, commitMessage }: Model): Model => ({
   commitMessage,
 })
 
+const showing = ({ id }: Model, unmerged: boolean): Update<Partial<Model>> => {
+  const diff = { ...Diff.init(id), unmerged }
+  return [{ diff, fetching: true }, [Diff.load(diff)]]
+}
+
+/** After an earlier merge, the task's work and what the next merge would change can differ widely. */
+const needsPreview = (task: Task): boolean => task.merged !== null && task.unmerged
+
 const handlers = {
+  ChoseUnmerged: (model, { unmerged }: { unmerged: boolean }) => {
+    const [change, cmds] = showing(model, unmerged)
+    return [{ ...change, choseUnmerged: unmerged }, cmds]
+  },
   UsedDiff: (model, { msg }: { msg: Diff.Msg }) => {
     const [diff, cmds] = Diff.update(model.diff, msg)
     return [{ diff }, cmds]
@@ -75,10 +97,41 @@ const receiveDiff: Receiver<Model> = (model, msg) => {
     return [{ split: msg.text === 'split' }, []]
   const isList = isReply(msg, 'diff') && msg.request.query?.path === undefined
   const [diff, cmds] = Diff.receive(model.diff, msg)
-  return [{ diff, fetching: model.fetching && !isList }, cmds]
+  // The files have been edited, so the task may no longer be merged.
+  const wasEdited = model.diff.tree !== null && diff.tree !== model.diff.tree
+  const reload =
+    wasEdited && !valueOf(model.task)?.busy ? [call('getTask', { params: { id: model.id } })] : []
+  return [{ diff, fetching: model.fetching && !isList }, [...cmds, ...reload]]
 }
 
-export const { update, receive } = taskPage<Model>([{ handlers }, Comments, Merge], receiveDiff)
+/** Shows what the next merge would take: when the task needs that view, and when its files have changed unseen. */
+const keepCurrent: Receiver<Model> = (model, msg) => {
+  const { diff, choseUnmerged } = model
+  const task = valueOf(model.task)
+  const wanted =
+    choseUnmerged ?? (task !== null && diff.handoffIndex === null && needsPreview(task))
+  if (wanted !== diff.unmerged) return showing(model, wanted)
+  const isRefused =
+    msg.type === 'Replied' && msg.result._tag === 'Left' && msg.result.left.reason === 'changed'
+  return isRefused
+    ? [
+        { diff: { ...diff, tree: null }, fetching: true },
+        [Diff.load(diff), call('getTask', { params: { id: model.id } })],
+      ]
+    : [{}, []]
+}
+
+export const { update, receive } = taskPage<Model>([{ handlers }, Comments, Merge], (model, msg) =>
+  receiveAll(model, msg, [receiveDiff, keepCurrent]),
+)
+
+const notShown = ({ id, diff }: Model): View | null =>
+  diff.handoffIndex === null
+    ? null
+    : html`<p class="hint">
+        Merge takes the work of every handoff.
+        <a href=${changesPath(id)}>Show the whole task</a> first.
+      </p>`
 
 const page = (props: TaskProps<Model, Msg>): View => {
   const { model, task, send } = props
@@ -88,6 +141,15 @@ const page = (props: TaskProps<Model, Msg>): View => {
     const choose = (): void => send({ type: 'ChoseLayout', split })
     return button(label, choose, { look: 'quiet', pressed: model.split === split })
   }
+  const { handoffIndex, unmerged } = model.diff
+  const toggleUnmerged = (): void => send({ type: 'ChoseUnmerged', unmerged: !unmerged })
+  const preview = button('What Merge would change', toggleUnmerged, {
+    look: 'quiet',
+    pressed: unmerged,
+  })
+  const empty = unmerged
+    ? 'A merge would change nothing.'
+    : 'No file has changed. Edits show here as the agents make them.'
   const diff: Diff.Props = {
     model: model.diff,
     split: model.split,
@@ -98,7 +160,8 @@ const page = (props: TaskProps<Model, Msg>): View => {
       <div class="page-head">${taskTitle(task, 'Changes')}</div>
       <div class="meta diff-bar toolbar">
         <span role="status">${statusBadge(task)}</span>
-        ${handoffSelect(task, 'The whole task', model.diff.handoffIndex, setScope)}
+        ${handoffSelect(task, 'The whole task', handoffIndex, setScope)}
+        ${task.base && handoffIndex === null ? preview : nothing}
         <span>${plural(files.length, 'file')} ${Diff.lineCounts(totalsOf(files))}</span>
         <span class="row tight push"
           >${layout('Unified', false)} ${layout('Side by side', true)}</span
@@ -108,11 +171,9 @@ const page = (props: TaskProps<Model, Msg>): View => {
     <div class="changes-body columns">
       <div class="stack changes-side">
         ${guard([files], () => (files.length > 0 ? treeView(files, (at) => diff.send({ type: 'WentToFile', at })) : nothing))}
-        ${Comments.view(props)} ${Merge.view(props)}
+        ${Comments.view(props)} ${Merge.view(props, notShown(model))}
       </div>
-      <section class="stack" aria-label="Diff">
-        ${Diff.view(diff, 'No file has changed. Edits show here as the agents make them.')}
-      </section>
+      <section class="stack" aria-label="Diff">${Diff.view(diff, empty)}</section>
     </div>`
 }
 

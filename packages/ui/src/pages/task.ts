@@ -22,7 +22,7 @@ import * as Transfer from '../features/transfer/export.js'
 import { loadWorkflows } from '../features/workflows/update-catalog.js'
 import * as Phases from '../features/workflows/update-phases.js'
 import { phasesView } from '../features/workflows/view-phases.js'
-import { uncommittedNotice, worktreeInfo } from '../features/worktrees/view.js'
+import { behindNotice, uncommittedNotice, worktreeInfo } from '../features/worktrees/view.js'
 import * as Attention from './attention.js'
 
 const features = [
@@ -92,7 +92,9 @@ const header = (props: Props): View => {
     <div class="meta">
       <span role="status">${statusBadge(task)}</span>
       ${task.unattended ? html`<span class="badge attention">${icon('alert')} Unattended</span>` : nothing}
-      <span title=${task.repo}>${icon('folder')} ${folderName(task.repo)}</span>
+      <span title=${task.repo}
+        >${icon('folder')} ${folderName(task.repo)}${task.folder && `/${task.folder}`}</span
+      >
       ${worktreeInfo(task, context)} ${Transfer.view(props)}
       ${task.handoffCount > 0 ? html`<span class="push">${tokens(task.usage)} · ${cost(task.usage, task.costIncomplete)}</span>` : nothing}
     </div>
@@ -105,7 +107,7 @@ const notices = (props: Props): View => {
   const { model, task, context } = props
   const uncommitted = task.base?.leftOut ?? model.repo?.uncommitted
   return html`${uncommitted ? uncommittedNotice(uncommitted, task.base !== null) : nothing}
-  ${Repository.trustNotice(props)} ${Fork.notice(task)} ${reviewNotice(task)}
+  ${behindNotice(task)} ${Repository.trustNotice(props)} ${Fork.notice(task)} ${reviewNotice(task)}
   ${Start.queuedNotice(task, context)}`
 }
 

@@ -36,6 +36,8 @@ const save = (filename: string, content: BlobPart): void => {
 
 /** Gives the new task's id, or the reason that there is none. */
 const importFile = async (client: Client, file: Blob): Promise<E.Either<string, string>> => {
+  if (file.size > limits.importBytes)
+    return E.left(`the file is over the limit of ${mebibytes(limits.importBytes)}.`)
   const body = decodeJson(TaskExport, await file.text(), 'the file')
   if (body._tag === 'Left') return E.left(`the file is not a whole export: ${body.left}`)
   const result = await client.call('importTask', { body: body.right })

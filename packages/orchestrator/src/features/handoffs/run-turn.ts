@@ -11,7 +11,7 @@ import { cancelled, fromPromise, isFault } from '../../engine/failure.js'
 import type { Failure, Fallible } from '../../engine/failure.js'
 import type { AllPorts, Ports } from '../../ports/ports.js'
 import type { TaskEffectRun } from '../../ports/tasks.js'
-import { inWorktree, worktreeOf, type WorktreeId } from '../worktrees/locate.js'
+import { inWorktree, workingFolder, worktreeOf, type WorktreeId } from '../worktrees/locate.js'
 import { prepareWorktree, type WorktreePorts } from '../worktrees/prepare.js'
 import { createSlots, type Slot } from './slots.js'
 import { receiptFor, withTurnHost, type TurnPort } from './turn-host.js'
@@ -71,7 +71,7 @@ const runProgram = (
   ports: TurnPorts,
   task: TaskState,
   handoff: Handoff,
-  { cwd, slot, signal }: { cwd: string; slot: Slot; signal: AbortSignal },
+  { path, slot, signal }: { path: string; slot: Slot; signal: AbortSignal },
 ): Fallible<TurnResult> => {
   const { store, machine, server } = ports
   const turn = { handoffIndex: handoff.index, attempt: handoff.attempt }
@@ -80,6 +80,7 @@ const runProgram = (
   return TE.flatMap(turnRequest(ports, task, handoff), (request) =>
     fromPromise(async () => {
       const { silenceSeconds } = await store.readSettings()
+      const cwd = await workingFolder(path, task.folder)
       const port = localPort(ports, task, turn)
       return withTurnHost(port, { place, slot, signal, silenceSeconds }, (host) =>
         runTurn(machine, { ...request, cwd, mcp }, host),
@@ -121,7 +122,7 @@ const runInSlot =
     if (!handoff) return begun
     const result = E.isLeft(prepared)
       ? E.right(failedTurn(`Baton could not prepare the task's worktree. ${prepared.left.detail}`))
-      : await runProgram(ports, begun.right, handoff, { cwd: prepared.right.path, slot, signal })()
+      : await runProgram(ports, begun.right, handoff, { path: prepared.right.path, slot, signal })()
     return E.isLeft(result) ? result : finishTurn(ports, run, handoff, worktree, result.right)
   }
 

@@ -4,6 +4,7 @@ import type { Command, OfType, TaskState, TurnId, TurnMessage } from '@baton/dom
 import { keyedQueue, onAbort } from '@baton/process'
 import type { NewActivity } from '@baton/store'
 import type { ActivityWriter } from '../../ports/activity-writer.js'
+import { limitOutput } from '../../ports/output-limit.js'
 import type { Slot } from './slots.js'
 
 const SILENCE_CHECK_MS = 500
@@ -109,11 +110,14 @@ export const withTurnHost = async <A>(
   /** Activity goes first, so that a reader sees what a node said before it sees the node stop. */
   const sendAfterActivity: TurnPort['send'] = (report) => activity.flush().then(() => send(report))
   const prompts = keyedQueue()
+  // The fields come before the spread, which V8 then copies much more cheaply.
+  const output = limitOutput((event) =>
+    activity.add({ taskId, handoffIndex, phaseIndex, ...event }),
+  )
 
   return use({
     signal: stop.signal,
-    // The fields come before the spread, which V8 then copies much more cheaply.
-    emit: (event) => activity.add({ taskId, handoffIndex, phaseIndex, ...event }),
+    emit: output.emit,
     waitForCapacity: activity.waitForCapacity,
     reportAlive,
     reportSession: (session) => void send({ type: 'NoteSession', session }),
@@ -131,6 +135,7 @@ export const withTurnHost = async <A>(
       await sendAfterActivity({ type: 'RecordIntent', intent: { type: 'report', report } })
     },
   }).finally(() => {
+    output.end()
     clearInterval(silenceTimer)
     unsubscribe()
     stopListening()

@@ -10,6 +10,7 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import type { Failure, Fallible } from '../../engine/failure.js'
 import { neverAborted } from '../../engine/waiting.js'
 import type { Ports } from '../../ports/ports.js'
+import { workSourceOf } from '../worktrees/locate.js'
 
 /** All that a program is given for a turn that has begun, apart from what depends on its machine. */
 export const turnRequest = (
@@ -51,22 +52,19 @@ export interface ProgramEnd extends Omit<TurnEnd, 'ending' | 'changed'> {
 
 /** The command that ends a turn, with the files that it changed and any agent to fall back on. */
 export const endTurnCommand = async (
-  { agents, repos }: Ports<'agents' | 'repos'>,
-  task: TaskState,
-  { index: handoffIndex, attempt, agent, record }: Handoff,
+  { agents, tasks }: Ports<'agents' | 'tasks'>,
+  state: TaskState,
+  { index: handoffIndex, attempt, agent, record, worktree }: Handoff,
   end: ProgramEnd,
 ): Promise<Command> => {
-  const repo = repos.pathOf(task.repo)
-  const summary = await summarizeChanges(
-    repo,
-    record.snapshots.before,
-    end.snapshot,
-    neverAborted,
-  )()
-  const changed = E.isRight(summary) ? summary.right : null
+  const task = tasks.locate(tasks.busy.get(state.id) ?? state)
+  const work = workSourceOf(task, worktree)
+  const summary =
+    work && (await summarizeChanges(work, record.snapshots.before, end.snapshot, neverAborted)())
+  const changed = summary && E.isRight(summary) ? summary.right : null
   const ending =
     end.ending.type === 'quota'
-      ? withFallback(end.ending, await agents.resolveIfNamed(repo, agent.fallback)())
+      ? withFallback(end.ending, await agents.resolveIfNamed(task.repoPath, agent.fallback)())
       : end.ending
   return { ...end, type: 'EndTurn', handoffIndex, attempt, ending, changed }
 }

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs'
-import { isAbsolute, join } from 'node:path'
+import { join } from 'node:path'
 import { readTextFile } from '@baton/agents'
 import { decode } from '@baton/shared'
 import {
   decodeJson,
+  InnerPath,
   list,
   messageOf,
   nullable,
   PositiveCount,
-  refine,
   struct,
   Text,
   withDefault,
@@ -29,12 +29,6 @@ export const CommandLine = new t.Type<CommandLine>(
   isCommandLine,
   (value, context) => (isCommandLine(value) ? t.success(value) : t.failure(value, context)),
   t.identity,
-)
-
-const InnerPath = refine(
-  Text,
-  'a path inside the repository',
-  (path) => !isAbsolute(path) && !path.split('/').includes('..'),
 )
 
 const KnownKeys = struct({

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { expandPath, inspectCheckout, listBranches } from '@baton/git'
+import { expandPath, folderWithin, inspectCheckout, listBranches } from '@baton/git'
 import type { Folder, RepoInfo } from '@baton/shared'
 import { limits } from '@baton/shared/internal'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -40,14 +40,19 @@ export const repositoryRoutes = defineRoutes(
   (ports: Ports<'store' | 'agents' | 'repos' | 'server'>) => {
     const { store, agents, repos, server } = ports
 
-    const describe = (path: string, signal: AbortSignal): Fallible<RepoInfo> =>
+    const describe = (path: string, typed: string, signal: AbortSignal): Fallible<RepoInfo> =>
       pipe(
         TE.Do,
         TE.apSW('checkout', inspectCheckout(path, signal)),
         TE.apSW('branches', listBranches(path, signal)),
+        TE.apSW(
+          'folder',
+          fromPromise(() => folderWithin(path, typed)),
+        ),
         TE.apSW('trusted', agents.isTrusted(path)),
-        TE.map(({ checkout: { branch, head, uncommitted }, branches, trusted }) => ({
+        TE.map(({ checkout: { branch, head, uncommitted }, branches, folder, trusted }) => ({
           path: repos.addressOf(path),
+          folder,
           branch,
           hasCommits: head !== null,
           branches: branches.slice(0, limits.pageItems),
@@ -59,7 +64,9 @@ export const repositoryRoutes = defineRoutes(
 
     return {
       inspectRepo: ({ query, signal }) =>
-        TE.flatMap(findCheckout(ports, query.path, signal), (path) => describe(path, signal)),
+        TE.flatMap(findCheckout(ports, query.path, signal), (path) =>
+          describe(path, query.path, signal),
+        ),
 
       trustRepo: ({ body, signal }) =>
         pipe(
@@ -69,7 +76,7 @@ export const repositoryRoutes = defineRoutes(
               ? fail('conflict', `${path} is trusted because Baton was started for it.`)
               : fromPromise(() => store.setTrusted(repos.addressOf(path), body.trusted)),
           ),
-          TE.flatMap((path) => describe(path, signal)),
+          TE.flatMap((path) => describe(path, body.path, signal)),
         ),
 
       listFolders: ({ query: { path = '~' } }) =>

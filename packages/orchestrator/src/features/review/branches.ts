@@ -1,20 +1,24 @@
 // Which work goes where. Nothing is guessed: a branch that is not as it was must be named.
 import { blocked, passed, workIsFinished, type OfType, type Operation } from '@baton/domain'
 import { collectWork, findBranch, findRenamedBranch } from '@baton/git'
-import type { BranchTip, MergeRequest, Work } from '@baton/git'
+import type { BranchTip, MergeRequest, Work, WorkSource } from '@baton/git'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fail, type Fallible } from '../../engine/failure.js'
-import { worktreeOf } from '../worktrees/locate.js'
+import type { LocalTask } from '../../ports/tasks.js'
+import { workSourceOf } from '../worktrees/locate.js'
 import type { OperationRun } from './operations.js'
 
-export type Branches = Pick<OfType<Operation, 'merge'>, 'into' | 'from' | 'anyway'>
+export type WorkRequest = Omit<OfType<Operation, 'merge'>, 'type'>
 
 const askForBranch = (why: string, found?: string): Fallible<never> =>
   TE.left(blocked('base_branch', `${why} Name the branch to merge into.`, { branch: found }))
 
 /** The branch to merge into. */
-export const targetOf = (run: OperationRun, into: string | null): Fallible<BranchTip> => {
+export const targetOf = (
+  run: Pick<OperationRun, 'task' | 'signal'>,
+  into: string | null,
+): Fallible<BranchTip> => {
   const { task, signal } = run
   const { repoPath, merged, createdAt: since } = task
   const branch = into ?? task.base?.branch ?? merged?.branch
@@ -36,22 +40,24 @@ export const targetOf = (run: OperationRun, into: string | null): Fallible<Branc
   })
 }
 
-/** All the task's files as they are now, committed or not. */
-export const workOf = ({ task, signal }: OperationRun, branches: Branches): Fallible<Work> => {
-  const { id: refFolder, repoPath: repo, base, snapshot } = task
-  if (!base) return TE.left(blocked('nothing_new', 'No agent has worked on the task yet.'))
-  const noFolder = { repo, path: null, branch: null, base: base.commit, snapshot, refFolder }
-  return pipe(
-    collectWork(worktreeOf(task) ?? noFolder, branches.from, signal),
-    TE.tapEither(() => (branches.anyway ? passed : workIsFinished(task))),
+export const sourceOf = (task: LocalTask): Fallible<WorkSource> =>
+  TE.fromNullable(blocked('nothing_new', 'No agent has worked on the task yet.'))(
+    workSourceOf(task),
   )
-}
 
-export const mergeRequestOf = (run: OperationRun, branches: Branches): Fallible<MergeRequest> =>
+/** All the task's files as they are now, committed or not. */
+export const workOf = ({ task, signal }: OperationRun, request: WorkRequest): Fallible<Work> =>
   pipe(
-    workOf(run, branches),
+    sourceOf(task),
+    TE.flatMap((source) => collectWork(source, request, signal)),
+    TE.tapEither(() => (request.anyway ? passed : workIsFinished(task))),
+  )
+
+export const mergeRequestOf = (run: OperationRun, request: WorkRequest): Fallible<MergeRequest> =>
+  pipe(
+    workOf(run, request),
     TE.bindTo('work'),
     TE.tap(() => run.ports.repos.refresh(run.task.repoPath, run.signal)),
-    TE.bind('target', () => targetOf(run, branches.into)),
-    TE.let('earlierMerges', () => run.task.merges),
+    TE.bind('target', () => targetOf(run, request.into)),
+    TE.map((found) => ({ ...request, ...found })),
   )

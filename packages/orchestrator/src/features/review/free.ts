@@ -11,8 +11,9 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import { recoverFrom, skip, type Fallible } from '../../engine/failure.js'
 import type { Ports } from '../../ports/ports.js'
 import type { LocalTask } from '../../ports/tasks.js'
-import { waitForStop } from '../runs/routes.js'
+import { waitForStop } from '../runs/stop.js'
 import { worktreeOf } from '../worktrees/locate.js'
+import { noteDeleted } from './kept.js'
 import { runOperation, type RequestPorts } from './operations.js'
 
 const noWorktree: KeptFiles = { keptRef: null, freed: true, detail: 'It had no worktree.' }
@@ -78,6 +79,7 @@ export const deleteTask = (ports: FreeingPorts, id: string): Fallible<KeptFiles>
     waitForStop(tasks, id),
     TE.tapEither(mayDelete),
     TE.flatMap(({ worktree }) => (worktree ? freeAll : TE.right(noWorktree))),
+    TE.tap(({ keptRef }) => (keptRef ? noteDeleted(ports, id) : skip)),
     TE.tap(() => tasks.remove(id, mayDelete)),
   )
 }

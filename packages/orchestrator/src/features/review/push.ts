@@ -7,7 +7,7 @@ import * as T from 'fp-ts/lib/Task.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { orFail, type Failure, type Fallible } from '../../engine/failure.js'
 import { wasHandedOver } from '../../engine/scheduler.js'
-import { targetOf, workOf } from './branches.js'
+import { sourceOf, targetOf, workOf } from './branches.js'
 import { recordPrepared, type OperationRun } from './operations.js'
 import { reportOf } from './report.js'
 
@@ -19,15 +19,16 @@ type Push = OfType<Operation, 'push'>
 /** Commits what is uncommitted to the task's branch, and records what is to be pushed. */
 const prepare = (run: OperationRun, operation: Push): Fallible<PushPrepared> => {
   const { task, signal } = run
-  const { remote: asked, message } = operation
+  const { remote: asked, from } = operation
   const noRemote = `${task.repoPath} has no remote${asked ? ` named ${asked}` : ''}.`
+  const branch = from ?? task.worktree?.branch ?? null
   const lastPushed = task.pushed?.commit ?? null
   return pipe(
-    chooseRemote(task.repoPath, { asked, baseBranch: task.base?.branch ?? null }, signal),
+    chooseRemote(task.repoPath, { asked, branch, baseBranch: task.base?.branch ?? null }, signal),
     orFail('unusable', `${noRemote} Add one with "git remote add".`),
     TE.bindTo('remote'),
     TE.bind('work', () => workOf(run, operation)),
-    TE.bindW('tip', ({ work }) => commitWork(work, { message, lastPushed }, signal)),
+    TE.bindW('tip', ({ work }) => commitWork(work, { ...operation, lastPushed }, signal)),
     TE.flatMap(({ remote, tip }) => recordPrepared(run, { type: 'PushPrepared', remote, ...tip })),
   )
 }
@@ -67,15 +68,12 @@ const openPullRequest = (run: OperationRun, operation: Push, head: string): Fall
 export const push = (run: OperationRun, operation: Push): Fallible<Command> => {
   const { task, operationSeq, prepared, signal } = run
   const pushTo = (what: PushPrepared): Fallible<void> => {
-    const once = pushBranch(task.repoPath, what, signal)
-    return pipe(
-      once,
-      // After a crash, the dead server's own push may still be running, and beat this one.
-      TE.orElse((error) => (prepared ? T.delay(PUSH_RETRY_MS)(once) : TE.left(error))),
-      TE.mapLeft((error): Failure =>
-        error.kind === 'failed' ? { ...error, kind: 'conflict' } : error,
-      ),
+    const { noVerify } = operation
+    const once = TE.flatMap(sourceOf(task), (work) =>
+      pushBranch(work, { ...what, noVerify }, signal),
     )
+    // After a crash, the dead server's own push may still be running, and beat this one.
+    return prepared ? TE.orElse(() => T.delay(PUSH_RETRY_MS)(once))(once) : once
   }
   const end = (pullRequest: string | null, refusal: Failure | null = null): Fallible<Command> =>
     TE.right({ type: 'EndPush', operationSeq, pullRequest, refusal })

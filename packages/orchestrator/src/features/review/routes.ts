@@ -8,7 +8,7 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
 import { defineRoutes, type TaskCall } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
-import type { Branches } from './branches.js'
+import type { WorkRequest } from './branches.js'
 import { diffOf } from './diff.js'
 import { cleanFinished, deleteTask } from './free.js'
 import { runOperation, type RequestPorts } from './operations.js'
@@ -18,9 +18,9 @@ type ReviewPorts = RequestPorts & Ports<'machine' | 'workers' | 'server'>
 
 const NO_GH = 'A pull request needs gh, which is not on the PATH of the Baton server.'
 
-const branchesOf = (body: BodyOf<Routes['mergeTask']>): Branches => {
-  const { into = null, from = null, anyway = false } = body
-  return { into, from, anyway }
+const requestOf = (task: TaskState, body: BodyOf<Routes['mergeTask']>): WorkRequest => {
+  const { into = null, from = null, anyway = false, expectTree = null } = body
+  return { into, from, anyway, expectTree, message: body.message ?? defaultMessage(task) }
 }
 
 export const reviewRoutes = defineRoutes((ports: ReviewPorts) => {
@@ -45,29 +45,20 @@ export const reviewRoutes = defineRoutes((ports: ReviewPorts) => {
       ),
 
     mergeTask: (call) =>
-      operate(call, (task) => ({
-        type: 'merge',
-        message: call.body.message ?? defaultMessage(task),
-        ...branchesOf(call.body),
-      })),
+      operate(call, (task) => ({ type: 'merge', ...requestOf(task, call.body) })),
 
     resolveConflicts: (call) =>
       operate(call, (task) => ({
         type: 'resolve',
         agentName: call.body.agentName ?? defaultAgentName(task),
-        ...branchesOf(call.body),
+        ...requestOf(task, call.body),
       })),
 
     pushTask: (call) => {
-      const { message, remote = null, pullRequest = false } = call.body
+      const { remote = null, pullRequest = false, noVerify = false } = call.body
       if (pullRequest && !findOnPath('gh', machine.env)) return fail('unusable', NO_GH)
-      return operate(call, (task) => ({
-        type: 'push',
-        message: message ?? defaultMessage(task),
-        remote,
-        pullRequest,
-        ...branchesOf(call.body),
-      }))
+      const options = { type: 'push', remote, pullRequest, noVerify } as const
+      return operate(call, (task) => ({ ...options, ...requestOf(task, call.body) }))
     },
 
     clean: ({ body }) => TE.bindTo('items')(fromPromise(() => cleanFinished(ports, body.dryRun))),

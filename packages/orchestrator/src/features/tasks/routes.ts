@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { Fact, fitsInPrompt, toEntries, toHistoryEvent, toTask } from '@baton/domain'
 import type { TaskEntry } from '@baton/domain'
-import { findBranch } from '@baton/git'
+import { findBranch, folderWithin } from '@baton/git'
 import type { HistoryEvent, Page } from '@baton/shared'
 import type { Store } from '@baton/store'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -35,10 +35,10 @@ const requireBranch = (repo: string, name: string, signal: AbortSignal): Fallibl
     orFail('unusable', `baseBranch must be a local branch, and ${repo} has none named "${name}".`),
   )
 
-type TaskPorts = Ports<'store' | 'tasks' | 'agents' | 'repos' | 'server'>
+type TaskPorts = Ports<'store' | 'tasks' | 'agents' | 'repos' | 'server' | 'standing'>
 
 export const taskRoutes = defineRoutes((ports: TaskPorts) => {
-  const { store, tasks, agents, repos } = ports
+  const { store, tasks, agents, repos, standing } = ports
 
   /** Reads from the store without folding the task, which may be long. */
   const ifTaskExists = <A>(id: string, read: () => Promise<A>): Fallible<A> =>
@@ -51,12 +51,19 @@ export const taskRoutes = defineRoutes((ports: TaskPorts) => {
   return {
     listTasks: ({ query: { limit = DEFAULT_PAGE_ITEMS, status, q, ...query } }) => {
       const words = q?.split(/\s+/).filter(Boolean)
-      return fromPromise(() =>
-        store.listTasks({ ...query, limit, words, statuses: status?.split(',') }),
-      )
+      const filter = { ...query, limit, words, statuses: status?.split(',') }
+      return fromPromise(async () => {
+        const page = await store.listTasks(filter)
+        if (!(await standing.list(page.items))) return page
+        // The page keeps its tasks and their order, which reading it again would change.
+        const items = await Promise.all(
+          page.items.map(async (it) => (await store.readSummary(it.id)) ?? it),
+        )
+        return { ...page, items }
+      })
     },
 
-    getTask: ({ params }) => TE.map(toTask)(tasks.read(params.id)),
+    getTask: ({ params }) => pipe(tasks.read(params.id), TE.flatMap(standing.task), TE.map(toTask)),
 
     createTask: ({ body, request, signal }) => {
       const { description, baseBranch = null, isChat = false } = body
@@ -65,12 +72,14 @@ export const taskRoutes = defineRoutes((ports: TaskPorts) => {
         TE.flatMap(() => repoForTask(ports, body.repo, signal)),
         TE.tap((repo) => (baseBranch ? requireBranch(repo, baseBranch, signal) : skip)),
         TE.bindTo('repo'),
+        TE.bind('folder', ({ repo }) => fromPromise(() => folderWithin(repo, body.repo ?? repo))),
         TE.bind('agent', ({ repo }) => agents.resolveIfNamed(repo, body.agentName)),
         TE.bind('settings', () => fromPromise(store.readSettings)),
-        TE.flatMap(({ repo, agent, settings: { budget } }) => {
+        TE.flatMap(({ repo, folder, agent, settings: { budget } }) => {
           const id = randomUUID()
           const place = {
             repo: repos.addressOf(repo),
+            folder,
             baseBranch,
             defaultAgent: agent?.name ?? null,
           }

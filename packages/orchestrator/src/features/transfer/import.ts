@@ -27,7 +27,7 @@ const damaged = (damage: string): Failure => ({
   detail: `Nothing was imported: ${damage.replace(/\.$/, '')}.`,
 })
 
-type ImportPorts = Ports<'tasks' | 'agents' | 'repos' | 'server'>
+type ImportPorts = Ports<'tasks' | 'agents' | 'repos' | 'server' | 'standing'>
 
 /** The file's own repository is used only if it is here already, since a file must not make the server call a host. */
 const repoOfExport = (ports: ImportPorts, address: string, signal: AbortSignal): Fallible<string> =>
@@ -69,6 +69,7 @@ export const importRoutes = defineRoutes((ports: ImportPorts) => ({
         const attachments = attachmentsOf(file, entries)
         return ports.tasks.create(id, entries, { request, attachments, activity })
       }),
+      TE.flatMap(ports.standing.task),
       TE.map(toTask),
     )
   },

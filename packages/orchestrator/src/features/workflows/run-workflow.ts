@@ -7,6 +7,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fromPromise, isFault, type Fallible } from '../../engine/failure.js'
+import { limitOutput } from '../../ports/output-limit.js'
 import type { TaskEffectRun } from '../../ports/tasks.js'
 import { inWorktree } from '../worktrees/locate.js'
 import { currentWorktree, prepareWorktree, type WorktreePorts } from '../worktrees/prepare.js'
@@ -58,7 +59,8 @@ const runExecutor = (
     fault ??= handled.left.detail
     stop()
   }
-  const onPrinted = (content: string): void => activity.add({ type: 'progress', content, taskId })
+  const printed = limitOutput((event) => activity.add({ ...event, taskId }))
+  const onPrinted = (content: string): void => printed.emit({ type: 'progress', content })
 
   return pipe(
     worktreeFor(executor, task),
@@ -71,6 +73,7 @@ const runExecutor = (
         const opening = openingMessages(task, run, entries)
         const output = { onMessage, onPrinted, waitForCapacity: activity.waitForCapacity }
         const cause = await runner({ mode: 'run', code, cwd, signal, opening, ...output })
+        printed.end()
         return fault ?? (isIdle ? null : cause)
       }),
     ),

@@ -1,6 +1,7 @@
+import { mkdir } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { findParallelWorktree } from '@baton/domain'
-import type { Worktree } from '@baton/git'
+import type { WorkSource, Worktree } from '@baton/git'
 import type { Fallible } from '../../engine/failure.js'
 import { inQueue } from '../../engine/waiting.js'
 import type { Ports } from '../../ports/ports.js'
@@ -16,6 +17,21 @@ export const worktreeOf = (task: LocalTask, name: string | null = null): Worktre
   if (!parallel) return own
   const number = task.parallelWorktrees.indexOf(parallel) + 1
   return { ...own, path: `${path}.${number}`, branch: null, snapshot: parallel.snapshot }
+}
+
+/** The work in one of the task's worktrees, with what git needs to know of its past. Null until there is any. */
+export const workSourceOf = (task: LocalTask, name: string | null = null): WorkSource | null => {
+  const { id: refFolder, repoPath: repo, base, snapshot, merges, conflicts } = task
+  if (!base) return null
+  const noFolder = { repo, path: null, branch: null, base: base.commit, snapshot, refFolder }
+  const [start, baseBranch] = [task.startCommit ?? base.commit, task.merged?.branch ?? base.branch]
+  return { ...(worktreeOf(task, name) ?? noFolder), start, baseBranch, merges, conflicts }
+}
+
+/** Where a task's agents work in a worktree. The folder is made if git has no file in it. */
+export const workingFolder = async (worktree: string, folder: string | null): Promise<string> => {
+  if (folder) await mkdir(join(worktree, folder), { recursive: true })
+  return join(worktree, folder ?? '')
 }
 
 /** Names one worktree of one task. A null `name` is the task's own. */

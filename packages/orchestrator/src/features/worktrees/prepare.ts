@@ -12,13 +12,13 @@ import type { AllPorts } from '../../ports/ports.js'
 import type { LocalTask, Tasks } from '../../ports/tasks.js'
 import { writeAttachments } from '../attachments/files.js'
 import { readConfig } from '../repositories/config.js'
-import { worktreeOf, type WorktreeId } from './locate.js'
+import { workingFolder, worktreeOf, type WorktreeId } from './locate.js'
 import { setUpWorktree } from './setup.js'
 
 const ID_CHARS = 8
 
 /** Preparing a worktree reads the repository's settings, and runs its setup. */
-export type WorktreePorts = Omit<AllPorts, 'workflows' | 'report'>
+export type WorktreePorts = Omit<AllPorts, 'workflows' | 'standing' | 'report'>
 
 export const recordWorktree = (
   tasks: Tasks,
@@ -87,8 +87,10 @@ export const prepareWorktree = (
     currentWorktree(ports, id, signal),
     TE.tap((worktree) => restoreWorktree(worktree, signal)),
     TE.tap(({ path }) =>
-      TE.flatMap(tasks.read(taskId), ({ attachments }) =>
-        fromPromise(() => writeAttachments(path, attachments, read)),
+      TE.flatMap(tasks.read(taskId), ({ attachments, folder }) =>
+        fromPromise(async () =>
+          writeAttachments(await workingFolder(path, folder), attachments, read),
+        ),
       ),
     ),
     TE.tap((worktree) =>

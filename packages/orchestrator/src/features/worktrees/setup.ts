@@ -1,7 +1,7 @@
 // Gives a new worktree what git does not: ignored files, and whatever the setup command makes.
 import type { Machine, TurnHost } from '@baton/agents'
 import { refuse, type OfType, type WorktreeFact } from '@baton/domain'
-import { copyIgnoredFiles, isSetUp, markSetUp, type Worktree } from '@baton/git'
+import { copyIgnoredFiles, isSetUp, markSetUp, missingSubmodules, type Worktree } from '@baton/git'
 import {
   describeExit,
   describeStartFailure,
@@ -13,6 +13,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { catchRejection, skip, type Failure, type Fallible } from '../../engine/failure.js'
+import { limitOutput } from '../../ports/output-limit.js'
 import type { CommandLine, Config } from '../repositories/config.js'
 
 const TAIL_CHARS = 2000
@@ -29,15 +30,17 @@ const runSetup = (cwd: string, setup: CommandLine, options: SetupOptions): Falli
   const command = [setup].flat().join(' ')
   const argv = typeof setup === 'string' ? ['/bin/sh', '-c', setup] : setup
   let tail = ''
+  const output = limitOutput(emit)
   const show = (line: string): void => {
     tail = (tail + line).slice(-TAIL_CHARS)
-    emit({ type: 'text', content: withoutNewline(line), metadata: { setup: true } })
+    output.emit({ type: 'text', content: withoutNewline(line), metadata: { setup: true } })
   }
   const run = async (): Promise<E.Either<Failure, unknown>> => {
     emit({ type: 'tool_call', content: command, metadata: { setup: true } })
     const { env, turnsFolder: recordsFolder } = machine
     const launch = { argv, cwd, env, recordsFolder, signal, waitForCapacity }
     const ran = await withProgram(launch, (child) => (child.endInput(), child.read(show, show)))
+    output.end()
     if (E.isLeft(ran)) return refuse('unusable', describeStartFailure(ran.left))
     const detail = `Its setup command (${command}) ${describeExit(ran.right.exit)}.\n${tail}`
     return succeeded(ran.right) ? ran : refuse('unusable', detail.trim())
@@ -58,9 +61,16 @@ export const setUpWorktree = (worktree: Worktree, options: SetupOptions): Fallib
     TE.map((content: string) => emit({ type: 'progress', content }))(
       copyIgnoredFiles(worktree, pattern, signal),
     )
+  const sayMissing = (path: string): void =>
+    emit({
+      type: 'progress',
+      content: `The submodule ${path} is empty, because there was no checkout of it to copy.`,
+    })
   const setUp = ({ copy: patterns, setup }: Pick<Config, 'copy' | 'setup'>): Fallible<unknown> =>
     pipe(
-      TE.traverseSeqArray(copy)(patterns),
+      missingSubmodules(worktree, signal),
+      TE.map((paths) => paths.forEach(sayMissing)),
+      TE.flatMap(() => TE.traverseSeqArray(copy)(patterns)),
       TE.flatMap(() => (setup ? runSetup(worktree.path, setup, options) : skip)),
       TE.flatMap(() => markSetUp(worktree, signal)),
     )

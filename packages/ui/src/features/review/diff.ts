@@ -5,7 +5,16 @@ import { html, nothing } from 'lit'
 import { guard } from 'lit/directives/guard.js'
 import { repeat } from 'lit/directives/repeat.js'
 import { button, foldRow, lazyView, remoteView } from '../../controls/index.js'
-import { call, fromResult, isReply, loaded, loading, mapRemote, valueOf } from '../../core/index.js'
+import {
+  call,
+  fromResult,
+  isReply,
+  loaded,
+  loading,
+  mapRemote,
+  successOf,
+  valueOf,
+} from '../../core/index.js'
 import type { Cmd, Remote, RuntimeMsg, Send, Update, View } from '../../core/index.js'
 import type { LineComments } from './diff-lines.js'
 
@@ -18,7 +27,11 @@ const OPEN_CHARS = 60_000
 export interface Model {
   readonly taskId: string
   readonly handoffIndex: number | null
+  /** True to show what a merge would change on the base branch, in place of the task's own work. */
+  readonly unmerged: boolean
   readonly files: Remote<readonly FileChange[]>
+  /** The id of the task's files as they are shown. */
+  readonly tree: string | null
   /** The list leaves out large patches (`folded`). These are the ones that were loaded by path. */
   readonly largeFiles: ReadonlyMap<string, Remote<FileChange | null>>
   /** How many lines to show of each file that the user has opened or closed. 0 is closed. */
@@ -34,14 +47,18 @@ export type Msg =
 export const init = (taskId: string, handoffIndex: number | null = null): Model => ({
   taskId,
   handoffIndex,
+  unmerged: false,
   files: loading,
+  tree: null,
   largeFiles: new Map(),
   lines: new Map(),
   pageStart: 0,
 })
 
-export const load = ({ taskId: id, handoffIndex }: Model, path?: string): Cmd =>
-  call('diff', { params: { id }, query: { handoffIndex: handoffIndex ?? undefined, path } })
+export const load = ({ taskId: id, handoffIndex, unmerged }: Model, path?: string): Cmd => {
+  const query = { handoffIndex: handoffIndex ?? undefined, unmerged: unmerged || undefined, path }
+  return call('diff', { params: { id }, query })
+}
 
 const fileId = ({ taskId }: Model, at: number): string => `file-${taskId}-${at}`
 
@@ -85,15 +102,16 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   if (!isReply(msg, 'diff') || msg.request.params.id !== model.taskId) return [model, []]
-  const { handoffIndex = null, path } = msg.request.query ?? {}
-  if (handoffIndex !== model.handoffIndex) return [model, []]
+  const { handoffIndex = null, unmerged = false, path } = msg.request.query ?? {}
+  if (handoffIndex !== model.handoffIndex || unmerged !== model.unmerged) return [model, []]
   const files = mapRemote(fromResult(msg.result), (diff) => diff.files)
   if (path !== undefined) {
     const file = mapRemote(files, ([first]) => first ?? null)
     return [{ ...model, largeFiles: new Map(model.largeFiles).set(path, file) }, []]
   }
   const openAndLarge = (valueOf(files) ?? []).filter((it) => it.folded && model.lines.get(it.path))
-  return [{ ...model, files }, openAndLarge.map((file) => load(model, file.path))]
+  const tree = successOf(msg, 'diff')?.tree ?? null
+  return [{ ...model, files, tree }, openAndLarge.map((file) => load(model, file.path))]
 }
 
 export interface Props {

@@ -1,20 +1,47 @@
 import type { Problem, RequestOf, Routes, Task } from '@baton/shared'
 import { allows, defaultMessage } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { actionButton, actionFailure } from '../../controls/feedback.js'
-import { checkbox, handleSubmit, icon, textArea, textInput } from '../../controls/index.js'
-import { finishAction, hasSucceeded, isPending, startAction, valueOf } from '../../core/index.js'
-import type { Handlers, HasAction, MsgOf, Receiver, TaskProps, View } from '../../core/index.js'
-import { call, isReply, type Call, type RouteName, type Update } from '../../core/update.js'
+import {
+  actionButton,
+  actionFailure,
+  checkbox,
+  handleSubmit,
+  icon,
+  textArea,
+  textInput,
+} from '../../controls/index.js'
+import {
+  call,
+  finishAction,
+  hasSucceeded,
+  isPending,
+  isReply,
+  startAction,
+  valueOf,
+} from '../../core/index.js'
+import type {
+  Call,
+  Handlers,
+  HasAction,
+  MsgOf,
+  Receiver,
+  RouteName,
+  TaskProps,
+  Update,
+  View,
+} from '../../core/index.js'
 import type { TaskModel } from '../tasks/live-task.js'
+import type * as Diff from './diff.js'
 
 export interface Model extends TaskModel {
+  readonly diff: Diff.Model
   /** Null until the user has typed one. */
   readonly commitMessage: string | null
   /** The branches that the user has named or confirmed. */
   readonly into: string
   readonly from: string
   readonly anyway: boolean
+  readonly noVerify: boolean
   /** Why the last request was refused. */
   readonly refusal: Problem | null
   /** Cancelling has an action of its own, because it runs while the page's action is pending. */
@@ -23,7 +50,7 @@ export interface Model extends TaskModel {
 
 type TextField = 'commitMessage' | 'into' | 'from'
 
-const blankForm = { commitMessage: null, into: '', anyway: false }
+const blankForm = { commitMessage: null, into: '', anyway: false, noVerify: false }
 
 export const init = { ...blankForm, from: '', refusal: null, cancel: { action: null } }
 
@@ -34,15 +61,19 @@ const gitRoutes: readonly RouteName[] = ['mergeTask', 'resolveConflicts', 'pushT
 export const isWaitingForGit = (model: Model): boolean =>
   Boolean(valueOf(model.task)?.operation) || gitRoutes.some((route) => isPending(model, route))
 
+/** Nothing is merged or pushed that the page has not shown. */
+const isShown = ({ diff }: Model): boolean => diff.handoffIndex === null && diff.tree !== null
+
 const startGit = (model: Model, cmd: Call): Update<Model> =>
-  isWaitingForGit(model) ? [model, []] : startAction(model, cmd)
+  isWaitingForGit(model) || !isShown(model) ? [model, []] : startAction(model, cmd)
 
 type Body = RequestOf<Routes['mergeTask']>['body']
 
-const branchesOf = ({ into, from, anyway }: Model): Body => ({
+const branchesOf = ({ into, from, anyway, diff }: Model): Body => ({
   into: into.trim() || null,
   from: from || null,
   anyway,
+  expectTree: diff.tree,
 })
 
 const commitOf = (model: Model): Body => ({
@@ -53,12 +84,13 @@ const commitOf = (model: Model): Body => ({
 export const handlers = {
   Typed: (_, { field, text }: { field: TextField; text: string }) => [{ [field]: text }, []],
   ToggledAnyway: (model) => [{ anyway: !model.anyway }, []],
+  ToggledNoVerify: (model) => [{ noVerify: !model.noVerify }, []],
   ClickedMerge: (model, _, { id }) =>
     startGit(model, call('mergeTask', { params: { id }, body: commitOf(model) })),
   ClickedResolve: (model, _, { id }) =>
     startGit(model, call('resolveConflicts', { params: { id }, body: branchesOf(model) })),
   ClickedPush: (model, { pullRequest }: { pullRequest: boolean }, { id }) => {
-    const body = { ...commitOf(model), pullRequest }
+    const body = { ...commitOf(model), pullRequest, noVerify: model.noVerify }
     return startGit(model, call('pushTask', { params: { id }, body }))
   },
   ClickedCancel: (model, _, { id }) => {
@@ -73,7 +105,8 @@ export const receive: Receiver<Model> = (model, msg) => {
   if (isReply(msg, 'cancelTask')) return [{ cancel: finishAction(model.cancel, msg)[0] }, []]
   if (msg.type !== 'Replied' || !isPending(model, msg.route)) return [{}, []]
   const refusal = msg.result._tag === 'Left' ? msg.result.left : null
-  const form = hasSucceeded(model, msg, 'mergeTask') ? blankForm : {}
+  const afterPush = hasSucceeded(model, msg, 'pushTask') ? { noVerify: false } : {}
+  const form = hasSucceeded(model, msg, 'mergeTask') ? blankForm : afterPush
   return [{ ...form, refusal, cancel: init.cancel }, []]
 }
 
@@ -81,17 +114,29 @@ type Props = TaskProps<Model, MsgOf<typeof handlers>>
 
 const shortHash = (commit: string): View => html`<code>${commit.slice(0, 8)}</code>`
 
-const pushedNote = ({ commit, remote, pullRequest }: NonNullable<Task['pushed']>): View =>
-  html`<p class="good-text">
-    ${icon('check')} Pushed ${shortHash(commit)} to ${remote}.
-    ${pullRequest && /^https?:/.test(pullRequest) ? html`<a href=${pullRequest} target="_blank" rel="noreferrer">Pull request</a>` : nothing}
-  </p>`
+const link = (url: string | null): View =>
+  url && /^https?:/.test(url)
+    ? html`<a href=${url} target="_blank" rel="noreferrer">Pull request</a>`
+    : nothing
 
-const outcome = ({ merged, pushed }: Task): View =>
-  html`<div role="status">
-    ${merged ? html`<p class="good-text">${icon('check')} Merged into ${merged.branch} as ${shortHash(merged.commit)}.</p>` : nothing}
-    ${pushed ? pushedNote(pushed) : nothing}
-  </div>`
+const mergedNote = ({ merged, unmerged }: Task): View => {
+  if (!merged) return nothing
+  return unmerged
+    ? html`<p>The task has work that ${merged.branch} lacks.</p>`
+    : html`<p class="good-text">
+        ${icon('check')} Merged into ${merged.branch} as ${shortHash(merged.commit)}.
+      </p>`
+}
+
+const pushedNote = ({ pushed, unpushed }: Task): View => {
+  if (!pushed) return nothing
+  const { commit, remote, pullRequest } = pushed
+  return unpushed
+    ? html`<p>The task has changes that ${remote} lacks. ${link(pullRequest)}</p>`
+    : html`<p class="good-text">
+        ${icon('check')} Pushed ${shortHash(commit)} to ${remote}. ${link(pullRequest)}
+      </p>`
+}
 
 /** The control that deals with the reason for the last refusal. */
 const remedy = ({ model, task, send }: Props): View => {
@@ -100,7 +145,9 @@ const remedy = ({ model, task, send }: Props): View => {
     return html`<div class="row">
       ${actionButton({ model, send }, { label: `Have ${task.defaultAgent} resolve it`, route: 'resolveConflicts', blocked: isWaitingForGit(model), msg: { type: 'ClickedResolve' } })}
     </div>`
-  if (reason === 'unfinished')
+  if (reason === 'hook' || model.noVerify)
+    return checkbox('Skip the git hooks', model.noVerify, () => send({ type: 'ToggledNoVerify' }))
+  if (reason === 'unfinished' || reason === 'undoes')
     return checkbox('Go ahead anyway', model.anyway, () => send({ type: 'ToggledAnyway' }))
   if (reason === 'task_branch')
     return checkbox(`The work is on ${branch}`, model.from === branch, () =>
@@ -111,10 +158,12 @@ const remedy = ({ model, task, send }: Props): View => {
   return textInput({ ...field, onInput: (text) => send({ type: 'Typed', field: 'into', text }) })
 }
 
-export const view = (props: Props): View => {
+/** `notShown` takes the form's place while the page hides some of what a merge would take. */
+export const view = (props: Props, notShown: View | null): View => {
   const { model, task, context, send } = props
   if (!task.base) return nothing
-  const blocked = isWaitingForGit(model)
+  const isWaiting = isWaitingForGit(model)
+  const blocked = isWaiting || !isShown(model)
   const push = (label: string, pullRequest: boolean): View => {
     const msg = { type: 'ClickedPush', pullRequest } as const
     return actionButton(props, { label, route: 'pushTask', blocked, msg })
@@ -134,9 +183,10 @@ export const view = (props: Props): View => {
   return html`<form class="card stack" aria-label="Merge" @submit=${submit}>
     <div class="row merge-head">
       <h2 class="grow">Merge</h2>
-      ${blocked ? cancel : nothing}
+      ${isWaiting ? cancel : nothing}
     </div>
-    ${allows(task, 'merge') ? form : html`<p class="hint">You can merge once the agents have stopped.</p>`}
-    ${blocked ? actionFailure(model.cancel) : nothing} ${outcome(task)}
+    ${allows(task, 'merge') ? (notShown ?? form) : html`<p class="hint">You can merge once the agents have stopped.</p>`}
+    ${isWaiting ? actionFailure(model.cancel) : nothing}
+    <div role="status">${mergedNote(task)} ${pushedNote(task)}</div>
   </form>`
 }

@@ -18,15 +18,19 @@ export const changedFiles = (task: Task, index: number, record: HandoffRecord): 
       </div>`
 }
 
-export const reviewNotice = ({ id, status, base, merged }: Task): View =>
-  status.type === 'completed' && base
-    ? html`<p class="note">
-        <span
-          >${merged ? `Merged into ${merged.branch}.` : 'Your own checkout is untouched.'}
-          <a href=${changesPath(id)}>Review the changes${merged ? '' : ' and merge'}</a></span
-        >
-      </p>`
-    : nothing
+const mergeState = ({ merged, unmerged }: Task): string => {
+  if (!merged) return 'Your own checkout is untouched.'
+  return unmerged ? `It has work that ${merged.branch} lacks.` : `Merged into ${merged.branch}.`
+}
+
+export const reviewNotice = (task: Task): View => {
+  if (task.status.type !== 'completed' || !task.base) return nothing
+  const label =
+    task.merged && !task.unmerged ? 'Review the changes' : 'Review the changes and merge'
+  return html`<p class="note">
+    <span>${mergeState(task)} <a href=${changesPath(task.id)}>${label}</a></span>
+  </p>`
+}
 
 interface Leaf {
   readonly parts: readonly string[]

@@ -3,8 +3,15 @@ import type { Task, TaskSummary } from '@baton/shared'
 import { allows, clip, firstLine } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { actionButton, button, navLink } from '../../controls/index.js'
-import { startAction } from '../../core/action.js'
-import { call, changesPath, chatPath, comparePath, successOf, taskPath } from '../../core/index.js'
+import {
+  call,
+  changesPath,
+  chatPath,
+  comparePath,
+  startAction,
+  successOf,
+  taskPath,
+} from '../../core/index.js'
 import type { Cmd, Handlers, MsgOf, Receiver, TaskProps, View } from '../../core/index.js'
 import type { TaskModel } from './live-task.js'
 
@@ -54,7 +61,7 @@ export const deleteQuestion = ({ model, task, send }: Props): View => {
   return html`<div class="card bad stack" role="group" aria-label="Delete this task?">
     <p>
       Delete this task's record and its worktree? The files stay in git, except those that git
-      ignores.
+      ignores. You can restore them under Deleted tasks, on the board.
     </p>
     <div class="row">
       ${actionButton({ model, send }, { label: 'Delete the task', route: 'deleteTask', look: 'danger', msg: { type: 'ConfirmedDelete' } })}

@@ -1,5 +1,5 @@
 import type { Task } from '@baton/shared'
-import { plural, type Uncommitted } from '@baton/shared/internal'
+import { behindText, plural, type Uncommitted } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { copyButton, icon } from '../../controls/index.js'
 import type { Context, View } from '../../core/index.js'
@@ -20,6 +20,11 @@ export const uncommittedNotice = ({ count, files }: Uncommitted, hasStarted: boo
     >
   </p>`
 }
+
+export const behindNotice = ({ base }: Task): View =>
+  base?.behind
+    ? html`<p class="note warning">${icon('alert')}<span>${behindText(base)}</span></p>`
+    : nothing
 
 export const worktreeInfo = ({ branch, worktree }: Task, context: Context): View =>
   html`${branch ? html`<span>${icon('branch')} <code>${branch}</code></span>` : nothing}
