@@ -82,6 +82,28 @@ test('merges that race on two servers all arrive', async () => {
   assert.is(git(origin, 'show', ...names.map((name) => `main:${name}`)), 'abcd')
 })
 
+test('a conflict is a merge in progress on a worker, and each server knows what is merged', async () => {
+  const gitResolver = ({ fs, childProcess, done }) => {
+    fs.writeFileSync('a', childProcess.execFileSync('git', ['show', ':2:a', ':3:a']))
+    return done()
+  }
+  const {
+    servers: [a, b],
+    addWorker,
+    origin,
+  } = await startCluster({ agents: { editor, gitResolver } })
+  await addWorker('only')
+  const edit = async (text) =>
+    (await a.reach(await a.start('editor', { prompt: `{"a": "${text}"}` }), 'completed')).id
+  const [first, second] = [await edit('1'), await edit('2')]
+  await a.post(first, 'merge')
+  assert.not((await b.task(first)).unmerged)
+  await b.post(second, 'resolve', { agentName: 'gitResolver' })
+  await a.reach(second, (task) => task.agentChain[1]?.outcome && task.unmerged && !task.busy)
+  await a.post(second, 'merge')
+  assert.is(git(origin, 'show', 'main:a'), '21')
+})
+
 test('a server or a worker that does not fit the cluster is told why, and the token is never printed', async () => {
   const {
     servers: [server],

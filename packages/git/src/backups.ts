@@ -89,9 +89,15 @@ export const putBack = async (git: Git, journal: string, commit: string): Promis
       old !== null && now?.size === old.size && Math.abs(now.mtimeMs - old.mtimeMs) < 1
     return now !== null && !now.isDirectory() && !isOldFile
   })
-  // If a filter fails here too, nothing tells an edit from git's own writing.
-  const edited = await filterEdited(git, commit, written).catch((): Entry[] => [])
-  for (const { path } of written.filter((it) => !edited.includes(it))) await rm(join(cwd, path))
+  const edited = await filterEdited(git, commit, written).catch(() => null)
+  for (const { path } of written.filter((it) => !edited?.includes(it))) {
+    // If a filter fails here too, nothing tells an edit from git's own writing, so the file is kept.
+    if (!edited)
+      await cp(join(cwd, path), join(`${journal}-${commit.slice(0, 8)}`, path), {
+        verbatimSymlinks: true,
+      }).catch(() => null)
+    await rm(join(cwd, path))
+  }
   const added = changes.filter(({ mode, backup }) => mode !== ABSENT && !statOf(backup))
   const folders = added.flatMap(({ path, mode }) => [
     ...(mode === GITLINK ? [path] : []),

@@ -21,7 +21,7 @@ import { backUp, hasBackups, putBack } from './backups.js'
 import { rawChanges } from './changes.js'
 import type { BranchMove } from './checkout.js'
 import type { Git } from './command.js'
-import { commitOf, isAncestor } from './commits.js'
+import { commitOf, emptyTree, isAncestor } from './commits.js'
 import { Refusal } from './error.js'
 import { copyIndex } from './staging.js'
 import { readOrEmpty } from './worktree.js'
@@ -69,6 +69,8 @@ const settle = async (checkout: Git, gitDir: string): Promise<void> => {
     const isAsItWas = (await commitOf(git, 'HEAD')) === move.parent
     if (isOnBranch && isLocked && existsSync(join(journal, 'index')))
       await rename(join(journal, 'index'), index)
+    else if (isOnBranch && !isLocked)
+      await git.run(['read-tree', '-m', '-i', move.parent ?? (await emptyTree(git)), move.commit])
     else if (isAsItWas)
       await putBack(git.with({ signal: AbortSignal.timeout(CLEAN_UP_MS) }), journal, move.commit)
   }

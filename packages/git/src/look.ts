@@ -5,15 +5,12 @@ import type { Git } from './command.js'
 import { commitOf, commitTree, gitPath, parentsOf } from './commits.js'
 import { baseBeforeOwnCommits } from './merge-base.js'
 import { headsOf } from './merge-state.js'
-import { gitInNested } from './nested.js'
+import { gitInNested, NESTING_LIMIT } from './nested.js'
 import { borrowObjects, withScratchFolder } from './scratch.js'
 import { mergeTrees, snapshotWithBranch } from './three-way.js'
 import { baseTips, type WorkSource } from './work.js'
 import { readFiles } from './worktree-files.js'
 import { intoWorktree, isLinked, isUpToDate } from './worktree.js'
-
-/** How many submodules may lie one inside another. */
-const NESTING_LIMIT = 8
 
 /** A commit of the work's files as they are now: those of its folder, or else of its recorded snapshot. */
 export const filesNow = async (git: Git, work: WorkSource): Promise<string> => {

@@ -1,13 +1,8 @@
 // Works out what the work and a branch have in common, and so what a merge would bring.
-import type { BranchMove } from './checkout.js'
-import { linesOf, type Git } from './command.js'
-import { emptyTree, isAncestor, parentsOf, treeOf } from './commits.js'
-import { mergeTrees, type MergedTree } from './three-way.js'
-
-/** One commit that brings the changes of `snapshot` to a branch. */
-export interface PreparedMerge extends BranchMove {
-  readonly snapshot: string
-}
+import type { Git } from './command.js'
+import { isAncestor, parentsOf } from './commits.js'
+import { reviewMerges, withoutMerge, type PreparedMerge } from './earlier-merges.js'
+import { commitForMerging, mergeTrees, type MergedTree } from './three-way.js'
 
 /** Where a piece of work came from, and what of it has been merged before. */
 export interface Lineage {
@@ -21,40 +16,6 @@ export interface Lineage {
   readonly merges: readonly PreparedMerge[]
 }
 
-/** Whether `tip` has the merge's commit. An amended or rebased one is known by its author and time. */
-const hasLanded = async (git: Git, merge: PreparedMerge, tip: string): Promise<boolean> => {
-  const { commit, parent } = merge
-  if (await isAncestor(git, commit, tip)) return true
-  if (await git.outputOrNull(['for-each-ref', '--count=1', '--contains', commit, 'refs/heads']))
-    return false
-  const authorships = async (...range: readonly string[]): Promise<readonly string[]> =>
-    linesOf((await git.outputOrNull(['log', '--format=%at %ae', ...range])) ?? '')
-  const [own] = await authorships('-1', commit)
-  return own !== undefined && (await authorships(parent ? `${parent}..${tip}` : tip)).includes(own)
-}
-
-/** A merge is undone when taking its changes out of `tip` would change nothing, as after `git revert`. */
-const isUndone = async (
-  git: Git,
-  { commit, parent }: PreparedMerge,
-  tip: string,
-): Promise<boolean> => {
-  if (commit === tip) return false
-  const { tree, conflicts } = await mergeTrees(git, [commit], tip, parent ?? (await emptyTree(git)))
-  return conflicts.length === 0 && tree === (await treeOf(git, tip))
-}
-
-/** The files that were last merged and are still on the branch. A merge that was undone must be made again. */
-const lastMerged = async (git: Git, { merges }: Lineage, tip: string): Promise<string | null> => {
-  let snapshot: string | null = null
-  for (const merge of merges) {
-    if (!(await hasLanded(git, merge, tip))) continue
-    if (await isUndone(git, merge, tip)) break
-    snapshot = merge.snapshot
-  }
-  return snapshot
-}
-
 /** The newest commit of `tips` that the snapshot builds on: its base, or what a merge or a rebase has brought in. */
 export const baseOf = async (
   git: Git,
@@ -65,7 +26,7 @@ export const baseOf = async (
   const shared = tips.length > 0 && (await git.outputOrNull(['merge-base', snapshot, ...tips]))
   if (!shared || shared === base) return base
   const hasBase = base !== start || (await isAncestor(git, base, snapshot))
-  return hasBase && !(await isAncestor(git, base, shared)) ? base : shared
+  return hasBase && (await isAncestor(git, shared, base)) ? base : shared
 }
 
 /** As `baseOf`, but without the work's own commits, which `tips` have once its branch was merged by hand. */
@@ -83,6 +44,24 @@ export const baseBeforeOwnCommits = async (
   return commit
 }
 
+/** What the work and `tip` have in common: `base`, plus what was merged since, less what was reverted. */
+const withEarlierMerges = async (
+  git: Git,
+  { merges }: Lineage,
+  base: string,
+  tip: string,
+): Promise<readonly string[]> => {
+  const { last, undone } = await reviewMerges(git, merges, tip)
+  if (last && !(await isAncestor(git, last.commit, base))) return [base, last.snapshot]
+  let common = base
+  for (const merge of undone.toReversed()) {
+    const tree =
+      (await isAncestor(git, merge.commit, base)) && (await withoutMerge(git, merge, common))
+    if (tree) common = await commitForMerging(git, tree, [common])
+  }
+  return [common]
+}
+
 /** Merges a snapshot into a branch's tip, in no folder. */
 export const trialMerge = async (
   git: Git,
@@ -91,6 +70,6 @@ export const trialMerge = async (
   tip: string | null,
 ): Promise<MergedTree & { readonly base: string }> => {
   const base = await baseOf(git, lineage, snapshot, tip ? [tip] : [])
-  const merged = tip && (await lastMerged(git, lineage, tip))
-  return { base, ...(await mergeTrees(git, [base, merged], snapshot, tip ?? base)) }
+  const bases = tip ? await withEarlierMerges(git, lineage, base, tip) : [base]
+  return { base, ...(await mergeTrees(git, bases, snapshot, tip ?? base)) }
 }

@@ -1,4 +1,5 @@
 // Works out a merge into one of the user's branches, and makes its commit. No branch moves here.
+import { changedPaths } from './changes.js'
 import type { Repositories } from './clones.js'
 import { withGit } from './command.js'
 import {
@@ -9,13 +10,14 @@ import {
   pinCommit,
   treeOf,
 } from './commits.js'
-import { undoneFiles } from './conflicts.js'
+import type { PreparedMerge } from './earlier-merges.js'
 import { Refusal, type GitTask } from './error.js'
 import { checkCanLand } from './land.js'
-import { trialMerge, type PreparedMerge } from './merge-base.js'
+import { trialMerge } from './merge-base.js'
 import { snapshotMessage } from './merge-state.js'
 import type { BranchTip } from './repository.js'
 import type { MergedTree } from './three-way.js'
+import { undoneFiles } from './undoing.js'
 import type { Work } from './work.js'
 
 export interface MergeRequest {
@@ -47,9 +49,11 @@ export const prepareMerge = (
       const detail = `${branch} has had all of the task's changes${last ? `, last in ${last}` : ''}.`
       throw new Refusal('nothing_new', detail)
     }
-    const undone = anyway ? [] : await undoneFiles(git, work, base)
+    const undone = anyway
+      ? []
+      : await undoneFiles(git, work, base, await changedPaths(git, parent ?? base, tree))
     if (undone.length > 0) {
-      const detail = `The task has old versions of files that ${branch} has changed since the task began, so the merge would undo those changes. Take them from ${branch}, or confirm that you mean that.`
+      const detail = `The merge would undo changes that ${branch} has had since the task began. Put them back in the task's files, or confirm that you mean to undo them.`
       throw new Refusal('undoes', detail, { files: undone })
     }
     const commit = await commitAsUser(git, tree, [parent], message)

@@ -11,6 +11,9 @@ import { gitInWorktree } from './worktree.js'
 
 const COMMITS_REMEMBERED = 100
 
+/** How many repositories may lie one inside another. */
+export const NESTING_LIMIT = 8
+
 const knownGitlinks = new Map<string, readonly Entry[]>()
 
 /** The submodules that a commit links to. A commit never changes, so they are remembered. */

@@ -89,11 +89,13 @@ const destinationOf = async (git: Git, { remote, branch }: Push): Promise<string
   const ref = `refs/heads/${branch}`
   const toRemote = git.with({ config: [`branch.${branch}.pushRemote=${remote}`] })
   const mapped = await toRemote.outputOrNull(['for-each-ref', '--format=%(push:remoteref)', ref])
+  const refspecs = await git.outputOrNull(['config', '--get-all', `remote.${remote}.push`])
+  const forHead = /^\+?HEAD:(.+)$/m.exec(refspecs ?? '')?.[1]
   const setting = (key: string): Promise<string | null> => git.outputOrNull(['config', key])
   const goesUpstream =
     (await setting('push.default')) === 'upstream' &&
     (await setting(`branch.${branch}.remote`)) === remote
-  return mapped || (goesUpstream && (await setting(`branch.${branch}.merge`))) || ref
+  return mapped || forHead || (goesUpstream && (await setting(`branch.${branch}.merge`))) || ref
 }
 
 /** Pushes a commit to a remote, never by force. It is safe to run again. */

@@ -8,12 +8,9 @@ import { ABSENT, rawChanges, removed, setEntries, SYMLINK } from './changes.js'
 import type { Change, Entry } from './changes.js'
 import { commandError, gitIn, type Git } from './command.js'
 import { DISK_FULL } from './error.js'
-import { openNestedRepositories } from './nested.js'
+import { NESTING_LIMIT, openNestedRepositories } from './nested.js'
 import { unstageUntouched } from './untouched.js'
 import { copiedPaths, inGitDir, type Worktree } from './worktree.js'
-
-/** How many repositories may lie one inside another. */
-const NESTING_LIMIT = 8
 
 export const withTemporaryIndex = async <A>(
   worktree: Git,

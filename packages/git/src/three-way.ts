@@ -12,17 +12,29 @@ export interface MergedTree {
   readonly unmerged: UnmergedEntries
 }
 
+/** git puts these commits' ids in markers and file names, so a fixed date makes a merge repeatable. */
+const FIXED_DATES = {
+  GIT_AUTHOR_DATE: '2099-01-01T00:00:00Z',
+  GIT_COMMITTER_DATE: '2099-01-01T00:00:00Z',
+}
+
+/** A commit that serves only as one input of a merge. */
+export const commitForMerging = (
+  git: Git,
+  tree: string,
+  parents: readonly string[],
+): Promise<string> =>
+  commitTree(git.with({ env: FIXED_DATES }), tree, [...new Set(parents)], 'Input of a merge')
+
 /** Merges two commits' files as changes from `bases`, whatever the commits' own history. */
 export const mergeTrees = async (
   git: Git,
-  bases: readonly (string | null)[],
+  bases: readonly string[],
   ours: string,
   theirs: string,
 ): Promise<MergedTree> => {
   const sides = await Promise.all(
-    [ours, theirs].map((commit) =>
-      commitTree(git, `${commit}^{tree}`, [...new Set(bases)], `Side ${commit}`),
-    ),
+    [ours, theirs].map((it) => commitForMerging(git, `${it}^{tree}`, bases)),
   )
   const flags = ['--write-tree', '--no-messages', '-z']
   const merged = await git.run(['merge-tree', ...flags, ...sides])

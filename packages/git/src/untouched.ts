@@ -1,11 +1,13 @@
 // Attributes can make `git add` see a change in a file that nobody has touched. For example, a file
 // that was committed with CRLF before the repository said `text` is added with LF.
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { hashFiles, isFile, rawChanges, setEntries, type Change } from './changes.js'
 import { nulEnded, type Git } from './command.js'
+import { fallBackTo } from './error.js'
 import { headsOf } from './merge-state.js'
 import { withScratchFolder } from './scratch.js'
+import { gitInWorktree } from './worktree.js'
 
 const CONVERTING = ['text', 'eol', 'crlf', 'ident', 'filter', 'working-tree-encoding']
 
@@ -46,6 +48,12 @@ const filterUntouched = (git: Git, changes: readonly Change[]): Promise<readonly
     )
   })
 
+/** What the worktree's own index has changed since a commit. A damaged index has changed nothing. */
+const stagedPaths = ({ cwd, signal }: Git, commit: string): Promise<readonly string[]> =>
+  gitInWorktree(cwd, signal)
+    .list(['diff-index', '--cached', '--name-only', '-z', commit])
+    .catch(fallBackTo([], signal))
+
 /**
  * Gives each untouched file in the index its old blob back. `changes` are those since `base`, and
  * files that came with a later commit are compared with that. True if it changed the index.
@@ -60,10 +68,17 @@ export const unstageUntouched = async (
     changes.filter(isFile).map(({ path }) => path),
   )
   if (converted.size === 0) return false
+  // Work that changes the attributes may mean to convert files, as `git add --renormalize` does.
+  const mayConvert = changes.some(({ path }) => basename(path) === '.gitattributes')
   let found = false
   for (const commit of new Set([...(await headsOf(git)), base])) {
+    const staged = mayConvert ? await stagedPaths(git, commit) : []
     const suspects = (await rawChanges(git, 'diff-index', '--cached', commit)).filter(
-      (it) => converted.has(it.path) && isFile(it.old) && it.id !== it.old.id,
+      (it) =>
+        converted.has(it.path) &&
+        isFile(it.old) &&
+        it.id !== it.old.id &&
+        !staged.includes(it.path),
     )
     const untouched = suspects.length > 0 ? await filterUntouched(git, suspects) : []
     await setEntries(

@@ -1,8 +1,9 @@
 // Collects the files that a merge or a push would take, and refuses those that neither should.
 import { withGit, type Git } from './command.js'
 import { commitOf, currentBranch, pinCommit, tipOf, treeOf } from './commits.js'
-import { filesWithMarkers, undecidedFiles, type HandedConflicts } from './conflicts.js'
+import { undecidedFiles, type HandedConflicts } from './conflicts.js'
 import { Refusal, type GitTask } from './error.js'
+import { findMarkers } from './markers.js'
 import { baseOf, type Lineage } from './merge-base.js'
 import { unmergedInIndex, unmergedInSnapshot, unmergedPaths } from './merge-state.js'
 import { editedSubmodules } from './nested.js'
@@ -29,7 +30,7 @@ export interface Expectations {
   readonly from: string | null
   /** The tree that the files must be, or null for any. */
   readonly expectTree: string | null
-  /** Takes conflicts that have no markers as they are. */
+  /** Takes conflicts that have no markers, and lines that may only look like markers, as they are. */
   readonly anyway: boolean
 }
 
@@ -99,14 +100,18 @@ export const collectWork = (
         ? unmergedInIndex(gitInWorktree(folder.path, signal))
         : unmergedInSnapshot(git, work.snapshot)),
     )
+    const { certain, likely } = await findMarkers(git, work, base, unmerged)
+    const hasMarkers =
+      "The task's files still have conflict markers. Remove them, or ask the agent to."
+    refuseIfAny('markers', hasMarkers, certain)
     refuseIfAny(
       'markers',
-      "The task's files still have conflict markers. Remove them, or ask the agent to.",
-      await filesWithMarkers(git, work, base, unmerged),
+      `${hasMarkers} If they are meant to be there, confirm that.`,
+      expected.anyway ? [] : likely,
     )
     refuseIfAny(
       'unfinished',
-      'Nobody has resolved some conflicts, which have no markers. Put the right version in the worktree and run "git add" on it, or ask the agent to.',
+      'Nobody has resolved some conflicts, though their files have no markers. Put the right version in the worktree and run "git add" on it, or ask the agent to.',
       expected.anyway ? [] : await undecidedFiles(git, work, unmerged, source.snapshot),
     )
     refuseIfAny(

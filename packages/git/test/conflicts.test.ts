@@ -1,13 +1,15 @@
 // A conflict counts as resolved only when someone has resolved it, and main never loses other work.
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { git, makeRepo, read, tempFolder } from '@baton/testkit/scratch'
+import { git, makeRepo, read, tempFolder, writeFiles } from '@baton/testkit/scratch'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import * as Git from '../src/index.js'
 import {
   bringIn,
   bringingIn,
+  collecting,
+  commit,
   endTurn,
   filesOf,
   merge,
@@ -125,6 +127,66 @@ test("the markers of an agent's own merge are refused, and those of a file about
   const { repo } = await merge(await worktreeWith({ 'manual.md': manual }))
   assert.is(read(repo, 'manual.md'), manual)
 })
+
+const TEN = [...'0123456789'].map((digit) => `line ${digit}\n`).join('')
+const inTenLines = {
+  files: { 'a.txt': TEN },
+  task: 'sed -i 1s/.*/task/ a.txt',
+  main: 'sed -i "1s/.*/main/; 9s/.*/also main/" a.txt',
+}
+
+test("a resolution may choose the task's side of a conflict, but not drop main's other lines in that file", async () => {
+  const wholeFile = await resolveWith('git checkout --ours a.txt; git add a.txt', inTenLines)
+  assert.is(await refusal(preparing(wholeFile)), 'undoes a.txt')
+  const { repo } = await merge(await resolveWith("sed -i '/^<</d; /^==/,/^>>/d' a.txt", inTenLines))
+  assert.is(read(repo, 'a.txt'), TEN.replace('line 0', 'task').replace('line 8', 'also main'))
+  const soft = await diverged({ ...inTenLines, main: 'sed -i 9s/.*/main/ a.txt' })
+  sh(soft.path, 'git reset --soft main; git checkout main b.txt new.txt')
+  assert.is(await refusal(preparing(soft)), 'undoes a.txt')
+})
+
+test("an agent that goes back to the task's version and gives up has decided nothing", async () => {
+  assert.is(
+    await refusal(preparing(await resolveWith('git checkout HEAD a.txt', { completed: false }))),
+    'unfinished a.txt',
+  )
+})
+
+test('a file against a folder stays a conflict until someone decides it', async () => {
+  const sides = { task: 'echo file > x', main: 'mkdir x; echo y > x/y' }
+  assert.match(await refusal(preparing(await resolveWith('true', sides))), /^unfinished x~/)
+  const own = await diverged(sides)
+  sh(own.path, 'git add -A; git commit -m Mine; git merge main')
+  assert.is(await refusal(preparing(own)), 'unfinished x~HEAD')
+})
+
+test('a conflict can be resolved after the base was amended, and after an earlier merge', async () => {
+  const amended = await worktreeWith({ 'a.txt': 'task\n' }, makeRepo({ 'a.txt': 'old\n' }))
+  sh(amended.repo, 'echo main > a.txt; git commit --amend -am Amended')
+  const again = await merge(await worktreeWith({ 'a.txt': 'first\n' }))
+  commit(again.repo, { 'a.txt': 'main\n' })
+  writeFiles(again.path, { 'a.txt': 'second\n' })
+  for (const before of [amended, again]) {
+    const worktree = await bringIn(before)
+    writeFiles(worktree.path, { 'a.txt': 'both\n' })
+    assert.is(
+      read((await merge(await endTurn(worktree, { completed: true }))).repo, 'a.txt'),
+      'both\n',
+    )
+  }
+})
+
+for (const [script, file] of Object.entries({
+  'git mv a.txt moved.txt; git commit -am Mine; git merge main': 'moved.txt',
+  'git stash; echo other > a.txt; git commit -am Other; git stash pop': 'a.txt',
+  'git commit -am Mine; git cherry-pick main': 'a.txt',
+}))
+  test(`the markers of "${script}" are refused once they are committed, unless they are confirmed`, async () => {
+    const worktree = await diverged(inTenLines)
+    sh(worktree.path, `${script}; git add -A; git commit -m Done`)
+    assert.is(await refusal(collecting(worktree)), `markers ${file}`)
+    await value(collecting(worktree, { anyway: true }))
+  })
 
 const withoutMarkers = {
   'a binary file': { task: 'printf "\\0task" > a.txt', main: 'printf "\\0main" > a.txt' },

@@ -113,6 +113,13 @@ for (const attributes of ['* text', '* text eol=crlf', '* ident', '* filter=uppe
     assert.is(git(repo, 'diff', '--name-only', 'main~', 'main'), 'edited.txt')
   })
 
+test('files that an agent converts to new attributes are its work, and the others are not', async () => {
+  const repo = makeRepo({ 'converted.txt': 'a\r\n', 'left.txt': 'a\r\n' })
+  const worktree = await worktreeWith({ '.gitattributes': '* text\n' }, repo)
+  sh(worktree.path, 'git add --renormalize converted.txt; touch left.txt')
+  assert.equal(await pathsIn(worktree), ['.gitattributes', 'converted.txt'])
+})
+
 test('a filter finds its key in the git folder', async () => {
   const repo = writeFiles(makeRepo(), {
     '.git/cipher/key': 'k',

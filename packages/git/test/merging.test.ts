@@ -80,6 +80,35 @@ test('reverting the first of two merges makes only that one merge again', async 
   assert.equal(await pathsIn(second, { target }), ['b.txt'])
 })
 
+test('a merge that a later one has undone does not make Baton forget the later one', async () => {
+  let work = await worktreeWith()
+  for (const script of ['echo f > f', 'rm f; echo g > g', 'rm g']) {
+    sh(work.path, script)
+    work = await merge(work)
+  }
+  assert.equal(filesOf(work.repo), ['a.txt'])
+})
+
+test('a revert counts after an edit nearby and after the task took in its own merge, and not once it is reverted', async () => {
+  const merged = await merge(await worktreeWith({ 'a.txt': 'a\nb\n', feature: 'f' }))
+  const { repo, path } = merged
+  sh(repo, 'git revert --no-edit HEAD; git revert --no-edit HEAD')
+  assert.not(await isUnmerged(merged))
+  sh(path, 'git add -A; git commit -m Mine; git merge main')
+  sh(repo, 'git revert --no-edit HEAD')
+  assert.is(read((await merge(merged)).repo, 'feature'), 'f')
+  const edited = await merge(await worktreeWith({ 'a.txt': 'a\nb\n', feature: 'f' }))
+  sh(edited.repo, 'git revert --no-edit HEAD; echo c >> a.txt; git commit -am More')
+  assert.ok(await isUnmerged(edited))
+})
+
+test('an amended merge counts while another branch still has the old commit', async () => {
+  const merged = await merge(await worktreeWith({ f: 'f', g: 'g' }))
+  sh(merged.repo, 'git branch other; git commit --amend -m Reworded')
+  rmSync(join(merged.path, 'g'))
+  assert.equal(filesOf((await merge(merged)).repo), ['a.txt', 'f'])
+})
+
 test('one look at the log finds the merges that were reset or reverted', async () => {
   const repo = makeRepo()
   const commits = ['kept', 'reverted', 'reset'].map((name) => commit(repo, { [name]: name }, name))

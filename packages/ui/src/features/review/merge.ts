@@ -147,7 +147,7 @@ const remedy = ({ model, task, send }: Props): View => {
     </div>`
   if (reason === 'hook' || model.noVerify)
     return checkbox('Skip the git hooks', model.noVerify, () => send({ type: 'ToggledNoVerify' }))
-  if (reason === 'unfinished' || reason === 'undoes')
+  if (reason === 'unfinished' || reason === 'undoes' || reason === 'markers')
     return checkbox('Go ahead anyway', model.anyway, () => send({ type: 'ToggledAnyway' }))
   if (reason === 'task_branch')
     return checkbox(`The work is on ${branch}`, model.from === branch, () =>
