@@ -56,6 +56,7 @@ test('axe finds nothing serious on any page, light or dark', async () => {
       () => click('Comment on line 2').then(() => page.locator('.hljs-number').waitFor()),
     ],
     [`/tasks/${fork.id}/compare`, () => page.locator('.hljs-number').last().waitFor()],
+    ['/deleted', () => page.getByRole('heading', { name: 'Deleted tasks' }).waitFor()],
     ['/nowhere', sees('no such page')],
     ['/#token=wrong', sees('did not accept')],
   ]

@@ -65,8 +65,11 @@ const runOnce = async (command: Command, signal: AbortSignal): Promise<CommandRe
       throw signal.reason
     case 'not_started': {
       const { cause } = ran.left
-      const message = `Could not run git (${cause.message}). Check that it is installed.`
-      throw new Error(message, { cause })
+      const isTooLong = 'code' in cause && cause.code === 'E2BIG'
+      const advice = isTooLong
+        ? 'A name that it was given is too long.'
+        : 'Check that it is installed.'
+      throw new Error(`Could not run git (${cause.message}). ${advice}`, { cause })
     }
   }
 }

@@ -34,7 +34,7 @@ const pathsMissingFrom = async (git: Git, snapshot: string): Promise<readonly st
     const nested = gitInNested(git, path)
     const isShared =
       nested && (await commitOf(nested, 'HEAD')) && !(await hasOwnCommits(nested, '--all'))
-    if (nested && !isShared) missing.push(`the repository ${path}`)
+    if (nested && !isShared) missing.push(`the history of the repository ${path}`)
   }
   return missing
 }
@@ -55,7 +55,7 @@ const archive = async (git: Git, worktree: Worktree): Promise<ArchivedFiles> => 
   const lacks = [...missing.slice(0, PATHS_NAMED), files?.skipped].filter(Boolean).join(', ')
   const command = `git branch ${restoredBranch(refFolder, snapshot ?? base)} ${keptRef}`
   const detail = lacks
-    ? `Its files stay in ${path}, because git cannot keep all of them: ${lacks}.`
+    ? `Its files stay in ${path}, because git cannot keep all of them: ${lacks}. Take what you need, and then delete that folder yourself.`
     : `Its files are kept in ${repo}, except those that git ignores. To get them back, run: ${command}`
   return { snapshot, keptRef, removable: !lacks, detail }
 }

@@ -8,6 +8,7 @@ import { ABSENT, rawChanges, removed, setEntries, SYMLINK } from './changes.js'
 import type { Change, Entry } from './changes.js'
 import { commandError, gitIn, type Git } from './command.js'
 import { DISK_FULL } from './error.js'
+import { clearFlags, isSparse, listFlagged, trackIgnoredFiles } from './hidden-files.js'
 import { NESTING_LIMIT, openNestedRepositories } from './nested.js'
 import { unstageUntouched } from './untouched.js'
 import { copiedPaths, inGitDir, type Worktree } from './worktree.js'
@@ -41,23 +42,25 @@ const addAll = async (git: Git): Promise<CommandResult> => {
 /** Fills an index from HEAD, and writes no file. What a sparse checkout leaves out does not count as deleted. */
 export const readHead = async (git: Git): Promise<void> => {
   await git.output(['read-tree', '--reset', 'HEAD'])
-  if ((await git.outputOrNull(['config', '--bool', 'core.sparseCheckout'])) === 'true')
-    await git.output(['sparse-checkout', 'reapply'])
+  if (await isSparse(git)) await git.output(['sparse-checkout', 'reapply'])
 }
 
 /** Starting from the worktree's own index spares hashing unchanged files. If that is lost or damaged, HEAD serves. */
-const addAllFirst = async (git: Git, index: string): Promise<CommandResult> => {
+const addAllFirst = async (git: Git, index: string, origin: Origin): Promise<CommandResult> => {
   const fromHead = async (): Promise<CommandResult> => {
     await rm(index, { force: true })
     await readHead(git)
+    if (origin.snapshot) await trackIgnoredFiles(git, origin.snapshot)
     return addAll(git)
   }
   await copyIndex(inGitDir(git.cwd, 'index'), index)
   if (!existsSync(index)) return fromHead()
-  return addAll(git).catch(async (error: unknown) => {
+  const adding = addAll(git).catch(async (error: unknown) => {
     if (await isIndexReadable(git)) throw error
     return fromHead()
   })
+  const [added, flagged] = await Promise.all([adding, listFlagged(git)]).finally(() => adding)
+  return (await clearFlags(git, flagged)) ? addAll(git) : added
 }
 
 export const isIndexReadable = async (git: Git): Promise<boolean> =>
@@ -97,12 +100,12 @@ export interface StagedFiles {
   readonly skipped: string | null
 }
 
-export type Origin = Pick<Worktree, 'repo' | 'base'>
+export type Origin = Pick<Worktree, 'repo' | 'base' | 'snapshot'>
 
 /** Fills a temporary index with the tracked and untracked files, as they are now. */
 export const stageAll = async (git: Git, index: string, origin: Origin): Promise<StagedFiles> => {
   const { repo, base } = origin
-  let added = await addAllFirst(git, index)
+  let added = await addAllFirst(git, index, origin)
   for (let depth = 0; ; depth++) {
     // Nearly always the index needs no correction, and its tree is the result.
     const writing = git.output(['write-tree'])

@@ -168,6 +168,28 @@ test('with a damaged index, what a sparse checkout leaves out is not taken for d
   assert.equal(await pathsIn(worktree), ['in/a.txt', 'in/new.txt'])
 })
 
+test('edits to files that git was told not to look at are in the diff', async () => {
+  for (const hide of [
+    'git update-index --assume-unchanged a.txt b.txt',
+    'git update-index --skip-worktree a.txt b.txt',
+    'git update-index --skip-worktree a.txt; git update-index --assume-unchanged a.txt',
+  ]) {
+    const worktree = await worktreeWith({}, makeRepo({ 'a.txt': 'a', 'b.txt': 'b' }))
+    sh(worktree.path, `${hide}; echo edited > a.txt`)
+    assert.equal(await pathsIn(worktree), ['a.txt'], hide)
+  }
+})
+
+test('an ignored file that was added by force outlasts a damaged index and a lost folder', async () => {
+  const begun = await worktreeWith({ 'kept.log': 'x' }, makeRepo({ '.gitignore': '*.log' }))
+  sh(begun.path, 'git add --force kept.log')
+  const worktree = await endTurn(begun)
+  sh(worktree.path, 'echo y > other.log; echo junk > "$(git rev-parse --git-dir)/index"')
+  assert.equal(await pathsIn(worktree), ['kept.log'])
+  rmSync(worktree.path, { recursive: true })
+  assert.equal(await pathsIn(await endTurn(worktree)), ['kept.log'])
+})
+
 test('a base that is behind its upstream is said to be', async () => {
   const repo = makeRepo()
   const plan = async () =>

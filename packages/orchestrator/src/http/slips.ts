@@ -7,6 +7,14 @@ import * as t from 'io-ts'
 const LONGEST_NAME = 64
 /** Alone, these could be about anything, so `name` is no slip for `agentName`. */
 const TOO_COMMON = ['id', 'name']
+/** The names that people guess for a field, and that no rule of spelling would find. */
+const GUESSES = new Map([
+  ['into', ['branch', 'basebranch', 'target', 'targetbranch']],
+  ['repo', ['repository']],
+  ['maxCostUsd', ['maxusd']],
+])
+/** No hand types more fields into one object, and comparing each of a million would take long. */
+const FIELDS_COMPARED = 1000
 
 type Path = readonly string[]
 
@@ -19,6 +27,7 @@ const sorted = (text: string): string => [...text].sort().join('')
 const isNearMiss = (given: string, real: string): boolean => {
   const [words, realWords] = [wordsOf(given), wordsOf(real)]
   const [a, b] = [words.join(''), realWords.join('')]
+  if (GUESSES.get(real)?.includes(a)) return true
   const slips = b.length >= 8 || sorted(a) === sorted(b) ? 2 : b.length >= 4 ? 1 : 0
   const withoutOneWord = (all: readonly string[]): readonly string[] => [
     all.slice(1).join(''),
@@ -83,7 +92,9 @@ export const findSlip = (
   ])
   for (const place of [...places].map((it) => it.split('.'))) {
     const object = valueAt(request, place)
-    for (const name of t.UnknownRecord.is(object) ? Object.keys(object) : []) {
+    for (const name of t.UnknownRecord.is(object)
+      ? Object.keys(object).slice(0, FIELDS_COMPARED)
+      : []) {
       if (name.length > LONGEST_NAME || known.has([...place, name].join('.'))) continue
       const meant = unused.filter((path) => isNearMiss(name, path.at(-1) ?? ''))
       const same = meant.filter(

@@ -2,12 +2,13 @@ import type { Task } from '@baton/shared'
 import { plural, totalsOf } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { guard } from 'lit/directives/guard.js'
-import { button, remoteView } from '../controls/index.js'
+import { button, checkbox, remoteView } from '../controls/index.js'
 import { call, changesPath, isReply, receiveAll, valueOf } from '../core/index.js'
 import type {
   Handlers,
   MsgOf,
   Receiver,
+  RuntimeMsg,
   TaskProps,
   Update,
   View,
@@ -121,9 +122,13 @@ const keepCurrent: Receiver<Model> = (model, msg) => {
     : [{}, []]
 }
 
-export const { update, receive } = taskPage<Model>([{ handlers }, Comments, Merge], (model, msg) =>
-  receiveAll(model, msg, [receiveDiff, keepCurrent]),
-)
+const forTask = taskPage<Model>([{ handlers }, Comments, Merge], receiveDiff)
+
+export const { update } = forTask
+
+/** `keepCurrent` comes last, because it needs the task as the message has left it. */
+export const receive = (model: Model, msg: RuntimeMsg): Update<Model> =>
+  receiveAll(model, msg, [forTask.receive, keepCurrent])
 
 const notShown = ({ id, diff }: Model): View | null =>
   diff.handoffIndex === null
@@ -143,10 +148,7 @@ const page = (props: TaskProps<Model, Msg>): View => {
   }
   const { handoffIndex, unmerged } = model.diff
   const toggleUnmerged = (): void => send({ type: 'ChoseUnmerged', unmerged: !unmerged })
-  const preview = button('What Merge would change', toggleUnmerged, {
-    look: 'quiet',
-    pressed: unmerged,
-  })
+  const preview = checkbox('What Merge would change', unmerged, toggleUnmerged)
   const empty = unmerged
     ? 'A merge would change nothing.'
     : 'No file has changed. Edits show here as the agents make them.'
