@@ -163,8 +163,12 @@ test("an editor's agent creates, starts, answers and reads a task over MCP", asy
   assert.equal((await rested()).status.questions, ['Which colour?'])
   await use('answer_task', { id, answers: ['Blue'] })
   assert.equal(
-    [(await rested()).result, (await use('list_tasks', {}))[0].id, await use('get_diff', { id })],
-    ['A: Blue', id, { files: [] }],
+    [
+      (await rested()).result,
+      (await use('list_tasks', {}))[0].id,
+      (await use('get_diff', { id })).files,
+    ],
+    ['A: Blue', id, []],
   )
   const wrong = await client.callTool({
     name: 'start_task',

@@ -93,7 +93,7 @@ test('an archived worktree may be removed, unless it holds a repository', async 
   git(writeFiles(worktree.path, { 'nested/c.txt': 'c' }), 'init', '-q', 'nested')
   const refused = await value(Git.archiveWorktree(worktree, signal))
   assert.equal(
-    [refused.removable, refused.detail.endsWith(': the repository nested.')],
+    [refused.removable, refused.detail.includes(': the history of the repository nested.')],
     [false, true],
   )
   rmSync(join(worktree.path, 'nested'), { recursive: true })

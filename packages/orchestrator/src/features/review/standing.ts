@@ -58,9 +58,9 @@ export const standingChecks = ({
       return TE.flatMap(
         findBranch(work.repo, work.baseBranch ?? 'HEAD', signal),
         (branch): Fallible<unknown> => {
-          // An edit by hand can undo a claim of success, and only that is worth reading the folder again.
-          const claimsSuccess = !task.unmerged || (task.pushed !== null && !task.unpushed)
-          if (!claimsSuccess && checkedAt.get(id) === stateOf(task.seq, branch?.tip)) return skip
+          // Work that has gone nowhere yet is not worth reading again for an edit by hand.
+          const hasGoneNowhere = task.unmerged && !task.merged && !task.pushed
+          if (hasGoneNowhere && checkedAt.get(id) === stateOf(task.seq, branch?.tip)) return skip
           if (checkedAt.size >= TASKS_REMEMBERED) checkedAt.clear()
           return TE.map(({ seq }: TaskState) => checkedAt.set(id, stateOf(seq, branch?.tip)))(
             compare(task, work, signal),
