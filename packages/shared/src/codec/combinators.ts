@@ -43,8 +43,8 @@ export const tagged = <T extends string, P extends t.Props>(
 
 /** It stops at the first wrong item, since the errors of a million items would fill the memory. */
 export const list = <C extends t.Mixed>(item: C): t.ReadonlyArrayC<C> => {
-  const { name, is, encode, validate: validateAll } = t.readonlyArray(item, 'a list')
-  const validate: typeof validateAll = (value, context) => {
+  const { name, is, encode } = t.readonlyArray(item, 'a list')
+  const validate: t.ReadonlyArrayC<C>['validate'] = (value, context) => {
     if (!Array.isArray(value)) return t.failure(value, context)
     const items: t.TypeOf<C>[] = []
     for (const [index, each] of value.entries()) {
