@@ -22,6 +22,7 @@ export const agent = (name, fields = {}) => ({
   instructions: `You are ${name}.`,
   provider: 'command',
   model: null,
+  effort: null,
   tools: null,
   disallowedTools: null,
   command: ['true'],

@@ -1,7 +1,8 @@
 import { describeStartFailure, withProcessScope, type Environment } from '@baton/process'
 import { clip, messageOf, unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { findProvider, unknownProviderMessage } from './providers/registry.js'
+import { findProvider, unknownProviderMessage, type ProviderEntry } from './providers/registry.js'
+import { notice } from './turn/activity.js'
 import { clipOutput, ERROR_CHARS, failed } from './turn/endings.js'
 import type { TurnEnding, TurnHost, TurnRequest, TurnResult } from './turn/turn.js'
 
@@ -20,9 +21,19 @@ const failure = (error: string): TurnResult => ({
   usage: unknownUsage,
 })
 
+/** Says what Baton does in place of something that the provider cannot. */
+const sayWhatIsMissing = ({ can }: ProviderEntry, request: TurnRequest, host: TurnHost): void => {
+  const say = (lack: string): void => host.emit(notice(`${request.agent.name} ${lack}`))
+  if (!can.images && request.images.length > 0)
+    say('cannot be shown pictures, so it was told where the files are.')
+  if (!can.steer)
+    host.onSteer(() => say('cannot take a message during a turn, so it gets yours after this one.'))
+}
+
 const run: RunTurn = async ({ env, turnsFolder }, request, host) => {
-  const provider = await findProvider(request.agent.provider)?.load()
-  if (!provider) return failure(unknownProviderMessage(request.agent.provider))
+  const entry = findProvider(request.agent.provider)
+  if (!entry) return failure(unknownProviderMessage(request.agent.provider))
+  const provider = await entry.load()
   const { signal, waitForCapacity, reportAlive: onData } = host
   const options = { recordsFolder: turnsFolder, cwd: request.cwd, env, signal, waitForCapacity }
   return withProcessScope({ ...options, onData }, async (scope) => {
@@ -32,6 +43,8 @@ const run: RunTurn = async ({ env, turnsFolder }, request, host) => {
     const command = await provider.command(turn)
     const program = await scope.launch(command.argv, command.env)
     if (E.isLeft(program)) return failure(describeStartFailure(program.left))
+    if (request.preface) host.emit(notice(`Baton told the agent: ${request.preface}`))
+    sayWhatIsMissing(entry, request, host)
     return provider.talk(turn, program.right)
   })
 }
@@ -58,5 +71,5 @@ const finalEnding = (ending: TurnEnding, { session }: TurnRequest, host: TurnHos
 export const runTurn: RunTurn = async (machine, request, host) => {
   const result = await run(machine, request, host).catch((error) => failure(messageOf(error)))
   const ending = finalEnding(result.ending, request, host)
-  return { ending, output: clipOutput(result.output), usage: result.usage }
+  return { ...result, ending, output: clipOutput(result.output) }
 }

@@ -10,6 +10,7 @@ const encode = (line) => `${typeof line === 'string' ? line : JSON.stringify(lin
 export const runScripted = async (provider, script) => {
   const { lines = [], reply, exitCode = 0, stderrTail = '', verdict = { allowed: true } } = script
   const seen = { activity: [], sent: [], sessions: [], usages: [], requests: [], calls: [] }
+  Object.assign(seen, { models: [], questions: [] })
   const stdout = new PassThrough({ objectMode: true })
   const print = (all) => all.forEach((line) => stdout.writableEnded || stdout.write(encode(line)))
   const program = {
@@ -30,6 +31,9 @@ export const runScripted = async (provider, script) => {
     signal: new AbortController().signal,
     emit: (activity) => seen.activity.push(activity),
     reportSession: (id) => seen.sessions.push(id),
+    reportModel: (...pair) => seen.models.push(pair),
+    onSteer: (listener) => script.steers?.forEach(listener),
+    askUser: async (questions) => (seen.questions.push(questions), script.answers ?? null),
     reportUsage: (usage) => seen.usages.push(usage),
     requestPermission: async (request) => (seen.requests.push(request), verdict),
     reportGraph: (graph) => seen.calls.push(['graph', graph]),
@@ -38,12 +42,25 @@ export const runScripted = async (provider, script) => {
     reportCompletion: async (...report) => void seen.calls.push(['completion', ...report]),
   }
   const turn = {
-    agent: { name: 'a', model: null, tools: null, disallowedTools: null, command: ['p'] },
+    agent: {
+      name: 'a',
+      model: null,
+      effort: null,
+      tools: null,
+      disallowedTools: null,
+      command: ['p'],
+    },
     mcp: { url: 'unused', token: 'unused' },
     cwd: import.meta.dirname,
     instructions: '',
     input: 'Go',
+    typed: [],
+    images: [],
+    preface: '',
+    worktree: import.meta.dirname,
+    checkout: null,
     session: null,
+    forkAt: null,
     turnNumber: 1,
     ...script.turn,
     host,

@@ -17,7 +17,8 @@ const formats = {
     HandoffPaused HandoffClosed GraphNoted NodeStarted NodeStopped WorkflowStarted WorkflowResumed
     ExecutorStarted ExecutorEnded Journaled PhaseOpened AgentRequested TaskSettled StatusChanged`,
   2: `UsageNoted OperationRequested OperationCancelled OperationEnded PushPrepared PushFailed
-    StandingNoted`,
+    StandingNoted ModelChosen ModelNoted EditedByHand MessageEdited SteerDelivered TurnAsked
+    QuestionWithdrawn PermissionWithdrawn Rewound Adopted TerminalAttached TerminalDetached`,
 }
 
 test('every type of fact belongs to a format, and the newest format is the one that is written', () => {

@@ -48,3 +48,9 @@ export const fenced = (language: string, code: string): string => {
   const fence = longerRun(code, 3)
   return `${fence}${language}\n${code}\n${fence}`
 }
+
+/** The media type of a picture that models can be shown, by its file's name. Null for any other file. */
+export const imageTypeOf = (filename: string): string | null => {
+  const ending = /\.(png|jpe?g|gif|webp)$/i.exec(filename)?.[1]?.toLowerCase()
+  return ending ? `image/${ending === 'jpg' ? 'jpeg' : ending}` : null
+}

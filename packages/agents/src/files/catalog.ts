@@ -88,6 +88,7 @@ export const loadCatalog = async (options: CatalogOptions): Promise<Catalog> => 
   const add = (definition: AgentDefinition, origin: Origin): void => {
     const provider = definition.provider ?? defaultProvider
     agents.set(keyOf(definition.name), {
+      effort: null,
       ...definition,
       ...origin,
       provider,

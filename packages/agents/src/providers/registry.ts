@@ -1,11 +1,17 @@
 import { findOnPath, type Environment } from '@baton/process'
 import type { ProgramInfo } from '@baton/shared'
+import { noCapabilities, type Capabilities } from '@baton/shared/internal'
 import type { Provider } from '../turn/turn.js'
+import { claudeCan } from './claude/capabilities.js'
+import { codexCan } from './codex/capabilities.js'
 
-interface ProviderEntry {
+export interface ProviderEntry {
   readonly name: string
+  readonly can: Capabilities
   /** The vendor's program that it runs. Without one, the agent's `command` names the program. */
-  readonly vendor?: Omit<ProgramInfo, 'provider' | 'path'>
+  readonly vendor?: Pick<ProgramInfo, 'label' | 'program' | 'install'> & {
+    readonly isPreset?: true
+  }
   /** Loaded on first use, so that an idle server carries no vendor's SDK. */
   readonly load: () => Promise<Provider>
 }
@@ -16,30 +22,43 @@ const npm = (name: string): string => `npm install -g ${name}`
 const providers: readonly ProviderEntry[] = [
   {
     name: 'claude-code',
+    can: claudeCan,
     vendor: { label: 'Claude Code', program: 'claude', install: npm('@anthropic-ai/claude-code') },
     load: async () => (await import('./claude/claude-code.js')).claudeCode,
   },
   {
     name: 'codex',
+    can: codexCan,
     vendor: { label: 'Codex', program: 'codex', install: npm('@openai/codex') },
     load: async () => (await import('./codex/codex.js')).codex,
   },
   {
     name: 'gemini',
+    can: noCapabilities,
     vendor: { label: 'Gemini CLI', program: 'gemini', install: npm('@google/gemini-cli') },
     load: async () => (await import('./acp/acp.js')).acpProvider('gemini'),
   },
   {
     name: 'opencode',
+    can: noCapabilities,
     vendor: { label: 'opencode', program: 'opencode', install: npm('opencode-ai') },
     load: async () => (await import('./acp/acp.js')).acpProvider('opencode'),
   },
-  { name: 'acp', load: async () => (await import('./acp/acp.js')).acpProvider('generic') },
+  {
+    name: 'acp',
+    can: noCapabilities,
+    load: async () => (await import('./acp/acp.js')).acpProvider('generic'),
+  },
   {
     name: 'event-stream',
+    can: noCapabilities,
     load: async () => (await import('./event-stream/event-stream.js')).eventStream,
   },
-  { name: 'command', load: async () => (await import('./command/command.js')).command },
+  {
+    name: 'command',
+    can: noCapabilities,
+    load: async () => (await import('./command/command.js')).command,
+  },
 ]
 
 export const findProvider = (name: string): ProviderEntry | null =>
@@ -55,6 +74,8 @@ export const availableProviders = (env: Environment): readonly string[] =>
     .map(({ name }) => name)
 
 export const findPrograms = (env: Environment): readonly ProgramInfo[] =>
-  providers.flatMap(({ name, vendor }) =>
-    vendor ? { provider: name, ...vendor, path: findOnPath(vendor.program, env) } : [],
+  providers.flatMap(({ name, can, vendor }) =>
+    vendor
+      ? { provider: name, isPreset: false, ...vendor, can, path: findOnPath(vendor.program, env) }
+      : [],
   )

@@ -1,5 +1,6 @@
 // The activity that every provider reports in the same way.
-import { match } from '@baton/shared/internal'
+import { isAbsolute, relative } from 'node:path'
+import { match, type ActivityDetails } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { Activity, PermissionRequest } from './turn.js'
 
@@ -23,6 +24,44 @@ export const toolCall = (callId: string, call: PermissionRequest, raw: string): 
 export const toolResult = (id: string, content: string, failed: boolean, raw: string): Activity => {
   return { type: 'tool_result', content, metadata: { callId: id, failed }, raw }
 }
+
+/** Adds to an event's metadata, such as a command's `exitCode` or a sub-agent's `parentCallId`. */
+export const withDetails = (activity: Activity, details: ActivityDetails): Activity => ({
+  ...activity,
+  metadata: { ...activity.metadata, ...details },
+})
+
+/** A path as the activity shows it: relative to `folder`, unless it lies outside. */
+export const shownPath = (folder: string, path: string): string => {
+  const inner = isAbsolute(path) ? relative(folder, path) : path
+  return inner === '' || /^\.\.(\/|$)/.test(inner) ? path : inner
+}
+
+type Todos = NonNullable<ActivityDetails['todos']>
+
+export const todoList = (todos: Todos, raw?: string): Activity => {
+  const lines = todos.map(({ title, state }) => `[${state === 'completed' ? 'x' : ' '}] ${title}`)
+  return { type: 'todo', content: lines.join('\n'), metadata: { todos }, raw }
+}
+
+export const contextUse = (used: number, size: number): Activity => ({
+  type: 'usage',
+  content: `The context is ${Math.round((100 * used) / size)}% full.`,
+  metadata: { context: { used, size } },
+})
+
+export const limitUse = (limit: NonNullable<ActivityDetails['limit']>): Activity => ({
+  type: 'usage',
+  content: `${Math.round(limit.usedPercent)}% of the ${limit.name} limit is used.`,
+  metadata: { limit },
+})
+
+/** Something that Baton itself wants the user to know. */
+export const notice = (content: string): Activity => ({
+  type: 'progress',
+  content,
+  metadata: { notice: true },
+})
 
 /** A line that Baton has no use for, kept because a newer program may say something that matters. */
 export const unknownLine = (line: string, kind?: string): Activity =>

@@ -15,10 +15,13 @@ export interface TextStream {
 }
 
 /**
- * Joins token deltas into a few `text` events a second. The events of one message share
+ * Joins token deltas into a few events a second. The events of one message share
  * `metadata.message`, and their contents in order are its text.
  */
-export const textStream = (emit: (activity: Activity) => void): TextStream => {
+export const textStream = (
+  emit: (activity: Activity) => void,
+  type: 'text' | 'thinking' = 'text',
+): TextStream => {
   let message = randomUUID()
   let sent = ''
   let unsent = ''
@@ -27,7 +30,7 @@ export const textStream = (emit: (activity: Activity) => void): TextStream => {
   const flush = (raw?: string): void => {
     clearTimeout(timer)
     timer = undefined
-    if (unsent !== '') emit({ type: 'text', content: unsent, metadata: { message }, raw })
+    if (unsent !== '') emit({ type, content: unsent, metadata: { message }, raw })
     sent += unsent
     unsent = ''
   }

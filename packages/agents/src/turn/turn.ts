@@ -1,8 +1,24 @@
 import type { Environment, ProcessScope, Program } from '@baton/process'
 import { Agent, type Usage } from '@baton/shared'
-import { Count, nullable, oneOf, struct, tagged, Timestamp } from '@baton/shared/internal'
+import { Count, list, nullable, oneOf, struct, tagged, Timestamp } from '@baton/shared/internal'
 import type { GraphNode, NodeStart, NodeStop, PhaseEventType } from '@baton/shared/internal'
+import type { QuestionOptions } from '@baton/shared/internal'
 import * as t from 'io-ts'
+import type { ProgramQueries } from './queries.js'
+
+const messageFields = {
+  /** All of it must reach the model. */
+  input: t.string,
+  /**
+   * The parts of `input` that a person typed. Only in these does a `/command` run, or is an `@file`
+   * read. A part that begins with `/` is always the only one.
+   */
+  typed: list(t.string),
+  /** Pictures to show the model, as paths relative to the working folder. `input` names them too. */
+  images: list(t.string),
+}
+
+export type UserMessage = t.TypeOf<t.TypeC<typeof messageFields>>
 
 /** What is asked of a turn, on whichever machine it runs. */
 export const PortableRequest = struct({
@@ -14,9 +30,16 @@ export const PortableRequest = struct({
   turnNumber: Count,
   agent: Agent,
   instructions: t.string,
-  input: t.string,
+  ...messageFields,
+  /** Baton's words for a conversation that has moved here from another folder. They go before `input`. */
+  preface: t.string,
   /** The program's id for the conversation to continue. */
   session: nullable(t.string),
+  /**
+   * A `checkpoint` of that conversation. With one, the turn continues a copy that ends there, and
+   * leaves the conversation itself as it is. If no copy can be made, the turn ends as `forgot`.
+   */
+  forkAt: nullable(t.string),
   readOnly: t.boolean,
   /** What is left of the task's budget, for a program that can stop itself there. */
   maxCostUsd: nullable(t.number),
@@ -27,6 +50,10 @@ export const PortableRequest = struct({
 /** One run of one agent program. */
 export interface TurnRequest extends t.TypeOf<typeof PortableRequest> {
   readonly cwd: string
+  /** The top of the worktree. `cwd` is that, or a folder inside it. */
+  readonly worktree: string
+  /** The user's checkout, which may have settings that git does not carry. Null on a worker. */
+  readonly checkout: string | null
   readonly mcp: { readonly url: string; readonly token: string }
 }
 
@@ -50,6 +77,19 @@ export type Verdict =
   | { readonly allowed: true }
   | { readonly allowed: false; readonly message: string; readonly hasUserReason: boolean }
 
+/** A message that the user wants the running turn to get at once. */
+export interface Steer extends UserMessage {
+  /**
+   * Call this when the model has been given the message, and no sooner. Without the call, Baton
+   * sends it again in a later turn, so the program must then not have kept it.
+   */
+  readonly confirm: () => void
+}
+
+export interface Question extends QuestionOptions {
+  readonly question: string
+}
+
 /** How a running turn reports to whoever started it. None of these functions rejects. */
 export interface TurnHost {
   readonly signal: AbortSignal
@@ -60,9 +100,22 @@ export interface TurnHost {
   readonly reportAlive: () => void
   /** The id by which a later turn can continue the program's conversation. */
   readonly reportSession: (id: string) => void
+  /** The model and effort that the turn runs with: as they were asked for, or else as the program says. */
+  readonly reportModel: (model: string | null, effort: string | null) => void
   /** The turn's usage so far. */
   readonly reportUsage: (usage: Usage) => void
-  readonly requestPermission: (request: PermissionRequest) => Promise<Verdict>
+  /** Abort `withdrawn` when the program no longer wants the answer. */
+  readonly requestPermission: (
+    request: PermissionRequest,
+    withdrawn?: AbortSignal,
+  ) => Promise<Verdict>
+  /** Waits for one answer to each question. Gives null when the turn stops, or on `withdrawn`. */
+  readonly askUser: (
+    questions: readonly Question[],
+    withdrawn?: AbortSignal,
+  ) => Promise<readonly string[] | null>
+  /** Gives `listener` each message, in order, also those that came before this call. Call it once. */
+  readonly onSteer: (listener: (steer: Steer) => void) => void
 
   // The rest is for an event-stream program, which has agents ("nodes") of its own inside it.
   readonly reportGraph: (nodes: readonly GraphNode[]) => void
@@ -86,6 +139,8 @@ export interface TurnResult {
   readonly ending: TurnEnding
   readonly output: string
   readonly usage: Usage
+  /** Names the end of this turn in the program's conversation, however the turn ended. See `forkAt`. */
+  readonly checkpoint?: string | null
 }
 
 /** What a provider works with. Its files and programs last only as long as the turn. */
@@ -100,7 +155,7 @@ export interface Command {
 }
 
 /** How to run a turn with one kind of program. `runTurn` calls these in order. */
-export interface Provider {
+export interface Provider extends ProgramQueries {
   /** Why the turn must not start, or null. */
   readonly findProblem?: (turn: Turn) => string | null
   readonly command: (turn: Turn) => Command | Promise<Command>

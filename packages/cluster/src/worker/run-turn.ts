@@ -90,7 +90,11 @@ const runInWorktree = async (turn: Turn, worktree: CachedWorktree): Promise<Sent
     const saving = repeatUntilAborted(worker.snapshotMs, over.signal, saveOrReport)
     const cwd = join(worktree.path, assignment.workingFolder ?? '')
     const mcp = { url: worker.mcpUrl, token }
-    const result = await runTurn(worker.machine, { ...request, cwd, mcp }, host)
+    const result = await runTurn(
+      worker.machine,
+      { ...request, cwd, worktree: worktree.path, checkout: null, mcp },
+      host,
+    )
     over.abort()
     await saving
     return result

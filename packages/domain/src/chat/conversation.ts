@@ -1,9 +1,10 @@
 // A task as a chat. It is kept up to date fact by fact, so reading what is new costs only that.
 import type { Conversation, HistoryEvent, Message, WorkflowStatus } from '@baton/shared'
 import { statusAfterEvent } from '@baton/shared/internal'
-import type { HandoffFact, HandoffOpened, TurnQueued } from '../handoffs/facts.js'
+import type { HandoffFact } from '../handoffs/facts.js'
 import { isEventStream } from '../handoffs/queries.js'
 import type { Handoff } from '../handoffs/state.js'
+import { pendingMessages } from '../handoffs/user-messages.js'
 import { newestWhile, pushAll, type Stack } from '../stream/stack.js'
 import type { Entry } from '../stream/stream.js'
 import { applyTable, type ByFact, type Tagged } from '../stream/tables.js'
@@ -12,6 +13,7 @@ import type { WorkflowsState } from '../workflows/state.js'
 import type { ChatFact } from './facts.js'
 import { messageFor } from './messages.js'
 import { emptyPipeline, pipelineReducers, stagesOf, type Pipeline } from './pipeline.js'
+import type { SteeringFact } from './steering.js'
 
 export interface ConversationState extends WorkflowsState {
   readonly conversation: {
@@ -51,21 +53,31 @@ const show = (view: View, messages: readonly Message[]): View => ({
   turnCount: view.turnCount + messages.filter(isUsersTurn).length,
 })
 
-/** Shows the oldest `count` of the queued messages. */
-const dequeue = (view: View, count: number, change: Partial<Message>): View =>
-  show(
-    { ...view, queued: view.queued.slice(count) },
-    view.queued.slice(0, count).map((message) => ({ ...message, ...change, queued: false })),
+/** Shows the queued messages that the fact has delivered or withdrawn. */
+const dequeue = (task: ConversationState, change: Partial<Message>): View => {
+  const view = task.conversation
+  const pending = new Set(pendingMessages(task).map(({ seq }) => seq))
+  return show(
+    { ...view, queued: view.queued.filter(({ seq }) => pending.has(seq)) },
+    view.queued.flatMap((it) => (pending.has(it.seq) ? [] : { ...it, ...change, queued: false })),
   )
+}
 
-const deliver = (view: View, fact: HandoffOpened | TurnQueued, { seq }: Entry): View =>
-  dequeue(view, fact.delivered, { place: seq })
+const deliver = (task: ConversationState, fact: { handoffIndex: number }, { seq }: Entry): View =>
+  dequeue(task, { place: seq, deliveredTo: fact.handoffIndex })
 
-const queueReducers: Partial<ByFact<View, ChatFact | HandoffFact | TaskFact, View>> = {
+type QueueFact = ChatFact | SteeringFact | HandoffFact | TaskFact
+
+const queueReducers: Partial<ByFact<ConversationState, QueueFact, View>> = {
   HandoffOpened: deliver,
   TurnQueued: deliver,
-  MessagesWithdrawn: (view) => dequeue(view, view.queued.length, { kind: 'withdrawn' }),
-  Resumed: (view) => ({ ...view, turnCount: view.turnCount + 1 }),
+  SteerDelivered: deliver,
+  MessagesWithdrawn: (task) => dequeue(task, { kind: 'withdrawn' }),
+  MessageEdited: ({ conversation: view }, { messageSeq, text }) => ({
+    ...view,
+    queued: view.queued.map((it) => (it.seq === messageSeq ? { ...it, text } : it)),
+  }),
+  Resumed: ({ conversation: view }) => ({ ...view, turnCount: view.turnCount + 1 }),
 }
 
 /** `task` already includes the entry, and `event` is the entry's line in the history. */
@@ -77,7 +89,7 @@ export const evolveConversation = (
   const before = task.conversation
   const status = event ? statusAfterEvent(before.status, event) : before.status
   const view: View = {
-    ...(applyTable(queueReducers, before, entry) ?? before),
+    ...(applyTable(queueReducers, task, entry) ?? before),
     status,
     statusSince: status === before.status ? before.statusSince : entry.at,
     lead: task.openHandoffs.findLast(({ role }) => role === 'lead') ?? before.lead,

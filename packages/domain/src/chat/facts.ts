@@ -1,25 +1,45 @@
-import { list } from '@baton/shared/internal'
+import { Count, list, nullable } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { defineHandoffFact } from '../handoffs/facts.js'
-import { findOpenHandoff } from '../handoffs/queries.js'
-import type { HandoffsState } from '../handoffs/state.js'
-import { defineFact, flag, type FactsOf } from '../stream/facts.js'
+import { updateTurn, withToldMessage } from '../handoffs/handoff.js'
+import { findOpenHandoff, openQuestion, questionInTurn } from '../handoffs/queries.js'
+import { replaceHandoff } from '../handoffs/reducers.js'
+import type { Handoff, HandoffsState, QueuedMessage } from '../handoffs/state.js'
+import { mayBeCommand, steerFor } from '../handoffs/user-messages.js'
+import { defineFact, flag, type FactsOf, type OfType } from '../stream/facts.js'
 import { push } from '../stream/stack.js'
+import type { Entry } from '../stream/stream.js'
 import type { Reducers } from '../stream/tables.js'
 
 export const chatFacts = {
-  /** `blocked` says that the task needs something else from the user before it can go on. */
   MessageSent: defineFact(
-    { text: t.string, blocked: flag },
-    { history: ({ text, blocked }) => ['message_sent', { text, blocked }] },
+    {
+      text: t.string,
+      /** The task needs something else from the user before it can go on. */
+      blocked: flag,
+      /** A person typed it, so a command in it may run. */
+      typed: flag,
+      /** The handoff whose running turn it is to join. */
+      steers: nullable(Count),
+    },
+    { history: ({ text, blocked, steers }) => ['message_sent', { text, blocked, steers }] },
   ),
 
-  MessagesWithdrawn: defineFact({}, { history: () => ['messages_withdrawn', {}] }),
+  MessageEdited: defineFact(
+    { messageSeq: Count, text: t.string },
+    { history: ({ text }) => ['message_edited', { text }] },
+  ),
 
+  /** Without `messageSeq`, it takes back every message that waits. */
+  MessagesWithdrawn: defineFact(
+    { messageSeq: nullable(Count) },
+    { history: () => ['messages_withdrawn', {}] },
+  ),
+
+  /** `told` is set where the turn that asked is still running. It has the answers as a recap quotes them. */
   AnswersSubmitted: defineHandoffFact(
-    { questionId: t.string, answers: list(t.string) },
+    { questionId: t.string, answers: list(t.string), told: nullable(t.string) },
     {
-      internal: true,
       history: ({ handoffIndex, questionId, answers }) => [
         'answers_submitted',
         { handoffIndex, questionId, text: answers.join(' · ') },
@@ -30,17 +50,47 @@ export const chatFacts = {
 
 export type ChatFact = FactsOf<typeof chatFacts>
 
+const withSteer = (task: HandoffsState, handoff: Handoff, message: QueuedMessage): Handoff => {
+  const { stage, steers } = handoff
+  const offered = stage.type === 'running' &&
+    !mayBeCommand(message) && { ...stage, inbox: push(stage.inbox, steerFor(task, handoff, message)) }
+  return { ...handoff, steers: [...steers, message], stage: offered || stage }
+}
+
+const withAnswers = (
+  handoff: Handoff,
+  { questionId, answers, told }: OfType<ChatFact, 'AnswersSubmitted'>,
+  { seq, at }: Entry,
+): Handoff =>
+  updateTurn(withToldMessage(handoff, { at, reason: 'answers', input: told ?? '' }), at, (turn) => ({
+    question: null,
+    inbox: push(turn.inbox, { type: 'answered', seq, questionId, answers }),
+  }))
+
 export const chatReducers: Reducers<HandoffsState, ChatFact> = {
-  MessageSent: ({ queuedMessages }, { text }) => ({
-    queuedMessages: [...queuedMessages, text],
-    deliversMessages: true,
+  MessageSent: (task, { text, typed, steers }, { seq }) => {
+    const handoff = findOpenHandoff(task, steers)
+    const message = { seq, text, typed, steers: handoff ? steers : null }
+    const queues = handoff
+      ? { openHandoffs: replaceHandoff(task, withSteer(task, handoff, message)) }
+      : { queuedMessages: [...task.queuedMessages, message] }
+    return { ...queues, deliversMessages: true }
+  },
+
+  MessageEdited: ({ queuedMessages }, { messageSeq, text }) => ({
+    queuedMessages: queuedMessages.map((it) => (it.seq === messageSeq ? { ...it, text } : it)),
   }),
 
-  MessagesWithdrawn: () => ({ queuedMessages: [] }),
+  MessagesWithdrawn: ({ queuedMessages }, { messageSeq }) => ({
+    queuedMessages: queuedMessages.filter(({ seq }) => seq !== (messageSeq ?? seq)),
+  }),
 
-  AnswersSubmitted: (task, { handoffIndex, answers }) => {
-    const stage = findOpenHandoff(task, handoffIndex)?.stage
-    const questions = stage?.type === 'asking' ? stage.questions : []
-    return { answers: push(task.answers, { questions, answers }) }
+  AnswersSubmitted: (task, fact, entry) => {
+    const handoff = findOpenHandoff(task, fact.handoffIndex)
+    const questions = (handoff && openQuestion(handoff)?.questions) ?? []
+    const answers = push(task.answers, { questions, answers: fact.answers })
+    return handoff && questionInTurn(handoff)
+      ? { answers, openHandoffs: replaceHandoff(task, withAnswers(handoff, fact, entry)) }
+      : { answers }
   },
 }

@@ -13,6 +13,7 @@ import type { TaskFact } from '../tasks/facts.js'
 import type { WorkflowFact } from '../workflows/facts.js'
 import type { WorkflowsState } from '../workflows/state.js'
 import type { ChatFact } from './facts.js'
+import type { TurnQuestionFact } from './turn-questions.js'
 
 type Draft = Pick<Message, 'pane' | 'role' | 'kind' | 'text'> & Partial<Message>
 
@@ -72,13 +73,17 @@ const aboutHandoff =
     return handoff && draft(handoff, fact, task)
   }
 
+const asked = aboutHandoff<{ handoffIndex: number; questions: readonly string[] }>(
+  (handoff, { questions }) => fromAgent(handoff, 'question', questions.join('\n\n')),
+)
+
 const verdicts = { once: 'Allowed once.', task: 'Allowed for this task.', deny: 'Denied.' }
 
 type ShownFact =
-  TaskFact | HandoffFact | NodeFact | PlanningFact | PermissionFact | WorkflowFact | ChatFact
+  TaskFact | HandoffFact | NodeFact | PlanningFact | PermissionFact | WorkflowFact | ChatFact | TurnQuestionFact
 
 const drafts: Partial<ByFact<WorkflowsState, ShownFact, Draft | null>> = {
-  MessageSent: (_, { text }) => ({ ...fromUser('message', text), queued: true }),
+  MessageSent: (_, { text, steers }) => ({ ...fromUser('message', text), queued: true, steers: steers !== null }),
   AnswersSubmitted: (_, { answers }) => fromUser('answer', answers.join('\n')),
   WorkflowStarted: (task, { briefed, prompt }) =>
     fromUser('message', briefed ? task.description : prompt),
@@ -105,8 +110,12 @@ const drafts: Partial<ByFact<WorkflowsState, ShownFact, Draft | null>> = {
     if (handoff.role !== 'lead') return promptTo(task, handoff)
     // A message or a resume opens a lead's handoff too, but the user's words are shown already.
     const isStart = fact.continues === null && fact.triedAgents.length === 0 && fact.delivered === 0
-    return isStart ? fromUser('message', fact.briefed ? task.description : fact.news) : null
+    const message = fromUser('message', fact.briefed ? task.description : fact.news)
+    return isStart || fact.inTerminal ? { ...message, deliveredTo: handoff.index } : null
   }),
+
+  TurnQueued: (_, { reason, news, handoffIndex }) =>
+    reason === 'terminal' ? { ...fromUser('message', news), deliveredTo: handoffIndex } : null,
 
   TurnEnded: aboutHandoff((handoff, { output }, task) => {
     // The output of an event-stream program repeats what its nodes have said.
@@ -114,9 +123,8 @@ const drafts: Partial<ByFact<WorkflowsState, ShownFact, Draft | null>> = {
     return hadNodes ? null : replyOf(handoff, output)
   }),
 
-  QuestionsAsked: aboutHandoff((handoff, { questions }) =>
-    fromAgent(handoff, 'question', questions.join('\n\n')),
-  ),
+  QuestionsAsked: asked,
+  TurnAsked: asked,
 
   PlanSet: aboutHandoff((handoff, { plan }) => {
     const text = `The plan is ready, and a message starts the task. ${plan.summary}`
@@ -150,6 +158,7 @@ const drafts: Partial<ByFact<WorkflowsState, ShownFact, Draft | null>> = {
 export const messageFor = (task: WorkflowsState, entry: Entry<Tagged>): Message | null => {
   const draft = applyTable(drafts, task, entry)
   if (!draft) return null
-  const defaults = { agentName: null, handoffIndex: null, to: null, since: null, queued: false }
+  const unset = { agentName: null, handoffIndex: null, to: null, since: null, deliveredTo: null }
+  const defaults = { ...unset, queued: false, steers: false }
   return { ...defaults, ...draft, seq: entry.seq, place: entry.seq, timestamp: entry.at }
 }

@@ -1,15 +1,17 @@
 // A fork is a new task that begins with another's facts, up to the moment when one handoff began.
 import type { Agent } from '@baton/shared'
-import { plural } from '@baton/shared/internal'
+import { plural, type ModelChoice } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { fitsProgram } from '../handoffs/checks.js'
+import { ADOPTED, fitsProgram } from '../handoffs/checks.js'
 import type { HandoffOpened } from '../handoffs/facts.js'
 import { turnRetried } from '../handoffs/next-turn.js'
 import { instructionsFor, paragraphs, queuedMessagesText } from '../handoffs/prompts.js'
-import { findHandoff, isEventStream, isSameAgent, talksToUser } from '../handoffs/queries.js'
+import { continuedHandoff, findHandoff, isEventStream, isSameAgent, talksToUser } from '../handoffs/queries.js'
 import { recapOf, recapText } from '../handoffs/retelling.js'
 import { endTurn, endWithoutResult } from '../handoffs/rules.js'
 import type { Handoff } from '../handoffs/state.js'
+import { textsOf } from '../handoffs/user-messages.js'
+import { modelChosen } from '../models/choice.js'
 import { checked, refuse, type Refusal } from '../stream/refusal.js'
 import { toEntries } from '../stream/stream.js'
 import { evolve, foldTask, type TaskState } from '../task-stream/evolve.js'
@@ -23,7 +25,9 @@ const NO_CODE =
 
 export interface ForkRequest {
   readonly id: string
+  /** With `choice` applied. */
   readonly agent: Agent
+  readonly choice?: ModelChoice | null
   /** Null keeps the prompt. */
   readonly input: string | null
 }
@@ -32,6 +36,7 @@ export const forkableHandoff = (source: TaskState, index: number): E.Either<Refu
   const handoff = findHandoff(source, index)
   const count = `the task has ${plural(source.handoffCount, 'handoff')}, counted from 0`
   if (!handoff) return refuse('unusable', `There is no handoffIndex ${index}: ${count}.`)
+  if (handoff.record.inTerminal && !handoff.record.snapshots.before) return refuse('unusable', ADOPTED)
   const why = `${handoff.agent.name} ran inside an event-stream program, and cannot run alone.`
   return handoff.role === 'node' || handoff.role === 'entry_node'
     ? refuse('unusable', `${why} Fork that program's handoff.`)
@@ -43,7 +48,7 @@ const reopen = (
   before: TaskState,
   old: HandoffOpened,
   oldPrompt: string,
-  { agent, input }: ForkRequest,
+  { agent, input, imported }: ForkRequest & { imported: boolean },
 ): HandoffOpened => {
   const prompt = input ?? oldPrompt
   const oldRecap = oldPrompt.slice(0, oldPrompt.length - old.news.length)
@@ -51,23 +56,30 @@ const reopen = (
   const news = keepsRecap ? prompt.slice(oldRecap.length) : prompt
   const briefed = old.briefed && news === old.news
   const recap = keepsRecap ? {} : { recap: '', recapParts: null }
-  const fact = { ...old, ...recap, agent, news, briefed, session: null }
+  const fact = { ...old, ...recap, agent, news, briefed, session: null, inTerminal: false }
   if (isEventStream(agent)) return isEventStream(old.agent) ? fact : { ...fact, instructions: '' }
 
+  // A program keeps the instructions that its conversation began with, so new ones rule out a copy.
+  const earlier = continuedHandoff(before, old.continues)
+  const isSame = isSameAgent(agent, old.agent) && agent.instructions === old.agent.instructions
+  const canBeCopied = (earlier?.forkAt ?? earlier?.checkpoint) && !imported
+  if (old.session && isSame && canBeCopied) return { ...fact, session: old.session }
+
   // The prompt is sent as it is, so a conversation that it does not retell goes in the instructions.
-  const transcript = keepsRecap ? null : (findHandoff(before, old.continues)?.transcript ?? null)
+  const transcript = keepsRecap ? null : (earlier?.transcript ?? null)
   const instructions = paragraphs(
     instructionsFor(before, agent, old.role, briefed),
-    old.role === 'step' && queuedMessagesText(before.queuedMessages.slice(0, old.delivered)),
+    old.role === 'step' && queuedMessagesText(textsOf(before.queuedMessages.slice(0, old.delivered))),
     recapText(recapOf(transcript, RECAP_BYTES), transcript).trimEnd(),
   )
   return { ...fact, instructions, context: null }
 }
 
-/** The fork has none of the source's processes, and none of its programs' own conversations. */
-const interruptOtherWork = (task: TaskState): readonly Fact[] => [
+/** The fork has none of the source's processes, and only copies of its programs' own conversations. */
+const interruptOtherWork = (task: TaskState, imported: boolean): readonly Fact[] => [
   ...task.openHandoffs.flatMap((handoff): readonly Fact[] => {
-    if (handoff.stage.type === 'queued' && handoff.session)
+    const canBeCopied = (handoff.forkAt ?? handoff.checkpoint) && !imported
+    if (handoff.stage.type === 'queued' && handoff.session && !canBeCopied)
       return [turnRetried(task, { ...handoff, session: null }, 'rebuilt')]
     return handoff.stage.type === 'running'
       ? endTurn(task, handoff, endWithoutResult({ type: 'stopped' }))
@@ -87,17 +99,22 @@ export interface Fork {
 export const fork = (
   source: TaskState,
   entries: readonly TaskEntry[],
-  { index, worktree, role, agent, record }: Handoff,
+  { index, worktree, role, agent, record, firstPrompt }: Handoff,
   asked: ForkRequest,
   now: string,
 ): E.Either<Refusal, Fork> => {
   // A model that a workflow chose for its step stays.
-  const model = role === 'step' && isSameAgent(asked.agent, agent) ? agent.model : asked.agent.model
-  const request = { ...asked, agent: { ...asked.agent, model } }
+  const keepsModel = role === 'step' && isSameAgent(asked.agent, agent) && !asked.choice?.model
+  const model = keepsModel ? agent.model : asked.agent.model
+  // The fork is told of edits by hand when its turn begins, as the source was.
+  const notice = record.input.slice(firstPrompt.length)
+  const input = notice && asked.input?.endsWith(notice) ? asked.input.slice(0, -notice.length) : asked.input
+  const { imported } = source
+  const request = { ...asked, input, imported, agent: { ...asked.agent, model } }
   const positionOf = (type: Fact['type']): number =>
     entries.findIndex(({ fact }) => fact.type === type && handoffIndexOf(fact) === index)
   const opening = positionOf('HandoffOpened')
-  const end = Math.max(positionOf('TurnStarted'), opening + 1)
+  const end = record.inTerminal ? opening + 1 : Math.max(positionOf('TurnStarted'), opening + 1)
   const before = foldTask(entries.slice(0, opening)) ?? source
   if (source.imported && liveRun(before)) return refuse('unusable', NO_CODE)
 
@@ -105,19 +122,19 @@ export const fork = (
     const { fact } = entry
     if (fact.type === 'TaskCreated') return { ...entry, fact: { ...fact, id: request.id } }
     return position === opening && fact.type === 'HandoffOpened'
-      ? { ...entry, fact: reopen(before, fact, record.input, request) }
+      ? { ...entry, fact: reopen(before, fact, firstPrompt, request) }
       : entry
   })
   const task = foldTask(copied) ?? source
   const origin = { taskId: source.id, handoffIndex: index }
-  const { imported } = source
   const facts: readonly Fact[] = [
     { type: 'Forked', origin, side: worktree, snapshot: record.snapshots.before, imported },
     ...task.attachments
       .filter(({ filename }) => !source.attachments.some((it) => it.filename === filename))
       .map(({ filename }) => ({ type: 'AttachmentRemoved', filename }) as const),
+    ...(talksToUser(role) ? modelChosen(task, asked.choice) : []),
     ...(talksToUser(role) ? [{ type: 'AgentChosen', role, agent: request.agent } as const] : []),
-    ...interruptOtherWork(task),
+    ...interruptOtherWork(task, imported),
   ]
   const added = toEntries(task.seq, withConsequences(task, facts, now), now)
   return checked([fitsProgram('input', request.input ?? record.input, request.agent)], () =>

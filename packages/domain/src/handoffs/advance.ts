@@ -7,11 +7,12 @@ import type { TaskFact } from '../tasks/facts.js'
 import { STATUS_CHARS } from '../tasks/state.js'
 import { deadlineOf } from './effects.js'
 import type { HandoffFact } from './facts.js'
-import { failHandoff, handoffClosed, stopRequested, turnQueued, turnRetried } from './next-turn.js'
+import { failHandoff, handoffClosed, stopRequested, turnQueued, turnRetried, withLastRequest } from './next-turn.js'
 import { handoffOpened, takeOver } from './opening.js'
-import { resultsText } from './prompts.js'
-import { hasOpenCallee, takesQueuedMessages, talksToUser } from './queries.js'
+import { notices, resultsText } from './prompts.js'
+import { hasOpenCallee, talksToUser } from './queries.js'
 import type { Handoff, HandoffsState } from './state.js'
+import { takesQueuedMessages } from './user-messages.js'
 import type { Ending, Intent } from './values.js'
 
 type Facts = readonly (HandoffFact | TaskFact)[]
@@ -38,10 +39,16 @@ const statusAfter = ({ record, dialogue }: Handoff): Status => {
 }
 
 /** With a message queued the task does not settle, since that message opens the next handoff. */
+const settleUnlessMessaged = (task: HandoffsState, handoff: Handoff, status: Status): Facts =>
+  talksToUser(handoff.role) && task.queuedMessages.length + handoff.steers.length === 0
+    ? [{ type: 'TaskSettled', status }]
+    : []
+
+/** A message that missed the agent's turn gets a turn of its own first. */
 const finish = (task: HandoffsState, handoff: Handoff): Facts =>
-  talksToUser(handoff.role) && task.queuedMessages.length === 0
-    ? [handoffClosed(handoff, 'finished'), { type: 'TaskSettled', status: statusAfter(handoff) }]
-    : [handoffClosed(handoff, 'finished')]
+  handoff.steers.length > 0
+    ? [turnQueued(task, handoff, 'steer', '')]
+    : [handoffClosed(handoff, 'finished'), ...settleUnlessMessaged(task, handoff, statusAfter(handoff))]
 
 const pause = (handoff: Handoff, reason: string, detail: string, until?: string): Facts => [
   { type: 'HandoffPaused', handoffIndex: handoff.index, reason, detail, until: until ?? null },
@@ -68,7 +75,8 @@ const actOnIntent = (task: HandoffsState, handoff: Handoff, intent: Intent): Fac
 
 const afterReply = (task: HandoffsState, handoff: Handoff): Facts => {
   if (handoff.untoldDenial) return [turnQueued(task, handoff, 'permission', '')]
-  if (takesQueuedMessages(handoff) && task.queuedMessages.length > 0)
+  if (handoff.steers.length > 0) return [turnQueued(task, handoff, 'steer', '')]
+  if (takesQueuedMessages(task, handoff) && task.queuedMessages.length > 0)
     return [turnQueued(task, handoff, 'message', '')]
   // A planner cannot finish with a reply. `advancePlanning` reminds it.
   return handoff.role === 'planner' ? [] : finish(task, handoff)
@@ -105,6 +113,29 @@ const afterBudgetStop = (task: HandoffsState, handoff: Handoff): Facts => {
   return pause(handoff, 'budget', detail)
 }
 
+/** The user's own agent has finished its handoff. Any other keeps its job, and waits for a message. */
+const afterInterrupt = (task: HandoffsState, handoff: Handoff): Facts => {
+  const { agent, role, stage, steers, requestUnsent } = handoff
+  const detail = `You have interrupted ${agent.name}. Tell it what to do next.`
+  if (talksToUser(role))
+    return [
+      { ...handoffClosed(handoff, 'finished'), interrupted: true },
+      ...settleUnlessMessaged(task, handoff, waiting('stopped', detail)),
+    ]
+  const job = requestUnsent ? withLastRequest(notices.cutShort, handoff) : ''
+  if (steers.length > 0) return [turnQueued(task, handoff, 'steer', job)]
+  if (task.queuedMessages.length > 0 && takesQueuedMessages(task, handoff))
+    return [turnQueued(task, handoff, 'message', job)]
+  return stage.type === 'paused' ? [] : pause(handoff, 'stopped', detail)
+}
+
+/** An interrupt starts no other agent. A question, plan or report that was recorded before it stands. */
+const isInterrupted = ({ stopReason, stage, intents }: Handoff): boolean =>
+  stopReason === 'interrupt' &&
+  stage.type !== 'running' &&
+  stage.type !== 'asking' &&
+  intents.every(({ type }) => type === 'handoff')
+
 /** A recorded tool call stands however the turn ended, so the ending counts only without one. */
 const afterTurn = (task: HandoffsState, handoff: Handoff, ending: Ending, now: string): Facts => {
   const [intent] = handoff.intents
@@ -136,6 +167,7 @@ const advanceHandoff = (task: HandoffsState, handoff: Handoff, now: string): Fac
   if (hasOpenCallee(task, handoff)) return []
   if (handoff.abandoned)
     return stage.type === 'running' ? [] : [handoffClosed(handoff, 'cancelled')]
+  if (isInterrupted(handoff)) return afterInterrupt(task, handoff)
   if (stage.type === 'idle') return afterTurn(task, handoff, stage.ending, now)
   const deadline = deadlineOf(task, handoff)
   if (!deadline || deadline.atMs > Date.parse(now)) return []

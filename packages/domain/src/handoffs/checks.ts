@@ -1,13 +1,16 @@
 import type { Agent } from '@baton/shared'
 import { byteLength, limits, mebibytes } from '@baton/shared/internal'
 import { maxHandoffs } from '../budgets/budgets.js'
-import { passed, refuse, type Check, type Decision } from '../stream/refusal.js'
+import { noObstacle, passed, refuse, type Check, type Decision } from '../stream/refusal.js'
 import { fitsInPrompt } from '../tasks/state.js'
-import { isEventStream, runningHandoff } from './queries.js'
+import { isEventStream, liveHandoffs, runningHandoff } from './queries.js'
 import type { Handoff, HandoffsState } from './state.js'
 import type { Intent, Role, TurnId } from './values.js'
 
 export const turnIsOver = refuse('conflict', 'That turn is over.')
+
+export const ADOPTED =
+  'That handoff ran before the conversation was adopted, so Baton does not have its files.'
 
 /** Makes a rule for a command that only the running turn may send. Any other attempt is refused. */
 export const fromRunningTurn =
@@ -18,6 +21,13 @@ export const fromRunningTurn =
     const handoff = runningHandoff(task, command)
     return handoff ? rule(task, handoff, command) : turnIsOver
   }
+
+/** After an interrupt the task waits as if at rest, but an agent that was given a job by another still has it. */
+export const noJobIsOpen = (task: HandoffsState): Check => {
+  const name = liveHandoffs(task).at(-1)?.agent.name
+  const advice = 'Let it go on, or cancel the task.'
+  return noObstacle(name ? `${name} was interrupted, and has not finished its job. ${advice}` : null)
+}
 
 /** Whether an agent's program can take a prompt. An event-stream program takes it as an argument. */
 export const fitsProgram = (what: string, text: string, agent: Agent): Check => {
@@ -50,7 +60,7 @@ export const obstacleToIntent = (
   handoff: Handoff,
   intent: Intent,
 ): string | null => {
-  const [earlier] = handoff.intents
+  const [earlier] = handoff.mayReplaceReport ? [] : handoff.intents
   if (handoff.abandoned) return 'The user has stopped this task. End your turn.'
   if (!mayUseTool(handoff.role, intent.type))
     return handoff.role === 'planner'

@@ -13,9 +13,10 @@ import {
   liveHandoffs,
   mustStop,
   pendingPermissions,
+  questionInTurn,
   runningStages,
 } from './queries.js'
-import type { Handoff, HandoffsState } from './state.js'
+import type { Handoff, HandoffsState, TurnQuestion } from './state.js'
 import type { TurnId } from './values.js'
 
 /** How long a program may run on after it has called one of Baton's tools. */
@@ -84,12 +85,15 @@ const PERMISSION_CHARS = 2000
 
 const waitOf = (task: HandoffsState, handoff: Handoff): Status | null => {
   const { stage, agent } = handoff
+  const asking = ({ questionId, questions }: TurnQuestion): Status => {
+    return { type: 'awaiting_input', questionId, questions, agentName: agent.name }
+  }
   switch (stage.type) {
-    case 'asking': {
-      const { questionId, questions } = stage
-      return { type: 'awaiting_input', questionId, questions, agentName: agent.name }
-    }
+    case 'asking':
+      return asking(stage)
     case 'running': {
+      const question = questionInTurn(handoff)
+      if (question) return asking(question)
       const [permission] = pendingPermissions(handoff)
       if (!permission) return null
       const { permissionId, tool } = permission

@@ -55,6 +55,10 @@ export const handoffFacts = {
       ...promptFields,
       /** Whether Baton wrote the prompt, from the task's description and plan. */
       briefed: flag,
+      /** Whether a person typed the prompt, or for a brief the description. */
+      typed: flag,
+      /** Whether it ran in the program's own terminal, and is recorded afterwards. */
+      inTerminal: flag,
       /** The handoff whose conversation this one continues. */
       continues: nullable(Count),
       session: nullable(t.string),
@@ -75,7 +79,8 @@ export const handoffFacts = {
   ),
 
   TurnQueued: defineHandoffFact(
-    { reason: t.string, ...promptFields },
+    // `steered` counts the messages in `news` that were meant for a turn of this handoff.
+    { reason: t.string, ...promptFields, steered: withDefault(Count, 0) },
     {
       history: ({ handoffIndex, reason }) =>
         reason === 'restart' || reason === 'rebuilt'
@@ -94,11 +99,15 @@ export const handoffFacts = {
       snapshot: nullable(CommitId),
       ranOn: nullable(t.string),
       claim: nullable(t.string),
+      /** What is added to the end of the turn's prompt, about files that were edited by hand. */
+      notice: withDefault(t.string, ''),
     },
     { snapshot: ({ snapshot }) => snapshot },
   ),
 
   SessionNoted: defineHandoffFact({ session: t.string }, { internal: true }),
+
+  ModelNoted: defineHandoffFact({ model: nullable(t.string), effort: nullable(t.string) }, {}),
 
   /** What a running turn has used so far, so that the turns beside it count it too. */
   UsageNoted: defineHandoffFact({ usage: Usage }, { internal: true }),
@@ -122,7 +131,14 @@ export const handoffFacts = {
     },
   ),
 
-  StopRequested: defineHandoffFact({ reason: StopReason }, { internal: true }),
+  StopRequested: defineHandoffFact(
+    { reason: StopReason },
+    {
+      internal: true,
+      history: ({ handoffIndex, reason }) =>
+        reason === 'interrupt' ? ['turn_interrupted', { handoffIndex }] : null,
+    },
+  ),
 
   TurnEnded: defineHandoffFact(
     {
@@ -131,6 +147,8 @@ export const handoffFacts = {
       usage: Usage,
       snapshot: nullable(CommitId),
       changed: nullable(Changed),
+      /** The program's name for this point of its conversation, up to which it can make a copy. */
+      checkpoint: nullable(t.string),
     },
     { snapshot: ({ snapshot }) => snapshot },
   ),
@@ -158,11 +176,12 @@ export const handoffFacts = {
       outputLength: Count,
       /** True when another handoff takes over the job, so that the caller goes on waiting. */
       replaced: t.boolean,
+      interrupted: flag,
     },
     {
-      history: ({ agentName, handoffIndex, outputLength, outcome }) => [
+      history: ({ agentName, handoffIndex, outputLength, outcome, interrupted }) => [
         'agent_handoff_completed',
-        { agentName, handoffIndex, outputLength, outcome },
+        { agentName, handoffIndex, outputLength, outcome, interrupted },
       ],
     },
   ),

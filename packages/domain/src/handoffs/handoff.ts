@@ -4,8 +4,8 @@ import { push } from '../stream/stack.js'
 import type { Entry } from '../stream/stream.js'
 import type { HandoffOpened, TurnEnded, TurnQueued, TurnStarted } from './facts.js'
 import { contextText, dialogueOf, recapText, withoutLastReplies } from './retelling.js'
-import type { Handoff, RunningStage } from './state.js'
-import type { Intent } from './values.js'
+import type { Handoff, RunningStage, Stage } from './state.js'
+import type { Ending, Intent } from './values.js'
 
 /** The reasons for a turn that asks for the same thing again. */
 export const retryReasons = ['restart', 'quota', 'budget', 'rebuilt'] as const
@@ -15,6 +15,7 @@ export const runningSince = (since: string | null): RunningStage => ({
   since,
   usage: unknownUsage,
   permissions: [],
+  question: null,
   inbox: null,
 })
 
@@ -26,26 +27,42 @@ const freshTurn = {
   results: [],
   untoldDenial: null,
   stopReason: null,
+  mayReplaceReport: false,
+  requestUnsent: false,
+  expandable: { typed: [], images: [] },
 } as const
 
 const promptOf = (fact: HandoffOpened | TurnQueued, earlier: Handoff | null): string =>
   fact.recap + recapText(fact.recapParts, earlier?.transcript ?? null) + fact.news
+
+type Place = Pick<Handoff, 'checkpoint' | 'forkAt' | 'hasMoved'>
+
+/** Where a new handoff stands in its program's conversation. */
+const placeIn = (earlier: Handoff | null): Place => ({
+  checkpoint: earlier?.checkpoint ?? null,
+  forkAt: earlier?.forkAt ?? null,
+  hasMoved: earlier?.hasMoved ?? false,
+})
 
 /** `earlier` is the handoff whose conversation it continues. */
 export const newHandoff = (
   fact: HandoffOpened,
   depth: number,
   earlier: Handoff | null,
+  input = promptOf(fact, earlier),
 ): Handoff => ({
   ...freshTurn,
+  ...placeIn(fact.session ? earlier : null),
   index: fact.handoffIndex,
   record: {
     agentName: fact.agent.name,
     provider: fact.agent.provider,
+    model: fact.agent.model,
+    effort: fact.agent.effort,
     parentIndex: fact.parentIndex,
     instructions:
       fact.context && earlier ? contextText(earlier.dialogue, fact.context) : fact.instructions,
-    input: promptOf(fact, earlier),
+    input,
     followUps: [],
     output: '',
     completionReport: null,
@@ -59,6 +76,9 @@ export const newHandoff = (
     turns: [],
     ranOn: null,
     silentSince: null,
+    interrupted: false,
+    rewound: false,
+    inTerminal: fact.inTerminal,
   },
   role: fact.role,
   agent: fact.agent,
@@ -70,6 +90,10 @@ export const newHandoff = (
   session: fact.session,
   sessionOn: earlier?.sessionOn ?? null,
   claim: null,
+  choice: null,
+  firstPrompt: input,
+  steers: [],
+  handEdits: [],
   transcript: push(earlier?.transcript ?? null, { to: 'agent', text: fact.news }),
   dialogue: dialogueOf(fact, earlier),
   request: fact.news,
@@ -88,13 +112,55 @@ export const withRecord = (handoff: Handoff, change: Partial<Handoff['record']>)
   record: { ...handoff.record, ...change },
 })
 
+export const withoutSession = (handoff: Handoff): Handoff => ({
+  ...handoff,
+  ...placeIn(null),
+  session: null,
+  claim: null,
+})
+
+/** Its program's conversation must not change. It goes on in a copy where one can be made, else by a recap. */
+export const asCopy = (handoff: Handoff): Handoff => {
+  const forkAt = handoff.forkAt ?? handoff.checkpoint
+  return forkAt ? { ...handoff, forkAt, claim: null } : withoutSession(handoff)
+}
+
+/** As `asCopy`, for a conversation that goes on in another folder. */
+export const movedCopy = (handoff: Handoff): Handoff => asCopy({ ...handoff, hasMoved: true })
+
+/** A turn's clock stands still while it waits for the user. */
+export const updateTurn = (
+  handoff: Handoff,
+  at: string,
+  change: (stage: RunningStage) => Partial<RunningStage>,
+): Handoff => {
+  if (handoff.stage.type !== 'running') return handoff
+  const stage = { ...handoff.stage, ...change(handoff.stage) }
+  const waitsForUser = stage.permissions.length > 0 || stage.question !== null
+  return { ...handoff, stage: { ...stage, since: waitsForUser ? null : at } }
+}
+
+/** Records something that the agent was told in the middle of a turn. */
+export const withToldMessage = (
+  handoff: Handoff,
+  followUp: Handoff['record']['followUps'][number],
+): Handoff => ({
+  ...withRecord(handoff, { followUps: [...handoff.record.followUps, followUp] }),
+  transcript: push(handoff.transcript, { to: 'agent', text: followUp.input }),
+})
+
 export const withQueuedTurn = (handoff: Handoff, fact: TurnQueued, { at }: Entry): Handoff => {
   const followUp = { at, reason: fact.reason, input: promptOf(fact, handoff) }
   const isRetry = retryReasons.some((reason) => reason === fact.reason)
-  const asksSomethingNew = !isRetry || fact.delivered > 0
+  const asksSomethingNew = !isRetry || fact.delivered + fact.steered > 0
   return {
-    ...withRecord(handoff, { followUps: [...handoff.record.followUps, followUp] }),
+    ...withRecord(handoff, {
+      followUps: [...handoff.record.followUps, followUp],
+      // A report that came before the user's message does not answer it.
+      ...(fact.steered > 0 && { completionReport: null }),
+    }),
     ...freshTurn,
+    steers: handoff.steers.slice(fact.steered),
     ...(asksSomethingNew && {
       transcript: push(handoff.transcript, { to: 'agent', text: fact.news }),
       request: fact.news,
@@ -103,11 +169,19 @@ export const withQueuedTurn = (handoff: Handoff, fact: TurnQueued, { at }: Entry
   }
 }
 
+const withLongerPrompt = ({ input, followUps }: Handoff['record'], notice: string): Partial<Handoff['record']> => {
+  const latest = followUps.at(-1)
+  return latest
+    ? { followUps: followUps.with(-1, { ...latest, input: latest.input + notice }) }
+    : { input: input + notice }
+}
+
 export const withStartedTurn = (handoff: Handoff, fact: TurnStarted, { at }: Entry): Handoff => {
   const { attempt, claim, ranOn, snapshot } = fact
   const { startedAt, snapshots, turns } = handoff.record
   return {
     ...withRecord(handoff, {
+      ...(fact.notice && withLongerPrompt(handoff.record, fact.notice)),
       startedAt: startedAt ?? at,
       snapshots: { ...snapshots, before: snapshots.before ?? snapshot },
       turns: [...turns, { startedAt: at, endedAt: null, ranOn }],
@@ -117,6 +191,14 @@ export const withStartedTurn = (handoff: Handoff, fact: TurnStarted, { at }: Ent
     attempt,
     claim,
   }
+}
+
+/** A question outlives a program that Baton lost while it waited. The answer then begins a new turn. */
+const stageAfter = ({ stage, stopReason }: Handoff, ending: Ending): Stage => {
+  const wasLost = !stopReason && (ending.type === 'crashed' || ending.type === 'stopped')
+  return stage.type === 'running' && stage.question && wasLost
+    ? { type: 'asking', ...stage.question }
+    : { type: 'idle', ending }
 }
 
 export const withEndedTurn = (handoff: Handoff, fact: TurnEnded, { at }: Entry): Handoff => {
@@ -131,9 +213,10 @@ export const withEndedTurn = (handoff: Handoff, fact: TurnEnded, { at }: Entry):
       turns: record.turns.map((turn) => (turn.endedAt ? turn : { ...turn, endedAt: at })),
       silentSince: null,
     }),
-    stage: { type: 'idle', ending },
+    stage: stageAfter(handoff, ending),
+    checkpoint: fact.checkpoint,
     untoldDenial: ending.type === 'finished' ? ending.unsaid : null,
-    session: ending.type === 'forgot' ? null : handoff.session,
+    ...(ending.type === 'forgot' && { ...placeIn(null), session: null }),
     transcript: output ? push(transcript, { to: 'baton', text: output }) : transcript,
     crashes: madeProgress ? 0 : handoff.crashes + Number(ending.type === 'crashed'),
     quotaPauses: madeProgress ? 0 : handoff.quotaPauses + Number(ending.type === 'quota'),
@@ -155,8 +238,12 @@ const transcriptLine = (intent: Intent): string => {
 }
 
 export const withIntent = (handoff: Handoff, intent: Intent, at: string): Handoff => ({
-  ...withRecord(handoff, intent.type === 'report' ? { completionReport: intent.report } : {}),
-  intents: [...handoff.intents, intent],
+  ...withRecord(handoff, {
+    ...(handoff.mayReplaceReport && { completionReport: null }),
+    ...(intent.type === 'report' && { completionReport: intent.report }),
+  }),
+  intents: handoff.mayReplaceReport ? [intent] : [...handoff.intents, intent],
+  mayReplaceReport: false,
   transcript: push(handoff.transcript, { to: 'baton', text: transcriptLine(intent) }),
   // Each `handoff` call restarts the grace period, since writing the next prompt takes time.
   graceFrom: intent.type === 'handoff' ? at : (handoff.graceFrom ?? at),

@@ -1,15 +1,15 @@
 // Makes the facts that continue, stop and close an open handoff.
-import type { Agent, Attachment } from '@baton/shared'
+import type { Agent } from '@baton/shared'
 import { byteLength, limits, type Outcome } from '@baton/shared/internal'
 import type { OfType } from '../stream/facts.js'
-import { findNewest } from '../stream/stack.js'
 import type { TaskFact } from '../tasks/facts.js'
 import type { HandoffFact, TurnQueued } from './facts.js'
 import type { retryReasons } from './handoff.js'
-import { attachmentsText, cutToFit, notices, paragraphs } from './prompts.js'
-import { isEventStream, takesQueuedMessages, talksToUser } from './queries.js'
+import { cutToFit, notices, paragraphs } from './prompts.js'
+import { isEventStream, talksToUser } from './queries.js'
 import { recapOf } from './retelling.js'
 import type { Handoff, HandoffsState } from './state.js'
+import { newsFromUser, nextBatch, takesQueuedMessages } from './user-messages.js'
 import type { Recap, StopReason } from './values.js'
 
 type Retry = (typeof retryReasons)[number]
@@ -21,20 +21,14 @@ const promptLimit = ({ provider }: Agent): number =>
 export const recapBefore = (news: string, agent: Agent, earlier: Handoff): Recap | null =>
   recapOf(earlier.transcript, promptLimit(agent) - byteLength(news))
 
-/** The queued messages, and any attachment that this conversation has not been told of. */
-export const newsFromUser = (task: HandoffsState, handoff: Handoff | null): string => {
-  const isNew = ({ path }: Attachment): boolean =>
-    handoff !== null &&
-    !handoff.record.instructions.includes(path) &&
-    !findNewest(handoff.transcript, ({ text }) => text.includes(path))
-  return paragraphs(...task.queuedMessages, attachmentsText(task.attachments.filter(isNew)))
-}
-
 /** Repeats the request, since a program may not have saved it before its turn was cut short. */
 export const withLastRequest = (notice: string, { request, agent }: Handoff): string =>
   paragraphs(notice, 'You were working on this:', cutToFit(request, promptLimit(agent) / 2))
 
-/** A handoff's next turn. The agent that talks to the user also gets their queued messages. */
+/**
+ * A handoff's next turn. One for the reason `steer` gets the messages that missed its last turn,
+ * and any other gets the queued ones, if they are for this agent.
+ */
 export const turnQueued = (
   task: HandoffsState,
   handoff: Handoff,
@@ -42,7 +36,11 @@ export const turnQueued = (
   text: string,
 ): TurnQueued => {
   const { index, agent, session, untoldDenial } = handoff
-  const fromUser = takesQueuedMessages(handoff) ? newsFromUser(task, handoff) : ''
+  const steers = reason === 'steer' ? nextBatch(handoff.steers) : []
+  const takesQueue = steers.length === 0 && takesQueuedMessages(task, handoff)
+  const messages = takesQueue ? nextBatch(task.queuedMessages) : []
+  const hearsUser = takesQueue || steers.length > 0
+  const fromUser = hearsUser ? newsFromUser(task, handoff, [...steers, ...messages]) : ''
   const bridge = text && fromUser && 'The user has written meanwhile:'
   const news = paragraphs(untoldDenial, text, bridge, fromUser)
   return {
@@ -52,7 +50,8 @@ export const turnQueued = (
     recap: '',
     recapParts: session || isEventStream(agent) ? null : recapBefore(news, agent, handoff),
     news,
-    delivered: takesQueuedMessages(handoff) ? task.queuedMessages.length : 0,
+    delivered: messages.length,
+    steered: steers.length,
   }
 }
 
@@ -79,6 +78,7 @@ export const handoffClosed = (
   error,
   outputLength: record.output.length,
   replaced: false,
+  interrupted: false,
 })
 
 /** A handoff that talks to the user fails the task with it. Any other tells its caller. */

@@ -6,11 +6,12 @@ import { findNewest } from '../stream/stack.js'
 import { defaultAgentName } from '../tasks/state.js'
 import { fitsProgram } from './checks.js'
 import type { HandoffFact, HandoffOpened } from './facts.js'
-import { handoffClosed, newsFromUser, recapBefore, withLastRequest } from './next-turn.js'
+import { handoffClosed, recapBefore, withLastRequest } from './next-turn.js'
 import { brief, instructionsFor, notices, paragraphs, resultsText } from './prompts.js'
-import { findOpenHandoff, isEventStream, isSameAgent, talksToUser } from './queries.js'
+import { conversationOf, findOpenHandoff, isEventStream, isSameAgent, talksToUser } from './queries.js'
 import { beforeLastMessage, contextOf } from './retelling.js'
 import type { Handoff, HandoffsState, MainAgent } from './state.js'
+import { newsFromUser, nextBatch, textsOf } from './user-messages.js'
 import type { Role } from './values.js'
 
 interface Assignment {
@@ -37,6 +38,8 @@ export const handoffOpened = (
   instructions: isEventStream(agent) ? '' : instructionsFor(task, agent, role, briefed),
   context: null,
   briefed,
+  typed: false,
+  inTerminal: false,
   recap: '',
   recapParts: null,
   news: prompt,
@@ -54,16 +57,17 @@ export const startConversation = (
   task: HandoffsState,
   { role, agent }: MainAgent,
   givenPrompt: string | null,
+  typed = false,
 ): Decision<HandoffFact> => {
   const briefed = givenPrompt === null
-  const messages = task.queuedMessages.filter((text) => text !== task.description)
+  const batch = briefed ? nextBatch(task.queuedMessages) : []
+  const messages = textsOf(batch).filter((text) => text !== task.description)
   const prompt = givenPrompt ?? paragraphs(brief(task), ...messages)
-  const delivered = briefed ? task.queuedMessages.length : 0
   const withinLimits = noObstacle(limitOnSize(task) ?? limitOnHandoffCount(task))
   return unlessRefused<HandoffFact>(
     [fitsProgram('The prompt', prompt, agent), withinLimits],
     { type: 'AgentChosen', role, agent },
-    handoffOpened(task, { agent, role, prompt, delivered, briefed }),
+    { ...handoffOpened(task, { agent, role, prompt, delivered: batch.length, briefed }), typed },
   )
 }
 
@@ -80,9 +84,10 @@ export const joinConversation = (fresh: HandoffOpened, earlier: Handoff): Handof
   const joined = { ...fresh, continues: earlier.index }
   if (isEventStream(fresh.agent)) return { ...joined, context: contextOf(earlier.dialogue) }
   const isSamePlace = isSameAgent(fresh.agent, earlier.agent) && fresh.side === earlier.worktree
-  // A program keeps the system prompt that its conversation began with.
+  // A program keeps the system prompt that its conversation began with. An adopted one had none of Baton's.
+  const instructions = earlier.record.instructions || fresh.instructions
   return earlier.session && isSamePlace
-    ? { ...joined, session: earlier.session, instructions: earlier.record.instructions }
+    ? { ...joined, session: earlier.session, instructions }
     : { ...joined, recapParts: recapBefore(fresh.news, fresh.agent, earlier) }
 }
 
@@ -97,7 +102,7 @@ const unreportedResults = ({ results, intents }: Handoff): string => {
 
 /** An event-stream program runs once for each message. On a resume, it runs the last one again. */
 const nextRun = (task: HandoffsState, main: MainAgent, earlier: Handoff | null): HandoffOpened => {
-  const [message] = task.queuedMessages
+  const message = task.queuedMessages[0]?.text
   const prompt = message ?? earlier?.request ?? task.description
   const run = handoffOpened(task, { ...main, prompt, delivered: Number(message !== undefined) })
   if (!earlier || !isSameAgent(earlier.agent, main.agent)) return run
@@ -111,21 +116,32 @@ export const continueConversation = (
   main: MainAgent,
   notice: string | null,
 ): HandoffOpened => {
-  const hasRole = ({ role }: Handoff): boolean => role === main.role
-  const earlier = task.openHandoffs.findLast(hasRole) ?? findNewest(task.closedHandoffs, hasRole)
+  const earlier = conversationOf(task, main.role)
   if (isEventStream(main.agent)) return nextRun(task, main, earlier)
 
   const resumesCutTurn =
     earlier?.session &&
     isSameAgent(earlier.agent, main.agent) &&
-    earlier.record.outcome !== 'finished'
+    (earlier.record.outcome !== 'finished' || earlier.requestUnsent)
+  const messages = nextBatch(task.queuedMessages)
   const prompt = paragraphs(
     resumesCutTurn ? withLastRequest(notice ?? notices.cutShort, earlier) : notice,
     earlier && unreportedResults(earlier),
-    newsFromUser(task, earlier),
+    newsFromUser(task, earlier, messages),
   )
-  const fresh = handoffOpened(task, { ...main, prompt, delivered: task.queuedMessages.length })
-  return earlier ? joinConversation(fresh, earlier) : fresh
+  const fresh = handoffOpened(task, { ...main, prompt, delivered: messages.length })
+  if (earlier) return joinConversation(fresh, earlier)
+  const replacesBrief = messages.length > 0 && task.rewoundTo?.dropsBrief
+  const withoutBrief = instructionsFor({ ...task, description: '' }, main.agent, main.role, false)
+  return replacesBrief ? { ...fresh, instructions: withoutBrief } : fresh
+}
+
+/** What a program is told, apart from its prompt, when its conversation comes from another folder. */
+export const prefaceFor = (task: HandoffsState, { hasMoved, record, index }: Handoff): string => {
+  if (!hasMoved) return ''
+  const isEarlier = (it: Handoff): boolean => it.index < index && it.role === 'lead'
+  const wasAdopted = findNewest(task.closedHandoffs, isEarlier)?.record.instructions === ''
+  return paragraphs(notices.moved, wasAdopted && record.instructions)
 }
 
 /** Closes a handoff and gives its job to another agent, under the same caller. */
@@ -134,16 +150,19 @@ export const takeOver = (task: HandoffsState, old: Handoff, agent: Agent): Hando
   const parent = findOpenHandoff(task, old.record.parentIndex)
   const startsAfresh = old.transcript?.rest === null || isEventStream(agent)
   const prompt = startsAfresh ? old.request : paragraphs(notices.takeover, unreportedResults(old))
+  // With only another model, the program still has the conversation.
+  const keepsSession = old.session !== null && isSameAgent(agent, old.agent)
+  const fresh = { ...handoffOpened(task, { agent, role, prompt, parent }), side: old.worktree }
+  const joined = startsAfresh && !keepsSession ? fresh : joinConversation(fresh, old)
+  const who = agent.name === old.agent.name ? (agent.model ?? agent.provider) : agent.name
   return [
-    { ...handoffClosed(old, 'cancelled', `${agent.name} took over.`), replaced: true },
+    { ...handoffClosed(old, 'cancelled', `${who} took over.`), replaced: true },
     ...(talksToUser(role) ? [{ type: 'AgentChosen', role, agent } as const] : []),
     {
-      ...handoffOpened(task, { agent, role, prompt, parent }),
-      ...(!startsAfresh && { continues: old.index, recapParts: recapBefore(prompt, agent, old) }),
+      ...joined,
       triedAgents: [...old.triedAgents, old.agent.name],
       call: old.call,
       phaseIndex: old.phaseIndex,
-      side: old.worktree,
     },
   ]
 }

@@ -124,6 +124,9 @@ export const notices = {
   cutShort: `Your last turn did not finish, and the user's next message follows below.`,
   resume: `The user asks you to go on with the job. ${filesKept}`,
   takeover: `Another agent began this job, and you take it over. ${filesKept}`,
+  moved:
+    'This conversation now goes on in another working folder, which has a copy of the files. ' +
+    'Work only there. Absolute paths from earlier in the conversation lead to the old folder.',
   reminder:
     'You ended your turn without a plan. Call submit_plan now, or ask_user if you cannot plan ' +
     'without an answer.',

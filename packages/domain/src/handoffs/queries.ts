@@ -1,6 +1,6 @@
 import type { Agent, HandoffRecord, Permission } from '@baton/shared'
 import { findNewest, newestWhile } from '../stream/stack.js'
-import type { Handoff, HandoffsState, MainAgent, RunningStage } from './state.js'
+import type { Handoff, HandoffsState, MainAgent, RunningStage, TurnQuestion } from './state.js'
 import type { Role, TurnId, TurnMessage } from './values.js'
 
 export const findOpenHandoff = (task: HandoffsState, index: number | null): Handoff | null =>
@@ -47,9 +47,25 @@ export const isSameAgent = (a: Agent, b: Agent): boolean =>
 
 export const isEventStream = ({ provider }: Agent): boolean => provider === 'event-stream'
 
-/** An event-stream program gets each message in a run of its own, never in a later turn. */
-export const takesQueuedMessages = ({ role, agent }: Handoff): boolean =>
-  talksToUser(role) && !isEventStream(agent)
+export const questionInTurn = (handoff: Handoff): TurnQuestion | null =>
+  handoff.stage.type === 'running' && !mustStop(handoff) ? handoff.stage.question : null
+
+export const openQuestion = (handoff: Handoff): TurnQuestion | null =>
+  handoff.stage.type === 'asking' ? handoff.stage : questionInTurn(handoff)
+
+/** The latest handoff of the user's conversation with a planner or a lead, as a rewind has left it. */
+export const conversationOf = (task: HandoffsState, role: MainAgent['role']): Handoff | null => {
+  const isIt = (it: Handoff): boolean => it.role === role && !it.record.rewound
+  if (!task.rewoundTo) return task.openHandoffs.findLast(isIt) ?? findNewest(task.closedHandoffs, isIt)
+  const { conversation } = task.rewoundTo
+  return conversation?.role === role ? conversation : null
+}
+
+/** The handoff that a new one `continues`. After a rewind, it is as it was at that moment. */
+export const continuedHandoff = (task: HandoffsState, index: number | null): Handoff | null => {
+  const rewound = task.rewoundTo?.conversation
+  return rewound && rewound.index === index ? rewound : findHandoff(task, index)
+}
 
 /** What a turn has been sent since the fact `afterSeq`. A turn that is over is told to stop. */
 export const inboxOf = (
@@ -66,7 +82,7 @@ export const inboxOf = (
 const stateOf = (handoff: Handoff): HandoffRecord['state'] => {
   const { type } = handoff.stage
   if (handoff.record.outcome !== null) return 'closed'
-  if (pendingPermissions(handoff).length > 0) return 'waiting'
+  if (pendingPermissions(handoff).length > 0 || questionInTurn(handoff)) return 'waiting'
   return type === 'queued' || type === 'running' ? type : 'waiting'
 }
 

@@ -1,22 +1,25 @@
 import { addUsage, byteLength } from '@baton/shared/internal'
-import { oldestFirst, push, pushAll, type Stack } from '../stream/stack.js'
+import { oldestFirst, push, pushAll } from '../stream/stack.js'
 import type { Entry } from '../stream/stream.js'
 import type { Reducers } from '../stream/tables.js'
 import type { TaskFact } from '../tasks/facts.js'
 import { cancelledIf } from '../tasks/state.js'
 import { latestSnapshot, setSnapshot } from '../worktrees/state.js'
-import type { HandoffFact } from './facts.js'
+import type { HandoffFact, HandoffOpened, TurnQueued } from './facts.js'
 import {
   latestPrompt,
+  movedCopy,
   newHandoff,
   withEndedTurn,
   withIntent,
+  withoutSession,
   withQueuedTurn,
   withRecord,
   withStartedTurn,
 } from './handoff.js'
-import { findHandoff, findOpenHandoff, openHandoffsAndNodes } from './queries.js'
-import type { Handoff, HandoffsState } from './state.js'
+import { continuedHandoff, findOpenHandoff, openHandoffsAndNodes, talksToUser } from './queries.js'
+import { noHandEdits, type Handoff, type HandoffsState } from './state.js'
+import { mayBeCommand, requeue, steerFor, typedIn, typedTextsOf } from './user-messages.js'
 
 export type Patch = Partial<HandoffsState>
 
@@ -47,11 +50,42 @@ const promptSent = (task: HandoffsState, handoff: Handoff | null, delivered: num
   recordedBytes: task.recordedBytes + byteLength(handoff ? latestPrompt(handoff) : ''),
 })
 
-/** A program's own conversation belongs to the task that was copied, so the copy retells it. */
-const withoutSession = (handoff: Handoff): Handoff => ({ ...handoff, session: null, claim: null })
+const opened = (task: HandoffsState, fact: HandoffOpened, depth: number): Handoff => {
+  const { news, instructions, continues, delivered } = fact
+  const own = fact.typed ? [fact.briefed ? task.description : news] : []
+  const typed = [...own, ...typedTextsOf(task.queuedMessages.slice(0, delivered))]
+  return {
+    ...newHandoff(fact, depth, continuedHandoff(task, continues)),
+    choice: task.choice,
+    expandable: typedIn(task, news, typed, continues === null ? instructions + news : news),
+  }
+}
 
-const allWithoutSessions = (handoffs: readonly Handoff[]): Stack<Handoff> =>
-  pushAll(null, handoffs.map(withoutSession))
+const queued = (task: HandoffsState, before: Handoff, fact: TurnQueued, entry: Entry): Handoff => {
+  const { delivered, steered, news } = fact
+  const messages = [...before.steers.slice(0, steered), ...task.queuedMessages.slice(0, delivered)]
+  const expandable = typedIn(task, news, typedTextsOf(messages))
+  return { ...withQueuedTurn(before, fact, entry), expandable }
+}
+
+/** A turn begins with the messages in its inbox that an earlier turn did not take. */
+const withSteersOffered = (task: HandoffsState, handoff: Handoff | null): Patch => {
+  if (handoff?.stage.type !== 'running' || handoff.steers.length === 0) return {}
+  const offers = handoff.steers.flatMap((it) => (mayBeCommand(it) ? [] : steerFor(task, handoff, it)))
+  const stage = { ...handoff.stage, inbox: pushAll(null, offers) }
+  return { openHandoffs: replaceHandoff(task, { ...handoff, stage }) }
+}
+
+/** A program's own conversation belongs to the task that was copied. */
+const inCopy = (task: HandoffsState, change: (handoff: Handoff) => Handoff): Patch => {
+  const { openHandoffs, closedHandoffs, rewoundTo } = task
+  const conversation = rewoundTo?.conversation ? change(rewoundTo.conversation) : null
+  return {
+    openHandoffs: openHandoffs.map(change),
+    closedHandoffs: pushAll(null, oldestFirst(closedHandoffs).map(change)),
+    rewoundTo: rewoundTo && { ...rewoundTo, conversation },
+  }
+}
 
 export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
   AgentChosen: (task, { role, agent }) => ({
@@ -62,7 +96,7 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
 
   HandoffOpened: (task, fact) => {
     const parent = findOpenHandoff(task, fact.parentIndex)
-    const handoff = newHandoff(fact, (parent?.depth ?? -1) + 1, findHandoff(task, fact.continues))
+    const handoff = opened(task, fact, (parent?.depth ?? -1) + 1)
     // This uses up the caller's first `handoff` call. After a takeover, that has been done already.
     const others =
       parent && fact.triedAgents.length === 0
@@ -72,21 +106,28 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
       ...promptSent(task, handoff, fact.delivered),
       openHandoffs: [...others, handoff],
       handoffCount: fact.handoffIndex + 1,
-      handoffsUsed: task.handoffsUsed + 1,
+      handoffsUsed: task.handoffsUsed + Number(!fact.inTerminal),
+      rewoundTo: talksToUser(fact.role) ? null : task.rewoundTo,
     }
   },
 
-  TurnQueued: onHandoff(withQueuedTurn, (task, { handoffIndex, delivered }) =>
-    promptSent(task, findOpenHandoff(task, handoffIndex), delivered),
-  ),
+  TurnQueued: (task, fact, entry) => {
+    const before = findOpenHandoff(task, fact.handoffIndex)
+    if (!before) return {}
+    const handoff = queued(task, before, fact, entry)
+    const openHandoffs = replaceHandoff(task, handoff)
+    return { openHandoffs, ...promptSent(task, handoff, fact.delivered) }
+  },
 
   PlacementNoted: onHandoff((handoff, { detail }) => ({
     ...handoff,
     stage: { type: 'queued', whyNoWorker: detail },
   })),
 
-  TurnStarted: onHandoff(withStartedTurn, (task, { snapshot }, { worktree }) => ({
+  TurnStarted: onHandoff(withStartedTurn, (task, { snapshot, notice }, { worktree, index }) => ({
     ...setSnapshot(task, worktree, snapshot),
+    ...withSteersOffered(task, findOpenHandoff(task, index)),
+    ...(notice && { untoldEdits: noHandEdits }),
     worktreeFreed: false,
   })),
 
@@ -94,7 +135,11 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
     ...handoff,
     session,
     sessionOn: handoff.record.ranOn,
+    forkAt: null,
+    hasMoved: false,
   })),
+
+  ModelNoted: onHandoff((handoff, { model, effort }) => withRecord(handoff, { model, effort })),
 
   UsageNoted: onHandoff((handoff, { usage }) =>
     handoff.stage.type === 'running' ? { ...handoff, stage: { ...handoff.stage, usage } } : handoff,
@@ -111,7 +156,11 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
         : { recordedBytes: recordedBytes + byteLength(JSON.stringify(intent)) },
   ),
 
-  StopRequested: onHandoff((handoff, { reason }) => ({ ...handoff, stopReason: reason })),
+  StopRequested: onHandoff((handoff, { reason }) => ({
+    ...handoff,
+    stopReason: reason,
+    requestUnsent: handoff.stage.type === 'queued',
+  })),
 
   TurnEnded: onHandoff(
     withEndedTurn,
@@ -129,7 +178,7 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
   QuestionsAsked: onHandoff((handoff, { questionId, questions }) => ({
     ...handoff,
     intents: [],
-    stage: { type: 'asking', questionId, questions },
+    stage: { type: 'asking', questionId, questions, options: [] },
   })),
 
   HandoffPaused: onHandoff((handoff, { reason, detail, until }) => ({
@@ -138,12 +187,13 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
     stage: { type: 'paused', reason, detail, until },
   })),
 
-  HandoffClosed: (task, { handoffIndex, outcome, error, replaced }, { at }) => {
+  HandoffClosed: (task, { handoffIndex, outcome, error, replaced, interrupted }, { at }) => {
     const handoff = findOpenHandoff(task, handoffIndex)
     if (!handoff) return {}
     const { before } = handoff.record.snapshots
     const snapshots = { before, after: before && latestSnapshot(task, handoff.worktree) }
-    const closed = withRecord(handoff, { outcome, error, completedAt: at, snapshots })
+    const ending = { outcome, error, interrupted, completedAt: at, snapshots }
+    const closed = withRecord({ ...handoff, steers: [] }, ending)
     const caller = replaced ? null : findOpenHandoff(task, closed.record.parentIndex)
     const all = caller
       ? replaceHandoff(task, { ...caller, results: [...caller.results, closed.record] })
@@ -151,6 +201,7 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
     return {
       openHandoffs: all.filter(({ index }) => index !== handoffIndex),
       closedHandoffs: push(task.closedHandoffs, closed),
+      queuedMessages: requeue(task, handoff.steers),
     }
   },
 
@@ -159,21 +210,19 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
     openHandoffs: openHandoffs.map((handoff) => ({ ...handoff, abandoned: true })),
   }),
 
-  Forked: ({ openHandoffs, closedHandoffs }) => ({
-    openHandoffs: openHandoffs.map(withoutSession),
-    closedHandoffs: allWithoutSessions(oldestFirst(closedHandoffs)),
-  }),
+  Forked: (task, { imported }) => inCopy(task, imported ? withoutSession : movedCopy),
 
-  Imported: (task, _, { at }) => ({
-    ...cancelledIf(task.openHandoffs.length > 0),
-    openHandoffs: [],
-    openNodes: [],
-    deliversMessages: false,
-    closedHandoffs: allWithoutSessions([
-      ...oldestFirst(task.closedHandoffs),
-      ...openHandoffsAndNodes(task).map((handoff) =>
-        withRecord(handoff, { outcome: 'cancelled', completedAt: at }),
-      ),
-    ]),
-  }),
+  Imported: (task, _, { at }) => {
+    const cancelled = openHandoffsAndNodes(task).map((handoff) =>
+      withRecord({ ...handoff, steers: [] }, { outcome: 'cancelled', completedAt: at }),
+    )
+    const closedHandoffs = pushAll(task.closedHandoffs, cancelled)
+    return {
+      ...cancelledIf(task.openHandoffs.length > 0),
+      ...inCopy({ ...task, openHandoffs: [], closedHandoffs }, withoutSession),
+      openNodes: [],
+      deliversMessages: false,
+      queuedMessages: requeue(task, task.openHandoffs.flatMap(({ steers }) => steers)),
+    }
+  },
 }

@@ -9,6 +9,7 @@ import { latestSnapshot } from '../worktrees/state.js'
 import { fromRunningTurn, obstacleToIntent, turnIsOver } from './checks.js'
 import { handoffsWithTurn } from './effects.js'
 import type { HandoffFact, TurnEnded, TurnStarted } from './facts.js'
+import { handEditNotice } from './hand-edits.js'
 import { stopRequested } from './next-turn.js'
 import { stopNodesOf, type NodeFact } from './nodes.js'
 import { isEventStream, liveHandoffs, runningHandoff, runningStages } from './queries.js'
@@ -18,8 +19,9 @@ import type { Ending, Intent, TurnId } from './values.js'
 type TurnFact = HandoffFact | NodeFact | WorktreeFact
 type TurnDecision = Decision<TurnFact>
 type TurnStart = Pick<TurnStarted, 'snapshot' | 'ranOn'>
+type Used = Record<'model' | 'effort', string | null>
 type Claim = Record<'worker' | 'claim', string>
-export type TurnEnd = Omit<TurnEnded, 'type' | 'handoffIndex'>
+export type TurnEnd = Omit<TurnEnded, 'type' | 'handoffIndex' | 'checkpoint'> & Partial<Pick<TurnEnded, 'checkpoint'>>
 
 /** The end of a turn whose program left no result. */
 export const endWithoutResult = <How extends Ending>(ending: How): TurnEnd & { ending: How } => ({
@@ -28,6 +30,7 @@ export const endWithoutResult = <How extends Ending>(ending: How): TurnEnd & { e
   usage: unknownUsage,
   snapshot: null,
   changed: null,
+  checkpoint: null,
 })
 
 /** The handoff of a turn that may begin now, or null. */
@@ -36,10 +39,20 @@ const dueHandoff = (task: HandoffsState, { handoffIndex, attempt }: TurnId): Han
     (it) => it.index === handoffIndex && it.stage.type === 'queued' && it.attempt + 1 === attempt,
   ) ?? null
 
+const turnStarted = (
+  task: HandoffsState,
+  handoff: Handoff,
+  start: TurnStart & Pick<TurnStarted, 'claim'>,
+): TurnDecision => {
+  const turn = { handoffIndex: handoff.index, attempt: handoff.attempt + 1 }
+  return E.right([{ type: 'TurnStarted', ...turn, ...start, notice: handEditNotice(task, handoff) }])
+}
+
 export const endTurn = (task: HandoffsState, handoff: Handoff, end: TurnEnd): TurnFact[] => {
-  const { ending, output, usage, snapshot, changed } = end
-  const fields = { handoffIndex: handoff.index, ending, output, usage, snapshot, changed }
-  return [...stopNodesOf(task, handoff, ending), { type: 'TurnEnded', ...fields }]
+  const { ending, output, usage, snapshot, changed, checkpoint = null } = end
+  const fields = { ending, output, usage, snapshot, changed, checkpoint }
+  const ended = { type: 'TurnEnded', handoffIndex: handoff.index, ...fields } as const
+  return [...stopNodesOf(task, handoff, ending), ended]
 }
 
 /** Turns that run side by side share the budget, so all of them stop when their sum reaches it. */
@@ -61,21 +74,18 @@ const noteUsage = (task: HandoffsState, handoff: Handoff, usage: Usage): readonl
 export const handoffRules = {
   /** A server begins a turn itself. */
   BeginTurn: (task: HandoffsState, command: TurnId & TurnStart): TurnDecision => {
-    const { handoffIndex, attempt, snapshot, ranOn } = command
-    return dueHandoff(task, command)
-      ? E.right([{ type: 'TurnStarted', handoffIndex, attempt, snapshot, ranOn, claim: null }])
-      : turnIsOver
+    const { snapshot, ranOn } = command
+    const handoff = dueHandoff(task, command)
+    return handoff ? turnStarted(task, handoff, { snapshot, ranOn, claim: null }) : turnIsOver
   },
 
   /** A worker begins a turn, from the latest snapshot. It may repeat its claim, and no other can. */
   ClaimTurn: (task: HandoffsState, command: TurnId & Claim): TurnDecision => {
-    const { handoffIndex, attempt, worker: ranOn, claim } = command
+    const { worker: ranOn, claim } = command
     if (runningHandoff(task, command)?.claim === claim) return E.right([])
     const handoff = dueHandoff(task, command)
     const snapshot = handoff && latestSnapshot(task, handoff.worktree)
-    return snapshot
-      ? E.right([{ type: 'TurnStarted', handoffIndex, attempt, snapshot, ranOn, claim }])
-      : turnIsOver
+    return snapshot ? turnStarted(task, handoff, { snapshot, ranOn, claim }) : turnIsOver
   },
 
   NotePlacement: (task: HandoffsState, turn: TurnId & { detail: string | null }): TurnDecision => {
@@ -89,6 +99,11 @@ export const handoffRules = {
   NoteSession: fromRunningTurn((_, handoff, { session }: { session: string }): TurnDecision => {
     if (handoff.session === session) return E.right([])
     return E.right([{ type: 'SessionNoted', handoffIndex: handoff.index, session }])
+  }),
+
+  NoteModel: fromRunningTurn((_, { index, record }, { model, effort }: Used): TurnDecision => {
+    const isNews = model !== record.model || effort !== record.effort
+    return E.right(isNews ? [{ type: 'ModelNoted', handoffIndex: index, model, effort }] : [])
   }),
 
   NoteUsage: fromRunningTurn((task, handoff, { usage }: { usage: Usage }): TurnDecision =>
@@ -122,7 +137,7 @@ export const handoffRules = {
   /** Stops one running program, or all of them, so that the turn runs again. */
   RestartTurn: (task: HandoffsState, command: { handoffIndex?: number | null }): TurnDecision => {
     const running = liveHandoffs(task).filter(
-      ({ stage, index }) => stage.type === 'running' && (command.handoffIndex ?? index) === index,
+      ({ stage, index, stopReason }) => stage.type === 'running' && stopReason !== 'interrupt' && (command.handoffIndex ?? index) === index,
     )
     return running.length === 0
       ? refuse('conflict', 'No program is running, so there is none to restart.')

@@ -1,7 +1,8 @@
 import type { Agent, HandoffRecord, Permission, Usage } from '@baton/shared'
-import type { GraphNode } from '@baton/shared/internal'
+import type { GraphNode, ModelChoice, QuestionOptions } from '@baton/shared/internal'
 import type { AttachmentsState } from '../attachments/attachments.js'
 import type { BudgetsState } from '../budgets/budgets.js'
+import type { ModelsState } from '../models/choice.js'
 import type { OfType } from '../stream/facts.js'
 import type { Stack } from '../stream/stack.js'
 import type { TaskInfo } from '../tasks/state.js'
@@ -17,16 +18,33 @@ export type Stage =
   | RunningStage
   // Between two turns. It stays idle while the agents that it called are working.
   | { readonly type: 'idle'; readonly ending: Ending }
-  | { readonly type: 'asking'; readonly questionId: string; readonly questions: readonly string[] }
+  | ({ readonly type: 'asking' } & TurnQuestion)
   | ({ readonly type: 'paused' } & Pick<HandoffPaused, 'reason' | 'detail' | 'until'>)
+
+export interface TurnQuestion {
+  readonly questionId: string
+  readonly questions: readonly string[]
+  readonly options: readonly QuestionOptions[]
+}
+
+/** A message of the user's that no agent has been given yet. `seq` is that of its fact. */
+export interface QueuedMessage {
+  readonly seq: number
+  readonly text: string
+  readonly typed: boolean
+  /** The handoff whose turn it is to join. */
+  readonly steers: number | null
+}
 
 export interface RunningStage {
   readonly type: 'running'
-  /** Since when its time counts against the budget. Null while it waits for a permission. */
+  /** Since when its time counts against the budget. Null while it waits for the user. */
   readonly since: string | null
   readonly usage: Usage
   /** The permissions that the user has yet to decide. */
   readonly permissions: readonly Permission[]
+  /** What the program has asked by its own means, and waits to be told. */
+  readonly question: TurnQuestion | null
   readonly inbox: Stack<TurnMessage>
 }
 
@@ -60,6 +78,26 @@ export interface Handoff {
   /** The program's own id for the conversation, and the machine that holds it. */
   readonly session: string | null
   readonly sessionOn: string | null
+  /** The program's name for the end of the latest turn. */
+  readonly checkpoint: string | null
+  /** Set while `session` must stay as it is. The next turn then makes a copy up to this checkpoint. */
+  readonly forkAt: string | null
+  /** True until a conversation that comes from another folder has been told so. */
+  readonly hasMoved: boolean
+  /** What the user had picked when it was opened. */
+  readonly choice: ModelChoice | null
+  /** Its first prompt, without any notice of edits by hand. */
+  readonly firstPrompt: string
+  /** The parts of the latest prompt that a person typed, and the pictures that go with them. */
+  readonly expandable: { readonly typed: readonly string[]; readonly images: readonly string[] }
+  /** The messages that are to join its turn. Those that do not get a turn of their own. */
+  readonly steers: readonly QueuedMessage[]
+  /** True when the user has steered it since it called `report_completion`. */
+  readonly mayReplaceReport: boolean
+  /** True when it was interrupted before its program was given the latest prompt. */
+  readonly requestUnsent: boolean
+  /** What the user changed between its turns, as pairs of snapshots. */
+  readonly handEdits: readonly { readonly from: string; readonly to: string }[]
   /** Set when a worker took the latest turn. */
   readonly claim: string | null
   readonly transcript: Stack<TranscriptMessage>
@@ -92,20 +130,32 @@ export interface OpenNode {
 /** The agent that the user last chose, which gets their messages. */
 export type MainAgent = Omit<OfType<HandoffFact, 'AgentChosen'>, 'type'>
 
-export interface HandoffsState extends TaskInfo, AttachmentsState, WorktreesState, BudgetsState {
+export interface HandoffsState extends TaskInfo, AttachmentsState, WorktreesState, BudgetsState, ModelsState {
   readonly mainAgent: MainAgent | null
   readonly openHandoffs: readonly Handoff[]
   readonly closedHandoffs: Stack<Handoff>
   readonly openNodes: readonly OpenNode[]
   /** Nodes included. */
   readonly handoffCount: number
-  /** The user's messages that no agent has been given yet. */
-  readonly queuedMessages: readonly string[]
+  /** The messages that wait for the next turn. */
+  readonly queuedMessages: readonly QueuedMessage[]
+  /** The files that were edited by hand since an agent was last told. */
+  readonly untoldEdits: { readonly files: readonly string[]; readonly hasMore: boolean }
+  /**
+   * Set from a rewind until the user's conversation goes on, from `conversation` as it was then.
+   * With `dropsBrief` the task's description was the rewound prompt, and must not come back as context.
+   */
+  readonly rewoundTo: { readonly conversation: Handoff | null; readonly dropsBrief: boolean } | null
   /** Whether queued messages may open a new handoff. After a failure or a cancel they wait. */
   readonly deliversMessages: boolean
 }
 
+export const noHandEdits = { files: [], hasMore: false }
+
 export const initialHandoffs = {
+  choice: null,
+  untoldEdits: noHandEdits,
+  rewoundTo: null,
   mainAgent: null,
   openHandoffs: [],
   closedHandoffs: null,

@@ -1,5 +1,5 @@
 // The values that a handoff's facts and commands hold. They are part of the stored format.
-import { Agent, CompletionReport, PermissionDecision, Plan } from '@baton/shared'
+import { Agent, Attachment, CompletionReport, PermissionDecision, Plan } from '@baton/shared'
 import {
   Count,
   list,
@@ -47,7 +47,7 @@ export const Ending = t.union([
 export type Ending = t.TypeOf<typeof Ending>
 
 /** `grace` is for a program that runs on too long after it has called one of Baton's tools. */
-export const StopReason = oneOf('budget', 'restart', 'grace')
+export const StopReason = oneOf('budget', 'restart', 'grace', 'interrupt')
 export type StopReason = t.TypeOf<typeof StopReason>
 
 /** Names one call of `runAgent` in a workflow. It is the same each time that the step runs. */
@@ -84,6 +84,15 @@ export type Recap = t.TypeOf<typeof Recap>
 /** Something that a running turn has to be told. `seq` is that of the fact behind it. */
 export const TurnMessage = t.union([
   tagged('stop', { seq: Count }),
+  // `attachments` are those that the turn's folder does not have yet.
+  tagged('steer', {
+    seq: Count,
+    input: t.string,
+    typed: list(t.string),
+    images: list(t.string),
+    attachments: list(Attachment),
+  }),
+  tagged('answered', { seq: Count, questionId: t.string, answers: list(t.string) }),
   tagged('permission_decided', {
     seq: Count,
     permissionId: t.string,

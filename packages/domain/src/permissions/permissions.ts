@@ -5,9 +5,10 @@ import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { fromRunningTurn, turnIsOver } from '../handoffs/checks.js'
 import { defineHandoffFact } from '../handoffs/facts.js'
+import { updateTurn } from '../handoffs/handoff.js'
 import { pendingPermissions } from '../handoffs/queries.js'
 import { addTimeWorked, onHandoff } from '../handoffs/reducers.js'
-import type { Handoff, HandoffsState, RunningStage } from '../handoffs/state.js'
+import type { HandoffsState } from '../handoffs/state.js'
 import type { Role } from '../handoffs/values.js'
 import { defineFact, type FactsOf, type OfType } from '../stream/facts.js'
 import { refuse, type Decision } from '../stream/refusal.js'
@@ -24,6 +25,12 @@ export const permissionFacts = {
   PermissionRequested: defineHandoffFact(
     { permission: Permission },
     { history: ({ permission }) => ['permission_requested', permission] },
+  ),
+
+  /** The program no longer wants the answer. */
+  PermissionWithdrawn: defineHandoffFact(
+    { permission: Permission },
+    { history: ({ permission }) => ['permission_withdrawn', permission] },
   ),
 
   PermissionDecided: defineHandoffFact(
@@ -52,15 +59,6 @@ export interface PermissionsState extends HandoffsState {
 
 export const initialPermissions = { unattended: false, grants: null }
 
-type StageChange = (stage: RunningStage) => Partial<RunningStage>
-
-/** A turn's clock stands still while any of its permissions waits for the user. */
-const updateTurn = (handoff: Handoff, at: string, change: StageChange): Handoff => {
-  if (handoff.stage.type !== 'running') return handoff
-  const stage = { ...handoff.stage, ...change(handoff.stage) }
-  return { ...handoff, stage: { ...stage, since: stage.permissions.length > 0 ? null : at } }
-}
-
 export const permissionReducers: Reducers<PermissionsState, PermissionFact, TaskFact> = {
   UnattendedSet: (_, { unattended }) => ({ unattended }),
 
@@ -68,6 +66,12 @@ export const permissionReducers: Reducers<PermissionsState, PermissionFact, Task
     (handoff, { permission }, { at }) =>
       updateTurn(handoff, at, ({ permissions }) => ({ permissions: [...permissions, permission] })),
     (task, _, before, { at }) => addTimeWorked(task, before, at),
+  ),
+
+  PermissionWithdrawn: onHandoff((handoff, { permission }, { at }) =>
+    updateTurn(handoff, at, ({ permissions }) => ({
+      permissions: permissions.filter((it) => it.permissionId !== permission.permissionId),
+    })),
   ),
 
   PermissionDecided: onHandoff(
@@ -118,6 +122,14 @@ export const permissionRules = {
       ? E.right([{ type: 'PermissionDecided', handoffIndex, permission, ...ruling }])
       : E.right([{ type: 'PermissionRequested', handoffIndex, permission }])
   }),
+
+  WithdrawPermission: fromRunningTurn(
+    (_: PermissionsState, handoff, { permissionId }: { permissionId: string }): Ruled => {
+      const permission = pendingPermissions(handoff).find((it) => it.permissionId === permissionId)
+      const handoffIndex = handoff.index
+      return E.right(permission ? [{ type: 'PermissionWithdrawn', handoffIndex, permission }] : [])
+    },
+  ),
 
   DecidePermission: (task: PermissionsState, { permissionId, decision, reason }: Answer): Ruled => {
     const permission = task.openHandoffs

@@ -58,7 +58,7 @@ export const advancePlanning = (
       handoffClosed(planner, 'finished'),
       { type: 'PlanSet', plan: intent.plan, handoffIndex },
       // Messages that were written during the planning still go to the planner.
-      ...(task.queuedMessages.length > 0
+      ...(task.queuedMessages.length + planner.steers.length > 0
         ? [{ type: 'AgentChosen', role: 'planner', agent } as const]
         : []),
     ]

@@ -1,4 +1,4 @@
-import { CommitId, list, nullable, struct, tagged, withDefault } from '@baton/shared/internal'
+import { CommitId, Count, list, nullable, struct, tagged, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { defineFact, flag, type FactsOf, type OfType } from '../stream/facts.js'
 import { Refusal } from '../stream/refusal.js'
@@ -26,6 +26,8 @@ export const Operation = t.union([
     noVerify: flag,
     ...branchFields,
   }),
+  // A null `handoffIndex` undoes the latest rewind.
+  tagged('rewind', { handoffIndex: nullable(Count) }),
   // Keeps the files in git and removes the worktrees, for a clean-up or a delete.
   tagged('free', {}),
 ])

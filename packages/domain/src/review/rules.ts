@@ -1,5 +1,6 @@
 import type { Agent } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
+import { noJobIsOpen } from '../handoffs/checks.js'
 import type { HandoffFact } from '../handoffs/facts.js'
 import { startConversation } from '../handoffs/opening.js'
 import type { OfType } from '../stream/facts.js'
@@ -49,19 +50,20 @@ export const mayDelete = (task: ReviewState): Check => {
   const busy = hasWorkUnderWay(task)
     ? 'The task is still stopping. Try again in a moment.'
     : task.operation && 'git is still at work on the task. Wait for that, or cancel it.'
-  return checked([statusAllows(task, 'delete')], () => noObstacle(busy))
+  return checked([statusAllows(task, 'delete'), noJobIsOpen(task)], () => noObstacle(busy))
 }
 
 type ReviewDecision = Decision<ReviewFact | HandoffFact>
 
-const mayBegin = (task: ReviewState, { type }: Operation): Check =>
-  type === 'free'
-    ? mayDelete(task)
-    : checked([statusAllows(task, type === 'resolve' ? 'start' : type)], () =>
-        task.openHandoffs.length > 0 || task.operation
-          ? refuse('conflict', 'The task is still busy. Try again in a moment.')
-          : passed,
-      )
+const mayBegin = (task: ReviewState, { type }: Operation): Check => {
+  const busy = 'The task is still busy. Try again in a moment.'
+  if (type === 'free') return mayDelete(task)
+  // A rewind has rules of its own, and closes the handoffs that are open.
+  if (type === 'rewind') return noObstacle(task.operation && busy)
+  return checked([statusAllows(task, type === 'resolve' ? 'start' : type), noJobIsOpen(task)], () =>
+    noObstacle(task.openHandoffs.length > 0 || task.operation ? busy : null),
+  )
+}
 
 /** Makes a rule for a command from the effect of the operation that began at `operationSeq`. */
 const fromOperation =

@@ -96,6 +96,7 @@ export const reviewReducers: Reducers<ReviewState, ReviewFact, TaskFact | Handof
   BaseBroughtIn: ({ base }, { commit, snapshot, conflicts: files, inProgress }) => ({
     ...(!inProgress && { base: base && { ...base, commit }, merges: [] }),
     snapshot,
+    checkedSnapshot: snapshot,
     conflicts: { files, snapshot, completed: false },
   }),
 

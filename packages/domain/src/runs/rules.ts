@@ -1,8 +1,10 @@
 // Starting, resuming and ending the work on a task, whether an agent or a workflow does it.
 import type { Agent, Budget } from '@baton/shared'
+import type { ModelChoice } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { changeBudget, limitOnHandoffs, limitOnSize, limitOnTurns } from '../budgets/budgets.js'
 import type { BudgetFact } from '../budgets/budgets.js'
+import { noJobIsOpen } from '../handoffs/checks.js'
 import type { HandoffFact } from '../handoffs/facts.js'
 import { turnRetried } from '../handoffs/next-turn.js'
 import {
@@ -12,8 +14,9 @@ import {
   takeOver,
 } from '../handoffs/opening.js'
 import { brief, notices } from '../handoffs/prompts.js'
-import { liveHandoffs } from '../handoffs/queries.js'
+import { liveHandoffs, talksToUser } from '../handoffs/queries.js'
 import type { Handoff } from '../handoffs/state.js'
+import { hasSameSettings, modelChosen, type ModelFact } from '../models/choice.js'
 import type { PermissionFact, PermissionsState } from '../permissions/permissions.js'
 import type { ReviewFact } from '../review/facts.js'
 import type { ReviewState } from '../review/state.js'
@@ -25,7 +28,7 @@ import type { WorkflowFact, WorkflowStarted } from '../workflows/facts.js'
 import type { WorkflowRun } from '../workflows/state.js'
 
 type RunState = ReviewState & PermissionsState
-type RunFact = TaskFact | BudgetFact | HandoffFact | PermissionFact | WorkflowFact | ReviewFact
+type RunFact = TaskFact | BudgetFact | HandoffFact | PermissionFact | WorkflowFact | ReviewFact | ModelFact
 type RunDecision = Decision<RunFact>
 
 export interface StartOptions {
@@ -33,25 +36,29 @@ export interface StartOptions {
   readonly prompt: string | null
   readonly budget: Partial<Budget> | null
   readonly unattended: boolean
+  readonly choice?: ModelChoice | null
+  /** Whether a person typed the prompt. */
+  readonly typed?: boolean
 }
 
 export type WorkflowToStart = Omit<WorkflowStarted, 'type' | 'prompt' | 'briefed'>
 
 const start = (
   before: RunState,
-  { budget, unattended }: StartOptions,
+  { budget, unattended, choice }: StartOptions,
   begin: (task: RunState) => RunDecision,
 ): RunDecision => {
   const [task, budgetSet] = changeBudget(before, budget)
   const modeSet =
     unattended === task.unattended ? [] : [{ type: 'UnattendedSet', unattended } as const]
-  return checked([statusAllows(task, 'start')], () =>
-    prepend([...budgetSet, ...modeSet], begin(task)),
+  return checked([statusAllows(task, 'start'), noJobIsOpen(task)], () =>
+    prepend([...budgetSet, ...modeSet, ...modelChosen(task, choice)], begin(task)),
   )
 }
 
-const resumeHandoff = (task: RunState, handoff: Handoff, takeover: Agent | null): RunDecision => {
-  if (takeover && takeover.name !== handoff.agent.name)
+const resumeHandoff = (task: RunState, handoff: Handoff, { takeover, choice }: ResumeOptions): RunDecision => {
+  const [{ agent }, isPicked] = [handoff, Boolean(choice)]
+  if (takeover && (takeover.name !== agent.name || (isPicked && !hasSameSettings(takeover, agent))))
     return unlessRefused([noObstacle(limitOnHandoffs(task))], ...takeOver(task, handoff, takeover))
   const { stage } = handoff
   const inBudget = noObstacle(stage.type === 'idle' ? limitOnHandoffs(task) : limitOnTurns(task))
@@ -84,25 +91,38 @@ export interface ResumeOptions {
   /** Another agent to give the job to. */
   readonly takeover: Agent | null
   readonly budget: Partial<Budget> | null
+  /** What the user has picked for `takeover`, which already has it applied. */
+  readonly choice?: ModelChoice | null
 }
 
-const resume = (before: RunState, { budget, takeover, recipient }: ResumeOptions): RunDecision => {
+/** The open handoff that a resume goes on with. */
+export const stuckHandoff = (task: ReviewState): Handoff | null => {
+  const live = liveHandoffs(task)
+  return (
+    live.findLast(({ stage }) => stage.type === 'paused') ??
+    live.findLast(({ stage }) => stage.type === 'queued' || stage.type === 'idle') ??
+    null
+  )
+}
+
+const resume = (before: RunState, options: ResumeOptions): RunDecision => {
+  const { budget, takeover, recipient, choice } = options
   const [task, budgetSet] = changeBudget(before, budget)
   const run = task.workflow?.stage === 'over' ? null : task.workflow
+  const stuck = stuckHandoff(task)
   const resumed: readonly RunFact[] = [
     ...budgetSet,
+    ...(!stuck || talksToUser(stuck.role) ? modelChosen(task, choice) : []),
     { type: 'Resumed' },
     ...(run ? [{ type: 'WorkflowResumed' } as const] : []),
   ]
-  const live = liveHandoffs(task)
-  const stuck =
-    live.findLast(({ stage }) => stage.type === 'paused') ??
-    live.findLast(({ stage }) => stage.type === 'queued' || stage.type === 'idle')
-  // Turns that the budget stopped together go on together.
-  const others = live
-    .filter((it) => it !== stuck && it.stage.type === 'paused' && it.stage.reason === 'budget')
-    .map((it) => turnRetried(task, it, 'budget'))
-  if (stuck) return prepend([...resumed, ...others], resumeHandoff(task, stuck, takeover))
+  // Turns that the budget or an interrupt stopped together go on together, and only one gets the messages.
+  const others = liveHandoffs(task).flatMap((it) => {
+    const reason = it !== stuck && it.stage.type === 'paused' && it.stage.reason
+    if (reason === 'budget') return turnRetried(task, it, 'budget')
+    return reason === 'stopped' ? turnRetried({ ...task, queuedMessages: [] }, it, 'restart') : []
+  })
+  if (stuck) return prepend([...resumed, ...others], resumeHandoff(task, stuck, options))
   if (run) return prepend(resumed, resumeRun(task, run, takeover))
   const agent = takeover ? E.right(takeover) : recipient
   return E.isLeft(agent) ? agent : prepend(resumed, resumeConversation(task, agent.right))
@@ -111,7 +131,7 @@ const resume = (before: RunState, { budget, takeover, recipient }: ResumeOptions
 export const runRules = {
   Start: (before: RunState, command: StartOptions & { agent: Agent }): RunDecision =>
     start(before, command, (task) =>
-      startConversation(task, { role: 'lead', agent: command.agent }, command.prompt),
+      startConversation(task, { role: 'lead', agent: command.agent }, command.prompt, command.typed),
     ),
 
   StartWorkflow: (
@@ -144,8 +164,9 @@ export const runRules = {
     ),
 }
 
-/** Whether a cancel or a completion is still waiting for a program to end. */
+/** Whether a cancel, a completion or an interrupt is still waiting for a program to end. */
 export const isStopping = (task: ReviewState): boolean =>
   task.openHandoffs.some(({ abandoned }) => abandoned) ||
+  task.openHandoffs.some((it) => it.stopReason === 'interrupt' && it.stage.type === 'running') ||
   task.executor.stage === 'stopping' ||
   task.operation?.cancelled === true

@@ -3,24 +3,30 @@ import { budgetReducers, initialBudgets } from '../budgets/budgets.js'
 import { evolveConversation, initialConversation } from '../chat/conversation.js'
 import type { ConversationState } from '../chat/conversation.js'
 import { chatReducers } from '../chat/facts.js'
+import { steeringReducers } from '../chat/steering.js'
+import { turnQuestionReducers } from '../chat/turn-questions.js'
+import { handEditReducers } from '../handoffs/hand-edits.js'
 import { nodeReducers } from '../handoffs/nodes.js'
 import { handoffReducers } from '../handoffs/reducers.js'
 import { initialHandoffs } from '../handoffs/state.js'
+import { modelReducers } from '../models/choice.js'
 import { initialPermissions, permissionReducers } from '../permissions/permissions.js'
 import type { PermissionsState } from '../permissions/permissions.js'
 import { planningReducers } from '../planning/planning.js'
-import { initialReview, reviewReducers, type ReviewState } from '../review/state.js'
+import { initialReview, reviewReducers } from '../review/state.js'
+import { initialRewind, rewindReducers, type RewindState } from '../rewind/rewind.js'
 import type { Entry } from '../stream/stream.js'
 import { applyTable, type ByFact } from '../stream/tables.js'
 import type { TaskCreated } from '../tasks/facts.js'
 import { initialTaskInfo, taskReducers } from '../tasks/state.js'
+import { terminalReducers, type TerminalState } from '../terminal/terminal.js'
 import { workflowReducers } from '../workflows/reducers.js'
 import { initialWorkflows } from '../workflows/state.js'
 import { initialWorktrees, worktreeReducers } from '../worktrees/state.js'
 import { toHistoryEvent, type Fact, type TaskEntry } from './facts.js'
 
 /** Everything that the facts of one task add up to. Each feature declares its own part. */
-export interface TaskState extends PermissionsState, ReviewState, ConversationState {}
+export interface TaskState extends PermissionsState, ConversationState, RewindState, TerminalState {}
 
 const initialState = (entry: Entry<TaskCreated>): TaskState => ({
   ...initialTaskInfo(entry),
@@ -31,22 +37,30 @@ const initialState = (entry: Entry<TaskCreated>): TaskState => ({
   ...initialPermissions,
   ...initialWorkflows,
   ...initialReview,
+  ...initialRewind,
+  terminal: null,
   conversation: initialConversation(entry.at),
 })
 
-/** A feature comes after those that it imports, and sees what they made of the same fact. */
+/** A feature comes after those that it imports, and sees what they made of the same fact. Only a rewind needs the state before. */
 const reducers: readonly Partial<ByFact<TaskState, Fact, Partial<TaskState>>>[] = [
+  rewindReducers,
   taskReducers,
   attachmentReducers,
   worktreeReducers,
   budgetReducers,
+  modelReducers,
   handoffReducers,
+  handEditReducers,
   nodeReducers,
   planningReducers,
   permissionReducers,
   workflowReducers,
   reviewReducers,
   chatReducers,
+  steeringReducers,
+  turnQuestionReducers,
+  terminalReducers,
 ]
 
 export const evolve = (before: TaskState, entry: TaskEntry): TaskState => {

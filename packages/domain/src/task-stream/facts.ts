@@ -4,14 +4,20 @@ import { clip } from '@baton/shared/internal'
 import { attachmentFacts } from '../attachments/attachments.js'
 import { budgetFacts } from '../budgets/budgets.js'
 import { chatFacts } from '../chat/facts.js'
+import { steeringFacts } from '../chat/steering.js'
+import { turnQuestionFacts } from '../chat/turn-questions.js'
 import { handoffFacts } from '../handoffs/facts.js'
+import { handEditFacts } from '../handoffs/hand-edits.js'
 import { nodeFacts } from '../handoffs/nodes.js'
+import { modelFacts } from '../models/choice.js'
 import { permissionFacts } from '../permissions/permissions.js'
 import { planningFacts } from '../planning/planning.js'
 import { reviewFacts } from '../review/facts.js'
+import { rewindFacts } from '../rewind/rewind.js'
 import { factDecoder, type FactsOf, type Traits } from '../stream/facts.js'
 import type { Entry } from '../stream/stream.js'
 import { taskFacts } from '../tasks/facts.js'
+import { terminalFacts } from '../terminal/terminal.js'
 import { workflowFacts } from '../workflows/facts.js'
 import { worktreeFacts } from '../worktrees/facts.js'
 
@@ -23,13 +29,19 @@ export const factTable = {
   ...attachmentFacts,
   ...worktreeFacts,
   ...budgetFacts,
+  ...modelFacts,
   ...handoffFacts,
+  ...handEditFacts,
   ...nodeFacts,
   ...planningFacts,
   ...permissionFacts,
   ...workflowFacts,
   ...reviewFacts,
   ...chatFacts,
+  ...steeringFacts,
+  ...turnQuestionFacts,
+  ...rewindFacts,
+  ...terminalFacts,
 }
 
 export type Fact = FactsOf<typeof factTable>

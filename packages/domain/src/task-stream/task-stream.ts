@@ -4,8 +4,11 @@ import { laneOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { attachmentRules } from '../attachments/attachments.js'
 import { advanceChat, chatRules, chatWait } from '../chat/rules.js'
+import { steeringRules } from '../chat/steering.js'
+import { turnQuestionRules } from '../chat/turn-questions.js'
 import { advanceHandoffs } from '../handoffs/advance.js'
 import { dueTurns, dueWakes, handoffWaits, type RunTurn, type Wake } from '../handoffs/effects.js'
+import { handEditRules } from '../handoffs/hand-edits.js'
 import { nodeRules } from '../handoffs/nodes.js'
 import { liveHandoffs } from '../handoffs/queries.js'
 import { handoffRules } from '../handoffs/rules.js'
@@ -13,11 +16,13 @@ import { permissionRules } from '../permissions/permissions.js'
 import { advancePlanning, planningRules } from '../planning/planning.js'
 import { reviewRules } from '../review/rules.js'
 import { dueOperations, worktreeIsReserved, type RunOperation } from '../review/state.js'
+import { rewindRules } from '../rewind/rewind.js'
 import { runRules } from '../runs/rules.js'
 import type { Decision } from '../stream/refusal.js'
 import { toEntries, type StreamRules } from '../stream/stream.js'
 import type { CommandsOf } from '../stream/tables.js'
 import type { TaskFact } from '../tasks/facts.js'
+import { terminalRules, terminalWait } from '../terminal/terminal.js'
 import { advanceWorkflow, dueExecutors, workflowWait } from '../workflows/advance.js'
 import type { RunWorkflow } from '../workflows/advance.js'
 import { workflowRules } from '../workflows/rules.js'
@@ -36,7 +41,7 @@ const workingStatus = (task: TaskState): Status =>
     : { type: 'active' }
 
 const statusOf = (task: TaskState): Status => {
-  const waits = [...handoffWaits(task), workflowWait(task), chatWait(task)].filter(
+  const waits = [terminalWait(task), ...handoffWaits(task), workflowWait(task), chatWait(task)].filter(
     (it) => it !== null,
   )
   const isWorking = liveHandoffs(task).length > 0 || liveRun(task) !== null
@@ -68,12 +73,17 @@ const rules = {
   ...attachmentRules,
   ...worktreeRules,
   ...handoffRules,
+  ...handEditRules,
   ...nodeRules,
   ...planningRules,
   ...permissionRules,
   ...workflowRules,
   ...reviewRules,
   ...chatRules,
+  ...steeringRules,
+  ...turnQuestionRules,
+  ...rewindRules,
+  ...terminalRules,
   ...runRules,
 }
 
@@ -85,7 +95,7 @@ const advances: readonly ((task: TaskState, now: string) => Facts)[] = [
   advanceHandoffs,
   advancePlanning,
   advanceWorkflow,
-  advanceChat,
+  (task) => (task.terminal ? [] : advanceChat(task)),
 ]
 
 const forcedFacts = (task: TaskState, now: string): Facts =>

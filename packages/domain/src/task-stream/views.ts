@@ -1,6 +1,8 @@
 import type { Task, TaskSummary } from '@baton/shared'
 import { clip } from '@baton/shared/internal'
-import { openHandoffsAndNodes, pendingPermissions, toRecord } from '../handoffs/queries.js'
+import { currentConversation } from '../handoffs/opening.js'
+import { openHandoffsAndNodes, openQuestion, pendingPermissions, toRecord } from '../handoffs/queries.js'
+import { pendingMessages } from '../handoffs/user-messages.js'
 import { oldestFirst } from '../stream/stack.js'
 import { defaultAgentName } from '../tasks/state.js'
 import { liveRun } from '../workflows/state.js'
@@ -8,6 +10,33 @@ import type { TaskState } from './evolve.js'
 import { isBusy } from './task-stream.js'
 
 const SUMMARY_CHARS = 500
+
+type Drafts = Pick<TaskSummary, 'queuedMessages' | 'pendingMessages' | 'rewind'>
+
+/** The texts that the user may still edit, each cut to `chars`. */
+const draftsOf = (task: TaskState, chars: number): Drafts => {
+  const pending = pendingMessages(task).map(({ seq, text, steers }) => {
+    return { seq, text: clip(text, chars), steers }
+  })
+  const latest = task.rewinds?.top
+  const prompt = latest && task.rewoundTo ? clip(latest.prompt, chars) : ''
+  return {
+    queuedMessages: pending.map(({ text }) => text),
+    pendingMessages: pending,
+    rewind: latest ? { handoffIndex: latest.handoffIndex, prompt, kept: latest.kept } : null,
+  }
+}
+
+const questionOptionsOf = ({ status, openHandoffs }: TaskState): TaskSummary['questionOptions'] => {
+  const shown = status.type === 'awaiting_input' && status.questionId
+  return openHandoffs.map(openQuestion).find((it) => it?.questionId === shown)?.options ?? []
+}
+
+const talkingTo = (task: TaskState): TaskSummary['talkingTo'] => {
+  const agent = currentConversation(task)?.agent
+  if (!agent) return null
+  return { agentName: agent.name, provider: agent.provider, model: agent.model, effort: agent.effort }
+}
 
 /** The board stores these. When they change, raise the version of its projection in the store. */
 export const toSummary = (task: TaskState): TaskSummary => ({
@@ -51,13 +80,16 @@ export const toSummary = (task: TaskState): TaskSummary => ({
     role: handoff.role,
   })),
   permissions: task.openHandoffs.flatMap(pendingPermissions),
-  queuedMessages: task.queuedMessages.map((text) => clip(text, SUMMARY_CHARS)),
+  ...draftsOf(task, SUMMARY_CHARS),
+  questionOptions: questionOptionsOf(task),
+  talkingTo: talkingTo(task),
+  choice: task.choice,
 })
 
 export const toTask = (task: TaskState): Task => ({
   ...toSummary(task),
   description: task.description,
-  queuedMessages: task.queuedMessages,
+  ...draftsOf(task, Infinity),
   plan: task.plan,
   graph: task.workflow?.graph ?? null,
   agentChain: [...oldestFirst(task.closedHandoffs), ...openHandoffsAndNodes(task)]

@@ -7,6 +7,7 @@ import type { HandoffFact, HandoffOpened } from '../handoffs/facts.js'
 import { handoffOpened, joinConversation } from '../handoffs/opening.js'
 import { paragraphs, queuedMessagesText } from '../handoffs/prompts.js'
 import { findHandoff, isEventStream } from '../handoffs/queries.js'
+import { textsOf } from '../handoffs/user-messages.js'
 import type { Effect } from '../stream/stream.js'
 import type { TaskFact } from '../tasks/facts.js'
 import { STATUS_CHARS } from '../tasks/state.js'
@@ -45,7 +46,7 @@ const handoffForStep = (task: WorkflowsState, request: AgentRequested): HandoffO
   const fresh = { ...handoffOpened(task, { agent, role: 'step', prompt }), call, phaseIndex, side }
   const earlier = findHandoff(task, continues)
   if (earlier) return joinConversation(fresh, earlier)
-  const messages = isEventStream(agent) ? [] : task.queuedMessages
+  const messages = isEventStream(agent) ? [] : textsOf(task.queuedMessages)
   const instructions = paragraphs(fresh.instructions, queuedMessagesText(messages))
   return { ...fresh, instructions, delivered: messages.length }
 }

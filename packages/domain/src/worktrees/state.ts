@@ -34,6 +34,8 @@ export interface WorktreesState {
   readonly settingUp: boolean
   /** The latest snapshot of the task's own worktree. */
   readonly snapshot: string | null
+  /** The latest one whose changes are accounted for. A merge or a clean-up saves the files without asking who changed them. */
+  readonly checkedSnapshot: string | null
   readonly parallelWorktrees: readonly ParallelWorktree[]
 }
 
@@ -45,6 +47,7 @@ export const initialWorktrees = ({ baseBranch }: TaskCreated): WorktreesState =>
   base: null,
   startCommit: null,
   snapshot: null,
+  checkedSnapshot: null,
   parallelWorktrees: [],
 })
 
@@ -67,7 +70,7 @@ const updateParallel = (
 /** Makes `snapshot` the latest of one worktree. A snapshot that failed is null, and changes nothing. */
 export const setSnapshot = (task: WorktreesState, name: Name, snapshot: string | null): Patch => {
   if (snapshot === null) return {}
-  return name === null ? { snapshot } : updateParallel(task, name, { snapshot })
+  return name === null ? { snapshot, checkedSnapshot: snapshot } : updateParallel(task, name, { snapshot })
 }
 
 export const worktreeReducers: Reducers<WorktreesState, WorktreeFact, TaskFact> = {
@@ -77,7 +80,7 @@ export const worktreeReducers: Reducers<WorktreesState, WorktreeFact, TaskFact> 
     startCommit: task.startCommit ?? base.commit,
   }),
   WorktreeFreed: (task, fact) => ({
-    ...setSnapshot(task, null, fact.snapshot),
+    snapshot: fact.snapshot ?? task.snapshot,
     worktreeFreed: true,
   }),
   SetupNoted: (_, { stage }) => ({ settingUp: stage === 'started' }),

@@ -2,45 +2,17 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import * as assert from 'uvu/assert'
-import { baton, call, hang, refuse, say, startModel, TOKENS } from '@baton/testkit/model'
+import { baton, hang, refuse, say, startModel, TOKENS } from '@baton/testkit/model'
 import { cleanEnvironment } from '@baton/testkit/programs'
 import { read, tempFolder, until } from '@baton/testkit/scratch'
 import { afterTest, serverSuite, startServer } from '@baton/testkit/server'
+import { claude } from './programs/claude.js'
+import { codex } from './programs/codex.js'
+import { gemini } from './programs/gemini.js'
+import { opencode } from './programs/opencode.js'
 
 /** Each program's own tools, where it keeps conversations, and how to sign in to it. */
-export const programs = {
-  'claude-code': {
-    name: 'claude',
-    write: (path, content) => call('Write', { file_path: path, content }),
-    run: (command) => call('Bash', { command, description: 'Run it' }),
-    memory: '.claude/projects',
-    login: 'claude auth login',
-  },
-  codex: {
-    name: 'codex',
-    write: (path, text) =>
-      call('exec_command', {
-        cmd: `apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${path}\n+${text}\n*** End Patch\nEND`,
-      }),
-    run: (cmd) => call('exec_command', { cmd }),
-    memory: '.codex/sessions',
-    login: 'codex login',
-  },
-  gemini: {
-    name: 'gemini',
-    write: (path, content) => call('write_file', { file_path: path, content }),
-    run: (command) => call('run_shell_command', { command, description: 'Run it' }),
-    memory: '.gemini/tmp',
-    login: 'gemini',
-  },
-  opencode: {
-    name: 'opencode',
-    write: (filePath, content) => call('write', { filePath, content }),
-    run: (command) => call('bash', { command, description: 'Run it' }),
-    memory: '.local/share/opencode',
-    login: 'opencode auth login',
-  },
-}
+export const programs = { 'claude-code': claude, codex, gemini, opencode }
 
 export const complete = baton('report_completion', { status: 'complete', summary: 'Done' })
 

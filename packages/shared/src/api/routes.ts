@@ -8,6 +8,7 @@ import { HistoryEvent, PhaseEvent } from '../records/events.js'
 import { PermissionDecision } from '../records/handoff.js'
 import { KeptTask } from '../records/kept.js'
 import { Plan } from '../records/plan.js'
+import { CommandInfo, ModelInfo, SessionInfo } from '../records/program.js'
 import { Folder, RepoInfo, ServerInfo, Settings, WorkerInfo } from '../records/server.js'
 import { Lane, statusTypes } from '../records/status.js'
 import { Task, TaskExport, TaskSummary } from '../records/task.js'
@@ -27,6 +28,10 @@ const branches = {
   anyway: t.boolean,
   expectTree: nullable(Text),
 }
+/** Each stays in force for the task's agent. Null goes back to the agent's own. */
+const choice = { provider: nullable(Text), model: nullable(Text), effort: nullable(Text) }
+/** True says that a person typed the text, so a known `/command` runs and `@file` is read. */
+const expand = t.boolean
 const index = fromQuery(Count)
 const inRepo = optionals({ repo: Text })
 const { name: _name, ...agentFields } = AgentDefinition.type.type.props
@@ -91,16 +96,78 @@ export const routes = {
     prompt: nullable(Text),
     budget,
     unattended: t.boolean,
+    ...choice,
+    expand,
   }),
   answer: route('POST', '/tasks/:id/answers', 'Answer the open questions', {
     body: fields({ answers: list(t.string) }, { questionId: nullable(t.string) }),
     reply: Task,
   }),
   sendMessage: route('POST', '/tasks/:id/messages', 'Write to the agent that you started', {
-    body: fields({ text: Text }, { agentName }),
+    body: fields(
+      { text: Text },
+      {
+        agentName,
+        when: oneOf('after_turn', 'now'),
+        // With `now`, picks one of several running agents.
+        handoffIndex: nullable(Count),
+        ...choice,
+        expand,
+      },
+    ),
     reply: Task,
   }),
   withdrawMessages: route('DELETE', '/tasks/:id/messages', 'Take back the queued messages', {
+    reply: Task,
+  }),
+  editMessage: route('PUT', '/tasks/:id/messages/:seq', 'Change a queued message', {
+    body: struct({ text: Text }),
+    reply: Task,
+  }),
+  withdrawMessage: route('DELETE', '/tasks/:id/messages/:seq', 'Take back one queued message', {
+    reply: Task,
+  }),
+  interruptTask: route('POST', '/tasks/:id/interrupt', 'End the running turns, and keep the rest', {
+    reply: Task,
+  }),
+  rewindTask: route('POST', '/tasks/:id/rewind', 'Go back to before a handoff', {
+    body: struct({ handoffIndex: Count }),
+    reply: Task,
+  }),
+  undoRewind: route('DELETE', '/tasks/:id/rewind', 'Undo the latest rewind', { reply: Task }),
+  listCommands: route('GET', '/tasks/:id/commands', "List the program's commands and skills", {
+    query: optionals({ provider: Text }),
+    reply: struct({ items: list(CommandInfo) }),
+  }),
+  listFiles: route('GET', '/tasks/:id/files', "Find the task's files by a part of their path", {
+    query: optionals({ q: t.string }),
+    reply: struct({ items: list(struct({ path: t.string })) }),
+  }),
+  listModels: route('GET', '/providers/:name/models', "List a program's models", {
+    query: inRepo,
+    reply: struct({ items: list(ModelInfo) }),
+  }),
+  listSessions: route('GET', '/sessions', "List the conversations in the programs' terminals", {
+    query: inRepo,
+    reply: struct({
+      items: list(SessionInfo),
+      skipped: list(struct({ provider: t.string, reason: t.string })),
+    }),
+  }),
+  adoptSession: route('POST', '/tasks/adopt', 'Make a task of such a conversation', {
+    body: fields({ provider: Text, sessionId: Text }, { repo: nullable(Text), agentName }),
+    reply: Task,
+    status: 201,
+  }),
+  attachTask: route(
+    'POST',
+    '/tasks/:id/attach',
+    "Lend the conversation to the program's terminal",
+    {
+      reply: struct({ argv: list(t.string), cwd: t.string }),
+    },
+  ),
+  detachTask: route('DELETE', '/tasks/:id/attach', 'Take it back, and record what happened there', {
     reply: Task,
   }),
   decidePermission: route('POST', '/tasks/:id/permissions/:permissionId', 'Allow or deny', {
@@ -117,6 +184,7 @@ export const routes = {
   resumeTask: action('/tasks/:id/resume', 'Go on, perhaps with another agent or budget', {
     agentName,
     budget,
+    ...choice,
   }),
   restartTurn: action('/tasks/:id/restart', 'Stop a running program and run it again', {
     handoffIndex: nullable(Count),
@@ -156,7 +224,7 @@ export const routes = {
     reply: Diff,
   }),
   forkTask: route('POST', '/tasks/:id/fork', 'Run again from a handoff, as a new task', {
-    body: fields({ handoffIndex: Count }, { input: nullable(Text), agentName }),
+    body: fields({ handoffIndex: Count }, { input: nullable(Text), agentName, ...choice }),
     reply: Task,
     status: 201,
   }),

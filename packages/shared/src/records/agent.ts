@@ -1,6 +1,7 @@
 import * as t from 'io-ts'
 import { list, nullable, struct, withDefault } from '../codec/combinators.js'
 import { Text } from '../codec/scalars.js'
+import { Capabilities, noCapabilities } from './program.js'
 
 const agentFields = {
   name: Text,
@@ -20,6 +21,8 @@ export type AgentDefinition = t.TypeOf<typeof AgentDefinition>
 const runnableFields = {
   ...agentFields,
   provider: t.string,
+  /** How hard its model thinks, by the program's own name for the level. */
+  effort: nullable(t.string),
   /** False for an agent from an untrusted repository, whose `tools` are not approved in advance. */
   trusted: withDefault(t.boolean, true),
 }
@@ -51,5 +54,8 @@ export const ProgramInfo = struct({
   program: t.string,
   path: nullable(t.string),
   install: t.string,
+  can: withDefault(Capabilities, noCapabilities),
+  /** True for a program that Baton knows by name only, and runs as any other ACP program. */
+  isPreset: withDefault(t.boolean, false),
 })
 export type ProgramInfo = t.TypeOf<typeof ProgramInfo>

@@ -24,6 +24,10 @@ export const Message = struct({
   since: nullable(Timestamp),
   /** True for a message of the user's that no agent has been given yet. */
   queued: withDefault(t.boolean, false),
+  /** For a message of the user's, the handoff that was given it. */
+  deliveredTo: nullable(Count),
+  /** True for a message that was sent to join a running turn. */
+  steers: withDefault(t.boolean, false),
 })
 export type Message = t.TypeOf<typeof Message>
 

@@ -12,7 +12,17 @@ export type HistoryEvent = t.TypeOf<typeof HistoryEvent>
 
 /** The types of activity that Baton writes. Readers accept any other. */
 export type PhaseEventType =
-  'text' | 'tool_call' | 'tool_result' | 'agent_spawn' | 'agent_complete' | 'progress' | 'error'
+  | 'text'
+  | 'thinking'
+  | 'tool_call'
+  | 'tool_result'
+  | 'todo'
+  | 'user'
+  | 'usage'
+  | 'agent_spawn'
+  | 'agent_complete'
+  | 'progress'
+  | 'error'
 
 /** One piece of activity. `id` grows through the whole store. */
 export const PhaseEvent = fields(

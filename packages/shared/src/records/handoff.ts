@@ -22,6 +22,9 @@ export type Outcome = t.TypeOf<typeof Outcome>
 export const HandoffRecord = struct({
   agentName: t.string,
   provider: t.string,
+  /** What its program was asked for, or else said that it used. Null when neither is known. */
+  model: nullable(t.string),
+  effort: nullable(t.string),
   parentIndex: nullable(Count),
   instructions: t.string,
   input: t.string,
@@ -46,6 +49,12 @@ export const HandoffRecord = struct({
   ranOn: nullable(t.string),
   /** Set while its program has said nothing for longer than the user's setting. */
   silentSince: nullable(Timestamp),
+  /** True when the user ended it with an interrupt. Its outcome is then `finished`. */
+  interrupted: withDefault(t.boolean, false),
+  /** True while a rewind has taken it out of the task's files and conversation. */
+  rewound: withDefault(t.boolean, false),
+  /** True when it ran in the program's own terminal, and was recorded afterwards. */
+  inTerminal: withDefault(t.boolean, false),
 })
 export type HandoffRecord = t.TypeOf<typeof HandoffRecord>
 

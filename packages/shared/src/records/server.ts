@@ -3,6 +3,7 @@ import * as t from 'io-ts'
 import { list, nullable, struct, withDefault } from '../codec/combinators.js'
 import { Count, Positive, PositiveCount, Text, Timestamp } from '../codec/scalars.js'
 import { ProgramInfo } from './agent.js'
+import { ModelChoice } from './program.js'
 import { Uncommitted } from './task.js'
 import { Budget, noBudget } from './usage.js'
 
@@ -56,6 +57,10 @@ export const RepoInfo = struct({
   trusted: t.boolean,
   /** Whether it has files that count only once it is trusted. */
   hasSettings: t.boolean,
+  /** Those files and folders. */
+  settingsFiles: withDefault(list(t.string), []),
+  /** The program, model and effort that were last picked for one of its tasks. */
+  lastChoice: nullable(ModelChoice),
 })
 export type RepoInfo = t.TypeOf<typeof RepoInfo>
 

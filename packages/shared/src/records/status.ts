@@ -65,9 +65,10 @@ export const laneOf = (status: Status): Lane => {
 export type UserAction =
   'plan' | 'start' | 'answer' | 'resume' | 'complete' | 'cancel' | 'delete' | 'merge' | 'push'
 
-/** The agent has replied, or reported that it is blocked, and its handoff is closed. */
+/** The agent has replied or is blocked, or the user has interrupted or rewound it. */
 const waitsForMessage = (status: Status): boolean =>
-  status.type === 'waiting' && (status.reason === 'no_report' || status.reason === 'blocked')
+  status.type === 'waiting' &&
+  ['no_report', 'blocked', 'stopped', 'rewound'].includes(status.reason)
 
 /** Whether the work is over unless the user asks for more. */
 export const hasEnded = (status: Status): boolean =>
@@ -80,6 +81,7 @@ export const allows = (
 ): boolean => {
   const lane = laneOf(status)
   const stopped = status.type === 'failed' || status.type === 'cancelled'
+  const isAttached = status.type === 'waiting' && status.reason === 'attached'
   switch (action) {
     case 'plan':
       return lane === 'ready' || stopped
@@ -91,10 +93,13 @@ export const allows = (
     case 'answer':
       return status.type === 'awaiting_input'
     case 'resume':
-      return stopped || (status.type === 'waiting' && status.reason !== 'permission')
+      return (
+        stopped ||
+        (status.type === 'waiting' && status.reason !== 'permission' && !isAttached)
+      )
     case 'complete':
-      return status.type === 'waiting'
+      return status.type === 'waiting' && !isAttached
     case 'cancel':
-      return lane !== 'finished' || Boolean(operation)
+      return (lane !== 'finished' && !isAttached) || Boolean(operation)
   }
 }

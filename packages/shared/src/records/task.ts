@@ -5,6 +5,7 @@ import { plural } from '../text.js'
 import { HistoryEvent, PhaseEvent } from './events.js'
 import { HandoffRecord, HandoffState, Permission } from './handoff.js'
 import { Plan } from './plan.js'
+import { ModelChoice, QuestionOptions } from './program.js'
 import { Status } from './status.js'
 import { Budget, noBudget, unknownUsage, Usage } from './usage.js'
 import { Graph } from './workflow.js'
@@ -38,6 +39,24 @@ const OpenHandoff = struct({
   agentName: t.string,
   state: HandoffState,
   role: withDefault(t.string, 'callee'),
+})
+
+/** A message that no agent has been given yet. `seq` names it, here and in the conversation. */
+const PendingMessage = struct({
+  seq: Count,
+  text: t.string,
+  /** The handoff whose turn it is to join. Null for one that waits, and can be edited or taken back. */
+  steers: nullable(Count),
+})
+
+/** The latest rewind, while it can be undone. */
+const Rewind = struct({
+  /** The files and the conversation went back to before this handoff. Null after an undo. */
+  handoffIndex: nullable(Count),
+  /** That handoff's prompt, to edit and send again. It is empty once the work has gone on. */
+  prompt: t.string,
+  /** The commit that has the files as they were just before the rewind. */
+  kept: t.string,
 })
 
 const summaryFields = {
@@ -81,13 +100,20 @@ const summaryFields = {
   unmerged: withDefault(t.boolean, false),
   /** Whether its files have changed since they were pushed. */
   unpushed: withDefault(t.boolean, false),
-  /** What git is doing for the user: `merge`, `resolve`, `push` or `free`. A cancel stops it. */
+  /** What git is doing for the user: `merge`, `resolve`, `push`, `rewind` or `free`. A cancel stops it. */
   operation: nullable(t.string),
   /** The user's messages that no agent has been given yet. */
   queuedMessages: withDefault(list(t.string), []),
+  pendingMessages: withDefault(list(PendingMessage), []),
+  /** For each question of an `awaiting_input` status, the answers that were offered. It may be empty. */
+  questionOptions: withDefault(list(QuestionOptions), []),
+  /** The agent that gets the user's next message, with `choice` applied. Null until one is started. */
+  talkingTo: nullable(ModelChoice),
+  choice: nullable(ModelChoice),
+  rewind: nullable(Rewind),
 }
 
-/** A task without its plan and handoffs. Its description and queued messages are cut short. */
+/** A task without its plan and handoffs. Its description, messages and rewound prompt are cut short. */
 export const TaskSummary = struct(summaryFields)
 export type TaskSummary = t.TypeOf<typeof TaskSummary>
 

@@ -8,6 +8,8 @@ export const turnVariables = async (turn: Turn): Promise<Environment> => ({
   BATON_TASK_ID: turn.taskId,
   BATON_HANDOFF_INDEX: String(turn.handoffIndex),
   BATON_TURN: String(turn.turn),
+  BATON_MODEL: turn.agent.model ?? '',
+  BATON_EFFORT: turn.agent.effort ?? '',
   BATON_INSTRUCTIONS_FILE: await turn.writeFile('instructions.md', turn.instructions),
   BATON_MCP_URL: turn.mcp.url,
   BATON_MCP_TOKEN: turn.mcp.token,

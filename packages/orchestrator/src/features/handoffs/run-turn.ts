@@ -83,7 +83,11 @@ const runProgram = (
       const cwd = await workingFolder(path, task.folder)
       const port = localPort(ports, task, turn)
       return withTurnHost(port, { place, slot, signal, silenceSeconds }, (host) =>
-        runTurn(machine, { ...request, cwd, mcp }, host),
+        runTurn(
+          machine,
+          { ...request, cwd, worktree: path, checkout: ports.repos.pathOf(task.repo), mcp },
+          host,
+        ),
       )
     }),
   )

@@ -121,6 +121,9 @@ export const withTurnHost = async <A>(
     waitForCapacity: activity.waitForCapacity,
     reportAlive,
     reportSession: (session) => void send({ type: 'NoteSession', session }),
+    reportModel: () => undefined,
+    askUser: async () => null,
+    onSteer: () => undefined,
     reportUsage: (usage) => void send({ type: 'NoteUsage', usage }),
     reportGraph: (nodes) => void send({ type: 'NoteGraph', nodes }),
     // One at a time, so that "allow for this task" also settles an equal request behind it.

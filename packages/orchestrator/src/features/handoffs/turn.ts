@@ -17,7 +17,7 @@ export const turnRequest = (
   { agents, repos }: Ports<'agents' | 'repos'>,
   task: TaskState,
   handoff: Handoff,
-): Fallible<Omit<TurnRequest, 'cwd' | 'mcp'>> =>
+): Fallible<Omit<TurnRequest, 'cwd' | 'worktree' | 'checkout' | 'mcp'>> =>
   pipe(
     agents.isTrusted(repos.pathOf(task.repo)),
     TE.map((trustedRepo) => ({
@@ -28,7 +28,11 @@ export const turnRequest = (
       agent: handoff.agent,
       instructions: handoff.record.instructions,
       input: latestPrompt(handoff),
+      typed: [],
+      images: [],
+      preface: '',
       session: handoff.session,
+      forkAt: null,
       readOnly: handoff.role === 'planner',
       maxCostUsd: costLeftUsd(task),
       trustedRepo,

@@ -1,0 +1,3 @@
+import { noCapabilities, type Capabilities } from '@baton/shared/internal'
+
+export const claudeCan: Capabilities = noCapabilities

@@ -1,0 +1,58 @@
+// Files that changed between turns. No handoff gets the credit, and the next agent is told.
+import { CommitId, Count, list, plural } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import * as t from 'io-ts'
+import { defineFact, type FactsOf } from '../stream/facts.js'
+import type { Decision } from '../stream/refusal.js'
+import type { Reducers } from '../stream/tables.js'
+import { setSnapshot } from '../worktrees/state.js'
+import { isEventStream } from './queries.js'
+import type { Handoff, HandoffsState } from './state.js'
+
+const FILES_NAMED = 30
+
+export const handEditFacts = {
+  /** `count` files differ between the snapshots `previous` and `snapshot`. `files` names the first few. */
+  EditedByHand: defineFact(
+    { previous: CommitId, snapshot: CommitId, files: list(t.string), count: Count },
+    {
+      snapshot: ({ snapshot }) => snapshot,
+      history: ({ files, count }) => ['edited_by_hand', { files: files.join(', '), count }],
+    },
+  ),
+}
+
+export type HandEditFact = FactsOf<typeof handEditFacts>
+
+export const handEditReducers: Reducers<HandoffsState, HandEditFact> = {
+  EditedByHand: (task, { previous, snapshot, files, count }) => {
+    const isUnderWay = ({ worktree, record }: Handoff): boolean =>
+      worktree === null && record.snapshots.before !== null
+    const edit = { from: previous, to: snapshot }
+    const named = [...new Set([...task.untoldEdits.files, ...files])].slice(0, FILES_NAMED)
+    const hasMore = task.untoldEdits.hasMore || count > files.length || named.length === FILES_NAMED
+    return {
+      ...setSnapshot(task, null, snapshot),
+      untoldEdits: { files: named, hasMore },
+      openHandoffs: task.openHandoffs.map((it) =>
+        isUnderWay(it) ? { ...it, handEdits: [...it.handEdits, edit] } : it,
+      ),
+    }
+  },
+}
+
+/** What is added to the prompt of a turn that begins now. A workflow's prompts are sent as written. */
+export const handEditNotice = ({ untoldEdits }: HandoffsState, handoff: Handoff): string => {
+  const { files, hasMore } = untoldEdits
+  const isExact = handoff.call !== null || isEventStream(handoff.agent)
+  if (files.length === 0 || handoff.worktree !== null || isExact) return ''
+  const which = hasMore ? 'these files and others' : plural(files.length, 'file')
+  const names = files.map((path) => `- ${path}`).join('\n')
+  return `\n\nSince the last turn, the user has edited ${which} by hand. Read a file again before you change it, and keep those edits:\n${names}`
+}
+
+export const handEditRules = {
+  /** It is dropped if another snapshot was recorded first. */
+  NoteHandEdits: (task: HandoffsState, edit: Omit<HandEditFact, 'type'>): Decision<HandEditFact> =>
+    E.right(task.checkedSnapshot === edit.previous ? [{ ...edit, type: 'EditedByHand' }] : []),
+}
