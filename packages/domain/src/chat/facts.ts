@@ -53,7 +53,10 @@ export type ChatFact = FactsOf<typeof chatFacts>
 const withSteer = (task: HandoffsState, handoff: Handoff, message: QueuedMessage): Handoff => {
   const { stage, steers } = handoff
   const offered = stage.type === 'running' &&
-    !mayBeCommand(message) && { ...stage, inbox: push(stage.inbox, steerFor(task, handoff, message)) }
+    !mayBeCommand(message) && {
+      ...stage,
+      inbox: push(stage.inbox, steerFor(task, handoff, message)),
+    }
   return { ...handoff, steers: [...steers, message], stage: offered || stage }
 }
 
@@ -62,10 +65,14 @@ const withAnswers = (
   { questionId, answers, told }: OfType<ChatFact, 'AnswersSubmitted'>,
   { seq, at }: Entry,
 ): Handoff =>
-  updateTurn(withToldMessage(handoff, { at, reason: 'answers', input: told ?? '' }), at, (turn) => ({
-    question: null,
-    inbox: push(turn.inbox, { type: 'answered', seq, questionId, answers }),
-  }))
+  updateTurn(
+    withToldMessage(handoff, { at, reason: 'answers', input: told ?? '' }),
+    at,
+    (turn) => ({
+      question: null,
+      inbox: push(turn.inbox, { type: 'answered', seq, questionId, answers }),
+    }),
+  )
 
 export const chatReducers: Reducers<HandoffsState, ChatFact> = {
   MessageSent: (task, { text, typed, steers }, { seq }) => {

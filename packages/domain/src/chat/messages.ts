@@ -80,10 +80,21 @@ const asked = aboutHandoff<{ handoffIndex: number; questions: readonly string[] 
 const verdicts = { once: 'Allowed once.', task: 'Allowed for this task.', deny: 'Denied.' }
 
 type ShownFact =
-  TaskFact | HandoffFact | NodeFact | PlanningFact | PermissionFact | WorkflowFact | ChatFact | TurnQuestionFact
+  | TaskFact
+  | HandoffFact
+  | NodeFact
+  | PlanningFact
+  | PermissionFact
+  | WorkflowFact
+  | ChatFact
+  | TurnQuestionFact
 
 const drafts: Partial<ByFact<WorkflowsState, ShownFact, Draft | null>> = {
-  MessageSent: (_, { text, steers }) => ({ ...fromUser('message', text), queued: true, steers: steers !== null }),
+  MessageSent: (_, { text, steers }) => ({
+    ...fromUser('message', text),
+    queued: true,
+    steers: steers !== null,
+  }),
   AnswersSubmitted: (_, { answers }) => fromUser('answer', answers.join('\n')),
   WorkflowStarted: (task, { briefed, prompt }) =>
     fromUser('message', briefed ? task.description : prompt),

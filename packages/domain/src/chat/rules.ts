@@ -12,7 +12,13 @@ import {
   startConversation,
 } from '../handoffs/opening.js'
 import { answersText } from '../handoffs/prompts.js'
-import { isEventStream, liveHandoffs, openQuestion, questionInTurn, talksToUser } from '../handoffs/queries.js'
+import {
+  isEventStream,
+  liveHandoffs,
+  openQuestion,
+  questionInTurn,
+  talksToUser,
+} from '../handoffs/queries.js'
 import type { Handoff, QueuedMessage } from '../handoffs/state.js'
 import { pendingMessages, textsOf } from '../handoffs/user-messages.js'
 import { hasSameSettings, modelChosen, type ModelFact } from '../models/choice.js'
@@ -38,7 +44,12 @@ const submitAnswers = (task: WorkflowsState, open: Asking, answers: Answers): Ch
   const asked = liveRun(task)?.questions.find((it) => it.questionId === questionId)
   return checked([fitsInPrompt('The answer', text)], (): ChatDecision => {
     if (handoff) {
-      const fact = { type: 'AnswersSubmitted', handoffIndex: handoff.index, questionId, answers } as const
+      const fact = {
+        type: 'AnswersSubmitted',
+        handoffIndex: handoff.index,
+        questionId,
+        answers,
+      } as const
       return questionInTurn(handoff)
         ? E.right([{ ...fact, told: text }])
         : E.right([{ ...fact, told: null }, turnQueued(task, handoff, 'answers', text)])
@@ -72,15 +83,26 @@ const chooseForLater = (task: WorkflowsState, { choice, recipient }: NewMessage)
   const chosen = modelChosen(task, choice)
   const role = task.mainAgent?.role
   if (chosen.length === 0 || !role) return E.right(chosen)
-  return E.map((agent: Agent) => [...chosen, { type: 'AgentChosen', role, agent } as const])(recipient)
+  return E.map((agent: Agent) => [...chosen, { type: 'AgentChosen', role, agent } as const])(
+    recipient,
+  )
 }
 
 /** A paused turn goes on if only a crash held it back. With another model, a new handoff takes the message. */
-const wakeUp = (task: WorkflowsState, handoff: Handoff, message: NewMessage): readonly HandoffFact[] => {
+const wakeUp = (
+  task: WorkflowsState,
+  handoff: Handoff,
+  message: NewMessage,
+): readonly HandoffFact[] => {
   const { stage, role, agent } = handoff
   const { choice, recipient } = message
   if (stage.type !== 'paused') return []
-  if (choice && talksToUser(role) && E.isRight(recipient) && !hasSameSettings(recipient.right, agent))
+  if (
+    choice &&
+    talksToUser(role) &&
+    E.isRight(recipient) &&
+    !hasSameSettings(recipient.right, agent)
+  )
     return [handoffClosed(handoff, 'cancelled')]
   return stage.reason === 'interrupted' ? [turnRetried(task, handoff, 'restart')] : []
 }
@@ -126,7 +148,11 @@ const fitsQueue = (task: WorkflowsState, text: string, others: readonly QueuedMe
     : fitsInPrompt('text, with the messages queued before it,', textsOf(others).join('') + text)
 }
 
-const send = (before: WorkflowsState, message: NewMessage, steered: Handoff | null): ChatDecision => {
+const send = (
+  before: WorkflowsState,
+  message: NewMessage,
+  steered: Handoff | null,
+): ChatDecision => {
   const { text, typed = false } = message
   // After a rewind to a chat's beginning, the next message is its first.
   const isRestarted = before.rewoundTo?.conversation === null && before.queuedMessages.length === 0
@@ -139,10 +165,12 @@ const send = (before: WorkflowsState, message: NewMessage, steered: Handoff | nu
     ...(isFirstOfChat ? [{ type: 'TaskDescribed', description: text } as const] : []),
     { type: 'MessageSent', text, blocked, typed, steers: queued.steers } as const,
   ]
-  return checked([fitsQueue(task, text, pendingMessages(before)), noObstacle(limitOnSize(task))], () =>
-    steered
-      ? followedBy(chooseForLater(task, message), E.right(sent))
-      : routeMessage(task, sent, message),
+  return checked(
+    [fitsQueue(task, text, pendingMessages(before)), noObstacle(limitOnSize(task))],
+    () =>
+      steered
+        ? followedBy(chooseForLater(task, message), E.right(sent))
+        : routeMessage(task, sent, message),
   )
 }
 
@@ -150,10 +178,16 @@ const send = (before: WorkflowsState, message: NewMessage, steered: Handoff | nu
 const isWaiting = (task: WorkflowsState, messageSeq: number): Check => {
   const message = pendingMessages(task).find(({ seq }) => seq === messageSeq)
   if (!message)
-    return refuse('conflict', `No message ${messageSeq} is queued. An agent may just have been given it.`)
+    return refuse(
+      'conflict',
+      `No message ${messageSeq} is queued. An agent may just have been given it.`,
+    )
   return message.steers === null
     ? passed
-    : refuse('conflict', 'That message is on its way into the running turn, so it can no longer be changed.')
+    : refuse(
+        'conflict',
+        'That message is on its way into the running turn, so it can no longer be changed.',
+      )
 }
 
 export const chatRules = {
@@ -189,7 +223,10 @@ export const chatRules = {
     return unlessRefused(checks, { type: 'MessageEdited', messageSeq, text })
   },
 
-  WithdrawMessages: (task: WorkflowsState, { messageSeq }: { messageSeq?: number }): ChatDecision => {
+  WithdrawMessages: (
+    task: WorkflowsState,
+    { messageSeq }: { messageSeq?: number },
+  ): ChatDecision => {
     const none = 'No message is queued. An agent may just have been given it.'
     const allowed =
       messageSeq === undefined

@@ -61,7 +61,9 @@ export const steeringRules = {
       const inbox = stage?.type === 'running' ? stage.inbox : null
       const offered = findNewest(inbox, ({ seq }) => seq === messageSeq)
       return offered?.type === 'steer' && steers.some(({ seq }) => seq === messageSeq)
-        ? E.right([{ type: 'SteerDelivered', handoffIndex: index, messageSeq, input: offered.input }])
+        ? E.right([
+            { type: 'SteerDelivered', handoffIndex: index, messageSeq, input: offered.input },
+          ])
         : E.right([])
     },
   ),

@@ -54,7 +54,9 @@ export const turnQuestionRules = {
     if (questionInTurn(handoff)) return refuse('conflict', 'Another question is open.')
     return byteLength(JSON.stringify([questions, options])) > QUESTION_BYTES
       ? refuse('too_large', `A program may ask at most ${QUESTION_BYTES / 1024} KiB at once.`)
-      : E.right([{ type: 'TurnAsked', handoffIndex: handoff.index, questionId, questions, options }])
+      : E.right([
+          { type: 'TurnAsked', handoffIndex: handoff.index, questionId, questions, options },
+        ])
   }),
 
   WithdrawQuestion: fromRunningTurn((_, handoff, { questionId }: { questionId: string }): Asked =>

@@ -6,7 +6,13 @@ import { ADOPTED, fitsProgram } from '../handoffs/checks.js'
 import type { HandoffOpened } from '../handoffs/facts.js'
 import { turnRetried } from '../handoffs/next-turn.js'
 import { instructionsFor, paragraphs, queuedMessagesText } from '../handoffs/prompts.js'
-import { continuedHandoff, findHandoff, isEventStream, isSameAgent, talksToUser } from '../handoffs/queries.js'
+import {
+  continuedHandoff,
+  findHandoff,
+  isEventStream,
+  isSameAgent,
+  talksToUser,
+} from '../handoffs/queries.js'
 import { recapOf, recapText } from '../handoffs/retelling.js'
 import { endTurn, endWithoutResult } from '../handoffs/rules.js'
 import type { Handoff } from '../handoffs/state.js'
@@ -36,7 +42,8 @@ export const forkableHandoff = (source: TaskState, index: number): E.Either<Refu
   const handoff = findHandoff(source, index)
   const count = `the task has ${plural(source.handoffCount, 'handoff')}, counted from 0`
   if (!handoff) return refuse('unusable', `There is no handoffIndex ${index}: ${count}.`)
-  if (handoff.record.inTerminal && !handoff.record.snapshots.before) return refuse('unusable', ADOPTED)
+  if (handoff.record.inTerminal && !handoff.record.snapshots.before)
+    return refuse('unusable', ADOPTED)
   const why = `${handoff.agent.name} ran inside an event-stream program, and cannot run alone.`
   return handoff.role === 'node' || handoff.role === 'entry_node'
     ? refuse('unusable', `${why} Fork that program's handoff.`)
@@ -69,7 +76,8 @@ const reopen = (
   const transcript = keepsRecap ? null : (earlier?.transcript ?? null)
   const instructions = paragraphs(
     instructionsFor(before, agent, old.role, briefed),
-    old.role === 'step' && queuedMessagesText(textsOf(before.queuedMessages.slice(0, old.delivered))),
+    old.role === 'step' &&
+      queuedMessagesText(textsOf(before.queuedMessages.slice(0, old.delivered))),
     recapText(recapOf(transcript, RECAP_BYTES), transcript).trimEnd(),
   )
   return { ...fact, instructions, context: null }
@@ -108,7 +116,8 @@ export const fork = (
   const model = keepsModel ? agent.model : asked.agent.model
   // The fork is told of edits by hand when its turn begins, as the source was.
   const notice = record.input.slice(firstPrompt.length)
-  const input = notice && asked.input?.endsWith(notice) ? asked.input.slice(0, -notice.length) : asked.input
+  const input =
+    notice && asked.input?.endsWith(notice) ? asked.input.slice(0, -notice.length) : asked.input
   const { imported } = source
   const request = { ...asked, input, imported, agent: { ...asked.agent, model } }
   const positionOf = (type: Fact['type']): number =>

@@ -7,7 +7,14 @@ import type { TaskFact } from '../tasks/facts.js'
 import { STATUS_CHARS } from '../tasks/state.js'
 import { deadlineOf } from './effects.js'
 import type { HandoffFact } from './facts.js'
-import { failHandoff, handoffClosed, stopRequested, turnQueued, turnRetried, withLastRequest } from './next-turn.js'
+import {
+  failHandoff,
+  handoffClosed,
+  stopRequested,
+  turnQueued,
+  turnRetried,
+  withLastRequest,
+} from './next-turn.js'
 import { handoffOpened, takeOver } from './opening.js'
 import { notices, resultsText } from './prompts.js'
 import { hasOpenCallee, talksToUser } from './queries.js'
@@ -48,7 +55,10 @@ const settleUnlessMessaged = (task: HandoffsState, handoff: Handoff, status: Sta
 const finish = (task: HandoffsState, handoff: Handoff): Facts =>
   handoff.steers.length > 0
     ? [turnQueued(task, handoff, 'steer', '')]
-    : [handoffClosed(handoff, 'finished'), ...settleUnlessMessaged(task, handoff, statusAfter(handoff))]
+    : [
+        handoffClosed(handoff, 'finished'),
+        ...settleUnlessMessaged(task, handoff, statusAfter(handoff)),
+      ]
 
 const pause = (handoff: Handoff, reason: string, detail: string, until?: string): Facts => [
   { type: 'HandoffPaused', handoffIndex: handoff.index, reason, detail, until: until ?? null },

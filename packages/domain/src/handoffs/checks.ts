@@ -26,7 +26,9 @@ export const fromRunningTurn =
 export const noJobIsOpen = (task: HandoffsState): Check => {
   const name = liveHandoffs(task).at(-1)?.agent.name
   const advice = 'Let it go on, or cancel the task.'
-  return noObstacle(name ? `${name} was interrupted, and has not finished its job. ${advice}` : null)
+  return noObstacle(
+    name ? `${name} was interrupted, and has not finished its job. ${advice}` : null,
+  )
 }
 
 /** Whether an agent's program can take a prompt. An event-stream program takes it as an argument. */

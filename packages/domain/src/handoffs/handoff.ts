@@ -169,7 +169,10 @@ export const withQueuedTurn = (handoff: Handoff, fact: TurnQueued, { at }: Entry
   }
 }
 
-const withLongerPrompt = ({ input, followUps }: Handoff['record'], notice: string): Partial<Handoff['record']> => {
+const withLongerPrompt = (
+  { input, followUps }: Handoff['record'],
+  notice: string,
+): Partial<Handoff['record']> => {
   const latest = followUps.at(-1)
   return latest
     ? { followUps: followUps.with(-1, { ...latest, input: latest.input + notice }) }

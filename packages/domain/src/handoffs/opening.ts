@@ -8,7 +8,13 @@ import { fitsProgram } from './checks.js'
 import type { HandoffFact, HandoffOpened } from './facts.js'
 import { handoffClosed, recapBefore, withLastRequest } from './next-turn.js'
 import { brief, instructionsFor, notices, paragraphs, resultsText } from './prompts.js'
-import { conversationOf, findOpenHandoff, isEventStream, isSameAgent, talksToUser } from './queries.js'
+import {
+  conversationOf,
+  findOpenHandoff,
+  isEventStream,
+  isSameAgent,
+  talksToUser,
+} from './queries.js'
 import { beforeLastMessage, contextOf } from './retelling.js'
 import type { Handoff, HandoffsState, MainAgent } from './state.js'
 import { newsFromUser, nextBatch, textsOf } from './user-messages.js'

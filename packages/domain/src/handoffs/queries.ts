@@ -56,7 +56,8 @@ export const openQuestion = (handoff: Handoff): TurnQuestion | null =>
 /** The latest handoff of the user's conversation with a planner or a lead, as a rewind has left it. */
 export const conversationOf = (task: HandoffsState, role: MainAgent['role']): Handoff | null => {
   const isIt = (it: Handoff): boolean => it.role === role && !it.record.rewound
-  if (!task.rewoundTo) return task.openHandoffs.findLast(isIt) ?? findNewest(task.closedHandoffs, isIt)
+  if (!task.rewoundTo)
+    return task.openHandoffs.findLast(isIt) ?? findNewest(task.closedHandoffs, isIt)
   const { conversation } = task.rewoundTo
   return conversation?.role === role ? conversation : null
 }

@@ -71,7 +71,9 @@ const queued = (task: HandoffsState, before: Handoff, fact: TurnQueued, entry: E
 /** A turn begins with the messages in its inbox that an earlier turn did not take. */
 const withSteersOffered = (task: HandoffsState, handoff: Handoff | null): Patch => {
   if (handoff?.stage.type !== 'running' || handoff.steers.length === 0) return {}
-  const offers = handoff.steers.flatMap((it) => (mayBeCommand(it) ? [] : steerFor(task, handoff, it)))
+  const offers = handoff.steers.flatMap((it) =>
+    mayBeCommand(it) ? [] : steerFor(task, handoff, it),
+  )
   const stage = { ...handoff.stage, inbox: pushAll(null, offers) }
   return { openHandoffs: replaceHandoff(task, { ...handoff, stage }) }
 }
@@ -222,7 +224,10 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
       ...inCopy({ ...task, openHandoffs: [], closedHandoffs }, withoutSession),
       openNodes: [],
       deliversMessages: false,
-      queuedMessages: requeue(task, task.openHandoffs.flatMap(({ steers }) => steers)),
+      queuedMessages: requeue(
+        task,
+        task.openHandoffs.flatMap(({ steers }) => steers),
+      ),
     }
   },
 }

@@ -75,7 +75,8 @@ export const beforeLastMessage = (dialogue: Dialogue): Dialogue => ({
 
 /** The dialogue of a new handoff. A lead that brings no new message repeats the last one. */
 export const dialogueOf = (fact: HandoffOpened, earlier: Handoff | null): Dialogue => {
-  const isRepeat = earlier !== null && fact.role === 'lead' && fact.delivered === 0 && !fact.inTerminal
+  const isRepeat =
+    earlier !== null && fact.role === 'lead' && fact.delivered === 0 && !fact.inTerminal
   const before = isRepeat
     ? beforeLastMessage(earlier.dialogue)
     : (earlier?.dialogue ?? { turnNumber: 0, entryNode: null, turns: null })

@@ -21,7 +21,8 @@ type TurnDecision = Decision<TurnFact>
 type TurnStart = Pick<TurnStarted, 'snapshot' | 'ranOn'>
 type Used = Record<'model' | 'effort', string | null>
 type Claim = Record<'worker' | 'claim', string>
-export type TurnEnd = Omit<TurnEnded, 'type' | 'handoffIndex' | 'checkpoint'> & Partial<Pick<TurnEnded, 'checkpoint'>>
+export type TurnEnd = Omit<TurnEnded, 'type' | 'handoffIndex' | 'checkpoint'> &
+  Partial<Pick<TurnEnded, 'checkpoint'>>
 
 /** The end of a turn whose program left no result. */
 export const endWithoutResult = <How extends Ending>(ending: How): TurnEnd & { ending: How } => ({
@@ -45,7 +46,9 @@ const turnStarted = (
   start: TurnStart & Pick<TurnStarted, 'claim'>,
 ): TurnDecision => {
   const turn = { handoffIndex: handoff.index, attempt: handoff.attempt + 1 }
-  return E.right([{ type: 'TurnStarted', ...turn, ...start, notice: handEditNotice(task, handoff) }])
+  return E.right([
+    { type: 'TurnStarted', ...turn, ...start, notice: handEditNotice(task, handoff) },
+  ])
 }
 
 export const endTurn = (task: HandoffsState, handoff: Handoff, end: TurnEnd): TurnFact[] => {
@@ -137,7 +140,10 @@ export const handoffRules = {
   /** Stops one running program, or all of them, so that the turn runs again. */
   RestartTurn: (task: HandoffsState, command: { handoffIndex?: number | null }): TurnDecision => {
     const running = liveHandoffs(task).filter(
-      ({ stage, index, stopReason }) => stage.type === 'running' && stopReason !== 'interrupt' && (command.handoffIndex ?? index) === index,
+      ({ stage, index, stopReason }) =>
+        stage.type === 'running' &&
+        stopReason !== 'interrupt' &&
+        (command.handoffIndex ?? index) === index,
     )
     return running.length === 0
       ? refuse('conflict', 'No program is running, so there is none to restart.')

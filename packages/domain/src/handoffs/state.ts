@@ -130,7 +130,8 @@ export interface OpenNode {
 /** The agent that the user last chose, which gets their messages. */
 export type MainAgent = Omit<OfType<HandoffFact, 'AgentChosen'>, 'type'>
 
-export interface HandoffsState extends TaskInfo, AttachmentsState, WorktreesState, BudgetsState, ModelsState {
+export interface HandoffsState
+  extends TaskInfo, AttachmentsState, WorktreesState, BudgetsState, ModelsState {
   readonly mainAgent: MainAgent | null
   readonly openHandoffs: readonly Handoff[]
   readonly closedHandoffs: Stack<Handoff>

@@ -1,4 +1,12 @@
-import { CommitId, Count, list, nullable, struct, tagged, withDefault } from '@baton/shared/internal'
+import {
+  CommitId,
+  Count,
+  list,
+  nullable,
+  struct,
+  tagged,
+  withDefault,
+} from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { defineFact, flag, type FactsOf, type OfType } from '../stream/facts.js'
 import { Refusal } from '../stream/refusal.js'

@@ -1,6 +1,14 @@
 // Takes a task's files and conversation back to before a handoff. The record only grows.
 import type { Status } from '@baton/shared'
-import { CommitId, Count, hasEnded, laneOf, nullable, plural, waiting } from '@baton/shared/internal'
+import {
+  CommitId,
+  Count,
+  hasEnded,
+  laneOf,
+  nullable,
+  plural,
+  waiting,
+} from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { ADOPTED } from '../handoffs/checks.js'
 import { handoffsWithTurn } from '../handoffs/effects.js'
@@ -127,7 +135,10 @@ const statusToReturnTo = ({ status }: RewindState): Status =>
     ? status
     : waiting('stopped', 'The work was stopped for a rewind. Send a message to go on.')
 
-const withRewind = (task: RewindState, { handoffIndex, kept }: RewindFact): Partial<RewindState> => {
+const withRewind = (
+  task: RewindState,
+  { handoffIndex, kept }: RewindFact,
+): Partial<RewindState> => {
   const rewoundTo = task.rewoundTo ?? { conversation: presentConversation(task), dropsBrief: false }
   const before = momentNow(task, { rewoundTo, statusAtRest: statusToReturnTo(task) })
   if (handoffIndex === null) {
@@ -181,9 +192,15 @@ const filesBefore = (task: RewindState, handoffIndex: number): E.Either<Refusal,
   const { agent, worktree, record } = handoff
   const opening = findOpening(task, handoffIndex)
   if (!opening)
-    return refuse('unusable', `${agent.name} ran inside an event-stream program. Rewind that program's handoff.`)
+    return refuse(
+      'unusable',
+      `${agent.name} ran inside an event-stream program. Rewind that program's handoff.`,
+    )
   if (worktree !== null)
-    return refuse('unusable', `${agent.name} worked in a parallel worktree. Fork from it, or rewind to an earlier handoff.`)
+    return refuse(
+      'unusable',
+      `${agent.name} worked in a parallel worktree. Fork from it, or rewind to an earlier handoff.`,
+    )
   if (record.inTerminal && !record.snapshots.before) return refuse('unusable', ADOPTED)
   // A handoff that never began has no snapshot of its own.
   return E.right(record.snapshots.before ?? opening.snapshot)
@@ -197,9 +214,13 @@ export const rewindTarget = (
   const undone = task.rewinds ? E.right(task.rewinds.top.kept) : refuse('conflict', NO_REWIND)
   const target = handoffIndex === null ? undone : filesBefore(task, handoffIndex)
   const obstacle =
-    (task.status.type === 'waiting' && task.status.reason === 'attached' ? task.status.detail : null) ??
+    (task.status.type === 'waiting' && task.status.reason === 'attached'
+      ? task.status.detail
+      : null) ??
     (liveRun(task) && 'A workflow is running. Cancel it, and then rewind.') ??
-    (handoffsWithTurn(task).length > 0 ? 'An agent is running. Interrupt it, and then rewind.' : null)
+    (handoffsWithTurn(task).length > 0
+      ? 'An agent is running. Interrupt it, and then rewind.'
+      : null)
   return E.flatMap(target, () => checked([noObstacle(obstacle)], () => target))
 }
 

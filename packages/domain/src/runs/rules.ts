@@ -28,7 +28,8 @@ import type { WorkflowFact, WorkflowStarted } from '../workflows/facts.js'
 import type { WorkflowRun } from '../workflows/state.js'
 
 type RunState = ReviewState & PermissionsState
-type RunFact = TaskFact | BudgetFact | HandoffFact | PermissionFact | WorkflowFact | ReviewFact | ModelFact
+type RunFact =
+  TaskFact | BudgetFact | HandoffFact | PermissionFact | WorkflowFact | ReviewFact | ModelFact
 type RunDecision = Decision<RunFact>
 
 export interface StartOptions {
@@ -56,7 +57,11 @@ const start = (
   )
 }
 
-const resumeHandoff = (task: RunState, handoff: Handoff, { takeover, choice }: ResumeOptions): RunDecision => {
+const resumeHandoff = (
+  task: RunState,
+  handoff: Handoff,
+  { takeover, choice }: ResumeOptions,
+): RunDecision => {
   const [{ agent }, isPicked] = [handoff, Boolean(choice)]
   if (takeover && (takeover.name !== agent.name || (isPicked && !hasSameSettings(takeover, agent))))
     return unlessRefused([noObstacle(limitOnHandoffs(task))], ...takeOver(task, handoff, takeover))
@@ -131,7 +136,12 @@ const resume = (before: RunState, options: ResumeOptions): RunDecision => {
 export const runRules = {
   Start: (before: RunState, command: StartOptions & { agent: Agent }): RunDecision =>
     start(before, command, (task) =>
-      startConversation(task, { role: 'lead', agent: command.agent }, command.prompt, command.typed),
+      startConversation(
+        task,
+        { role: 'lead', agent: command.agent },
+        command.prompt,
+        command.typed,
+      ),
     ),
 
   StartWorkflow: (

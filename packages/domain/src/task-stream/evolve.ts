@@ -26,7 +26,8 @@ import { initialWorktrees, worktreeReducers } from '../worktrees/state.js'
 import { toHistoryEvent, type Fact, type TaskEntry } from './facts.js'
 
 /** Everything that the facts of one task add up to. Each feature declares its own part. */
-export interface TaskState extends PermissionsState, ConversationState, RewindState, TerminalState {}
+export interface TaskState
+  extends PermissionsState, ConversationState, RewindState, TerminalState {}
 
 const initialState = (entry: Entry<TaskCreated>): TaskState => ({
   ...initialTaskInfo(entry),

@@ -41,9 +41,12 @@ const workingStatus = (task: TaskState): Status =>
     : { type: 'active' }
 
 const statusOf = (task: TaskState): Status => {
-  const waits = [terminalWait(task), ...handoffWaits(task), workflowWait(task), chatWait(task)].filter(
-    (it) => it !== null,
-  )
+  const waits = [
+    terminalWait(task),
+    ...handoffWaits(task),
+    workflowWait(task),
+    chatWait(task),
+  ].filter((it) => it !== null)
   const isWorking = liveHandoffs(task).length > 0 || liveRun(task) !== null
   const [mostUrgent] = waits.toSorted((a, b) => urgency(b) - urgency(a))
   return mostUrgent ?? (isWorking ? workingStatus(task) : task.statusAtRest)

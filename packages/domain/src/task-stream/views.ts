@@ -1,7 +1,12 @@
 import type { Task, TaskSummary } from '@baton/shared'
 import { clip } from '@baton/shared/internal'
 import { currentConversation } from '../handoffs/opening.js'
-import { openHandoffsAndNodes, openQuestion, pendingPermissions, toRecord } from '../handoffs/queries.js'
+import {
+  openHandoffsAndNodes,
+  openQuestion,
+  pendingPermissions,
+  toRecord,
+} from '../handoffs/queries.js'
 import { pendingMessages } from '../handoffs/user-messages.js'
 import { oldestFirst } from '../stream/stack.js'
 import { defaultAgentName } from '../tasks/state.js'
@@ -35,7 +40,12 @@ const questionOptionsOf = ({ status, openHandoffs }: TaskState): TaskSummary['qu
 const talkingTo = (task: TaskState): TaskSummary['talkingTo'] => {
   const agent = currentConversation(task)?.agent
   if (!agent) return null
-  return { agentName: agent.name, provider: agent.provider, model: agent.model, effort: agent.effort }
+  return {
+    agentName: agent.name,
+    provider: agent.provider,
+    model: agent.model,
+    effort: agent.effort,
+  }
 }
 
 /** The board stores these. When they change, raise the version of its projection in the store. */

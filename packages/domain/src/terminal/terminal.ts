@@ -69,7 +69,10 @@ export interface TerminalVisit {
 }
 
 /** One closed handoff, with a turn for each exchange. */
-export const visitRecorded = (task: TerminalState, visit: TerminalVisit): readonly HandoffFact[] => {
+export const visitRecorded = (
+  task: TerminalState,
+  visit: TerminalVisit,
+): readonly HandoffFact[] => {
   const { agent, session, exchanges, files } = visit
   const [first, last] = [exchanges[0], exchanges.at(-1)]
   if (!first || !last) return []
@@ -84,7 +87,9 @@ export const visitRecorded = (task: TerminalState, visit: TerminalVisit): readon
     const saved = exchange === last ? files : null
     const changes = { snapshot: saved?.after ?? null, changed: saved?.changed ?? null }
     return [
-      ...(position > 0 ? [{ type: 'TurnQueued', handoffIndex, reason: 'terminal', ...prompt } as const] : []),
+      ...(position > 0
+        ? [{ type: 'TurnQueued', handoffIndex, reason: 'terminal', ...prompt } as const]
+        : []),
       { type: 'TurnStarted', handoffIndex, ...start, snapshot: files?.before ?? null },
       { type: 'SessionNoted', handoffIndex, session },
       { type: 'TurnEnded', handoffIndex, ...end, ...changes, checkpoint },
@@ -100,7 +105,13 @@ export const visitRecorded = (task: TerminalState, visit: TerminalVisit): readon
     },
     { type: 'ModelNoted', handoffIndex, model: last.model, effort: null },
     ...exchanges.flatMap(turnOf),
-    { type: 'HandoffClosed', handoffIndex, agentName: agent.name, outputLength: last.output.length, ...closing },
+    {
+      type: 'HandoffClosed',
+      handoffIndex,
+      agentName: agent.name,
+      outputLength: last.output.length,
+      ...closing,
+    },
   ]
 }
 
@@ -115,13 +126,19 @@ export const conversationToAttach = (
 ): E.Either<Refusal, Handoff & { readonly session: string }> => {
   const handoff = conversationOf(task, 'lead')
   const obstacle =
-    (task.terminal && 'The conversation is already open in a terminal. Leave it there, or take it back.') ??
-    (hasWorkUnderWay(task) || task.operation ? 'The task is busy. Interrupt it, or let it finish.' : null)
+    (task.terminal &&
+      'The conversation is already open in a terminal. Leave it there, or take it back.') ??
+    (hasWorkUnderWay(task) || task.operation
+      ? 'The task is busy. Interrupt it, or let it finish.'
+      : null)
   const session = handoff?.session
   return checked([noObstacle(obstacle ?? limitOnSize(task))], () =>
     handoff && session
       ? E.right({ ...handoff, session })
-      : refuse('conflict', "The task's program holds no conversation of it to open. Send it a message first."),
+      : refuse(
+          'conflict',
+          "The task's program holds no conversation of it to open. Send it a message first.",
+        ),
   )
 }
 

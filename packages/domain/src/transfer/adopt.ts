@@ -22,7 +22,9 @@ export const adoptedEntries = (
   { beginning, agent, session, exchanges }: Adoption,
   now: string,
 ): E.Either<Refusal, readonly TaskEntry[]> => {
-  const entries = [...toEntries(0, [...beginning, { type: 'AgentChosen', role: 'lead', agent }], now)]
+  const entries = [
+    ...toEntries(0, [...beginning, { type: 'AgentChosen', role: 'lead', agent }], now),
+  ]
   let task = foldTask(entries)
   if (!task || exchanges.length === 0)
     return refuse('unusable', `The conversation "${session}" has no message to adopt.`)

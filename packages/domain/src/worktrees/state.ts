@@ -70,7 +70,9 @@ const updateParallel = (
 /** Makes `snapshot` the latest of one worktree. A snapshot that failed is null, and changes nothing. */
 export const setSnapshot = (task: WorktreesState, name: Name, snapshot: string | null): Patch => {
   if (snapshot === null) return {}
-  return name === null ? { snapshot, checkedSnapshot: snapshot } : updateParallel(task, name, { snapshot })
+  return name === null
+    ? { snapshot, checkedSnapshot: snapshot }
+    : updateParallel(task, name, { snapshot })
 }
 
 export const worktreeReducers: Reducers<WorktreesState, WorktreeFact, TaskFact> = {

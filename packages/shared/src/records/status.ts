@@ -93,10 +93,7 @@ export const allows = (
     case 'answer':
       return status.type === 'awaiting_input'
     case 'resume':
-      return (
-        stopped ||
-        (status.type === 'waiting' && status.reason !== 'permission' && !isAttached)
-      )
+      return stopped || (status.type === 'waiting' && status.reason !== 'permission' && !isAttached)
     case 'complete':
       return status.type === 'waiting' && !isAttached
     case 'cancel':
