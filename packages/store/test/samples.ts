@@ -33,7 +33,7 @@ export const create = (store, id, description) => record(store, [created(id, des
 export const said = (seq, text = 'hi') => ({
   seq,
   at,
-  fact: { type: 'MessageSent', text, blocked: false },
+  fact: { type: 'MessageSent', text, blocked: false, typed: false, steers: null },
 })
 export const line = (taskId, content, handoffIndex = 0) => ({
   taskId,

@@ -102,12 +102,15 @@ export const evolveConversation = (
   return message.queued ? { ...view, queued: [...view.queued, message] } : show(view, [message])
 }
 
+/** The latest messages that show, back to at least the first whose `place` is after `seq`. */
+export const messagesPlacedAfter = (task: ConversationState, seq: number): readonly Message[] =>
+  // A withdrawn message shows where it was withdrawn but keeps its `place`, so it cannot end the search.
+  newestWhile(task.conversation.messages, (it) => it.place > seq || it.kind === 'withdrawn')
+
 /** The conversation, with only the messages that were written after the fact `afterSeq`. */
 export const toConversation = (task: ConversationState, afterSeq: number): Conversation => {
-  const { messages, queued, status, statusSince, startedAt, turnCount, lead, pipeline } =
-    task.conversation
-  // A withdrawn message shows where it was withdrawn but keeps its `place`, so it cannot end the search.
-  const recent = newestWhile(messages, (it) => it.place > afterSeq || it.kind === 'withdrawn')
+  const { queued, status, statusSince, startedAt, turnCount, lead, pipeline } = task.conversation
+  const recent = messagesPlacedAfter(task, afterSeq)
   const entryAgent = lead && isEventStream(lead.agent) ? lead.dialogue.entryNode : lead?.agent
   return {
     workflowId: task.id,

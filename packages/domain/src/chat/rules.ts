@@ -67,7 +67,7 @@ const needsMoreThanMessage = (task: WorkflowsState): boolean =>
     (['permission', 'budget', 'no_worker', 'attached'].includes(task.status.reason) ||
       (task.status.reason === 'interrupted' && liveRun(task) !== null)))
 
-interface NewMessage {
+export interface NewMessage {
   readonly text: string
   /** The agent that `recipientName` names, with the user's choice applied, or why it was not found. */
   readonly recipient: E.Either<Refusal, Agent>

@@ -1,9 +1,7 @@
 // Files that changed between turns. No handoff gets the credit, and the next agent is told.
 import { CommitId, Count, list, plural } from '@baton/shared/internal'
-import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { defineFact, type FactsOf } from '../stream/facts.js'
-import type { Decision } from '../stream/refusal.js'
 import type { Reducers } from '../stream/tables.js'
 import { setSnapshot } from '../worktrees/state.js'
 import { isEventStream } from './queries.js'
@@ -49,10 +47,4 @@ export const handEditNotice = ({ untoldEdits }: HandoffsState, handoff: Handoff)
   const which = hasMore ? 'these files and others' : plural(files.length, 'file')
   const names = files.map((path) => `- ${path}`).join('\n')
   return `\n\nSince the last turn, the user has edited ${which} by hand. Read a file again before you change it, and keep those edits:\n${names}`
-}
-
-export const handEditRules = {
-  /** It is dropped if another snapshot was recorded first. */
-  NoteHandEdits: (task: HandoffsState, edit: Omit<HandEditFact, 'type'>): Decision<HandEditFact> =>
-    E.right(task.checkedSnapshot === edit.previous ? [{ ...edit, type: 'EditedByHand' }] : []),
 }

@@ -170,6 +170,7 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
       // A crash is noticed only at the next start, so how long that turn ran is unknown.
       ...(ending.type !== 'crashed' && addTimeWorked(task, before, at)),
       ...setSnapshot(task, before.worktree, snapshot),
+      ...(before.worktree === null && snapshot === null && { checkedSnapshot: null }),
       worktreeFreed: false,
       usage: addUsage(task.usage, usage),
       costIncomplete: task.costIncomplete || usage.costUsd === null,

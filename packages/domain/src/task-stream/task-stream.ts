@@ -8,7 +8,6 @@ import { steeringRules } from '../chat/steering.js'
 import { turnQuestionRules } from '../chat/turn-questions.js'
 import { advanceHandoffs } from '../handoffs/advance.js'
 import { dueTurns, dueWakes, handoffWaits, type RunTurn, type Wake } from '../handoffs/effects.js'
-import { handEditRules } from '../handoffs/hand-edits.js'
 import { nodeRules } from '../handoffs/nodes.js'
 import { liveHandoffs } from '../handoffs/queries.js'
 import { handoffRules } from '../handoffs/rules.js'
@@ -30,6 +29,7 @@ import { hasWorkUnderWay, liveRun } from '../workflows/state.js'
 import { worktreeRules } from '../worktrees/state.js'
 import { evolve, evolveFromStart, type TaskState } from './evolve.js'
 import type { Fact } from './facts.js'
+import { handEditRules } from './hand-edit-rules.js'
 
 /** A question comes first, then anything else that needs the user, then a wait that ends by itself. */
 const urgency = (status: Status): number =>

@@ -42,7 +42,8 @@ export interface TerminalState extends ReviewState {
 
 export const terminalReducers: Reducers<TerminalState, TerminalFact, TaskFact> = {
   // The original conversation must not change, so the task goes on in a copy.
-  Adopted: ({ closedHandoffs: all }) => ({
+  Adopted: ({ closedHandoffs: all, snapshot }) => ({
+    checkedSnapshot: snapshot,
     closedHandoffs: all && push(all.rest, movedCopy(all.top)),
   }),
   TerminalAttached: (_, { session }, { at }) => ({ terminal: { session, since: at } }),

@@ -4,7 +4,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import { limitOnSize } from '../budgets/budgets.js'
 import { refuse, type Refusal } from '../stream/refusal.js'
 import { toEntries } from '../stream/stream.js'
-import { evolve, foldTask } from '../task-stream/evolve.js'
+import { evolve, foldTask, type TaskState } from '../task-stream/evolve.js'
 import type { Fact, TaskEntry } from '../task-stream/facts.js'
 import { withConsequences } from '../task-stream/task-stream.js'
 import { visitRecorded, waitingAfterTerminal, type TerminalExchange } from '../terminal/terminal.js'
@@ -22,15 +22,15 @@ export const adoptedEntries = (
   { beginning, agent, session, exchanges }: Adoption,
   now: string,
 ): E.Either<Refusal, readonly TaskEntry[]> => {
-  const entries = [
-    ...toEntries(0, [...beginning, { type: 'AgentChosen', role: 'lead', agent }], now),
-  ]
-  let task = foldTask(entries)
-  if (!task || exchanges.length === 0)
+  const first: readonly Fact[] = [...beginning, { type: 'AgentChosen', role: 'lead', agent }]
+  const entries = [...toEntries(0, first, now)]
+  const created = foldTask(entries)
+  if (!created || exchanges.length === 0)
     return refuse('unusable', `The conversation "${session}" has no message to adopt.`)
+  let task: TaskState = created
   for (const exchange of exchanges) {
     const facts = visitRecorded(task, { agent, session, exchanges: [exchange], files: null })
-    const added = toEntries(task.seq, facts, now)
+    const added: readonly TaskEntry[] = toEntries(task.seq, facts, now)
     entries.push(...added)
     task = added.reduce(evolve, task)
     const tooLarge = limitOnSize(task)

@@ -145,6 +145,7 @@ export const workflowReducers: Reducers<WorkflowsState, WorkflowFact, TaskFact |
         crashes: crashes + Number(how === 'crashed'),
       }))),
     executor: { ...task.executor, stage: 'none' },
+    checkedSnapshot: null,
   }),
 
   Journaled: (task, { record }, entry) => applyRecord(task, record, entry),

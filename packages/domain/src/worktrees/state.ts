@@ -34,7 +34,11 @@ export interface WorktreesState {
   readonly settingUp: boolean
   /** The latest snapshot of the task's own worktree. */
   readonly snapshot: string | null
-  /** The latest one whose changes are accounted for. A merge or a clean-up saves the files without asking who changed them. */
+  /**
+   * The latest one whose changes are accounted for, so that any later change was made by hand. A
+   * merge or a clean-up saves the files without moving it. It is null when something else may have
+   * written files since, such as a setup command or a turn that crashed.
+   */
   readonly checkedSnapshot: string | null
   readonly parallelWorktrees: readonly ParallelWorktree[]
 }
@@ -85,7 +89,8 @@ export const worktreeReducers: Reducers<WorktreesState, WorktreeFact, TaskFact> 
     snapshot: fact.snapshot ?? task.snapshot,
     worktreeFreed: true,
   }),
-  SetupNoted: (_, { stage }) => ({ settingUp: stage === 'started' }),
+  SetupNoted: (_, { stage }) =>
+    stage === 'started' ? { settingUp: true, checkedSnapshot: null } : { settingUp: false },
   SnapshotTaken: (task, { side, snapshot }) => setSnapshot(task, side, snapshot),
 
   SideOpened: (task, { side: name, parent, snapshot }) => {
@@ -103,7 +108,7 @@ export const worktreeReducers: Reducers<WorktreesState, WorktreeFact, TaskFact> 
   TaskSettled: () => ({ settingUp: false }),
   // The folder and the branch stay with the task that was copied.
   Forked: (task, { side, snapshot }) => ({ ...noFolder, ...setSnapshot(task, side, snapshot) }),
-  Imported: () => ({ ...noFolder, parallelWorktrees: [] }),
+  Imported: () => ({ ...noFolder, checkedSnapshot: null, parallelWorktrees: [] }),
 }
 
 type Recorded = Decision<WorktreeFact>
