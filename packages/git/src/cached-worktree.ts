@@ -10,7 +10,9 @@ import { attempt, type GitTask } from './error.js'
 import { linkFolder, removeFolder } from './link.js'
 import { unpack, verifyAndPin } from './packs.js'
 import { repositoryQueue } from './queues.js'
+import { replacedCommits } from './replaced-commits.js'
 import { isInitialized } from './repository.js'
+import { rewindFiles } from './set-aside.js'
 import { commitFiles, createIndex, setFiles } from './worktree-files.js'
 import { gitInWorktree, isLinked, type Worktree } from './worktree.js'
 
@@ -77,7 +79,9 @@ const resetFolder = async (worktree: CachedWorktree, signal: AbortSignal): Promi
   await git.output(['update-ref', 'HEAD', `${snapshot}^`])
   if (isNew) await createIndex(git, { checkOut: true })
   else await git.output(['reset', '--quiet'])
-  await setFiles(git, await withKnownBase(worktree, signal), snapshot)
+  const origin = await withKnownBase(worktree, signal)
+  const mayBeRewound = !isNew && (await replacedCommits(git, snapshot)).length > 0
+  await (mayBeRewound ? rewindFiles : setFiles)(git, origin, snapshot)
 }
 
 /**
@@ -105,5 +109,8 @@ export const snapshotCachedWorktree = (
 ): GitTask<string> =>
   attempt(signal, async () => {
     await linkFolder(worktree, signal)
-    return (await commitFiles(await withKnownBase(worktree, signal), 'made', signal)).snapshot
+    // A server's folder may have missed the rewind, and then learns of it from this snapshot.
+    const replaces = await replacedCommits(gitIn(worktree.repo, signal), worktree.snapshot)
+    const known = await withKnownBase(worktree, signal)
+    return (await commitFiles(known, 'made', signal, replaces)).snapshot
   })

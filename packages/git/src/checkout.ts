@@ -1,5 +1,5 @@
 // The user's checkout of a branch that is about to move, and what is in the way there.
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, realpathSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { findInCheckout, parentFolders } from './backups.js'
 import { ABSENT, changedPaths, rawChanges } from './changes.js'
@@ -52,6 +52,17 @@ const listCheckouts = async (git: Git, branch: string): Promise<readonly ListedC
 /** The folder in which the branch is checked out. */
 export const findCheckout = async (git: Git, branch: string): Promise<string | null> =>
   (await listCheckouts(git, branch)).find(({ ref }) => ref === `refs/heads/${branch}`)?.path ?? null
+
+/** A folder in which the branch is checked out, apart from `own`. */
+export const findOtherCheckout = async (
+  git: Git,
+  branch: string,
+  own: string,
+): Promise<string | null> => {
+  const isOther = ({ path, ref }: ListedCheckout): boolean =>
+    ref === `refs/heads/${branch}` && realpathSync(path) !== realpathSync(own)
+  return (await listCheckouts(git, branch)).find(isOther)?.path ?? null
+}
 
 /** Whether git is halfway through a merge, rebase, cherry-pick or revert of `branchRef` there. */
 const isBusyWith = async (

@@ -2,6 +2,7 @@
 import { gitIn, linesOf, withGit, type Git } from './command.js'
 import { treeOf } from './commits.js'
 import { attempt, fallBackTo, Refusal, type GitTask } from './error.js'
+import { withoutEdits, type HandEdit } from './hand-edits.js'
 import { filesNow, withBaseChanges, withSubmoduleFiles } from './look.js'
 import { trialMerge } from './merge-base.js'
 import { gitlinksOf } from './nested.js'
@@ -22,6 +23,8 @@ interface DiffRequest extends PatchChoice {
   readonly to?: string
   /** Shows what a merge into this branch would change there. */
   readonly target?: BranchTip
+  /** Edits between `from` and `to` to leave out, oldest first. With `target` they stay in. */
+  readonly without?: readonly HandEdit[]
 }
 
 interface Diff {
@@ -32,20 +35,32 @@ interface Diff {
   readonly conflicts: readonly string[]
 }
 
+/** Two trees that differ by what the work itself changed between two snapshots. */
+const ownSides = async (
+  git: Git,
+  work: WorkSource,
+  [from, to]: readonly [string, string],
+  without: readonly HandEdit[],
+): Promise<readonly [string, string]> =>
+  withoutEdits(git, work, [await withBaseChanges(git, work, from, to), to], without)
+
 const chooseSides = async (
   git: Git,
   work: WorkSource,
   request: DiffRequest,
 ): Promise<Omit<Diff, 'files'> & { sides: readonly [string, string] }> => {
-  const { from = work.base, target } = request
-  const needed = [from, request.to ?? work.snapshot ?? from]
+  const { from = work.base, target, without = [] } = request
+  const needed = [
+    from,
+    request.to ?? work.snapshot ?? from,
+    ...without.flatMap((edit) => [edit.from, edit.to]),
+  ]
   const missing = `${git.cwd} does not have this task's commits, so its changes cannot be shown.`
   if ((await filterExisting(git, needed)).length < needed.length)
     throw new Refusal('no_commits', missing)
   const to = request.to ?? (await filesNow(git, work))
   const tree = await treeOf(git, to)
-  if (!target)
-    return { tree, conflicts: [], sides: [await withBaseChanges(git, work, from, to), to] }
+  if (!target) return { tree, conflicts: [], sides: await ownSides(git, work, [from, to], without) }
   const merged = await trialMerge(git, work, to, target.tip)
   return { tree, conflicts: merged.conflicts, sides: [target.tip ?? merged.base, merged.tree] }
 }
@@ -70,15 +85,17 @@ const listOwnChanges = async (
   work: WorkSource,
   from: string,
   to: string,
+  without: readonly HandEdit[],
 ): Promise<readonly ChangedFile[]> => {
   const [changes, parents, links] = await Promise.all([
     listChanges(git, from, to),
     git.output(['rev-parse', `${from}^@`, `${to}^@`]),
     gitlinksOf(git, work.base),
   ])
-  if (new Set(linesOf(parents)).size === 1 && links.length === 0) return changes
+  if (new Set(linesOf(parents)).size === 1 && links.length === 0 && without.length === 0)
+    return changes
   return withScratchObjects(git, async (looking) => {
-    const sides = [await withBaseChanges(looking, work, from, to), to] as const
+    const sides = await ownSides(looking, work, [from, to], without)
     return listChanges(looking, ...(await withSubmoduleFiles(looking, work, sides)))
   })
 }
@@ -91,19 +108,23 @@ interface ChangeSummary {
   readonly files: readonly ChangedFile[]
 }
 
-/** Null when either commit is null, or git cannot compare them. So the only `Left` is `cancelled`. */
+/**
+ * Null when either commit is null, or git cannot compare them. So the only `Left` is `cancelled`.
+ * `without` lists the edits between the two to leave out, oldest first.
+ */
 export const summarizeChanges = (
   work: WorkSource,
   from: string | null,
   to: string | null,
   signal: AbortSignal,
+  without: readonly HandEdit[] = [],
 ): GitTask<ChangeSummary | null> =>
   attempt(signal, async () => {
     if (!from || !to) return null
     const all =
       from === to
         ? []
-        : await listOwnChanges(gitIn(work.repo, signal), work, from, to).catch(
+        : await listOwnChanges(gitIn(work.repo, signal), work, from, to, without).catch(
             fallBackTo(null, signal),
           )
     if (!all) return null

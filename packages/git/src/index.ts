@@ -19,11 +19,14 @@ export { isUpToDate, type Worktree } from './worktree.js'
 export { createWorktree, planWorktree, restoreWorktree } from './restore.js'
 export { copyIgnoredFiles, isSetUp, markSetUp } from './setup.js'
 export { snapshotBase, takeSnapshot } from './snapshot.js'
+export { snapshotCheckout } from './checkout-snapshot.js'
+export { snapshotRewind } from './rewind.js'
 export { mergeSnapshots } from './three-way.js'
 export { missingSubmodules } from './submodules.js'
 export { listKept, restoreKept, type KeptRef } from './kept.js'
 export { archiveWorktree, removeWorktree } from './remove.js'
 export { filesDiffer, isEditedSinceSnapshot, readDiff, summarizeChanges } from './diff.js'
+export { changedFiles, listFiles } from './file-lists.js'
 
 // To merge: collectWork, findBranch, prepareMerge, landMerge.
 // To push: chooseRemote, collectWork, commitWork, pushBranch.

@@ -44,15 +44,33 @@ export const baseBeforeOwnCommits = async (
   return commit
 }
 
+/**
+ * The common ground that an earlier merge gives. A rewind may have taken the work back to an older
+ * base than that merge had. Only the merge's own changes count then, or the work would seem to undo
+ * the base's. Where the two cannot be told apart, it is `base` alone, as for plain git.
+ */
+const withMerge = async (
+  git: Git,
+  lineage: Lineage,
+  base: string,
+  { snapshot, commit }: PreparedMerge,
+): Promise<readonly string[]> => {
+  const baseThen = await baseOf(git, lineage, snapshot, [commit])
+  if (baseThen === base || (await isAncestor(git, baseThen, base))) return [base, snapshot]
+  const { tree, conflicts } = await mergeTrees(git, [baseThen], snapshot, base)
+  return [conflicts.length > 0 ? base : await commitForMerging(git, tree, [base])]
+}
+
 /** What the work and `tip` have in common: `base`, plus what was merged since, less what was reverted. */
 const withEarlierMerges = async (
   git: Git,
-  { merges }: Lineage,
+  lineage: Lineage,
   base: string,
   tip: string,
 ): Promise<readonly string[]> => {
-  const { last, undone } = await reviewMerges(git, merges, tip)
-  if (last && !(await isAncestor(git, last.commit, base))) return [base, last.snapshot]
+  const { last, undone } = await reviewMerges(git, lineage.merges, tip)
+  if (last && !(await isAncestor(git, last.commit, base)))
+    return withMerge(git, lineage, base, last)
   let common = base
   for (const merge of undone.toReversed()) {
     const tree =

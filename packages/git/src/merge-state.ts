@@ -5,7 +5,7 @@ import { writeFile } from 'node:fs/promises'
 import { removed, setEntries, toEntry } from './changes.js'
 import { linesOf, nulEnded, type Git } from './command.js'
 import { commitOf } from './commits.js'
-import { inGitDir, readOrEmpty } from './worktree.js'
+import { inGitDir, inOwnGitDir, readOrEmpty } from './worktree.js'
 
 const TRAILER = 'Unmerged: '
 
@@ -16,12 +16,12 @@ export const unmergedPaths = (entries: UnmergedEntries): readonly string[] => [
   ...new Set(entries.map((line) => toEntry(line).path)),
 ]
 
-export const mergeHeadOf = (path: string): string | null =>
-  /^\w+/.exec(readOrEmpty(inGitDir(path, 'MERGE_HEAD')))?.[0] ?? null
+export const mergeHeadOf = (git: Git): string | null =>
+  /^\w+/.exec(readOrEmpty(inOwnGitDir(git, 'MERGE_HEAD')))?.[0] ?? null
 
 /** HEAD, and MERGE_HEAD during a merge. They are the parents of a snapshot. */
 export const headsOf = async (git: Git): Promise<readonly string[]> =>
-  [await commitOf(git, 'HEAD'), mergeHeadOf(git.cwd)].filter((commit) => commit !== null)
+  [await commitOf(git, 'HEAD'), mergeHeadOf(git)].filter((commit) => commit !== null)
 
 export const snapshotMessage = (name: string, unmerged: UnmergedEntries = []): string => {
   const listed = Buffer.from(nulEnded(unmerged)).toString('base64')
@@ -40,7 +40,7 @@ export const unmergedInSnapshot = async (git: Git, snapshot: string): Promise<Un
 /** Puts a worktree that has a snapshot's files in the middle of that snapshot's merge, or of none. */
 export const applyMergeState = async (git: Git, snapshot: string): Promise<void> => {
   const mergeHead = await commitOf(git, `${snapshot}^2`)
-  if (!mergeHead) return void (mergeHeadOf(git.cwd) && (await git.output(['reset', '--quiet'])))
+  if (!mergeHead) return void (mergeHeadOf(git) && (await git.output(['reset', '--quiet'])))
   const unmerged = await unmergedInSnapshot(git, snapshot)
   await git.output(['read-tree', '--reset', snapshot])
   await git.run(['update-index', '-q', '--refresh'])

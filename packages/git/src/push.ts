@@ -1,11 +1,15 @@
 // Commits work to its own branch, and pushes that branch, as the user's own git would.
+import { changedPaths } from './changes.js'
 import { findCheckout } from './checkout.js'
 import { commandError, inRepository, linesOf, withGit, type Git } from './command.js'
-import { alreadyCommitted, commitAsUser, parentsOf, tipOf, treeOf } from './commits.js'
+import { alreadyCommitted, commitAsUser, isAncestor, parentsOf, tipOf, treeOf } from './commits.js'
 import { Refusal, type GitTask } from './error.js'
 import { COMMIT_HOOKS, hookRefusal, runCommitHooks, withHooks } from './hooks.js'
 import { pushLfsObjects } from './lfs.js'
-import type { Work, WorkSource } from './work.js'
+import { baseBeforeOwnCommits } from './merge-base.js'
+import { isReplaced } from './replaced-commits.js'
+import { undoneFiles } from './undoing.js'
+import { baseTips, type Work, type WorkSource } from './work.js'
 import { resetIndex } from './worktree-files.js'
 import { gitInWorktree, isLinked } from './worktree.js'
 
@@ -43,6 +47,20 @@ interface CommitOptions {
 
 type Push = Readonly<Record<'remote' | 'branch' | 'commit', string>>
 
+/** A rewind can go back to before the base was merged in. On top of that merge, the files would undo it. */
+const checkKeepsBaseChanges = async (
+  git: Git,
+  work: Work,
+  pushed: string | null,
+): Promise<void> => {
+  if (!pushed || (await isAncestor(git, pushed, work.snapshot))) return
+  const base = await baseBeforeOwnCommits(git, work, pushed, await baseTips(git, work))
+  if (await isAncestor(git, base, work.snapshot)) return
+  const files = await undoneFiles(git, work, base, await changedPaths(git, base, work.snapshot))
+  const detail = `What was pushed before has changes of ${work.baseBranch} that the task's files lack, so a push would undo them. Merge ${work.baseBranch} in the task's worktree, or ask the agent to.`
+  if (files.length > 0) throw new Refusal('behind_push', detail, { files })
+}
+
 /**
  * Commits what is uncommitted to the work's branch, in the user's name, and gives the branch's tip.
  * The tip descends from `lastPushed`, so pushing it needs no force.
@@ -57,9 +75,11 @@ export const commitWork = (
     if (!branch)
       throw new Refusal('task_branch', "The task's work is on no branch, so there is none to push.")
     const tree = await treeOf(git, snapshot)
+    await checkKeepsBaseChanges(git, work, options.lastPushed)
+    const tip = await tipOf(git, branch)
     // These differ when another machine has pushed or committed, or a merge is under way.
     const candidates = [
-      await tipOf(git, branch),
+      tip && (await isReplaced(git, snapshot, tip)) ? null : tip,
       options.lastPushed,
       ...(await parentsOf(git, snapshot)),
       base === start ? null : base,

@@ -4,7 +4,9 @@ import { commitOf, commitTree, emptyTree, isAncestor, tipOf } from './commits.js
 import type { GitTask } from './error.js'
 import { linkFolder, removeFolder } from './link.js'
 import { folderQueue } from './queues.js'
+import { isReplaced, replacedCommits } from './replaced-commits.js'
 import { readCheckout, type Uncommitted } from './repository.js'
+import { rewindFiles } from './set-aside.js'
 import { updateSubmodules } from './submodules.js'
 import { snapshotWithBranch } from './three-way.js'
 import { commitFiles, createIndex, resetIndex, setFiles } from './worktree-files.js'
@@ -63,6 +65,42 @@ export const planWorktree = (
     branch: (await tipOf(git, 'baton')) ? `baton-${name}` : `baton/${name}`,
   }))
 
+/** Whether the snapshot comes from a rewind, and moving to its parent drops only what that replaces. */
+const canRewind = async (
+  git: Git,
+  snapshot: string,
+  tips: readonly (string | null)[],
+): Promise<boolean> => {
+  if ((await replacedCommits(git, snapshot)).length === 0) return false
+  for (const tip of new Set(tips))
+    if (
+      tip &&
+      !(await isAncestor(git, tip, `${snapshot}^`)) &&
+      !(await isReplaced(git, snapshot, tip))
+    )
+      return false
+  return true
+}
+
+const checkOutSnapshot = async (git: Git, worktree: Worktree, snapshot: string): Promise<void> => {
+  const { branch } = worktree
+  const [head, parent] = [await commitOf(git, 'HEAD'), await commitOf(git, `${snapshot}^`)]
+  if (parent && (await canRewind(git, snapshot, [head, branch && (await tipOf(git, branch))]))) {
+    // The agent may have switched to one of the user's branches, which must not move.
+    await git.output(
+      branch
+        ? ['symbolic-ref', 'HEAD', `refs/heads/${branch}`]
+        : ['update-ref', '--no-deref', 'HEAD', parent],
+    )
+    await resetIndex(git, parent)
+    return rewindFiles(git, worktree, snapshot)
+  }
+  // A snapshot's parent is ahead of HEAD after a commit on another machine, or one for a merge.
+  if (head && parent && head !== parent && (await isAncestor(git, head, parent)))
+    await resetIndex(git, parent)
+  await setFiles(git, worktree, snapshot)
+}
+
 const updateFiles = async (worktree: Worktree, signal: AbortSignal): Promise<void> => {
   const { repo, path, branch, base, snapshot } = worktree
   const [inRepo, inWorktree] = [gitIn(repo, signal), gitInWorktree(path, signal)]
@@ -74,14 +112,7 @@ const updateFiles = async (worktree: Worktree, signal: AbortSignal): Promise<voi
   if (isNew) await createIndex(inWorktree, { checkOut: true })
   else await commitFiles(worktree, 'replaced', signal)
   const wanted = isNew && snapshot ? await snapshotWithBranch(inRepo, branch, snapshot) : snapshot
-  if (wanted) {
-    // A snapshot's parent is ahead of HEAD after a commit on another machine, or one for a merge.
-    const head = await commitOf(inWorktree, 'HEAD')
-    const parent = await commitOf(inRepo, `${wanted}^`)
-    if (head && parent && head !== parent && (await isAncestor(inRepo, head, parent)))
-      await resetIndex(inWorktree, parent)
-    await setFiles(inWorktree, worktree, wanted)
-  }
+  if (wanted) await checkOutSnapshot(inWorktree, worktree, wanted)
   await updateSubmodules(inRepo, inWorktree, { base, commit: wanted ?? base })
   markUpToDate(worktree)
 }

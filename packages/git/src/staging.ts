@@ -31,8 +31,11 @@ export const copyIndex = async (index: string, copy: string): Promise<void> => {
 }
 
 /** Code 1 means that some path could not be added, such as a nested repository with no commit. */
-const addAll = async (git: Git): Promise<CommandResult> => {
-  const added = await git.run(['add', '--all', '--sparse', '--ignore-errors'])
+export const addAll = async (
+  git: Git,
+  pathspecs: readonly string[] = [],
+): Promise<CommandResult> => {
+  const added = await git.run(['add', '--all', '--sparse', '--ignore-errors', '--', ...pathspecs])
   const couldNotWrite = DISK_FULL.test(added.stderr) || added.stderr.includes('File too large')
   if ((added.code !== 0 && added.code !== 1) || couldNotWrite)
     throw commandError('git add failed:', added)
@@ -79,7 +82,7 @@ const unstageBorrowed = async (
   repo: string,
   changes: readonly Change[],
 ): Promise<boolean> => {
-  const copied = copiedPaths(git.cwd)
+  const copied = copiedPaths(git)
   const borrowed: Entry[] = []
   for (const change of changes.filter(({ old }) => old.mode === ABSENT)) {
     const { path, mode } = change
@@ -102,10 +105,14 @@ export interface StagedFiles {
 
 export type Origin = Pick<Worktree, 'repo' | 'base' | 'snapshot'>
 
-/** Fills a temporary index with the tracked and untracked files, as they are now. */
-export const stageAll = async (git: Git, index: string, origin: Origin): Promise<StagedFiles> => {
-  const { repo, base } = origin
-  let added = await addAllFirst(git, index, origin)
+/** Corrects what `git add` has put in a temporary index, and writes its tree. */
+export const finishStaging = async (
+  git: Git,
+  { repo, base }: Pick<Origin, 'repo' | 'base'>,
+  firstAdded: CommandResult,
+  pathspecs: readonly string[] = [],
+): Promise<StagedFiles> => {
+  let added = firstAdded
   for (let depth = 0; ; depth++) {
     // Nearly always the index needs no correction, and its tree is the result.
     const writing = git.output(['write-tree'])
@@ -114,11 +121,13 @@ export const stageAll = async (git: Git, index: string, origin: Origin): Promise
       rawChanges(git, 'diff-index', '--cached', base),
     ]).finally(() => writing)
     const others =
-      added.code === 0 ? [] : await git.list(['ls-files', '-z', '--others', '--exclude-standard'])
+      added.code === 0
+        ? []
+        : await git.list(['ls-files', '-z', '--others', '--exclude-standard', '--', ...pathspecs])
     const unborn = others.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1))
     const nested = await openNestedRepositories(git, base, changes, unborn)
     if (nested === 'opened' && depth < NESTING_LIMIT) {
-      added = await addAll(git)
+      added = await addAll(git, pathspecs)
       continue
     }
     if (nested === 'opened')
@@ -132,3 +141,7 @@ export const stageAll = async (git: Git, index: string, origin: Origin): Promise
     return { tree, skipped: added.code === 0 ? null : added.stderr.trim() }
   }
 }
+
+/** Fills a temporary index with the tracked and untracked files, as they are now. */
+export const stageAll = async (git: Git, index: string, origin: Origin): Promise<StagedFiles> =>
+  finishStaging(git, origin, await addAllFirst(git, index, origin))

@@ -3,6 +3,7 @@ import { commandError, withGit, type Git } from './command.js'
 import { commitOf, commitTree, isAncestor, parentsOf, pinCommit, tipOf } from './commits.js'
 import type { GitTask } from './error.js'
 import { snapshotMessage, unmergedPaths, type UnmergedEntries } from './merge-state.js'
+import { isReplaced } from './replaced-commits.js'
 import type { Worktree } from './worktree.js'
 
 export interface MergedTree {
@@ -54,6 +55,7 @@ export const snapshotWithBranch = async (
 ): Promise<string> => {
   const [tip, head] = [branch && (await tipOf(git, branch)), await commitOf(git, `${snapshot}^`)]
   if (!tip || !head || (await isAncestor(git, tip, head))) return snapshot
+  if (await isReplaced(git, snapshot, tip)) return snapshot
   const { tree } = await mergeTrees(git, [head], snapshot, tip)
   return commitTree(git, tree, [tip], 'Snapshot with the branch')
 }

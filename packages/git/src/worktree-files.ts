@@ -4,6 +4,7 @@ import type { Git } from './command.js'
 import { commitOf, commitTree, pinCommit } from './commits.js'
 import { trackIgnoredFiles } from './hidden-files.js'
 import { applyMergeState, mergeHeadOf, snapshotMessage, unmergedInIndex } from './merge-state.js'
+import { withReplacedCommits } from './replaced-commits.js'
 import { isIndexReadable, readHead, stageAll, withTemporaryIndex } from './staging.js'
 import type { Origin, StagedFiles } from './staging.js'
 import { addLocalSnapshot, gitInWorktree, inGitDir, type Worktree } from './worktree.js'
@@ -50,12 +51,14 @@ const refreshFreshIndex = async (git: Git): Promise<void> => {
 
 /**
  * Commits the files under `refs/baton/<refFolder>/<label>-<id>`, with HEAD as the parent, and moves
- * no branch. Where nothing has changed since the recorded snapshot, it gives that one.
+ * no branch. Where nothing has changed since the recorded snapshot, it gives that one. `replaces`
+ * names the tips that an earlier rewind has left behind.
  */
 export const commitFiles = async (
   worktree: Worktree,
   label: string,
   signal: AbortSignal,
+  replaces: readonly string[] = [],
 ): Promise<StagedFiles & { readonly snapshot: string }> => {
   const { path, refFolder, snapshot: previous } = worktree
   const git = gitInWorktree(path, signal)
@@ -68,13 +71,18 @@ export const commitFiles = async (
     // If the other command fails first, this one must still end and remove its index.
   ]).finally(() => reading)
   const [knownHead, ...was] = ids?.split('\n') ?? []
-  const mergeHead = mergeHeadOf(path)
+  const mergeHead = mergeHeadOf(git)
   const head = knownHead ?? (await commitOf(git, 'HEAD'))
   if (previous && !mergeHead && was.join() === `${files.tree},${head}`)
     return { ...files, snapshot: previous }
   const name = `${refFolder}/${label}`
   const message = snapshotMessage(name, mergeHead ? await unmergedInIndex(git) : [])
-  const commit = await commitTree(git, files.tree, [head, mergeHead], message)
+  const commit = await commitTree(
+    git,
+    files.tree,
+    [head, mergeHead],
+    withReplacedCommits(message, replaces),
+  )
   addLocalSnapshot(path, commit)
   return { ...files, snapshot: await pinCommit(git, name, commit) }
 }

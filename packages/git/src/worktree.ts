@@ -48,6 +48,10 @@ export const inGitDir = (path: string, name: string): string => {
   return join(gitDir, name)
 }
 
+/** As `inGitDir` for a git's folder. That may be the user's checkout, if the git has a `GIT_DIR`. */
+export const inOwnGitDir = ({ cwd, env }: Git, name: string): string =>
+  env.GIT_DIR ? join(env.GIT_DIR, name) : inGitDir(cwd, name)
+
 const LOCAL_SNAPSHOTS = 'baton-snapshots'
 
 /** The commit that the folder's files were last set to, and each snapshot taken of them since. */
@@ -70,8 +74,8 @@ export const isUpToDate = ({ path, snapshot, base }: Worktree): boolean =>
 const COPIED_PATHS = 'baton-copied'
 
 /** The paths that were copied from the user's checkout. They may be secret, so no snapshot has them. */
-export const copiedPaths = (path: string): readonly string[] =>
-  readOrEmpty(inGitDir(path, COPIED_PATHS)).split('\0').filter(Boolean)
+export const copiedPaths = (git: Git): readonly string[] =>
+  readOrEmpty(inOwnGitDir(git, COPIED_PATHS)).split('\0').filter(Boolean)
 
 export const addCopiedPath = (path: string, name: string): void =>
   appendFileSync(inGitDir(path, COPIED_PATHS), `${name}\0`)
