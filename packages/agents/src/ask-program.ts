@@ -1,4 +1,4 @@
-import { findOnPath, withProcessScope } from '@baton/process'
+import { findOnPath, withProcessScope, type Environment } from '@baton/process'
 import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { findProvider, unknownProviderMessage } from './providers/registry.js'
@@ -7,8 +7,18 @@ import type { Answer, ProgramQueries, Query } from './turn/queries.js'
 
 const TIME_LIMIT_MS = 60_000
 
-export interface ProgramPlace extends Pick<Query, 'cwd' | 'checkout' | 'trustedRepo'> {
+interface ProgramPlace extends Pick<Query, 'cwd' | 'checkout' | 'trustedRepo'> {
   readonly provider: string
+}
+
+/** Why a provider cannot be used on the machine with this `env`, or with null on any machine. */
+export const findProviderProblem = (provider: string, env: Environment | null): string | null => {
+  const entry = findProvider(provider)
+  if (!entry) return unknownProviderMessage(provider)
+  const { vendor } = entry
+  return vendor && env && !findOnPath(vendor.program, env)
+    ? `${vendor.label} is not installed on the server's machine. Run: ${vendor.install}`
+    : null
 }
 
 /**
@@ -21,12 +31,10 @@ export const askProgram = async <A>(
   ask: (queries: ProgramQueries, query: Query) => Answer<A> | undefined,
   cancelled: AbortSignal,
 ): Answer<A | null> => {
-  const entry = findProvider(provider)
-  if (!entry) return E.left(unknownProviderMessage(provider))
+  const [entry, problem] = [findProvider(provider), findProviderProblem(provider, env)]
+  if (problem) return E.left(problem)
+  if (!entry?.vendor) return E.right(null)
   const { vendor } = entry
-  if (!vendor) return E.right(null)
-  if (!findOnPath(vendor.program, env))
-    return E.left(`${vendor.label} is not installed on this machine. Run: ${vendor.install}`)
 
   const tooLate = AbortSignal.timeout(TIME_LIMIT_MS)
   const signal = AbortSignal.any([cancelled, tooLate])

@@ -16,7 +16,7 @@ export interface Copied {
 
 type Copy = { readonly from: Store; readonly to: Store; readonly repos: Repositories }
 
-const KINDS: readonly ValueKind[] = ['request', 'bundle', 'settings', 'trust', 'agent']
+const KINDS: readonly ValueKind[] = ['request', 'bundle', 'settings', 'trust', 'agent', 'choice']
 
 /** Hashes a task with its first `maxEvents` events, so that a copy still matches after it has gone on. */
 const fingerprint = async (

@@ -9,6 +9,7 @@ import * as t from 'io-ts'
 import { startScheduler, type Ownership, type Scheduler } from './engine/scheduler.js'
 import { endpointsOf, handlersOf, performersOf } from './features.js'
 import { agentDirectory } from './features/agents/directory.js'
+import { programsOn } from './features/models/programs.js'
 import { standingChecks } from './features/review/standing.js'
 import { workflowDirectory } from './features/workflows/directory.js'
 import { runnerOn } from './features/workflows/runner.js'
@@ -100,6 +101,7 @@ export const startServer = async (
   const ports = {
     ...given,
     agents,
+    programs: programsOn({ ...given, agents }),
     tasks,
     workflows,
     activity,

@@ -12,6 +12,7 @@ import {
   NodeStart,
   NodeStop,
   nullable,
+  QuestionOptions,
   struct,
   tagged,
   Timestamp,
@@ -48,7 +49,6 @@ export type Claim = t.TypeOf<typeof Claim>
 export const Assignment = struct({
   /** It is valid for this turn alone. */
   token: t.string,
-  seq: Count,
   request: PortableRequest,
   /** The machine that holds the program's conversation. */
   sessionOn: nullable(t.string),
@@ -71,11 +71,16 @@ export type Assignment = t.TypeOf<typeof Assignment>
 /** The commands that a turn on a worker may send. Its token says which turn they are from. */
 const WorkerReport = t.union([
   tagged('NoteSession', { session: t.string }),
+  tagged('NoteModel', { model: nullable(t.string), effort: nullable(t.string) }),
+  tagged('NoteSteer', { messageSeq: Count }),
   tagged('NoteUsage', { usage: Usage }),
   tagged('NoteSilence', { since: nullable(Timestamp) }),
   tagged('NoteSnapshot', { snapshot: CommitId }),
   tagged('RecordIntent', { intent: tagged('report', { report: CompletionReport }) }),
   tagged('RequestPermission', { permissionId: t.string, tool: t.string, detail: t.string }),
+  tagged('WithdrawPermission', { permissionId: t.string }),
+  tagged('AskInTurn', { questionId: t.string, questions: list(t.string), options: list(QuestionOptions) }),
+  tagged('WithdrawQuestion', { questionId: t.string }),
   tagged('NoteGraph', { nodes: list(GraphNode) }),
   tagged('StartNode', NodeStart.props),
   tagged('StopNode', NodeStop.props),
@@ -84,6 +89,7 @@ const WorkerReport = t.union([
     output: t.string,
     usage: Usage,
     snapshot: nullable(CommitId),
+    checkpoint: nullable(t.string),
   }),
 ])
 export type WorkerReport = t.TypeOf<typeof WorkerReport>

@@ -78,7 +78,6 @@ export const takeClaim = (ports: AllPorts, { ticket, ...claim }: Claim): Fallibl
         TE.apS('settings', fromPromise(store.readSettings)),
         TE.map(({ request, config, settings }) => ({
           token: turnToken(server.token, taskId, turn),
-          seq: task.seq,
           request,
           sessionOn: handoff.sessionOn,
           silenceSeconds: settings.silenceSeconds,

@@ -25,16 +25,19 @@ export interface RemotePort extends TurnPort, ClaimedTurn {
 /** It calls `stop` when a server says that the turn must stop. Requests end once `giveUp` aborts. */
 export const remotePort = (
   { send, outbox, report }: WorkerContext,
-  { token, seq }: Assignment,
+  { token }: Assignment,
   stop: () => void,
   giveUp: AbortSignal,
 ): RemotePort => {
   const listeners = new Set<(message: TurnMessage) => void>()
-  let readUpTo = seq
+  /** Messages may come while the files are still being fetched, before anything listens. */
+  const received: TurnMessage[] = []
+  let readUpTo = 0
   const receive: RemotePort['receive'] = (messages) => {
     if (messages.some(({ type }) => type === 'stop')) return stop()
     for (const message of messages.filter((it) => it.seq > readUpTo)) {
       readUpTo = Math.max(readUpTo, message.seq)
+      received.push(message)
       listeners.forEach((listener) => listener(message))
     }
   }
@@ -66,7 +69,11 @@ export const remotePort = (
   return {
     readUpTo: () => readUpTo,
     receive,
-    subscribe: (listener) => (listeners.add(listener), () => void listeners.delete(listener)),
+    subscribe: (listener) => {
+      received.forEach((message) => listener(message))
+      listeners.add(listener)
+      return () => void listeners.delete(listener)
+    },
     sendReport,
     send: (turnReport) =>
       sendReport(turnReport)().then(E.getOrElseW((error) => (report(error), null))),
@@ -74,6 +81,13 @@ export const remotePort = (
     fetchBytes: (path, body) => TE.flatMapEither(post(path, body), bytesOfReply),
   }
 }
+
+export const endOfTurn = (result: TurnResult, snapshot: string | null): WorkerReport => ({
+  type: 'EndTurn',
+  ...result,
+  checkpoint: result.checkpoint ?? null,
+  snapshot,
+})
 
 /** With a `result`, it ends the turn too. Without one, it does nothing if no file has changed. */
 type SendFiles = (result?: TurnResult) => TE.TaskEither<string, unknown>
@@ -100,7 +114,7 @@ export const fileSender = (
       TE.bind('pack', ({ snapshot }) => packOf(snapshot)),
       TE.mapLeft(({ detail }) => detail),
       TE.flatMap(({ snapshot, pack }) => {
-        if (result) return port.sendReport({ type: 'EndTurn', ...result, snapshot }, pack)
+        if (result) return port.sendReport(endOfTurn(result, snapshot), pack)
         if (!pack) return TE.right(null)
         const sent = port.sendReport({ type: 'NoteSnapshot', snapshot }, pack)
         return TE.tapIO(sent, (receipt) => () => (lastSent = receipt ? snapshot : lastSent))

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { runTurn, type TurnHost, type TurnResult } from '@baton/agents'
 import { checkOutCachedWorktree, type CachedWorktree, type Worktree } from '@baton/git'
 import {
+  addAttachments,
   failedTurn,
   fromPromise,
   repeatUntilAborted,
@@ -14,6 +15,7 @@ import {
 } from '@baton/orchestrator'
 import type { Fallible, TurnPort } from '@baton/orchestrator'
 import { onAbort, withGracePeriod } from '@baton/process'
+import type { Attachment } from '@baton/shared'
 import { unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -21,7 +23,7 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import { Assignment, TURN_IS_OVER } from '../protocol/messages.js'
 import type { Ticket } from '../protocol/queue.js'
 import type { WorkerContext } from './context.js'
-import { fileSender, remotePort, type RemotePort } from './remote-port.js'
+import { endOfTurn, fileSender, remotePort, type RemotePort } from './remote-port.js'
 import { decodeReply } from './servers.js'
 
 /** How long a turn that was told to stop goes on trying to save its files and report that. */
@@ -38,13 +40,16 @@ interface Turn {
   readonly giveUp: AbortSignal
 }
 
-const prepare = (turn: Turn, worktree: Worktree, host: TurnHost): Fallible<unknown> => {
-  const { worker, assignment, port } = turn
-  const { attachments, copy, setup } = assignment
-  const download = async (filename: string): Promise<Buffer> => {
+const downloadFrom =
+  (port: RemotePort) =>
+  async (filename: string): Promise<Buffer> => {
     const bytes = await port.fetchBytes('attachment', filename)()
     return E.isRight(bytes) ? bytes.right : Promise.reject(new Error(bytes.left))
   }
+
+const prepare = (turn: Turn, worktree: Worktree, host: TurnHost): Fallible<unknown> => {
+  const { worker, assignment, port } = turn
+  const { attachments, copy, setup } = assignment
   const config = TE.fromIO(() => {
     for (const name of copy) {
       const content = `Did not copy ${name}, because a worker has no checkout to copy from.`
@@ -55,7 +60,7 @@ const prepare = (turn: Turn, worktree: Worktree, host: TurnHost): Fallible<unkno
   const options = { ...host, machine: worker.machine, config, record: () => TE.right(null) }
   return pipe(
     fromPromise(() => workingFolder(worktree.path, assignment.workingFolder)),
-    TE.flatMap((cwd) => fromPromise(() => writeAttachments(cwd, attachments, download))),
+    TE.flatMap((cwd) => fromPromise(() => writeAttachments(cwd, attachments, downloadFrom(port)))),
     TE.flatMap(() => setUpWorktree(worktree, options)),
   )
 }
@@ -74,6 +79,7 @@ const runInWorktree = async (turn: Turn, worktree: CachedWorktree): Promise<Sent
   if (E.isLeft(checkedOut)) return E.left(checkedOut.left.detail)
   const sendFiles = fileSender(port, worktree, turn.giveUp)
   const saveFiles = sendFiles()
+  const cwd = join(worktree.path, assignment.workingFolder ?? '')
 
   // A recorded call stands even if this worker is then lost, so the files go first.
   const send: TurnPort['send'] = async (report) => {
@@ -88,7 +94,6 @@ const runInWorktree = async (turn: Turn, worktree: CachedWorktree): Promise<Sent
     const over = new AbortController()
     const saveOrReport = TE.mapLeft(worker.report)(saveFiles)
     const saving = repeatUntilAborted(worker.snapshotMs, over.signal, saveOrReport)
-    const cwd = join(worktree.path, assignment.workingFolder ?? '')
     const mcp = { url: worker.mcpUrl, token }
     const result = await runTurn(
       worker.machine,
@@ -101,7 +106,9 @@ const runInWorktree = async (turn: Turn, worktree: CachedWorktree): Promise<Sent
   }
 
   const place = { taskId: request.taskId, handoffIndex: request.handoffIndex, phaseIndex: null }
-  const options = { place, silenceSeconds, signal: stop }
+  const add = (attachments: readonly Attachment[]): Promise<void> =>
+    addAttachments(cwd, attachments, downloadFrom(port))
+  const options = { place, silenceSeconds, signal: stop, addAttachments: add }
   const result = await withTurnHost({ ...port, send }, options, runProgram)
   await port.activity.flush()
   return sendFiles(result)()
@@ -112,7 +119,7 @@ const runClaimedTurn = async (turn: Turn): Promise<unknown> => {
   const { request, sessionOn } = assignment
   const { taskId, handoffIndex } = request
   const endWithoutFiles = (result: TurnResult): Promise<unknown> =>
-    TE.mapLeft(worker.report)(port.sendReport({ type: 'EndTurn', ...result, snapshot: null }))()
+    TE.mapLeft(worker.report)(port.sendReport(endOfTurn(result, null)))()
 
   // The program's conversation is on another machine, so the server retells it from the record.
   if (request.session && sessionOn !== worker.name)

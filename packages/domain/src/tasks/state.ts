@@ -81,8 +81,10 @@ export const taskReducers: Reducers<TaskInfo, TaskFact> = {
 }
 
 /** The agent that a start takes when none is named. */
+export const DEFAULT_AGENT = 'developer'
+
 export const defaultAgentName = ({ plan, defaultAgent }: TaskInfo): string =>
-  plan?.assignedAgent || defaultAgent || 'developer'
+  plan?.assignedAgent || defaultAgent || DEFAULT_AGENT
 
 /** A status is part of every summary, so it holds only the start of a long text. */
 export const STATUS_CHARS = 4000

@@ -1,9 +1,10 @@
 // Everything through which features reach the world. A feature names the ports that it uses.
-import type { Catalog, Machine } from '@baton/agents'
+import type { Answer, Catalog, Machine, ProgramQueries, Query } from '@baton/agents'
 import type { RunTurn, TaskState } from '@baton/domain'
 import type { Repositories } from '@baton/git'
 import type { KeyedQueue } from '@baton/process'
 import type { Agent, AgentInfo, SkippedFile, TaskSummary, WorkflowInfo } from '@baton/shared'
+import type { ModelInfo } from '@baton/shared/internal'
 import type { Store } from '@baton/store'
 import type { Router } from 'express'
 import type { Fallible } from '../engine/failure.js'
@@ -33,6 +34,28 @@ export interface AgentDirectory {
   /** The agent as a handoff records it. */
   readonly resolve: (repo: string, name: string) => Fallible<Agent>
   readonly resolveIfNamed: (repo: string, name?: string | null) => Fallible<Agent | null>
+}
+
+export interface ProgramPlace {
+  readonly provider: string
+  /** The checkout whose trust decides if the settings in `cwd` may load. */
+  readonly repo: string | null
+  readonly cwd: string
+}
+
+/** The agent programs on this server, between turns. Null means that the provider cannot say. */
+export interface Programs {
+  readonly ask: <A>(
+    place: ProgramPlace,
+    ask: (program: ProgramQueries, query: Query) => Answer<A> | undefined,
+    signal: AbortSignal,
+  ) => Fallible<A | null>
+  /** The list may be some minutes old, or at most `maxAgeMs`. */
+  readonly models: (
+    provider: string,
+    repo: string | null,
+    maxAgeMs?: number,
+  ) => Fallible<readonly ModelInfo[] | null>
 }
 
 /** A workflow with all that it imports, so that a run keeps the version that it began with. */
@@ -73,6 +96,7 @@ export interface AllPorts {
   readonly tasks: Tasks
   readonly activity: ActivityWriter
   readonly agents: AgentDirectory
+  readonly programs: Programs
   readonly workflows: WorkflowDirectory
   readonly repos: Repositories
   readonly standing: StandingChecks

@@ -16,14 +16,15 @@ export const readAttachments = async (
   return contents
 }
 
-/** Writes the attachments into a worktree afresh, whatever an earlier turn did to them. */
-export const writeAttachments = async (
+type WriteAttachments = (
   worktree: string,
   attachments: readonly Attachment[],
   read: (filename: string) => Promise<Uint8Array | null>,
-): Promise<void> => {
+) => Promise<void>
+
+/** Writes some attachments into a worktree, beside those that are there. */
+export const addAttachments: WriteAttachments = async (worktree, attachments, read) => {
   const folder = join(worktree, ATTACHMENTS_FOLDER)
-  await rm(folder, { recursive: true, force: true })
   if (attachments.length === 0) return
   await mkdir(join(folder, 'files'), { recursive: true })
   await writeFile(join(folder, '.gitignore'), '*\n')
@@ -31,4 +32,10 @@ export const writeAttachments = async (
     const bytes = await read(filename)
     if (bytes) await writeFile(join(worktree, attachmentPath(filename)), bytes)
   }
+}
+
+/** Writes the attachments into a worktree afresh, whatever an earlier turn did to them. */
+export const writeAttachments: WriteAttachments = async (worktree, attachments, read) => {
+  await rm(join(worktree, ATTACHMENTS_FOLDER), { recursive: true, force: true })
+  await addAttachments(worktree, attachments, read)
 }

@@ -1,22 +1,54 @@
-import { recipientName, toConversation, type TaskState } from '@baton/domain'
+import { recipientName, toConversation, toTask, type TaskState } from '@baton/domain'
 import * as E from 'fp-ts/lib/Either.js'
+import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
+import { fail, type Fallible } from '../../engine/failure.js'
 import { buildCommandOn, defineRoutes, runCommandOn } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
+import { asksForChoice, chooseAgent, type ChoicePorts } from '../models/choose.js'
+import { rememberChoice } from '../models/last-choice.js'
+import { stopTask } from '../runs/stop.js'
 
-export const chatRoutes = defineRoutes(({ tasks, agents }: Ports<'tasks' | 'agents'>) => ({
-  conversation: ({ params, query }) =>
-    TE.map((task: TaskState) => toConversation(task, query.after ?? 0))(tasks.read(params.id)),
+const messageSeqOf = ({ seq }: { seq: string }): Fallible<number> =>
+  /^\d{1,15}$/.test(seq)
+    ? TE.right(Number(seq))
+    : fail('malformed', "A message is named by its seq, a number from the task's pendingMessages.")
 
-  // A message to an agent that is working needs no recipient, so a missing one is for the rule to judge.
-  sendMessage: (call) =>
-    buildCommandOn(tasks, call, (task) => async () => {
-      const { text, agentName } = call.body
-      const recipient = await agents.resolve(task.repoPath, recipientName(task, agentName))()
-      return E.right({ type: 'SendMessage', text, recipient })
-    }),
+export const chatRoutes = defineRoutes((ports: ChoicePorts & Ports<'tasks' | 'server'>) => {
+  const { tasks, store } = ports
 
-  withdrawMessages: (call) => runCommandOn(tasks, call, { type: 'WithdrawMessages' }),
+  return {
+    conversation: ({ params, query }) =>
+      TE.map((task: TaskState) => toConversation(task, query.after ?? 0))(tasks.read(params.id)),
 
-  answer: (call) => runCommandOn(tasks, call, { type: 'Answer', ...call.body }),
-}))
+    sendMessage: (call) =>
+      pipe(
+        buildCommandOn(tasks, call, (task) => async () => {
+          const { text, when, handoffIndex, expand: typed, ...asked } = call.body
+          const agentName = recipientName(task, asked.agentName)
+          const request = { repo: task.repoPath, agentName, earlier: task.choice, asked }
+          const chosen = await chooseAgent(ports, request)()
+          // A message to an agent that is working needs no recipient, so a missing one is for the rule to judge.
+          if (E.isLeft(chosen) && asksForChoice(asked)) return chosen
+          const recipient = pipe(chosen, E.map(({ agent }) => agent))
+          const choice = E.isRight(chosen) ? chosen.right.choice : null
+          return E.right({ type: 'SendMessage', text, recipient, choice, when, handoffIndex, typed })
+        }),
+        rememberChoice(store, call.body),
+      ),
+
+    editMessage: (call) =>
+      TE.flatMap(messageSeqOf(call.params), (messageSeq) =>
+        runCommandOn(tasks, call, { type: 'EditMessage', messageSeq, text: call.body.text }),
+      ),
+
+    withdrawMessage: (call) =>
+      TE.flatMap(messageSeqOf(call.params), (messageSeq) =>
+        runCommandOn(tasks, call, { type: 'WithdrawMessages', messageSeq }),
+      ),
+
+    withdrawMessages: (call) => runCommandOn(tasks, call, { type: 'WithdrawMessages' }),
+    interruptTask: (call) => TE.map(toTask)(stopTask(ports, call, { type: 'Interrupt' })),
+    answer: (call) => runCommandOn(tasks, call, { type: 'Answer', ...call.body }),
+  }
+})

@@ -1,18 +1,17 @@
 import { randomUUID } from 'node:crypto'
-import { fork, forkableHandoff, handoffMarkers, toTask } from '@baton/domain'
+import { fork, forkableHandoff, handoffMarkers, talksToUser, toTask } from '@baton/domain'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fromPromise } from '../../engine/failure.js'
 import { defineRoutes } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import { readAttachments } from '../attachments/files.js'
+import { chooseAgent, type ChoicePorts } from '../models/choose.js'
 
-type ForkPorts = Ports<'tasks' | 'agents' | 'store'>
-
-export const forkRoutes = defineRoutes(({ tasks, agents, store }: ForkPorts) => ({
+export const forkRoutes = defineRoutes(({ tasks, ...ports }: ChoicePorts & Ports<'tasks'>) => ({
   forkTask: ({
     params: { id },
-    body: { handoffIndex, agentName, input = null },
+    body: { handoffIndex, agentName, input = null, ...asked },
     request,
     signal,
   }) =>
@@ -21,22 +20,27 @@ export const forkRoutes = defineRoutes(({ tasks, agents, store }: ForkPorts) => 
       TE.bindTo('source'),
       TE.bind('handoff', ({ source }) => TE.fromEither(forkableHandoff(source, handoffIndex))),
       // The agent is read afresh, so that a corrected agent file counts.
-      TE.bind('agent', ({ source, handoff }) =>
-        agents.resolve(source.repoPath, agentName ?? handoff.agent.name),
+      TE.bind('chosen', ({ source, handoff: { agent, role, choice } }) =>
+        chooseAgent(ports, {
+          repo: source.repoPath,
+          agentName: agentName ?? agent.name,
+          earlier: talksToUser(role) ? choice : null,
+          asked,
+        }),
       ),
       TE.bind('entries', ({ source }) => tasks.readEntries(id, 0, source.seq)),
-      TE.flatMapEither(({ source, entries, handoff, agent }) =>
+      TE.flatMapEither(({ source, entries, handoff, chosen }) =>
         fork(
           source,
           entries,
           handoff,
-          { id: randomUUID(), input, agent },
+          { id: randomUUID(), input, ...chosen },
           new Date().toISOString(),
         ),
       ),
       // The fork gets the source's attachments, and its activity from before the forked handoff.
       TE.bind('attachments', ({ task }) =>
-        fromPromise(() => readAttachments(store, { ...task, id })),
+        fromPromise(() => readAttachments(ports.store, { ...task, id })),
       ),
       TE.flatMap(({ task, entries, activityUntil: until, attachments }) => {
         const copyActivity = { fromTaskId: id, until, exceptHandoff: handoffIndex }

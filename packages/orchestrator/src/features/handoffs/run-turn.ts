@@ -1,20 +1,24 @@
 // Runs a turn on this server, unless there are workers to run it.
 import { hostname } from 'node:os'
 import { runTurn, type TurnResult } from '@baton/agents'
-import { endWithoutResult, findOpenHandoff, inboxOf, runningHandoff } from '@baton/domain'
+import { endWithoutResult, findOpenHandoff, inboxOf, liveRun, runningHandoff } from '@baton/domain'
 import type { Handoff, RunTurn, TaskState, TurnId } from '@baton/domain'
 import { takeSnapshot, type Worktree } from '@baton/git'
 import { withGracePeriod } from '@baton/process'
+import type { Attachment } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { cancelled, fromPromise, isFault } from '../../engine/failure.js'
 import type { Failure, Fallible } from '../../engine/failure.js'
 import type { AllPorts, Ports } from '../../ports/ports.js'
 import type { TaskEffectRun } from '../../ports/tasks.js'
+import { addAttachments } from '../attachments/files.js'
+import { recordHandEdits } from '../worktrees/hand-edits.js'
 import { inWorktree, workingFolder, worktreeOf, type WorktreeId } from '../worktrees/locate.js'
 import { prepareWorktree, type WorktreePorts } from '../worktrees/prepare.js'
 import { createSlots, type Slot } from './slots.js'
-import { receiptFor, withTurnHost, type TurnPort } from './turn-host.js'
+import { withTurnHost } from './turn-host.js'
+import { receiptFor, type TurnPort } from './turn-port.js'
 import { turnToken } from './turn-token.js'
 import { endTurnCommand, failedTurn, turnRequest, type ProgramEnd } from './turn.js'
 
@@ -58,12 +62,14 @@ const localPort = (ports: TurnPorts, task: TaskState, turn: TurnId): TurnPort =>
     return E.isRight(result) ? receiptFor(result.right) : null
   },
   subscribe: (listener) => {
-    let readUpTo = task.seq
-    return ports.tasks.watch(({ state }) => {
+    let readUpTo = 0
+    const read = (state: TaskState): void => {
       if (state.id !== task.id || state.seq <= readUpTo) return
       inboxOf(state, turn, readUpTo).forEach(listener)
       readUpTo = state.seq
-    })
+    }
+    read(ports.tasks.busy.get(task.id) ?? task)
+    return ports.tasks.watch(({ state }) => read(state))
   },
 })
 
@@ -82,7 +88,10 @@ const runProgram = (
       const { silenceSeconds } = await store.readSettings()
       const cwd = await workingFolder(path, task.folder)
       const port = localPort(ports, task, turn)
-      return withTurnHost(port, { place, slot, signal, silenceSeconds }, (host) =>
+      const add = (attachments: readonly Attachment[]): Promise<void> =>
+        addAttachments(cwd, attachments, store.readAttachment.bind(null, task.id))
+      const options = { place, slot, signal, silenceSeconds, addAttachments: add }
+      return withTurnHost(port, options, (host) =>
         runTurn(
           machine,
           { ...request, cwd, worktree: path, checkout: ports.repos.pathOf(task.repo), mcp },
@@ -106,6 +115,25 @@ const finishTurn = async (
   return run.deliver(command)()
 }
 
+/** The snapshot that a handoff begins with, or null for a later turn. Edits by hand go on record first. */
+const snapshotBefore = async (
+  ports: TurnPorts,
+  run: TurnRun,
+  worktree: Worktree | null,
+): Promise<string | null> => {
+  const { state, effect, signal } = run
+  const handoff = findOpenHandoff(state, effect.handoffIndex)
+  const isFirstTurn = !handoff?.record.snapshots.before
+  const mayBeEdited = handoff?.worktree === null && !liveRun(state)
+  const snapshot =
+    isFirstTurn || mayBeEdited ? await snapshotOrNull(ports, run, worktree, 'before') : null
+  if (snapshot && mayBeEdited) {
+    const recorded = await recordHandEdits(ports.tasks, state.id, snapshot, signal)()
+    if (E.isLeft(recorded) && !signal.aborted) ports.report(recorded.left.detail)
+  }
+  return isFirstTurn ? snapshot : null
+}
+
 /** A worktree that cannot be prepared fails the turn, so the turn begins in either case. */
 const runInSlot =
   (ports: TurnPorts, run: TurnRun, slot: Slot): Fallible<unknown> =>
@@ -115,8 +143,7 @@ const runInSlot =
     const { handoffIndex, attempt } = effect
     const prepared = await prepareWorktree(ports, worktreeIdOf(run), signal)()
     const worktree = E.isRight(prepared) ? prepared.right : null
-    const isFirstTurn = !findOpenHandoff(state, handoffIndex)?.record.snapshots.before
-    const snapshot = isFirstTurn ? await snapshotOrNull(ports, run, worktree, 'before') : null
+    const snapshot = await snapshotBefore(ports, run, worktree)
     if (signal.aborted) return E.left(cancelled)
 
     const ranOn = store.cluster && `${hostname()}:${new URL(server.url).port}`

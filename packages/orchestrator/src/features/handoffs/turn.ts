@@ -1,6 +1,6 @@
 // The parts of a turn that a server does, wherever its program runs.
 import type { TurnRequest, TurnResult } from '@baton/agents'
-import { costLeftUsd, endWithoutResult, latestPrompt } from '@baton/domain'
+import { costLeftUsd, endWithoutResult, latestPrompt, prefaceFor } from '@baton/domain'
 import type { Command, Ending, Handoff, OfType, TaskState, TurnEnd } from '@baton/domain'
 import { summarizeChanges } from '@baton/git'
 import type { Agent } from '@baton/shared'
@@ -28,11 +28,10 @@ export const turnRequest = (
       agent: handoff.agent,
       instructions: handoff.record.instructions,
       input: latestPrompt(handoff),
-      typed: [],
-      images: [],
-      preface: '',
+      ...handoff.expandable,
+      preface: prefaceFor(task, handoff),
       session: handoff.session,
-      forkAt: null,
+      forkAt: handoff.forkAt,
       readOnly: handoff.role === 'planner',
       maxCostUsd: costLeftUsd(task),
       trustedRepo,
@@ -50,7 +49,8 @@ const withFallback = (
   return { ...ending, fallback: null, error }
 }
 
-export interface ProgramEnd extends Omit<TurnEnd, 'ending' | 'changed'> {
+export interface ProgramEnd extends Omit<TurnEnd, 'ending' | 'changed' | 'checkpoint'> {
+  readonly checkpoint?: string | null
   readonly ending: TurnResult['ending'] | OfType<Ending, 'crashed'>
 }
 
@@ -58,17 +58,17 @@ export interface ProgramEnd extends Omit<TurnEnd, 'ending' | 'changed'> {
 export const endTurnCommand = async (
   { agents, tasks }: Ports<'agents' | 'tasks'>,
   state: TaskState,
-  { index: handoffIndex, attempt, agent, record, worktree }: Handoff,
+  { index: handoffIndex, attempt, agent, record, worktree, handEdits }: Handoff,
   end: ProgramEnd,
 ): Promise<Command> => {
   const task = tasks.locate(tasks.busy.get(state.id) ?? state)
   const work = workSourceOf(task, worktree)
   const summary =
-    work && (await summarizeChanges(work, record.snapshots.before, end.snapshot, neverAborted)())
+    work && (await summarizeChanges(work, record.snapshots.before, end.snapshot, neverAborted, handEdits)())
   const changed = summary && E.isRight(summary) ? summary.right : null
   const ending =
     end.ending.type === 'quota'
       ? withFallback(end.ending, await agents.resolveIfNamed(task.repoPath, agent.fallback)())
       : end.ending
-  return { ...end, type: 'EndTurn', handoffIndex, attempt, ending, changed }
+  return { ...end, type: 'EndTurn', handoffIndex, attempt, ending, changed, checkpoint: end.checkpoint ?? null }
 }

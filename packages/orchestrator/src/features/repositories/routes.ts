@@ -9,6 +9,7 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
 import { defineRoutes } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
+import { readLastChoice } from '../models/last-choice.js'
 import { findCheckout } from './find.js'
 
 /** Files that can make Baton or an agent program run code, and so count only in a trusted repository. */
@@ -50,7 +51,9 @@ export const repositoryRoutes = defineRoutes(
           fromPromise(() => folderWithin(path, typed)),
         ),
         TE.apSW('trusted', agents.isTrusted(path)),
-        TE.map(({ checkout: { branch, head, uncommitted }, branches, folder, trusted }) => ({
+        TE.apSW('lastChoice', readLastChoice(store, repos.addressOf(path))),
+        TE.let('held', () => settingsFiles.filter((name) => existsSync(join(path, name)))),
+        TE.map(({ checkout: { branch, head, uncommitted }, branches, folder, trusted, lastChoice, held }) => ({
           path: repos.addressOf(path),
           folder,
           branch,
@@ -58,7 +61,9 @@ export const repositoryRoutes = defineRoutes(
           branches: branches.slice(0, limits.pageItems),
           uncommitted,
           trusted,
-          hasSettings: settingsFiles.some((name) => existsSync(join(path, name))),
+          hasSettings: held.length > 0,
+          settingsFiles: held,
+          lastChoice,
         })),
       )
 

@@ -1,4 +1,4 @@
-import { blocked } from '@baton/domain'
+import { blocked, withChoice } from '@baton/domain'
 import type { Command, MergePrepared, OfType, Operation } from '@baton/domain'
 import { landMerge, prepareMerge, snapshotConflicts, type GitError } from '@baton/git'
 import type { KeyedQueue } from '@baton/process'
@@ -54,7 +54,7 @@ export const resolveConflicts = (
 ): Fallible<Command> =>
   pipe(
     run.ports.agents.resolve(run.task.repoPath, operation.agentName),
-    TE.bindTo('agent'),
+    TE.map((own) => ({ agent: withChoice(own, run.task.choice) })),
     TE.bind('request', () => mergeRequestOf(run, operation)),
     TE.bindW('conflicted', ({ request }) => snapshotConflicts(request, run.signal)),
     TE.map(({ agent, request, conflicted }) => {

@@ -9,8 +9,9 @@ import { inQueue } from '../../engine/waiting.js'
 import type { TaskCall } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import type { LocalTask, TaskEffectRun } from '../../ports/tasks.js'
+import type { WorktreePorts } from '../worktrees/prepare.js'
 
-export type OperationPorts = Ports<'tasks' | 'repos' | 'agents' | 'machine' | 'store'>
+export type OperationPorts = WorktreePorts
 
 /** What an operation's steps work with. */
 export interface OperationRun extends Pick<TaskEffectRun<RunOperation>, 'signal' | 'deliver'> {

@@ -1,4 +1,4 @@
-import type { Command, Operation, RunOperation } from '@baton/domain'
+import type { Command, OfType, Operation, RunOperation } from '@baton/domain'
 import { keyedQueue, withGracePeriod, type KeyedQueue } from '@baton/process'
 import type { KeyedRequest } from '@baton/store'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -15,7 +15,9 @@ import { push } from './push.js'
 /** After a restart, a merge or push that was prepared gets this long to finish despite a cancel. */
 const FINISH_PREPARED_MS = 3000
 
-const stepsOf = (run: OperationRun, operation: Operation, queue: KeyedQueue): Fallible<Command> => {
+type Rewind = (run: OperationRun, operation: OfType<Operation, 'rewind'>) => Fallible<Command>
+
+const stepsOf = (run: OperationRun, operation: Operation, queue: KeyedQueue, rewind: Rewind): Fallible<Command> => {
   const { ports, task, operationSeq, signal } = run
   switch (operation.type) {
     case 'merge':
@@ -24,6 +26,8 @@ const stepsOf = (run: OperationRun, operation: Operation, queue: KeyedQueue): Fa
       return resolveConflicts(run, operation)
     case 'push':
       return push(run, operation)
+    case 'rewind':
+      return rewind(run, operation)
     case 'free':
       return pipe(
         freeWorktrees(task, (fact) => recordWorktree(ports.tasks, task.id, fact), signal),
@@ -35,6 +39,7 @@ const stepsOf = (run: OperationRun, operation: Operation, queue: KeyedQueue): Fa
 /** Each operation's steps give the command that ends it. A failure ends it too, with that as the answer. */
 export const operationPerformer = (
   ports: OperationPorts,
+  rewind: Rewind,
 ): ((run: TaskEffectRun<RunOperation>) => Fallible<unknown>) => {
   const { tasks, store } = ports
   const merges = keyedQueue()
@@ -43,7 +48,7 @@ export const operationPerformer = (
 
     const perform = (signal: AbortSignal): Fallible<Command> =>
       TE.flatMap(tasks.open(id, signal), (task) =>
-        stepsOf({ ports, task, operationSeq, prepared, signal, deliver }, operation, merges),
+        stepsOf({ ports, task, operationSeq, prepared, signal, deliver }, operation, merges, rewind),
       )
     const steps = prepared
       ? () => withGracePeriod(signal, FINISH_PREPARED_MS, (late) => perform(late)())

@@ -1,44 +1,66 @@
-import { defaultAgentName, recipientName, toTask } from '@baton/domain'
+import { defaultAgentName, recipientName, stuckHandoff, toTask } from '@baton/domain'
+import type { AskedSettings } from '@baton/domain'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fail } from '../../engine/failure.js'
+import { fail, type Fallible } from '../../engine/failure.js'
 import { buildCommandOn, defineRoutes, runCommandOn } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
+import type { LocalTask } from '../../ports/tasks.js'
+import { asksForChoice, chooseAgent, type ChoicePorts, type Chosen } from '../models/choose.js'
+import { rememberChoice } from '../models/last-choice.js'
 import { prepareRun } from '../workflows/prepare-run.js'
 import { stopTask } from './stop.js'
 
-type RunPorts = Ports<'tasks' | 'agents' | 'workflows' | 'store' | 'server'>
+type RunPorts = ChoicePorts & Ports<'tasks' | 'workflows' | 'server'>
+
+const WORKFLOW_CHOICE =
+  'provider, model and effort are for one agent. A workflow takes them from the files of its agents.'
 
 export const runRoutes = defineRoutes((ports: RunPorts) => {
-  const { tasks, agents } = ports
+  const { tasks, store } = ports
+
+  const choose = (task: LocalTask, agentName: string, asked: AskedSettings): Fallible<Chosen> =>
+    chooseAgent(ports, { repo: task.repoPath, agentName, earlier: task.choice, asked })
 
   return {
     startTask: (call) => {
-      const { agentName, workflow, prompt = null, budget = null, unattended = false } = call.body
+      const { body } = call
+      const { agentName, workflow, prompt = null, budget = null, unattended = false } = body
       const options = { prompt, budget, unattended }
       if (workflow && agentName) return fail('malformed', 'Give agentName or workflow, not both.')
-      return buildCommandOn(tasks, call, (task) =>
-        workflow
-          ? pipe(
-              prepareRun(ports, task.repoPath, workflow, call.body.agents ?? {}),
-              TE.map((run) => ({ type: 'StartWorkflow', run, ...options })),
-            )
-          : pipe(
-              agents.resolve(task.repoPath, agentName ?? defaultAgentName(task)),
-              TE.map((agent) => ({ type: 'Start', agent, ...options })),
-            ),
+      if (workflow && (body.provider ?? body.model ?? body.effort)) return fail('unusable', WORKFLOW_CHOICE)
+      return pipe(
+        buildCommandOn(tasks, call, (task) =>
+          workflow
+            ? pipe(
+                prepareRun(ports, task.repoPath, workflow, body.agents ?? {}),
+                TE.map((run) => ({ type: 'StartWorkflow', run, ...options })),
+              )
+            : pipe(
+                choose(task, agentName ?? defaultAgentName(task), body),
+                TE.map((chosen) => ({ type: 'Start', ...chosen, ...options, typed: body.expand })),
+              ),
+        ),
+        rememberChoice(store, body),
       )
     },
 
     resumeTask: (call) =>
-      buildCommandOn(tasks, call, (task) => async () => {
-        const { agentName, budget = null } = call.body
-        const takeover = await agents.resolveIfNamed(task.repoPath, agentName)()
-        if (E.isLeft(takeover)) return takeover
-        const recipient = await agents.resolve(task.repoPath, recipientName(task))()
-        return E.right({ type: 'Resume', takeover: takeover.right, recipient, budget })
-      }),
+      pipe(
+        buildCommandOn(tasks, call, (task) => async () => {
+          const { agentName, budget = null, ...asked } = call.body
+          // With another model, the agent that was stuck takes over from itself.
+          const sameAgent = stuckHandoff(task)?.agent.name ?? recipientName(task)
+          const name = agentName ?? (asksForChoice(asked) ? sameAgent : null)
+          const chosen = name === null ? E.right(null) : await choose(task, name, asked)()
+          if (E.isLeft(chosen)) return chosen
+          const { agent: takeover = null, choice = null } = chosen.right ?? {}
+          const recipient = await pipe(choose(task, recipientName(task), {}), TE.map(({ agent }) => agent))()
+          return E.right({ type: 'Resume', takeover, choice, recipient, budget })
+        }),
+        rememberChoice(store, call.body),
+      ),
 
     restartTurn: (call) => runCommandOn(tasks, call, { type: 'RestartTurn', ...call.body }),
     cancelTask: (call) => TE.map(toTask)(stopTask(ports, call, { type: 'Cancel', ...call.body })),

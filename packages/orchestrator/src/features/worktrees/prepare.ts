@@ -26,12 +26,20 @@ export const recordWorktree = (
   fact: WorktreeFact,
 ): Fallible<TaskState> => tasks.execute(taskId, { type: 'RecordWorktree', fact })
 
+/** The name that a new worktree's folder and branch share, and where the folder goes. */
+export const placeForWorktree = (
+  { server }: WorktreePorts,
+  { id, description }: Pick<TaskState, 'id' | 'description'>,
+): Record<'name' | 'path', string> => {
+  const name = `${slugOf(firstLine(description)) || 'task'}-${id.slice(0, ID_CHARS)}`
+  return { name, path: join(server.dataDir, 'worktrees', name) }
+}
+
 /** Where turns run on workers, only the record is made, and the folder waits until it is needed. */
 const create = (ports: WorktreePorts, task: LocalTask, signal: AbortSignal): Fallible<unknown> => {
-  const { tasks, repos, workers, server } = ports
+  const { tasks, repos, workers } = ports
   const { id, repoPath: repo, snapshot } = task
-  const name = `${slugOf(firstLine(task.description)) || 'task'}-${id.slice(0, ID_CHARS)}`
-  const path = join(server.dataDir, 'worktrees', name)
+  const { name, path } = placeForWorktree(ports, task)
   return pipe(
     repos.refreshWithRetries(repo, signal),
     TE.flatMap(() =>
