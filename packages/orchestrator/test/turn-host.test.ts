@@ -35,7 +35,7 @@ const withFakePort = (use, { onReport = () => waitsForUser, ...options } = {}) =
       flush: async () => task.activity.push(...unwritten.splice(0)),
     },
   }
-  const hostOptions = { place, silenceSeconds: 3600, signal: neverAborted, ...options }
+  const hostOptions = { place, silenceSeconds: 3600, signal: neverAborted, addAttachments: async () => {}, ...options }
   return withTurnHost(port, hostOptions, (host) => use(host, task))
 }
 
@@ -162,5 +162,54 @@ test('when the program ends, the host leaves the inbox and denies what is still 
   })
   assert.equal([task.listener, await open], [null, stopped])
 })
+
+const steer = (seq, attachments = []) => {
+  return { type: 'steer', seq, input: `Message ${seq}`, typed: [], images: [], attachments }
+}
+
+test('messages reach the program in order, after their files, and only confirmed ones go on record', async () => {
+  const written = []
+  const addAttachments = async (files) => (await new Promise(setImmediate), written.push(...files))
+  const use = async (host, task) => {
+    const offered = []
+    task.listener(steer(5, ['shot.png']))
+    host.onSteer((message) => offered.push({ ...message, files: [...written] }))
+    task.listener(steer(6))
+    await until(() => offered.length === 2)
+    assert.equal(
+      offered.map(({ input, files }) => [input, files]),
+      [
+        ['Message 5', ['shot.png']],
+        ['Message 6', ['shot.png']],
+      ],
+    )
+    // The turn ends at this very moment.
+    offered[0].confirm()
+    return task
+  }
+  const { reports } = await withFakePort(use, { addAttachments })
+  assert.equal(reports, [{ type: 'NoteSteer', messageSeq: 5 }])
+})
+
+const question = (text) => ({ question: text, options: [], multiple: false })
+
+test('each question gets an answer, also when one message answers them all', () =>
+  withFakePort(async (host, task) => {
+    const answers = host.askUser([question('Which?'), question('Why?')])
+    const { questionId } = await until(() => task.reports[0])
+    task.listener({ type: 'answered', seq: 3, questionId, answers: ['You choose'] })
+    assert.equal(await answers, ['You choose', 'You choose'])
+  }))
+
+test('a prompt that the program withdraws is closed, and one still in line is never opened', () =>
+  withFakePort(async (host, task) => {
+    const withdrawn = new AbortController()
+    const open = host.requestPermission({ tool: 'Bash', detail: 'ls' }, withdrawn.signal)
+    const inLine = host.askUser([question('Which?')], withdrawn.signal)
+    const { permissionId } = await task.request('ls')
+    withdrawn.abort()
+    assert.equal([await open, await inLine], [stopped, null])
+    assert.equal(task.reports.slice(1), [{ type: 'WithdrawPermission', permissionId }])
+  }))
 
 test.run()

@@ -10,6 +10,7 @@ import { claude } from './programs/claude.js'
 import { codex } from './programs/codex.js'
 import { gemini } from './programs/gemini.js'
 import { opencode } from './programs/opencode.js'
+import { workingJourneys } from './working-journeys.js'
 
 /** Each program's own tools, where it keeps conversations, and how to sign in to it. */
 export const programs = { 'claude-code': claude, codex, gemini, opencode }
@@ -40,8 +41,8 @@ const processesIn = (folder) =>
 export const conformance = (provider) => {
   const test = serverSuite(provider)
   const { name, write, run, memory, login } = programs[provider]
-  const serve = (script, fields = {}) =>
-    serveWithModel(script, [name], { worker: { provider, ...fields } })
+  const serve = (script, fields = {}, options = {}) =>
+    serveWithModel(script, [name], { worker: { provider, ...fields } }, options)
   const heard = (model, text) => model.requests.at(-1).messages.some((it) => it.text.includes(text))
 
   test('it edits, streams, uses the tools, goes on with its conversation, and counts each turn once', async () => {
@@ -229,5 +230,6 @@ export const conformance = (provider) => {
     )
   })
 
+  workingJourneys(test, provider, programs[provider], serve)
   return test
 }
