@@ -12,7 +12,9 @@ const maker = ({ fs, childProcess, input, say }) => {
   const name = [...input.matchAll(/make (\w+)/g)].at(-1)?.[1]
   if (name) {
     fs.writeFileSync(`${name}.txt`, name)
-    childProcess.execSync(`git add ${name}.txt && git -c user.name=A -c user.email=a@localhost commit -qm ${name}`)
+    childProcess.execSync(
+      `git add ${name}.txt && git -c user.name=A -c user.email=a@localhost commit -qm ${name}`,
+    )
   }
   say(`Made ${name}.`)
 }
@@ -22,7 +24,10 @@ const isAtRest = (task) => task.status.type === 'waiting' && !task.busy
 const chatWith = async (server, agentName, prompt) => {
   const id = await server.start(agentName, { prompt })
   const { worktree } = await server.reach(id, isAtRest)
-  const tell = async (text) => (await server.post(id, 'messages', { text }), server.reach(id, isAtRest))
+  const tell = async (text) => (
+    await server.post(id, 'messages', { text }),
+    server.reach(id, isAtRest)
+  )
   const changed = async (query) =>
     (await server.ok('GET', `/tasks/${id}/diff${query}`)).files.map(({ path }) => path)
   return { id, worktree, tell, changed }
@@ -32,24 +37,42 @@ test('a rewind takes back files and commits, loses nothing, outlives a kill, and
   const server = await startServer({ agents: { maker } })
   const { id, worktree, tell, changed } = await chatWith(server, 'maker', 'make a')
   const { seq } = await tell('make b')
-  for (const [body, status] of [[{ handoffIndex: 2 }, 422], [{ handoffIndex: -1 }, 400]])
+  for (const [body, status] of [
+    [{ handoffIndex: 2 }, 422],
+    [{ handoffIndex: -1 }, 400],
+  ])
     assert.is((await server.send('POST', `/tasks/${id}/rewind`, body)).status, status)
   assert.is((await server.send('DELETE', `/tasks/${id}/rewind`)).status, 409)
-  assert.equal((await server.history(id)).filter((it) => it.seq > seq), [])
+  assert.equal(
+    (await server.history(id)).filter((it) => it.seq > seq),
+    [],
+  )
 
   writeFiles(worktree, { 'mine.txt': 'by hand' })
   const { rewind } = await server.post(id, 'rewind', { handoffIndex: 1 })
-  assert.equal([git(worktree, 'log', '--format=%s'), git(worktree, 'status', '--short')], ['a\nBegin', ''])
+  assert.equal(
+    [git(worktree, 'log', '--format=%s'), git(worktree, 'status', '--short')],
+    ['a\nBegin', ''],
+  )
   assert.is(git(server.repo, 'show', `${rewind.kept}:mine.txt`), 'by hand')
   assert.ok(git(server.repo, 'for-each-ref', '--points-at', rewind.kept))
 
   await server.restart('SIGKILL')
   const { agentChain } = await tell('make c')
-  assert.equal([/make a/.test(agentChain[2].input), /make b|mine/.test(agentChain[2].input)], [true, false])
-  assert.equal([await changed(''), await changed('?handoffIndex=1')], [['a.txt', 'c.txt'], ['b.txt']])
+  assert.equal(
+    [/make a/.test(agentChain[2].input), /make b|mine/.test(agentChain[2].input)],
+    [true, false],
+  )
+  assert.equal(
+    [await changed(''), await changed('?handoffIndex=1')],
+    [['a.txt', 'c.txt'], ['b.txt']],
+  )
 
   const undone = await server.ok('DELETE', `/tasks/${id}/rewind`)
-  assert.equal(undone.agentChain.map((it) => it.rewound), [false, false, true])
+  assert.equal(
+    undone.agentChain.map((it) => it.rewound),
+    [false, false, true],
+  )
   assert.equal(await changed(''), ['a.txt', 'b.txt', 'mine.txt'])
 
   await server.post(id, 'rewind', { handoffIndex: 1 })
@@ -68,8 +91,14 @@ test('edits by hand go on record, the agent is told once, and no handoff gets th
   assert.match((await tell('make b')).agentChain[1].input, /by hand[^]*mine\.txt/)
   await tell('make c')
   const edits = (await server.history(id)).filter((it) => it.eventType === 'edited_by_hand')
-  assert.equal(edits.map(({ data }) => data.files), ['mine.txt'])
-  assert.equal([await changed('?handoffIndex=0'), await changed('?handoffIndex=1')], [['a.txt'], ['b.txt']])
+  assert.equal(
+    edits.map(({ data }) => data.files),
+    ['mine.txt'],
+  )
+  assert.equal(
+    [await changed('?handoffIndex=0'), await changed('?handoffIndex=1')],
+    [['a.txt'], ['b.txt']],
+  )
 
   // The same holds between two turns of one handoff.
   const other = await server.start('asker')
@@ -77,7 +106,10 @@ test('edits by hand go on record, the agent is told once, and no handoff gets th
   await server.post(other, 'answers', { answers: ['Yes'] })
   const [handoff] = (await server.reach(other, 'completed')).agentChain
   const { files } = await server.ok('GET', `/tasks/${other}/diff?handoffIndex=0`)
-  assert.equal([files.map(({ path }) => path), handoff.changed.files], [['turn-1.txt', 'turn-2.txt'], 2])
+  assert.equal(
+    [files.map(({ path }) => path), handoff.changed.files],
+    [['turn-1.txt', 'turn-2.txt'], 2],
+  )
 })
 
 test('a nested agent that cannot be steered gets the message next, once, also after a kill', async () => {
@@ -93,7 +125,9 @@ test('a nested agent that cannot be steered gets the message next, once, also af
   await server.post(id, 'messages', { text: 'Not that file, otter', when: 'now' })
   await server.restart('SIGKILL')
   const { agentChain } = await server.reach(id, 'completed')
-  const told = agentChain.map((it) => it.followUps.filter(({ input }) => input.includes('otter')).length)
+  const told = agentChain.map(
+    (it) => it.followUps.filter(({ input }) => input.includes('otter')).length,
+  )
   assert.equal(told, [0, 1])
 })
 
@@ -131,7 +165,10 @@ test('files are offered from the folder of the task, and what a program lacks is
   assert.match(await start({ provider: 'codex' }), '422 Codex is not installed')
   assert.match(await start({ provider: 'acp' }), '422 The provider acp needs a command')
   assert.match(await start({ effort: 'high' }), '422 command has no effort "high"')
-  assert.match(await refusal('/tasks/adopt', { provider: 'command', sessionId: 'x' }), '422 Baton cannot read')
+  assert.match(
+    await refusal('/tasks/adopt', { provider: 'command', sessionId: 'x' }),
+    '422 Baton cannot read',
+  )
   assert.is((await server.send('GET', '/providers/nobody/models')).status, 404)
   assert.is((await server.task(id)).handoffCount, 0)
 

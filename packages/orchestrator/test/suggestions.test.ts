@@ -4,7 +4,11 @@ import { bestPaths } from '../src/features/chat/suggestions.js'
 
 test("files are offered by their name's start, then their name, then their path, in any case", () => {
   const paths = ['cart/index.ts', 'src/shopping-cart.ts', 'src/deep/Cart.ts', 'README.md']
-  assert.equal(bestPaths(paths, 'CART'), ['src/deep/Cart.ts', 'src/shopping-cart.ts', 'cart/index.ts'])
+  assert.equal(bestPaths(paths, 'CART'), [
+    'src/deep/Cart.ts',
+    'src/shopping-cart.ts',
+    'cart/index.ts',
+  ])
   assert.equal(bestPaths(['cafe\u0301.md'], 'caf\u00e9'), ['cafe\u0301.md'])
 })
 

@@ -35,7 +35,13 @@ const withFakePort = (use, { onReport = () => waitsForUser, ...options } = {}) =
       flush: async () => task.activity.push(...unwritten.splice(0)),
     },
   }
-  const hostOptions = { place, silenceSeconds: 3600, signal: neverAborted, addAttachments: async () => {}, ...options }
+  const hostOptions = {
+    place,
+    silenceSeconds: 3600,
+    signal: neverAborted,
+    addAttachments: async () => {},
+    ...options,
+  }
   return withTurnHost(port, hostOptions, (host) => use(host, task))
 }
 

@@ -79,7 +79,11 @@ const WorkerReport = t.union([
   tagged('RecordIntent', { intent: tagged('report', { report: CompletionReport }) }),
   tagged('RequestPermission', { permissionId: t.string, tool: t.string, detail: t.string }),
   tagged('WithdrawPermission', { permissionId: t.string }),
-  tagged('AskInTurn', { questionId: t.string, questions: list(t.string), options: list(QuestionOptions) }),
+  tagged('AskInTurn', {
+    questionId: t.string,
+    questions: list(t.string),
+    options: list(QuestionOptions),
+  }),
   tagged('WithdrawQuestion', { questionId: t.string }),
   tagged('NoteGraph', { nodes: list(GraphNode) }),
   tagged('StartNode', NodeStart.props),

@@ -38,7 +38,11 @@ export const workingJourneys = (test, provider, program, serveAgent) => {
   const { write, run, can } = program
 
   const serve = async (script, repo) => {
-    const { model, server } = await serveAgent(script, { tools: ['Write', 'Bash(node:*)'] }, { repo })
+    const { model, server } = await serveAgent(
+      script,
+      { tools: ['Write', 'Bash(node:*)'] },
+      { repo },
+    )
     /** The latest request of a conversation, as opposed to one for a title. */
     const lastSent = (cue) =>
       model.bodies.findLast((body) => body.includes(cue) && body.includes('report_completion'))
@@ -83,7 +87,10 @@ export const workingJourneys = (test, provider, program, serveAgent) => {
     const prompts = steered.agentChain.flatMap((it) => [it, ...it.followUps])
     const onRecord = prompts.map(({ input }) => input).join('\n')
     for (const text of [onRecord, lastSent('puffin')])
-      assert.equal(words.map((word) => timesIn(text, word)), [1, 1, 0, 0])
+      assert.equal(
+        words.map((word) => timesIn(text, word)),
+        [1, 1, 0, 0],
+      )
     assert.is(prompts.find(({ input }) => input.includes('otter')).reason, 'steer')
     const turns = steered.agentChain.flatMap((it) => it.turns)
     const joinedFirstTurn = prompts.find(({ reason }) => reason === 'steer').at < turns[0].endedAt
@@ -97,7 +104,10 @@ export const workingJourneys = (test, provider, program, serveAgent) => {
 
     const last = (await tell(id, 'Go on, stoat')).agentChain.at(-1)
     assert.equal([last.input, last.followUps, last.output], ['Go on, stoat', [], 'Going on.'])
-    assert.equal(['heron', 'lynx'].map((word) => timesIn(lastSent('stoat'), word)), [1, 1])
+    assert.equal(
+      ['heron', 'lynx'].map((word) => timesIn(lastSent('stoat'), word)),
+      [1, 1],
+    )
     assert.equal(settings(), settingsBefore)
   })
 
@@ -128,7 +138,10 @@ export const workingJourneys = (test, provider, program, serveAgent) => {
     assert.is((await server.history(id)).filter((it) => it.seq > seq).length, 0)
 
     const [, second] = (await tell(id, 'Second, beaver', { model, effort })).agentChain
-    assert.equal([second.model, effort && second.effort, second.input], [model, effort, 'Second, beaver'])
+    assert.equal(
+      [second.model, effort && second.effort, second.input],
+      [model, effort, 'Second, beaver'],
+    )
     for (const pattern of sent) assert.match(lastSent('beaver'), pattern)
 
     const rewound = await server.post(id, 'rewind', { handoffIndex: 1 })
@@ -137,7 +150,10 @@ export const workingJourneys = (test, provider, program, serveAgent) => {
       ['rewound', 'Second, beaver', [true, false]],
     )
     const { agentChain } = await tell(id, 'Third, crane')
-    assert.equal(agentChain.map((it) => it.rewound), [false, true, false])
+    assert.equal(
+      agentChain.map((it) => it.rewound),
+      [false, true, false],
+    )
     assert.equal(heard('crane'), [true, can.rewind, false, true])
 
     const fork = await server.post(id, 'fork', { handoffIndex: 2, input: 'Fourth, dingo' })
@@ -175,24 +191,47 @@ export const workingJourneys = (test, provider, program, serveAgent) => {
 
     const activity = await server.activity(id)
     const ofType = (type) => activity.filter((it) => it.type === type)
-    assert.is(ofType('thinking').map((it) => it.content).join(''), 'Which file is it?')
-    assert.equal(ofType('todo').at(-1).metadata.todos.map((it) => it.title), ['Feed the heron'])
+    assert.is(
+      ofType('thinking')
+        .map((it) => it.content)
+        .join(''),
+      'Which file is it?',
+    )
+    assert.equal(
+      ofType('todo')
+        .at(-1)
+        .metadata.todos.map((it) => it.title),
+      ['Feed the heron'],
+    )
     const edit = ofType('tool_call').find((it) => it.metadata.patch).metadata
-    assert.equal([edit.path, edit.patch.split('\n').includes('+a new line')], ['docs/new.txt', true])
+    assert.equal(
+      [edit.path, edit.patch.split('\n').includes('+a new line')],
+      ['docs/new.txt', true],
+    )
     const { metadata } = ofType('tool_result').find((it) => it.content.includes('it went wrong'))
     assert.is(metadata.exitCode, program.exitCodes ? 3 : undefined)
     const { used, size } = ofType('usage').findLast((it) => it.metadata.context).metadata.context
     assert.ok(used > 0 && size > used)
 
-    await server.ok('POST', `/tasks/${id}/attachments?filename=shot.png`, Buffer.from(PICTURE, 'base64'))
+    await server.ok(
+      'POST',
+      `/tasks/${id}/attachments?filename=shot.png`,
+      Buffer.from(PICTURE, 'base64'),
+    )
     await tell(id, 'Typed, ibis: see @docs/a.txt', { expand: true })
     assert.match(lastSent('ibis'), 'words-of-a')
     assert.match(lastSent('ibis'), /image\/(png|jpeg)/)
 
     const { items } = await server.ok('GET', `/tasks/${id}/commands`)
-    assert.ok(items.some(({ name }) => name === command.name), JSON.stringify(items))
+    assert.ok(
+      items.some(({ name }) => name === command.name),
+      JSON.stringify(items),
+    )
     const { agentChain } = await tell(id, `/${command.name} now`, { expand: true })
-    assert.equal([agentChain.at(-1).input, agentChain.at(-1).output], [`/${command.name} now`, 'Commanded.'])
+    assert.equal(
+      [agentChain.at(-1).input, agentChain.at(-1).output],
+      [`/${command.name} now`, 'Commanded.'],
+    )
   })
 
   test('a conversation comes from the terminal, goes back there, and stays on record', async () => {
@@ -220,7 +259,11 @@ export const workingJourneys = (test, provider, program, serveAgent) => {
 
     const unknown = await server.send('POST', '/tasks/adopt', { provider, sessionId: '../nothing' })
     assert.equal([unknown.status, (await server.all('/tasks')).length], [422, 0])
-    const adopted = await server.ok('POST', '/tasks/adopt', { provider, sessionId, agentName: 'worker' })
+    const adopted = await server.ok('POST', '/tasks/adopt', {
+      provider,
+      sessionId,
+      agentName: 'worker',
+    })
     const { id, worktree } = adopted
     assert.equal(
       [adopted.status.type, adopted.agentChain.map((it) => it.output), read(worktree, 'draft.txt')],
@@ -236,7 +279,10 @@ export const workingJourneys = (test, provider, program, serveAgent) => {
     const visit = (await server.ok('DELETE', `/tasks/${id}/attach`)).agentChain.at(-1)
     assert.equal([visit.inTerminal, visit.output, visit.followUps], [true, 'Said attached.', []])
     const { files } = await server.ok('GET', `/tasks/${id}/diff?handoffIndex=2`)
-    assert.equal(files.map(({ path }) => path), ['there.txt'])
+    assert.equal(
+      files.map(({ path }) => path),
+      ['there.txt'],
+    )
     await tell(id, 'Back, koala')
     assert.match(lastSent('koala'), /heron[^]*ibis[^]*jackal/)
 

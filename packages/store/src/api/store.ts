@@ -80,7 +80,8 @@ export interface ActivityQuery extends PageQuery {
 
 export type ActivityCount = { readonly count: number; readonly lastId: number }
 
-export type ValueKind = 'request' | 'bundle' | 'settings' | 'trust' | 'agent' | 'worker' | 'kept' | 'choice'
+export type ValueKind =
+  'request' | 'bundle' | 'settings' | 'trust' | 'agent' | 'worker' | 'kept' | 'choice'
 
 export interface KeyValue {
   readonly key: string

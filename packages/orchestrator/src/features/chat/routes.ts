@@ -30,9 +30,20 @@ export const chatRoutes = defineRoutes((ports: ChoicePorts & Ports<'tasks' | 'se
           const chosen = await chooseAgent(ports, request)()
           // A message to an agent that is working needs no recipient, so a missing one is for the rule to judge.
           if (E.isLeft(chosen) && asksForChoice(asked)) return chosen
-          const recipient = pipe(chosen, E.map(({ agent }) => agent))
+          const recipient = pipe(
+            chosen,
+            E.map(({ agent }) => agent),
+          )
           const choice = E.isRight(chosen) ? chosen.right.choice : null
-          return E.right({ type: 'SendMessage', text, recipient, choice, when, handoffIndex, typed })
+          return E.right({
+            type: 'SendMessage',
+            text,
+            recipient,
+            choice,
+            when,
+            handoffIndex,
+            typed,
+          })
         }),
         rememberChoice(store, call.body),
       ),

@@ -33,7 +33,8 @@ export const bestPaths = (paths: readonly string[], typed: string): readonly str
 /** The paths as the task's agents name them, from the folder that they work in. */
 const pathsOf = (task: LocalTask, signal: AbortSignal): Fallible<readonly string[]> => {
   const { repoPath: repo, snapshot, base, requestedBranch, folder } = task
-  const commit = snapshot ?? base?.commit ?? (requestedBranch ? `refs/heads/${requestedBranch}` : 'HEAD')
+  const commit =
+    snapshot ?? base?.commit ?? (requestedBranch ? `refs/heads/${requestedBranch}` : 'HEAD')
   const prefix = folder ? `${folder}/` : ''
   return pipe(
     listFiles({ repo, worktree: worktreeOf(task), commit }, signal),
@@ -53,7 +54,10 @@ export const suggestionRoutes = defineRoutes(
       const known = asked ?? currentConversation(task)?.agent.provider
       if (known) return TE.right(known)
       const agent = agents.resolve(task.repoPath, recipientName(task))
-      return pipe(agent, TE.map(({ provider }) => provider))
+      return pipe(
+        agent,
+        TE.map(({ provider }) => provider),
+      )
     }
 
     return {

@@ -64,11 +64,20 @@ export const endTurnCommand = async (
   const task = tasks.locate(tasks.busy.get(state.id) ?? state)
   const work = workSourceOf(task, worktree)
   const summary =
-    work && (await summarizeChanges(work, record.snapshots.before, end.snapshot, neverAborted, handEdits)())
+    work &&
+    (await summarizeChanges(work, record.snapshots.before, end.snapshot, neverAborted, handEdits)())
   const changed = summary && E.isRight(summary) ? summary.right : null
   const ending =
     end.ending.type === 'quota'
       ? withFallback(end.ending, await agents.resolveIfNamed(task.repoPath, agent.fallback)())
       : end.ending
-  return { ...end, type: 'EndTurn', handoffIndex, attempt, ending, changed, checkpoint: end.checkpoint ?? null }
+  return {
+    ...end,
+    type: 'EndTurn',
+    handoffIndex,
+    attempt,
+    ending,
+    changed,
+    checkpoint: end.checkpoint ?? null,
+  }
 }

@@ -45,7 +45,8 @@ const checkEffort = (
 ): Fallible<ModelChoice> => {
   if (choice.effort === null || efforts.includes(choice.effort)) return TE.right(choice)
   if (asked.effort === undefined) return TE.right({ ...choice, effort: null })
-  const offered = efforts.length > 0 ? `It has ${efforts.join(', ')}.` : 'It has no levels of effort.'
+  const offered =
+    efforts.length > 0 ? `It has ${efforts.join(', ')}.` : 'It has no levels of effort.'
   return fail('unusable', `${name} has no effort "${clip(choice.effort, 100)}". ${offered}`)
 }
 
@@ -70,7 +71,10 @@ const checkModel = (
       if (found) return checkEffort(choice, request, found.name, found.efforts)
       if (!isUnknown(models)) return TE.right(choice)
       const ids = clip(models.map(({ id }) => id).join(', '), 1000)
-      return fail('unusable', `${provider} has no model "${clip(model ?? '', 100)}". It has ${ids}.`)
+      return fail(
+        'unusable',
+        `${provider} has no model "${clip(model ?? '', 100)}". It has ${ids}.`,
+      )
     }),
   )
 }
@@ -87,11 +91,16 @@ const check = (
   const problem = findProviderProblem(provider, ports.workers ? null : ports.machine.env)
   if (!entry || problem) return fail('unusable', problem ?? provider)
   if (!entry.vendor && provider !== own.provider)
-    return fail('unusable', `The provider ${provider} needs a command, so only an agent's file can choose it.`)
+    return fail(
+      'unusable',
+      `The provider ${provider} needs a command, so only an agent's file can choose it.`,
+    )
   const needsList = entry.can.models && !ports.workers && (choice.model ?? choice.effort) !== null
   return pipe(
     entry.can.effort ? TE.right(choice) : checkEffort(choice, request, provider, []),
-    TE.flatMap((fitted) => (needsList ? checkModel(ports, request, own, fitted) : TE.right(fitted))),
+    TE.flatMap((fitted) =>
+      needsList ? checkModel(ports, request, own, fitted) : TE.right(fitted),
+    ),
   )
 }
 

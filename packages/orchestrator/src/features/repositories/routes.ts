@@ -53,18 +53,27 @@ export const repositoryRoutes = defineRoutes(
         TE.apSW('trusted', agents.isTrusted(path)),
         TE.apSW('lastChoice', readLastChoice(store, repos.addressOf(path))),
         TE.let('held', () => settingsFiles.filter((name) => existsSync(join(path, name)))),
-        TE.map(({ checkout: { branch, head, uncommitted }, branches, folder, trusted, lastChoice, held }) => ({
-          path: repos.addressOf(path),
-          folder,
-          branch,
-          hasCommits: head !== null,
-          branches: branches.slice(0, limits.pageItems),
-          uncommitted,
-          trusted,
-          hasSettings: held.length > 0,
-          settingsFiles: held,
-          lastChoice,
-        })),
+        TE.map(
+          ({
+            checkout: { branch, head, uncommitted },
+            branches,
+            folder,
+            trusted,
+            lastChoice,
+            held,
+          }) => ({
+            path: repos.addressOf(path),
+            folder,
+            branch,
+            hasCommits: head !== null,
+            branches: branches.slice(0, limits.pageItems),
+            uncommitted,
+            trusted,
+            hasSettings: held.length > 0,
+            settingsFiles: held,
+            lastChoice,
+          }),
+        ),
       )
 
     return {

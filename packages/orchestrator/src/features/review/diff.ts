@@ -22,6 +22,10 @@ export const diffOf = (task: LocalTask, query: DiffQuery, signal: AbortSignal): 
   if (!work || before === null) return TE.right({ files: [], tree: null, conflicts: [] })
   const to = handoff?.record.outcome ? (after ?? work.snapshot ?? before) : undefined
   return TE.flatMap(unmerged ? targetOf({ task, signal }, into) : TE.right(undefined), (target) =>
-    readDiff(work, { from: before, to, target, path, patches, without: handoff?.handEdits }, signal),
+    readDiff(
+      work,
+      { from: before, to, target, path, patches, without: handoff?.handEdits },
+      signal,
+    ),
   )
 }

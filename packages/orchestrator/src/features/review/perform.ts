@@ -17,7 +17,12 @@ const FINISH_PREPARED_MS = 3000
 
 type Rewind = (run: OperationRun, operation: OfType<Operation, 'rewind'>) => Fallible<Command>
 
-const stepsOf = (run: OperationRun, operation: Operation, queue: KeyedQueue, rewind: Rewind): Fallible<Command> => {
+const stepsOf = (
+  run: OperationRun,
+  operation: Operation,
+  queue: KeyedQueue,
+  rewind: Rewind,
+): Fallible<Command> => {
   const { ports, task, operationSeq, signal } = run
   switch (operation.type) {
     case 'merge':
@@ -48,7 +53,12 @@ export const operationPerformer = (
 
     const perform = (signal: AbortSignal): Fallible<Command> =>
       TE.flatMap(tasks.open(id, signal), (task) =>
-        stepsOf({ ports, task, operationSeq, prepared, signal, deliver }, operation, merges, rewind),
+        stepsOf(
+          { ports, task, operationSeq, prepared, signal, deliver },
+          operation,
+          merges,
+          rewind,
+        ),
       )
     const steps = prepared
       ? () => withGracePeriod(signal, FINISH_PREPARED_MS, (late) => perform(late)())

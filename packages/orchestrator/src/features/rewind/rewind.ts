@@ -39,7 +39,12 @@ export const rewind = (
   )
   const recordOnce: Fallible<unknown> = task.rewoundAt > operationSeq ? skip : record
   return pipe(
-    inWorktree(ports, id, TE.flatMap(recordOnce, () => updateFolder), signal),
+    inWorktree(
+      ports,
+      id,
+      TE.flatMap(recordOnce, () => updateFolder),
+      signal,
+    ),
     TE.as({ type: 'EndOperation', operationSeq, refusal: null } as const),
   )
 }

@@ -29,7 +29,8 @@ export const runRoutes = defineRoutes((ports: RunPorts) => {
       const { agentName, workflow, prompt = null, budget = null, unattended = false } = body
       const options = { prompt, budget, unattended }
       if (workflow && agentName) return fail('malformed', 'Give agentName or workflow, not both.')
-      if (workflow && (body.provider ?? body.model ?? body.effort)) return fail('unusable', WORKFLOW_CHOICE)
+      if (workflow && (body.provider ?? body.model ?? body.effort))
+        return fail('unusable', WORKFLOW_CHOICE)
       return pipe(
         buildCommandOn(tasks, call, (task) =>
           workflow
@@ -56,7 +57,10 @@ export const runRoutes = defineRoutes((ports: RunPorts) => {
           const chosen = name === null ? E.right(null) : await choose(task, name, asked)()
           if (E.isLeft(chosen)) return chosen
           const { agent: takeover = null, choice = null } = chosen.right ?? {}
-          const recipient = await pipe(choose(task, recipientName(task), {}), TE.map(({ agent }) => agent))()
+          const recipient = await pipe(
+            choose(task, recipientName(task), {}),
+            TE.map(({ agent }) => agent),
+          )()
           return E.right({ type: 'Resume', takeover, choice, recipient, budget })
         }),
         rememberChoice(store, call.body),

@@ -89,7 +89,9 @@ const copyCheckout = (
 /** The folder is there to be looked at. If it cannot be made now, the first turn tries again. */
 const makeFolder = (ports: WorktreePorts, taskId: string): Fallible<unknown> => {
   const [id, { stopping }] = [{ taskId, name: null }, ports.server]
-  const restore = TE.flatMap(currentWorktree(ports, id, stopping), (it) => restoreWorktree(it, stopping))
+  const restore = TE.flatMap(currentWorktree(ports, id, stopping), (it) =>
+    restoreWorktree(it, stopping),
+  )
   return TE.orElseW(({ detail }: Failure) => {
     const content = `Baton could not make the task's worktree. ${detail}`
     return TE.right(ports.activity.add({ type: 'error', content, taskId }))
@@ -107,7 +109,9 @@ export const adoptRoutes = defineRoutes((ports: WorktreePorts) => ({
     const agentName = body.agentName ?? DEFAULT_AGENT
     return pipe(
       findFolder(ports, body.repo, signal),
-      TE.bind('past', (checkout) => readSession(programs, { ...checkout, provider }, session, signal)),
+      TE.bind('past', (checkout) =>
+        readSession(programs, { ...checkout, provider }, session, signal),
+      ),
       TE.bind('chosen', ({ repo }) =>
         chooseAgent(ports, { repo, agentName, earlier: null, asked: { provider } }),
       ),
@@ -117,7 +121,12 @@ export const adoptRoutes = defineRoutes((ports: WorktreePorts) => ({
         const [taskId, timestamp] = [randomUUID(), new Date().toISOString()]
         const task = { id: taskId, description: titleOf(past), budget, isChat: true }
         const place = { repo: repos.addressOf(repo), folder, baseBranch: null }
-        const created = { type: 'TaskCreated', ...task, ...place, defaultAgent: agent.name } as const
+        const created = {
+          type: 'TaskCreated',
+          ...task,
+          ...place,
+          defaultAgent: agent.name,
+        } as const
         const entriesWith = (files: readonly Fact[]): E.Either<Failure, readonly TaskEntry[]> => {
           const beginning = [created, ...modelChosen({ choice: null }, choice), ...files]
           return adoptedEntries({ beginning, agent, session, exchanges }, timestamp)

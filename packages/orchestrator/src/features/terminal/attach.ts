@@ -5,7 +5,14 @@ import type { Handoff, TaskState, TerminalVisit } from '@baton/domain'
 import { summarizeChanges, takeSnapshot } from '@baton/git'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fail, fromPromise, orFail, skip, type Failure, type Fallible } from '../../engine/failure.js'
+import {
+  fail,
+  fromPromise,
+  orFail,
+  skip,
+  type Failure,
+  type Fallible,
+} from '../../engine/failure.js'
 import { defineRoutes, type TaskCall } from '../../http/handler.js'
 import type { ProgramPlace } from '../../ports/ports.js'
 import type { LocalTask } from '../../ports/tasks.js'
@@ -28,11 +35,16 @@ const attach = (ports: WorktreePorts, { params: { id: taskId }, signal }: TaskCa
     TE.bindTo('task'),
     TE.bind('handoff', ({ task }) => TE.fromEither(conversationToAttach(task))),
     TE.bind('worktree', () => prepareWorktree(ports, id, signal)),
-    TE.bind('cwd', ({ task, worktree }) => fromPromise(() => workingFolder(worktree.path, task.folder))),
+    TE.bind('cwd', ({ task, worktree }) =>
+      fromPromise(() => workingFolder(worktree.path, task.folder)),
+    ),
     TE.bind('command', ({ task, handoff: { agent, session, forkAt }, cwd }) => {
       const { provider, model, effort } = agent
       const conversation = { session, forkAt, model, effort }
-      return orFail('unusable', noTerminal(provider))(
+      return orFail(
+        'unusable',
+        noTerminal(provider),
+      )(
         programs.ask(
           { provider, repo: task.repoPath, cwd },
           (program, query) => program.terminalCommand?.(query, conversation),
@@ -48,13 +60,19 @@ const attach = (ports: WorktreePorts, { params: { id: taskId }, signal }: TaskCa
         (take) => recordSnapshot(tasks, id, worktree, take),
       ),
     ),
-    TE.tap(({ command: { session } }) => tasks.execute(taskId, { type: 'AttachTerminal', session })),
+    TE.tap(({ command: { session } }) =>
+      tasks.execute(taskId, { type: 'AttachTerminal', session }),
+    ),
     TE.map(({ command: { argv }, cwd }) => ({ argv, cwd })),
   )
 }
 
 /** The exchanges after the last one on record. Without a checkpoint to find that by, the clock decides. */
-const newExchanges = (all: readonly Exchange[], known: Handoff, since: string): readonly Exchange[] => {
+const newExchanges = (
+  all: readonly Exchange[],
+  known: Handoff,
+  since: string,
+): readonly Exchange[] => {
   const checkpoint = known.forkAt ?? known.checkpoint
   const last = all.findLastIndex((it) => checkpoint !== null && it.checkpoint === checkpoint)
   return last >= 0 ? all.slice(last + 1) : all.filter(({ startedAt }) => startedAt >= since)
@@ -114,7 +132,9 @@ const detach = (ports: WorktreePorts, task: LocalTask): Fallible<TaskState> => {
   const { provider } = known.agent
   return pipe(
     fromPromise(() => workingFolder(worktree.path, task.folder)),
-    TE.flatMap((cwd) => readVisit(ports, task, { provider, repo, cwd }, terminal.session, server.stopping)),
+    TE.flatMap((cwd) =>
+      readVisit(ports, task, { provider, repo, cwd }, terminal.session, server.stopping),
+    ),
     TE.map((all) => newExchanges(all, known, terminal.since)),
     TE.bindTo('exchanges'),
     // With no exchange, any change was made by hand, and the next turn finds it.
@@ -134,13 +154,23 @@ export const attachRoutes = defineRoutes((ports: WorktreePorts) => {
   const { tasks, store, server } = ports
 
   /** `check` comes first, since a running turn would keep the request waiting for the worktree. */
-  const inOwnWorktree = <A>(call: TaskCall, check: Fallible<unknown>, work: Fallible<A>): Fallible<A> =>
-    TE.flatMap(check, () => inWorktree(ports, { taskId: call.params.id, name: null }, work, call.signal))
+  const inOwnWorktree = <A>(
+    call: TaskCall,
+    check: Fallible<unknown>,
+    work: Fallible<A>,
+  ): Fallible<A> =>
+    TE.flatMap(check, () =>
+      inWorktree(ports, { taskId: call.params.id, name: null }, work, call.signal),
+    )
 
   return {
     attachTask: (call) => {
       const mayAttach = TE.flatMapEither(tasks.read(call.params.id), conversationToAttach)
-      return inOwnWorktree(call, store.cluster ? fail('unusable', ELSEWHERE) : mayAttach, attach(ports, call))
+      return inOwnWorktree(
+        call,
+        store.cluster ? fail('unusable', ELSEWHERE) : mayAttach,
+        attach(ports, call),
+      )
     },
 
     detachTask: (call) => {

@@ -14,9 +14,10 @@ export const readSession = (
   session: string,
   signal: AbortSignal,
 ): Fallible<PastSession> =>
-  orFail('unusable', noTerminal(place.provider))(
-    programs.ask(place, (program, query) => program.readSession?.(query, session), signal),
-  )
+  orFail(
+    'unusable',
+    noTerminal(place.provider),
+  )(programs.ask(place, (program, query) => program.readSession?.(query, session), signal))
 
 /** What was said and done in some exchanges, as the activity of one handoff. */
 export const activityOf = (
