@@ -1,6 +1,7 @@
 // Work that `git add --all` passes over, because of what the index has or lacks.
 import { lstatSync } from 'node:fs'
 import { join } from 'node:path'
+import { ABSENT, rawChanges, removed, setEntries } from './changes.js'
 import { nulEnded, type Git } from './command.js'
 
 const hasFile = ({ cwd }: Git, path: string): boolean => {
@@ -43,4 +44,23 @@ export const trackIgnoredFiles = async (git: Git, snapshot: string): Promise<voi
   const input = nulEnded(listed.split('\0').filter((path) => hasFile(git, path)))
   // It fails for a file in a submodule, which that repository's own index tracks.
   if (input) await git.run(['update-index', '--add', '-z', '--stdin'], { input })
+}
+
+/**
+ * A sparse checkout writes no file outside its patterns, so the next snapshot would lose what this
+ * one has changed there. `staging` has the snapshot in its index, and `git` the worktree's own.
+ */
+export const applyOutsideSparse = async (
+  git: Git,
+  staging: Git,
+  snapshot: string,
+): Promise<void> => {
+  if (!(await isSparse(git))) return
+  const changes = await rawChanges(git, 'diff-index', '--cached', '-R', snapshot)
+  await setEntries(git, changes.filter(({ mode }) => mode === ABSENT).map(removed))
+  const missing = changes.filter(({ mode, path }) => mode !== ABSENT && !hasFile(git, path))
+  const flags = ['--force', '--ignore-skip-worktree-bits', '-z', '--stdin']
+  await staging.output(['checkout-index', ...flags], {
+    input: nulEnded(missing.map(({ path }) => path)),
+  })
 }

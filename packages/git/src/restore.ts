@@ -6,7 +6,7 @@ import { linkFolder, removeFolder } from './link.js'
 import { folderQueue } from './queues.js'
 import { isReplaced, replacedCommits } from './replaced-commits.js'
 import { readCheckout, type Uncommitted } from './repository.js'
-import { rewindFiles } from './set-aside.js'
+import { rewindFiles, setAside } from './set-aside.js'
 import { updateSubmodules } from './submodules.js'
 import { snapshotWithBranch } from './three-way.js'
 import { commitFiles, createIndex, resetIndex, setFiles } from './worktree-files.js'
@@ -86,6 +86,8 @@ const checkOutSnapshot = async (git: Git, worktree: Worktree, snapshot: string):
   const { branch } = worktree
   const [head, parent] = [await commitOf(git, 'HEAD'), await commitOf(git, `${snapshot}^`)]
   if (parent && (await canRewind(git, snapshot, [head, branch && (await tipOf(git, branch))]))) {
+    // Once the index has gone back, it may track a file that is ignored now, and in no snapshot.
+    await setAside(git, snapshot)
     // The agent may have switched to one of the user's branches, which must not move.
     await git.output(
       branch

@@ -59,7 +59,7 @@ const move = async (path: string, from: string, to: string): Promise<void> => {
 }
 
 /** Moves away what is ignored now, and would not be with the snapshot's files. */
-const setAside = async (git: Git, snapshot: string): Promise<void> => {
+export const setAside = async (git: Git, snapshot: string): Promise<void> => {
   const flags = ['--ignored=matching', '--untracked-files=normal', '--ignore-submodules=all']
   const status = await git.list(['status', '--porcelain', '-z', '--no-renames', ...flags])
   const copied = copiedPaths(git)

@@ -2,7 +2,7 @@
 import { rename, rm, stat, writeFile } from 'node:fs/promises'
 import type { Git } from './command.js'
 import { commitOf, commitTree, pinCommit } from './commits.js'
-import { trackIgnoredFiles } from './hidden-files.js'
+import { applyOutsideSparse, trackIgnoredFiles } from './hidden-files.js'
 import { applyMergeState, mergeHeadOf, snapshotMessage, unmergedInIndex } from './merge-state.js'
 import { withReplacedCommits } from './replaced-commits.js'
 import { isIndexReadable, readHead, stageAll, withTemporaryIndex } from './staging.js'
@@ -21,6 +21,7 @@ export const setFiles = async (git: Git, origin: Origin, snapshot: string): Prom
   await withTemporaryIndex(git, async (staging, index) => {
     await stageAll(staging, index, origin)
     await staging.output(['read-tree', '--reset', '-u', snapshot])
+    await applyOutsideSparse(git, staging, snapshot)
   })
   await trackIgnoredFiles(git, snapshot)
   await applyMergeState(git, snapshot)
