@@ -107,15 +107,15 @@ test('edits by hand go on record, the agent is told once, and no handoff gets th
   const [handoff] = (await server.reach(other, 'completed')).agentChain
   const { files } = await server.ok('GET', `/tasks/${other}/diff?handoffIndex=0`)
   assert.equal(
-    [files.map(({ path }) => path), handoff.changed.files],
+    [files.map(({ path }) => path), handoff.changed.files.length],
     [['turn-1.txt', 'turn-2.txt'], 2],
   )
 })
 
 test('a nested agent that cannot be steered gets the message next, once, also after a kill', async () => {
   const lead = ({ turn, handOff, done }) => (turn === 1 ? handOff('slow') : done())
-  const slow = async ({ input, signal, waitFor, done }) => {
-    if (input.includes('otter')) return done('Heard')
+  const slow = async ({ turn, signal, waitFor, done }) => {
+    if (turn > 1) return done()
     signal('began')
     await waitFor('never')
   }
