@@ -1,6 +1,6 @@
 // The program, model and effort that the user picks in place of an agent's own.
 import type { Agent } from '@baton/shared'
-import { ModelChoice } from '@baton/shared/internal'
+import { hasSameSettings, ModelChoice, withChoice } from '@baton/shared/internal'
 import { defineFact, type FactsOf } from '../stream/facts.js'
 import type { Reducers } from '../stream/tables.js'
 
@@ -25,17 +25,7 @@ export type Settings = Pick<Agent, 'provider' | 'model' | 'effort'>
 /** A field that is left out stays as it was, and null goes back to the agent's own. */
 export type AskedSettings = Partial<Omit<ModelChoice, 'agentName'>>
 
-export const hasSameSettings = (a: AskedSettings, b: AskedSettings): boolean =>
-  a.provider === b.provider && a.model === b.model && a.effort === b.effort
-
-/** An agent's own model is for its own provider, and its own effort for its own model. */
-export const withChoice = (agent: Agent, choice: ModelChoice | null): Agent => {
-  if (choice?.agentName !== agent.name) return agent
-  const provider = choice.provider ?? agent.provider
-  const model = choice.model ?? (provider === agent.provider ? agent.model : null)
-  const isOwnModel = provider === agent.provider && model === agent.model
-  return { ...agent, provider, model, effort: choice.effort ?? (isOwnModel ? agent.effort : null) }
-}
+export { hasSameSettings, withChoice }
 
 /** The choice after a request, or null if it asks for nothing. Another provider starts from its defaults. */
 export const nextChoice = (
