@@ -1,17 +1,16 @@
 // Tells the pure core a story, one command a step, playing the runtime's part.
 import {
-  checkExport,
+ adoptedEntries,
+ checkExport,
   decide,
   dueEffects,
-  evolve,
-  foldTask,
+  evolve, findOpenHandoff, foldTask,
   fork,
   forkableHandoff,
   FORMAT,
-  importedEntries,
-  toEntries,
+  importedEntries, inboxOf, latestPrompt, nextChoice, prefaceFor, rewindTarget, toEntries,
   toHistoryEvent,
-  toTask,
+  toTask, withChoice,
 } from '@baton/domain'
 import { noBudget, unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -129,8 +128,8 @@ export const start = (name, fields = {}) =>
     ...fields,
   })
 export const answer = (...answers) => send({ type: 'Answer', answers, questionId: null })
-export const message = (text, name = 'lead') =>
-  send({ type: 'SendMessage', text, recipient: E.right(agent(name)) })
+export const message = (text, name = 'lead', fields = {}) =>
+  send({ type: 'SendMessage', text, recipient: E.right(agent(name)), ...fields })
 export const resume = (fields = {}) =>
   send({
     type: 'Resume',
@@ -147,6 +146,88 @@ export const attach = (filename) => send({ type: 'Attach', filename, size: 3 })
 
 /** A commit's id, made of one hexadecimal digit. */
 export const commit = (digit) => `${digit}`.repeat(40)
+
+export const typed = (text, fields = {}) => message(text, 'lead', { typed: true, ...fields })
+export const steer = (text, fields = {}) => message(text, 'lead', { when: 'now', ...fields })
+export const interrupt = send({ type: 'Interrupt' })
+
+/** The running program confirms every message that it has been offered. */
+export const takesSteers = (world) =>
+  steps(
+    ...inboxOf(world.state, dueTurn(world), 0)
+      .filter(({ type }) => type === 'steer')
+      .map(({ seq }) => fromTurn({ type: 'NoteSteer', messageSeq: seq })),
+  )(world)
+
+export const asksInTurn = (...questions) =>
+  fromTurn({
+    type: 'AskInTurn',
+    questionId: 'own',
+    questions,
+    options: questions.map(() => ({ options: [{ label: 'Yes', description: '' }], multiple: false })),
+  })
+
+/** A message with a provider, model or effort. */
+export const messageWith =
+  (asked, text, name = 'lead', fields = {}) =>
+  (world) => {
+    const choice = nextChoice(agent(name), world.state.choice, asked)
+    const recipient = E.right(withChoice(agent(name), choice ?? world.state.choice))
+    return message(text, name, { recipient, choice, ...fields })(world)
+  }
+
+/**
+ * A turn of a program that keeps its conversation, with the steps `during` in it. A new conversation
+ * or a copy is named after the handoff, as `s2`. The checkpoint is `after OUTPUT`.
+ */
+export const turn =
+  (output, { during = [], files = null, ...fields } = {}) =>
+  (world) => {
+    const id = dueTurn(world)
+    const { session, forkAt } = findOpenHandoff(world.state, id.handoffIndex) ?? {}
+    return steps(
+      send({ type: 'BeginTurn', ...id, snapshot: world.state.snapshot ?? commit(0), ranOn: null }),
+      send({ type: 'NoteSession', ...id, session: session && !forkAt ? session : `s${id.handoffIndex}` }),
+      ...during,
+      send({
+        type: 'EndTurn',
+        ...id,
+        output,
+        ending: { type: 'finished', unsaid: null },
+        usage: unknownUsage,
+        snapshot: files ?? world.state.snapshot ?? commit(0),
+        changed: null,
+        checkpoint: `after ${output}`,
+        ...fields,
+      }),
+    )(world)
+  }
+
+export const editsByHand =
+  (snapshot, ...files) =>
+  (world) =>
+    send({ type: 'NoteHandEdits', previous: world.state.snapshot ?? commit(0), snapshot, files, count: files.length })(world)
+
+export const rewindTo = (handoffIndex) => (world) => {
+  const target = rewindTarget(world.state, handoffIndex)
+  if (E.isLeft(target)) return { ...world, refusal: target.left }
+  const operationSeq = world.state.seq + 1
+  const [snapshot, kept] = [target.right ?? commit(0), world.state.snapshot ?? commit(0)]
+  return steps(
+    send({ type: 'RequestOperation', operation: { type: 'rewind', handoffIndex }, request: null }),
+    send({ type: 'Rewind', operationSeq, handoffIndex, snapshot, kept }),
+    send({ type: 'EndOperation', operationSeq, refusal: null }),
+  )(world)
+}
+export const undoRewind = rewindTo(null)
+
+/** Each pair is what the user typed in a program's terminal, and its reply. */
+const exchangesOf = (pairs) =>
+  pairs.map(([input, output]) => ({ input, output, model: 'big', checkpoint: `after ${output}` }))
+
+export const attachTerminal = (session = 's0') => send({ type: 'AttachTerminal', session })
+export const detachTerminal = (pairs = [], files = null) =>
+  send({ type: 'DetachTerminal', exchanges: exchangesOf(pairs), files })
 
 export const recordWorktree = (fact) => send({ type: 'RecordWorktree', fact })
 export const createWorktree = recordWorktree({
@@ -217,6 +298,16 @@ const withEntries = (world, result) =>
 /** Changes the record as if it had been stored that way. */
 export const rewrite = (change) => (world) => withEntries(world, E.right(change(world.entries)))
 
+/** Makes the task from the conversation `original`, with the files `commit(1)`. */
+export const adopt =
+  (...pairs) =>
+  (world) => {
+    const files = { type: 'SnapshotTaken', side: null, snapshot: commit(1) }
+    const beginning = [...world.entries.map(({ fact }) => fact), files]
+    const adoption = { beginning, agent: agent('lead'), session: 'original', exchanges: exchangesOf(pairs) }
+    return withEntries(world, adoptedEntries(adoption, nowIn(world)))
+  }
+
 export const forkAt =
   (index, fields = {}) =>
   (world) => {
@@ -251,6 +342,15 @@ export const exportAndImport =
     return withEntries(world, E.map(arrive)(checkExport(file)))
   }
 
+/** What the program is asked in the turn that is due. */
+const requestIn = (world) => {
+  const handoff = findOpenHandoff(world.state, dueTurn(world).handoffIndex)
+  if (!handoff) return null
+  const { agent, session, forkAt, expandable, record } = handoff
+  const [prompt, preface] = [latestPrompt(handoff), prefaceFor(world.state, handoff)]
+  return { agent, session, forkAt, ...expandable, prompt, preface, instructions: record.instructions }
+}
+
 export const story = (...all) => {
   const fact = {
     type: 'TaskCreated',
@@ -278,6 +378,7 @@ export const story = (...all) => {
     chain: task.agentChain,
     status: task.status.reason ?? task.status.type,
     effects: dueEffects(world.state),
+ request: requestIn(world),
     told: (type, key) => history.filter((it) => it.eventType === type).map((it) => it.data[key]),
   }
 }

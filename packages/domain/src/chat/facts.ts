@@ -70,7 +70,15 @@ const withAnswers = (
     at,
     (turn) => ({
       question: null,
-      inbox: push(turn.inbox, { type: 'answered', seq, questionId, answers }),
+      inbox: push(turn.inbox, {
+        type: 'answered',
+        seq,
+        questionId,
+        // A message answers all the questions at once, and the program needs one answer to each.
+        answers: (turn.question?.questions ?? []).map(
+          (_, index) => answers[index] ?? answers.join('\n'),
+        ),
+      }),
     }),
   )
 

@@ -63,19 +63,23 @@ const reopen = (
   const news = keepsRecap ? prompt.slice(oldRecap.length) : prompt
   const briefed = old.briefed && news === old.news
   const recap = keepsRecap ? {} : { recap: '', recapParts: null }
-  const fact = { ...old, ...recap, agent, news, briefed, session: null, inTerminal: false }
+  const typed = old.typed && news === old.news
+  const fact = { ...old, ...recap, agent, news, briefed, typed, session: null, inTerminal: false }
   if (isEventStream(agent)) return isEventStream(old.agent) ? fact : { ...fact, instructions: '' }
 
   // A program keeps the instructions that its conversation began with, so new ones rule out a copy.
   const earlier = continuedHandoff(before, old.continues)
   const isSame = isSameAgent(agent, old.agent) && agent.instructions === old.agent.instructions
   const canBeCopied = (earlier?.forkAt ?? earlier?.checkpoint) && !imported
-  if (old.session && isSame && canBeCopied) return { ...fact, session: old.session }
+  const session = old.inTerminal ? earlier?.session : old.session
+  const ownInstructions = instructionsFor(before, agent, old.role, briefed)
+  if (session && isSame && canBeCopied)
+    return { ...fact, session, instructions: old.instructions || ownInstructions }
 
   // The prompt is sent as it is, so a conversation that it does not retell goes in the instructions.
   const transcript = keepsRecap ? null : (earlier?.transcript ?? null)
   const instructions = paragraphs(
-    instructionsFor(before, agent, old.role, briefed),
+    ownInstructions,
     old.role === 'step' &&
       queuedMessagesText(textsOf(before.queuedMessages.slice(0, old.delivered))),
     recapText(recapOf(transcript, RECAP_BYTES), transcript).trimEnd(),

@@ -7,17 +7,19 @@ import type { TaskFact } from '../tasks/facts.js'
 import { STATUS_CHARS } from '../tasks/state.js'
 import { deadlineOf } from './effects.js'
 import type { HandoffFact } from './facts.js'
+import { afterInterrupt, isInterrupted } from './interrupts.js'
 import {
   failHandoff,
   handoffClosed,
+  pause,
+  settleUnlessMessaged,
   stopRequested,
   turnQueued,
   turnRetried,
-  withLastRequest,
 } from './next-turn.js'
 import { handoffOpened, takeOver } from './opening.js'
-import { notices, resultsText } from './prompts.js'
-import { hasOpenCallee, talksToUser } from './queries.js'
+import { resultsText } from './prompts.js'
+import { hasOpenCallee } from './queries.js'
 import type { Handoff, HandoffsState } from './state.js'
 import { takesQueuedMessages } from './user-messages.js'
 import type { Ending, Intent } from './values.js'
@@ -45,12 +47,6 @@ const statusAfter = ({ record, dialogue }: Handoff): Status => {
   }
 }
 
-/** With a message queued the task does not settle, since that message opens the next handoff. */
-const settleUnlessMessaged = (task: HandoffsState, handoff: Handoff, status: Status): Facts =>
-  talksToUser(handoff.role) && task.queuedMessages.length + handoff.steers.length === 0
-    ? [{ type: 'TaskSettled', status }]
-    : []
-
 /** A message that missed the agent's turn gets a turn of its own first. */
 const finish = (task: HandoffsState, handoff: Handoff): Facts =>
   handoff.steers.length > 0
@@ -59,10 +55,6 @@ const finish = (task: HandoffsState, handoff: Handoff): Facts =>
         handoffClosed(handoff, 'finished'),
         ...settleUnlessMessaged(task, handoff, statusAfter(handoff)),
       ]
-
-const pause = (handoff: Handoff, reason: string, detail: string, until?: string): Facts => [
-  { type: 'HandoffPaused', handoffIndex: handoff.index, reason, detail, until: until ?? null },
-]
 
 const actOnIntent = (task: HandoffsState, handoff: Handoff, intent: Intent): Facts => {
   switch (intent.type) {
@@ -88,8 +80,9 @@ const afterReply = (task: HandoffsState, handoff: Handoff): Facts => {
   if (handoff.steers.length > 0) return [turnQueued(task, handoff, 'steer', '')]
   if (takesQueuedMessages(task, handoff) && task.queuedMessages.length > 0)
     return [turnQueued(task, handoff, 'message', '')]
-  // A planner cannot finish with a reply. `advancePlanning` reminds it.
-  return handoff.role === 'planner' ? [] : finish(task, handoff)
+  // A planner cannot finish with a reply, and `advancePlanning` reminds it. But messages that are
+  // still queued here are for another model, which takes over.
+  return handoff.role === 'planner' && task.queuedMessages.length === 0 ? [] : finish(task, handoff)
 }
 
 const afterQuota = (task: HandoffsState, handoff: Handoff, ending: Quota, now: string): Facts => {
@@ -123,29 +116,6 @@ const afterBudgetStop = (task: HandoffsState, handoff: Handoff): Facts => {
   return pause(handoff, 'budget', detail)
 }
 
-/** The user's own agent has finished its handoff. Any other keeps its job, and waits for a message. */
-const afterInterrupt = (task: HandoffsState, handoff: Handoff): Facts => {
-  const { agent, role, stage, steers, requestUnsent } = handoff
-  const detail = `You have interrupted ${agent.name}. Tell it what to do next.`
-  if (talksToUser(role))
-    return [
-      { ...handoffClosed(handoff, 'finished'), interrupted: true },
-      ...settleUnlessMessaged(task, handoff, waiting('stopped', detail)),
-    ]
-  const job = requestUnsent ? withLastRequest(notices.cutShort, handoff) : ''
-  if (steers.length > 0) return [turnQueued(task, handoff, 'steer', job)]
-  if (task.queuedMessages.length > 0 && takesQueuedMessages(task, handoff))
-    return [turnQueued(task, handoff, 'message', job)]
-  return stage.type === 'paused' ? [] : pause(handoff, 'stopped', detail)
-}
-
-/** An interrupt starts no other agent. A question, plan or report that was recorded before it stands. */
-const isInterrupted = ({ stopReason, stage, intents }: Handoff): boolean =>
-  stopReason === 'interrupt' &&
-  stage.type !== 'running' &&
-  stage.type !== 'asking' &&
-  intents.every(({ type }) => type === 'handoff')
-
 /** A recorded tool call stands however the turn ended, so the ending counts only without one. */
 const afterTurn = (task: HandoffsState, handoff: Handoff, ending: Ending, now: string): Facts => {
   const [intent] = handoff.intents
@@ -177,7 +147,7 @@ const advanceHandoff = (task: HandoffsState, handoff: Handoff, now: string): Fac
   if (hasOpenCallee(task, handoff)) return []
   if (handoff.abandoned)
     return stage.type === 'running' ? [] : [handoffClosed(handoff, 'cancelled')]
-  if (isInterrupted(handoff)) return afterInterrupt(task, handoff)
+  if (isInterrupted(task, handoff)) return afterInterrupt(task, handoff)
   if (stage.type === 'idle') return afterTurn(task, handoff, stage.ending, now)
   const deadline = deadlineOf(task, handoff)
   if (!deadline || deadline.atMs > Date.parse(now)) return []

@@ -27,11 +27,11 @@ export const handEditReducers: Reducers<HandoffsState, HandEditFact> = {
     const isUnderWay = ({ worktree, record }: Handoff): boolean =>
       worktree === null && record.snapshots.before !== null
     const edit = { from: previous, to: snapshot }
-    const named = [...new Set([...task.untoldEdits.files, ...files])].slice(0, FILES_NAMED)
-    const hasMore = task.untoldEdits.hasMore || count > files.length || named.length === FILES_NAMED
+    const all = [...new Set([...task.untoldEdits.files, ...files])]
+    const hasMore = task.untoldEdits.hasMore || count > files.length || all.length > FILES_NAMED
     return {
       ...setSnapshot(task, null, snapshot),
-      untoldEdits: { files: named, hasMore },
+      untoldEdits: { files: all.slice(0, FILES_NAMED), hasMore },
       openHandoffs: task.openHandoffs.map((it) =>
         isUnderWay(it) ? { ...it, handEdits: [...it.handEdits, edit] } : it,
       ),

@@ -4,6 +4,7 @@ import { push } from '../stream/stack.js'
 import type { Entry } from '../stream/stream.js'
 import type { HandoffOpened, TurnEnded, TurnQueued, TurnStarted } from './facts.js'
 import { contextText, dialogueOf, recapText, withoutLastReplies } from './retelling.js'
+import { placeIn } from './sessions.js'
 import type { Handoff, RunningStage, Stage } from './state.js'
 import type { Ending, Intent } from './values.js'
 
@@ -34,15 +35,6 @@ const freshTurn = {
 
 const promptOf = (fact: HandoffOpened | TurnQueued, earlier: Handoff | null): string =>
   fact.recap + recapText(fact.recapParts, earlier?.transcript ?? null) + fact.news
-
-type Place = Pick<Handoff, 'checkpoint' | 'forkAt' | 'hasMoved'>
-
-/** Where a new handoff stands in its program's conversation. */
-const placeIn = (earlier: Handoff | null): Place => ({
-  checkpoint: earlier?.checkpoint ?? null,
-  forkAt: earlier?.forkAt ?? null,
-  hasMoved: earlier?.hasMoved ?? false,
-})
 
 /** `earlier` is the handoff whose conversation it continues. */
 export const newHandoff = (
@@ -112,22 +104,6 @@ export const withRecord = (handoff: Handoff, change: Partial<Handoff['record']>)
   record: { ...handoff.record, ...change },
 })
 
-export const withoutSession = (handoff: Handoff): Handoff => ({
-  ...handoff,
-  ...placeIn(null),
-  session: null,
-  claim: null,
-})
-
-/** Its program's conversation must not change. It goes on in a copy where one can be made, else by a recap. */
-export const asCopy = (handoff: Handoff): Handoff => {
-  const forkAt = handoff.forkAt ?? handoff.checkpoint
-  return forkAt ? { ...handoff, forkAt, claim: null } : withoutSession(handoff)
-}
-
-/** As `asCopy`, for a conversation that goes on in another folder. */
-export const movedCopy = (handoff: Handoff): Handoff => asCopy({ ...handoff, hasMoved: true })
-
 /** A turn's clock stands still while it waits for the user. */
 export const updateTurn = (
   handoff: Handoff,
@@ -157,7 +133,7 @@ export const withQueuedTurn = (handoff: Handoff, fact: TurnQueued, { at }: Entry
     ...withRecord(handoff, {
       followUps: [...handoff.record.followUps, followUp],
       // A report that came before the user's message does not answer it.
-      ...(fact.steered > 0 && { completionReport: null }),
+      ...(fact.delivered + fact.steered > 0 && { completionReport: null }),
     }),
     ...freshTurn,
     steers: handoff.steers.slice(fact.steered),
@@ -190,6 +166,11 @@ export const withStartedTurn = (handoff: Handoff, fact: TurnStarted, { at }: Ent
       turns: [...turns, { startedAt: at, endedAt: null, ranOn }],
       ranOn,
     }),
+    // A turn that is tried again, or retold, is told of the edits too.
+    ...(fact.notice && {
+      request: handoff.request + fact.notice,
+      transcript: push(handoff.transcript, { to: 'agent', text: fact.notice.trim() }),
+    }),
     stage: runningSince(at),
     attempt,
     claim,
@@ -218,6 +199,7 @@ export const withEndedTurn = (handoff: Handoff, fact: TurnEnded, { at }: Entry):
     }),
     stage: stageAfter(handoff, ending),
     checkpoint: fact.checkpoint,
+    lacksInstructions: handoff.lacksInstructions && ending.type !== 'finished' && !fact.checkpoint,
     untoldDenial: ending.type === 'finished' ? ending.unsaid : null,
     ...(ending.type === 'forgot' && { ...placeIn(null), session: null }),
     transcript: output ? push(transcript, { to: 'baton', text: output }) : transcript,

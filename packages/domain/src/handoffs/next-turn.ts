@@ -1,5 +1,5 @@
-// Makes the facts that continue, stop and close an open handoff.
-import type { Agent } from '@baton/shared'
+// Makes the facts that continue, pause, stop and close an open handoff.
+import type { Agent, Status } from '@baton/shared'
 import { byteLength, limits, type Outcome } from '@baton/shared/internal'
 import type { OfType } from '../stream/facts.js'
 import type { TaskFact } from '../tasks/facts.js'
@@ -87,3 +87,22 @@ export const failHandoff = (handoff: Handoff, message: string): (HandoffFact | T
   if (!talksToUser(handoff.role)) return [closed]
   return [closed, { type: 'TaskSettled', status: { type: 'failed', message } }]
 }
+
+/** With a message queued the task does not settle, since that message opens the next handoff. */
+export const settleUnlessMessaged = (
+  task: HandoffsState,
+  handoff: Handoff,
+  status: Status,
+): readonly TaskFact[] =>
+  talksToUser(handoff.role) && task.queuedMessages.length + handoff.steers.length === 0
+    ? [{ type: 'TaskSettled', status }]
+    : []
+
+export const pause = (
+  handoff: Handoff,
+  reason: string,
+  detail: string,
+  until?: string,
+): readonly HandoffFact[] => [
+  { type: 'HandoffPaused', handoffIndex: handoff.index, reason, detail, until: until ?? null },
+]

@@ -2,12 +2,11 @@
 import type { Agent } from '@baton/shared'
 import { limitOnHandoffCount, limitOnSize } from '../budgets/budgets.js'
 import { noObstacle, unlessRefused, type Decision } from '../stream/refusal.js'
-import { findNewest } from '../stream/stack.js'
 import { defaultAgentName } from '../tasks/state.js'
 import { fitsProgram } from './checks.js'
 import type { HandoffFact, HandoffOpened } from './facts.js'
 import { handoffClosed, recapBefore, withLastRequest } from './next-turn.js'
-import { brief, instructionsFor, notices, paragraphs, resultsText } from './prompts.js'
+import { brief, instructionsFor, notices, paragraphs, unreportedResults } from './prompts.js'
 import {
   conversationOf,
   findOpenHandoff,
@@ -97,15 +96,6 @@ export const joinConversation = (fresh: HandoffOpened, earlier: Handoff): Handof
     : { ...joined, recapParts: recapBefore(fresh.news, fresh.agent, earlier) }
 }
 
-/** Tells an agent what came of its `handoff` calls, if its handoff was closed before it heard. */
-const unreportedResults = ({ results, intents }: Handoff): string => {
-  const notRun = intents.flatMap((intent) => (intent.type === 'handoff' ? intent.agent.name : []))
-  return paragraphs(
-    results.length > 0 && resultsText(results),
-    notRun.length > 0 && `The last handoff calls did not run, to: ${notRun.join(', ')}.`,
-  )
-}
-
 /** An event-stream program runs once for each message. On a resume, it runs the last one again. */
 const nextRun = (task: HandoffsState, main: MainAgent, earlier: Handoff | null): HandoffOpened => {
   const message = task.queuedMessages[0]?.text
@@ -136,19 +126,15 @@ export const continueConversation = (
     newsFromUser(task, earlier, messages),
   )
   const fresh = handoffOpened(task, { ...main, prompt, delivered: messages.length })
-  if (earlier) return joinConversation(fresh, earlier)
-  const replacesBrief = messages.length > 0 && task.rewoundTo?.dropsBrief
-  const withoutBrief = instructionsFor({ ...task, description: '' }, main.agent, main.role, false)
-  return replacesBrief ? { ...fresh, instructions: withoutBrief } : fresh
+  return earlier ? joinConversation(fresh, earlier) : fresh
 }
 
-/** What a program is told, apart from its prompt, when its conversation comes from another folder. */
-export const prefaceFor = (task: HandoffsState, { hasMoved, record, index }: Handoff): string => {
-  if (!hasMoved) return ''
-  const isEarlier = (it: Handoff): boolean => it.index < index && it.role === 'lead'
-  const wasAdopted = findNewest(task.closedHandoffs, isEarlier)?.record.instructions === ''
-  return paragraphs(notices.moved, wasAdopted && record.instructions)
-}
+/** What a program is told before its prompt, when its conversation began in another place. */
+export const prefaceFor = (_: HandoffsState, handoff: Handoff): string =>
+  paragraphs(
+    handoff.hasMoved && notices.moved,
+    handoff.lacksInstructions && handoff.record.instructions,
+  )
 
 /** Closes a handoff and gives its job to another agent, under the same caller. */
 export const takeOver = (task: HandoffsState, old: Handoff, agent: Agent): HandoffFact[] => {

@@ -87,7 +87,9 @@ export const instructionsFor = (
     section('Working in Baton', `${common}\n\n${protocols[talksToUser(role) ? role : 'callee']}`),
     task.folder &&
       `The task is about ${task.folder} in the repository, and that is your working folder.`,
-    !briefed && section('The whole task, for context', clip(task.description, CONTEXT_CHARS)),
+    !briefed &&
+      !task.isBriefRewound &&
+      section('The whole task, for context', clip(task.description, CONTEXT_CHARS)),
     !briefed && clip(background(task), CONTEXT_CHARS),
     attachmentsText(task.attachments),
   )
@@ -106,6 +108,15 @@ const resultText = (record: Handoff['record'], bytes: number): string => {
 export const resultsText = (results: Handoff['results']): string => {
   const bytesEach = 4 * Math.floor(limits.promptBytes / 8 / results.length)
   return paragraphs(...results.map((record) => resultText(record, bytesEach)))
+}
+
+/** Tells an agent what came of its `handoff` calls, if its handoff was closed before it heard. */
+export const unreportedResults = ({ results, intents }: Handoff): string => {
+  const notRun = intents.flatMap((intent) => (intent.type === 'handoff' ? intent.agent.name : []))
+  return paragraphs(
+    results.length > 0 && resultsText(results),
+    notRun.length > 0 && `The last handoff calls did not run, to: ${notRun.join(', ')}.`,
+  )
 }
 
 export const queuedMessagesText = (messages: readonly string[]): string =>

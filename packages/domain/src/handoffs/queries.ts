@@ -36,8 +36,12 @@ export const mustStop = ({ abandoned, stopReason }: Handoff): boolean =>
 export const hasOpenCallee = (task: HandoffsState, { index }: Handoff): boolean =>
   task.openHandoffs.some(({ record }) => record.parentIndex === index)
 
-export const pendingPermissions = ({ stage, abandoned }: Handoff): readonly Permission[] =>
-  stage.type === 'running' && !abandoned ? stage.permissions : []
+/** Whether the user has cancelled or interrupted its turn. They are asked nothing more for it. */
+export const isStoppedByUser = ({ abandoned, stopReason }: Handoff): boolean =>
+  abandoned || stopReason === 'interrupt'
+
+export const pendingPermissions = (handoff: Handoff): readonly Permission[] =>
+  handoff.stage.type === 'running' && !isStoppedByUser(handoff) ? handoff.stage.permissions : []
 
 export const talksToUser = (role: Role): role is MainAgent['role'] =>
   role === 'lead' || role === 'planner'
@@ -53,19 +57,25 @@ export const questionInTurn = (handoff: Handoff): TurnQuestion | null =>
 export const openQuestion = (handoff: Handoff): TurnQuestion | null =>
   handoff.stage.type === 'asking' ? handoff.stage : questionInTurn(handoff)
 
-/** The latest handoff of the user's conversation with a planner or a lead, as a rewind has left it. */
-export const conversationOf = (task: HandoffsState, role: MainAgent['role']): Handoff | null => {
-  const isIt = (it: Handoff): boolean => it.role === role && !it.record.rewound
-  if (!task.rewoundTo)
-    return task.openHandoffs.findLast(isIt) ?? findNewest(task.closedHandoffs, isIt)
-  const { conversation } = task.rewoundTo
-  return conversation?.role === role ? conversation : null
-}
+/** The handoff without what it did after a moment that a rewind went back to. */
+export const asRewindLeftIt = (task: HandoffsState, handoff: Handoff): Handoff =>
+  task.cutHandoffs.findLast(({ index }) => index === handoff.index) ?? handoff
 
 /** The handoff that a new one `continues`. After a rewind, it is as it was at that moment. */
 export const continuedHandoff = (task: HandoffsState, index: number | null): Handoff | null => {
   const rewound = task.rewoundTo?.conversation
-  return rewound && rewound.index === index ? rewound : findHandoff(task, index)
+  if (rewound?.index === index) return rewound
+  const handoff = findHandoff(task, index)
+  return handoff && asRewindLeftIt(task, handoff)
+}
+
+/** The latest handoff of the user's conversation with a planner or a lead, as a rewind has left it. */
+export const conversationOf = (task: HandoffsState, role: MainAgent['role']): Handoff | null => {
+  const isIt = (it: Handoff): boolean => it.role === role && !it.record.rewound
+  const latest = task.rewoundTo
+    ? task.rewoundTo.conversation
+    : (task.openHandoffs.findLast(isIt) ?? findNewest(task.closedHandoffs, isIt))
+  return latest?.role === role ? continuedHandoff(task, latest.index) : null
 }
 
 /** What a turn has been sent since the fact `afterSeq`. A turn that is over is told to stop. */

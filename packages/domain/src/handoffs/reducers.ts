@@ -8,18 +8,17 @@ import { latestSnapshot, setSnapshot } from '../worktrees/state.js'
 import type { HandoffFact, HandoffOpened, TurnQueued } from './facts.js'
 import {
   latestPrompt,
-  movedCopy,
   newHandoff,
   withEndedTurn,
   withIntent,
-  withoutSession,
   withQueuedTurn,
   withRecord,
   withStartedTurn,
 } from './handoff.js'
 import { continuedHandoff, findOpenHandoff, openHandoffsAndNodes, talksToUser } from './queries.js'
+import { movedCopy, withoutSession } from './sessions.js'
 import { noHandEdits, type Handoff, type HandoffsState } from './state.js'
-import { mayBeCommand, requeue, steerFor, typedIn, typedTextsOf } from './user-messages.js'
+import { mayBeCommand, requeue, steerFor, typedIn, typedTextsOf, untyped } from './user-messages.js'
 
 export type Patch = Partial<HandoffsState>
 
@@ -85,9 +84,19 @@ const inCopy = (task: HandoffsState, change: (handoff: Handoff) => Handoff): Pat
   return {
     openHandoffs: openHandoffs.map(change),
     closedHandoffs: pushAll(null, oldestFirst(closedHandoffs).map(change)),
-    rewoundTo: rewoundTo && { ...rewoundTo, conversation },
+    rewoundTo: rewoundTo && { conversation },
   }
 }
+
+/** A file from elsewhere has no say in which of its texts a person typed. */
+const fromExport = (task: HandoffsState): Patch => ({
+  ...inCopy(task, (handoff) => ({
+    ...withoutSession(handoff),
+    expandable: { typed: [], images: [] },
+    steers: handoff.steers.map(untyped),
+  })),
+  queuedMessages: task.queuedMessages.map(untyped),
+})
 
 export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
   AgentChosen: (task, { role, agent }) => ({
@@ -213,22 +222,22 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
     openHandoffs: openHandoffs.map((handoff) => ({ ...handoff, abandoned: true })),
   }),
 
-  Forked: (task, { imported }) => inCopy(task, imported ? withoutSession : movedCopy),
+  Forked: (task, { imported }) => (imported ? fromExport(task) : inCopy(task, movedCopy)),
 
   Imported: (task, _, { at }) => {
     const cancelled = openHandoffsAndNodes(task).map((handoff) =>
       withRecord({ ...handoff, steers: [] }, { outcome: 'cancelled', completedAt: at }),
     )
     const closedHandoffs = pushAll(task.closedHandoffs, cancelled)
+    const queuedMessages = requeue(
+      task,
+      task.openHandoffs.flatMap(({ steers }) => steers),
+    )
     return {
       ...cancelledIf(task.openHandoffs.length > 0),
-      ...inCopy({ ...task, openHandoffs: [], closedHandoffs }, withoutSession),
+      ...fromExport({ ...task, openHandoffs: [], closedHandoffs, queuedMessages }),
       openNodes: [],
       deliversMessages: false,
-      queuedMessages: requeue(
-        task,
-        task.openHandoffs.flatMap(({ steers }) => steers),
-      ),
     }
   },
 }

@@ -84,6 +84,8 @@ export interface Handoff {
   readonly forkAt: string | null
   /** True until a conversation that comes from another folder has been told so. */
   readonly hasMoved: boolean
+  /** True until a conversation that began in the program's terminal has been told the instructions. */
+  readonly lacksInstructions: boolean
   /** What the user had picked when it was opened. */
   readonly choice: ModelChoice | null
   /** Its first prompt, without any notice of edits by hand. */
@@ -142,11 +144,12 @@ export interface HandoffsState
   readonly queuedMessages: readonly QueuedMessage[]
   /** The files that were edited by hand since an agent was last told. */
   readonly untoldEdits: { readonly files: readonly string[]; readonly hasMore: boolean }
-  /**
-   * Set from a rewind until the user's conversation goes on, from `conversation` as it was then.
-   * With `dropsBrief` the task's description was the rewound prompt, and must not come back as context.
-   */
-  readonly rewoundTo: { readonly conversation: Handoff | null; readonly dropsBrief: boolean } | null
+  /** Set from a rewind until the user's conversation goes on, from `conversation` as it was then. */
+  readonly rewoundTo: { readonly conversation: Handoff | null } | null
+  /** True when the task's description was a rewound prompt, so that no agent may be told it. */
+  readonly isBriefRewound: boolean
+  /** The handoffs that were open at a moment which a rewind went back to, as they were then. */
+  readonly cutHandoffs: readonly Handoff[]
   /** Whether queued messages may open a new handoff. After a failure or a cancel they wait. */
   readonly deliversMessages: boolean
 }
@@ -157,6 +160,8 @@ export const initialHandoffs = {
   choice: null,
   untoldEdits: noHandEdits,
   rewoundTo: null,
+  isBriefRewound: false,
+  cutHandoffs: [],
   mainAgent: null,
   openHandoffs: [],
   closedHandoffs: null,

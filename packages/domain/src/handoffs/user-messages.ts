@@ -69,7 +69,9 @@ export const typedIn = (
   typedTexts: readonly string[],
   told = news,
 ): Handoff['expandable'] => {
-  const parts = [...new Set(typedTexts)].filter((text) => news.includes(text))
+  // A fork may have another prompt, in which a typed text is at most a part of some other text.
+  const isWhole = (text: string): boolean => `\n\n${news}\n\n`.includes(`\n\n${text}\n\n`)
+  const parts = [...new Set(typedTexts)].filter(isWhole)
   const [command] = parts.filter(beginsWithSlash)
   const images = attachments.filter(({ path }) => imageTypeOf(path) && told.includes(path))
   return {
@@ -77,6 +79,8 @@ export const typedIn = (
     images: parts.length > 0 ? images.map(({ path }) => path) : [],
   }
 }
+
+export const untyped = (message: QueuedMessage): QueuedMessage => ({ ...message, typed: false })
 
 export const typedTextsOf = (messages: readonly QueuedMessage[]): readonly string[] =>
   textsOf(messages.filter(({ typed }) => typed))

@@ -6,7 +6,7 @@ import * as t from 'io-ts'
 import { fromRunningTurn, turnIsOver } from '../handoffs/checks.js'
 import { defineHandoffFact } from '../handoffs/facts.js'
 import { updateTurn } from '../handoffs/handoff.js'
-import { pendingPermissions } from '../handoffs/queries.js'
+import { isStoppedByUser, pendingPermissions } from '../handoffs/queries.js'
 import { addTimeWorked, onHandoff } from '../handoffs/reducers.js'
 import type { HandoffsState } from '../handoffs/state.js'
 import type { Role } from '../handoffs/values.js'
@@ -113,7 +113,7 @@ const automaticRuling = (task: PermissionsState, role: Role, asked: Asked): Ruli
 
 export const permissionRules = {
   RequestPermission: fromRunningTurn((task: PermissionsState, handoff, asked: Asked): Ruled => {
-    if (handoff.abandoned) return turnIsOver
+    if (isStoppedByUser(handoff)) return turnIsOver
     const { index: handoffIndex, agent, role } = handoff
     const { permissionId, tool, detail } = asked
     const permission = { permissionId, handoffIndex, agentName: agent.name, tool, detail }

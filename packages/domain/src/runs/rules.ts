@@ -77,7 +77,11 @@ const resumeConversation = (task: RunState, agent: Agent): RunDecision => {
   const conversation = currentConversation(task)
   if (!conversation) return startConversation(task, { role: 'lead', agent }, null)
   const main = { role: conversation.role, agent }
-  const goOn = task.queuedMessages.length > 0 ? null : notices.resume
+  const hasMessages = task.queuedMessages.length > 0
+  // After a rewind to the very beginning, there is no job to go on with but the task itself.
+  if (task.isBriefRewound && task.rewoundTo?.conversation === null && !hasMessages)
+    return startConversation(task, main, null)
+  const goOn = hasMessages ? null : notices.resume
   const notice = conversation.agent.name === agent.name ? goOn : notices.takeover
   return checked([noObstacle(limitOnHandoffs(task))], () =>
     E.right([{ type: 'AgentChosen', ...main }, continueConversation(task, main, notice)]),

@@ -14,7 +14,7 @@ import { initialPermissions, permissionReducers } from '../permissions/permissio
 import type { PermissionsState } from '../permissions/permissions.js'
 import { planningReducers } from '../planning/planning.js'
 import { initialReview, reviewReducers } from '../review/state.js'
-import { initialRewind, rewindReducers, type RewindState } from '../rewind/rewind.js'
+import { initialRewind, rewindReducers, type RewindState } from '../rewind/state.js'
 import type { Entry } from '../stream/stream.js'
 import { applyTable, type ByFact } from '../stream/tables.js'
 import type { TaskCreated } from '../tasks/facts.js'

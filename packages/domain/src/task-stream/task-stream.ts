@@ -3,7 +3,9 @@ import type { Status } from '@baton/shared'
 import { laneOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { attachmentRules } from '../attachments/attachments.js'
-import { advanceChat, chatRules, chatWait } from '../chat/rules.js'
+import { answerRules } from '../chat/answers.js'
+import { advanceChat, chatWait, queueRules } from '../chat/queue.js'
+import { sendingRules } from '../chat/sending.js'
 import { steeringRules } from '../chat/steering.js'
 import { turnQuestionRules } from '../chat/turn-questions.js'
 import { advanceHandoffs } from '../handoffs/advance.js'
@@ -15,7 +17,7 @@ import { permissionRules } from '../permissions/permissions.js'
 import { advancePlanning, planningRules } from '../planning/planning.js'
 import { reviewRules } from '../review/rules.js'
 import { dueOperations, worktreeIsReserved, type RunOperation } from '../review/state.js'
-import { rewindRules } from '../rewind/rewind.js'
+import { rewindRules } from '../rewind/rules.js'
 import { runRules } from '../runs/rules.js'
 import type { Decision } from '../stream/refusal.js'
 import { toEntries, type StreamRules } from '../stream/stream.js'
@@ -62,9 +64,14 @@ const statusChanges = (task: TaskState): readonly TaskFact[] => {
   const status = statusOf(task)
   if (isSameStatus(status, task.status)) return []
   const from = task.status.type
-  const wasAtRest = ['ready', 'finished'].includes(laneOf(task.status))
-  if (!wasAtRest || status.type !== 'waiting') return [{ type: 'StatusChanged', from, status }]
-  // A task that is started with its budget already spent is shown to begin, and then to wait.
+  const lane = laneOf(task.status)
+  const skipsWork =
+    status.type === 'waiting'
+      ? lane === 'ready' || lane === 'finished'
+      : lane === 'finished' && laneOf(status) === 'finished'
+  if (!skipsWork) return [{ type: 'StatusChanged', from, status }]
+  // A task at rest is taken up before it waits or ends anew: when it is started with its budget
+  // already spent, for example, or rewound.
   const working = workingStatus(task)
   return [
     { type: 'StatusChanged', from, status: working },
@@ -82,7 +89,9 @@ const rules = {
   ...permissionRules,
   ...workflowRules,
   ...reviewRules,
-  ...chatRules,
+  ...answerRules,
+  ...sendingRules,
+  ...queueRules,
   ...steeringRules,
   ...turnQuestionRules,
   ...rewindRules,

@@ -2,12 +2,15 @@ import type { Task, TaskSummary } from '@baton/shared'
 import { clip } from '@baton/shared/internal'
 import { currentConversation } from '../handoffs/opening.js'
 import {
+  asRewindLeftIt,
   openHandoffsAndNodes,
   openQuestion,
   pendingPermissions,
   toRecord,
 } from '../handoffs/queries.js'
+import type { Handoff } from '../handoffs/state.js'
 import { pendingMessages } from '../handoffs/user-messages.js'
+import { hasGoneOn } from '../rewind/state.js'
 import { oldestFirst } from '../stream/stack.js'
 import { defaultAgentName } from '../tasks/state.js'
 import { liveRun } from '../workflows/state.js'
@@ -24,7 +27,7 @@ const draftsOf = (task: TaskState, chars: number): Drafts => {
     return { seq, text: clip(text, chars), steers }
   })
   const latest = task.rewinds?.top
-  const prompt = latest && task.rewoundTo ? clip(latest.prompt, chars) : ''
+  const prompt = latest && !hasGoneOn(task, latest) ? clip(latest.prompt, chars) : ''
   return {
     queuedMessages: pending.map(({ text }) => text),
     pendingMessages: pending,
@@ -96,13 +99,29 @@ export const toSummary = (task: TaskState): TaskSummary => ({
   choice: task.choice,
 })
 
+const allHandoffs = (task: TaskState): readonly Handoff[] =>
+  [...oldestFirst(task.closedHandoffs), ...openHandoffsAndNodes(task)].sort(
+    (a, b) => a.index - b.index,
+  )
+
 export const toTask = (task: TaskState): Task => ({
   ...toSummary(task),
   description: task.description,
   ...draftsOf(task, Infinity),
   plan: task.plan,
   graph: task.workflow?.graph ?? null,
-  agentChain: [...oldestFirst(task.closedHandoffs), ...openHandoffsAndNodes(task)]
-    .sort((a, b) => a.index - b.index)
-    .map(toRecord),
+  agentChain: allHandoffs(task).map(toRecord),
+})
+
+/**
+ * The task as an agent may read it: a caller does not show what it made of rewound work. The rewound
+ * handoffs are still there, to keep the others' places, and must be left out.
+ */
+export const toTaskForAgents = (task: TaskState): Task => ({
+  ...toTask(task),
+  description: task.isBriefRewound ? '' : task.description,
+  agentChain: allHandoffs(task).map((it) =>
+    toRecord(it.record.rewound ? it : asRewindLeftIt(task, it)),
+  ),
+  rewind: null,
 })

@@ -80,11 +80,14 @@ export const taskReducers: Reducers<TaskInfo, TaskFact> = {
       : { status, endedAt: null, begunAt: endedAt ? at : begunAt },
 }
 
-/** The agent that a start takes when none is named. */
 export const DEFAULT_AGENT = 'developer'
 
+/** The agent that a start takes when none is named. */
 export const defaultAgentName = ({ plan, defaultAgent }: TaskInfo): string =>
   plan?.assignedAgent || defaultAgent || DEFAULT_AGENT
+
+export const isAttached = ({ status }: TaskInfo): boolean =>
+  status.type === 'waiting' && status.reason === 'attached'
 
 /** A status is part of every summary, so it holds only the start of a long text. */
 export const STATUS_CHARS = 4000

@@ -5,9 +5,9 @@ import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { limitOnSize } from '../budgets/budgets.js'
 import type { HandoffFact } from '../handoffs/facts.js'
-import { movedCopy } from '../handoffs/handoff.js'
 import { handoffOpened } from '../handoffs/opening.js'
 import { conversationOf } from '../handoffs/queries.js'
+import { movedCopy } from '../handoffs/sessions.js'
 import type { Handoff } from '../handoffs/state.js'
 import type { ReviewState } from '../review/state.js'
 import { defineFact, type FactsOf } from '../stream/facts.js'
@@ -156,8 +156,12 @@ export const terminalRules = {
     const agent = conversationOf(task, 'lead')?.agent
     if (!task.terminal || !agent) return refuse('conflict', NOT_ATTACHED)
     const recorded = visitRecorded(task, { ...visit, agent, session: task.terminal.session })
-    const waitsForUser = recorded.length > 0 && task.queuedMessages.length === 0
-    const settled = waitsForUser ? [waitingAfterTerminal(agent)] : []
-    return E.right([{ type: 'TerminalDetached' }, ...recorded, ...settled])
+    if (recorded.length === 0) return E.right([{ type: 'TerminalDetached' }])
+    // The user has talked with the lead, so it gets their next message.
+    const main = task.mainAgent?.role === 'lead' ? task.mainAgent.agent : agent
+    const chosen = { type: 'AgentChosen', role: 'lead', agent: main } as const
+    const goesOn = task.deliversMessages && task.queuedMessages.length > 0
+    const settled = goesOn ? [] : [waitingAfterTerminal(agent)]
+    return E.right([{ type: 'TerminalDetached' }, chosen, ...recorded, ...settled])
   },
 }

@@ -1,0 +1,151 @@
+// Gets a new message of the user's to an agent.
+import type { Agent } from '@baton/shared'
+import type { ModelChoice } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { limitOnSize } from '../budgets/budgets.js'
+import type { HandoffFact } from '../handoffs/facts.js'
+import { handoffClosed, turnRetried } from '../handoffs/next-turn.js'
+import { currentConversation, startConversation } from '../handoffs/opening.js'
+import { liveHandoffs, talksToUser } from '../handoffs/queries.js'
+import type { Handoff, MainAgent } from '../handoffs/state.js'
+import { pendingMessages } from '../handoffs/user-messages.js'
+import { hasSameSettings, modelChosen, type ModelFact } from '../models/choice.js'
+import { checked, noObstacle, prepend, refuse } from '../stream/refusal.js'
+import type { Decision, Refusal } from '../stream/refusal.js'
+import type { TaskFact } from '../tasks/facts.js'
+import { isAttached, statusAllows } from '../tasks/state.js'
+import type { WorkflowFact } from '../workflows/facts.js'
+import { hasWorkUnderWay, liveRun, type WorkflowsState } from '../workflows/state.js'
+import { submitAnswers } from './answers.js'
+import type { ChatFact } from './facts.js'
+import { fitsQueue } from './queue.js'
+import { handoffToSteer } from './steering.js'
+
+type ChatDecision = Decision<ChatFact | TaskFact | HandoffFact | WorkflowFact | ModelFact>
+
+/** Whether the task waits for something that a message does not provide. */
+const needsMoreThanMessage = (task: WorkflowsState): boolean =>
+  task.status.type === 'awaiting_input' ||
+  (task.status.type === 'waiting' &&
+    (['permission', 'budget', 'no_worker', 'attached'].includes(task.status.reason) ||
+      (task.status.reason === 'interrupted' && liveRun(task) !== null)))
+
+export interface NewMessage {
+  readonly text: string
+  /** The agent that `recipientName` names, with the user's choice applied, or why it was not found. */
+  readonly recipient: E.Either<Refusal, Agent>
+  readonly choice?: ModelChoice | null
+  /** Without this, a message that comes while a question is open answers it. */
+  readonly when?: 'after_turn' | 'now'
+  readonly handoffIndex?: number | null
+  readonly typed?: boolean
+}
+
+/** A choice that comes while the agent is at work applies from its next handoff. */
+const chooseForLater = (task: WorkflowsState, { choice, recipient }: NewMessage): ChatDecision => {
+  const chosen = modelChosen(task, choice)
+  const role = task.mainAgent?.role
+  if (chosen.length === 0 || !role) return E.right(chosen)
+  return E.map((agent: Agent) => [...chosen, { type: 'AgentChosen', role, agent } as const])(
+    recipient,
+  )
+}
+
+/** A paused turn goes on if only a crash held it back. With another model, a new handoff takes the message. */
+const wakeUp = (
+  task: WorkflowsState,
+  handoff: Handoff,
+  message: NewMessage,
+): readonly HandoffFact[] => {
+  const { stage, role, agent } = handoff
+  const { choice, recipient } = message
+  if (stage.type !== 'paused') return []
+  if (
+    choice &&
+    talksToUser(role) &&
+    E.isRight(recipient) &&
+    !hasSameSettings(recipient.right, agent)
+  )
+    return [handoffClosed(handoff, 'cancelled')]
+  return stage.reason === 'interrupted' ? [turnRetried(task, handoff, 'restart')] : []
+}
+
+const followedBy = (first: ChatDecision, second: ChatDecision): ChatDecision =>
+  E.isLeft(first) ? first : prepend(first.right, second)
+
+/** The facts that get a message to an agent. `task` already has the message in its queue. */
+const routeMessage = (
+  task: WorkflowsState,
+  sent: readonly (ChatFact | TaskFact)[],
+  message: NewMessage,
+): ChatDecision => {
+  const { recipient, choice } = message
+  const resumesRun = task.workflow?.stage === 'stopped' && E.isRight(statusAllows(task, 'resume'))
+  const goesToWorkflow = resumesRun || liveRun(task) !== null
+  const live = liveHandoffs(task)
+  if (live.length > 0 && !goesToWorkflow) {
+    const woken = live.flatMap((it) => wakeUp(task, it, message))
+    return followedBy(chooseForLater(task, message), E.right([...sent, ...woken]))
+  }
+  if (E.isLeft(recipient)) return recipient
+  const agent = recipient.right
+  const chosen = modelChosen(task, choice)
+  // A step gets the message. The agent is chosen in case no step is left to take it.
+  if (goesToWorkflow)
+    return E.right([
+      ...chosen,
+      { type: 'AgentChosen', role: 'lead', agent },
+      ...sent,
+      ...(resumesRun ? [{ type: 'WorkflowResumed' } as const] : []),
+    ])
+  const conversation = currentConversation(task)
+  // While the conversation is in a terminal, the message waits for the lead to come back.
+  const role = conversation && !isAttached(task) ? conversation.role : 'lead'
+  const main: MainAgent = { role, agent }
+  const describesTask = sent.some(({ type }) => type === 'TaskDescribed')
+  return isAttached(task) || (conversation && !describesTask)
+    ? E.right([...chosen, ...sent, { type: 'AgentChosen', ...main }])
+    : prepend([...chosen, ...sent], startConversation(task, main, null))
+}
+
+/** After a rewind to a chat's beginning, the next message is its first again. */
+const isNewChat = (task: WorkflowsState): boolean =>
+  task.isChat &&
+  (task.handoffCount === 0 ||
+    (task.isBriefRewound && task.rewoundTo?.conversation === null && task.queuedMessages.length === 0 && !hasWorkUnderWay(task)))
+
+const send = (
+  before: WorkflowsState,
+  message: NewMessage,
+  steered: Handoff | null,
+): ChatDecision => {
+  const { text, typed = false } = message
+  const isFirstOfChat = isNewChat(before)
+  const queued = { seq: before.seq + 1, text, typed, steers: steered?.index ?? null }
+  const queuedMessages = [...before.queuedMessages, queued]
+  const task = { ...before, queuedMessages, description: isFirstOfChat ? text : before.description }
+  const blocked = needsMoreThanMessage(task)
+  const sent = [
+    ...(isFirstOfChat ? [{ type: 'TaskDescribed', description: text } as const] : []),
+    { type: 'MessageSent', text, blocked, typed, steers: queued.steers } as const,
+  ]
+  const checks = [fitsQueue(task, text, pendingMessages(before)), noObstacle(limitOnSize(task))]
+  return checked(checks, () =>
+    steered && !(liveRun(task) && E.isRight(message.recipient))
+
+      ? followedBy(chooseForLater(task, message), E.right(sent))
+      : routeMessage(task, sent, message),
+  )
+}
+
+export const sendingRules = {
+  SendMessage: (task: WorkflowsState, message: NewMessage): ChatDecision => {
+    const { text, when, handoffIndex = null } = message
+    if (task.status.type === 'awaiting_input' && !when)
+      return followedBy(chooseForLater(task, message), submitAnswers(task, task.status, [text]))
+    if (when !== 'now' && handoffIndex !== null)
+      return refuse('malformed', 'handoffIndex picks the turn to join, so it needs "when": "now".')
+    const steered = when === 'now' ? handoffToSteer(task, handoffIndex) : E.right(null)
+    return E.flatMap(steered, (handoff) => send(task, message, handoff))
+  },
+}
