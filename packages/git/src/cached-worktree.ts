@@ -12,7 +12,7 @@ import { unpack, verifyAndPin } from './packs.js'
 import { repositoryQueue } from './queues.js'
 import { replacedCommits } from './replaced-commits.js'
 import { isInitialized } from './repository.js'
-import { rewindFiles } from './set-aside.js'
+import { rewindFiles, setAside } from './set-aside.js'
 import { commitFiles, createIndex, setFiles } from './worktree-files.js'
 import { gitInWorktree, isLinked, type Worktree } from './worktree.js'
 
@@ -74,13 +74,14 @@ const resetFolder = async (worktree: CachedWorktree, signal: AbortSignal): Promi
   const { path, branch, snapshot } = worktree
   const git = gitInWorktree(path, signal)
   const isNew = !isLinked(path)
+  const mayBeRewound = !isNew && (await replacedCommits(git, snapshot)).length > 0
+  if (mayBeRewound) await setAside(git, snapshot)
   if (isNew) await linkFolder(worktree, signal)
   else if (branch) await git.output(['symbolic-ref', 'HEAD', `refs/heads/${branch}`])
   await git.output(['update-ref', 'HEAD', `${snapshot}^`])
   if (isNew) await createIndex(git, { checkOut: true })
   else await git.output(['reset', '--quiet'])
   const origin = await withKnownBase(worktree, signal)
-  const mayBeRewound = !isNew && (await replacedCommits(git, snapshot)).length > 0
   await (mayBeRewound ? rewindFiles : setFiles)(git, origin, snapshot)
 }
 

@@ -1,7 +1,7 @@
 // Copies the uncommitted work in the user's checkout into a snapshot. The checkout is only read.
 import { join } from 'node:path'
 import { withGit, type Git } from './command.js'
-import { commitOf, commitTree, emptyTree, pinCommit } from './commits.js'
+import { commitOf, commitTree, emptyBase, pinCommit } from './commits.js'
 import { Refusal, type GitTask } from './error.js'
 import { mergeHeadOf, snapshotMessage, unmergedInIndex } from './merge-state.js'
 import { withScratchFolder } from './scratch.js'
@@ -38,9 +38,7 @@ export const snapshotCheckout = (
   withGit(repo, signal, async (git) => {
     const gitDir = await git.output(['rev-parse', '--absolute-git-dir'])
     const checkout = git.with({ env: { GIT_DIR: gitDir, GIT_WORK_TREE: repo } })
-    const head =
-      (await commitOf(git, 'HEAD')) ??
-      (await commitTree(git, await emptyTree(git), [], 'Begin with no files'))
+    const head = (await commitOf(git, 'HEAD')) ?? (await emptyBase(git))
     const { tree, skipped } = await readCheckoutFiles(checkout, head)
     if (skipped)
       throw new Refusal('unreadable', `git cannot read all of the files in ${repo}. ${skipped}`)

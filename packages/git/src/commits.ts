@@ -1,4 +1,5 @@
 // Looks up and makes commits and refs.
+import { stat } from 'node:fs/promises'
 import type { Environment } from '@baton/process'
 import { commandError, linesOf, type Git } from './command.js'
 import { Refusal } from './error.js'
@@ -69,6 +70,13 @@ export const commitTree = (
     env: batonIdentity,
     input: `${message.trim()}\n`,
   })
+
+/** Stands in for HEAD in a repository with no commit. It has the date of that HEAD, so it is repeatable. */
+export const emptyBase = async (git: Git): Promise<string> => {
+  const date = (await stat(await gitPath(git, 'HEAD'))).mtime.toISOString()
+  const dated = git.with({ env: { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date } })
+  return commitTree(dated, await emptyTree(git), [], 'Begin with no files')
+}
 
 /** A commit in the user's name, or in Baton's where git has none for the user. It is signed if theirs are. */
 export const commitAsUser = async (

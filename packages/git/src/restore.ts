@@ -1,12 +1,13 @@
 // Plans and creates worktrees, and brings their folders to what the caller has recorded.
 import { gitIn, linesOf, withGit, type Git } from './command.js'
-import { commitOf, commitTree, emptyTree, isAncestor, tipOf } from './commits.js'
+import { commitOf, emptyBase, isAncestor, tipOf } from './commits.js'
 import type { GitTask } from './error.js'
 import { linkFolder, removeFolder } from './link.js'
 import { folderQueue } from './queues.js'
 import { isReplaced, replacedCommits } from './replaced-commits.js'
 import { readCheckout, type Uncommitted } from './repository.js'
 import { rewindFiles, setAside } from './set-aside.js'
+import { isIndexReadable } from './staging.js'
 import { updateSubmodules } from './submodules.js'
 import { snapshotWithBranch } from './three-way.js'
 import { commitFiles, createIndex, resetIndex, setFiles } from './worktree-files.js'
@@ -47,7 +48,7 @@ const chooseBase = async (git: Git, baseBranch: string | null): Promise<Base> =>
   const { branch, head, uncommitted } = await readCheckout(git)
   const behind = await behindUpstream(git, baseBranch ?? branch)
   if (baseBranch === null || baseBranch === branch) {
-    const commit = head ?? (await commitTree(git, await emptyTree(git), [], 'Begin with no files'))
+    const commit = head ?? (await emptyBase(git))
     return { branch, commit, leftOut: uncommitted, behind }
   }
   const commit = await tipOf(git, baseBranch)
@@ -86,8 +87,8 @@ const checkOutSnapshot = async (git: Git, worktree: Worktree, snapshot: string):
   const { branch } = worktree
   const [head, parent] = [await commitOf(git, 'HEAD'), await commitOf(git, `${snapshot}^`)]
   if (parent && (await canRewind(git, snapshot, [head, branch && (await tipOf(git, branch))]))) {
-    // Once the index has gone back, it may track a file that is ignored now, and in no snapshot.
-    await setAside(git, snapshot)
+    // What is ignored, and what is a submodule, depends on the index, which is about to go back.
+    if (await isIndexReadable(git)) await setAside(git, snapshot)
     // The agent may have switched to one of the user's branches, which must not move.
     await git.output(
       branch

@@ -1,11 +1,13 @@
-// A rewind can take back the rule that ignores a file. Left in place, `node_modules` or `.env` would
-// then count as work, and be merged. So such files wait in a folder until a rewind ignores them again.
+// A rewind can take back the rule that ignores a file, or the link to a submodule. Left in place,
+// `node_modules`, `.env` or the submodule's files would then count as work, and be merged. So they
+// wait in a folder until a rewind or an undo brings that rule or link back.
 import { existsSync } from 'node:fs'
-import { cp, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises'
+import { cp, mkdir, readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { findInCheckout, parentFolders } from './backups.js'
-import { isFile, setEntries, toEntry } from './changes.js'
+import { ABSENT, GITLINK, isFile, rawChanges, setEntries, toEntry } from './changes.js'
 import { commandError, nulEnded, type Git } from './command.js'
+import { gitlinksOf } from './nested.js'
 import { withScratchFolder } from './scratch.js'
 import type { Origin } from './staging.js'
 import { setFiles } from './worktree-files.js'
@@ -58,17 +60,31 @@ const move = async (path: string, from: string, to: string): Promise<void> => {
   await rename(join(from, withoutSlash(path)), join(to, withoutSlash(path)))
 }
 
-/** Moves away what is ignored now, and would not be with the snapshot's files. */
-export const setAside = async (git: Git, snapshot: string): Promise<void> => {
+/** What is ignored now, and would not be with the snapshot's files. */
+const noLongerIgnored = async (git: Git, snapshot: string): Promise<readonly string[]> => {
   const flags = ['--ignored=matching', '--untracked-files=normal', '--ignore-submodules=all']
   const status = await git.list(['status', '--porcelain', '-z', '--no-renames', ...flags])
   const copied = copiedPaths(git)
   const ignored = status
     .flatMap((entry) => (entry.startsWith('!! ') ? entry.slice('!! '.length) : []))
     .filter((path) => !path.startsWith(FOLDER) && !copied.includes(withoutSlash(path)))
-  if (ignored.length === 0) return
+  if (ignored.length === 0) return []
   const stillIgnored = await filterIgnoredIn(git, snapshot, ignored)
-  const exposed = ignored.filter((path) => !stillIgnored.has(path))
+  return ignored.filter((path) => !stillIgnored.has(path))
+}
+
+const laterSubmodules = async (git: Git, snapshot: string): Promise<readonly string[]> =>
+  (await rawChanges(git, 'diff-index', '--cached', snapshot))
+    .filter(({ mode, old }) => mode === GITLINK && old.mode === ABSENT)
+    .map(({ path }) => `${path}/`)
+
+/** Moves away what no snapshot has the files of, and what would be untracked with this one's files. */
+export const setAside = async (git: Git, snapshot: string): Promise<void> => {
+  const paths = [
+    ...(await noLongerIgnored(git, snapshot)),
+    ...(await laterSubmodules(git, snapshot)),
+  ]
+  const exposed = paths.filter((path) => findInCheckout(git.cwd, withoutSlash(path)))
   if (exposed.length === 0) return
   const batch = join(git.cwd, FOLDER, `${Date.now()}`)
   await mkdir(batch, { recursive: true })
@@ -82,19 +98,23 @@ const hasRoomFor = (cwd: string, path: string): boolean =>
   !findInCheckout(cwd, path) &&
   parentFolders(path).every((it) => findInCheckout(cwd, it)?.isDirectory() ?? true)
 
-/** Brings back what is ignored again, the newest first, wherever nothing has taken its place. */
-const putBack = async (git: Git): Promise<void> => {
+/** Brings back what is ignored or linked again, the newest first, wherever nothing has taken its place. */
+const putBack = async (git: Git, snapshot: string): Promise<void> => {
   const folder = join(git.cwd, FOLDER)
   if (!existsSync(folder)) return
   const lists = (await readdir(folder)).filter((name) => name.endsWith(LIST))
+  const links = (await gitlinksOf(git, snapshot)).map(({ path }) => `${path}/`)
   let isEmpty = true
   for (const list of lists.sort().reverse()) {
     const batch = join(folder, basename(list, LIST))
     const paths = readOrEmpty(batch + LIST).split('\0')
     const waiting = paths.filter((path) => path && findInCheckout(batch, withoutSlash(path)))
+    // git has made an empty folder for each submodule.
+    for (const path of waiting.filter((it) => links.includes(it)))
+      await rmdir(join(git.cwd, path)).catch(() => null)
     const free = waiting.filter((path) => hasRoomFor(git.cwd, withoutSlash(path)))
     const ignored = await filterIgnored(git, free)
-    const returning = free.filter((path) => ignored.has(path))
+    const returning = free.filter((path) => ignored.has(path) || links.includes(path))
     for (const path of returning) await move(path, batch, git.cwd)
     isEmpty &&= returning.length === waiting.length
   }
@@ -105,5 +125,5 @@ const putBack = async (git: Git): Promise<void> => {
 export const rewindFiles = async (git: Git, origin: Origin, snapshot: string): Promise<void> => {
   await setAside(git, snapshot)
   await setFiles(git, origin, snapshot)
-  await putBack(git)
+  await putBack(git, snapshot)
 }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
 import { git, makeRepo, read, tempFolder } from '@baton/testkit/scratch'
 import { test } from 'uvu'
@@ -79,7 +79,13 @@ test('the checkout may have no commit, or be a linked worktree', async () => {
   const [unborn, linked] = [makeRepo(null), join(tempFolder(), 'linked')]
   git(makeRepo(), 'worktree', 'add', '--quiet', linked)
   for (const repo of [unborn, linked]) sh(repo, 'echo n > new')
-  assert.equal(filesOf(unborn, await snapshotOf(unborn)), ['new'])
+  utimesSync(join(unborn, '.git/HEAD'), 1e9, 1e9)
+  const snapshot = await snapshotOf(unborn)
+  const { base } = await value(
+    Git.planWorktree({ repo: unborn, name: 'n', base: null, baseBranch: null }, signal),
+  )
+  assert.equal(filesOf(unborn, snapshot), ['new'])
+  assert.is(git(unborn, 'log', '--format=%H %at', `${snapshot}^`), `${base.commit} 1000000000`)
   assert.equal(filesOf(linked, await snapshotOf(linked)), ['README.md', 'new'])
 })
 

@@ -41,8 +41,8 @@ const COMMIT = 'git add -A; git commit -m Step'
 const twoTurns = async (repo = makeRepo({ 'a.txt': 'a\n' })) => {
   const first = await turn(await worktreeWith({}, repo), `echo 1 > one; ${COMMIT}; echo x > loose`)
   const atFirst = stateOf(first)
-  const second = await turn(first, `echo 2 > two; rm one; ${COMMIT}; echo y > later`)
-  return { first, atFirst, second }
+  sh(first.path, `echo 2 > two; rm one; ${COMMIT}; echo y > later`)
+  return { first, atFirst, second: await endTurn(first) }
 }
 
 const committing = (worktree, lastPushed) => async () =>
@@ -165,6 +165,19 @@ test('what only later rules ignore is set aside, and comes back with an undo', a
   await rewind(back, back.kept)
   for (const [path, text] of Object.entries(ignored)) assert.is(read(back.path, path), text)
   assert.not(readdirSync(back.path).includes('.baton-set-aside'))
+})
+
+test("a later submodule's files are set aside too, and what the same rules ignore stays", async () => {
+  const rules = { '.gitignore': 'a/**\nb/*\n/c\n*.o\n!kept.o\n', 'd/.gitignore': 'e/\n' }
+  const ignored = { 'a/x/y': '', 'b/x/y': '', 'c/x': '', 'o/:x.o': '', 'd/e/f': '' }
+  const start = await worktreeWith(ignored, makeRepo(rules))
+  sh(start.path, `git -c protocol.file.allow=always submodule add ${makeRepo()} lib; ${COMMIT}`)
+  const atLater = stateOf(start)
+  const back = await rewind(start, null)
+  assert.is(stateOf(back)[1], '')
+  for (const path of Object.keys(ignored)) assert.ok(existsSync(join(back.path, path)), path)
+  assert.equal(stateOf(await rewind(back, back.kept)), atLater)
+  assert.is(read(back.path, 'lib/README.md'), '# Sample\n')
 })
 
 test('pushed commits stay on the branch, so the next push needs no force', async () => {
