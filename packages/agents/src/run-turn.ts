@@ -1,9 +1,11 @@
 import { describeStartFailure, withProcessScope, type Environment } from '@baton/process'
 import { clip, messageOf, unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
+import { describeHeldBack } from './permissions/trust.js'
 import { findProvider, unknownProviderMessage, type ProviderEntry } from './providers/registry.js'
 import { notice } from './turn/activity.js'
 import { clipOutput, ERROR_CHARS, failed } from './turn/endings.js'
+import { withoutProxyFor } from './turn/no-proxy.js'
 import type { TurnEnding, TurnHost, TurnRequest, TurnResult } from './turn/turn.js'
 
 /** The machine that a turn runs on. */
@@ -30,7 +32,16 @@ const sayWhatIsMissing = ({ can }: ProviderEntry, request: TurnRequest, host: Tu
     host.onSteer(() => say('cannot take a message during a turn, so it gets yours after this one.'))
 }
 
-const run: RunTurn = async ({ env, turnsFolder }, request, host) => {
+/** Said once for each conversation: when it begins, or goes on in a copy. */
+const sayWhatIsHeldBack = ({ vendor }: ProviderEntry, request: TurnRequest, host: TurnHost): void => {
+  const isFirstTurn = request.session === null || request.forkAt !== null
+  const text = vendor && isFirstTurn && describeHeldBack(request, vendor.label)
+  if (text) host.emit(notice(text))
+}
+
+const run: RunTurn = async (machine, request, host) => {
+  const { turnsFolder } = machine
+  const env = withoutProxyFor(request.mcp.url, machine.env)
   const entry = findProvider(request.agent.provider)
   if (!entry) return failure(unknownProviderMessage(request.agent.provider))
   const provider = await entry.load()
@@ -44,6 +55,7 @@ const run: RunTurn = async ({ env, turnsFolder }, request, host) => {
     const program = await scope.launch(command.argv, command.env)
     if (E.isLeft(program)) return failure(describeStartFailure(program.left))
     if (request.preface) host.emit(notice(`Baton told the agent: ${request.preface}`))
+    sayWhatIsHeldBack(entry, request, host)
     sayWhatIsMissing(entry, request, host)
     return provider.talk(turn, program.right)
   })

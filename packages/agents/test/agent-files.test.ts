@@ -101,6 +101,22 @@ test('a file as people save it reads like a clean one', async () => {
   }
 })
 
+test('a longer line of dashes closes the front matter, and rules in the body stay there', () => {
+  const { tools, instructions } = parseAgentFile(
+    '---\n\nname: a\ntools: Read\n--------\n\nOne\n\n---\n\ntools: Bash',
+  ).right.definition
+  assert.equal([tools, instructions], [['Read'], 'One\n\n---\n\ntools: Bash'])
+})
+
+test('an effort is read, and a save keeps it', async () => {
+  const dataDir = writeFiles(tempFolder(), { 'agents/a.md': file('name: a\nEffort: High') })
+  const load = async () => (await catalogOf({}, { dataDir })).agents.at(-1)
+  const { path, effort } = await load()
+  await saveAgent(path, agentOf('model: opus'))
+  const saved = await load()
+  assert.equal([effort, saved.effort, saved.model], ['high', 'high', 'opus'])
+})
+
 test('a file that is no agent is skipped with the reason, and stops no other', async () => {
   const reasons = {
     'a.md': ['', 'it is empty'],
@@ -193,7 +209,8 @@ test('whatever is saved reads back the same', () => {
       command: ['x', argument],
     }
     const agent = { definition, otherKeys: { user: 'kept' } }
-    assert.equal(parseAgentFile(printAgentFile(agent)).right, agent)
+    const { definition: readBack, otherKeys } = parseAgentFile(printAgentFile(agent)).right
+    assert.equal({ definition: readBack, otherKeys }, agent)
   }
   fc.assert(fc.property(text, text, text, holds), { seed: 11, numRuns: 500 })
 })

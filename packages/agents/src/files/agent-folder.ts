@@ -5,14 +5,14 @@ import type { AgentDefinition, SkippedFile } from '@baton/shared'
 import { mebibytes, messageOf, slugOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import { parseAgentFile, printAgentFile, type AgentFile } from './agent-file.js'
+import { editAgentFile, parseAgentFile, printAgentFile, type ParsedAgentFile } from './agent-file.js'
 import { readTextFile, writeAtomically } from './text-file.js'
 
 const MAX_FILE_BYTES = 1024 * 1024
 
 const NoSuchPath = t.type({ code: t.keyof({ ENOENT: null, ENOTDIR: null }) })
 
-type Found = E.Either<SkippedFile, AgentFile & { readonly path: string }>
+type Found = E.Either<SkippedFile, ParsedAgentFile & { readonly path: string }>
 
 const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path)
 
@@ -35,7 +35,7 @@ export const readAgentFolder = async (path: string, visited = new Set()): Promis
     if (!isMarkdown(path)) return []
     if (!info.isFile()) return skip('it is not a regular file')
     if (info.size > MAX_FILE_BYTES) return skip(`it is larger than ${mebibytes(MAX_FILE_BYTES)}`)
-    const parsed = parseAgentFile(await readTextFile(path))
+    const parsed = parseAgentFile(await readTextFile(path), path)
     return E.isLeft(parsed) ? skip(parsed.left) : [E.right({ ...parsed.right, path })]
   } catch (error) {
     // A folder need not exist, but a broken link to an agent file is worth reporting.
@@ -56,7 +56,7 @@ export const saveAgent = async (
   definition: AgentDefinition,
   original = path,
 ): Promise<void> => {
-  const existing = existsSync(original) ? parseAgentFile(await readTextFile(original)) : null
-  const otherKeys = existing && E.isRight(existing) ? existing.right.otherKeys : {}
-  await writeAtomically(path, printAgentFile({ definition, otherKeys }))
+  const old = existsSync(original) ? parseAgentFile(await readTextFile(original), original) : null
+  const file = old && E.isRight(old) ? editAgentFile(old.right, definition) : { definition, otherKeys: {} }
+  await writeAtomically(path, printAgentFile(file))
 }

@@ -4,6 +4,7 @@ import type { AgentDefinition, AgentInfo, SkippedFile } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import { findPrograms, findProvider } from '../providers/registry.js'
 import { modelOf } from '../turn/model-name.js'
+import type { ParsedAgentFile } from './agent-file.js'
 import { readAgentFolder } from './agent-folder.js'
 import { builtInAgents } from './built-in.js'
 
@@ -25,6 +26,7 @@ export interface Catalog {
   readonly skipped: readonly SkippedFile[]
 }
 
+type Loaded = Pick<ParsedAgentFile, 'definition' | 'effort' | 'notes'>
 type Origin = Pick<AgentInfo, 'source' | 'path' | 'trusted'>
 
 /** An agent in a later folder replaces one of the same name in an earlier folder. */
@@ -63,19 +65,32 @@ const toolsWarning = (provider: string): string | null => {
     : `${provider} cannot enforce this agent's tools. The program can do anything that you can.`
 }
 
-const modelWarning = (provider: string, model: string): string | null => {
+/** A file that names no provider may have been written for another program than the default one. */
+const isForOtherProgram = (provider: string, model: string): boolean =>
+  provider !== 'opencode' &&
+  (/^[\w-]+\//.test(model) || (provider === 'claude-code' && /^(gpt|gemini|o\d)/i.test(model)))
+
+const modelWarning = (agent: AgentDefinition, provider: string, model: string): string | null => {
   if (/^inherit$/i.test(model)) return null
+  if (agent.provider === null && isForOtherProgram(provider, model))
+    return `"${model}" may not be a model of ${provider}. Name the agent's provider.`
   if (!findProvider(provider)?.vendor)
     return `The model "${model}" is not passed on. Put it in the command.`
   if (modelOf({ model, provider }) !== null) return null
   return `"${model}" is a Claude model, so ${provider} uses its own default.`
 }
 
+const effortWarning = (provider: string): string | null => {
+  const entry = findProvider(provider)
+  return entry?.vendor && !entry.can.effort ? `${provider} takes no effort.` : null
+}
+
 /** The settings of an agent that its provider will ignore, for the user to know beforehand. */
-const warningsFor = (agent: AgentDefinition, provider: string): readonly string[] =>
+const warningsFor = ({ definition: agent, effort }: Loaded, provider: string): readonly string[] =>
   [
     (agent.tools ?? agent.disallowedTools) && toolsWarning(provider),
-    agent.model && modelWarning(provider, agent.model),
+    agent.model && modelWarning(agent, provider, agent.model),
+    effort && effortWarning(provider),
   ].flatMap((warning) => warning || [])
 
 /** Reads the agents afresh, so that an edit on disk shows at once. */
@@ -85,20 +100,21 @@ export const loadCatalog = async (options: CatalogOptions): Promise<Catalog> => 
   const agents = new Map<string, AgentInfo>()
   const skipped: SkippedFile[] = []
 
-  const add = (definition: AgentDefinition, origin: Origin): void => {
+  const add = (loaded: Loaded, origin: Origin): void => {
+    const { definition, effort, notes } = loaded
     const provider = definition.provider ?? defaultProvider
     agents.set(keyOf(definition.name), {
-      effort: null,
       ...definition,
       ...origin,
+      effort,
       provider,
       usesDefaultProvider: definition.provider === null,
       available: workerProviders?.includes(provider) ?? isInstalled(provider, definition, env),
-      notes: warningsFor(definition, provider),
+      notes: [...notes, ...warningsFor(loaded, provider)],
     })
   }
 
-  for (const agent of builtInAgents) add(agent, { source: 'built-in', path: null, trusted: true })
+  for (const definition of builtInAgents) add({ definition, effort: null, notes: [] }, { source: 'built-in', path: null, trusted: true })
   for (const folder of foldersOf(options)) {
     for (const file of folder.path ? await readAgentFolder(folder.path) : []) {
       if (E.isLeft(file)) {
@@ -111,7 +127,7 @@ export const loadCatalog = async (options: CatalogOptions): Promise<Catalog> => 
         skipped.push({ path, reason: 'it runs a command, and this repository is not trusted yet' })
       else if (sameName?.source === folder.source)
         skipped.push({ path, reason: `${sameName.path} already has the name "${sameName.name}"` })
-      else add(definition, { ...folder, path })
+      else add(file.right, { ...folder, path })
     }
   }
   const checkFallback = (agent: AgentInfo): AgentInfo =>

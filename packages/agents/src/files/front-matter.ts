@@ -1,6 +1,8 @@
 // Agent files begin with what is meant to be YAML and often is not. So the block is first cut into
 // fields line by line, and each field is read as YAML where it can be and as plain text otherwise.
+import { match } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
+import * as t from 'io-ts'
 import { parseDocument } from 'yaml'
 
 /** The keys that Baton knows. They are recognised in any case. */
@@ -40,13 +42,29 @@ const PROSE_KEY = /^(Context|[Uu]ser|[Aa]ssistant|Examples?|[Cc]ommentary|Note)$
  * The field's value, or undefined if it is not valid YAML. The schema `failsafe` reads every scalar
  * as text, so that `007` and `no` stay as they were written.
  */
-export const readYaml = (field: Field, schema: 'core' | 'failsafe'): unknown => {
+const readYaml = (field: Field, schema: 'core' | 'failsafe'): unknown => {
   const document = parseDocument(`key: ${field.source}\n`, { schema, logLevel: 'silent' })
   if (document.errors.length + document.warnings.length > 0) return undefined
   // `toJS` throws on an alias with no anchor, such as `*very*`.
   const values = E.tryCatch(() => Object.values<unknown>(document.toJS()), String)
   return E.isRight(values) && values.right.length === 1 ? values.right[0] : undefined
 }
+
+const plainText = ({ source }: Field): string =>
+  source.trim().replace(/^"([^"]*)"$|^'([^']*)'$/, '$1$2')
+
+export const valueOf = (field: Field, schema: 'core' | 'failsafe'): unknown => {
+  const value = readYaml(field, schema)
+  return value === undefined ? plainText(field) : value
+}
+
+export const textOf = (field: Field | undefined): string | null => {
+  const text = field && (match(t.string, valueOf(field, 'failsafe')) ?? plainText(field)).trim()
+  return !text || /^(null|~)$/.test(field.source.trim()) ? null : text
+}
+
+export const findField = (fields: readonly Field[], key: string): Field | undefined =>
+  fields.findLast((it) => it.key.toLowerCase() === key.toLowerCase())
 
 const hasOpenExample = (text: string): boolean =>
   text.lastIndexOf('<example>') > text.lastIndexOf('</example>')
@@ -81,7 +99,8 @@ const cutIntoFields = (lines: Lines): readonly Field[] => {
 
 export const readFrontMatter = (text: string): E.Either<string, Document> => {
   const lines = text.replace(/^\s+/, '').split(/\r\n|\r|\n/)
-  const isFence = (line: string | undefined): boolean => line?.trimEnd() === '---'
+  // A Markdown formatter may have made the line longer.
+  const isFence = (line = ''): boolean => /^-{3,}\s*$/.test(line)
   if (text.trim() === '') return E.left('it is empty')
   if (!isFence(lines[0])) return E.left('it does not begin with front matter (a line of ---)')
   const fences = lines.flatMap((line, at) => (at > 0 && isFence(line) ? at : []))

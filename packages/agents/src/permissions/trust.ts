@@ -1,0 +1,39 @@
+// A repository's own files can steer an agent or run code, so they count only once it is trusted.
+import { existsSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import type { TurnRequest } from '../turn/turn.js'
+
+/** Each such file or folder, and the providers that go without it until then. */
+const HELD_BACK: Readonly<Record<string, readonly string[]>> = {
+  '.baton': [],
+  'CLAUDE.md': ['claude-code', 'opencode'],
+  'CLAUDE.local.md': ['claude-code'],
+  'AGENTS.md': ['claude-code', 'opencode'],
+  '.claude': ['claude-code'],
+  '.mcp.json': ['claude-code'],
+  '.codex': ['codex'],
+  '.gemini': ['gemini'],
+  '.opencode': ['opencode'],
+  'opencode.json': ['opencode'],
+  'opencode.jsonc': ['opencode'],
+}
+
+/** Whether trusting the repository would change anything for work in this folder of it. */
+export const hasSettings = (folder: string): boolean =>
+  Object.keys(HELD_BACK).some((name) => existsSync(join(folder, name)))
+
+const foldersUpTo = (top: string, folder: string): readonly string[] =>
+  folder.startsWith(`${top}/`) ? [folder, ...foldersUpTo(top, dirname(folder))] : [top]
+
+/** Tells the user which files this turn's program goes without. Null if there are none. */
+export const describeHeldBack = (request: TurnRequest, program: string): string | null => {
+  const { agent, trustedRepo, cwd, worktree, checkout } = request
+  if (trustedRepo) return null
+  const folders = [...foldersUpTo(worktree, cwd), ...(checkout ? [checkout] : [])]
+  const names = Object.keys(HELD_BACK)
+    .filter((name) => HELD_BACK[name]?.includes(agent.provider))
+    .filter((name) => folders.some((folder) => existsSync(join(folder, name))))
+  if (names.length === 0) return null
+  const files = new Intl.ListFormat('en-GB').format(names)
+  return `This repository is not trusted, so ${program} runs without its ${files}. To trust it, choose "Trust it" on the task's page, or give it to baton run as --repo.`
+}
