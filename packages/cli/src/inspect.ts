@@ -32,7 +32,10 @@ const describeCatalog = ({ agents, skipped }: Catalog): string => {
     clip(firstLine(description), DESCRIPTION_CHARS),
   ])
   const table = formatTable([['NAME', 'PROVIDER', 'SOURCE', 'DESCRIPTION'], ...rows])
-  const notes = formatTable(skipped.map(({ path, reason }) => [`Skipped ${path}: ${reason}.`]))
+  const notes = formatTable([
+    ...agents.flatMap(({ name, notes }) => notes.map((note) => [`${name}: ${note}`])),
+    ...skipped.map(({ path, reason }) => [`Skipped ${path}: ${reason}.`]),
+  ])
   return notes ? `${table}\n\n${notes}` : table
 }
 
@@ -88,8 +91,12 @@ const checkGit = async (): Promise<Check> => {
   return problem('git', `${check.detail}. Baton needs ${OLDEST_GIT.join('.')} or newer.`)
 }
 
-const checkProgram = async ({ label: name, path, install }: ProgramInfo): Promise<Check> =>
-  path ? checkVersion(name, path) : { name, status: 'absent', detail: `To install it: ${install}` }
+const checkProgram = async (program: ProgramInfo): Promise<Check> => {
+  const { label: name, provider, path, install, isPreset } = program
+  if (!path) return { name, status: 'absent', detail: `To install it: ${install}` }
+  // A preset is not run, since some know no `--version` and would wait for input.
+  return isPreset ? ok(name, `Found at ${path}. Its provider is ${provider}.`) : checkVersion(name, path)
+}
 
 const nearestExisting = (path: string): string =>
   existsSync(path) ? path : nearestExisting(dirname(path))
@@ -107,7 +114,7 @@ const checkDataFolder = async (path: string): Promise<Check> => {
 }
 
 export const doctor = async (options: CommonFlags): Promise<number> => {
-  const programs = findPrograms(process.env).map(checkProgram)
+  const programs = findPrograms(process.env).filter(({ isPreset, path }) => path || !isPreset).map(checkProgram)
   const dataFolder = checkDataFolder(dataDirAt(options.dataDir))
   const checks = await Promise.all([checkGit(), ...programs, dataFolder])
   const isHealthy = checks.every(({ status }) => status !== 'problem')

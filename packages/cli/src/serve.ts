@@ -4,6 +4,7 @@ import { expandPath, repositoriesIn } from '@baton/git'
 import { isLoopback, neverAborted, startServer } from '@baton/orchestrator'
 import * as E from 'fp-ts/lib/Either.js'
 import { temporalSettings, type TemporalFlags } from './cluster/temporal-flags.js'
+import { openBrowser } from './core/browser.js'
 import { claimDataFolder, dataDirAt } from './core/data-folder.js'
 import { installed } from './core/installation.js'
 import { stopSignal } from './core/stop-signal.js'
@@ -32,12 +33,6 @@ const findAccessProblem = (options: ServeOptions, token: string | undefined): st
     return 'Servers that share a database share a token too. Set BATON_TOKEN, to the same on each.'
   if (isLoopback(host) || (token && allowedHost)) return null
   return `--host ${host} lets other machines run programs on this one, so it needs BATON_TOKEN and --allowed-host NAME.`
-}
-
-const openBrowser = async (address: string): Promise<void> => {
-  const { default: open } = await import('open')
-  const browser = await open(address)
-  browser.on('error', () => undefined)
 }
 
 const STOP_WAIT_MS = 15_000
@@ -100,7 +95,7 @@ export const serve = async (options: ServeOptions): Promise<number> => {
     if (E.isLeft(server)) return fail(server.left)
     const { url, stop } = server.right
     try {
-      await folder.announce(url)
+      await folder.announce(url, true)
       await options.prepareDemo?.(url, token)
       const address = `${url}/#token=${encodeURIComponent(token)}`
       const meanwhile = 'Until then, tasks that name no repository get an empty one.'
@@ -108,8 +103,7 @@ export const serve = async (options: ServeOptions): Promise<number> => {
       // A cluster's token is a secret of many machines, and its servers' output goes to logs.
       const isSecret = ownToken && (shared || queue)
       print(`Baton is running at ${isSecret ? `${url}/#token=$BATON_TOKEN` : address}`)
-      // With no browser to open, the printed address still serves.
-      if (options.open && process.stdout.isTTY) openBrowser(address).catch(() => undefined)
+      if (options.open && process.stdout.isTTY) openBrowser(address)
       await stopped
       printStatus(demo ? 'Stopping.' : 'Stopping. Unfinished work goes on at the next start.')
     } finally {

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { readTextFile, writeAtomically } from '@baton/agents'
 import { expandPath } from '@baton/git'
-import { jsonOrNull, match, messageOf, struct } from '@baton/shared/internal'
+import { jsonOrNull, match, messageOf, struct, withDefault } from '@baton/shared/internal'
 import { lockFile, openSqliteStore, type Store } from '@baton/store'
 import envPaths from 'env-paths'
 import * as E from 'fp-ts/lib/Either.js'
@@ -15,7 +15,7 @@ export const dataDirAt = (requested: string | undefined): string =>
   expandPath(requested || envPaths('baton', { suffix: '' }).data)
 
 /** The content of server.json. A crash leaves the file behind, so only trust it while locked. */
-const Holder = struct({ pid: t.number, url: t.string })
+const Holder = struct({ pid: t.number, url: t.string, lasts: withDefault(t.boolean, true) })
 
 const readOrEmpty = (path: string): Promise<string> => readTextFile(path).catch(() => '')
 
@@ -26,6 +26,8 @@ export const storedToken = async (path: string): Promise<string> =>
 export interface ClaimFailure {
   readonly detail: string
   readonly url?: string
+  /** False for a command that is its own server, and so ends with its task. */
+  readonly lasts?: boolean
 }
 
 /** How long to wait for a holder that has no address, such as a `baton list` that will soon end. */
@@ -39,7 +41,7 @@ export interface DataFolder {
   /** The token that lasts across restarts. */
   readonly token: string
   /** Writes this server's address to the folder, where other commands look for it. */
-  readonly announce: (url: string) => Promise<void>
+  readonly announce: (url: string, lasts: boolean) => Promise<void>
   readonly close: () => Promise<void>
 }
 
@@ -73,7 +75,7 @@ const claim = async (requested: string, deadlineMs: number, sharedStore?: Store)
       return sleep(POLL_MS).then(() => claim(path, deadlineMs, sharedStore))
     const who = holder ? ` (process ${holder.pid}, at ${holder.url})` : ''
     const detail = `Another Baton${who} is using the data folder ${path}. Use that one, or choose another folder with --data-dir.`
-    return E.left({ detail, url: holder?.url })
+    return E.left({ detail, url: holder?.url, lasts: holder?.lasts })
   }
   await rm(holderFile, { force: true })
   const token = await readOrCreateToken(join(path, 'token'))
@@ -87,7 +89,7 @@ const claim = async (requested: string, deadlineMs: number, sharedStore?: Store)
     path,
     store,
     token,
-    announce: (url) => writeAtomically(holderFile, JSON.stringify({ pid: process.pid, url })),
+    announce: (url, lasts) => writeAtomically(holderFile, JSON.stringify({ pid: process.pid, url, lasts })),
     close: async () => {
       await store.close()
       await rm(holderFile, { force: true })

@@ -26,6 +26,10 @@ export const sanitize = (text: string): string =>
 /** Data goes to standard output. */
 export const print = (text: string): void => void process.stdout.write(`${text}\n`)
 
+/** Text that Baton did not write. A terminal gets it made harmless, and a pipe gets it as it is. */
+export const printAgentText = (text: string): void =>
+  print(process.stdout.isTTY ? sanitize(text) : text)
+
 /** Progress and errors go to standard error. */
 export const printStatus = (text: string): void => void process.stderr.write(`${text}\n`)
 

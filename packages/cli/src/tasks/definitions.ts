@@ -1,24 +1,15 @@
 // The names, arguments and flags of the task commands.
 import { InvalidArgumentError, Option, type Command } from 'commander'
-import { command, dataDir, lazyAction, wholeNumber } from '../core/program.js'
-
-const UNLIMITED = Number.MAX_SAFE_INTEGER
+import { lazyAction, wholeNumber } from '../core/program.js'
+import { handoffIndex, jsonCommand, repoOption, serverCommand, taskCommand } from './flags.js'
+import { UNLIMITED, withChoiceFlags } from './flags.js'
+import { addReadCommands, addStartCommands, addSteerCommands } from './work-definitions.js'
+import { addTerminalCommands } from './work-definitions.js'
 
 const positiveNumber = (text: string): number => {
   if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text)
   throw new InvalidArgumentError('It must be a number above 0.')
 }
-
-const serverCommand = (name: string, example: string): Command =>
-  command(name, example)
-    .addOption(dataDir())
-    .addOption(new Option('--url <address>', 'use this server, with BATON_TOKEN').env('BATON_URL'))
-
-const jsonCommand = (name: string, example: string): Command =>
-  serverCommand(name, example).option('--json', 'print JSON')
-
-const taskCommand = (name: string, example: string): Command =>
-  jsonCommand(name, example).argument('<id>', "the task's id, or its beginning")
 
 const branchCommand = (name: string, example: string): Command =>
   taskCommand(name, example)
@@ -27,19 +18,8 @@ const branchCommand = (name: string, example: string): Command =>
     .option('--anyway', 'go ahead although the work is unfinished, or undoes other work')
     .option('--expect-tree <id>', "refuse unless the task's files are this git tree")
 
-const repoOption = (): Option =>
-  new Option('--repo <folder>', 'the repository, which is trusted (default: the current folder)')
-
 export const addTaskCommands = (): void => {
-  jsonCommand('run', '"Fix the login form" --agent developer')
-    .description('Run a task to its end. Exits 0 completed, 1 failed, 2 wrong usage, 3 needs you')
-    .argument('<text...>', 'what to do, or - to read that from standard input')
-    .addOption(new Option('--agent <name>', 'the agent (default: developer)').conflicts('workflow'))
-    .option('--workflow <name>', 'a workflow, such as ralph, in place of an agent')
-    .addOption(repoOption())
-    .option('--base <branch>', 'the branch to begin from (default: the one checked out)')
-    .option('--unattended', 'let agents run any command without asking')
-    .action(lazyAction(async () => (await import('./run-commands.js')).run))
+  addStartCommands()
 
   jsonCommand('list', '--status waiting,awaiting_input')
     .description('List tasks, newest change first')
@@ -52,6 +32,9 @@ export const addTaskCommands = (): void => {
     .description('Show a task and its handoffs')
     .action(lazyAction(async () => (await import('./one-shot-commands.js')).show))
 
+  addReadCommands()
+  addSteerCommands()
+
   const answersHelp = 'one for each question; for a permission: yes, always, no, or why not'
   taskCommand('answer', '3f2a "Use PostgreSQL"')
     .description("Answer a task's questions, decide its permission, or write to its agent")
@@ -59,7 +42,7 @@ export const addTaskCommands = (): void => {
     .addOption(repoOption())
     .action(lazyAction(async () => (await import('./run-commands.js')).answer))
 
-  taskCommand('resume', '3f2a --max-cost-usd 5')
+  withChoiceFlags(taskCommand('resume', '3f2a --max-cost-usd 5'))
     .description('Go on with a task, and stay with it as run does')
     .option('--agent <name>', 'another agent to take over')
     .option('--max-handoffs <number>', 'raise this budget', wholeNumber(1, UNLIMITED))
@@ -73,14 +56,16 @@ export const addTaskCommands = (): void => {
     .description('Stop all work on a task')
     .action(lazyAction(async () => (await import('./one-shot-commands.js')).cancel))
 
-  taskCommand('fork', '3f2a 2 --agent reviewer')
+  withChoiceFlags(taskCommand('fork', '3f2a 2 --agent reviewer'))
     .description('Run again from a handoff, as a new task')
-    .argument('<index>', "the handoff's index, as show lists it", wholeNumber(0, UNLIMITED))
+    .argument('<index>', "the handoff's index, as show lists it", handoffIndex)
     .option('--agent <name>', 'another agent')
     .addOption(new Option('--input <text>', 'another prompt').conflicts('inputFile'))
     .option('--input-file <file>', 'another prompt, from a file')
     .addOption(repoOption())
     .action(lazyAction(async () => (await import('./run-commands.js')).fork))
+
+  addTerminalCommands()
 
   branchCommand('merge', '3f2a -m "Fix the login form"')
     .description("Merge a task's work into the branch that it began from, as one commit")
@@ -114,6 +99,10 @@ export const addTaskCommands = (): void => {
     .argument('<file>', 'the export, or - for standard input')
     .option('--repo <folder>', repoHelp)
     .action(lazyAction(async () => (await import('./file-commands.js')).importTask))
+
+  taskCommand('delete', '3f2a')
+    .description('Delete a task, keeping its files in git')
+    .action(lazyAction(async () => (await import('./one-shot-commands.js')).deleteTask))
 
   jsonCommand('clean', '--dry-run')
     .description('Free the worktrees of finished tasks, keeping their files in git')

@@ -1,27 +1,34 @@
 // Tasks as text for a terminal. Everything here is pure.
-import type { Status, Task, TaskSummary } from '@baton/shared'
+import type { HandoffRecord, Plan, Status, Task, TaskSummary } from '@baton/shared'
 import { behindText, clip, firstLine, laneOf, ranMs, totalTokens } from '@baton/shared/internal'
 import { exitCodes, formatTable, sanitize } from '../core/terminal.js'
+import { openQuestions } from './questions.js'
 
 export const SHORT_ID_CHARS = 8
 
 export const shortId = (id: string): string => id.slice(0, SHORT_ID_CHARS)
 
-const titleOf = (description: string): string => clip(firstLine(description), 70)
+export const minuteOf = (timestamp: string): string => timestamp.replace(/:[\d.]+Z/, 'Z')
+
+export const titleOf = (description: string): string => clip(firstLine(description), 70)
 
 export const statusText = (status: Status): string =>
   status.type === 'waiting' ? `waiting (${status.reason})` : status.type
 
 /** Why the task has stopped: its open questions, its error, or what it waits for. */
-export const stopReasonOf = (status: Status): string | null => {
-  if (status.type === 'awaiting_input') return status.questions.join('\n')
+const stopReasonOf = (task: TaskSummary): string | null => {
+  const { status } = task
+  if (status.type === 'awaiting_input') return openQuestions(task).join('\n')
   if (status.type === 'failed') return status.message
   return status.type === 'waiting' ? status.detail : null
 }
 
+export const lastHandoffOf = ({ agentChain }: Task): HandoffRecord | undefined =>
+  agentChain.findLast(({ parentIndex, rewound }) => parentIndex === null && !rewound)
+
 /** The output of the last top-level handoff, or the summary of its report if it printed nothing. */
-export const resultOf = ({ agentChain }: Task): string => {
-  const last = agentChain.findLast(({ parentIndex }) => parentIndex === null)
+export const resultOf = (task: Task): string => {
+  const last = lastHandoffOf(task)
   return last?.output.trimEnd() || (last?.completionReport?.summary ?? '')
 }
 
@@ -29,18 +36,55 @@ export const describeTaskList = (tasks: readonly TaskSummary[]): string => {
   const rows = tasks.map(({ id, status, updatedAt, forkedFrom, description }) => [
     shortId(id),
     statusText(status),
-    updatedAt.replace(/:[\d.]+Z/, 'Z'),
+    minuteOf(updatedAt),
     `${forkedFrom ? '(fork) ' : ''}${titleOf(description)}`,
   ])
   return formatTable([['ID', 'STATUS', 'CHANGED', 'DESCRIPTION'], ...rows])
 }
 
+export const describePlan = (plan: Plan): string => {
+  const section = (title: string, items: readonly string[], mark: (at: number) => string): string =>
+    items.length > 0 ? [title, ...items.map((item, at) => `  ${mark(at)} ${item}`)].join('\n') : ''
+  const sections = [
+    plan.summary,
+    section('Requirements', plan.requirements, () => '-'),
+    section('Steps', plan.steps, (at) => `${at + 1}.`),
+    section('Acceptance criteria', plan.acceptanceCriteria, () => '-'),
+  ]
+  return sections.filter(Boolean).join('\n\n')
+}
+
+const stateOf = ({ state, outcome, interrupted, rewound, inTerminal }: HandoffRecord): string =>
+  [interrupted ? 'interrupted' : (outcome ?? state), inTerminal && 'in its terminal', rewound && 'rewound']
+    .filter(Boolean)
+    .join(', ')
+
+/** The index is the handoff's number everywhere: here, in the page and in the API. */
+const describeHandoffs = (chain: readonly HandoffRecord[]): string => {
+  const hasModels = chain.some(({ model, effort }) => model ?? effort)
+  const ifModels = (...cells: string[]): readonly string[] => (hasModels ? cells : [])
+  const heading = ['INDEX', 'AGENT', 'PROVIDER', ...ifModels('MODEL', 'EFFORT'), 'STATE', 'TIME', 'TOKENS', 'COST']
+  const rows = chain.map((record, index) => [
+    String(index),
+    record.agentName,
+    record.ranOn ? `${record.provider} on ${record.ranOn}` : record.provider,
+    ...ifModels(record.model ?? '-', record.effort ?? '-'),
+    stateOf(record),
+    `${(ranMs(record) / 1000).toFixed(1)} s`,
+    String(totalTokens(record.usage) ?? '-'),
+    record.usage.costUsd === null ? '-' : `$${record.usage.costUsd.toFixed(4)}`,
+  ])
+  return formatTable([heading, ...rows])
+}
+
 export const describeTask = (task: Task): string => {
-  const { status, merged, unmerged, base, forkedFrom } = task
+  const { status, merged, unmerged, base, forkedFrom, choice } = task
   const fields = Object.entries({
     Task: `${task.id}  ${titleOf(task.description)}`,
     Status: statusText(status),
     Operation: task.operation,
+    Chosen: choice && [choice.provider, choice.model, choice.effort].filter(Boolean).join(', '),
+    Queued: task.queuedMessages.map(titleOf).join(' · '),
     Repository: task.repo,
     Folder: task.folder,
     Base: base && behindText(base),
@@ -50,39 +94,34 @@ export const describeTask = (task: Task): string => {
     Merged: merged && !unmerged && `${shortId(merged.commit)} in ${merged.branch}`,
     Unmerged: unmerged && `It has work that ${merged?.branch ?? base?.branch ?? 'its base'} lacks.`,
   })
-  const heading = ['INDEX', 'AGENT', 'PROVIDER', 'STATE', 'TIME', 'TOKENS', 'COST']
-  const handoffs = task.agentChain.map((record, index) => [
-    String(index),
-    record.agentName,
-    record.ranOn ? `${record.provider} on ${record.ranOn}` : record.provider,
-    record.outcome ?? record.state,
-    `${(ranMs(record) / 1000).toFixed(1)} s`,
-    String(totalTokens(record.usage) ?? '-'),
-    record.usage.costUsd === null ? '-' : `$${record.usage.costUsd.toFixed(4)}`,
-  ])
   const sections = [
     formatTable(fields.flatMap(([name, value]) => (value ? [[name, value]] : []))),
-    handoffs.length > 0 && formatTable([heading, ...handoffs]),
+    task.agentChain.length > 0 && describeHandoffs(task.agentChain),
     resultOf(task),
-    stopReasonOf(status),
+    stopReasonOf(task),
   ]
   return sanitize(sections.filter(Boolean).join('\n\n'))
 }
 
 const nextCommand = (id: string, status: Status): string => {
   if (status.type === 'completed') return `merge ${id}`
+  if (laneOf(status) === 'ready') return `start ${id}`
+  const reason = status.type === 'waiting' ? status.reason : ''
+  if (reason === 'attached') return `detach ${id}`
+  if (reason === 'stopped' || reason === 'rewound') return `say ${id} "TEXT"`
   const needsResume =
     laneOf(status) === 'finished' ||
-    (status.type === 'waiting' && ['budget', 'interrupted', 'permission'].includes(status.reason))
+    ['budget', 'interrupted', 'permission'].includes(reason)
   const answerCount = status.type === 'awaiting_input' ? status.questions.length : 1
   return needsResume ? `resume ${id}` : `answer ${id}${' "TEXT"'.repeat(answerCount)}`
 }
 
 /** How a task has stopped, and the command that the user is likely to want next. */
-export const describeStop = ({ id, status }: Task): string => {
+export const describeStop = (task: Task): string => {
+  const { id, status } = task
   const state = `Task ${shortId(id)} is ${statusText(status).replace('_', ' ')}.`
   const next = `Next: baton ${nextCommand(shortId(id), status)}`
-  return sanitize([state, stopReasonOf(status), next].filter(Boolean).join('\n'))
+  return sanitize([state, stopReasonOf(task), next].filter(Boolean).join('\n'))
 }
 
 export const exitCodeFor = (status: Status): number => {

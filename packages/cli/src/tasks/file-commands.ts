@@ -23,7 +23,7 @@ import {
   usageError,
 } from '../core/terminal.js'
 import type { Failure } from '../core/terminal.js'
-import { shortId } from './describe.js'
+import { minuteOf, shortId } from './describe.js'
 import { refused, request, type Attempt } from './request.js'
 import { withSession, withTask, type Session, type SessionOptions } from './session.js'
 
@@ -111,7 +111,7 @@ export const kept = (options: SessionOptions): Promise<number> =>
       TE.map((items) => {
         const rows = items.map((it) => [
           shortId(it.taskId),
-          it.deletedAt.replace(/:[\d.]+Z/, 'Z'),
+          minuteOf(it.deletedAt),
           it.repo,
           it.title ?? '',
         ])

@@ -2,8 +2,9 @@
 import type { Routes, Task, TaskSummary } from '@baton/shared'
 import { limits, type BodyOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
+import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { exitCodes, print, printJson, printResult, printStatus } from '../core/terminal.js'
+import { exitCodes, print, printJson, printResult, printStatus, sanitize } from '../core/terminal.js'
 import type { Failure } from '../core/terminal.js'
 import { describeTask, describeTaskList } from './describe.js'
 import { refused, request, type Attempt } from './request.js'
@@ -46,6 +47,14 @@ const describeCancel = ({ id, status: { type } }: Task): string =>
 export const cancel = (id: string, options: SessionOptions): Promise<number> =>
   withTask(id, options, (session, task) =>
     printReply(options, describeCancel, request(session, 'cancelTask', { params: task })),
+  )
+
+export const deleteTask = (id: string, options: SessionOptions): Promise<number> =>
+  withTask(id, options, (session, task) =>
+    pipe(
+      request(session, 'deleteTask', { params: task }),
+      TE.map((reply) => printResult(options, reply, sanitize(`${reply.id}  deleted\n${reply.detail}`.trim()))),
+    ),
   )
 
 /** The flags of merge, resolve and push are named as the fields of their requests. */

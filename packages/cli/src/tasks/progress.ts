@@ -1,53 +1,94 @@
-import type { Client, HistoryEvent, PhaseData } from '@baton/shared'
+// Reads what has happened in a task: its history, its phases and its agents' activity, in one order.
+import type { Client, HistoryEvent, PhaseData, PhaseEvent, TaskSummary } from '@baton/shared'
+import { limits } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
-import { sanitize } from '../core/terminal.js'
 
-type Line = { readonly at: string; readonly text: string }
+export type Entry =
+  | { readonly type: 'history'; readonly at: string; readonly event: HistoryEvent }
+  | { readonly type: 'activity'; readonly at: string; readonly event: PhaseEvent }
+  | { readonly type: 'phase'; readonly at: string; readonly text: string }
 
-const eventText = ({ eventType, data }: HistoryEvent): string | null => {
-  const agent = `${data.agentName} (index ${data.handoffIndex})`
-  if (eventType === 'agent_handoff_started') return `→ ${agent} started`
-  if (eventType === 'agent_handoff_completed') return `← ${agent} ${data.outcome}`
-  if (eventType === 'setup_started') return `Setting up: ${data.text}`
-  if (data.reason === 'no_worker') return data.detail ?? null
-  return data.reason === 'quota' ? `Paused by a limit: ${data.detail}` : null
-}
+/** The task as it was at some moment. What happened up to then is left out. */
+export type Since = Pick<TaskSummary, 'seq' | 'updatedAt'>
 
-const phaseLines = ({ phaseName, startedAt, completedAt, message, error }: PhaseData): Line[] => {
-  const start = { at: startedAt, text: `[${phaseName}] Started.` }
+export const BEGINNING: Since = { seq: 0, updatedAt: '' }
+
+const orEmpty = E.getOrElseW(() => [])
+
+type Read<A> = (client: Client) => Promise<readonly A[]>
+
+const phaseEntries = (phase: PhaseData): readonly (Entry & { type: 'phase' })[] => {
+  const { phaseName, startedAt, completedAt, message, error } = phase
+  const start = { type: 'phase', at: startedAt, text: `[${phaseName}] Started.` } as const
   const end = error ? `[${phaseName}] Failed: ${error}` : (message ?? `[${phaseName}] Completed.`)
-  return completedAt ? [start, { at: completedAt, text: end }] : [start]
+  return completedAt ? [start, { type: 'phase', at: completedAt, text: end }] : [start]
 }
 
-/** Gives a line for each handoff and phase that has started or ended since the previous call. */
-export type ReadProgress = (client: Client) => Promise<readonly string[]>
-
-/** Leaves out the events up to `sinceSeq`. Unless that is 0, it also leaves out past phases. */
-export const progressReader = (id: string, sinceSeq: number): ReadProgress => {
-  const params = { id }
-  const phasesSince = sinceSeq === 0 ? '' : new Date(Date.now() - 1000).toISOString()
+const phaseReader = (id: string, since: Since): Read<Entry> => {
   const seen = new Set<string>()
-  const orEmpty = E.getOrElseW(() => [])
-  let seq = sinceSeq
-  let firstOpenPhase = 0
+  let firstOpen = 0
   return async ({ all }) => {
-    const events = orEmpty(await all('history', { params, query: { cursor: `${seq}` } }))
-    const phases = orEmpty(await all('phases', { params, query: { cursor: `${firstOpenPhase}` } }))
-    const openPhase = phases.find(({ status }) => status !== 'completed') ?? phases.at(-1)
-    seq = events.at(-1)?.seq ?? seq
-    firstOpenPhase = openPhase?.phaseIndex ?? firstOpenPhase
-    const lines: Line[] = []
-    for (const phase of phases)
-      for (const line of phaseLines(phase)) {
-        const key = `${phase.phaseIndex} ${line.text}`
-        if (line.at < phasesSince || seen.has(key)) continue
-        seen.add(key)
-        lines.push(line)
-      }
-    for (const event of events) {
-      const text = eventText(event)
-      if (text) lines.push({ at: event.timestamp, text })
-    }
-    return lines.sort((a, b) => a.at.localeCompare(b.at)).map(({ text }) => sanitize(text))
+    const query = { cursor: `${firstOpen}` }
+    const phases = orEmpty(await all('phases', { params: { id }, query }))
+    const open = phases.find(({ status }) => status !== 'completed') ?? phases.at(-1)
+    firstOpen = open?.phaseIndex ?? firstOpen
+    return phases.flatMap((phase) =>
+      phaseEntries(phase).filter(({ at, text }) => {
+        const key = `${phase.phaseIndex} ${text}`
+        return at > since.updatedAt && !seen.has(key) && seen.add(key)
+      }),
+    )
+  }
+}
+
+const historyReader = (id: string, { seq }: Since): Read<Entry> => {
+  let cursor = seq
+  return async ({ all }) => {
+    const events = orEmpty(await all('history', { params: { id }, query: { cursor: `${cursor}` } }))
+    cursor = events.at(-1)?.seq ?? cursor
+    return events.map((event) => ({ type: 'history', at: event.timestamp, event }))
+  }
+}
+
+/** The id of the last activity up to a time, or 0. Null if the server did not answer. */
+const lastActivityId = async (client: Client, id: string, upTo: string): Promise<number | null> => {
+  const query = { order: 'newest' } as const
+  for await (const event of client.items('activity', { params: { id }, query })) {
+    if (E.isLeft(event)) return null
+    if (event.right.timestamp <= upTo) return event.right.id
+  }
+  return 0
+}
+
+const activityReader = (id: string, since: Since): Read<Entry> => {
+  let cursor = since.seq === 0 ? 0 : null
+  return async (client) => {
+    cursor ??= await lastActivityId(client, id, since.updatedAt)
+    if (cursor === null) return []
+    const query = { cursor: `${cursor}`, limit: limits.pageItems }
+    const events = orEmpty(await client.all('activity', { params: { id }, query }))
+    cursor = events.at(-1)?.id ?? cursor
+    return events.map((event) => ({ type: 'activity', at: event.timestamp, event }))
+  }
+}
+
+/** Gives what has happened since the previous call. With `isLast`, it keeps nothing for the next. */
+export type ReadProgress = (client: Client, isLast: boolean) => Promise<readonly Entry[]>
+
+export const progressReader = (id: string, since: Since): ReadProgress => {
+  const readPhases = phaseReader(id, since)
+  const readHistory = historyReader(id, since)
+  const readActivity = activityReader(id, since)
+  let early: readonly Entry[] = []
+  return async (client, isLast) => {
+    const before = [...early, ...(await readActivity(client))]
+    const history = await readHistory(client)
+    const phases = await readPhases(client)
+    // Activity that came meanwhile may precede that history, or follow history that is not read yet.
+    const meanwhile = history.length > 0 ? await readActivity(client) : []
+    const isDue = ({ at }: Entry): boolean => isLast || at <= (history.at(-1)?.at ?? '')
+    early = meanwhile.filter((entry) => !isDue(entry))
+    const entries = [...phases, ...before, ...meanwhile.filter(isDue), ...history]
+    return entries.sort((a, b) => Number(a.at > b.at) - Number(a.at < b.at))
   }
 }

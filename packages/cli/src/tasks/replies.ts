@@ -1,17 +1,17 @@
 // What to ask the user about a stopped task, and what their reply means.
 import type { Client, PermissionDecision, Task, TaskSummary } from '@baton/shared'
-import { resultOf } from './describe.js'
+import { hasEnded } from '@baton/shared/internal'
+import { answerIn, openQuestions } from './questions.js'
 import { request, type Attempt } from './request.js'
 
 type Texts = readonly string[]
 
 export const promptsFor = (task: Task): Texts => {
   const { status } = task
-  if (status.type === 'awaiting_input') return status.questions
+  if (status.type === 'awaiting_input') return openQuestions(task)
   if (status.type !== 'waiting') return []
   if (status.permissionId) return [`${status.detail}\nAllow it? Reply yes, always, no, or why not.`]
-  if (status.reason !== 'no_report' && status.reason !== 'blocked') return []
-  return [`${resultOf(task)}\n${status.detail} Reply, or press Enter to leave it.`]
+  return hasEnded(status) ? [`${status.detail} Reply, or press Enter to leave it.`] : []
 }
 
 const decisionIn = (text: string): { decision: PermissionDecision; reason: string | null } => {
@@ -26,12 +26,13 @@ export const sendReply = (client: Client, task: TaskSummary, texts: Texts): Atte
   const { id, status } = task
   const text = texts.join(' ')
   if (status.type === 'awaiting_input') {
-    const answers = status.questions.length === 1 ? [text] : texts
+    const replies = status.questions.length === 1 ? [text] : texts
+    const answers = replies.map((reply, at) => answerIn(reply, task.questionOptions[at]))
     const body = { answers, questionId: status.questionId }
     return request(client, 'answer', { params: { id }, body })
   }
   if (status.type !== 'waiting' || !status.permissionId)
-    return request(client, 'sendMessage', { params: { id }, body: { text } })
+    return request(client, 'sendMessage', { params: { id }, body: { text, expand: true } })
   const params = { id, permissionId: status.permissionId }
   return request(client, 'decidePermission', { params, body: decisionIn(text) })
 }

@@ -17,6 +17,10 @@ export interface SessionOptions extends CommonFlags {
 }
 
 export interface Session extends Client {
+  readonly url: string
+  readonly token: string
+  /** True when the server is a `baton serve`, and not some command's own. */
+  readonly lasts: boolean
   /** True when this process is the server, so that nothing goes on after it has ended. */
   readonly alone: boolean
   /** When alone, goes on with this task, and lets other commands in meanwhile. */
@@ -24,10 +28,13 @@ export interface Session extends Client {
   readonly close: () => Promise<void>
 }
 
-const joined = (baseUrl: string, token: string): Session => ({
-  ...createClient({ baseUrl, token: process.env.BATON_TOKEN || token }),
-  ...{ alone: false, takeUp: async () => undefined, close: async () => undefined },
-})
+const joined = (url: string, stored: string, lasts = true): Session => {
+  const token = process.env.BATON_TOKEN || stored
+  return {
+    ...createClient({ baseUrl: url, token }),
+    ...{ url, token, lasts, alone: false, takeUp: async () => undefined, close: async () => undefined },
+  }
+}
 
 const ownServer = async (folder: DataFolder, options: SessionOptions): Promise<Session> => {
   const token = process.env.BATON_TOKEN || folder.token
@@ -45,9 +52,9 @@ const ownServer = async (folder: DataFolder, options: SessionOptions): Promise<S
   if (E.isLeft(server)) throw new Error(server.left)
   const { url, recover, stop } = server.right
   const takeUp = async (taskId?: string): Promise<void> =>
-    void (await Promise.all([folder.announce(url), taskId && recover(taskId)]))
+    void (await Promise.all([folder.announce(url, false), taskId && recover(taskId)]))
   const close = (): Promise<void> => stop().finally(folder.close)
-  return { ...createClient({ baseUrl: url, token }), alone: true, takeUp, close }
+  return { ...createClient({ baseUrl: url, token }), url, token, lasts: false, alone: true, takeUp, close }
 }
 
 export const openSession = async (options: SessionOptions): Promise<Session> => {
@@ -61,7 +68,7 @@ export const openSession = async (options: SessionOptions): Promise<Session> => 
   }
   if (E.isRight(claimed)) return ownServer(claimed.right, options)
   if (!claimed.left.url) throw new Error(claimed.left.detail)
-  return joined(claimed.left.url, await storedToken(dataDir))
+  return joined(claimed.left.url, await storedToken(dataDir), claimed.left.lasts)
 }
 
 export const inSession = async <A>(
@@ -88,6 +95,12 @@ export const withTask = (
     TE.flatMap(findTask(session, typedId), (task) => run(session, task)),
   )
 
+/** Refuses `what` unless a server will still be there after this command has ended. */
+export const needsServer = ({ lasts }: Session, what: string): Attempt<void> =>
+  lasts
+    ? TE.right(undefined)
+    : TE.left(usageError(`${what} needs a server that keeps running. Start one with baton serve.`))
+
 /** The repository of --repo, which becomes trusted, or else the current folder. It may be a subfolder. */
 export const chooseRepo =
   (session: Session, { repo, url }: SessionOptions): Attempt<string | undefined> =>
@@ -111,7 +124,7 @@ export const chooseRepo =
       const trust = await request(session, 'trustRepo', { body: { path, trusted: true } })()
       if (E.isLeft(trust)) return trust
     }
-    const notTrusted = `The server does not trust ${path}, so its commands and workflows are skipped. To trust it, give it as --repo.`
+    const notTrusted = `The server does not trust ${path}, so its commands, workflows and settings for agent programs are skipped. To trust it, give it as --repo.`
     printStatus(repo === undefined ? notTrusted : `The server now trusts ${path}.`)
     return E.right(chosen)
   }

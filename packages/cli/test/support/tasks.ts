@@ -21,6 +21,8 @@ export const task = (status, fields = {}) => ({
   description: 'Fix the login form\nIt loses the password.',
   status,
   agentChain: [],
+  queuedMessages: [],
+  questionOptions: [],
   ...fields,
 })
 

@@ -1,0 +1,104 @@
+// The names, arguments and flags of the commands for working with an agent.
+import { Option, type Command } from 'commander'
+import { lazyAction } from '../core/program.js'
+import { handoffIndex, jsonCommand, noExpand, repoOption, taskCommand, withChoiceFlags } from './flags.js'
+
+const withStartFlags = (base: Command): Command =>
+  withChoiceFlags(base)
+    .addOption(new Option('--agent <name>', 'the agent (default: developer)').conflicts('workflow'))
+    .option('--workflow <name>', 'a workflow, such as ralph, in place of an agent')
+    .option('--unattended', 'let agents run any command without asking')
+    .option('--detach', "leave it to baton serve, and print the task's id")
+    .addOption(repoOption())
+
+const baseOption = (): Option =>
+  new Option('--base <branch>', 'the branch to begin from (default: the one checked out)')
+
+export const addStartCommands = (): void => {
+  withStartFlags(jsonCommand('run', '"Fix the login form" --agent developer'))
+    .description('Run a task to its end. Exits 0 completed, 1 failed, 2 wrong usage, 3 needs you')
+    .argument('<text...>', 'what to do, or - to read that from standard input')
+    .addOption(baseOption())
+    .addOption(noExpand())
+    .action(lazyAction(async () => (await import('./start-commands.js')).run))
+
+  jsonCommand('plan', '"Add a dark theme"')
+    .description('Have an agent plan a task, and print the plan')
+    .argument('<text...>', "what to do, - for standard input, or a task's id")
+    .option('--agent <name>', 'the agent (default: planner)')
+    .addOption(baseOption())
+    .addOption(repoOption())
+    .action(lazyAction(async () => (await import('./start-commands.js')).plan))
+
+  withStartFlags(taskCommand('start', '3f2a'))
+    .description('Start a planned task, and stay with it as run does')
+    .action(lazyAction(async () => (await import('./start-commands.js')).start))
+
+  jsonCommand('models', 'claude-code')
+    .description("List a program's models, and the efforts of each")
+    .argument('<provider>', 'such as claude-code, codex, gemini or opencode')
+    .option('--repo <folder>', "the repository whose settings count (default: the server's)")
+    .action(lazyAction(async () => (await import('./choice.js')).models))
+}
+
+export const addSteerCommands = (): void => {
+  withChoiceFlags(taskCommand('say', '3f2a --now "Not that file"'))
+    .description("Write to a task's agent, who gets it after the running turn")
+    .argument('<text...>', 'the message, or - to read it from standard input')
+    .option('--now', 'join the running turn')
+    .option('--to <index>', 'join the turn of this handoff, where several are running', handoffIndex)
+    .option('--agent <name>', 'another agent')
+    .option('-f, --follow', 'stay with the task as run does')
+    .addOption(noExpand())
+    .addOption(repoOption())
+    .action(lazyAction(async () => (await import('./steer-commands.js')).say))
+
+  taskCommand('interrupt', '3f2a')
+    .description('End the running turn, and keep the conversation and the files')
+    .action(lazyAction(async () => (await import('./steer-commands.js')).interrupt))
+
+  taskCommand('rewind', '3f2a 2')
+    .description('Take files and conversation back to before a handoff, and print its prompt')
+    .argument('[index]', "the handoff's index, as show lists it", handoffIndex)
+    .option('--undo', 'undo the latest rewind')
+    .action(lazyAction(async () => (await import('./steer-commands.js')).rewind))
+}
+
+export const addReadCommands = (): void => {
+  taskCommand('logs', '3f2a -f')
+    .description("Print what a task's agents have said and done")
+    .option('-f, --follow', 'go on until the task stops; Ctrl-C leaves it running')
+    .option('--full', 'also print thinking, and all of every patch and result')
+    .action(lazyAction(async () => (await import('./read-commands.js')).logs))
+
+  taskCommand('diff', '3f2a --stat')
+    .description('Print what a task or one of its handoffs has changed')
+    .argument('[index]', "the handoff's index, as show lists it", handoffIndex)
+    .option('--stat', 'only list the files')
+    .option('--unmerged', 'what a merge would change on the base branch')
+    .action(lazyAction(async () => (await import('./read-commands.js')).diff))
+
+  jsonCommand('open', '3f2a')
+    .description('Open a task or the board in the browser, and print its address')
+    .argument('[id]', "the task's id, or its beginning")
+    .action(lazyAction(async () => (await import('./read-commands.js')).open))
+}
+
+export const addTerminalCommands = (): void => {
+  jsonCommand('adopt', '9b1c')
+    .description("Make a task of a conversation from a program's terminal, or list those")
+    .argument('[id]', "the conversation's id, or its beginning")
+    .option('--provider <name>', "only this program's")
+    .option('--agent <name>', 'the agent that goes on with it (default: developer)')
+    .addOption(repoOption())
+    .action(lazyAction(async () => (await import('./terminal-commands.js')).adopt))
+
+  taskCommand('attach', '3f2a')
+    .description("Open a task's conversation in its program's own terminal, and record what happens")
+    .addOption(repoOption())
+    .action(lazyAction(async () => (await import('./terminal-commands.js')).attach))
+
+  taskCommand('detach', '3f2a')
+    .description('Take the conversation back after an attach that was killed')
+    .action(lazyAction(async () => (await import('./terminal-commands.js')).detach))
+}
