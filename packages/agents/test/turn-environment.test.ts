@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { tempFolder, writeFiles } from '@baton/testkit/scratch'
-import { describeHeldBack, hasSettings } from '../src/permissions/trust.js'
+import { describeHeldBack } from '../src/permissions/trust.js'
 import { withoutProxyFor } from '../src/turn/no-proxy.js'
 
 test("behind a proxy, both spellings of NO_PROXY get the user's entries and Baton's address", () => {
@@ -26,9 +26,8 @@ test('an untrusted repository is told which of its files this program goes witho
   const place = { worktree, checkout, cwd: join(worktree, 'app') }
   const told = (provider, trustedRepo = false) =>
     describeHeldBack({ ...place, agent: { provider }, trustedRepo }, 'P')
-  assert.match(told('claude-code'), 'P runs without its CLAUDE.md, CLAUDE.local.md and .mcp.json.')
+  assert.match(told('claude-code'), 'P runs without its CLAUDE.md, .mcp.json and CLAUDE.local.md.')
   assert.equal([told('claude-code', true), told('gemini')], [null, null])
-  assert.equal([hasSettings(place.cwd), hasSettings(tempFolder())], [true, false])
 })
 
 test.run()

@@ -54,6 +54,20 @@ test('a task is shown with its handoffs, its result, and why it has stopped', ()
   )
 })
 
+test('handoffs show their model, and whether they were interrupted or rewound', () => {
+  const agentChain = [
+    handoff('lead', { output: 'Kept.', model: 'opus', effort: 'high', interrupted: true }),
+    handoff('lead', { output: 'Taken back.', rewound: true }),
+  ]
+  assert.equal(describeTask(task(completed, { agentChain })).split('\n').slice(3), [
+    'INDEX  AGENT  PROVIDER  MODEL  EFFORT  STATE              TIME   TOKENS  COST',
+    '0      lead   command   opus   high    interrupted        0.0 s  -       -',
+    '1      lead   command   -      -       finished, rewound  0.0 s  -       -',
+    '',
+    'Kept.',
+  ])
+})
+
 test('a list has one line for each task, and marks forks', () => {
   const updatedAt = '2030-01-02T03:04:05.678Z'
   const tasks = [task(waiting('budget'), { updatedAt, forkedFrom: { taskId: 'other' } })]
@@ -75,6 +89,8 @@ for (const [name, status, next, exitCode] of [
   ['been cancelled', { type: 'cancelled' }, 'resume 3f2a9c10', 1],
   ['spent its budget', waiting('budget'), 'resume 3f2a9c10', 3],
   ['stopped with no report', waiting('no_report'), 'answer 3f2a9c10 "TEXT"', 3],
+  ['been rewound', waiting('rewound'), 'say 3f2a9c10 "TEXT"', 3],
+  ['been attached', waiting('attached'), 'detach 3f2a9c10', 3],
   ['asked two questions', asking('A?', 'B?'), 'answer 3f2a9c10 "TEXT" "TEXT"', 3],
 ])
   test(`a task that has ${name} suggests baton ${next}, and exits with ${exitCode}`, () => {

@@ -3,7 +3,7 @@ import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { promptsFor, sendReply } from '../src/tasks/replies.js'
 import { findTask } from '../src/tasks/request.js'
-import { asking, fakeClient, handoff, ID, task, waiting } from './support/tasks.js'
+import { asking, fakeClient, ID, task, waiting } from './support/tasks.js'
 
 const permission = waiting('permission', { permissionId: 'p1', detail: 'Run npm test?' })
 
@@ -45,12 +45,28 @@ for (const [text, decision, reason] of [
     assert.equal(await sent(permission, text), ['decidePermission', { decision, reason }])
   })
 
-test("a blocked agent's last words are shown, and the reply is a message to it", async () => {
-  const agentChain = [handoff('lead', { output: 'I have no key.' })]
-  assert.equal(promptsFor(task(waiting('blocked'), { agentChain })), [
-    'I have no key.\nIt has stopped. Reply, or press Enter to leave it.',
+test('a blocked or interrupted agent is written to, as a person who types', async () => {
+  for (const reason of ['blocked', 'stopped'])
+    assert.equal(promptsFor(task(waiting(reason))), ['It has stopped. Reply, or press Enter to leave it.'])
+  assert.equal(await sent(waiting('blocked'), 'Try', 'this'), ['sendMessage', { text: 'Try this', expand: true }])
+})
+
+test('options are numbered and picked by number, unless a number could also be a label', async () => {
+  const offer = (multiple, ...labels) => ({
+    multiple,
+    options: labels.map((label) => ({ label, description: label === 'Red' ? 'Warm' : '' })),
+  })
+  const questionOptions = [offer(false, 'Red', 'Blue'), offer(true, 'A', 'B'), offer(false, '2', '4')]
+  const asked = task(asking('Colour?', 'Parts?', 'Spaces?'), { questionOptions })
+  assert.equal(promptsFor(asked), [
+    'Colour?\n  1. Red: Warm\n  2. Blue',
+    'Parts?\n  1. A\n  2. B\n  Choose any, with commas between them.',
+    'Spaces?\n  - 2\n  - 4',
   ])
-  assert.equal(await sent(waiting('blocked'), 'Try', 'this'), ['sendMessage', { text: 'Try this' }])
+  const client = fakeClient()
+  await sendReply(client, asked, [' 2', '2, 1', '2'])()
+  await sendReply(client, asked, ['1 2', '3', 'Tabs'])()
+  assert.equal(client.calls.map(([, { body }]) => body.answers), [['Blue', 'B, A', '2'], ['1 2', '3', 'Tabs']])
 })
 
 test('nothing is asked where a reply would not help', () => {

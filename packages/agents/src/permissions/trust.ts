@@ -18,9 +18,9 @@ const HELD_BACK: Readonly<Record<string, readonly string[]>> = {
   'opencode.jsonc': ['opencode'],
 }
 
-/** Whether trusting the repository would change anything for work in this folder of it. */
-export const hasSettings = (folder: string): boolean =>
-  Object.keys(HELD_BACK).some((name) => existsSync(join(folder, name)))
+/** Those of the files that are in a folder. */
+export const findSettingsFiles = (folder: string): readonly string[] =>
+  Object.keys(HELD_BACK).filter((name) => existsSync(join(folder, name)))
 
 const foldersUpTo = (top: string, folder: string): readonly string[] =>
   folder.startsWith(`${top}/`) ? [folder, ...foldersUpTo(top, dirname(folder))] : [top]
@@ -30,9 +30,8 @@ export const describeHeldBack = (request: TurnRequest, program: string): string 
   const { agent, trustedRepo, cwd, worktree, checkout } = request
   if (trustedRepo) return null
   const folders = [...foldersUpTo(worktree, cwd), ...(checkout ? [checkout] : [])]
-  const names = Object.keys(HELD_BACK)
-    .filter((name) => HELD_BACK[name]?.includes(agent.provider))
-    .filter((name) => folders.some((folder) => existsSync(join(folder, name))))
+  const found = new Set(folders.flatMap(findSettingsFiles))
+  const names = [...found].filter((name) => HELD_BACK[name]?.includes(agent.provider))
   if (names.length === 0) return null
   const files = new Intl.ListFormat('en-GB').format(names)
   return `This repository is not trusted, so ${program} runs without its ${files}. To trust it, choose "Trust it" on the task's page, or give it to baton run as --repo.`

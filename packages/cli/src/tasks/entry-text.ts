@@ -1,5 +1,5 @@
 // What a terminal shows for one event of a task's history or activity. Everything here is pure.
-import type { HistoryEvent, PhaseEvent } from '@baton/shared'
+import type { HistoryEvent, PhaseEvent, Task } from '@baton/shared'
 import { clip, firstLine, plural, type ActivityDetails } from '@baton/shared/internal'
 
 const CALL_CHARS = 160
@@ -14,8 +14,7 @@ export const historyText = ({ eventType, data }: HistoryEvent): string | null =>
   const agent = `${data.agentName} (index ${data.handoffIndex})`
   const texts: Readonly<Record<string, string>> = {
     agent_handoff_started: `→ ${agent} started`,
-    agent_handoff_completed: `← ${agent} ${data.outcome}`,
-    turn_interrupted: `Handoff ${data.handoffIndex} was interrupted.`,
+    agent_handoff_completed: `← ${agent} ${data.interrupted === 'true' ? 'interrupted' : data.outcome}`,
     setup_started: `Setting up: ${data.text}`,
     edited_by_hand: `Edited by hand: ${data.files}`,
     rewound: `Rewound to before handoff ${data.handoffIndex}.`,
@@ -27,8 +26,11 @@ export const historyText = ({ eventType, data }: HistoryEvent): string | null =>
 }
 
 /** What passed between the user and the agents. A command that asks the user itself leaves it out. */
-export const dialogueText = ({ eventType, data }: HistoryEvent): string | null => {
-  const texts: Readonly<Record<string, string>> = {
+export const dialogueText = ({ eventType, data }: HistoryEvent, task: Task): string | null => {
+  const handoff = task.agentChain[Number(data.handoffIndex)]
+  const texts: Readonly<Record<string, string | null>> = {
+    task_created: task.isChat ? null : `Task: ${task.description}`,
+    agent_handoff_started: handoff?.inTerminal ? `You: ${handoff.input}` : null,
     message_sent: `You: ${data.text}`,
     message_edited: `You changed a queued message to: ${data.text}`,
     messages_withdrawn: 'You took back what was queued.',

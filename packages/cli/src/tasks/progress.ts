@@ -72,6 +72,22 @@ const activityReader = (id: string, since: Since): Read<Entry> => {
   }
 }
 
+/** By time. A terminal's handoffs are all recorded at once, so activity also follows its handoff's start. */
+const inOrder = (others: readonly Entry[], history: readonly Entry[]): readonly Entry[] => {
+  const events = history.map((entry, rank) => ({ entry, at: entry.at, rank }))
+  const starts = new Map<string | undefined, (typeof events)[number]>()
+  for (const it of events)
+    if (it.entry.type === 'history' && it.entry.event.eventType === 'agent_handoff_started')
+      starts.set(it.entry.event.data.handoffIndex, it)
+  const placed = others.map((entry) => {
+    const start = entry.type === 'activity' && starts.get(`${entry.event.handoffIndex}`)
+    return start && start.at >= entry.at ? { ...start, entry } : { entry, at: entry.at, rank: -1 }
+  })
+  return [...events, ...placed]
+    .sort((a, b) => Number(a.at > b.at) - Number(a.at < b.at) || a.rank - b.rank)
+    .map(({ entry }) => entry)
+}
+
 /** Gives what has happened since the previous call. With `isLast`, it keeps nothing for the next. */
 export type ReadProgress = (client: Client, isLast: boolean) => Promise<readonly Entry[]>
 
@@ -88,7 +104,6 @@ export const progressReader = (id: string, since: Since): ReadProgress => {
     const meanwhile = history.length > 0 ? await readActivity(client) : []
     const isDue = ({ at }: Entry): boolean => isLast || at <= (history.at(-1)?.at ?? '')
     early = meanwhile.filter((entry) => !isDue(entry))
-    const entries = [...phases, ...before, ...meanwhile.filter(isDue), ...history]
-    return entries.sort((a, b) => Number(a.at > b.at) - Number(a.at < b.at))
+    return inOrder([...phases, ...before, ...meanwhile.filter(isDue)], history)
   }
 }

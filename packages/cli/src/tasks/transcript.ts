@@ -1,5 +1,5 @@
 // Writes a task's entries as they come. Agents' text is indented, so it cannot pass for Baton's own.
-import type { PhaseEvent } from '@baton/shared'
+import type { PhaseEvent, Task } from '@baton/shared'
 import { ActivityDetails, match } from '@baton/shared/internal'
 import { sanitize } from '../core/terminal.js'
 import { activityText, dialogueText, historyText, indent } from './entry-text.js'
@@ -13,15 +13,15 @@ export interface Transcript {
 
 interface TranscriptOptions {
   readonly write: (text: string) => void
-  /** Also shows the user's messages, and the questions that were asked. */
-  readonly withDialogue?: boolean
+  /** With the task, it also shows the user's messages and the questions that were asked. */
+  readonly task?: Task
   /** Also shows thinking and every tool's whole result. */
   readonly full?: boolean
 }
 
 const marginOf = ({ parentCallId }: ActivityDetails): string => (parentCallId ? '      ' : '  ')
 
-export const transcript = ({ write, withDialogue, full = false }: TranscriptOptions): Transcript => {
+export const transcript = ({ write, task, full = false }: TranscriptOptions): Transcript => {
   const commandCalls = new Set<string | undefined>()
   let handoff: string | undefined
   let message: string | undefined
@@ -76,8 +76,8 @@ export const transcript = ({ write, withDialogue, full = false }: TranscriptOpti
     if (entry.type === 'phase') return writeLines(entry.text)
     const { eventType, data } = entry.event
     if (eventType === 'agent_handoff_started') handoff = data.handoffIndex
-    const text = historyText(entry.event) ?? (withDialogue ? dialogueText(entry.event) : null)
-    if (text) writeLines(text.replaceAll('\n', '\n  '))
+    for (const text of [historyText(entry.event), task && dialogueText(entry.event, task)])
+      if (text) writeLines(text.replaceAll('\n', '\n  '))
   }
 
   return { add, endLine }

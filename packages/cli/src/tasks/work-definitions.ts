@@ -69,19 +69,19 @@ export const addReadCommands = (): void => {
     .description("Print what a task's agents have said and done")
     .option('-f, --follow', 'go on until the task stops; Ctrl-C leaves it running')
     .option('--full', 'also print thinking, and all of every patch and result')
-    .action(lazyAction(async () => (await import('./read-commands.js')).logs))
+    .action(lazyAction(async () => (await import('./logs.js')).logs))
 
   taskCommand('diff', '3f2a --stat')
     .description('Print what a task or one of its handoffs has changed')
     .argument('[index]', "the handoff's index, as show lists it", handoffIndex)
     .option('--stat', 'only list the files')
     .option('--unmerged', 'what a merge would change on the base branch')
-    .action(lazyAction(async () => (await import('./read-commands.js')).diff))
+    .action(lazyAction(async () => (await import('./diff.js')).diff))
 
   jsonCommand('open', '3f2a')
     .description('Open a task or the board in the browser, and print its address')
     .argument('[id]', "the task's id, or its beginning")
-    .action(lazyAction(async () => (await import('./read-commands.js')).open))
+    .action(lazyAction(async () => (await import('./open.js')).open))
 }
 
 export const addTerminalCommands = (): void => {
@@ -91,14 +91,14 @@ export const addTerminalCommands = (): void => {
     .option('--provider <name>', "only this program's")
     .option('--agent <name>', 'the agent that goes on with it (default: developer)')
     .addOption(repoOption())
-    .action(lazyAction(async () => (await import('./terminal-commands.js')).adopt))
+    .action(lazyAction(async () => (await import('./adopt.js')).adopt))
 
   taskCommand('attach', '3f2a')
     .description("Open a task's conversation in its program's own terminal, and record what happens")
     .addOption(repoOption())
-    .action(lazyAction(async () => (await import('./terminal-commands.js')).attach))
+    .action(lazyAction(async () => (await import('./attach.js')).attach))
 
   taskCommand('detach', '3f2a')
     .description('Take the conversation back after an attach that was killed')
-    .action(lazyAction(async () => (await import('./terminal-commands.js')).detach))
+    .action(lazyAction(async () => (await import('./attach.js')).detach))
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { findSettingsFiles } from '@baton/agents'
 import { expandPath, folderWithin, inspectCheckout, listBranches } from '@baton/git'
 import type { Folder, RepoInfo } from '@baton/shared'
 import { limits } from '@baton/shared/internal'
@@ -11,18 +12,6 @@ import { defineRoutes } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import { readLastChoice } from '../models/last-choice.js'
 import { findCheckout } from './find.js'
-
-/** Files that can make Baton or an agent program run code, and so count only in a trusted repository. */
-const settingsFiles = [
-  '.baton',
-  '.claude',
-  '.mcp.json',
-  '.codex',
-  '.gemini',
-  '.opencode',
-  'opencode.json',
-  'opencode.jsonc',
-]
 
 /** The visible folders in a folder, for the repository picker. */
 const readFolder = async (path: string): Promise<Folder> => {
@@ -52,7 +41,7 @@ export const repositoryRoutes = defineRoutes(
         ),
         TE.apSW('trusted', agents.isTrusted(path)),
         TE.apSW('lastChoice', readLastChoice(store, repos.addressOf(path))),
-        TE.let('held', () => settingsFiles.filter((name) => existsSync(join(path, name)))),
+        TE.let('held', () => findSettingsFiles(path)),
         TE.map(
           ({
             checkout: { branch, head, uncommitted },

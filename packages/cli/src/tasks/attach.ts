@@ -1,0 +1,85 @@
+// `baton attach` and `detach`: lend a task's conversation to its program's own terminal.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { childEnvironment } from '@baton/process'
+import type { ReplyOf, Routes, Task, TaskSummary } from '@baton/shared'
+import { messageOf, plural } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import { pipe } from 'fp-ts/lib/function.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import { fail, failed, printResult, printStatus, report } from '../core/terminal.js'
+import { reportFailure, type Failure } from '../core/terminal.js'
+import { shortId } from './describe.js'
+import { findTask, request, type Attempt } from './request.js'
+import { inSession, withSession, withTask, type Session, type SessionOptions } from './session.js'
+import { watch } from './watch.js'
+
+/** Gives the terminal to a program until it ends. Says how it failed, or gives null. */
+const runInTerminal = async ({ argv, cwd }: ReplyOf<Routes['attachTask']>): Promise<string | null> => {
+  const [program = '', ...args] = argv
+  const env = { ...childEnvironment(process.env), PWD: cwd }
+  const child = spawn(program, args, { cwd, env, stdio: 'inherit' })
+  const passOn = (signal: NodeJS.Signals): void => void child.kill(signal)
+  // The terminal sends the first two to the program itself. This process must outlive all four.
+  for (const signal of ['SIGINT', 'SIGQUIT']) process.on(signal, () => undefined)
+  for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, passOn)
+  try {
+    await once(child, 'exit')
+  } catch (error) {
+    return `${program} could not be started in ${cwd} (${messageOf(error)}).`
+  }
+  if (child.exitCode === 0 || child.signalCode === 'SIGINT') return null
+  return `${program} ended with ${child.signalCode ?? `the exit code ${child.exitCode}`}.`
+}
+
+const describeVisit = ({ agentChain }: Task, handoffsBefore: number): string => {
+  const index = agentChain.findIndex((it, at) => at >= handoffsBefore && it.inTerminal)
+  const visit = agentChain[index]
+  if (!visit) return 'The conversation is back in Baton. No new message was recorded.'
+  const files = plural(visit.changed?.count ?? 0, 'changed file')
+  return `Recorded as handoff ${index}: ${plural(visit.turns.length, 'message')} and ${files}.`
+}
+
+/** The server takes a conversation back even if it cannot read it, and says so in the activity. */
+const printReadErrors = async (session: Session, before: TaskSummary): Promise<void> => {
+  const query = { order: 'newest', limit: 1 } as const
+  const read = await session.call('activity', { params: before, query })
+  for (const { type, handoffIndex, timestamp, content } of E.isRight(read) ? read.right.items : [])
+    if (type === 'error' && handoffIndex === null && timestamp > before.updatedAt) report(content)
+}
+
+const takeBack = (session: Session, before: TaskSummary, options: SessionOptions): Attempt<number> =>
+  pipe(request(session, 'detachTask', { params: before }), TE.tapTask(() => () => printReadErrors(session, before)), TE.flatMap((task) => {
+    const text = describeVisit(task, before.handoffCount)
+    if (!session.alone || !task.busy) return TE.right(printResult(options, task, text))
+    // A message was queued meanwhile, and no server would see it through.
+    printStatus(text)
+    return watch(session, task.id, task, options)
+  }))
+
+export const detach = (id: string, options: SessionOptions): Promise<number> =>
+  withTask(id, options, (session, task) => takeBack(session, task, options))
+
+const lend = (session: Session, id: string): Attempt<{ task: TaskSummary; command: ReplyOf<Routes['attachTask']> }> =>
+  TE.flatMap(findTask(session, id), (task) => {
+    const isAttached = task.status.type === 'waiting' && task.status.reason === 'attached'
+    const hint = isAttached ? ` To take it back, use baton detach ${shortId(task.id)}.` : ''
+    return pipe(
+      request(session, 'attachTask', { params: task }),
+      TE.mapBoth((failure) => failed(failure.message + hint), (command) => ({ task, command })),
+    )
+  })
+
+/** It holds no server while the program runs, so one may start or stop in that time. */
+export const attach = async (id: string, options: SessionOptions): Promise<number> => {
+  const lent = await inSession(options, (session) => lend(session, id)())
+  if (E.isLeft(lent)) return reportFailure(lent.left)
+  const { task, command } = lent.right
+  const problem = await runInTerminal(command)
+  const advice = `To take the conversation back, use baton detach ${shortId(task.id)}.`
+  const withAdvice = TE.mapLeft((failure: Failure) =>
+    failure.type === 'refused' && failure.problem.status === 409 ? failure : failed(`${failure.message} ${advice}`),
+  )
+  const code = await withSession(options, (session) => withAdvice(takeBack(session, task, options)))
+  return problem ? fail(problem) : code
+}

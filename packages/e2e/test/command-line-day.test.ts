@@ -1,0 +1,59 @@
+// A day's work with an agent, from the command line alone.
+import { execFile } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { promisify } from 'node:util'
+import * as assert from 'uvu/assert'
+import { baton as tool, call, say, startModel } from '@baton/testkit/model'
+import { cleanEnvironment } from '@baton/testkit/programs'
+import { makeRepo, read, tempFolder, until, writeFiles } from '@baton/testkit/scratch'
+import { afterTest, runBaton, serverSuite, spawnBaton, startServer } from '@baton/testkit/server'
+
+const test = serverSuite('a day at the command line')
+
+const agents = {
+  planner: ({ tool }) => tool('submit_plan', { summary: 'Write the notes', steps: ['Begin'] }),
+  writer: async ({ fs, input, env, say, waitFor, done }) => {
+    const name = input.match(/\w+\.txt/g).at(-1)
+    fs.writeFileSync(name, `${env.BATON_MODEL}\n`)
+    say(`\u001b[2JWrote ${name}\n`)
+    await (name === 'slow.txt' ? waitFor('ever') : done())
+  },
+}
+
+test('plan, start detached, follow, interrupt, say, diff, rewind, open and delete', async () => {
+  const server = await startServer({ agents })
+  const options = { env: { ...server.env, BATON_DATA_DIR: server.dataDir }, cwd: server.repo }
+  const baton = (...args) => runBaton(args, options)
+
+  const planned = await baton('plan', 'Write slow.txt')
+  assert.equal([planned.code, planned.stdout], [0, 'Write the notes\n\nSteps\n  1. Begin\n'])
+  const [, short] = /Next: baton start (\w+)/.exec(planned.stderr)
+  const id = (await baton('start', short, '--agent', 'writer', '--detach')).stdout.trim()
+
+  const logs = spawnBaton(['logs', '-f', short], options)
+  await until(() => logs.stdout.includes('Wrote slow.txt'))
+  assert.is((await baton('interrupt', short)).stdout, `${id}  waiting (stopped)\n`)
+  assert.is((await logs.ended).code, 0)
+  assert.match(logs.stdout, 'started\n   [2JWrote slow.txt\n← writer (index 1) interrupted')
+  assert.is((await baton('open', short)).stdout, `${server.url}/tasks/${id}#token=${server.token}\n`)
+  const { worktree } = await server.task(id)
+
+  // With no server, each command is its own.
+  await server.run.stop()
+  const refused = await baton('run', 'x', '--agent', 'writer', '--detach')
+  assert.equal([refused.code, /--detach needs a server/.test(refused.stderr)], [2, true])
+  const said = await baton('say', short, '--model', 'small', 'Now', 'b.txt')
+  assert.equal([said.code, said.stdout], [0, '\u001b[2JWrote b.txt\n'])
+  assert.match(said.stderr, /^→ writer \(index 2\) started\n {3}\[2JWrote b.txt\n←/)
+  assert.match((await baton('diff', short, '2')).stdout, /^diff --git a\/b.txt[^]*\n\+small\n$/)
+
+  assert.is((await baton('rewind', short, '2')).stdout, 'Now b.txt\n')
+  assert.not.ok(existsSync(join(worktree, 'b.txt')))
+  assert.is((await baton('rewind', short, '--undo')).code, 0)
+  assert.is(read(worktree, 'b.txt'), 'small\n')
+  assert.is((await baton('delete', short)).code, 0)
+  assert.equal(JSON.parse((await baton('list', '--json')).stdout).items, [])
+})
+
+test.run()
