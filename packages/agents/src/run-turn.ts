@@ -33,7 +33,11 @@ const sayWhatIsMissing = ({ can }: ProviderEntry, request: TurnRequest, host: Tu
 }
 
 /** Said once for each conversation: when it begins, or goes on in a copy. */
-const sayWhatIsHeldBack = ({ vendor }: ProviderEntry, request: TurnRequest, host: TurnHost): void => {
+const sayWhatIsHeldBack = (
+  { vendor }: ProviderEntry,
+  request: TurnRequest,
+  host: TurnHost,
+): void => {
   const isFirstTurn = request.session === null || request.forkAt !== null
   const text = vendor && isFirstTurn && describeHeldBack(request, vendor.label)
   if (text) host.emit(notice(text))

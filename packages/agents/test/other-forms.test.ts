@@ -44,7 +44,9 @@ test('a tool that Baton does not know gets a note, which says if the agent is le
     'Baton does not know these tools: FileChanger, github/edit.',
     'It cannot edit files. Add Edit to its tools if it should.',
   ])
-  assert.equal(agentOf('tools: edit, problems').notes, ['Baton does not know these tools: problems.'])
+  assert.equal(agentOf('tools: edit, problems').notes, [
+    'Baton does not know these tools: problems.',
+  ])
   assert.match(agentOf('disallowedTools: rm').notes[0], 'may forbid nothing: rm')
   assert.not.ok(canEdit(agentOf('disallowedTools: "*"')))
   assert.equal(agentOf('allowed-tools: Read').notes, ['Baton does not apply its allowed-tools.'])
@@ -81,8 +83,16 @@ test('a rule that Baton cannot apply gets a note that says what happens instead'
   const cannot = (rule, instead) => [`Baton cannot apply "${rule}", and ${instead} instead.`]
   const cases = {
     'bash: { "*": allow, "rm *": ask }': [null, null, cannot('bash: allow', 'asks')],
-    'bash: { "*": deny, "ls": allow }': [['Edit', 'Write', 'Bash(ls)'], null, cannot('bash: deny', 'asks')],
-    'edit: { "*": deny, "*.md": allow }': [null, ['Edit', 'Write'], cannot('edit *.md: allow', 'denies it')],
+    'bash: { "*": deny, "ls": allow }': [
+      ['Edit', 'Write', 'Bash(ls)'],
+      null,
+      cannot('bash: deny', 'asks'),
+    ],
+    'edit: { "*": deny, "*.md": allow }': [
+      null,
+      ['Edit', 'Write'],
+      cannot('edit *.md: allow', 'denies it'),
+    ],
     'edit: ask': [null, null, cannot('edit: ask', 'allows it')],
     'jira_*: deny': [null, null, ['Baton does not know these permissions: jira_*: deny.']],
   }
@@ -108,7 +118,8 @@ test('a file with no name is named after itself, unless it is disabled, unreadab
 })
 
 test("a save keeps the author's form of the rights, until they are edited", async () => {
-  const front = 'name: a\nmodel: Claude Opus 4\ntools: [edit, execute]\npermission: { webfetch: deny }'
+  const front =
+    'name: a\nmodel: Claude Opus 4\ntools: [edit, execute]\npermission: { webfetch: deny }'
   const path = join(writeFiles(tempFolder(), { 'a.md': file(front) }), 'a.md')
   const save = async (changes) => {
     await saveAgent(path, { ...parseAgentFile(read(path)).right.definition, ...changes })

@@ -21,7 +21,11 @@ test("behind a proxy, both spellings of NO_PROXY get the user's entries and Bato
 })
 
 test('an untrusted repository is told which of its files this program goes without', () => {
-  const worktree = writeFiles(tempFolder(), { '.mcp.json': '', 'app/CLAUDE.md': '', 'opencode.json': '' })
+  const worktree = writeFiles(tempFolder(), {
+    '.mcp.json': '',
+    'app/CLAUDE.md': '',
+    'opencode.json': '',
+  })
   const checkout = writeFiles(tempFolder(), { 'CLAUDE.local.md': '' })
   const place = { worktree, checkout, cwd: join(worktree, 'app') }
   const told = (provider, trustedRepo = false) =>

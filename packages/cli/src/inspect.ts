@@ -95,7 +95,9 @@ const checkProgram = async (program: ProgramInfo): Promise<Check> => {
   const { label: name, provider, path, install, isPreset } = program
   if (!path) return { name, status: 'absent', detail: `To install it: ${install}` }
   // A preset is not run, since some know no `--version` and would wait for input.
-  return isPreset ? ok(name, `Found at ${path}. Its provider is ${provider}.`) : checkVersion(name, path)
+  return isPreset
+    ? ok(name, `Found at ${path}. Its provider is ${provider}.`)
+    : checkVersion(name, path)
 }
 
 const nearestExisting = (path: string): string =>
@@ -114,7 +116,9 @@ const checkDataFolder = async (path: string): Promise<Check> => {
 }
 
 export const doctor = async (options: CommonFlags): Promise<number> => {
-  const programs = findPrograms(process.env).filter(({ isPreset, path }) => path || !isPreset).map(checkProgram)
+  const programs = findPrograms(process.env)
+    .filter(({ isPreset, path }) => path || !isPreset)
+    .map(checkProgram)
   const dataFolder = checkDataFolder(dataDirAt(options.dataDir))
   const checks = await Promise.all([checkGit(), ...programs, dataFolder])
   const isHealthy = checks.every(({ status }) => status !== 'problem')

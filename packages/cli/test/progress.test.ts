@@ -16,7 +16,13 @@ const record = () => {
     add: (second, eventType, data) =>
       history.push({ seq: history.length + 1, timestamp: at(second), eventType, data }),
     say: (second, content, handoffIndex = 0) =>
-      activity.push({ id: activity.length + 1, timestamp: at(second), type: 'text', content, handoffIndex }),
+      activity.push({
+        id: activity.length + 1,
+        timestamp: at(second),
+        type: 'text',
+        content,
+        handoffIndex,
+      }),
     all: async (route, { query }) => E.right(lists[route].slice(Number(query.cursor))),
     items: () => activity.toReversed().map(E.right),
   }
@@ -67,7 +73,11 @@ test('a resumed task does not repeat what happened before', async () => {
   task.say(2, 'Old.')
   task.say(4, 'New.')
   task.add(3, 'setup_started', { text: 'npm ci' })
-  assert.equal(await linesSince({ seq: 1, updatedAt: at(2) })(task), ['Setting up: npm ci', '… index 0 goes on', '  New.'])
+  assert.equal(await linesSince({ seq: 1, updatedAt: at(2) })(task), [
+    'Setting up: npm ci',
+    '… index 0 goes on',
+    '  New.',
+  ])
 })
 
 test('a wait for a worker or a limit is told, and other changes of status are not', async () => {
@@ -75,10 +85,7 @@ test('a wait for a worker or a limit is told, and other changes of status are no
   task.add(1, 'status_changed', { reason: 'no_worker', detail: 'No worker has codex.' })
   task.add(2, 'status_changed', { reason: 'quota', detail: 'Until noon.' })
   task.add(3, 'status_changed', { reason: 'budget', detail: 'Spent.' })
-  assert.equal(await linesSince()(task), [
-    'No worker has codex.',
-    'Paused by a limit: Until noon.',
-  ])
+  assert.equal(await linesSince()(task), ['No worker has codex.', 'Paused by a limit: Until noon.'])
 })
 
 test('what a failed request missed is told by the next one', async () => {
@@ -95,7 +102,7 @@ test('words stay inside their handoff, also when several handoffs were recorded 
     task.say(1, `Reply ${handoffIndex}`, Number(handoffIndex))
     task.add(2, 'agent_handoff_completed', { ...lead, handoffIndex, outcome: 'finished' })
   }
-  assert.match((await linesSince()(task)).join(), /^→.*,  Reply 0,←.*,→.*,  Reply 1,←[^,]*$/)
+  assert.match((await linesSince()(task)).join(), /^→.*, {2}Reply 0,←.*,→.*, {2}Reply 1,←[^,]*$/)
 })
 
 test('words that come while the history is read are told before the end of their handoff', async () => {
@@ -112,7 +119,7 @@ test('words that come while the history is read are told before the end of their
   }
   assert.equal(await read({ all }), ['  Last words.', '← lead (index 0) interrupted'])
   task.add(4, 'agent_handoff_started', { ...lead, handoffIndex: '1' })
-  assert.match((await read(task)).join(), /^→ lead \(index 1\) started,  Of a handoff/)
+  assert.match((await read(task)).join(), /^→ lead \(index 1\) started, {2}Of a handoff/)
 })
 
 test.run()

@@ -47,8 +47,13 @@ for (const [text, decision, reason] of [
 
 test('a blocked or interrupted agent is written to, as a person who types', async () => {
   for (const reason of ['blocked', 'stopped'])
-    assert.equal(promptsFor(task(waiting(reason))), ['It has stopped. Reply, or press Enter to leave it.'])
-  assert.equal(await sent(waiting('blocked'), 'Try', 'this'), ['sendMessage', { text: 'Try this', expand: true }])
+    assert.equal(promptsFor(task(waiting(reason))), [
+      'It has stopped. Reply, or press Enter to leave it.',
+    ])
+  assert.equal(await sent(waiting('blocked'), 'Try', 'this'), [
+    'sendMessage',
+    { text: 'Try this', expand: true },
+  ])
 })
 
 test('options are numbered and picked by number, unless a number could also be a label', async () => {
@@ -56,7 +61,11 @@ test('options are numbered and picked by number, unless a number could also be a
     multiple,
     options: labels.map((label) => ({ label, description: label === 'Red' ? 'Warm' : '' })),
   })
-  const questionOptions = [offer(false, 'Red', 'Blue'), offer(true, 'A', 'B'), offer(false, '2', '4')]
+  const questionOptions = [
+    offer(false, 'Red', 'Blue'),
+    offer(true, 'A', 'B'),
+    offer(false, '2', '4'),
+  ]
   const asked = task(asking('Colour?', 'Parts?', 'Spaces?'), { questionOptions })
   assert.equal(promptsFor(asked), [
     'Colour?\n  1. Red: Warm\n  2. Blue',
@@ -66,7 +75,13 @@ test('options are numbered and picked by number, unless a number could also be a
   const client = fakeClient()
   await sendReply(client, asked, [' 2', '2, 1', '2'])()
   await sendReply(client, asked, ['1 2', '3', 'Tabs'])()
-  assert.equal(client.calls.map(([, { body }]) => body.answers), [['Blue', 'B, A', '2'], ['1 2', '3', 'Tabs']])
+  assert.equal(
+    client.calls.map(([, { body }]) => body.answers),
+    [
+      ['Blue', 'B, A', '2'],
+      ['1 2', '3', 'Tabs'],
+    ],
+  )
 })
 
 test('nothing is asked where a reply would not help', () => {

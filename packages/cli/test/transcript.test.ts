@@ -16,7 +16,13 @@ const piece = (content, message = 'm', handoffIndex) => ['text', content, { mess
 
 test('the pieces of a message are joined, and each line of it is indented', () => {
   assert.equal(
-    shown([piece('I wi'), piece('ll look.\n'), piece('→ Fake'), piece('\nEnd'), piece('Next', 'n')]),
+    shown([
+      piece('I wi'),
+      piece('ll look.\n'),
+      piece('→ Fake'),
+      piece('\nEnd'),
+      piece('Next', 'n'),
+    ]),
     ['  I will look.', '  → Fake', '  End', '  Next'],
   )
 })
@@ -37,7 +43,11 @@ const work = [
   ['thinking', 'where?', { message: 't' }],
   ['tool_call', 'Read a.ts', { tool: 'Read', callId: 'r', parentCallId: 'task' }],
   ['tool_result', 'All of a.ts', { callId: 'r', failed: false, parentCallId: 'task' }],
-  ['tool_call', 'Edit a.ts', { patch: '--- a/a.ts\n+++ b/a.ts\n@@ -1,2 +1,2 @@\n same\n-old\n+new\n' }],
+  [
+    'tool_call',
+    'Edit a.ts',
+    { patch: '--- a/a.ts\n+++ b/a.ts\n@@ -1,2 +1,2 @@\n same\n-old\n+new\n' },
+  ],
   ['tool_call', 'Bash npm test\necho', { tool: 'Bash', callId: 'b' }],
   ['tool_result', '1\n2\n3\n4\n5\n6\n', { callId: 'b', failed: true, exitCode: 2 }],
   ['todo', '', { todos: [{ title: 'Fix', state: 'in_progress' }] }],
@@ -64,7 +74,15 @@ test('work is shown in short: edits, the end of a command, and only a context th
 
 test('in full, nothing is left out', () => {
   const text = shown(work, true).join('\n')
-  for (const part of ['Hm, where?', 'All of a.ts', ' same', 'echo', ' 1\n', '10% full', 'newer_kind'])
+  for (const part of [
+    'Hm, where?',
+    'All of a.ts',
+    ' same',
+    'echo',
+    ' 1\n',
+    '10% full',
+    'newer_kind',
+  ])
     assert.match(text, part)
 })
 
@@ -72,7 +90,10 @@ test('no kind of activity can send a control character to the terminal', () => {
   const bad = 'a\u001b[2J\u009b\r\u0007b'
   const details = { patch: `+${bad}`, failed: true, todos: [{ title: bad, state: '' }] }
   const types = ['text', 'thinking', 'tool_call', 'tool_result', 'todo', 'user', 'error', 'newer']
-  const text = shown(types.map((type) => [type, bad, details]), true).join('')
+  const text = shown(
+    types.map((type) => [type, bad, details]),
+    true,
+  ).join('')
   assert.is(text.split('[2J').length - 1, types.length + 1)
   assert.not.match(text, /\p{Cc}/u)
 })

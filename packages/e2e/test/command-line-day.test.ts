@@ -1,13 +1,9 @@
 // A day's work with an agent, from the command line alone.
-import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { promisify } from 'node:util'
 import * as assert from 'uvu/assert'
-import { baton as tool, call, say, startModel } from '@baton/testkit/model'
-import { cleanEnvironment } from '@baton/testkit/programs'
-import { makeRepo, read, tempFolder, until, writeFiles } from '@baton/testkit/scratch'
-import { afterTest, runBaton, serverSuite, spawnBaton, startServer } from '@baton/testkit/server'
+import { read, until } from '@baton/testkit/scratch'
+import { runBaton, serverSuite, spawnBaton, startServer } from '@baton/testkit/server'
 
 const test = serverSuite('a day at the command line')
 
@@ -36,7 +32,10 @@ test('plan, start detached, follow, interrupt, say, diff, rewind, open and delet
   assert.is((await baton('interrupt', short)).stdout, `${id}  waiting (stopped)\n`)
   assert.is((await logs.ended).code, 0)
   assert.match(logs.stdout, 'started\n   [2JWrote slow.txt\n← writer (index 1) interrupted')
-  assert.is((await baton('open', short)).stdout, `${server.url}/tasks/${id}#token=${server.token}\n`)
+  assert.is(
+    (await baton('open', short)).stdout,
+    `${server.url}/tasks/${id}#token=${server.token}\n`,
+  )
   const { worktree } = await server.task(id)
 
   // With no server, each command is its own.

@@ -87,14 +87,18 @@ export const parseAgentFile = (text: string, path = ''): E.Either<string, Parsed
   if (problem !== null) return E.left(problem)
 
   const valuesOf = (isWanted: (key: string) => boolean): Values =>
-    Object.fromEntries(fields.filter((it) => isWanted(it.key)).map((it) => [it.key, valueOf(it, 'core')]))
+    Object.fromEntries(
+      fields.filter((it) => isWanted(it.key)).map((it) => [it.key, valueOf(it, 'core')]),
+    )
   const modelNote = `"${model?.replace(/\s+/g, ' ')}" is not a model's id, so the program uses its own default.`
   return E.right({
     definition,
     otherKeys: valuesOf((key) => !KEYS.some((known) => known === key)),
     effort: textOf(field('effort') ?? field('reasoningEffort'))?.toLowerCase() ?? null,
     notes: [...rights.right.notes, ...(isModelUnknown ? [modelNote] : [])],
-    untranslated: valuesOf((key) => ['tools', 'disallowedTools'].includes(key) || (key === 'model' && isModelUnknown)),
+    untranslated: valuesOf(
+      (key) => ['tools', 'disallowedTools'].includes(key) || (key === 'model' && isModelUnknown),
+    ),
   })
 }
 
@@ -103,7 +107,8 @@ export const parseAgentFile = (text: string, path = ''): E.Either<string, Parsed
  * Edited ones are written in Claude Code's names, and replace opencode's `permission`.
  */
 export const editAgentFile = (old: ParsedAgentFile, edited: AgentDefinition): AgentFile => {
-  const isSame = (key: keyof AgentDefinition): boolean => isDeepStrictEqual(old.definition[key], edited[key])
+  const isSame = (key: keyof AgentDefinition): boolean =>
+    isDeepStrictEqual(old.definition[key], edited[key])
   const keepsRights = isSame('tools') && isSame('disallowedTools')
   const isKept = (key: string): boolean => {
     if (key === 'model') return isSame('model') && isSame('provider')

@@ -5,7 +5,12 @@ import type { AgentDefinition, SkippedFile } from '@baton/shared'
 import { mebibytes, messageOf, slugOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import { editAgentFile, parseAgentFile, printAgentFile, type ParsedAgentFile } from './agent-file.js'
+import {
+  editAgentFile,
+  parseAgentFile,
+  printAgentFile,
+  type ParsedAgentFile,
+} from './agent-file.js'
 import { readTextFile, writeAtomically } from './text-file.js'
 
 const MAX_FILE_BYTES = 1024 * 1024
@@ -57,6 +62,7 @@ export const saveAgent = async (
   original = path,
 ): Promise<void> => {
   const old = existsSync(original) ? parseAgentFile(await readTextFile(original), original) : null
-  const file = old && E.isRight(old) ? editAgentFile(old.right, definition) : { definition, otherKeys: {} }
+  const file =
+    old && E.isRight(old) ? editAgentFile(old.right, definition) : { definition, otherKeys: {} }
   await writeAtomically(path, printAgentFile(file))
 }

@@ -114,7 +114,8 @@ export const loadCatalog = async (options: CatalogOptions): Promise<Catalog> => 
     })
   }
 
-  for (const definition of builtInAgents) add({ definition, effort: null, notes: [] }, { source: 'built-in', path: null, trusted: true })
+  for (const definition of builtInAgents)
+    add({ definition, effort: null, notes: [] }, { source: 'built-in', path: null, trusted: true })
   for (const folder of foldersOf(options)) {
     for (const file of folder.path ? await readAgentFolder(folder.path) : []) {
       if (E.isLeft(file)) {

@@ -56,7 +56,9 @@ export const rulesOfPermission = (value: unknown): readonly Rule[] | null => {
         ),
       )
     : match(list(Rule), value)
-  return rules?.map((it) => ({ ...it, action: it.action.toLowerCase() })).flatMap(alsoForWrite) ?? null
+  return (
+    rules?.map((it) => ({ ...it, action: it.action.toLowerCase() })).flatMap(alsoForWrite) ?? null
+  )
 }
 
 const actionOf = ({ action }: Rule): string => RENAMED[action] ?? action

@@ -43,7 +43,10 @@ export const readRights = (fields: readonly Field[]): E.Either<string, Rights> =
 
   const listed = switches ? null : entriesOf(toolsField)
   const own = rightsOfLists(listed, entriesOf(findField(fields, 'disallowedTools')))
-  const opencode = rightsOfRules([...(switches ?? []), ...permissions.flatMap((it) => it.rules ?? [])])
+  const opencode = rightsOfRules([
+    ...(switches ?? []),
+    ...permissions.flatMap((it) => it.rules ?? []),
+  ])
   const unused = [...unread, ...fields.filter(({ key }) => UNUSED_KEY.test(key))]
   return E.right({
     // Approvals must not let an agent edit whose own list of tools makes it read-only.

@@ -18,7 +18,10 @@ export const approvedTools = ({ trusted, tools }: Agent, readOnly: boolean): Rul
     .filter((tool) => !(readOnly && /^(Bash|\w*Edit|Write|mcp__)/.test(tool)))
 
 /** False if `disallowedTools` forbids Edit and Write, or `tools` has nothing that changes files. */
-export const canEdit = ({ tools, disallowedTools }: Pick<Agent, 'tools' | 'disallowedTools'>): boolean =>
+export const canEdit = ({
+  tools,
+  disallowedTools,
+}: Pick<Agent, 'tools' | 'disallowedTools'>): boolean =>
   !['Edit', 'Write'].every((tool) => disallowedTools?.includes(tool)) &&
   (tools === null || tools.some((tool) => /^((Multi|Notebook)?Edit\b|Write\b|Bash$)/.test(tool)))
 

@@ -11,6 +11,8 @@ export const withoutProxyFor = (toolsUrl: string, env: Environment): Environment
   const own = [env.NO_PROXY, env.no_proxy].flatMap((text) => text?.match(/[^\s,]+/g) ?? [])
   const host = new URL(toolsUrl).hostname.replace(/^\[|\]$/g, '')
   // Most programs take `*` for "every host" only when it stands alone.
-  const hosts = own.includes('*') ? '*' : [...new Set([...own, 'localhost', '127.0.0.1', host])].join()
+  const hosts = own.includes('*')
+    ? '*'
+    : [...new Set([...own, 'localhost', '127.0.0.1', host])].join()
   return { ...env, NO_PROXY: hosts, no_proxy: hosts }
 }

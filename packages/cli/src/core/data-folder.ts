@@ -89,7 +89,8 @@ const claim = async (requested: string, deadlineMs: number, sharedStore?: Store)
     path,
     store,
     token,
-    announce: (url, lasts) => writeAtomically(holderFile, JSON.stringify({ pid: process.pid, url, lasts })),
+    announce: (url, lasts) =>
+      writeAtomically(holderFile, JSON.stringify({ pid: process.pid, url, lasts })),
     close: async () => {
       await store.close()
       await rm(holderFile, { force: true })

@@ -9,5 +9,7 @@ interface Words {
 /** The text that a command's arguments give. A lone `-` stands for standard input. */
 export const readWords = async (words: readonly string[]): Promise<Words> => {
   const text = words.join(' ')
-  return text === '-' ? { text: await readAll(process.stdin), isTyped: false } : { text, isTyped: true }
+  return text === '-'
+    ? { text: await readAll(process.stdin), isTyped: false }
+    : { text, isTyped: true }
 }

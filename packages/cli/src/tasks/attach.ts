@@ -15,7 +15,10 @@ import { inSession, withSession, withTask, type Session, type SessionOptions } f
 import { watch } from './watch.js'
 
 /** Gives the terminal to a program until it ends. Says how it failed, or gives null. */
-const runInTerminal = async ({ argv, cwd }: ReplyOf<Routes['attachTask']>): Promise<string | null> => {
+const runInTerminal = async ({
+  argv,
+  cwd,
+}: ReplyOf<Routes['attachTask']>): Promise<string | null> => {
   const [program = '', ...args] = argv
   const env = { ...childEnvironment(process.env), PWD: cwd }
   const child = spawn(program, args, { cwd, env, stdio: 'inherit' })
@@ -48,25 +51,39 @@ const printReadErrors = async (session: Session, before: TaskSummary): Promise<v
     if (type === 'error' && handoffIndex === null && timestamp > before.updatedAt) report(content)
 }
 
-const takeBack = (session: Session, before: TaskSummary, options: SessionOptions): Attempt<number> =>
-  pipe(request(session, 'detachTask', { params: before }), TE.tapTask(() => () => printReadErrors(session, before)), TE.flatMap((task) => {
-    const text = describeVisit(task, before.handoffCount)
-    if (!session.alone || !task.busy) return TE.right(printResult(options, task, text))
-    // A message was queued meanwhile, and no server would see it through.
-    printStatus(text)
-    return watch(session, task.id, task, options)
-  }))
+const takeBack = (
+  session: Session,
+  before: TaskSummary,
+  options: SessionOptions,
+): Attempt<number> =>
+  pipe(
+    request(session, 'detachTask', { params: before }),
+    TE.tapTask(() => () => printReadErrors(session, before)),
+    TE.flatMap((task) => {
+      const text = describeVisit(task, before.handoffCount)
+      if (!session.alone || !task.busy) return TE.right(printResult(options, task, text))
+      // A message was queued meanwhile, and no server would see it through.
+      printStatus(text)
+      return watch(session, task.id, task, options)
+    }),
+  )
 
 export const detach = (id: string, options: SessionOptions): Promise<number> =>
   withTask(id, options, (session, task) => takeBack(session, task, options))
 
-const lend = (session: Session, id: string): Attempt<{ task: TaskSummary; command: ReplyOf<Routes['attachTask']> }> =>
+const lend = (
+  session: Session,
+  id: string,
+): Attempt<{ task: TaskSummary; command: ReplyOf<Routes['attachTask']> }> =>
   TE.flatMap(findTask(session, id), (task) => {
     const isAttached = task.status.type === 'waiting' && task.status.reason === 'attached'
     const hint = isAttached ? ` To take it back, use baton detach ${shortId(task.id)}.` : ''
     return pipe(
       request(session, 'attachTask', { params: task }),
-      TE.mapBoth((failure) => failed(failure.message + hint), (command) => ({ task, command })),
+      TE.mapBoth(
+        (failure) => failed(failure.message + hint),
+        (command) => ({ task, command }),
+      ),
     )
   })
 
@@ -78,7 +95,9 @@ export const attach = async (id: string, options: SessionOptions): Promise<numbe
   const problem = await runInTerminal(command)
   const advice = `To take the conversation back, use baton detach ${shortId(task.id)}.`
   const withAdvice = TE.mapLeft((failure: Failure) =>
-    failure.type === 'refused' && failure.problem.status === 409 ? failure : failed(`${failure.message} ${advice}`),
+    failure.type === 'refused' && failure.problem.status === 409
+      ? failure
+      : failed(`${failure.message} ${advice}`),
   )
   const code = await withSession(options, (session) => withAdvice(takeBack(session, task, options)))
   return problem ? fail(problem) : code

@@ -11,8 +11,13 @@ export type ChoiceOptions = Readonly<Partial<Record<Setting, string>>>
 
 /** A flag that is left out changes nothing, and an empty one goes back to the agent's own. */
 export const choiceOf = (flags: ChoiceOptions): Record<Setting, string | null | undefined> => {
-  const read = (text?: string): string | null | undefined => (text?.trim() === '' ? null : text?.trim())
-  return { provider: read(flags.provider?.toLowerCase()), model: read(flags.model), effort: read(flags.effort) }
+  const read = (text?: string): string | null | undefined =>
+    text?.trim() === '' ? null : text?.trim()
+  return {
+    provider: read(flags.provider?.toLowerCase()),
+    model: read(flags.model),
+    effort: read(flags.effort),
+  }
 }
 
 export const models = (provider: string, options: SessionOptions): Promise<number> =>
@@ -20,7 +25,10 @@ export const models = (provider: string, options: SessionOptions): Promise<numbe
     pipe(
       options.repo === undefined ? TE.right(undefined) : chooseRepo(session, options),
       TE.flatMap((repo) =>
-        request(session, 'listModels', { params: { name: provider.toLowerCase() }, query: { repo } }),
+        request(session, 'listModels', {
+          params: { name: provider.toLowerCase() },
+          query: { repo },
+        }),
       ),
       TE.map(({ items }) => {
         const rows = items.map(({ id, name, isDefault, efforts }) => [
@@ -29,7 +37,11 @@ export const models = (provider: string, options: SessionOptions): Promise<numbe
           efforts.join(', '),
         ])
         const table = formatTable([['MODEL', 'NAME', 'EFFORTS'], ...rows])
-        return printResult(options, { items }, rows.length > 0 ? table : `${provider} lists no models.`)
+        return printResult(
+          options,
+          { items },
+          rows.length > 0 ? table : `${provider} lists no models.`,
+        )
       }),
     ),
   )

@@ -43,7 +43,11 @@ export const describeTaskList = (tasks: readonly TaskSummary[]): string => {
 }
 
 export const describePlan = (plan: Plan): string => {
-  const section = (title: string, items: readonly string[], mark: (at: number) => string): string =>
+  const section = (
+    title: string,
+    items: readonly string[],
+    mark: (at: number) => string,
+  ): string =>
     items.length > 0 ? [title, ...items.map((item, at) => `  ${mark(at)} ${item}`)].join('\n') : ''
   const sections = [
     plan.summary,
@@ -55,7 +59,11 @@ export const describePlan = (plan: Plan): string => {
 }
 
 const stateOf = ({ state, outcome, interrupted, rewound, inTerminal }: HandoffRecord): string =>
-  [interrupted ? 'interrupted' : (outcome ?? state), inTerminal && 'in its terminal', rewound && 'rewound']
+  [
+    interrupted ? 'interrupted' : (outcome ?? state),
+    inTerminal && 'in its terminal',
+    rewound && 'rewound',
+  ]
     .filter(Boolean)
     .join(', ')
 
@@ -63,7 +71,16 @@ const stateOf = ({ state, outcome, interrupted, rewound, inTerminal }: HandoffRe
 const describeHandoffs = (chain: readonly HandoffRecord[]): string => {
   const hasModels = chain.some(({ model, effort }) => model ?? effort)
   const ifModels = (...cells: string[]): readonly string[] => (hasModels ? cells : [])
-  const heading = ['INDEX', 'AGENT', 'PROVIDER', ...ifModels('MODEL', 'EFFORT'), 'STATE', 'TIME', 'TOKENS', 'COST']
+  const heading = [
+    'INDEX',
+    'AGENT',
+    'PROVIDER',
+    ...ifModels('MODEL', 'EFFORT'),
+    'STATE',
+    'TIME',
+    'TOKENS',
+    'COST',
+  ]
   const rows = chain.map((record, index) => [
     String(index),
     record.agentName,
@@ -110,8 +127,7 @@ const nextCommand = (id: string, status: Status): string => {
   if (reason === 'attached') return `detach ${id}`
   if (reason === 'stopped' || reason === 'rewound') return `say ${id} "TEXT"`
   const needsResume =
-    laneOf(status) === 'finished' ||
-    ['budget', 'interrupted', 'permission'].includes(reason)
+    laneOf(status) === 'finished' || ['budget', 'interrupted', 'permission'].includes(reason)
   const answerCount = status.type === 'awaiting_input' ? status.questions.length : 1
   return needsResume ? `resume ${id}` : `answer ${id}${' "TEXT"'.repeat(answerCount)}`
 }

@@ -36,27 +36,34 @@ const unfold =
       : TE.right(file)
 
 const printPatches = (files: readonly FileChange[]): E.Either<string, number> => {
-  for (const { patch } of files) process.stdout.write(process.stdout.isTTY ? sanitize(patch) : patch)
+  for (const { patch } of files)
+    process.stdout.write(process.stdout.isTTY ? sanitize(patch) : patch)
   const tooLarge = files.filter(({ folded }) => folded).map(({ path }) => path)
   return tooLarge.length > 0
     ? E.left(`These patches are too large, and were left out: ${tooLarge.join(', ')}.`)
     : E.right(exitCodes.done)
 }
 
-export const diff = (typedId: string, handoffIndex: number | undefined, options: DiffOptions): Promise<number> =>
+export const diff = (
+  typedId: string,
+  handoffIndex: number | undefined,
+  options: DiffOptions,
+): Promise<number> =>
   withTask(typedId, options, (session, { id }) => async () => {
     const query = { handoffIndex, unmerged: options.unmerged, patches: !options.stat }
     const read = await request(session, 'diff', { params: { id }, query })()
     if (E.isLeft(read)) return read
     const listed = read.right.files
-    const files = options.stat ? E.right(listed) : await TE.traverseSeqArray(unfold(session, id, query))(listed)()
+    const files = options.stat
+      ? E.right(listed)
+      : await TE.traverseSeqArray(unfold(session, id, query))(listed)()
     if (E.isLeft(files)) return files
     const { conflicts } = read.right
-    if (conflicts.length > 0) printStatus(sanitize(`A merge would conflict in ${conflicts.join(', ')}.`))
+    if (conflicts.length > 0)
+      printStatus(sanitize(`A merge would conflict in ${conflicts.join(', ')}.`))
     if (options.json) printJson({ ...read.right, files: files.right })
     else if (listed.length === 0) printStatus('No file has changed.')
     else if (options.stat) print(describeFiles(listed))
     else return E.mapLeft(failed)(printPatches(files.right))
     return E.right(exitCodes.done)
   })
-

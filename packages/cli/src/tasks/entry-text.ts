@@ -43,20 +43,34 @@ export const dialogueText = ({ eventType, data }: HistoryEvent, task: Task): str
 }
 
 const shortened = (lines: readonly string[], most: number, keep: 'first' | 'last'): string => {
-  const kept = (keep === 'first' ? lines.slice(0, most) : lines.slice(-most)).map((line) => clip(line, CALL_CHARS))
+  const kept = (keep === 'first' ? lines.slice(0, most) : lines.slice(-most)).map((line) =>
+    clip(line, CALL_CHARS),
+  )
   const rest = lines.length > most ? [`… ${plural(lines.length - most, 'more line')}`] : []
   return (keep === 'first' ? [...kept, ...rest] : [...rest, ...kept]).join('\n')
 }
 
 const callText = (content: string, { patch = '' }: ActivityDetails, full: boolean): string => {
-  const oneLine = clip(content.trim().includes('\n') ? `${firstLine(content)} …` : content, CALL_CHARS)
-  const changes = patch.slice(Math.max(0, patch.search(/^@@/m))).split('\n').filter((line) => /^[+-]/.test(line))
+  const oneLine = clip(
+    content.trim().includes('\n') ? `${firstLine(content)} …` : content,
+    CALL_CHARS,
+  )
+  const changes = patch
+    .slice(Math.max(0, patch.search(/^@@/m)))
+    .split('\n')
+    .filter((line) => /^[+-]/.test(line))
   const diff = full ? patch.trimEnd() : shortened(changes, PATCH_LINES, 'first')
   return `• ${full ? content : oneLine}\n${indent(diff, '  ')}`
 }
 
-const resultText = (content: string, { failed, exitCode }: ActivityDetails, full: boolean): string => {
-  const output = full ? content.trimEnd() : shortened(content.trimEnd().split('\n'), OUTPUT_LINES, 'last')
+const resultText = (
+  content: string,
+  { failed, exitCode }: ActivityDetails,
+  full: boolean,
+): string => {
+  const output = full
+    ? content.trimEnd()
+    : shortened(content.trimEnd().split('\n'), OUTPUT_LINES, 'last')
   const end = exitCode ? `(exit code ${exitCode})` : failed && '(failed)'
   return indent([output, end].filter(Boolean).join('\n'), '  ')
 }
@@ -77,7 +91,11 @@ interface View {
 }
 
 /** For all activity but an agent's words and thinking, which come in pieces. Empty if it is left out. */
-export const activityText = (event: PhaseEvent, details: ActivityDetails, { full, isCommand }: View): string => {
+export const activityText = (
+  event: PhaseEvent,
+  details: ActivityDetails,
+  { full, isCommand }: View,
+): string => {
   const { type, content, metadata } = event
   switch (type) {
     case 'tool_call':

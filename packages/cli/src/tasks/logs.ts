@@ -32,7 +32,11 @@ const readLog = async (
 
 /** It never takes the task over, and Ctrl-C leaves the task running. */
 const printLog =
-  (first: Session, task: Task, { follow = false, full, ...options }: LogsOptions): Attempt<number> =>
+  (
+    first: Session,
+    task: Task,
+    { follow = false, full, ...options }: LogsOptions,
+  ): Attempt<number> =>
   () => {
     const { id } = task
     const write = (text: string): void => void process.stdout.write(text)
@@ -45,7 +49,8 @@ const printLog =
       if (E.isLeft(end)) return end
       if (!end.right) return sleep(RECONNECT_MS).then(() => inSession(options, readThrough))
       const isStranded = session.alone && !hasStopped(end.right)
-      if (isStranded) printStatus(`No server is running this task. Use baton resume ${shortId(id)}.`)
+      if (isStranded)
+        printStatus(`No server is running this task. Use baton resume ${shortId(id)}.`)
       else if (hasStopped(end.right)) printStatus(describeStop(end.right))
       return E.right(follow && isStranded ? exitCodes.needsUser : exitCodes.done)
     }
@@ -56,4 +61,3 @@ export const logs = (id: string, options: LogsOptions): Promise<number> =>
   withTask(id, options, (session, params) =>
     TE.flatMap(request(session, 'getTask', { params }), (task) => printLog(session, task, options)),
   )
-

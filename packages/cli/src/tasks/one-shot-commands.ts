@@ -4,7 +4,14 @@ import { limits, type BodyOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { exitCodes, print, printJson, printResult, printStatus, sanitize } from '../core/terminal.js'
+import {
+  exitCodes,
+  print,
+  printJson,
+  printResult,
+  printStatus,
+  sanitize,
+} from '../core/terminal.js'
 import type { Failure } from '../core/terminal.js'
 import { describeTask, describeTaskList } from './describe.js'
 import { refused, request, type Attempt } from './request.js'
@@ -53,7 +60,9 @@ export const deleteTask = (id: string, options: SessionOptions): Promise<number>
   withTask(id, options, (session, task) =>
     pipe(
       request(session, 'deleteTask', { params: task }),
-      TE.map((reply) => printResult(options, reply, sanitize(`${reply.id}  deleted\n${reply.detail}`.trim()))),
+      TE.map((reply) =>
+        printResult(options, reply, sanitize(`${reply.id}  deleted\n${reply.detail}`.trim())),
+      ),
     ),
   )
 

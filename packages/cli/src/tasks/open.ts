@@ -13,7 +13,10 @@ export const open = (typedId: string | undefined, options: SessionOptions): Prom
       TE.flatMap(() =>
         typedId === undefined
           ? TE.as(request(session, 'server', {}), '/')
-          : pipe(findTask(session, typedId), TE.map(({ id }) => `/tasks/${id}`)),
+          : pipe(
+              findTask(session, typedId),
+              TE.map(({ id }) => `/tasks/${id}`),
+            ),
       ),
       TE.map((path) => {
         const page = `${session.url.replace(/\/+$/, '')}${path}#token=`

@@ -18,8 +18,11 @@ export const request = <Name extends keyof Routes>(
 ): Attempt<ReplyOf<Routes[Name]>> => TE.mapLeft(refused)(() => client.call(route, parts))
 
 /** A start that the server finds unusable has a wrong flag, such as an agent that does not exist. */
-export const unusableAsUsage: <A>(attempt: Attempt<A>) => Attempt<A> = TE.mapLeft((failure: Failure) =>
-  failure.type === 'refused' && failure.problem.status === 422 ? usageError(failure.message) : failure,
+export const unusableAsUsage: <A>(attempt: Attempt<A>) => Attempt<A> = TE.mapLeft(
+  (failure: Failure) =>
+    failure.type === 'refused' && failure.problem.status === 422
+      ? usageError(failure.message)
+      : failure,
 )
 
 /** Finds the one task whose id begins with what the user typed. */

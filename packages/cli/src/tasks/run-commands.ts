@@ -44,7 +44,8 @@ export const resolve = (id: string, options: AgentOptions & MergeOptions): Promi
   })
 }
 
-type ForkOptions = AgentOptions & ChoiceOptions & { readonly input?: string; readonly inputFile?: string }
+type ForkOptions = AgentOptions &
+  ChoiceOptions & { readonly input?: string; readonly inputFile?: string }
 
 export const fork = async (id: string, index: number, options: ForkOptions): Promise<number> => {
   const input = options.inputFile ? await readTextFile(options.inputFile) : options.input

@@ -32,7 +32,14 @@ const joined = (url: string, stored: string, lasts = true): Session => {
   const token = process.env.BATON_TOKEN || stored
   return {
     ...createClient({ baseUrl: url, token }),
-    ...{ url, token, lasts, alone: false, takeUp: async () => undefined, close: async () => undefined },
+    ...{
+      url,
+      token,
+      lasts,
+      alone: false,
+      takeUp: async () => undefined,
+      close: async () => undefined,
+    },
   }
 }
 
@@ -54,7 +61,15 @@ const ownServer = async (folder: DataFolder, options: SessionOptions): Promise<S
   const takeUp = async (taskId?: string): Promise<void> =>
     void (await Promise.all([folder.announce(url, false), taskId && recover(taskId)]))
   const close = (): Promise<void> => stop().finally(folder.close)
-  return { ...createClient({ baseUrl: url, token }), url, token, lasts: false, alone: true, takeUp, close }
+  return {
+    ...createClient({ baseUrl: url, token }),
+    url,
+    token,
+    lasts: false,
+    alone: true,
+    takeUp,
+    close,
+  }
 }
 
 export const openSession = async (options: SessionOptions): Promise<Session> => {

@@ -9,7 +9,14 @@ import { choiceOf, type ChoiceOptions } from './choice.js'
 import { describePlan, describeStop, shortId } from './describe.js'
 import { BEGINNING, type Since } from './progress.js'
 import { request, unusableAsUsage, type Attempt } from './request.js'
-import { chooseRepo, needsServer, withSession, withTask, type Session, type SessionOptions } from './session.js'
+import {
+  chooseRepo,
+  needsServer,
+  withSession,
+  withTask,
+  type Session,
+  type SessionOptions,
+} from './session.js'
 import { printOutcome, waitForStop, watch } from './watch.js'
 
 interface CreateOptions extends SessionOptions {
@@ -35,7 +42,9 @@ const createAndBegin = (
 ): Attempt<Task> =>
   pipe(
     chooseRepo(session, options),
-    TE.flatMap((repo) => request(session, 'createTask', { body: { description, baseBranch: options.base, repo } })),
+    TE.flatMap((repo) =>
+      request(session, 'createTask', { body: { description, baseBranch: options.base, repo } }),
+    ),
     TE.flatMap(({ id }) => async () => {
       const begun = await unusableAsUsage(begin(id))()
       if (E.isRight(begun)) printStatus(`Task ${shortId(id)}`)
@@ -51,7 +60,12 @@ const startTask = (session: Session, id: string, options: RunOptions): Attempt<T
 }
 
 /** With --detach it starts nothing unless a server will go on with the task. */
-const startAndFollow = (session: Session, start: Attempt<Task>, since: Since, options: RunOptions): Attempt<number> =>
+const startAndFollow = (
+  session: Session,
+  start: Attempt<Task>,
+  since: Since,
+  options: RunOptions,
+): Attempt<number> =>
   options.detach
     ? pipe(
         needsServer(session, '--detach'),
@@ -86,11 +100,18 @@ const printPlan = (task: Task, plan: Plan, options: SessionOptions): number => {
   return code
 }
 
-const waitForPlan = (session: Session, id: string, since: Since, options: SessionOptions): Attempt<number> =>
+const waitForPlan = (
+  session: Session,
+  id: string,
+  since: Since,
+  options: SessionOptions,
+): Attempt<number> =>
   pipe(
     waitForStop(session, id, since, options),
     TE.map((task) =>
-      task.status.type === 'planned' && task.plan ? printPlan(task, task.plan, options) : printOutcome(task, since, options),
+      task.status.type === 'planned' && task.plan
+        ? printPlan(task, task.plan, options)
+        : printOutcome(task, since, options),
     ),
   )
 
@@ -111,7 +132,8 @@ export const plan = async (words: readonly string[], options: CreateOptions): Pr
     )
   return withTask(text, options, (session, { id }) =>
     TE.flatMap(request(session, 'getTask', { params: { id } }), (task) => {
-      if (task.plan && options.agent === undefined) return TE.right(printPlan(task, task.plan, options))
+      if (task.plan && options.agent === undefined)
+        return TE.right(printPlan(task, task.plan, options))
       const begun = task.status.type === 'planning' ? TE.right(task) : planTask(session, id)
       return TE.flatMap(begun, () => waitForPlan(session, id, task, options))
     }),

@@ -2,7 +2,14 @@
 import type { Task, TaskSummary } from '@baton/shared'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { exitCodes, printAgentText, printJson, printStatus, reportFailure, usageError } from '../core/terminal.js'
+import {
+  exitCodes,
+  printAgentText,
+  printJson,
+  printStatus,
+  reportFailure,
+  usageError,
+} from '../core/terminal.js'
 import { readWords } from '../core/words.js'
 import { choiceOf, type ChoiceOptions } from './choice.js'
 import { shortId } from './describe.js'
@@ -19,7 +26,10 @@ interface SayOptions extends SessionOptions, ChoiceOptions {
 }
 
 /** What has become of the message that was sent last. Null if a new turn has it. */
-const describeDelivery = ({ id, status, pendingMessages }: Task, before: TaskSummary): string | null => {
+const describeDelivery = (
+  { id, status, pendingMessages }: Task,
+  before: TaskSummary,
+): string | null => {
   const message = pendingMessages.findLast(({ seq }) => seq > before.seq)
   if (!message) return null
   if (message.steers !== null) return `It is on its way into the turn of handoff ${message.steers}.`
@@ -54,7 +64,9 @@ export const interrupt = (id: string, options: SessionOptions): Promise<number> 
   withTask(id, options, (session, before) =>
     TE.flatMap(request(session, 'interruptTask', { params: before }), (task) =>
       // Queued messages go at once, and then the work goes on.
-      session.alone && task.busy ? watch(session, task.id, before, options) : TE.right(printStatusOf(task, options)),
+      session.alone && task.busy
+        ? watch(session, task.id, before, options)
+        : TE.right(printStatusOf(task, options)),
     ),
   )
 
@@ -72,9 +84,15 @@ const printRewind = (task: Task, index: number | undefined, { json }: SessionOpt
 
 type RewindOptions = SessionOptions & { readonly undo?: boolean }
 
-export const rewind = async (id: string, index: number | undefined, options: RewindOptions): Promise<number> => {
+export const rewind = async (
+  id: string,
+  index: number | undefined,
+  options: RewindOptions,
+): Promise<number> => {
   if ((index === undefined) !== Boolean(options.undo))
-    return reportFailure(usageError('Give either the index of a handoff, as baton show lists it, or --undo.'))
+    return reportFailure(
+      usageError('Give either the index of a handoff, as baton show lists it, or --undo.'),
+    )
   const send = (session: Session, params: TaskSummary): Attempt<Task> =>
     index === undefined
       ? request(session, 'undoRewind', { params })

@@ -5,8 +5,23 @@ import type { Task } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { stopSignal } from '../core/stop-signal.js'
-import { failed, printAgentText, printJson, printResult, printStatus, reportFailure, sanitize } from '../core/terminal.js'
-import { describeStop, exitCodeFor, lastHandoffOf, resultOf, shortId, statusText } from './describe.js'
+import {
+  failed,
+  printAgentText,
+  printJson,
+  printResult,
+  printStatus,
+  reportFailure,
+  sanitize,
+} from '../core/terminal.js'
+import {
+  describeStop,
+  exitCodeFor,
+  lastHandoffOf,
+  resultOf,
+  shortId,
+  statusText,
+} from './describe.js'
 import { followUntilStopped, RECONNECT_MS, type Follower } from './follow.js'
 import { progressReader, type Since } from './progress.js'
 import { promptsFor, sendReply } from './replies.js'
@@ -83,8 +98,15 @@ export const printOutcome = (task: Task, since: Since, { json }: SessionOptions)
 }
 
 /** Waits for the task to stop, prints its result, and gives the exit code. */
-export const watch = (session: Session, id: string, since: Since, options: SessionOptions): Attempt<number> =>
-  TE.map((task: Task) => printOutcome(task, since, options))(waitForStop(session, id, since, options))
+export const watch = (
+  session: Session,
+  id: string,
+  since: Since,
+  options: SessionOptions,
+): Attempt<number> =>
+  TE.map((task: Task) => printOutcome(task, since, options))(
+    waitForStop(session, id, since, options),
+  )
 
 export const printStatusOf = (task: Task, options: SessionOptions): number =>
   printResult(options, task, `${task.id}  ${statusText(task.status)}`)

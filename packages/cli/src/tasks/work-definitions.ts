@@ -1,7 +1,14 @@
 // The names, arguments and flags of the commands for working with an agent.
 import { Option, type Command } from 'commander'
 import { lazyAction } from '../core/program.js'
-import { handoffIndex, jsonCommand, noExpand, repoOption, taskCommand, withChoiceFlags } from './flags.js'
+import {
+  handoffIndex,
+  jsonCommand,
+  noExpand,
+  repoOption,
+  taskCommand,
+  withChoiceFlags,
+} from './flags.js'
 
 const withStartFlags = (base: Command): Command =>
   withChoiceFlags(base)
@@ -46,7 +53,11 @@ export const addSteerCommands = (): void => {
     .description("Write to a task's agent, who gets it after the running turn")
     .argument('<text...>', 'the message, or - to read it from standard input')
     .option('--now', 'join the running turn')
-    .option('--to <index>', 'join the turn of this handoff, where several are running', handoffIndex)
+    .option(
+      '--to <index>',
+      'join the turn of this handoff, where several are running',
+      handoffIndex,
+    )
     .option('--agent <name>', 'another agent')
     .option('-f, --follow', 'stay with the task as run does')
     .addOption(noExpand())
@@ -94,7 +105,9 @@ export const addTerminalCommands = (): void => {
     .action(lazyAction(async () => (await import('./adopt.js')).adopt))
 
   taskCommand('attach', '3f2a')
-    .description("Open a task's conversation in its program's own terminal, and record what happens")
+    .description(
+      "Open a task's conversation in its program's own terminal, and record what happens",
+    )
     .addOption(repoOption())
     .action(lazyAction(async () => (await import('./attach.js')).attach))
 
