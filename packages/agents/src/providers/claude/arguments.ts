@@ -1,45 +1,82 @@
+// How Claude Code is started.
 import { approvedTools, canEdit, EDIT_TOOLS } from '../../permissions/tool-rules.js'
+import { modelOf } from '../../turn/model-name.js'
 import type { Command, Turn } from '../../turn/turn.js'
-import { modelFlag } from '../../turn/model-name.js'
+import { settingsOnlyInCheckout } from './checkout-settings.js'
 
-const PROTOCOL_FLAGS = [
+export const HEADLESS = [
+  'claude',
   '-p',
   '--verbose',
   '--input-format=stream-json',
   '--output-format=stream-json',
-  '--include-partial-messages',
-  '--permission-prompt-tool=stdio',
 ]
 
-/** These wait for a person at Claude Code's own terminal. Baton's `ask_user` replaces them. */
-const INTERACTIVE_TOOLS = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode']
+const TURN_FLAGS = [
+  '--include-partial-messages',
+  '--forward-subagent-text',
+  '--thinking-display=summarized',
+  '--permission-prompt-tool=stdio',
+  // Otherwise a conversation that began in the terminal would never get Baton's instructions.
+  '--system-prompt-snapshot=off',
+]
+
+const TURN_ENV = {
+  CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: '1',
+  CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
+  // The program ends with its turn, so sub-agents and commands must finish within it.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+}
+
+/** These promise to wake the agent later, when its program is no longer running. */
+const WAKE_UP_TOOLS = ['ScheduleWakeup', 'CronCreate', 'CronDelete', 'CronList', 'Monitor']
+/** These would move the work out of the task's worktree. */
+const WORKTREE_TOOLS = ['EnterWorktree', 'ExitWorktree']
+/** Plan mode writes its plan to a file, and ends in leave to edit. */
+const PLAN_TOOLS = ['EnterPlanMode', 'ExitPlanMode']
+
+/** A repository's settings, commands and MCP servers can all run code. */
+export const trustFlags = (trustedRepo: boolean): readonly string[] =>
+  trustedRepo ? [] : ['--setting-sources=user']
+
+/** A resumed conversation forgets its effort, so both are passed every time. */
+export const modelFlags = (model: string | null, effort: string | null): readonly string[] => {
+  const name = modelOf({ model, provider: 'claude-code' })
+  return [...(name ? [`--model=${name}`] : []), ...(effort ? [`--effort=${effort}`] : [])]
+}
+
+export const resumeFlags = (session: string, forkAt: string | null): readonly string[] => [
+  `--resume=${session}`,
+  ...(forkAt ? ['--fork-session', `--resume-session-at=${forkAt}`] : []),
+]
 
 export const claudeCommand = async (turn: Turn): Promise<Command> => {
   const { agent, mcp } = turn
   const readOnly = turn.readOnly || !canEdit(agent)
-  // Without `alwaysLoad` the model sees these tools only after it searches for them.
+  const checkout = settingsOnlyInCheckout(turn)
+  const instructions = [turn.instructions, ...checkout.instructions].join('\n\n')
   const headers = { Authorization: `Bearer ${mcp.token}` }
-  const servers = { baton: { type: 'http', url: mcp.url, headers, alwaysLoad: true } }
+  // Without `alwaysLoad` the model sees these tools only after it searches for them.
+  const baton = { type: 'http', url: mcp.url, headers, alwaysLoad: true }
+  const mcpServers = { ...checkout.mcpServers, baton }
   const allowed = ['mcp__baton', ...approvedTools(agent, turn.readOnly)]
-  const forbidden = agent.disallowedTools ?? []
-  const denied = [...INTERACTIVE_TOOLS, ...forbidden, ...(readOnly ? EDIT_TOOLS : [])]
+  const denied = [
+    ...WAKE_UP_TOOLS,
+    ...WORKTREE_TOOLS,
+    ...(agent.disallowedTools ?? []),
+    ...(readOnly ? [...EDIT_TOOLS, ...PLAN_TOOLS] : []),
+  ]
   const flags = [
     `--permission-mode=${readOnly ? 'default' : 'acceptEdits'}`,
-    `--append-system-prompt-file=${await turn.writeFile('instructions.md', turn.instructions)}`,
-    `--mcp-config=${await turn.writeFile('mcp.json', JSON.stringify({ mcpServers: servers }))}`,
+    `--append-system-prompt-file=${await turn.writeFile('instructions.md', instructions)}`,
+    `--mcp-config=${await turn.writeFile('mcp.json', JSON.stringify({ mcpServers }))}`,
     `--allowedTools=${allowed.join(',')}`,
     `--disallowedTools=${denied.join(',')}`,
-    ...(turn.trustedRepo ? [] : ['--setting-sources=user']),
-    ...modelFlag(agent),
+    ...trustFlags(turn.trustedRepo),
+    ...(checkout.settingsFile ? [`--settings=${checkout.settingsFile}`] : []),
+    ...modelFlags(agent.model, agent.effort),
     ...(turn.maxCostUsd === null ? [] : [`--max-budget-usd=${turn.maxCostUsd}`]),
-    ...(turn.session ? [`--resume=${turn.session}`] : []),
+    ...(turn.session ? resumeFlags(turn.session, turn.forkAt) : []),
   ]
-  return { argv: ['claude', ...PROTOCOL_FLAGS, ...flags] }
+  return { argv: [...HEADLESS, ...TURN_FLAGS, ...flags], env: TURN_ENV }
 }
-
-/** Without `client_composed`, a leading `/` would run a command and `@path` would inline a file. */
-export const userMessage = (input: string): object => ({
-  type: 'user',
-  message: { role: 'user', content: input },
-  ...(/^\s*\/|(^|\s)@/.test(input) && { client_composed: true }),
-})

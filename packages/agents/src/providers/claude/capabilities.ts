@@ -1,3 +1,12 @@
-import { noCapabilities, type Capabilities } from '@baton/shared/internal'
+import type { Capabilities } from '@baton/shared/internal'
 
-export const claudeCan: Capabilities = noCapabilities
+export const claudeCan: Capabilities = {
+  steer: true,
+  rewind: true,
+  models: true,
+  effort: true,
+  commands: true,
+  images: true,
+  questions: true,
+  terminal: true,
+}

@@ -1,0 +1,124 @@
+// Follows one turn of Claude Code, from its prompt until the program has nothing left to do.
+import { withoutNewline } from '@baton/process'
+import { jsonOrNull, match, struct } from '@baton/shared/internal'
+import * as t from 'io-ts'
+import { unknownLine } from '../../turn/activity.js'
+import type { Provider, TurnEnding } from '../../turn/turn.js'
+import { openChannel } from './channel.js'
+import { describeRetry, endingForEarlyExit, endingForResult, endingForRetry } from './endings.js'
+import { Message, SystemEvent } from './messages.js'
+import { limitActivity, systemActivity } from './notices.js'
+import { replyReader } from './replies.js'
+import { requestHandler } from './requests.js'
+import { sessionReporter } from './session-reports.js'
+import { sendMessages } from './steering.js'
+import { savedTodos } from './todos.js'
+import { readTranscriptEnd } from './transcript.js'
+
+const WithType = struct({ type: t.string })
+
+export const talk: Provider['talk'] = async (turn, program) => {
+  const { host, session, forkAt } = turn
+  // The program begins a copy of a conversation with an empty to-do list.
+  const todos = session && !forkAt ? await savedTodos(turn.env, session) : undefined
+  const channel = openChannel(program)
+  const replies = replyReader(turn, todos)
+  const reports = sessionReporter(turn, channel)
+  const requests = requestHandler(host, channel, replies.showCall)
+  const messages = sendMessages(turn, channel)
+  /** From the latest result, until the program begins on something more. */
+  let ending: TurnEnding | null = null
+  /** Set when Baton gives up on the program's retries. */
+  let givenUp: TurnEnding | null = null
+  let isIdle = true
+  let isClosed = false
+  let resetsAt: number | null = null
+
+  const close = (): void => {
+    isClosed = true
+    messages.stopSteering()
+    void program.close()
+  }
+
+  const interrupt = (): void => {
+    if (isClosed) return
+    channel.request({ subtype: 'interrupt', cancel_queued: true })
+    close()
+  }
+
+  /** A program that exits while it still has work has not finished, whatever its last result said. */
+  const statedEnding = (): TurnEnding | null =>
+    givenUp ?? (ending?.type === 'finished' && !isIdle ? null : ending)
+
+  const onSystem = (event: t.TypeOf<typeof SystemEvent>, raw: string): void => {
+    switch (event.subtype) {
+      case 'init':
+        ending = null
+        return reports.onInit(event)
+      case 'status':
+        return event.status === 'requesting'
+          ? messages.confirm(event.user_message_uuids)
+          : undefined
+      case 'session_state_changed':
+        return void (isIdle = event.state === 'idle')
+      case 'api_retry':
+        host.emit({ type: 'progress', content: describeRetry(event), raw })
+        givenUp ??= endingForRetry(event, resetsAt)
+        return givenUp ? interrupt() : undefined
+    }
+  }
+
+  const onLine = (raw: string): void => {
+    const json = jsonOrNull(raw)
+    const line = match(Message, json)
+    switch (line?.type) {
+      case 'system': {
+        const event = match(SystemEvent, json)
+        if (event) return onSystem(event, raw)
+        return systemActivity(line.subtype, json, raw).forEach((it) => host.emit(it))
+      }
+      case 'stream_event':
+        return replies.onDelta(line)
+      case 'assistant':
+        return replies.onMessage(line, raw)
+      case 'user':
+        if (!isClosed && !line.parent_tool_use_id) reports.measureContext()
+        return replies.onMessage(line, raw)
+      case 'command_lifecycle':
+        return messages.onLifecycle(line)
+      case 'rate_limit_event':
+        resetsAt = line.rate_limit_info.status === 'rejected' ? line.rate_limit_info.resetsAt : null
+        return limitActivity(line).forEach((it) => host.emit(it))
+      case 'control_request':
+        return void requests.answer(line)
+      case 'control_cancel_request':
+        return requests.withdraw(line.request_id)
+      case 'control_response':
+        return channel.onResponse(line)
+      case 'result':
+        ending = endingForResult(line, resetsAt)
+        if (line.is_error) messages.stopSteering()
+        else if (!isClosed) reports.measureContext()
+        return replies.onResult(line, raw)
+      case undefined:
+        return raw.trim() ? host.emit(unknownLine(raw, match(WithType, json)?.type)) : undefined
+    }
+  }
+
+  program.onInterrupt(interrupt)
+  const outcome = await program.read((line) => {
+    onLine(withoutNewline(line))
+    // A result is not the end: a late message, or a sub-agent, makes the program go on.
+    if (ending && isIdle && !isClosed && !messages.areQueued() && !channel.awaitsReply()) close()
+  })
+  messages.stopSteering()
+  requests.withdrawAll()
+  const said = replies.finish()
+
+  const current = reports.session() ?? (forkAt ? null : session)
+  const end = current ? await readTranscriptEnd(turn, current) : null
+  // A stop can come after the program has saved a steer, and before it has called the model.
+  if (end) messages.confirm(messages.unconfirmed().filter(end.holds))
+  const checkpoint = current ? (end?.checkpoint ?? null) : forkAt
+  return { ...said, checkpoint, ending: statedEnding() ?? endingForEarlyExit(outcome) }
+}
