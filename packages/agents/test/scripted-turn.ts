@@ -40,6 +40,7 @@ export const runScripted = async (provider, script) => {
     startNode: async (start) => (seen.calls.push(['start', start]), ++nodes),
     stopNode: async (stop) => void seen.calls.push(['stop', stop]),
     reportCompletion: async (...report) => void seen.calls.push(['completion', ...report]),
+    ...script.host,
   }
   const turn = {
     agent: {

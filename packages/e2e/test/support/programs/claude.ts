@@ -19,7 +19,9 @@ export const claude = {
   pick: { model: 'sonnet', effort: 'low', sent: [/"model":"claude-sonnet/, /"effort":"low"/] },
   rulesFile: 'CLAUDE.md',
   command: {
-    files: { '.claude/commands/greet.md': 'Greet the pelican $ARGUMENTS\n' },
+    files: {
+      '.claude/commands/greet.md': '---\ndescription: Greets\n---\nGreet the pelican $ARGUMENTS\n',
+    },
     name: 'greet',
     sent: 'Greet the pelican',
   },
