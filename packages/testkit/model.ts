@@ -4,6 +4,7 @@ import { createServer } from 'node:http'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { text as readText } from 'node:stream/consumers'
+import { translateForCodex } from './codex-dialect.js'
 import { programsFolder } from './programs.js'
 
 const { LLMock } = createRequire(join(programsFolder, 'package.json'))('@copilotkit/aimock')
@@ -33,6 +34,9 @@ export const baton = (tool, args) => (request) => {
   return call(listed ?? `mcp__baton__${tool}`, args)()
 }
 
+/** `reply`, with some thinking before it. */
+export const think = (reasoning, reply) => (request) => ({ ...reply(request), reasoning })
+
 export const refuse = (status, message, type) => () => ({ error: { message, type }, status })
 
 export const hang = () => () => new Promise(() => {})
@@ -58,10 +62,6 @@ const positionInScript = (script, messages) => {
   return null
 }
 
-/** Codex wants an MCP tool's server in a field of its own, which the mock cannot send. */
-const withNamespace = (events) =>
-  events.replaceAll(/"name":"mcp__baton__(\w+)"/g, '"namespace":"mcp__baton","name":"$1"')
-
 /**
  * `script` maps a cue, some text in a prompt, to the replies that follow it in order. Replies go by
  * content because programs also make requests of their own, for a title for instance.
@@ -86,15 +86,16 @@ export const startModel = async (script) => {
     try {
       const body = await readText(request)
       bodies.push(body)
+      const codex = request.url.endsWith('/responses') && translateForCodex(body)
       const reply = await fetch(upstream + request.url, {
         method: request.method,
         headers: { 'content-type': 'application/json' },
-        body: body || undefined,
+        body: codex ? codex.body : body || undefined,
         signal: gone.signal,
       })
       const text = await reply.text()
       response.writeHead(reply.status, { 'content-type': reply.headers.get('content-type') ?? '' })
-      response.end(request.url.includes('/responses') ? withNamespace(text) : text)
+      response.end(codex ? codex.restore(text) : text)
     } catch {
       response.destroy()
     }

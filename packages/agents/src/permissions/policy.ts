@@ -41,7 +41,11 @@ const pathsRead = ({ tool, detail, cwd }: Action): readonly string[] => {
 }
 
 /** Denies what the agent's file forbids, allows what is safe or listed, and asks about the rest. */
-export const decidePermission = async (turn: Turn, action: Action): Promise<Verdict> => {
+export const decidePermission = async (
+  turn: Turn,
+  action: Action,
+  withdrawn?: AbortSignal,
+): Promise<Verdict> => {
   const { agent, readOnly, cwd } = turn
   const { tool, detail } = action
   const paths = action.paths ?? pathsRead(action)
@@ -53,7 +57,7 @@ export const decidePermission = async (turn: Turn, action: Action): Promise<Verd
     return denied(`The disallowedTools of ${agent.name} forbid this use of ${tool}.`)
   const inside = paths.length > 0 && paths.every((path) => isInsideWorktree(cwd, path))
   if (inside || rulesAllow(approvedTools(agent, readOnly), tool, detail)) return { allowed: true }
-  return turn.host.requestPermission({ tool, detail })
+  return turn.host.requestPermission({ tool, detail }, withdrawn)
 }
 
 /** For a program that always loads a repository's `settings` folder, which can run code. */

@@ -17,10 +17,13 @@ export const programs = { 'claude-code': claude, codex, gemini, opencode }
 
 export const complete = baton('report_completion', { status: 'complete', summary: 'Done' })
 
-export const serveWithModel = async (script, names, agents, options = {}) => {
+/** `configure(env)` may change the programs' settings before the server starts. */
+export const serveWithModel = async (script, names, agents, { configure, ...options } = {}) => {
   const model = await startModel(script)
   afterTest(model.stop)
-  const server = await startServer({ agents, env: cleanEnvironment(names, model.url), ...options })
+  const env = cleanEnvironment(names, model.url)
+  configure?.(env)
+  const server = await startServer({ agents, env, ...options })
   return { model, server }
 }
 
@@ -38,11 +41,11 @@ const processesIn = (folder) =>
     }
   })
 
-export const conformance = (provider) => {
-  const test = serverSuite(provider)
-  const { name, write, run, memory, login } = programs[provider]
+export const conformance = (provider, program = programs[provider]) => {
+  const test = serverSuite(program.title ?? provider)
+  const { name, write, run, memory, login, configure } = program
   const serve = (script, fields = {}, options = {}) =>
-    serveWithModel(script, [name], { worker: { provider, ...fields } }, options)
+    serveWithModel(script, [name], { worker: { provider, ...fields } }, { ...options, configure })
   const heard = (model, text) => model.requests.at(-1).messages.some((it) => it.text.includes(text))
 
   test('it edits, streams, uses the tools, goes on with its conversation, and counts each turn once', async () => {
@@ -230,6 +233,6 @@ export const conformance = (provider) => {
     )
   })
 
-  workingJourneys(test, provider, programs[provider], serve)
+  workingJourneys(test, provider, program, serve)
   return test
 }

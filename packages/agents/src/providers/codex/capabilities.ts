@@ -1,3 +1,12 @@
-import { noCapabilities, type Capabilities } from '@baton/shared/internal'
+import type { Capabilities } from '@baton/shared/internal'
 
-export const codexCan: Capabilities = noCapabilities
+export const codexCan: Capabilities = {
+  steer: true,
+  rewind: true,
+  models: true,
+  effort: true,
+  commands: true,
+  images: true,
+  questions: true,
+  terminal: true,
+}

@@ -1,19 +1,29 @@
-// The messages of Codex's app-server, as far as Baton uses them.
-import { list, match, nullable, struct, tagged, withDefault } from '@baton/shared/internal'
+// The items and notifications of Codex's app-server, as far as Baton uses them.
+import { list, nullable, struct, tagged, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { Action } from '../../permissions/policy.js'
-import { detailOf } from '../../turn/activity.js'
-import type { ProviderError } from '../../turn/endings.js'
+import { TurnError } from './errors.js'
 
 const text = withDefault(t.string, '')
 const count = withDefault(t.number, 0)
+const texts = withDefault(list(t.string), [])
 const call = { id: t.string, status: text }
 
-const Change = struct({ path: t.string, kind: struct({ move_path: nullable(t.string) }) })
+const Change = struct({
+  path: t.string,
+  kind: struct({ type: t.string, move_path: nullable(t.string) }),
+  diff: text,
+})
+export type Change = t.TypeOf<typeof Change>
 
-export const Item = t.union([
-  tagged('agentMessage', { id: t.string, text }),
-  tagged('commandExecution', { ...call, command: t.string, aggregatedOutput: text }),
+export const ToolItem = t.union([
+  tagged('commandExecution', {
+    ...call,
+    command: t.string,
+    commandActions: withDefault(list(struct({ type: t.string, command: text })), []),
+    aggregatedOutput: text,
+    exitCode: nullable(t.number),
+  }),
   tagged('fileChange', { ...call, changes: list(Change) }),
   tagged('mcpToolCall', {
     ...call,
@@ -23,18 +33,48 @@ export const Item = t.union([
     result: nullable(struct({ content: list(struct({ text })) })),
     error: nullable(struct({ message: t.string })),
   }),
+  // Older models work with sub-agents by the first of these, and newer ones by both.
+  tagged('collabAgentToolCall', {
+    ...call,
+    tool: t.string,
+    prompt: text,
+    receiverThreadIds: texts,
+  }),
+  tagged('subAgentActivity', { ...call, kind: t.string, agentThreadId: t.string, agentPath: text }),
+  tagged('webSearch', { ...call, query: text }),
+  tagged('imageView', { ...call, path: t.string }),
+])
+export type ToolItem = t.TypeOf<typeof ToolItem>
+
+const AsyncQuestion = struct({ title: t.string, options: texts })
+export type AsyncQuestion = t.TypeOf<typeof AsyncQuestion>
+
+export const Item = t.union([
+  ...ToolItem.types,
+  tagged('userMessage', { clientId: nullable(t.string), content: list(struct({ text })) }),
+  tagged('agentMessage', { text, questions: withDefault(list(AsyncQuestion), []) }),
+  tagged('reasoning', { summary: texts, content: texts }),
+  tagged('plan', { text }),
+  tagged('enteredReviewMode', { review: text }),
+  tagged('exitedReviewMode', {}),
+  tagged('contextCompaction', {}),
 ])
 export type Item = t.TypeOf<typeof Item>
-type ToolItem = Exclude<Item, { type: 'agentMessage' }>
 
-const TurnError = struct({
-  message: t.string,
-  codexErrorInfo: t.unknown,
-  additionalDetails: nullable(t.string),
+const Tokens = struct({
+  totalTokens: count,
+  inputTokens: count,
+  cachedInputTokens: count,
+  outputTokens: count,
 })
-const Tokens = struct({ inputTokens: count, cachedInputTokens: count, outputTokens: count })
-export type Tokens = t.TypeOf<typeof Tokens>
-const Window = nullable(struct({ usedPercent: count, resetsAt: nullable(t.number) }))
+/** `total` is for the whole conversation, and `last` for the latest model call. */
+const TokenUsage = struct({ total: Tokens, last: Tokens, modelContextWindow: count })
+export type TokenUsage = t.TypeOf<typeof TokenUsage>
+
+const Window = struct({ usedPercent: count, windowDurationMins: count, resetsAt: count })
+export type Window = t.TypeOf<typeof Window>
+
+const HookRun = struct({ eventName: text, status: text, entries: list(struct({ text })) })
 
 const on = <M extends string, P extends t.Props>(
   method: M,
@@ -43,35 +83,27 @@ const on = <M extends string, P extends t.Props>(
   t.type({ method: t.literal(method), params: t.type(params) })
 
 export const Notification = t.union([
-  on('item/started', { item: t.unknown }),
-  on('item/completed', { item: t.unknown }),
+  on('item/started', { item: Item }),
+  on('item/completed', { item: Item }),
   on('item/agentMessage/delta', { delta: t.string }),
-  on('thread/tokenUsage/updated', { tokenUsage: struct({ total: Tokens, last: Tokens }) }),
-  on('account/rateLimits/updated', { rateLimits: struct({ primary: Window, secondary: Window }) }),
+  on('item/reasoning/summaryPartAdded', {}),
+  on('item/reasoning/summaryTextDelta', { delta: t.string }),
+  on('item/commandExecution/outputDelta', { itemId: t.string, delta: t.string }),
+  on('turn/plan/updated', { plan: list(struct({ step: t.string, status: t.string })) }),
+  on('thread/tokenUsage/updated', { tokenUsage: TokenUsage }),
+  on('account/rateLimits/updated', {
+    rateLimits: struct({ primary: nullable(Window), secondary: nullable(Window) }),
+  }),
+  on('mcpServer/startupStatus/updated', { name: t.string, error: nullable(t.string) }),
+  on('hook/completed', { run: HookRun }),
+  on('model/rerouted', { toModel: t.string }),
   on('error', { error: TurnError, willRetry: withDefault(t.boolean, false) }),
   on('turn/started', { turn: struct({ id: t.string }) }),
-  on('turn/completed', { turn: struct({ status: t.string, error: nullable(TurnError) }) }),
+  on('turn/completed', {
+    turn: struct({ id: t.string, status: t.string, error: nullable(TurnError) }),
+  }),
 ])
-
-export const WithThreadId = struct({ threadId: t.string })
-export const OpenedThread = struct({ thread: struct({ id: t.string }) })
-export const ApprovalRequest = struct({
-  itemId: text,
-  command: nullable(t.string),
-  cwd: nullable(t.string),
-  grantRoot: nullable(t.string),
-  permissions: t.unknown,
-})
-
-const WithStatus = t.record(t.string, struct({ httpStatusCode: nullable(t.number) }))
-
-export const errorOf = (error: t.TypeOf<typeof TurnError>): ProviderError => {
-  const info = error.codexErrorInfo
-  const named =
-    info === 'unauthorized' ? 401 : /^(usage|rate)LimitExceeded$/.test(String(info)) ? 429 : null
-  const status = named ?? Object.values(match(WithStatus, info) ?? {})[0]?.httpStatusCode
-  return { message: [error.message, error.additionalDetails].filter(Boolean).join(': '), status }
-}
+export type Notification = t.TypeOf<typeof Notification>
 
 /** Codex sends `ls` as `/bin/bash -lc 'ls'`. Only a system shell with one plain argument is removed. */
 const SHELL_CALL = /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (?:'([^']*)'|"([^"$`\\!]*)"|([\w./-]+))$/
@@ -79,20 +111,4 @@ const SHELL_CALL = /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (?:'([^']*)'|"([^"$`\\!]*
 export const commandAction = (wrapped: string): Action => {
   const [, single, double, bare] = SHELL_CALL.exec(wrapped) ?? []
   return { tool: 'Bash', detail: single ?? double ?? bare ?? wrapped }
-}
-
-export const actionOf = (item: ToolItem): Action => {
-  if (item.type === 'commandExecution') return commandAction(item.command)
-  if (item.type === 'mcpToolCall')
-    return { tool: `mcp__${item.server}__${item.tool}`, detail: detailOf(item.arguments) }
-  const paths = item.changes.flatMap(({ path, kind: { move_path: to } }) =>
-    to ? [path, to] : path,
-  )
-  return { tool: 'Edit', detail: paths.join('\n'), paths }
-}
-
-export const resultOf = (item: ToolItem): string => {
-  if (item.type === 'commandExecution') return item.aggregatedOutput || item.status
-  if (item.type === 'fileChange') return item.status
-  return item.error?.message ?? item.result?.content.map((it) => it.text).join('\n') ?? item.status
 }

@@ -1,109 +1,105 @@
-// Turns Codex's notifications into activity, usage and the turn's output.
-import { match, unknownUsage } from '@baton/shared/internal'
+// Turns the notifications of an agent and its sub-agents into activity, usage and the turn's output.
+import { match, struct } from '@baton/shared/internal'
+import * as t from 'io-ts'
 import type { Action } from '../../permissions/policy.js'
-import { toolCall, toolResult, turnEndDetector, unknownLine } from '../../turn/activity.js'
-import type { ProviderError } from '../../turn/endings.js'
-import { textStream } from '../../turn/text-stream.js'
-import type { TurnHost, TurnResult } from '../../turn/turn.js'
+import { contextUse, turnEndDetector, unknownLine } from '../../turn/activity.js'
+import type { Activity, Turn, TurnResult } from '../../turn/turn.js'
+import { actionOf, isToolCall } from './items.js'
 import type { Call } from './json-rpc.js'
-import { actionOf, errorOf, Item, Notification, resultOf, type Tokens } from './messages.js'
+import { Notification, type Item, type TokenUsage, type Window } from './messages.js'
+import { subAgents } from './sub-agents.js'
+import { threadReader } from './thread-reader.js'
+import { nearestLimit, resetTime, tokenCounter } from './usage.js'
 
-interface NotificationReader {
-  readonly read: (call: Call) => void
-  /** Resolves when the turn is over: to null if it finished, else to what went wrong. */
-  readonly ended: Promise<ProviderError | null>
-  readonly turnId: () => string | null
+export interface NotificationReader {
+  /** Gives the notification back, decoded, if it is about the agent's own thread. */
+  readonly read: (call: Call) => Notification | null
   /** The tool calls that have started, by item id. */
   readonly actions: ReadonlyMap<string, Action>
-  readonly close: () => Omit<TurnResult, 'ending'>
+  readonly hasRunningSubAgents: () => boolean
+  /** Whether the agent has called one of Baton's tools that end a turn, such as `handoff`. */
+  readonly hasEndedTurn: () => boolean
+  /** When the usage limit that was reached will end. */
+  readonly resetsAt: () => number | null
+  readonly close: () => Pick<TurnResult, 'output' | 'usage'>
 }
 
+const WithThreadId = struct({ threadId: t.string })
+
 /** These repeat what other notifications say, or say nothing about the work. */
-const IGNORED = /^(thread|serverRequest|mcpServer|remoteControl)\/|^turn\/diff|[dD]elta$/
+const IGNORED =
+  /^(thread|mcpServer|remoteControl|skills)\/|^turn\/diff|^(item|hook)\/started|[dD]elta$/
 
-const subtract = (total: Tokens, part: Tokens): Tokens => ({
-  inputTokens: total.inputTokens - part.inputTokens,
-  cachedInputTokens: total.cachedInputTokens - part.cachedInputTokens,
-  outputTokens: total.outputTokens - part.outputTokens,
-})
-
-export const notificationReader = (host: TurnHost): NotificationReader => {
-  const text = textStream(host.emit)
+export const notificationReader = (turn: Turn, ownThread: string): NotificationReader => {
+  const { host, worktree } = turn
+  const own = threadReader(worktree, host.emit)
+  const others = subAgents(worktree, host.emit)
   const actions = new Map<string, Action>()
+  const tokens = tokenCounter()
   const endsTurn = turnEndDetector()
-  let end: (error: ProviderError | null) => void
-  let turnId: string | null = null
-  let resetsAt: number | null = null
-  let output = ''
-  let usage = unknownUsage
-  let tokensBeforeTurn: Tokens | null = null
+  const lastShown = new Map<string, string>()
+  let windows: readonly Window[] = []
+  let hasModelAnswered = false
+  let hasEndedTurn = false
   let willContinue = false
 
-  const onStarted = (item: Item | null, raw: string): void => {
-    if (!item || item.type === 'agentMessage') return
-    const action = actionOf(item)
-    actions.set(item.id, action)
-    host.emit(toolCall(item.id, action, raw))
+  const emitIfChanged = (kind: string, activity: Activity | null): void => {
+    if (!activity || lastShown.get(kind) === JSON.stringify(activity)) return
+    lastShown.set(kind, JSON.stringify(activity))
+    host.emit(activity)
   }
 
-  const onCompleted = (item: Item, raw: string): void => {
-    willContinue = item.type !== 'agentMessage' && !endsTurn(actionOf(item).tool)
-    if (item.type === 'agentMessage') output = text.finish(item.text, raw) || output
-    else host.emit(toolResult(item.id, resultOf(item), item.status !== 'completed', raw))
+  const onUsage = (thread: string, report: TokenUsage): void => {
+    const isOwn = thread === ownThread
+    tokens.add(thread, report, isOwn && turn.session !== null && !hasModelAnswered)
+    const { last, modelContextWindow: size } = report
+    if (isOwn && size > 0) emitIfChanged('context', contextUse(last.totalTokens, size))
+    if (willContinue || (!isOwn && !hasEndedTurn)) host.reportUsage(tokens.usage())
   }
 
-  const read = (call: Call): void => {
-    const { method, raw } = call
+  const onOwnItem = (item: Item): void => {
+    if (item.type === 'userMessage' || item.type === 'contextCompaction') return
+    const isEnding = isToolCall(item) && endsTurn(actionOf(item).tool)
+    hasModelAnswered = true
+    hasEndedTurn ||= isEnding
+    willContinue = item.type !== 'agentMessage' && !isEnding
+    others.follow(item, host.emit)
+  }
+
+  const onOwnMessage = (message: Notification, raw: string): void => {
+    own.read(message, raw)
+    if (message.method === 'item/completed') onOwnItem(message.params.item)
+    if (message.method === 'turn/plan/updated') hasModelAnswered = true
+    if (message.method !== 'account/rateLimits/updated') return
+    windows = Object.values(message.params.rateLimits).flatMap((it) => it ?? [])
+    emitIfChanged('limit', nearestLimit(windows))
+  }
+
+  const read = (call: Call): Notification | null => {
     const message = match(Notification, call)
-    switch (message?.method) {
-      case 'item/started':
-        return onStarted(match(Item, message.params.item), raw)
-      case 'item/completed': {
-        const item = match(Item, message.params.item)
-        if (item) return onCompleted(item, raw)
-        return raw.includes('"userMessage"') ? undefined : host.emit(unknownLine(raw, method))
-      }
-      case 'item/agentMessage/delta':
-        return text.add(message.params.delta)
-      case 'thread/tokenUsage/updated': {
-        // `total` is for the whole conversation, and `last` for the latest model call.
-        const { total, last } = message.params.tokenUsage
-        if (turnId === null) return void (tokensBeforeTurn = total)
-        tokensBeforeTurn ??= subtract(total, last)
-        usage = { ...subtract(total, tokensBeforeTurn), costUsd: null }
-        return willContinue ? host.reportUsage(usage) : undefined
-      }
-      case 'account/rateLimits/updated': {
-        const windows = Object.values(message.params.rateLimits)
-        const resets = windows.map((it) => (it && it.usedPercent >= 100 && it.resetsAt) || 0)
-        return void (resetsAt = Math.max(...resets) || null)
-      }
-      case 'error': {
-        if (!message.params.willRetry) return
-        const error = errorOf(message.params.error)
-        host.emit({ type: 'progress', content: `Codex is retrying: ${error.message}`, raw })
-        return error.status === 401 ? end(error) : undefined
-      }
-      case 'turn/started':
-        return void (turnId = message.params.turn.id)
-      case 'turn/completed': {
-        const { status, error } = message.params.turn
-        const cause = error ? errorOf(error) : { message: `the turn was ${status}` }
-        return end(status === 'completed' ? null : { ...cause, resetsAt })
-      }
-      case undefined:
-        return IGNORED.test(method) ? undefined : host.emit(unknownLine(raw, method))
+    if (!message) {
+      if (!IGNORED.test(call.method)) host.emit(unknownLine(call.raw, call.method))
+      return null
     }
+    const thread = match(WithThreadId, call.params)?.threadId ?? ownThread
+    if (message.method === 'thread/tokenUsage/updated') onUsage(thread, message.params.tokenUsage)
+    if (message.method === 'item/started' && isToolCall(message.params.item))
+      actions.set(message.params.item.id, actionOf(message.params.item))
+    if (thread === ownThread) onOwnMessage(message, call.raw)
+    else others.read(thread, message, call.raw)
+    return thread === ownThread ? message : null
   }
 
   return {
     read,
-    ended: new Promise((resolve) => (end = resolve)),
-    turnId: () => turnId,
     actions,
+    hasRunningSubAgents: others.areRunning,
+    hasEndedTurn: () => hasEndedTurn,
+    resetsAt: () => resetTime(windows),
     close: () => {
-      text.finish()
-      return { output, usage }
+      own.close()
+      others.close()
+      return { output: own.output(), usage: tokens.usage() }
     },
   }
 }

@@ -1,0 +1,121 @@
+// Starts, resumes or copies a conversation, which Codex calls a thread.
+import { nullable, struct } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
+import * as t from 'io-ts'
+import { canEdit } from '../../permissions/tool-rules.js'
+import { modelOf } from '../../turn/model-name.js'
+import type { Turn, TurnEnding } from '../../turn/turn.js'
+import { initialize } from './app-server.js'
+import { endingFor } from './errors.js'
+import type { Connection, Reply } from './json-rpc.js'
+import { defaultModel, readConfig, type Config } from './models.js'
+import { skippedInstructions, trustedHooks, untrackedConfig } from './repository-settings.js'
+
+export interface Thread {
+  readonly id: string
+  readonly model: string
+  /** Null for the model's own default. */
+  readonly effort: string | null
+  /** How much of its thinking the model is asked to show. */
+  readonly summary: string
+  readonly isInPlanMode: boolean
+}
+
+const OpenedThread = struct({
+  thread: struct({ id: t.string }),
+  model: t.string,
+  collaborationMode: nullable(struct({ mode: t.string })),
+})
+
+/**
+ * Codex reads files through the shell. So an agent that may not edit runs commands freely in a
+ * read-only sandbox. For any other agent, Codex asks Baton about each command.
+ */
+const sandboxOf = ({ readOnly, agent }: Turn): object =>
+  readOnly || !canEdit(agent)
+    ? { sandbox: 'read-only', approvalPolicy: readOnly ? 'never' : 'on-request' }
+    : { sandbox: 'workspace-write', approvalPolicy: 'untrusted' }
+
+const batonServer = ({ mcp }: Turn): object => ({
+  url: mcp.url,
+  bearer_token_env_var: 'BATON_MCP_TOKEN',
+  required: true,
+  // Without this, calls of Baton's tools fail while the turn still succeeds.
+  default_tools_approval_mode: 'approve',
+  // Without this, the models in Codex's catalogue see the tools only if they search for them.
+  omit_tools_from: ['deferred', 'code_mode'],
+})
+
+const threadSettings = async (rpc: Connection, turn: Turn, config: Config): Reply<object> => {
+  // A resumed conversation would keep its last model, even if the user no longer asks for it.
+  const model = modelOf(turn.agent) ? E.right(modelOf(turn.agent)) : await defaultModel(rpc, config)
+  if (E.isLeft(model)) return model
+  const untracked = await untrackedConfig(rpc, turn)
+  if (E.isLeft(untracked)) return untracked
+  const hooks = await trustedHooks(rpc, turn)
+  if (E.isLeft(hooks)) return hooks
+  return E.right({
+    model: model.right,
+    developerInstructions: [turn.instructions, ...skippedInstructions(turn)].join('\n\n'),
+    approvalsReviewer: 'user',
+    ...sandboxOf(turn),
+    config: {
+      ...untracked.right,
+      'hooks.state': hooks.right,
+      'tools.update_plan.enabled': true,
+      'mcp_servers.baton': batonServer(turn),
+    },
+  })
+}
+
+const requestThread = (
+  rpc: Connection,
+  { session, forkAt, cwd }: Turn,
+  settings: object,
+): Reply<t.TypeOf<typeof OpenedThread>> => {
+  // Given `cwd`, `thread/start` marks the repository as trusted in the user's config.toml. Without
+  // it, a new conversation is in the program's own folder, which is the same one.
+  if (!session) return rpc.request('thread/start', settings, OpenedThread)
+  const params = { ...settings, cwd, threadId: session, excludeTurns: true }
+  return forkAt
+    ? rpc.request('thread/fork', { ...params, lastTurnId: forkAt }, OpenedThread)
+    : rpc.request('thread/resume', params, OpenedThread)
+}
+
+const LOST = /no rollout found|thread not found|invalid (session|thread) id/i
+
+export const openThread = async (
+  rpc: Connection,
+  turn: Turn,
+): Promise<E.Either<TurnEnding, Thread>> => {
+  const ready = await initialize(rpc)
+  const config = E.isLeft(ready) ? ready : await readConfig(rpc, turn.cwd)
+  if (E.isLeft(config)) return E.left(endingFor(config.left))
+  const settings = await threadSettings(rpc, turn, config.right)
+  if (E.isLeft(settings)) return E.left(endingFor(settings.left))
+  const opened = await requestThread(rpc, turn, settings.right)
+  if (E.isLeft(opened)) {
+    const isLost = turn.session && (turn.forkAt || LOST.test(opened.left.message))
+    return E.left(isLost ? { type: 'forgot' } : endingFor(opened.left))
+  }
+  return E.right({
+    id: opened.right.thread.id,
+    model: opened.right.model,
+    effort: turn.agent.effort ?? config.right.model_reasoning_effort,
+    summary: config.right.model_reasoning_summary ?? 'detailed',
+    isInPlanMode: opened.right.collaborationMode?.mode === 'plan',
+  })
+}
+
+/** The fields of `turn/start` that set the model, the effort and the mode from then on. */
+export const turnSettings = (thread: Thread, mode: 'plan' | 'default'): object => ({
+  summary: thread.summary,
+  collaborationMode: {
+    mode,
+    settings: {
+      model: thread.model,
+      reasoning_effort: thread.effort,
+      developer_instructions: null,
+    },
+  },
+})
