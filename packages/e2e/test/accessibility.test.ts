@@ -48,7 +48,7 @@ test('axe finds nothing serious on any page, light or dark', async () => {
       `/tasks/${done.id}`,
       () =>
         click('Expand all')
-          .then(() => click('1. editor'))
+          .then(() => click('0. editor'))
           .then(() => click('Fork from here')),
     ],
     [

@@ -93,7 +93,7 @@ test('Ralph, with Claude Code, fails a real test in its first round and passes i
   await toggles.nth(3).click()
   await phase(3).getByText('Write add.js').waitFor()
   await screenshot(page, 'ralph-completed')
-  await button(phase(3), '5. developer').click()
+  await button(phase(3), '4. developer').click()
   await page.locator('[data-handoff-index="4"] pre', { hasText: 'Make the check pass' }).waitFor()
   await page.getByRole('link', { name: 'Workflows' }).click()
   await page.getByRole('region', { name: 'ralph' }).locator('[data-node-id=review]').waitFor()

@@ -16,9 +16,9 @@ test('a file whose name is taken, in any case of letters, gets a number', () => 
 
 test('an upload is pending until it ends, and its failures are announced', () => {
   const uploading = overview(task, added('big.zip'))
-  assert.ok(uploading.page.uploading)
+  assert.is(uploading.page.uploadsUnderWay, 1)
   const { page, model } = uploading.and({ type: 'Uploaded', taskId: 't', failures: ['Too big.'] })
-  assert.equal([page.uploading, model.announcement], [false, 'Too big.'])
+  assert.equal([page.uploadsUnderWay, model.announcement], [0, 'Too big.'])
 })
 
 test('a file is removed once, and goes from the list with the reply', () => {

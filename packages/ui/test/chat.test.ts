@@ -19,7 +19,7 @@ import {
 
 const composer = viewOf('chat')
 const type = (text) => composer('TypedMessage', { text })
-const submit = composer('SubmittedMessage', { agentName: null })
+const submit = composer('SubmittedMessage', { later: false })
 const newConversation = viewOf('chat')('ClickedNewConversation')
 const conversation = (seq, messages = []) =>
   answer('conversation', { seq, messages, workflowStatus: 'running' })
@@ -32,7 +32,7 @@ const asking = (questionId, seq) =>
 
 test('a message is sent once, outlasts a failure, and keeps what was typed meanwhile', () => {
   const sending = chat(running, type('Hello'), submit)
-  assert.equal(sending.request, { params: { id: 't' }, body: { text: 'Hello', agentName: null } })
+  assert.equal(sending.request.body, { text: 'Hello', agentName: null, expand: true, when: 'after_turn' })
   assert.equal(sending.and(submit).cmds, [])
   const { page } = sending.and(refuse('sendMessage', 'No'))
   assert.equal([page.messageDraft, page.action], ['Hello', failed('sendMessage', 'No')])
@@ -50,13 +50,6 @@ test('a draft outlasts a visit elsewhere, unless it was being sent', () => {
   const away = [goTo('/'), goTo('/tasks/t/chat')]
   assert.is(chat(running, type('Hello'), away).page.messageDraft, 'Hello')
   assert.is(chat(running, type('Hello'), submit, away).page.messageDraft, '')
-})
-
-test('the message box takes the focus once both the task and the messages have loaded', () => {
-  const loads = [answer('getTask', running), conversation(3)]
-  for (const steps of [loads, loads.toReversed()])
-    assert.equal(visit('/tasks/t/chat', steps).cmds.at(-1), focus('chat-draft'))
-  assert.equal(chat(running, changed(4), conversation(4)).cmds, [])
 })
 
 test('a change fetches only what is new, and changes during a fetch cause one more', () => {
@@ -91,10 +84,6 @@ test('a new conversation opens in the same repository, unless this one is still 
   assert.equal(chat(aTask({ isChat: true }), newConversation).cmds, [focus('chat-draft')])
 })
 
-test('queued messages can be taken back', () => {
-  assert.equal(chat(running, composer('ClickedWithdraw')).routes, ['withdrawMessages'])
-})
-
 test('answers go once, in order, and never to questions that came after they were typed', () => {
   const typed = overview(
     asking('q1', 1),
@@ -108,6 +97,31 @@ test('answers go once, in order, and never to questions that came after they wer
     questionId: 'q2',
   })
   assert.equal(typed.and(taskEvent(running), questions('SubmittedAnswers')).cmds, [])
+})
+
+const offering = (multiple) =>
+  aTask({
+    status: { type: 'awaiting_input', questionId: 'q', questions: ['Which?'] },
+    questionOptions: [{ options: [{ label: 'Red' }, { label: 'Blue' }], multiple }],
+  })
+const key = answerKey('q', 0)
+const tick = (...labels) => questions('TickedOptions', { key, labels })
+const answered = (...story) => overview(...story, questions('SubmittedAnswers'))
+
+test('of a single option and other text, the later is the answer, and one of them is needed', () => {
+  const other = questions('TypedAnswer', { key, text: 'Green', unticks: true })
+  assert.equal(answered(offering(false), other, tick('Red')).request.body.answers, ['Red'])
+  assert.equal(answered(offering(false), tick('Red'), other).request.body.answers, ['Green'])
+  const { cmds, page } = answered(offering(false))
+  assert.equal(cmds, [])
+  assert.match(page.attention.action.detail, 'Choose an option')
+})
+
+test('several options and other text make one answer', () => {
+  const other = questions('TypedAnswer', { key, text: 'Green ' })
+  assert.equal(answered(offering(true), tick('Red', 'Blue'), other).request.body.answers, [
+    'Red, Blue, Green',
+  ])
 })
 
 test.run()

@@ -24,7 +24,7 @@ const waiting = aTask({ status: { type: 'waiting', reason: 'budget' } })
 test('a start with no options names the default agent, and leaves the rest to the server', () => {
   assert.equal(
     overview(aTask(), start('TypedPrompt', { text: ' ' }), start('ClickedStart')).request.body,
-    { agentName: 'developer', prompt: null, budget: null, unattended: false },
+    { agentName: 'developer', expand: true, prompt: null, budget: null, unattended: false },
   )
 })
 

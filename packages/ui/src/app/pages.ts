@@ -3,14 +3,15 @@ import { lazyView } from '../controls/index.js'
 import type { Context, Message, PageModule, RuntimeMsg, Send, Update, View } from '../core/index.js'
 import * as Compare from '../features/forks/update-compare.js'
 import * as Kept from '../features/review/update-kept.js'
+import * as Sessions from '../features/terminal/sessions.js'
 import * as Workers from '../features/workers/update.js'
 import * as Catalog from '../features/workflows/update-catalog.js'
 import * as Agents from '../pages/agents/update.js'
 import * as Board from '../pages/board.js'
 import * as Changes from '../pages/changes.js'
-import * as Chat from '../pages/chat.js'
+import * as Chat from '../pages/chat/update.js'
 import * as NewTask from '../pages/new-task.js'
-import * as Task from '../pages/task.js'
+import * as Task from '../pages/task/update.js'
 
 const missingView = (): View =>
   html`<div class="narrow">
@@ -18,18 +19,19 @@ const missingView = (): View =>
     <p><a href="/">Go to the board</a></p>
   </div>`
 
-/** The views of the less used pages are fetched on demand, to keep the first download small. */
+/** Most views are fetched on demand, to keep the first download small. */
 const pages = {
   board: Board,
   'new-task': NewTask,
-  task: Task,
-  chat: Chat,
+  task: { ...Task, view: lazyView(() => import('../pages/task/view.js')) },
+  chat: { ...Chat, view: lazyView(() => import('../pages/chat/view.js')) },
   changes: Changes,
   compare: { ...Compare, view: lazyView(() => import('../features/forks/view-compare.js')) },
   agents: { ...Agents, view: lazyView(() => import('../pages/agents/view.js')) },
   workflows: { ...Catalog, view: lazyView(() => import('../features/workflows/view-catalog.js')) },
   workers: { ...Workers, view: lazyView(() => import('../features/workers/view.js')) },
   deleted: { ...Kept, view: lazyView(() => import('../features/review/view-kept.js')) },
+  sessions: { ...Sessions, view: lazyView(() => import('../features/terminal/view-sessions.js')) },
   missing: { receive: (): Update<null> => [null, []], view: missingView },
 }
 
@@ -60,6 +62,7 @@ export const pageAt = (path: string): Page => {
   if (first === 'new') return { name: 'new-task', model: NewTask.init }
   if (first === 'agents') return { name: first, model: Agents.init }
   if (first === 'deleted') return { name: first, model: Kept.init }
+  if (first === 'sessions') return { name: first, model: Sessions.init }
   if (first === 'workflows') return { name: first, model: Catalog.init }
   return first === 'workers' ? { name: first, model: Workers.init } : MISSING
 }

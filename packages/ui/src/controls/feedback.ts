@@ -22,6 +22,8 @@ interface ActionButton<Msg> {
   readonly look?: 'primary' | 'danger' | 'quiet'
   /** Disables the button for a reason other than a pending action. */
   readonly blocked?: boolean
+  /** The key that does the same. */
+  readonly key?: 'Escape'
   /** What a click sends. Without it, the button submits its form. */
   readonly msg?: NoInfer<Msg>
 }
@@ -32,9 +34,11 @@ export const actionButton = <Msg>(props: ActionProps<Msg>, button: ActionButton<
     type=${button.msg ? 'button' : 'submit'}
     class=${button.look ?? nothing}
     aria-disabled=${button.blocked || props.model.action?.type === 'pending'}
+    aria-keyshortcuts=${button.key ?? nothing}
     @click=${() => button.msg && props.send(button.msg)}
   >
     ${isPending(props.model, button.route) ? icon('spinner') : nothing} ${button.label}
+    ${button.key ? html`<kbd aria-hidden="true">Esc</kbd>` : nothing}
   </button>`
 
 /** Why the last action failed, if it called one of `routes`. With none given, any route counts. */

@@ -25,6 +25,7 @@ const paths = {
   branch: 'M5 2v12M5 10c0-3 6-1 6-6',
   tool: 'M3 4l4 4-4 4M9 12h4',
   back: 'M4 3v4a2 2 0 0 0 2 2h7M10 6l3 3-3 3',
+  rewind: 'M6 3L3 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H6',
   close: 'M4 4l8 8M12 4l-8 8',
   bell: 'M3 11.5c1-1 1-3 1-5a4 4 0 0 1 8 0c0 2 0 4 1 5zM7 13.7h2',
   chat: 'M2.5 3h11v8H7l-3 2.5V11H2.5z',

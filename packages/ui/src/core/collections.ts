@@ -12,3 +12,17 @@ export const mergeBy = <A>(
 
 export const toggle = <A>(set: ReadonlySet<A>, item: A): ReadonlySet<A> =>
   new Set(set.has(item) ? [...set].filter((other) => other !== item) : [...set, item])
+
+/** Splits a list into runs. An item joins the latest run if it belongs with that run's first item. */
+export const groupAdjacent = <A>(
+  items: readonly A[],
+  belongTogether: (first: A, next: A) => boolean,
+): readonly (readonly [A, ...A[]])[] => {
+  const groups: [A, ...A[]][] = []
+  for (const item of items) {
+    const group = groups.at(-1)
+    if (group && belongTogether(group[0], item)) group.push(item)
+    else groups.push([item])
+  }
+  return groups
+}

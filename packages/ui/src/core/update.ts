@@ -27,7 +27,9 @@ export type Cmd =
   | Call
   | { readonly type: 'Navigate'; readonly path: string }
   | { readonly type: 'Copy'; readonly key: string; readonly text: string }
-  | { readonly type: 'Focus'; readonly id: string }
+  | { readonly type: 'Focus'; readonly id: string; readonly caret?: number }
+  // Scrolls an element into view, and leaves the focus where it is.
+  | { readonly type: 'Reveal'; readonly id: string }
   | { readonly type: 'Upload'; readonly taskId: string; readonly uploads: readonly Upload[] }
   | { readonly type: 'Download'; readonly taskId: string; readonly filename: string }
   | { readonly type: 'SaveFile'; readonly filename: string; readonly text: string }
@@ -62,6 +64,8 @@ export type RuntimeMsg =
   | { readonly type: 'Connected' }
   | { readonly type: 'Streamed'; readonly event: KnownStreamEvent }
   | { readonly type: 'Ticked'; readonly nowMs: number }
+  // Esc, wherever the focus is, unless a control has used the key itself.
+  | { readonly type: 'PressedEscape' }
   | { readonly type: 'StorageRead'; readonly key: string; readonly text: string }
   | { readonly type: 'Uploaded'; readonly taskId: string; readonly failures: readonly string[] }
 

@@ -2,11 +2,11 @@
 // Overview and Chat tabs, and has an action of its own.
 import type { Task } from '@baton/shared'
 import { finishAction, hasSucceeded, updateWith } from '../core/index.js'
-import type { Handlers, MsgOf, RuntimeMsg, TaskProps, Update, View } from '../core/index.js'
-import type { AgentList } from '../features/agents/choices.js'
+import type { Handlers, MsgOf, RuntimeMsg, Update } from '../core/index.js'
 import * as Questions from '../features/chat/questions.js'
 import * as Permissions from '../features/permissions/permission-card.js'
 import * as Resume from '../features/runs/resume.js'
+import * as Attach from '../features/terminal/attach.js'
 
 export interface Model {
   readonly attention: Questions.Model & Permissions.Model & Resume.Model
@@ -16,10 +16,10 @@ export const init: Model = {
   attention: { ...Questions.init, ...Permissions.init, ...Resume.init, action: null },
 }
 
-const cards = [Questions.handlers, Permissions.handlers, Resume.handlers]
+const cards = [Questions.handlers, Permissions.handlers, Resume.handlers, Attach.handlers]
 const updateCard = updateWith<Model['attention'], Task>(...cards)
 
-type CardMsg = MsgOf<(typeof cards)[number]>
+export type CardMsg = MsgOf<(typeof cards)[number]>
 
 export const handlers = {
   UsedCard: (model, { msg }: { msg: CardMsg }, task) => {
@@ -33,11 +33,3 @@ export const receive = ({ attention }: Model, msg: RuntimeMsg): Update<Model> =>
   msg.type === 'Replied' && hasSucceeded(attention, msg, msg.route)
     ? [init, []]
     : [{ attention: finishAction(attention, msg)[0] }, []]
-
-export const view = (props: TaskProps<Model & AgentList, MsgOf<typeof handlers>>): View => {
-  const { status, permissions } = props.task
-  const model = { ...props.model.attention, agents: props.model.agents }
-  const card = { ...props, model, send: (msg: CardMsg) => props.send({ type: 'UsedCard', msg }) }
-  if (status.type === 'awaiting_input') return Questions.view(card, status)
-  return permissions[0] ? Permissions.view(card, permissions[0]) : Resume.view(card)
-}

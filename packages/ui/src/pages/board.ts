@@ -201,6 +201,7 @@ export const view = ({ model, context, send }: Props): View =>
         .value=${live(model.search)}
         @input=${handleInput((text) => send({ type: 'TypedSearch', text }))}
       />
+      <a href="/sessions">Terminal conversations</a>
       <a href="/deleted">Deleted tasks</a>
       ${filePicker((files) => files.forEach((file) => send({ type: 'ChoseExport', file })), 'Import')}
       ${actionButton({ model, send }, { label: 'New chat', route: 'createTask', msg: { type: 'ClickedNewChat' } })}

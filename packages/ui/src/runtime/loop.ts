@@ -91,6 +91,10 @@ export const runPage = (root: HTMLElement): void => {
     event.preventDefault()
     run({ type: 'Navigate', path })
   })
+  addEventListener('keydown', ({ key, defaultPrevented, isComposing, repeat }) => {
+    if (key === 'Escape' && !(defaultPrevented || isComposing || repeat))
+      send({ type: 'PressedEscape' })
+  })
   addEventListener('popstate', () => send({ type: 'AddressChanged', path: location.pathname }))
   addEventListener('hashchange', signInFromAddress)
   document.addEventListener('visibilitychange', () =>

@@ -60,10 +60,16 @@ export const perform = async (client: Client, cmd: Cmd, send: Send<Msg>): Promis
       return send(await request<RouteName>(client, cmd))
     case 'Navigate':
       return navigate(cmd.path)
-    case 'Focus':
+    case 'Focus': {
       // A Lit element renders a microtask after the page, and the target may be inside one.
       await Promise.resolve()
-      return document.getElementById(cmd.id)?.focus()
+      const target = document.getElementById(cmd.id)
+      if (target instanceof HTMLTextAreaElement && cmd.caret !== undefined)
+        target.setSelectionRange(cmd.caret, cmd.caret)
+      return target?.focus()
+    }
+    case 'Reveal':
+      return document.getElementById(cmd.id)?.scrollIntoView({ block: 'nearest' })
     case 'Announce':
       return send({ type: 'Announced', text: cmd.text })
     case 'SetNotifying':

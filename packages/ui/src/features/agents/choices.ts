@@ -23,6 +23,10 @@ export const receiveAgents: Receiver<AgentList> = (_, msg) => {
 export const chosenAgent = (model: AgentList, task: Task): string =>
   model.agentName || task.defaultAgent
 
+/** The agent that gets the user's next message. */
+export const recipientName = (model: AgentList, task: Task): string =>
+  task.talkingTo?.agentName ?? chosenAgent(model, task)
+
 export const agentChoices = (agents: readonly AgentInfo[]): readonly Choice[] =>
   agents.map(({ name, provider, available }) => ({
     value: name,

@@ -1,4 +1,4 @@
-import type { Task } from '@baton/shared'
+import type { Attachment, Task } from '@baton/shared'
 import { html } from 'lit'
 import type { TakeFiles } from '../../controls/fields.js'
 import { button, filePicker, fileSize } from '../../controls/index.js'
@@ -7,7 +7,7 @@ import { call, startAction } from '../../core/index.js'
 import type { Handlers, MsgOf, Receiver, TaskProps, Upload, View } from '../../core/index.js'
 import type { TaskModel } from '../tasks/live-task.js'
 
-export const init = { uploading: false }
+export const init = { uploadsUnderWay: 0 }
 
 export type Model = TaskModel & Readonly<typeof init>
 
@@ -28,9 +28,9 @@ export const nameUploads = (files: readonly File[], existing: readonly Named[]):
 }
 
 export const handlers = {
-  AddedFiles: (_, { files }: { files: readonly File[] }, { id, attachments }) => {
+  AddedFiles: (model, { files }: { files: readonly File[] }, { id, attachments }) => {
     const uploads = nameUploads(files, attachments)
-    return [{ uploading: true }, [{ type: 'Upload', taskId: id, uploads }]]
+    return [{ uploadsUnderWay: model.uploadsUnderWay + 1 }, [{ type: 'Upload', taskId: id, uploads }]]
   },
   RemovedFile: (model, { filename }: { filename: string }) =>
     startAction(model, call('deleteAttachment', { params: { id: model.id, filename } })),
@@ -40,16 +40,16 @@ export const handlers = {
   ],
 } satisfies Handlers<Model, Task>
 
-export const receive: Receiver<Model> = (_, msg) => [msg.type === 'Uploaded' ? init : {}, []]
+export const receive: Receiver<Model> = ({ uploadsUnderWay }, msg) => [msg.type === 'Uploaded' ? { uploadsUnderWay: Math.max(0, uploadsUnderWay - 1) } : {}, []]
 
-/** Takes the files of a paste. Pasted text is left to the field. */
+/** Takes the files of a paste. Pasted text is left to the field, and files are taken once. */
 export const handlePaste =
   (take: TakeFiles) =>
   (event: ClipboardEvent): void => {
     const data = event.clipboardData
     // Spreadsheets put a picture of the cells beside their text, and the text is what is meant.
     const isText = data?.types.includes('text/plain') && data.types.includes('text/html')
-    if (!data?.files.length || isText) return
+    if (!data?.files.length || isText || event.defaultPrevented) return
     event.preventDefault()
     take([...data.files])
   }
@@ -61,11 +61,17 @@ export const fileChip = (name: Content, filename: string, size: number, remove: 
     ${button('', remove, { look: 'quiet', icon: 'close', name: `Remove ${filename}` })}</span
   >`
 
-export const view = ({ model, task, send }: TaskProps<Model, MsgOf<typeof handlers>>): View => {
-  const chips = task.attachments.map(({ filename, size }) => {
-    const name = button(filename, () => send({ type: 'ClickedFile', filename }), { look: 'link' })
-    return fileChip(name, filename, size, () => send({ type: 'RemovedFile', filename }))
-  })
-  const add = (files: readonly File[]): void => send({ type: 'AddedFiles', files })
-  return html`<div class="row">${filePicker(add, 'Attach files', model.uploading)} ${chips}</div>`
+type Props = TaskProps<Model, MsgOf<typeof handlers>>
+
+export const attachmentChip = ({ send }: Props, { filename, size }: Attachment): View => {
+  const name = button(filename, () => send({ type: 'ClickedFile', filename }), { look: 'link' })
+  return fileChip(name, filename, size, () => send({ type: 'RemovedFile', filename }))
+}
+
+export const view = (props: Props): View => {
+  const add = (files: readonly File[]): void => props.send({ type: 'AddedFiles', files })
+  const chips = props.task.attachments.map((file) => attachmentChip(props, file))
+  return html`<div class="row">
+    ${filePicker(add, 'Attach files', props.model.uploadsUnderWay > 0)} ${chips}
+  </div>`
 }

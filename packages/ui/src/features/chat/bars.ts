@@ -18,7 +18,7 @@ const badges: Readonly<Record<WorkflowStatus, Badge>> = {
 /** A conversation in which nothing has been said counts as running, but must not look busy. */
 const newBadge: Badge = ['New', 'circle', 'neutral']
 
-export const infoBar = (props: Props, status: WorkflowStatus): View => {
+export const infoBar = (props: Props, status: WorkflowStatus, more: View): View => {
   const { conversation, task, context } = props
   const isNew = task.status.type === 'pending'
   const [label, name, tone] = isNew ? newBadge : badges[status]
@@ -30,6 +30,7 @@ export const infoBar = (props: Props, status: WorkflowStatus): View => {
     >
     <span>Turn ${conversation.turnCount}</span>
     ${isNew ? nothing : html`<span>${icon('clock')} ${duration(endMs - Date.parse(conversation.startedAt))}</span>`}
+    ${more}
   </div>`
 }
 

@@ -1,116 +1,134 @@
-// A conversation's messages, each shown together with the activity of its turn.
+// A conversation's messages, each together with the activity that led up to it.
 import type { Message, PhaseEvent, Task } from '@baton/shared'
-import { clip, plural } from '@baton/shared/internal'
 import { groupBy } from 'fp-ts/lib/ReadonlyNonEmptyArray.js'
-import { html, nothing } from 'lit'
-import { foldButton, icon, markdownView } from '../../controls/index.js'
-import type { View, ViewProps } from '../../core/index.js'
-import { blockView, toBlocks, type Block } from '../handoffs/blocks.js'
+import { toBlocks, type Block } from '../handoffs/blocks.js'
 
-const PROMPT_CHARS = 600
-const TEXT_CHARS = 20_000
-
-type Shown = Pick<Message, 'pane' | 'role' | 'kind' | 'agentName' | 'to' | 'text' | 'queued'>
-
-export interface Bubble extends Shown {
+export interface Bubble extends Pick<
+  Message,
+  'pane' | 'role' | 'kind' | 'agentName' | 'to' | 'text'
+> {
   /** A reply keeps the key that it had while it streamed. */
   readonly key: string
+  /** The handoff that said it, or that was given it. */
+  readonly handoffIndex: number | null
   /** What the agent said and did in the turn before `text`. */
   readonly steps: readonly Block[]
-  readonly live: boolean
+  readonly rewound: boolean
+  readonly mark: 'live' | 'interrupted' | 'opening' | 'joined' | 'late' | null
 }
 
-type Steps = Bubble['steps']
-type Events = readonly PhaseEvent[]
-type ByHandoff = Readonly<Record<string, Events>>
+/** Gives the steps that a handoff began between two times, and that no earlier bubble shows. */
+type TakeSteps = (handoffIndex: number, from: string, to: string | null) => readonly Block[]
 
-const blocksOf = (events: ByHandoff, index: number | null, from: string, to?: string): Steps => {
-  const inTurn = ({ timestamp: at }: PhaseEvent): boolean => at >= from && at <= (to ?? at)
-  return toBlocks(events[String(index)]?.filter(inTurn) ?? [])
+const stepTaker = (activity: readonly PhaseEvent[]): TakeSteps => {
+  const events = groupBy((event: PhaseEvent) => String(event.handoffIndex))(activity)
+  const left = new Map<number, readonly Block[]>()
+  return (index, from, to) => {
+    const blocks = left.get(index) ?? toBlocks(events[index] ?? [])
+    const isTaken = ({ timestamp: at }: Block): boolean => at >= from && at <= (to ?? at)
+    left.set(
+      index,
+      blocks.filter((it) => !isTaken(it)),
+    )
+    // The user's words have a bubble of their own.
+    return blocks.filter((it) => isTaken(it) && it.type !== 'user')
+  }
 }
 
-const messageBubble = (events: ByHandoff, message: Message): Bubble => {
-  const { kind, handoffIndex, since, timestamp, text, seq } = message
-  if (kind !== 'reply' || since === null)
-    return { ...message, key: String(seq), steps: [], live: false }
+const agentBubble = (
+  task: Task,
+  handoffIndex: number,
+  pane: Bubble['pane'],
+): Omit<Bubble, 'key'> => {
+  const { agentName = null, rewound = false } = task.agentChain[handoffIndex] ?? {}
+  const reply = { role: 'agent', kind: 'reply', to: null, text: '', steps: [], mark: null } as const
+  return { ...reply, pane, agentName, handoffIndex, rewound }
+}
+
+/** For a message that went to an agent: whether it began the handoff, or joined a turn of it. */
+const deliveryMark = (task: Task, message: Message): Bubble['mark'] => {
+  const { kind, deliveredTo, steers, text, timestamp } = message
+  if (kind === 'prompt') return 'opening'
+  const record = task.agentChain[deliveredTo ?? -1]
+  if (!record) return null
+  if (timestamp <= (record.startedAt ?? timestamp)) return 'opening'
+  const hasJoined = record.followUps.some((it) => it.reason === 'steer' && it.input.includes(text))
+  return steers ? (hasJoined ? 'joined' : 'late') : null
+}
+
+const replyBubble = (task: Task, take: TakeSteps, shown: Bubble, message: Message): Bubble => {
+  const { handoffIndex, since, timestamp, text } = message
+  if (handoffIndex === null || since === null) return shown
   // Drop the steps that the reply repeats: a plain program's lines, and a model's last message.
-  const steps = blocksOf(events, handoffIndex, since, timestamp).filter(
+  const steps = take(handoffIndex, since, timestamp).filter(
     (block) => block.type !== 'text' || (block.isMarkdown && !text.includes(block.content.trim())),
   )
-  return { ...message, key: `${handoffIndex} ${since}`, steps, live: false }
+  const record = task.agentChain[handoffIndex]
+  const mark =
+    record?.interrupted && record.turns.at(-1)?.startedAt === since ? 'interrupted' : null
+  return { ...shown, key: `${handoffIndex} ${since}`, steps, mark }
 }
 
-const emptyReply = { role: 'agent', kind: 'reply', to: null, text: '', queued: false } as const
+/** A message in the middle of a turn comes after what the agent had done by then. */
+const messageBubbles = (task: Task, take: TakeSteps, message: Message): readonly Bubble[] => {
+  const { kind, pane, seq, timestamp, deliveredTo } = message
+  const handoffIndex = message.handoffIndex ?? deliveredTo
+  const record = task.agentChain[handoffIndex ?? -1]
+  const to = message.to ?? task.agentChain[deliveredTo ?? -1]?.agentName ?? null
+  const [mark, rewound] = [deliveryMark(task, message), record?.rewound ?? false]
+  const shown = { ...message, key: String(seq), handoffIndex, to, steps: [], rewound, mark }
+  if (kind === 'reply') return [replyBubble(task, take, shown, message)]
+  const turn = record?.turns.findLast(({ startedAt }) => startedAt <= timestamp)
+  const isMidTurn = (mark === 'joined' || kind === 'question') && record?.parentIndex === null
+  const steps = turn && isMidTurn ? take(handoffIndex ?? -1, turn.startedAt, timestamp) : []
+  if (handoffIndex === null || steps.length === 0) return [shown]
+  return [{ ...agentBubble(task, handoffIndex, pane), key: `before ${seq}`, steps }, shown]
+}
 
-/** A bubble for each turn that is still running, and so has no message yet. */
-const runningBubbles = (events: ByHandoff, task: Task, known: ReadonlySet<string>): Bubble[] =>
-  task.openHandoffs.flatMap(({ handoffIndex, agentName, role, state }) => {
+/** A turn has no message while it runs, nor if it was interrupted before it had replied. */
+const turnBubble = (task: Task, take: TakeSteps, index: number, pane: Bubble['pane']): Bubble[] => {
+  const record = task.agentChain[index]
+  const turn = record?.turns.at(-1)
+  if (!record) return []
+  const steps = turn ? take(index, turn.startedAt, null) : []
+  const mark = record.interrupted ? 'interrupted' : record.state === 'running' ? 'live' : null
+  return [{ ...agentBubble(task, index, pane), key: `${index} ${turn?.startedAt}`, steps, mark }]
+}
+
+const runningBubbles = (task: Task, take: TakeSteps): readonly Bubble[] =>
+  task.openHandoffs.flatMap(({ handoffIndex, role }) => {
     const record = task.agentChain[handoffIndex]
-    const turn = record?.turns.at(-1)
     const isProgram = record?.provider === 'event-stream' && !role.endsWith('node')
-    const key = `${handoffIndex} ${turn?.startedAt}`
-    if (!turn || turn.endedAt !== null || isProgram || known.has(key)) return []
+    if (record?.turns.at(-1)?.endedAt !== null || isProgram) return []
     const pane = role === 'lead' || role === 'entry_node' ? 'conversation' : 'collaboration'
-    const steps = blocksOf(events, handoffIndex, turn.startedAt)
-    return { ...emptyReply, key, pane, agentName, steps, live: state === 'running' }
+    return turnBubble(task, take, handoffIndex, pane).filter((it) => it.mark || it.steps.length > 0)
   })
 
-export const bubblesOf = (messages: readonly Message[], task: Task, activity: Events): Bubble[] => {
-  const events = groupBy((event: PhaseEvent) => String(event.handoffIndex))(activity)
-  const inOrder = messages.toSorted((a, b) => a.place - b.place)
-  const done = inOrder.map((message) => messageBubble(events, message))
-  const live = runningBubbles(events, task, new Set(done.map(({ key }) => key)))
-  return [...done.filter(({ queued }) => !queued), ...live, ...done.filter(({ queued }) => queued)]
+/** What belongs to no handoff, such as an answer, is rewound with the work that came before it. */
+const spreadRewound = (bubbles: readonly Bubble[]): readonly Bubble[] => {
+  let rewound = false
+  return bubbles.map((bubble) => {
+    if (bubble.handoffIndex !== null || bubble.kind === 'message') rewound = bubble.rewound
+    return { ...bubble, rewound }
+  })
 }
 
-type Props = ViewProps<{ unfolded: ReadonlySet<string> }, { type: 'ToggledFold'; key: string }>
-
-const fold = ({ model, send }: Props, key: string, label: string): View =>
-  foldButton(label, model.unfolded.has(key), () => send({ type: 'ToggledFold', key }))
-
-/** Each text is a group of its own. The other steps between two texts form one folded group. */
-const groupSteps = (steps: Steps): readonly Steps[] => {
-  const groups: Block[][] = []
-  for (const block of steps) {
-    const last = groups.at(-1)
-    if (last && block.type !== 'text' && last[0]?.type !== 'text') last.push(block)
-    else groups.push([block])
-  }
-  return groups
-}
-
-const groupView = (props: Props, group: readonly Block[]): View => {
-  const show = (block: Block): View =>
-    blockView(block, props.model.unfolded.has(`block ${block.id}`), () =>
-      props.send({ type: 'ToggledFold', key: `block ${block.id}` }),
-    )
-  const [first] = group
-  if (!first || first.type === 'text') return first ? show(first) : nothing
-  const calls = group.filter(({ type }) => type === 'tool_call').length
-  const key = `group ${first.id}`
-  return html`${fold(props, key, calls > 0 ? plural(calls, 'tool call') : plural(group.length, 'note'))}
-  ${props.model.unfolded.has(key) ? group.map(show) : nothing}`
-}
-
-/** Only agents' replies are Markdown. Prompts and errors show exactly as they are. */
-const body = (props: Props, { key, kind, text, live, steps }: Bubble): View => {
-  if (text === '') return live || steps.length > 0 ? nothing : html`<p class="muted">No text.</p>`
-  const most = kind === 'prompt' ? PROMPT_CHARS : TEXT_CHARS
-  const shown = props.model.unfolded.has(key) ? text : clip(text, most)
-  return html`${kind === 'reply' || kind === 'question' ? markdownView(shown) : html`<p class="plain">${shown}</p>`}
-  ${text.length > most ? fold(props, key, `All ${plural(text.length, 'character')}`) : nothing}`
-}
-
-export const bubbleView = (props: Props, bubble: Bubble): View => {
-  const { role, kind, agentName, to, queued, live, steps } = bubble
-  return html`<article class="bubble stack ${role} ${kind}">
-    <header>
-      ${kind === 'error' ? icon('cross') : nothing}
-      ${role === 'user' ? 'You' : (agentName ?? 'Baton')}${to ? ` → ${to}` : ''}
-      ${live ? html`${icon('spinner')}<span class="visually-hidden">is working</span>` : nothing}
-      ${kind === 'withdrawn' ? html`<span class="badge">Withdrawn</span>` : nothing}
-      ${queued ? html`<span class="badge">${icon('clock')} Queued</span>` : nothing}
-    </header>
-    ${groupSteps(steps).map((group) => groupView(props, group))} ${body(props, bubble)}
-  </article>`
+/** The messages that wait are left out. They show beside the message box. */
+export const bubblesOf = (
+  messages: readonly Message[],
+  task: Task,
+  activity: readonly PhaseEvent[],
+): readonly Bubble[] => {
+  const take = stepTaker(activity)
+  const inOrder = messages.filter(({ queued }) => !queued).sort((a, b) => a.place - b.place)
+  const said = inOrder.flatMap((message) => messageBubbles(task, take, message))
+  const keys = new Set(said.map(({ key }) => key))
+  const isNew = ({ key }: Bubble): boolean => !keys.has(key)
+  const lastOf = new Map(said.map((bubble) => [bubble.handoffIndex, bubble]))
+  const done = said.flatMap((bubble) => {
+    const index = bubble.handoffIndex ?? -1
+    const isCutShort = lastOf.get(index) === bubble && task.agentChain[index]?.interrupted
+    return [bubble, ...(isCutShort ? turnBubble(task, take, index, bubble.pane).filter(isNew) : [])]
+  })
+  return spreadRewound([...done, ...runningBubbles(task, take).filter(isNew)])
 }

@@ -1,44 +1,45 @@
-import type { Status, Task } from '@baton/shared'
-import { html } from 'lit'
-import { actionButton, actionCard, textArea } from '../../controls/index.js'
-import { call, startAction } from '../../core/index.js'
-import type { Handlers, HasAction, MsgOf, View, ViewProps } from '../../core/index.js'
+import type { Task } from '@baton/shared'
+import { call, failAction, startAction } from '../../core/index.js'
+import type { Handlers, HasAction } from '../../core/index.js'
 
+/** Drafts are kept by `answerKey`, so that new questions never show the answers to old ones. */
 export interface Model extends HasAction {
-  /** Drafts by `answerKey`, so that new questions never show the answers to old ones. */
   readonly answers: Readonly<Record<string, string>>
+  /** The labels of the options that are ticked. */
+  readonly ticked: Readonly<Record<string, readonly string[]>>
 }
 
-export const init = { answers: {} }
+export const init = { answers: {}, ticked: {} }
 
 export const answerKey = (questionId: string, at: number): string => `${questionId}.${at}`
 
+/** Where only one option may be chosen, it is the answer in place of the user's own text. */
+const answerOf = (model: Model, key: string, multiple = false): string => {
+  const [text, labels] = [model.answers[key] ?? '', model.ticked[key] ?? []]
+  return multiple ? [...labels, text.trim()].filter(Boolean).join(', ') : (labels[0] ?? text)
+}
+
 export const handlers = {
-  TypedAnswer: ({ answers }, { key, text }: { key: string; text: string }) => [
-    { answers: { ...answers, [key]: text } },
+  TypedAnswer: ({ answers, ticked }, msg: { key: string; text: string; unticks?: boolean }) => [
+    {
+      answers: { ...answers, [msg.key]: msg.text },
+      ticked: msg.unticks ? { ...ticked, [msg.key]: [] } : ticked,
+    },
     [],
   ],
-  SubmittedAnswers: (model, _, { id, status }) => {
-    if (status.type !== 'awaiting_input') return [model, []]
+  TickedOptions: ({ ticked }, { key, labels }: { key: string; labels: readonly string[] }) => [
+    { ticked: { ...ticked, [key]: labels } },
+    [],
+  ],
+  SubmittedAnswers: (model, _, { id, status, questionOptions: offered }) => {
+    if (status.type !== 'awaiting_input' || model.action?.type === 'pending') return [model, []]
     const { questionId, questions } = status
-    const answers = questions.map((_, at) => model.answers[answerKey(questionId, at)] ?? '')
+    const answers = questions.map((_, at) =>
+      answerOf(model, answerKey(questionId, at), offered[at]?.multiple),
+    )
+    // The browser itself asks for the text of a question that has no options.
+    if (answers.some((text, at) => offered[at]?.options.length && text.trim() === ''))
+      return failAction(model, 'answer', 'Choose an option or write an answer, for each question.')
     return startAction(model, call('answer', { params: { id }, body: { answers, questionId } }))
   },
 } satisfies Handlers<Model, Task>
-
-type Props = ViewProps<Model, MsgOf<typeof handlers>>
-
-export const view = (props: Props, status: Extract<Status, { type: 'awaiting_input' }>): View => {
-  const { answers } = props.model
-  const fields = status.questions.map((label, at) => {
-    const key = answerKey(status.questionId, at)
-    const onInput = (text: string): void => props.send({ type: 'TypedAnswer', key, text })
-    return textArea({ label, rows: 2, required: true, value: answers[key] ?? '', onInput })
-  })
-  const body = html`${fields}
-    <div class="row">
-      ${actionButton(props, { label: 'Send answers', route: 'answer', look: 'primary' })}
-    </div>`
-  const title = `${status.agentName ?? 'An agent'} asks`
-  return actionCard(props, { title, msg: { type: 'SubmittedAnswers' } }, body)
-}

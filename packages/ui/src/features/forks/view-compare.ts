@@ -3,6 +3,7 @@ import { addUsage, clip, plural, ranMs, unknownUsage } from '@baton/shared/inter
 import { html, nothing } from 'lit'
 import { cost, duration, remoteView, tokens } from '../../controls/index.js'
 import { changesPath, taskPath, type View, type ViewProps } from '../../core/index.js'
+import { settingsText } from '../models/view-picker.js'
 import * as Diff from '../review/diff.js'
 import { taskTitle } from '../tasks/header.js'
 import { statusBadge } from '../tasks/status.js'
@@ -36,8 +37,7 @@ const totals = (title: string, task: Task, from: number): View =>
 
 const handoff = (title: string, index: number, task: Task, otherTask: Task): View => {
   const [record, other] = [task.agentChain[index], otherTask.agentChain[index]]
-  if (!record)
-    return html`<p class="empty">The ${title.toLowerCase()} has no handoff ${index + 1}.</p>`
+  if (!record) return html`<p class="empty">The ${title.toLowerCase()} has no handoff ${index}.</p>`
   const text = (name: string, field: 'input' | 'output'): View =>
     html`<div>
       <h3>
@@ -46,10 +46,12 @@ const handoff = (title: string, index: number, task: Task, otherTask: Task): Vie
       </h3>
       ${record[field] ? html`<pre tabindex="0">${clip(record[field], TEXT_CHARS)}</pre>` : html`<p class="empty">Empty.</p>`}
     </div>`
-  return html`<article class="card stack" aria-label="${title}, handoff ${index + 1}">
+  return html`<article class="card stack" aria-label="${title}, handoff ${index}">
     <div class="row">
-      <h2>${index + 1}. ${record.agentName}</h2>
-      <span class="hint">${title} · ${record.provider} · ${record.outcome ?? record.state}</span>
+      <h2>${index}. ${record.agentName}</h2>
+      <span class="hint"
+        >${title} · ${settingsText(record)} · ${record.outcome ?? record.state}</span
+      >
     </div>
     ${text('Prompt', 'input')} ${text('Output', 'output')}
     <p class="hint">${usageText([record])}</p>

@@ -1,12 +1,8 @@
 import type { PhaseEvent } from '@baton/shared'
 import { limits } from '@baton/shared/internal'
-import { html, nothing } from 'lit'
-import { button, remoteView, repeatBy } from '../../controls/index.js'
-import type { Handlers, MsgOf, Receiver } from '../../core/feature.js'
 import { call, fromResult, isReply, loading, mapRemote, mergeBy, toggle } from '../../core/index.js'
-import type { Cmd, Remote, Reply, TaskProps, View } from '../../core/index.js'
-import { blockView, toBlocks } from './blocks.js'
-import { handoffSelect } from './chain.js'
+import type { Cmd, Handlers, Receiver, Remote, Reply } from '../../core/index.js'
+import { withReadings } from './readings.js'
 
 const PAGE_EVENTS = 200
 
@@ -17,7 +13,10 @@ interface Activity {
   readonly hasEarlier: boolean
   /** The handoff that the list is narrowed to, or null for all. */
   readonly handoffIndex: number | null
-  readonly expanded: ReadonlySet<number>
+  /** These stay when their events are dropped or filtered out. */
+  readonly readings: readonly PhaseEvent[]
+  /** The keys of the folded parts that the user has opened. */
+  readonly expanded: ReadonlySet<string>
   readonly status: Remote<null>
 }
 
@@ -31,6 +30,7 @@ export const emptyActivity = (size = PAGE_EVENTS): Activity => ({
   size,
   hasEarlier: false,
   handoffIndex: null,
+  readings: [],
   expanded: new Set(),
   status: loading,
 })
@@ -46,7 +46,8 @@ const withEvents = (activity: Activity, more: readonly PhaseEvent[]): Activity =
   const wanted = more.filter((it) => handoffIndex === null || it.handoffIndex === handoffIndex)
   const events = mergeBy(({ id }) => id, activity.events, wanted)
   const hasEarlier = activity.hasEarlier || events.length > size
-  return { ...activity, events: events.slice(-size), hasEarlier }
+  const readings = withReadings(activity.readings, more)
+  return { ...activity, events: events.slice(-size), hasEarlier, readings }
 }
 
 const withPage = (activity: Activity, { request, result }: Reply<'activity'>): Activity => {
@@ -67,12 +68,12 @@ export const handlers = {
     const activity = { ...model.activity, size: events.length + PAGE_EVENTS }
     return [{ activity }, [load(model, events[0])]]
   },
-  FilteredActivity: ({ id }, { handoffIndex }: { handoffIndex: number | null }) => {
-    const activity = { ...emptyActivity(), handoffIndex }
-    return [{ activity }, [load({ id, activity })]]
+  FilteredActivity: (model, { handoffIndex }: { handoffIndex: number | null }) => {
+    const activity = { ...emptyActivity(), handoffIndex, readings: model.activity.readings }
+    return [{ activity }, [load({ ...model, activity })]]
   },
-  ToggledActivity: ({ activity }, { id }: { id: number }) => [
-    { activity: { ...activity, expanded: toggle(activity.expanded, id) } },
+  ToggledActivity: ({ activity }, { key }: { key: string }) => [
+    { activity: { ...activity, expanded: toggle(activity.expanded, key) } },
     [],
   ],
 } satisfies Handlers<Model>
@@ -84,40 +85,3 @@ export const receive: Receiver<Model> = (model, msg) => {
     return [{ activity: withPage(model.activity, msg) }, []]
   return [model, msg.type === 'Connected' ? [load(model)] : []]
 }
-
-type Props = TaskProps<Model, MsgOf<typeof handlers>>
-
-const feed = ({ model: { activity }, task, send }: Props): View => {
-  const blocks = toBlocks(activity.events)
-  if (blocks.length === 0 && !activity.hasEarlier)
-    return html`<p class="empty">
-      What agents say and do shows
-      here${task.handoffCount === 0 ? ', once you plan or start the task' : ''}.
-    </p>`
-  return html`${activity.hasEarlier ? button('Show earlier activity', () => send({ type: 'ClickedEarlierActivity' })) : nothing}
-  ${repeatBy('id', blocks, (block, at) => {
-    const name = task.agentChain[block.handoffIndex ?? -1]?.agentName ?? task.workflow?.name
-    const speaker = block.handoffIndex !== blocks[at - 1]?.handoffIndex && name
-    return html`${speaker ? html`<h3>${speaker}</h3>` : nothing}
-    ${blockView(block, activity.expanded.has(block.id), () => send({ type: 'ToggledActivity', id: block.id }))}`
-  })}`
-}
-
-const filter = ({ model, task, send }: Props): View => {
-  if (task.agentChain.length < 2) return nothing
-  return handoffSelect(task, 'All handoffs', model.activity.handoffIndex, (handoffIndex) =>
-    send({ type: 'FilteredActivity', handoffIndex }),
-  )
-}
-
-export const view = (props: Props, footer: View): View =>
-  html`<section class="card pane activity" aria-label="Activity">
-    <div class="pane-head toolbar">
-      <h2>Activity</h2>
-      ${filter(props)}
-    </div>
-    <follow-scroll class="feed stack" tabindex="0" role="group" aria-label="What the agents did"
-      >${remoteView(props.model.activity.status, () => feed(props))}</follow-scroll
-    >
-    ${footer}
-  </section>`

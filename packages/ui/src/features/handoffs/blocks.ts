@@ -1,71 +1,55 @@
+// Turns activity into what is shown: whole messages, calls with their results, sub-agents nested.
 import type { PhaseEvent } from '@baton/shared'
-import { clip } from '@baton/shared/internal'
-import { html, nothing } from 'lit'
-import { button, icon, markdownView, type IconName } from '../../controls/index.js'
-import type { View } from '../../core/index.js'
+import type { ActivityDetails } from '@baton/shared/internal'
+import { detailsOf, readingKey } from './readings.js'
 
 const TERMINAL_CODES = new RegExp(`${String.fromCharCode(27)}\\[[\\d;?]*[A-Za-z]`, 'g')
-const SUMMARY_CHARS = 80
-/** What fits on one line of the narrowest pane. */
-const ONE_LINE_CHARS = 40
-/** More text than this is folded like a tool's result. */
-const TEXT_CHARS = 50_000
 
-/** Events that are shown as one: the pieces of a streamed message, or a program's output lines. */
+/** Events that are shown as one, such as the pieces of a streamed message or a program's lines. */
 export interface Block extends PhaseEvent {
+  readonly details: ActivityDetails
   readonly isMarkdown: boolean
+  /** For a tool call: its result, and what the sub-agent that it started has done. */
+  readonly result: Block | null
+  readonly children: readonly Block[]
 }
 
-const messageIdOf = (event: PhaseEvent): unknown => event.metadata?.message
+type Growing = Block & { content: string; result: Block | null; children: Growing[] }
 
-const belongsTo = (block: Block, event: PhaseEvent): boolean =>
-  block.type === 'text' &&
-  event.type === 'text' &&
-  block.handoffIndex === event.handoffIndex &&
-  messageIdOf(block) === messageIdOf(event)
+const toBlock = (event: PhaseEvent): Growing => {
+  const details = detailsOf(event)
+  const content = event.content.replace(TERMINAL_CODES, '')
+  const isMarkdown = event.metadata?.message !== undefined
+  return { ...event, content, details, isMarkdown, result: null, children: [] }
+}
 
+const continues = (last: Block, next: Block): boolean =>
+  (next.type === 'text' || next.type === 'thinking') &&
+  last.type === next.type &&
+  last.handoffIndex === next.handoffIndex &&
+  last.metadata?.message === next.metadata?.message
+
+const append = (list: Growing[], block: Growing): void => {
+  const last = list.at(-1)
+  const olderTodos = block.type === 'todo' ? list.findIndex(({ type }) => type === 'todo') : -1
+  if (olderTodos >= 0) list.splice(olderTodos, 1)
+  if (last && continues(last, block)) last.content += (last.isMarkdown ? '' : '\n') + block.content
+  else list.push(block)
+}
+
+/** Readings, such as the to-do list, are left out: they show in one place, which changes. */
 export const toBlocks = (events: readonly PhaseEvent[]): readonly Block[] => {
-  const blocks: (Block & { content: string })[] = []
-  for (const recorded of events) {
-    if (recorded.metadata?.unknown) continue
-    const event = { ...recorded, content: recorded.content.replace(TERMINAL_CODES, '') }
-    const last = blocks.at(-1)
-    const separator = last?.isMarkdown ? '' : '\n'
-    if (last && belongsTo(last, event)) last.content += separator + event.content
-    else blocks.push({ ...event, isMarkdown: messageIdOf(event) !== undefined })
+  const blocks: Growing[] = []
+  const calls = new Map<string, Growing>()
+  for (const event of events) {
+    if (event.metadata?.unknown || event.type === 'usage' || readingKey(event)) continue
+    const block = toBlock(event)
+    const { callId, parentCallId } = block.details
+    const keyOf = (id?: string): string => `${event.handoffIndex} ${id}`
+    const call = event.type === 'tool_result' ? calls.get(keyOf(callId)) : undefined
+    if (call && !call.result) call.result = block
+    else append(calls.get(keyOf(parentCallId))?.children ?? blocks, block)
+    if (event.type === 'tool_call' && callId !== undefined) calls.set(keyOf(callId), block)
   }
   return blocks
-}
-
-export const activityIcons: Readonly<Record<string, IconName>> = {
-  tool_call: 'tool',
-  tool_result: 'back',
-  error: 'alert',
-  text: 'chat',
-}
-
-/** The start of a text, as one line. */
-export const summaryLine = (text: string): string => {
-  const start = text.slice(0, SUMMARY_CHARS * 4)
-  return clip(start.replace(/\s+/g, ' ').trim(), SUMMARY_CHARS)
-}
-
-/** One line of activity. With `toggle`, it is a button that expands. */
-export const stepView = (summary: View, tone: string, open: boolean, toggle?: () => void): View =>
-  toggle
-    ? button(summary, toggle, { look: `step ${tone}`, expanded: open })
-    : html`<div class="step ${tone}">${summary}</div>`
-
-/** Text shows in full. A tool's call or result shows as one line, which expands if it is longer. */
-export const blockView = (block: Block, open: boolean, toggle: () => void): View => {
-  const { type, content } = block
-  if (type === 'text' && content.length <= TEXT_CHARS)
-    return block.isMarkdown ? markdownView(content) : html`<p class="plain">${content}</p>`
-  if (type === 'error') return html`<p class="failure plain">${content}</p>`
-  const line = summaryLine(content.replace(/^mcp__baton__/, ''))
-  const tone = block.metadata?.failed ? 'bad-text' : 'muted'
-  const summary = html`${icon(activityIcons[type] ?? 'dot')}<span>${line || 'No output'}</span>`
-  const fits = content.length <= ONE_LINE_CHARS && !content.trim().includes('\n')
-  return html`${stepView(summary, tone, open, fits ? undefined : toggle)}
-  ${open ? html`<pre tabindex="0">${content}</pre>` : nothing}`
 }

@@ -20,7 +20,10 @@ export const handoffSelect = (
   const onInput = (text: string): void => choose(text === '' ? null : Number(text))
   return select({ label: 'Show', value: String(index ?? ''), onInput }, [
     { value: '', text: all },
-    ...agentChain.map(({ agentName }, at) => ({ value: `${at}`, text: `${at + 1}. ${agentName}` })),
+    ...agentChain.map(({ agentName, rewound }, at) => ({
+      value: `${at}`,
+      text: `${at}. ${agentName}${rewound ? ' (rewound)' : ''}`,
+    })),
   ])
 }
 
@@ -56,11 +59,11 @@ export const chartView = ({ agentChain }: Task, nowMs: number): View => {
       aria-label="${record.agentName} was open for ${duration(at(record.completedAt) - at(record.startedAt))}"
     >
       ${bar(record.startedAt, record.completedAt, 'open', 5)}
-      ${record.turns.map((turn) => bar(turn.startedAt, turn.endedAt, record.outcome ?? 'running', 1))}
+      ${record.turns.map((turn) => bar(turn.startedAt, turn.endedAt, record.rewound || record.interrupted ? 'cancelled' : (record.outcome ?? 'running'), 1))}
     </svg>`
 
   return html`<figure class="chart">
-    ${rows.map(({ record, index }) => html`<span .style=${indent(depthOf(agentChain, index))}>${record.agentName}</span>${track(record)}`)}
+    ${rows.map(({ record, index }) => html`<span .style=${indent(depthOf(agentChain, index))}>${index}. ${record.agentName}</span>${track(record)}`)}
     <figcaption>
       Who ran when, over
       ${duration(span)}${agentChain.length > MAX_ROWS ? ` (the last ${MAX_ROWS} handoffs)` : ''}

@@ -1,4 +1,5 @@
 import type { HistoryEvent } from '@baton/shared'
+import { plural } from '@baton/shared/internal'
 import { statusLabel } from '../tasks/status.js'
 
 const decisions: Readonly<Record<string, string>> = {
@@ -26,14 +27,32 @@ const byType: Readonly<Record<string, Describe>> = {
   waiting_changed: statusText,
   questions_asked: ({ text }) => ['Asked', text],
   answers_submitted: ({ text }) => ['You answered', text],
-  message_sent: ({ text }) => ['You wrote', text],
+  message_sent: ({ text, steers }) => [
+    steers ? `You wrote to handoff ${steers}` : 'You wrote',
+    text,
+  ],
+  message_delivered: () => ['Your message joined the running turn'],
+  message_edited: ({ text }) => ['You edited a waiting message', text],
+  turn_interrupted: () => ['You interrupted the turn'],
+  model_chosen: ({ provider, model, effort }) => [
+    'You picked',
+    [provider, model ?? 'the default model', effort && `${effort} effort`]
+      .filter(Boolean)
+      .join(' · '),
+  ],
+  rewound: ({ handoffIndex }) => [`You rewound to before handoff ${handoffIndex}`],
+  rewind_undone: () => ['You undid the rewind'],
+  edited_by_hand: ({ files, count }) => [`${plural(Number(count), 'file')} edited by hand`, files],
+  task_adopted: ({ provider }) => ['Adopted from the terminal', provider],
+  terminal_attached: () => ['Opened in the terminal'],
+  terminal_detached: () => ['Back from the terminal'],
   completion_report_submitted: ({ status }) => [`Reported ${status}`],
   permission_requested: ({ tool, detail }) => [`Asked to use ${tool}`, detail],
   permission_decided: ({ decision, by, detail, reason }) => [
     `${decisions[decision ?? '']}${by === 'user' ? '' : ` (${by})`}`,
     [detail, reason].filter(Boolean).join(' · '),
   ],
-  task_forked: ({ fromIndex }) => [`Forked here, at handoff ${Number(fromIndex) + 1}`],
+  task_forked: ({ fromIndex }) => [`Forked here, at handoff ${fromIndex}`],
   merged: commitText,
   pushed: commitText,
   workflow_started: ({ workflow }) => ['Workflow started', workflow],

@@ -5,7 +5,8 @@ import type { Field } from '../../controls/fields.js'
 import { actionButton, folderName, select } from '../../controls/index.js'
 import { startAction, type HasAction } from '../../core/action.js'
 import { call, isReply, successOf, valueOf } from '../../core/index.js'
-import type { Cmd, Context, Handlers, MsgOf, Receiver, View, ViewProps } from '../../core/index.js'
+import type { Cmd, Context, Handlers, MsgOf, Receiver, RuntimeMsg } from '../../core/index.js'
+import type { View, ViewProps } from '../../core/index.js'
 
 export interface Model extends HasAction {
   readonly repo: RepoInfo | null
@@ -14,6 +15,12 @@ export interface Model extends HasAction {
 export const init = { repo: null }
 
 export const inspectRepo = (path: string): Cmd => call('inspectRepo', { query: { path } })
+
+/** The repository to read again: after each connection, and once it has been trusted. */
+export const repoToLoad = ({ stale }: { stale: boolean }, msg: RuntimeMsg): string | undefined => {
+  const task = stale ? successOf(msg, 'getTask') : null
+  return isReply(msg, 'trustRepo') ? msg.request.body.path : task?.repo
+}
 
 export const handlers = {
   ClickedTrust: (model, _, { repo }) =>
@@ -28,7 +35,8 @@ export const trustNotice = ({ model, send }: ViewProps<Model, MsgOf<typeof handl
     ? html`<div class="note">
         <span class="grow"
           >You have not trusted this repository, so Baton skips its agents that run commands, its
-          tool approvals and its settings for agent programs.</span
+          tool approvals and its settings for agent programs, such as hooks and MCP servers.
+          ${model.repo.settingsFiles.length > 0 ? html`Held back: <code>${model.repo.settingsFiles.join(', ')}</code>` : nothing}</span
         >
         ${actionButton({ model, send }, { label: 'Trust it', route: 'trustRepo', msg: { type: 'ClickedTrust' } })}
       </div>`

@@ -9,7 +9,11 @@ export const handlers = {
   ClickedCancel: (model) => startAction(model, call('cancelTask', { params: { id: model.id } })),
 } satisfies Handlers<TaskModel>
 
-export const view = (props: TaskProps<HasAction, MsgOf<typeof handlers>>, label: string): View =>
+export const view = (props: TaskProps<HasAction, MsgOf<typeof handlers>>): View =>
   allows(props.task, 'cancel')
-    ? actionButton(props, { label, route: 'cancelTask', msg: { type: 'ClickedCancel' } })
+    ? actionButton(props, {
+        label: 'Cancel task',
+        route: 'cancelTask',
+        msg: { type: 'ClickedCancel' },
+      })
     : nothing

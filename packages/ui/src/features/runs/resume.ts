@@ -1,12 +1,12 @@
-import type { Status, Task } from '@baton/shared'
-import { html, nothing } from 'lit'
-import { actionButton, actionCard, dateAndTime, duration, select } from '../../controls/index.js'
-import { call, failAction, startAction } from '../../core/index.js'
-import type { Handlers, HasAction, MsgOf, TaskProps, View } from '../../core/index.js'
-import { agentChoices, type AgentList } from '../agents/choices.js'
-import { blankBudget, budgetFields, nullIfBlank, parseBudget } from '../budgets/budget-fields.js'
-import type { BudgetDraft } from '../budgets/budget-fields.js'
-import { statusLabel } from '../tasks/status.js'
+import type { Task } from '@baton/shared'
+import { call, failAction, startAction, type Handlers, type HasAction } from '../../core/index.js'
+import {
+  blankBudget,
+  nullIfBlank,
+  parseBudget,
+  type BudgetDraft,
+} from '../budgets/budget-fields.js'
+import type { Settings } from '../models/choice.js'
 
 export interface Model extends HasAction {
   /** The agent that the user chose to take over. Blank for the suggested one. */
@@ -16,92 +16,22 @@ export interface Model extends HasAction {
 
 export const init = { takeoverAgent: '', budget: blankBudget }
 
+export interface Resumed {
+  /** Another agent to give the job to. */
+  agentName: string | null
+  choice?: Partial<Settings>
+}
+
 export const handlers = {
   ChoseTakeover: (_, { name }: { name: string }) => [{ takeoverAgent: name }, []],
   TypedBudget: (_, { budget }: { budget: BudgetDraft }) => [{ budget }, []],
-  ClickedResume: (model, { agentName }: { agentName: string | null }, { id }) => {
+  ClickedResume: (model, { agentName, choice }: Resumed, { id }) => {
     const budget = parseBudget(model.budget)
     if (budget._tag === 'Left') return failAction(model, 'resumeTask', budget.left)
-    const body = { agentName, budget: nullIfBlank(budget.right) }
+    const body = { agentName, budget: nullIfBlank(budget.right), ...choice }
     return startAction(model, call('resumeTask', { params: { id }, body }))
   },
   ClickedComplete: (model, _, { id }) =>
     startAction(model, call('completeTask', { params: { id } })),
   ClickedRestart: (model, _, { id }) => startAction(model, call('restartTurn', { params: { id } })),
 } satisfies Handlers<Model, Task>
-
-type Props = TaskProps<Model & Pick<AgentList, 'agents'>, MsgOf<typeof handlers>>
-
-const resume = { type: 'ClickedResume', agentName: null } as const
-
-const resumeButton = (props: Props, label: string, look?: 'primary'): View =>
-  actionButton(props, { label, look, route: 'resumeTask', msg: resume })
-
-/** Suggests an agent of another provider where there is one, since it has a quota of its own. */
-const takeover = ({ model, task, send }: Props): View => {
-  const stuck = task.agentChain[task.openHandoffs.at(-1)?.handoffIndex ?? -1]
-  const others = model.agents.filter((it) => it.available && it.name !== stuck?.agentName)
-  const suggested = others.find(({ provider }) => provider !== stuck?.provider) ?? others[0]
-  const agentName = model.takeoverAgent || suggested?.name
-  if (!agentName) return nothing
-  return html`${select({ label: 'Other agent', value: agentName, onInput: (name) => send({ type: 'ChoseTakeover', name }) }, agentChoices(others))}
-  ${actionButton({ model, send }, { label: 'Continue with another agent', route: 'resumeTask', look: 'primary', msg: { ...resume, agentName } })}`
-}
-
-const waitingCard = (props: Props, status: Extract<Status, { type: 'waiting' }>): View => {
-  const { model, task, context, send } = props
-  const { reason, until } = status
-  const title = statusLabel('waiting', reason)
-  const cause = html`<p class="plain">${status.detail}</p>`
-  const msg = { type: 'ClickedComplete' } as const
-  const done = actionButton(props, { label: 'Mark as done', route: 'completeTask', msg })
-  if (reason === 'quota') {
-    const body = html`${cause}
-      ${until ? html`<p>Baton tries again at ${dateAndTime(until)}, in ${duration(Date.parse(until) - context.nowMs)}.</p>` : nothing}
-      <div class="row end">${takeover(props)} ${resumeButton(props, 'Try now')}</div>`
-    return actionCard(props, { title, tone: 'neutral' }, body)
-  }
-  if (reason === 'no_worker') {
-    const body = html`${cause}
-      <div class="row end">${takeover(props)}</div>
-      <p><a href="/workers">See the workers</a></p>`
-    return actionCard(props, { title }, body)
-  }
-  if (reason === 'budget') {
-    const raise = { label: 'Raise and resume', route: 'resumeTask', look: 'primary' } as const
-    const body = html`${cause}
-      ${budgetFields(model.budget, task.budget, (budget) => send({ type: 'TypedBudget', budget }))}
-      <div class="row">${actionButton(props, raise)} ${done}</div>`
-    return actionCard(props, { title, msg: resume }, body)
-  }
-  const button = resumeButton(props, 'Resume', reason === 'no_report' ? undefined : 'primary')
-  const body = html`${cause}
-    <div class="row">${button} ${done}</div>`
-  return actionCard(props, { title }, body)
-}
-
-const silenceCard = (props: Props): View => {
-  const { task, context } = props
-  const open = task.openHandoffs.map(({ handoffIndex }) => task.agentChain[handoffIndex])
-  const record = open.find((it) => it?.silentSince)
-  if (!record?.silentSince) return nothing
-  const silence = duration(context.nowMs - Date.parse(record.silentSince))
-  const msg = { type: 'ClickedRestart' } as const
-  const restart = actionButton(props, { label: 'Restart it', route: 'restartTurn', msg })
-  const body = html`<p>
-      Its program has said nothing for ${silence}. A restart keeps the files and goes on with the
-      same job.
-    </p>
-    <div class="row">${restart}</div>`
-  return actionCard(props, { title: `${record.agentName} is silent` }, body)
-}
-
-/** The card of a task that waits, has failed, or whose program has gone silent. */
-export const view = (props: Props): View => {
-  const { status } = props.task
-  if (status.type === 'waiting') return waitingCard(props, status)
-  if (status.type !== 'failed') return silenceCard(props)
-  const body = html`<pre tabindex="0">${status.message}</pre>
-    <div class="row">${resumeButton(props, 'Resume')}</div>`
-  return actionCard(props, { title: 'Failed', tone: 'bad' }, body)
-}

@@ -96,6 +96,8 @@ export const receiveForTask = <M extends TaskModel>(
 interface Feature<Model> {
   readonly handlers: Handlers<Model, Task>
   readonly receive?: Receiver<Model>
+  /** Runs after every message, for what follows from the whole model and not from one change. */
+  readonly sync?: (model: Model, task: Task) => Update<Partial<Model>>
 }
 
 type HandlerIn<Table> = Table extends unknown ? Table[keyof Table] : never
@@ -110,9 +112,15 @@ export const taskPage = <Model extends TaskModel>(
 ): Required<Pick<PageModule<Model>, 'update' | 'receive'>> => {
   const update = updateWith(...features.map(({ handlers }) => handlers))
   const receivers = [...features.flatMap(({ receive }) => receive ?? []), ...more]
+  const synced = (updated: Update<Model>): Update<Model> =>
+    features.reduce<Update<Model>>(([model, cmds], { sync }) => {
+      if (!sync || model.task.type !== 'loaded') return [model, cmds]
+      const [changes, more] = sync(model, model.task.value)
+      return [{ ...model, ...changes }, [...cmds, ...more]]
+    }, updated)
   return {
     update: (model, msg) =>
-      model.task.type === 'loaded' ? update(model, msg, model.task.value) : [model, []],
-    receive: (model, msg) => receiveForTask(model, msg, receivers),
+      model.task.type === 'loaded' ? synced(update(model, msg, model.task.value)) : [model, []],
+    receive: (model, msg) => synced(receiveForTask(model, msg, receivers)),
   }
 }

@@ -11,6 +11,9 @@ const waitBadges: Readonly<Record<string, Badge>> = {
   budget: ['Budget reached', 'alert', 'attention'],
   no_worker: ['No worker', 'alert', 'attention'],
   interrupted: ['Interrupted', 'alert', 'attention'],
+  stopped: ['Interrupted by you', 'hand', 'attention'],
+  rewound: ['Rewound', 'rewind', 'attention'],
+  attached: ['In the terminal', 'tool', 'neutral'],
 }
 
 const statusBadges: Readonly<Record<Status['type'], Badge>> = {

@@ -4,7 +4,7 @@ import { html, nothing } from 'lit'
 import { button, duration, failure, foldRow, icon, repeatBy } from '../../controls/index.js'
 import type { IconName } from '../../controls/index.js'
 import type { TaskProps, View } from '../../core/index.js'
-import { activityIcons, stepView, summaryLine } from '../handoffs/blocks.js'
+import { activityIcons, stepView, summaryLine } from '../handoffs/view-block.js'
 import { depthOf, indent } from '../handoffs/chain.js'
 import { graphView } from './graph.js'
 import type { Model, Msg } from './update-phases.js'
@@ -54,7 +54,7 @@ const details = (props: Props, phase: PhaseData): View => {
   const rest = eventCount - events.length
   const link = (index: number): View =>
     html`<button class="link" @click=${() => props.showHandoff(index)}>
-      ${index + 1}. ${props.task.agentChain[index]?.agentName}
+      ${index}. ${props.task.agentChain[index]?.agentName}
     </button>`
   return html`<div class="event-detail">
     ${handoffIndexes.length > 0 ? html`<p class="row hint">Handoffs: ${handoffIndexes.map(link)}</p>` : nothing}
