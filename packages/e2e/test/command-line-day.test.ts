@@ -1,9 +1,13 @@
 // A day's work with an agent, from the command line alone.
+import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { promisify } from 'node:util'
 import * as assert from 'uvu/assert'
-import { read, until } from '@baton/testkit/scratch'
-import { runBaton, serverSuite, spawnBaton, startServer } from '@baton/testkit/server'
+import { call, say, startModel } from '@baton/testkit/model'
+import { cleanEnvironment } from '@baton/testkit/programs'
+import { makeRepo, read, tempFolder, until } from '@baton/testkit/scratch'
+import { afterTest, runBaton, serverSuite, spawnBaton, startServer } from '@baton/testkit/server'
 
 const test = serverSuite('a day at the command line')
 
@@ -53,6 +57,34 @@ test('plan, start detached, follow, interrupt, say, diff, rewind, open and delet
   assert.is(read(worktree, 'b.txt'), 'small\n')
   assert.is((await baton('delete', short)).code, 0)
   assert.equal(JSON.parse((await baton('list', '--json')).stdout).items, [])
+})
+
+test("a conversation of Claude Code's is adopted, attached in spite of Ctrl-C, and taken back", async () => {
+  const model = await startModel({
+    'Outside, heron': [call('Bash', { command: 'echo pond' }), say('Said outside.')],
+    'Attached, ibis': [say('Said attached.')],
+  })
+  afterTest(model.stop)
+  const env = { ...cleanEnvironment(['claude'], model.url), BATON_DATA_DIR: tempFolder() }
+  const options = { env, cwd: makeRepo() }
+  const baton = (...args) => runBaton(args, options)
+  const outside = promisify(execFile)('claude', ['-p', 'Outside, heron'], options)
+  outside.child.stdin.end()
+  await outside
+
+  const [, session] = /^(\w{8})\S+ +claude-code .*heron/m.exec((await baton('adopt')).stdout)
+  const id = (await baton('adopt', session)).stdout.trim()
+
+  // With no terminal, Claude Code takes one message from standard input.
+  const attach = spawnBaton(['attach', id], options)
+  attach.child.stdin.end('Attached, ibis')
+  await until(() => attach.stdout.includes('Said attached.') || attach.code !== undefined)
+  attach.child.kill('SIGINT')
+  assert.match((await attach.ended).stdout, 'Recorded as handoff 1: 1 message and 0 changed files.')
+  assert.match(
+    (await baton('logs', id)).stdout,
+    /heron\n {2}• Bash echo pond\n {4}pond\n {2}Said outside.\n←[^]*ibis\n {2}Said attached.\n←/,
+  )
 })
 
 test.run()
