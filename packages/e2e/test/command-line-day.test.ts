@@ -29,7 +29,9 @@ test('plan, start detached, follow, interrupt, say, diff, rewind, open and delet
   const planned = await baton('plan', 'Write slow.txt')
   assert.equal([planned.code, planned.stdout], [0, 'Write the notes\n\nSteps\n  1. Begin\n'])
   const [, short] = /Next: baton start (\w+)/.exec(planned.stderr)
-  const id = (await baton('start', short, '--agent', 'writer', '--detach')).stdout.trim()
+  const id = (
+    await baton('start', short, '--agent', 'writer', '--model', 'small', '--detach')
+  ).stdout.trim()
 
   const logs = spawnBaton(['logs', '-f', short], options)
   await until(() => logs.stdout.includes('Wrote slow.txt'))
@@ -46,7 +48,7 @@ test('plan, start detached, follow, interrupt, say, diff, rewind, open and delet
   await server.run.stop()
   const refused = await baton('run', 'x', '--agent', 'writer', '--detach')
   assert.equal([refused.code, /--detach needs a server/.test(refused.stderr)], [2, true])
-  const said = await baton('say', short, '--model', 'small', 'Now', 'b.txt')
+  const said = await baton('say', short, 'Now', 'b.txt')
   assert.equal([said.code, said.stdout], [0, '\u001b[2JWrote b.txt\n'])
   assert.match(said.stderr, /^→ writer \(index 2\) started\n {3}\[2JWrote b.txt\n←/)
   assert.match((await baton('diff', short, '2')).stdout, /^diff --git a\/b.txt[^]*\n\+small\n$/)

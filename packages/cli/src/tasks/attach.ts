@@ -77,7 +77,7 @@ const lend = (
 ): Attempt<{ task: TaskSummary; command: ReplyOf<Routes['attachTask']> }> =>
   TE.flatMap(findTask(session, id), (task) => {
     const isAttached = task.status.type === 'waiting' && task.status.reason === 'attached'
-    const hint = isAttached ? ` To take it back, use baton detach ${shortId(task.id)}.` : ''
+    const hint = isAttached ? ` Use baton detach ${shortId(task.id)}.` : ''
     return pipe(
       request(session, 'attachTask', { params: task }),
       TE.mapBoth(

@@ -1,5 +1,6 @@
 import * as t from 'io-ts'
-import { fields, list, nullable, oneOf, optionals, refine, struct } from '../codec/combinators.js'
+import { clearable, fields, list, nullable, oneOf, optionals } from '../codec/combinators.js'
+import { refine, struct } from '../codec/combinators.js'
 import { Count, fromQuery, Text } from '../codec/scalars.js'
 import { AgentDefinition, AgentInfo, SkippedFile } from '../records/agent.js'
 import { Conversation } from '../records/conversation.js'
@@ -29,7 +30,7 @@ const branches = {
   expectTree: nullable(Text),
 }
 /** Each stays in force for the task's agent. Null goes back to the agent's own. */
-const choice = { provider: nullable(Text), model: nullable(Text), effort: nullable(Text) }
+const choice = { provider: clearable(Text), model: clearable(Text), effort: clearable(Text) }
 /** True says that a person typed the text, so a known `/command` runs and `@file` is read. */
 const expand = t.boolean
 const index = fromQuery(Count)

@@ -103,6 +103,14 @@ export const variantOf = <A, O>(
 ): t.Type<A, O> =>
   annotate(new t.Type(inner.name, inner.is, validate, inner.encode), { inner, extra })
 
+/** For a field of `optionals` where null clears a setting. Unlike `nullable`, a missing one stays missing. */
+export const clearable = <A, O>(inner: t.Type<A, O>): t.Type<A | null, O | null> => {
+  const codec = nullable(inner)
+  return variantOf(codec, {}, (value, context) =>
+    value === undefined ? t.failure(value, context) : codec.validate(value, context),
+  )
+}
+
 /** Adds the description that agents and API readers see. */
 export const described = <A, O>(inner: t.Type<A, O>, description: string): t.Type<A, O> =>
   variantOf(inner, { description })
