@@ -1,16 +1,25 @@
 // Tells the pure core a story, one command a step, playing the runtime's part.
 import {
- adoptedEntries,
- checkExport,
+  adoptedEntries,
+  checkExport,
   decide,
   dueEffects,
-  evolve, findOpenHandoff, foldTask,
+  evolve,
+  findOpenHandoff,
+  foldTask,
   fork,
   forkableHandoff,
   FORMAT,
-  importedEntries, inboxOf, latestPrompt, nextChoice, prefaceFor, rewindTarget, toEntries,
+  importedEntries,
+  inboxOf,
+  latestPrompt,
+  nextChoice,
+  prefaceFor,
+  rewindTarget,
+  toEntries,
   toHistoryEvent,
-  toTask, withChoice,
+  toTask,
+  withChoice,
 } from '@baton/domain'
 import { noBudget, unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -164,7 +173,10 @@ export const asksInTurn = (...questions) =>
     type: 'AskInTurn',
     questionId: 'own',
     questions,
-    options: questions.map(() => ({ options: [{ label: 'Yes', description: '' }], multiple: false })),
+    options: questions.map(() => ({
+      options: [{ label: 'Yes', description: '' }],
+      multiple: false,
+    })),
   })
 
 /** A message with a provider, model or effort. */
@@ -187,7 +199,11 @@ export const turn =
     const { session, forkAt } = findOpenHandoff(world.state, id.handoffIndex) ?? {}
     return steps(
       send({ type: 'BeginTurn', ...id, snapshot: world.state.snapshot ?? commit(0), ranOn: null }),
-      send({ type: 'NoteSession', ...id, session: session && !forkAt ? session : `s${id.handoffIndex}` }),
+      send({
+        type: 'NoteSession',
+        ...id,
+        session: session && !forkAt ? session : `s${id.handoffIndex}`,
+      }),
       ...during,
       send({
         type: 'EndTurn',
@@ -206,7 +222,13 @@ export const turn =
 export const editsByHand =
   (snapshot, ...files) =>
   (world) =>
-    send({ type: 'NoteHandEdits', previous: world.state.snapshot ?? commit(0), snapshot, files, count: files.length })(world)
+    send({
+      type: 'NoteHandEdits',
+      previous: world.state.snapshot ?? commit(0),
+      snapshot,
+      files,
+      count: files.length,
+    })(world)
 
 export const rewindTo = (handoffIndex) => (world) => {
   const target = rewindTarget(world.state, handoffIndex)
@@ -304,7 +326,12 @@ export const adopt =
   (world) => {
     const files = { type: 'SnapshotTaken', side: null, snapshot: commit(1) }
     const beginning = [...world.entries.map(({ fact }) => fact), files]
-    const adoption = { beginning, agent: agent('lead'), session: 'original', exchanges: exchangesOf(pairs) }
+    const adoption = {
+      beginning,
+      agent: agent('lead'),
+      session: 'original',
+      exchanges: exchangesOf(pairs),
+    }
     return withEntries(world, adoptedEntries(adoption, nowIn(world)))
   }
 
@@ -348,7 +375,15 @@ const requestIn = (world) => {
   if (!handoff) return null
   const { agent, session, forkAt, expandable, record } = handoff
   const [prompt, preface] = [latestPrompt(handoff), prefaceFor(world.state, handoff)]
-  return { agent, session, forkAt, ...expandable, prompt, preface, instructions: record.instructions }
+  return {
+    agent,
+    session,
+    forkAt,
+    ...expandable,
+    prompt,
+    preface,
+    instructions: record.instructions,
+  }
 }
 
 export const story = (...all) => {
@@ -378,7 +413,7 @@ export const story = (...all) => {
     chain: task.agentChain,
     status: task.status.reason ?? task.status.type,
     effects: dueEffects(world.state),
- request: requestIn(world),
+    request: requestIn(world),
     told: (type, key) => history.filter((it) => it.eventType === type).map((it) => it.data[key]),
   }
 }

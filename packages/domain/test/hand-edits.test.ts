@@ -1,4 +1,28 @@
-import { answer, ask, attachTerminal, begin, commit, crash, detachTerminal, editsByHand, end, endExecutor, exportAndImport, forkAt, message, openParallel, recordWorktree, rewindTo, runAgent, start, startWorkflow, steps, story, turn, undoRewind } from '@baton/testkit/story'
+import {
+  answer,
+  ask,
+  attachTerminal,
+  begin,
+  commit,
+  crash,
+  detachTerminal,
+  editsByHand,
+  end,
+  endExecutor,
+  exportAndImport,
+  forkAt,
+  message,
+  openParallel,
+  recordWorktree,
+  rewindTo,
+  runAgent,
+  start,
+  startWorkflow,
+  steps,
+  story,
+  turn,
+  undoRewind,
+} from '@baton/testkit/story'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 
@@ -12,20 +36,36 @@ test('edits by hand are on record, the next turn is told once, and no handoff ha
   const { chain, told } = story(edited, turn('Fine', { files: commit(3) }), message('And'), begin)
   assert.equal(told('edited_by_hand', 'files'), ['a.ts, b.ts'])
   assert.match(chain[1].input, /^More\n\n.* edited 2 files by hand[^]*\n- a\.ts\n- b\.ts$/)
-  assert.equal([chain[0].snapshots.after, chain[1].snapshots.before, chain[2].input], [commit(1), commit(2), 'And'])
+  assert.equal(
+    [chain[0].snapshots.after, chain[1].snapshots.before, chain[2].input],
+    [commit(1), commit(2), 'And'],
+  )
 })
 
 test('edits between two turns of a handoff are kept apart from its own', () => {
   const asked = steps(start('lead'), turn('', { files: commit(1), during: [ask('Why?')] }))
   const told = story(asked, answer('So'), edits, begin)
-  assert.equal([told.state.openHandoffs[0].handEdits, timesTold(told)], [[{ from: commit(1), to: commit(2) }], 1])
+  assert.equal(
+    [told.state.openHandoffs[0].handEdits, timesTold(told)],
+    [[{ from: commit(1), to: commit(2) }], 1],
+  )
 })
 
 test('the agent is still told when its turn is tried again, retold, forked or rewound', () => {
   const fine = turn('Fine')
-  const forkWithSameInput = (world) => forkAt(1, { input: story(() => world).chain[1].input })(world)
-  const cases = [crash, end('', { type: 'forgot' }), steps(fine, forkAt(1)), steps(fine, forkWithSameInput), steps(fine, rewindTo(1), message('Again'))]
-  assert.equal(cases.map((step) => timesTold(story(edited, step, begin))), [1, 1, 1, 1, 1])
+  const forkWithSameInput = (world) =>
+    forkAt(1, { input: story(() => world).chain[1].input })(world)
+  const cases = [
+    crash,
+    end('', { type: 'forgot' }),
+    steps(fine, forkAt(1)),
+    steps(fine, forkWithSameInput),
+    steps(fine, rewindTo(1), message('Again')),
+  ]
+  assert.equal(
+    cases.map((step) => timesTold(story(edited, step, begin))),
+    [1, 1, 1, 1, 1],
+  )
 })
 
 test('edits that a rewind takes away are not told, and those that an undo brings back are', () => {
@@ -56,8 +96,12 @@ test('files that an agent, a setup command or a workflow may have written are ne
     steps(attachTerminal(), detachTerminal([['Edit it', 'Done']])),
     steps(message('More'), begin, exportAndImport()),
   ]
-  for (const step of cases) assert.equal(story(replied, step, edits).told('edited_by_hand', 'count'), [])
-  for (const step of [steps(message('More'), crash, turn('Fine')), steps(attachTerminal(), detachTerminal())])
+  for (const step of cases)
+    assert.equal(story(replied, step, edits).told('edited_by_hand', 'count'), [])
+  for (const step of [
+    steps(message('More'), crash, turn('Fine')),
+    steps(attachTerminal(), detachTerminal()),
+  ])
     assert.equal(story(replied, step, edits).told('edited_by_hand', 'count'), ['2'])
 })
 

@@ -1,4 +1,33 @@
-import { agent, answer, ask, asksInTurn, cancel, crash, decides, end, failure, finish, handOff, inHandoff, interrupt, keepsSession, limit, message, openParallel, plan, report, resume, runAgent, start, startWorkflow, steer, steps, stopped, story, submitPlan, wants } from '@baton/testkit/story'
+import {
+  answer,
+  ask,
+  asksInTurn,
+  cancel,
+  crash,
+  decides,
+  end,
+  failure,
+  finish,
+  handOff,
+  inHandoff,
+  interrupt,
+  keepsSession,
+  limit,
+  message,
+  openParallel,
+  plan,
+  report,
+  resume,
+  runAgent,
+  start,
+  startWorkflow,
+  steer,
+  steps,
+  stopped,
+  story,
+  submitPlan,
+  wants,
+} from '@baton/testkit/story'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 
@@ -25,7 +54,11 @@ test('queued messages go at once, in their order, and the task never shows as st
 
 test('a second interrupt changes nothing, and one with no agent running is refused', () => {
   assert.equal(story(running, interrupt, interrupt).entries, story(running, interrupt).entries)
-  for (const idle of [steps(), steps(running, interrupt, stopped), steps(nested, interrupt, stopped)])
+  for (const idle of [
+    steps(),
+    steps(running, interrupt, stopped),
+    steps(nested, interrupt, stopped),
+  ])
     assert.match(story(idle, interrupt).refusal.detail, 'nothing to interrupt')
 })
 
@@ -40,14 +73,21 @@ test('a prompt that was interrupted before its program had it is sent with the n
 test('a nested agent keeps its job and gets the next message, and its caller waits for it', () => {
   const interrupted = steps(nested, interrupt, stopped)
   assert.equal(atRest(story(interrupted)), ['stopped', []])
-  for (const all of [steps(interrupted, message('This way')), steps(interrupted, steer('This way')), steps(nested, message('This way'), interrupt, stopped)]) {
+  for (const all of [
+    steps(interrupted, message('This way')),
+    steps(interrupted, steer('This way')),
+    steps(nested, message('This way'), interrupt, stopped),
+  ]) {
     const { agent, prompt } = story(all).request
     assert.equal([agent.name, prompt], ['coder', 'This way'])
     assert.match(story(all, finish('Coded')).request.prompt, /coder has finished[^]*Coded$/)
   }
   assert.is(story(interrupted, resume()).request.agent.name, 'coder')
   assert.match(story(interrupted, start('lead')).refusal.detail, 'coder was interrupted')
-  assert.equal(story(interrupted, cancel).chain.map((it) => it.outcome), ['cancelled', 'cancelled'])
+  assert.equal(
+    story(interrupted, cancel).chain.map((it) => it.outcome),
+    ['cancelled', 'cancelled'],
+  )
 })
 
 test('a report or a handoff from before the interrupt ends no task and starts no agent', () => {
@@ -80,10 +120,19 @@ test('an interrupt takes away an open permission or question at once', () => {
 
 test("a workflow's steps stop together and resume together, and only one gets a message", () => {
   const each = (...all) => steps(inHandoff(0, ...all), inHandoff(1, ...all))
-  const working = steps(startWorkflow(), openParallel('left'), runAgent('a', 'left'), runAgent('b'), each(keepsSession))
+  const working = steps(
+    startWorkflow(),
+    openParallel('left'),
+    runAgent('a', 'left'),
+    runAgent('b'),
+    each(keepsSession),
+  )
   const interrupted = steps(working, interrupt, each(stopped))
   assert.equal(atRest(story(interrupted)), ['stopped', []])
-  assert.equal(story(interrupted, resume()).chain.map((it) => it.state), ['queued', 'queued'])
+  assert.equal(
+    story(interrupted, resume()).chain.map((it) => it.state),
+    ['queued', 'queued'],
+  )
   const { chain, status } = story(interrupted, message('This way'), resume())
   const hasIt = ({ followUps }) => followUps.some(({ input }) => input.includes('This way'))
   assert.equal([status, chain.map(hasIt)], ['active', [true, false]])

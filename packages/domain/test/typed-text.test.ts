@@ -1,4 +1,19 @@
-import { attach, end, exportAndImport, finish, forkAt, handOff, keepsSession, message, resume, start, steer, steps, story, typed } from '@baton/testkit/story'
+import {
+  attach,
+  end,
+  exportAndImport,
+  finish,
+  forkAt,
+  handOff,
+  keepsSession,
+  message,
+  resume,
+  start,
+  steer,
+  steps,
+  story,
+  typed,
+} from '@baton/testkit/story'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { inboxOf } from '../src/handoffs/queries.js'
@@ -16,7 +31,11 @@ test('only what a person typed may be expanded', () => {
 })
 
 test("an agent's prompt, result or reply is never expanded, even where it repeats what was typed", () => {
-  const calls = steps(start('lead', { prompt: '/review', typed: true }), handOff('coder', '/review'), end('/review'))
+  const calls = steps(
+    start('lead', { prompt: '/review', typed: true }),
+    handOff('coder', '/review'),
+    end('/review'),
+  )
   assert.equal(typedParts(calls), [])
   assert.equal(typedParts(calls, finish('/review')), [])
   assert.equal(typedParts(calls, finish('/review'), end('@a'), typed('Go on')), ['Go on'])
@@ -24,14 +43,20 @@ test("an agent's prompt, result or reply is never expanded, even where it repeat
 
 test('a command gets a turn to itself, and never joins one', () => {
   const queued = steps(running, typed('One'), typed('/review'), typed('Two'))
-  assert.equal(story(queued, end(), end(), end()).chain[0].followUps.map((it) => it.input), ['One', '/review', 'Two'])
+  assert.equal(
+    story(queued, end(), end(), end()).chain[0].followUps.map((it) => it.input),
+    ['One', '/review', 'Two'],
+  )
   const steered = steps(running, steer('/review', { typed: true }))
   assert.equal(inboxOf(story(steered).state, { handoffIndex: 0, attempt: 1 }, 0), [])
   assert.equal(typedParts(steered, end()), ['/review'])
 })
 
 test('a fork expands its prompt only while it is the one that was typed', () => {
-  for (const [all, index] of [[start('lead', { prompt: '/review', typed: true }), 0], [steps(replied, typed('/review')), 1]]) {
+  for (const [all, index] of [
+    [start('lead', { prompt: '/review', typed: true }), 0],
+    [steps(replied, typed('/review')), 1],
+  ]) {
     assert.equal(typedParts(all, forkAt(index)), ['/review'])
     assert.equal(typedParts(all, forkAt(index, { input: '/review-all' })), [])
   }
@@ -39,7 +64,10 @@ test('a fork expands its prompt only while it is the one that was typed', () => 
 
 test('nothing in an export counts as typed', () => {
   assert.equal(typedParts(running, typed('/review'), exportAndImport(), resume()), [])
-  assert.equal(typedParts(running, steer('See @a', { typed: true }), exportAndImport(), resume()), [])
+  assert.equal(
+    typedParts(running, steer('See @a', { typed: true }), exportAndImport(), resume()),
+    [],
+  )
   assert.equal(typedParts(replied, typed('/review'), exportAndImport(), forkAt(1)), [])
 })
 

@@ -1,4 +1,4 @@
-import { Count, list, nullable } from '@baton/shared/internal'
+import { byteLength, Count, list, nullable } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { defineHandoffFact } from '../handoffs/facts.js'
 import { updateTurn, withToldMessage } from '../handoffs/handoff.js'
@@ -105,7 +105,11 @@ export const chatReducers: Reducers<HandoffsState, ChatFact> = {
     const questions = (handoff && openQuestion(handoff)?.questions) ?? []
     const answers = push(task.answers, { questions, answers: fact.answers })
     return handoff && questionInTurn(handoff)
-      ? { answers, openHandoffs: replaceHandoff(task, withAnswers(handoff, fact, entry)) }
+      ? {
+          answers,
+          recordedBytes: task.recordedBytes + byteLength(fact.told ?? ''),
+          openHandoffs: replaceHandoff(task, withAnswers(handoff, fact, entry)),
+        }
       : { answers }
   },
 }

@@ -112,7 +112,10 @@ const routeMessage = (
 const isNewChat = (task: WorkflowsState): boolean =>
   task.isChat &&
   (task.handoffCount === 0 ||
-    (task.isBriefRewound && task.rewoundTo?.conversation === null && task.queuedMessages.length === 0 && !hasWorkUnderWay(task)))
+    (task.isBriefRewound &&
+      task.rewoundTo?.conversation === null &&
+      task.queuedMessages.length === 0 &&
+      !hasWorkUnderWay(task)))
 
 const send = (
   before: WorkflowsState,
@@ -132,7 +135,6 @@ const send = (
   const checks = [fitsQueue(task, text, pendingMessages(before)), noObstacle(limitOnSize(task))]
   return checked(checks, () =>
     steered && !(liveRun(task) && E.isRight(message.recipient))
-
       ? followedBy(chooseForLater(task, message), E.right(sent))
       : routeMessage(task, sent, message),
   )

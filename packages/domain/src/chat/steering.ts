@@ -1,5 +1,5 @@
 // Messages that join a running turn, and interrupts.
-import { Count } from '@baton/shared/internal'
+import { byteLength, Count } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { fromRunningTurn } from '../handoffs/checks.js'
@@ -25,13 +25,16 @@ export const steeringFacts = {
 export type SteeringFact = FactsOf<typeof steeringFacts>
 
 export const steeringReducers: Reducers<HandoffsState, SteeringFact> = {
-  SteerDelivered: onHandoff((handoff, { messageSeq, input }, { at }) => ({
-    ...withToldMessage(handoff, { at, reason: 'steer', input }),
-    steers: handoff.steers.filter(({ seq }) => seq !== messageSeq),
-    // The agent has more to do now, so it gets the time for that, and may report again.
-    graceFrom: null,
-    mayReplaceReport: handoff.intents[0]?.type === 'report',
-  })),
+  SteerDelivered: onHandoff(
+    (handoff, { messageSeq, input }, { at }) => ({
+      ...withToldMessage(handoff, { at, reason: 'steer', input }),
+      steers: handoff.steers.filter(({ seq }) => seq !== messageSeq),
+      // The agent has more to do now, so it gets the time for that, and may report again.
+      graceFrom: null,
+      mayReplaceReport: handoff.intents[0]?.type === 'report',
+    }),
+    ({ recordedBytes }, { input }) => ({ recordedBytes: recordedBytes + byteLength(input) }),
+  ),
 }
 
 const isWorking = ({ stage }: Handoff): boolean =>

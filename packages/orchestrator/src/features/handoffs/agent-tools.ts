@@ -1,6 +1,6 @@
 // The tools that an agent has during its turn.
 import type { Catalog } from '@baton/agents'
-import { mayUseTool, toolNames, toTask, type Intent } from '@baton/domain'
+import { mayUseTool, toolNames, toTaskForAgents, type Intent } from '@baton/domain'
 import type { Agent, Task } from '@baton/shared'
 import {
   clip,
@@ -80,7 +80,8 @@ const agentList = ({ agents }: Catalog): readonly object[] =>
 export const overview = (task: Task): object => {
   const { id, description, status, plan, attachments, branch } = task
   const baseCommit = task.base?.commit ?? null
-  const agentChain = task.agentChain.map((record, handoffIndex) => {
+  const agentChain = task.agentChain.flatMap((record, handoffIndex) => {
+    if (record.rewound) return []
     const { agentName, parentIndex, state, outcome, completionReport } = record
     const [input, output] = [record.input, record.output].map((text) => clip(text, EXCERPT_CHARS))
     return { handoffIndex, agentName, parentIndex, state, outcome, input, output, completionReport }
@@ -153,6 +154,6 @@ export const agentTools = (
       return record({ type: 'report', report }, replies.report)
     }),
     readingTool('list_agents', () => pipe(repo, TE.flatMap(agents.list), TE.map(agentList))),
-    readingTool('get_task', () => TE.right(overview(toTask(task)))),
+    readingTool('get_task', () => TE.right(overview(toTaskForAgents(task)))),
   ]
 }
