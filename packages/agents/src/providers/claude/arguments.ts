@@ -17,7 +17,7 @@ const TURN_FLAGS = [
   '--forward-subagent-text',
   '--thinking-display=summarized',
   '--permission-prompt-tool=stdio',
-  // Otherwise a conversation that began in the terminal would never get Baton's instructions.
+  // Otherwise a conversation keeps its first system prompt on its way to or from the terminal.
   '--system-prompt-snapshot=off',
 ]
 

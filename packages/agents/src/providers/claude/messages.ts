@@ -81,6 +81,7 @@ export const Message = t.union([
     message: struct({ content: t.unknown }),
     tool_use_result: t.unknown,
   }),
+  tagged('conversation_reset', {}),
   tagged('command_lifecycle', { command_uuid: t.string, state: t.string }),
   tagged('rate_limit_event', {
     rate_limit_info: struct({

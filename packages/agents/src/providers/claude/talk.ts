@@ -84,6 +84,12 @@ export const talk: Provider['talk'] = async (turn, program) => {
       case 'user':
         if (!isClosed && !line.parent_tool_use_id) reports.measureContext()
         return replies.onMessage(line, raw)
+      case 'conversation_reset':
+        return host.emit({
+          type: 'progress',
+          content: 'Claude Code has cleared the conversation.',
+          raw,
+        })
       case 'command_lifecycle':
         return messages.onLifecycle(line)
       case 'rate_limit_event':
