@@ -20,9 +20,9 @@ const FIRST_PAGE_BYTES = 60_000
 const PICTURE =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=='
 
-const serve = async (script, files) => {
+const serve = async (script) => {
   const agents = { developer: { tools: ['Write', 'Bash(node:*)', 'Agent', 'TaskCreate', 'AskUserQuestion'] } }
-  const { server, model } = await serveWithModel(script, ['claude'], agents, { repo: makeRepo(files) })
+  const { server, model } = await serveWithModel(script, ['claude'], agents)
   const lastSent = () => model.bodies.findLast((body) => body.includes('report_completion'))
   return { server, model, lastSent }
 }
@@ -62,26 +62,25 @@ test('the user picks a model, steers, answers, interrupts, rewinds and runs a co
       'Not that wall': [call('AskUserQuestion', { questions }), say('Painted.')],
       'Then the door': [write('door.txt', 'door\n'), hang()],
       'Greet the pelican': [say('Greeted.')],
-    },
-    {
+    })
+  // The server's own repository is trusted from the start, and this one is not.
+  const repo = makeRepo({
       'my notes.md': 'words-of-the-notes\n',
       '.gitignore': '*.signal\n',
       '.claude/settings.json': '{}',
       ...claude.command.files,
       'fail.cjs': "console.log('out of' + ' brushes'); process.exit(3)\n",
       'wait.cjs': "setInterval(() => require('fs').existsSync('go.signal') && process.exit(), 20)\n",
-    },
-  )
-  const page = await pageAt(server, '/', { bypassCSP: true })
+    })
+  const { id } = await server.ok('POST', '/tasks', { description: 'New', isChat: true, repo })
+  const page = await pageAt(server, `/tasks/${id}/chat`, { bypassCSP: true })
   const box = page.getByLabel('Message', { exact: true })
   const left = page.getByRole('region', { name: 'Conversation' })
   const send = (text, key = 'Enter') =>
     box.fill(text).then(() => box.press(key)).then(() => until(async () => (await box.inputValue()) === ''))
-  await button(page, 'New chat').click()
-  await page.getByText(/Held back:.*\.claude/).waitFor()
+  await page.getByText('Held back: .claude').waitFor()
   await button(page, 'Trust it').click()
   await button(page, 'Trust it').waitFor({ state: 'detached' })
-  const id = page.url().split('/').at(-2)
 
   await field(page, 'Model').selectOption('sonnet')
   await field(page, 'Effort').selectOption('low')
@@ -166,7 +165,7 @@ test('the user picks a model, steers, answers, interrupts, rewinds and runs a co
   await page.getByText('1 file edited by hand: src/wall.txt').waitFor()
   await look(page, 'overview')
 
-  await page.goto(`${server.url}/tasks/${(await server.create()).id}`)
+  await page.goto(`${server.url}/tasks/${(await server.create('Next', repo)).id}`)
   const start = page.getByRole('form', { name: 'Start' })
   await until(async () => (await field(start, 'Model').inputValue()) === 'sonnet')
   await screenshot(page, 'working-start')

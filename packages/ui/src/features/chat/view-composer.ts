@@ -35,6 +35,8 @@ const hintOf = ({ model, task }: Props): string => {
   const working = Composer.steeredHandoff(model, task)
   const hasPicked = Models.hasPicked(model, task, { agentName: recipientName(model, task) })
   if (task.status.type === 'awaiting_input') return 'A message answers the open questions.'
+  if (task.status.type === 'waiting' && task.status.reason === 'attached')
+    return 'A message waits until the conversation is back.'
   if (laneOf(task.status) === 'ready') return 'A message starts the task.'
   if (working && hasPicked)
     return 'The running turn keeps its model. Your pick applies after it.'
