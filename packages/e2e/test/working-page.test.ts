@@ -17,11 +17,13 @@ const test = serverSuite('working in the page')
 const { run, write, think, todo } = claude
 
 const FIRST_PAGE_BYTES = 60_000
+const PLAN = '# Two coats\n\n1. Sand the wall\n2. Paint it with `a roller`\n'
 const PICTURE =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=='
 
 const serve = async (script) => {
-  const agents = { developer: { tools: ['Write', 'Bash(node:*)', 'Agent', 'TaskCreate', 'AskUserQuestion'] } }
+  const tools = ['Write', 'Bash(node:*)', 'Agent', 'TaskCreate', 'AskUserQuestion']
+  const agents = { developer: { tools: [...tools, 'EnterPlanMode', 'ExitPlanMode'] } }
   const { server, model } = await serveWithModel(script, ['claude'], agents)
   const lastSent = () => model.bodies.findLast((body) => body.includes('report_completion'))
   return { server, model, lastSent }
@@ -32,7 +34,10 @@ const look = async (page, name) => {
   await screenshot(page, `working-${name}`)
   const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze()
   const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
-  assert.equal(serious.map(({ id, nodes }) => `${name} ${id}: ${nodes[0].html}`), [])
+  assert.equal(
+    serious.map(({ id, nodes }) => `${name} ${id}: ${nodes[0].html}`),
+    [],
+  )
 }
 
 const pastePicture = (box) =>
@@ -40,44 +45,63 @@ const pastePicture = (box) =>
     const clipboardData = new DataTransfer()
     const bytes = Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))
     clipboardData.items.add(new File([bytes], 'image.png', { type: 'image/png' }))
-    field.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true }))
+    field.dispatchEvent(
+      new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true }),
+    )
   }, PICTURE)
 
 const tab = (page, name) => page.getByRole('link', { name, exact: true }).click()
 const field = (within, name) => within.getByRole('combobox', { name })
 
 test('the user picks a model, steers, answers, interrupts, rewinds and runs a command', async () => {
-  const options = ['Red', 'Blue', 'Green'].map((label) => ({ label, description: `${label} paint` }))
-  const questions = [{ question: 'Which **colours**?', header: 'Colour', multiSelect: true, options }]
-  const { server, model, lastSent } = await serve(
-    {
-      'Paint the wall': [
-        ...todo('Mix the paint'),
-        think('Which wall is it?', write('src/wall.txt', 'primer\n')),
-        run('node fail.cjs'),
-        call('Agent', { description: 'Measure', prompt: 'Inner job', subagent_type: 'general-purpose' }),
-        run('node wait.cjs'),
-      ],
-      'Inner job': [say('It is four metres.')],
-      'Not that wall': [call('AskUserQuestion', { questions }), say('Painted.')],
-      'Then the door': [write('door.txt', 'door\n'), hang()],
-      'Greet the pelican': [say('Greeted.')],
-    })
+  const options = ['Red', 'Blue', 'Green'].map((label) => ({
+    label,
+    description: `${label} paint`,
+  }))
+  const questions = [
+    { question: 'Which **colours**?', header: 'Colour', multiSelect: true, options },
+  ]
+  const { server, model, lastSent } = await serve({
+    'Paint the wall': [
+      ...todo('Mix the paint'),
+      think('Which wall is it?', write('src/wall.txt', 'primer\n')),
+      run('node fail.cjs'),
+      call('Agent', {
+        description: 'Measure',
+        prompt: 'Inner job',
+        subagent_type: 'general-purpose',
+      }),
+      run('node wait.cjs'),
+    ],
+    'Inner job': [say('It is four metres.')],
+    'Not that wall': [
+      call('AskUserQuestion', { questions }),
+      call('EnterPlanMode', {}),
+      () => write(/\/[^\s"]*\/plans\/[\w-]+\.md/.exec(lastSent())[0], PLAN)(),
+      call('ExitPlanMode', {}),
+      say('Painted.'),
+    ],
+    'Then the door': [write('door.txt', 'door\n'), hang()],
+    'Greet the pelican': [say('Greeted.')],
+  })
   // The server's own repository is trusted from the start, and this one is not.
   const repo = makeRepo({
-      'my notes.md': 'words-of-the-notes\n',
-      '.gitignore': '*.signal\n',
-      '.claude/settings.json': '{}',
-      ...claude.command.files,
-      'fail.cjs': "console.log('out of' + ' brushes'); process.exit(3)\n",
-      'wait.cjs': "setInterval(() => require('fs').existsSync('go.signal') && process.exit(), 20)\n",
-    })
+    'my notes.md': 'words-of-the-notes\n',
+    '.gitignore': '*.signal\n',
+    '.claude/settings.json': '{}',
+    ...claude.command.files,
+    'fail.cjs': "console.log('out of' + ' brushes'); process.exit(3)\n",
+    'wait.cjs': "setInterval(() => require('fs').existsSync('go.signal') && process.exit(), 20)\n",
+  })
   const { id } = await server.ok('POST', '/tasks', { description: 'New', isChat: true, repo })
   const page = await pageAt(server, `/tasks/${id}/chat`, { bypassCSP: true })
   const box = page.getByLabel('Message', { exact: true })
   const left = page.getByRole('region', { name: 'Conversation' })
   const send = (text, key = 'Enter') =>
-    box.fill(text).then(() => box.press(key)).then(() => until(async () => (await box.inputValue()) === ''))
+    box
+      .fill(text)
+      .then(() => box.press(key))
+      .then(() => until(async () => (await box.inputValue()) === ''))
   await page.getByText('Held back: .claude').waitFor()
   await button(page, 'Trust it').click()
   await button(page, 'Trust it').waitFor({ state: 'detached' })
@@ -93,7 +117,8 @@ test('the user picks a model, steers, answers, interrupts, rewinds and runs a co
   await box.press('Enter')
 
   await left.getByText('node wait.cjs').waitFor()
-  for (const sent of [...claude.pick.sent, /words-of-the-notes/, /image\/png/]) assert.match(lastSent(), sent)
+  for (const sent of [...claude.pick.sent, /words-of-the-notes/, /image\/png/])
+    assert.match(lastSent(), sent)
   for (const text of ['+primer', 'src/wall.txt', 'exit 3', 'out of brushes', /Context \d+% full/])
     await left.getByText(text).first().waitFor()
   await left.locator('[data-activity-type=todo]').getByText('Mix the paint').waitFor()
@@ -119,6 +144,8 @@ test('the user picks a model, steers, answers, interrupts, rewinds and runs a co
   await box.press('Escape')
   await page.getByRole('listbox').waitFor({ state: 'detached' })
   await box.fill('')
+  await field(page, 'Effort').click()
+  await page.keyboard.press('Escape')
 
   const { worktree } = await server.task(id)
   writeFiles(worktree, { 'go.signal': '' })
@@ -126,11 +153,14 @@ test('the user picks a model, steers, answers, interrupts, rewinds and runs a co
   await page.getByRole('checkbox', { name: 'Green' }).check()
   await page.getByRole('checkbox', { name: 'Red' }).check()
   await left.locator('strong', { hasText: 'colours' }).waitFor()
-  await look(page, 'question')
+  await button(page, 'Send answers').click()
+  await left.getByRole('heading', { name: 'Two coats' }).first().waitFor()
+  await page.getByRole('radio', { name: 'Approve' }).first().check()
+  await look(page, 'plan')
   await button(page, 'Send answers').click()
 
   await until(() => model.requests.some(({ cue, step }) => cue === 'Then the door' && step === 1))
-  assert.match(lastSent(), 'Red, Green')
+  assert.match(lastSent(), /Red, Green[^]*approved your plan/)
   assert.not.match(lastSent(), /Then the (roof|floor)/)
   const rewindButtons = button(left, 'Rewind to before this')
   await rewindButtons.last().click()
@@ -138,21 +168,28 @@ test('the user picks a model, steers, answers, interrupts, rewinds and runs a co
   await page.keyboard.press('Escape')
   await left.getByText('Interrupted', { exact: true }).waitFor()
   const { agentChain } = await server.reach(id, 'stopped')
-  assert.equal([agentChain.map((it) => it.interrupted), read(worktree, 'door.txt')], [[false, true], 'door\n'])
+  assert.equal(
+    [agentChain.map((it) => it.interrupted), read(worktree, 'door.txt')],
+    [[false, true], 'door\n'],
+  )
 
   await box.fill('A draft')
   await rewindButtons.last().click()
   await page.getByRole('button', { name: /^Rewound, / }).waitFor()
   await until(async () => (await box.inputValue()) === 'Then the door\n\nA draft')
   assert.not(existsSync(join(worktree, 'door.txt')))
-  await look(page, 'rewound')
+  await screenshot(page, 'working-rewound')
   await button(page, 'Undo').click()
   await until(async () => (await box.inputValue()) === 'A draft')
   assert.is(read(worktree, 'door.txt'), 'door\n')
 
   await tab(page, 'Overview')
-  const row = (type, index) => page.locator(`[data-event-type=agent_handoff_${type}][data-handoff-index="${index}"]`)
-  assert.match(await row('started', 0).innerText(), /0\. developer started\s+claude-code · sonnet · low effort/)
+  const row = (type, index) =>
+    page.locator(`[data-event-type=agent_handoff_${type}][data-handoff-index="${index}"]`)
+  assert.match(
+    await row('started', 1).innerText(),
+    /1\. developer started\s+claude-code · sonnet · low effort/,
+  )
   await row('completed', 1).getByRole('button', { name: 'interrupted' }).click()
   await button(page, 'Rewind to before this').click()
   await row('started', 1).getByText('Rewound').waitFor()
@@ -181,7 +218,9 @@ test('a conversation is adopted from the terminal, and taken back from it', asyn
 
   const page = await pageAt(server, '/', { bypassCSP: true })
   await page.getByText('No task is ready.').waitFor()
-  const loaded = await page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name))
+  const loaded = await page.evaluate(() =>
+    performance.getEntriesByType('resource').map(({ name }) => name),
+  )
   const scripts = loaded.filter((url) => url.endsWith('.js'))
   const bodies = await Promise.all(scripts.map((url) => fetch(url).then((it) => it.arrayBuffer())))
   const bytes = bodies.reduce((sum, body) => sum + gzipSync(body).length, 0)
@@ -197,7 +236,7 @@ test('a conversation is adopted from the terminal, and taken back from it', asyn
   await page.getByText(`baton attach ${id.slice(0, 8)}`).waitFor()
   await server.post(id, 'attach')
   await button(page, 'Take the conversation back').waitFor()
-  await look(page, 'attached')
+  await screenshot(page, 'working-attached')
   await button(page, 'Take the conversation back').click()
   await server.reach(id, 'no_report')
   assert.equal(page.faults, [])

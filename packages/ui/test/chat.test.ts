@@ -32,7 +32,12 @@ const asking = (questionId, seq) =>
 
 test('a message is sent once, outlasts a failure, and keeps what was typed meanwhile', () => {
   const sending = chat(running, type('Hello'), submit)
-  assert.equal(sending.request.body, { text: 'Hello', agentName: null, expand: true, when: 'after_turn' })
+  assert.equal(sending.request.body, {
+    text: 'Hello',
+    agentName: null,
+    expand: true,
+    when: 'after_turn',
+  })
   assert.equal(sending.and(submit).cmds, [])
   const { page } = sending.and(refuse('sendMessage', 'No'))
   assert.equal([page.messageDraft, page.action], ['Hello', failed('sendMessage', 'No')])

@@ -4,7 +4,9 @@ import { answer, aTask, card, refuse, taskEvent, viewOf, visit } from './support
 import { chat, enter, inChat, loads, replied, type, withHandoffs } from './support/working.js'
 
 const model = (id, efforts) => ({ id, efforts, aliases: [] })
-const models = answer('listModels', { items: [model('big', ['low', 'high']), model('mid', ['high']), model('small', [])] })
+const models = answer('listModels', {
+  items: [model('big', ['low', 'high']), model('mid', ['high']), model('small', [])],
+})
 const developer = { agentName: 'developer' }
 const pick = (field, value, subject = developer, view = inChat) =>
   view('PickedSetting', { subject, field, value })
@@ -20,7 +22,9 @@ test("a program's models are asked for once, and again only when the user says s
   assert.equal(opened.request, { params: { name: 'claude-code' }, query: { repo: '/r' } })
   const broken = opened.and(refuse('listModels', 'No'), type('a'))
   assert.equal([broken.cmds, broken.page.modelLists['claude-code'].detail], [[], 'No'])
-  assert.equal(broken.and(inChat('ClickedRetryModels', { provider: 'claude-code' })).routes, ['listModels'])
+  assert.equal(broken.and(inChat('ClickedRetryModels', { provider: 'claude-code' })).routes, [
+    'listModels',
+  ])
   assert.equal(chat(withHandoffs([{ agentName: 'script', provider: 'command' }])).cmds, [])
 })
 
@@ -40,9 +44,20 @@ test('another model keeps an effort that it has, and another program begins with
 })
 
 test("a pick outlasts a refusal, and gives way once it is the task's own", () => {
-  const sending = chat(replied, models, pick('model', 'big'), pick('effort', 'high'), type('Go'), enter)
+  const sending = chat(
+    replied,
+    models,
+    pick('model', 'big'),
+    pick('effort', 'high'),
+    type('Go'),
+    enter,
+  )
   assert.equal(choiceIn(sending.and(refuse('sendMessage', 'No'), enter)), big)
-  const changedElsewhere = taskEvent({ ...onBig, seq: 6, choice: { ...onBig.choice, model: 'mid' } })
+  const changedElsewhere = taskEvent({
+    ...onBig,
+    seq: 6,
+    choice: { ...onBig.choice, model: 'mid' },
+  })
   assert.equal(sent(sending.and(answer('sendMessage', onBig), changedElsewhere)), {})
 })
 
@@ -52,7 +67,11 @@ test("a new task starts with the repository's last choice, if that is for its ag
   assert.equal(started(onBig.choice), big)
   assert.equal(started(onBig.choice, overview('ChoseAgent', { name: 'reviewer' })), {})
   assert.equal(started({ ...onBig.choice, provider: 'gemini' }), {})
-  assert.equal(started(onBig.choice, pick('model', '', developer, overview)), { ...big, model: null, effort: null })
+  assert.equal(started(onBig.choice, pick('model', '', developer, overview)), {
+    ...big,
+    model: null,
+    effort: null,
+  })
   assert.equal(sent(visit('/tasks/t/chat', loads(replied, onBig.choice))), {})
 })
 

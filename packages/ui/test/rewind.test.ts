@@ -50,7 +50,10 @@ test('sending the prompt with the draft empties the box, in whatever order the n
   const goneOn = { ...before, seq: 7 }
   const sending = chat(before, type('Mine'), rewind(1, 'Second'), enter, taskEvent(goneOn))
   const replies = [answer('getTask', goneOn), answer('sendMessage', goneOn)]
-  assert.equal([replies, replies.toReversed()].map((it) => draftOf(sending.and(it))), ['', ''])
+  assert.equal(
+    [replies, replies.toReversed()].map((it) => draftOf(sending.and(it))),
+    ['', ''],
+  )
 })
 
 test.run()

@@ -1,14 +1,26 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { answer, failed, focus, goTo, refuse, taskEvent } from './support/story.js'
-import { chat, enter, escape, inChat, replied, type, withHandoffs, working } from './support/working.js'
+import {
+  chat,
+  enter,
+  escape,
+  inChat,
+  replied,
+  type,
+  withHandoffs,
+  working,
+} from './support/working.js'
 
 const timingOf = ({ request: { body } }) => [body.when, body.handoffIndex]
 const sent = (task, ...steps) => timingOf(chat(task, type('No'), ...steps))
 
 test('a message joins the running turn, unless it is for later or the program cannot take it', () => {
   assert.equal(sent(working, enter), ['now', 0])
-  assert.equal(sent(working, inChat('SubmittedMessage', { later: true })), ['after_turn', undefined])
+  assert.equal(sent(working, inChat('SubmittedMessage', { later: true })), [
+    'after_turn',
+    undefined,
+  ])
   const script = withHandoffs([{ state: 'running', agentName: 'script', provider: 'command' }])
   assert.equal(sent(script, enter), ['after_turn', undefined])
   assert.equal(sent(replied, enter), ['after_turn', undefined])
@@ -28,7 +40,11 @@ test('a message goes to the running agent and not its caller, or to the one that
   assert.equal(sent(team, pick, taskEvent(oneLeft), enter), ['now', 1])
 })
 
-const queuing = (text, seq = 2) => ({ ...working, seq, pendingMessages: [{ seq: 7, text, steers: null }] })
+const queuing = (text, seq = 2) => ({
+  ...working,
+  seq,
+  pendingMessages: [{ seq: 7, text, steers: null }],
+})
 const editing = chat(
   queuing('Cut sh…'),
   inChat('ClickedEditQueued', { seq: 7 }),
@@ -37,7 +53,10 @@ const editing = chat(
 const edited = editing.and(inChat('TypedQueued', { text: 'Better' }))
 
 test('a waiting message is edited in its whole text, and saved by its number', () => {
-  assert.equal([editing.page.editing.text.value, editing.cmds], ['Cut short', [focus('queued-edit')]])
+  assert.equal(
+    [editing.page.editing.text.value, editing.cmds],
+    ['Cut short', [focus('queued-edit')]],
+  )
   const saving = edited.and(inChat('SavedQueued'))
   assert.equal(saving.request, { params: { id: 't', seq: '7' }, body: { text: 'Better' } })
   assert.is(saving.and(answer('editMessage', queuing('Better', 3))).page.editing, null)

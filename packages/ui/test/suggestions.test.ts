@@ -29,7 +29,12 @@ test('a path, an address, a later slash and an agent without commands open no me
 
 test('Enter completes a word, and sends the message once the word is whole', () => {
   const opened = chat(replied, type('/rev'), commands)
-  assert.equal([opened, opened.and(type('/review')), opened.and(type('/zz'))].map(({ page }) => canComplete(page)), [true, false, false])
+  assert.equal(
+    [opened, opened.and(type('/review')), opened.and(type('/zz'))].map(({ page }) =>
+      canComplete(page),
+    ),
+    [true, false, false],
+  )
 })
 
 test('the arrow keys go round the list, and keep the row in view', () => {
@@ -38,7 +43,12 @@ test('the arrow keys go round the list, and keep the row in view', () => {
 })
 
 test('a file is put in at the caret, in quotes if its name has a space', () => {
-  const { page, cmds } = chat(replied, type('See @no and go', 7), files('no', 'my notes.md'), choose(0))
+  const { page, cmds } = chat(
+    replied,
+    type('See @no and go', 7),
+    files('no', 'my notes.md'),
+    choose(0),
+  )
   assert.equal([page.messageDraft, cmds[0].caret], ['See @"my notes.md" and go', 19])
   assert.equal(chat(replied, type('@"my n')).request.query, { q: 'my n' })
 })

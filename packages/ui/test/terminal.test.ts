@@ -26,7 +26,10 @@ test('a conversation is adopted once, and opens as a chat or says why not', () =
   assert.equal(adopting.request.body, { provider: 'codex', sessionId: 's', repo: '/recent' })
   assert.equal(adopting.and(adopt).cmds, [])
   assert.equal(adopting.and(answer('adoptSession', aTask())).cmds, [navigate('/tasks/t/chat')])
-  assert.equal(adopting.and(refuse('adoptSession', 'Empty')).page.action, failed('adoptSession', 'Empty'))
+  assert.equal(
+    adopting.and(refuse('adoptSession', 'Empty')).page.action,
+    failed('adoptSession', 'Empty'),
+  )
 })
 
 test('a conversation that is open in a terminal can be taken back', () => {

@@ -30,7 +30,10 @@ export const nameUploads = (files: readonly File[], existing: readonly Named[]):
 export const handlers = {
   AddedFiles: (model, { files }: { files: readonly File[] }, { id, attachments }) => {
     const uploads = nameUploads(files, attachments)
-    return [{ uploadsUnderWay: model.uploadsUnderWay + 1 }, [{ type: 'Upload', taskId: id, uploads }]]
+    return [
+      { uploadsUnderWay: model.uploadsUnderWay + 1 },
+      [{ type: 'Upload', taskId: id, uploads }],
+    ]
   },
   RemovedFile: (model, { filename }: { filename: string }) =>
     startAction(model, call('deleteAttachment', { params: { id: model.id, filename } })),
@@ -40,7 +43,10 @@ export const handlers = {
   ],
 } satisfies Handlers<Model, Task>
 
-export const receive: Receiver<Model> = ({ uploadsUnderWay }, msg) => [msg.type === 'Uploaded' ? { uploadsUnderWay: Math.max(0, uploadsUnderWay - 1) } : {}, []]
+export const receive: Receiver<Model> = ({ uploadsUnderWay }, msg) => [
+  msg.type === 'Uploaded' ? { uploadsUnderWay: Math.max(0, uploadsUnderWay - 1) } : {},
+  [],
+]
 
 /** Takes the files of a paste. Pasted text is left to the field, and files are taken once. */
 export const handlePaste =

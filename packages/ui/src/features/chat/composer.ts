@@ -66,7 +66,11 @@ export const handlers = {
     { steeredIndex: handoffIndex },
     [],
   ],
-  AddedMessageFiles: ({ messageFiles, uploadsUnderWay }, { files }: { files: readonly File[] }, task) => {
+  AddedMessageFiles: (
+    { messageFiles, uploadsUnderWay },
+    { files }: { files: readonly File[] },
+    task,
+  ) => {
     // An upload that is still under way is not among the task's attachments yet.
     const taken = [...task.attachments, ...messageFiles.map((filename) => ({ filename }))]
     const uploads = nameUploads(files, taken)

@@ -38,8 +38,7 @@ const hintOf = ({ model, task }: Props): string => {
   if (task.status.type === 'waiting' && task.status.reason === 'attached')
     return 'A message waits until the conversation is back.'
   if (laneOf(task.status) === 'ready') return 'A message starts the task.'
-  if (working && hasPicked)
-    return 'The running turn keeps its model. Your pick applies after it.'
+  if (working && hasPicked) return 'The running turn keeps its model. Your pick applies after it.'
   if (Composer.canSteer(model, task))
     return 'Enter joins the running turn. Alt+Enter waits for its end.'
   if (task.openHandoffs.length > 0) return "A message is held for the agent's next turn."

@@ -17,7 +17,7 @@ const row = (props: Props, { seq, text, steers }: Task['pendingMessages'][number
   return html`<li class="note">
     <span class="badge">${icon('clock')} ${state}</span>
     <span class="plain grow">${text}</span>
-    ${steers === null ? actions : nothing}
+    ${steers === null ? html`<span class="row tight push">${actions}</span>` : nothing}
   </li>`
 }
 

@@ -33,6 +33,7 @@ const byType: Readonly<Record<string, Describe>> = {
   ],
   message_delivered: () => ['Your message joined the running turn'],
   message_edited: ({ text }) => ['You edited a waiting message', text],
+  messages_withdrawn: () => ['You took back a waiting message'],
   turn_interrupted: () => ['You interrupted the turn'],
   model_chosen: ({ provider, model, effort }) => [
     'You picked',
