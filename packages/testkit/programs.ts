@@ -68,10 +68,17 @@ const settings = {
   },
   opencode: (url) => {
     const off = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD', 'CLAUDE_CODE']
+    const abilities = {
+      limit: { context: 200_000, output: 8000 },
+      modalities: { input: ['text', 'image'], output: ['text'] },
+    }
     const scripted = {
       npm: '@ai-sdk/openai-compatible',
       options: { baseURL: `${url}/v1`, apiKey: KEY },
-      models: { model: { name: 'model' } },
+      models: {
+        model: { name: 'model', ...abilities },
+        other: { name: 'other', ...abilities, variants: { high: { reasoningEffort: 'high' } } },
+      },
     }
     return {
       ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),

@@ -1,10 +1,9 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { acpProvider } from '../src/providers/acp/acp.js'
-import { gemini, opencode } from '../src/providers/acp/dialects.js'
+import { parseStatusRetry } from '../src/providers/acp/dialect.js'
+import { acp } from '../src/providers/acp/generic.js'
+import { parseRetry } from '../src/providers/acp/opencode/opencode.js'
 import { runScripted } from './scripted-turn.js'
-
-const acp = acpProvider('generic')
 
 const rpc = (message) => ({ jsonrpc: '2.0', ...message })
 const update = (sessionUpdate, fields) =>
@@ -96,10 +95,10 @@ test('an error reply means a lost conversation when loading, and may mean a bad 
 })
 
 test("a retry is read from each program's log", () => {
-  assert.is(gemini.parseRetry('Attempt 1 failed with status 429. Retrying').status, 429)
+  assert.is(parseStatusRetry('Attempt 1 failed with status 429. Retrying').status, 429)
   const line = 'message="stream error" id=1 small=false error.error="APIError: Slow down"'
-  assert.equal(opencode.parseRetry(line), { message: 'Slow down', status: 429 })
-  assert.equal([gemini.parseRetry('status 200'), opencode.parseRetry('started')], [null, null])
+  assert.equal(parseRetry(line), { message: 'Slow down', status: 429 })
+  assert.equal([parseStatusRetry('status 200'), parseRetry('started')], [null, null])
 })
 
 test.run()

@@ -61,7 +61,10 @@ export const decidePermission = async (
 }
 
 /** For a program that always loads a repository's `settings` folder, which can run code. */
-export const findUntrustedSettings = (turn: Turn, settings: string): string | null =>
+export const findUntrustedSettings = (
+  turn: Pick<Turn, 'cwd' | 'trustedRepo'>,
+  settings: string,
+): string | null =>
   !turn.trustedRepo && existsSync(join(turn.cwd, settings))
     ? `This repository has ${settings}, whose settings can run code. Trust the repository on the task's page, then resume.`
     : null

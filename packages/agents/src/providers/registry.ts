@@ -2,6 +2,8 @@ import { findOnPath, type Environment } from '@baton/process'
 import type { ProgramInfo } from '@baton/shared'
 import { noCapabilities, type Capabilities } from '@baton/shared/internal'
 import type { Provider } from '../turn/turn.js'
+import { acpCan, geminiCan, opencodeCan, presetCan } from './acp/capabilities.js'
+import { presets, type Preset } from './acp/presets.js'
 import { claudeCan } from './claude/capabilities.js'
 import { codexCan } from './codex/capabilities.js'
 
@@ -17,6 +19,13 @@ export interface ProviderEntry {
 }
 
 const npm = (name: string): string => `npm install -g ${name}`
+
+const presetEntry = (preset: Preset): ProviderEntry => ({
+  name: preset.name,
+  can: presetCan,
+  vendor: { label: preset.label, program: preset.argv[0], install: preset.install, isPreset: true },
+  load: async () => (await import('./acp/generic.js')).presetProvider(preset),
+})
 
 /** In the order in which the default provider is chosen. */
 const providers: readonly ProviderEntry[] = [
@@ -34,20 +43,21 @@ const providers: readonly ProviderEntry[] = [
   },
   {
     name: 'gemini',
-    can: noCapabilities,
+    can: geminiCan,
     vendor: { label: 'Gemini CLI', program: 'gemini', install: npm('@google/gemini-cli') },
-    load: async () => (await import('./acp/acp.js')).acpProvider('gemini'),
+    load: async () => (await import('./acp/gemini/gemini.js')).gemini,
   },
   {
     name: 'opencode',
-    can: noCapabilities,
+    can: opencodeCan,
     vendor: { label: 'opencode', program: 'opencode', install: npm('opencode-ai') },
-    load: async () => (await import('./acp/acp.js')).acpProvider('opencode'),
+    load: async () => (await import('./acp/opencode/opencode.js')).opencode(),
   },
+  ...presets.map(presetEntry),
   {
     name: 'acp',
-    can: noCapabilities,
-    load: async () => (await import('./acp/acp.js')).acpProvider('generic'),
+    can: acpCan,
+    load: async () => (await import('./acp/generic.js')).acp,
   },
   {
     name: 'event-stream',

@@ -1,10 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { methods, PROTOCOL_VERSION, RequestError } from '@agentclientprotocol/sdk'
-import type { ClientContext, ContentBlock, NewSessionRequest } from '@agentclientprotocol/sdk'
+import type { ClientContext, InitializeResponse, NewSessionRequest } from '@agentclientprotocol/sdk'
+import { notice } from '../../turn/activity.js'
 import type { Turn } from '../../turn/turn.js'
+import type { Dialect } from './dialect.js'
+import { isAuthRequired } from './errors.js'
 
 const REPLAY_QUIET_MS = 200
-const NO_TOOLS = "This program takes no MCP server over HTTP, so it runs without Baton's tools."
+
+export interface Session {
+  readonly id: string
+  /** The program's answer when it opened the session, with its models and other settings. */
+  readonly reply: unknown
+  readonly isResumable: boolean
+  readonly takesImages: boolean
+  readonly programName: string | undefined
+}
+
+export const initialize = (agent: ClientContext): Promise<InitializeResponse> =>
+  agent.request(methods.agent.initialize, {
+    protocolVersion: PROTOCOL_VERSION,
+    clientCapabilities: { elicitation: { form: {} } },
+    clientInfo: { name: 'baton', version: '1' },
+  })
 
 /** Loading a session replays it as updates, which a program may still be sending after its reply. */
 const waitForReplay = async (updateCount: () => number): Promise<void> => {
@@ -14,51 +32,48 @@ const waitForReplay = async (updateCount: () => number): Promise<void> => {
   }
 }
 
-/** Starts or resumes a conversation. Null when the program has lost the one to resume. */
+/** Starts, resumes or copies a conversation. Null when the one to go on with cannot be had. */
 export const openSession = async (
   agent: ClientContext,
+  dialect: Dialect,
   turn: Turn,
   updateCount: () => number,
-): Promise<{ id: string; isResumable: boolean; programName: string | undefined } | null> => {
-  const { initialize, session } = methods.agent
-  const { agentCapabilities: capabilities, agentInfo } = await agent.request(initialize, {
-    protocolVersion: PROTOCOL_VERSION,
-    clientCapabilities: {},
-    clientInfo: { name: 'baton', version: '1' },
-  })
+): Promise<Session | null> => {
+  const { session } = methods.agent
+  const { agentCapabilities: capabilities, agentInfo } = await initialize(agent)
   const hasResume = Boolean(capabilities?.sessionCapabilities?.resume)
-  const programName = agentInfo?.name
-  const about = { isResumable: hasResume || Boolean(capabilities?.loadSession), programName }
+  const about = {
+    isResumable: hasResume || Boolean(capabilities?.loadSession),
+    takesImages: Boolean(capabilities?.promptCapabilities?.image),
+    programName: agentInfo?.name,
+  }
 
   const hasTools = capabilities?.mcpCapabilities?.http
-  if (!hasTools) turn.host.emit({ type: 'progress', content: NO_TOOLS })
+  const noTools = `${dialect.login.label} takes no MCP server over HTTP, so it runs without Baton's tools. It cannot hand off, submit a plan or report completion.`
+  if (!hasTools) turn.host.emit(notice(noTools))
   // Gemini hides any tool called `ask_user`, because it has one of its own.
-  const url = programName === 'gemini-cli' ? `${turn.mcp.url}?askUser=baton_ask_user` : turn.mcp.url
+  const url = turn.mcp.url + (about.programName === 'gemini-cli' ? '?askUser=baton_ask_user' : '')
   const headers = [{ name: 'Authorization', value: `Bearer ${turn.mcp.token}` }]
   const settings: NewSessionRequest = {
     cwd: turn.cwd,
     mcpServers: hasTools ? [{ type: 'http', name: 'baton', url, headers }] : [],
   }
 
-  if (turn.session === null)
-    return { ...about, id: (await agent.request(session.new, settings)).sessionId }
+  if (turn.session === null) {
+    const reply = await agent.request(session.new, settings)
+    return { ...about, id: reply.sessionId, reply }
+  }
+  const id = turn.forkAt ? await dialect.copySession?.(turn.session, turn.forkAt) : turn.session
+  if (!id) return null
   try {
-    const request = { ...settings, sessionId: turn.session }
-    if (hasResume) await agent.request(session.resume, request)
-    else await agent.request(session.load, request).then(() => waitForReplay(updateCount))
-    return { ...about, id: turn.session }
+    const request = { ...settings, sessionId: id }
+    if (hasResume) return { ...about, id, reply: await agent.request(session.resume, request) }
+    const reply = await agent.request(session.load, request)
+    await waitForReplay(updateCount)
+    return { ...about, id, reply }
   } catch (error) {
     // Programs word a lost session in many ways. Any other error will recur in a new session.
-    if (error instanceof RequestError) return null
+    if (error instanceof RequestError && !isAuthRequired(error)) return null
     throw error
   }
-}
-
-/**
- * The protocol has no system prompt, so the instructions go before a conversation's first message.
- * A later message that begins with `/` or `$` also gets a preface, or it would run as a command.
- */
-export const promptOf = ({ session, instructions, input }: Turn): ContentBlock[] => {
-  const preface = session === null ? instructions : /^\s*[/$]/.test(input) && 'A message for you:'
-  return (preface ? [preface, input] : [input]).map((text) => ({ type: 'text', text }))
 }

@@ -10,12 +10,18 @@ const Update = struct({ method: t.literal('session/update'), params: Params })
 /** The SDK checks the rest of a message. */
 const isMessage = (value: unknown): value is AnyMessage => Envelope.is(value)
 
-type Connection = { readonly stream: Stream; readonly closed: Promise<Outcome> }
+interface Connection {
+  readonly stream: Stream
+  readonly closed: Promise<Outcome>
+  /** True once the program has exited, and before the SDK rejects its open requests for that. */
+  readonly isClosed: () => boolean
+}
 
 interface Handlers {
-  readonly onUpdate: (update: unknown, raw: string) => void
-  readonly onOtherLine: (line: string) => void
-  readonly onStderr: (line: string) => void
+  /** No more is read until its promise resolves. */
+  readonly onUpdate: (update: unknown, raw: string) => Promise<void> | void
+  readonly onOtherLine?: (line: string) => void
+  readonly onStderr?: (line: string) => void
 }
 
 /**
@@ -25,18 +31,22 @@ interface Handlers {
 export const connect = (program: Program, handlers: Handlers): Connection => {
   const { readable, writable } = new TransformStream<AnyMessage, AnyMessage>()
   const incoming = writable.getWriter()
-  const onLine = (raw: string): void => {
+  const onLine = (raw: string): Promise<void> | void => {
     const json = jsonOrNull(raw)
     const update = match(Update, json)
-    if (update) handlers.onUpdate(update.params.update, raw)
-    else if (isMessage(json)) incoming.write(json).catch(() => undefined)
-    else if (raw.trim()) handlers.onOtherLine(raw)
+    if (update) return handlers.onUpdate(update.params.update, raw)
+    if (isMessage(json)) incoming.write(json).catch(() => undefined)
+    else if (raw.trim()) handlers.onOtherLine?.(raw)
   }
+  let isClosed = false
   const closed = program
     .read((line) => onLine(withoutNewline(line)), handlers.onStderr)
-    .finally(() => void incoming.close().catch(() => undefined))
+    .finally(() => {
+      isClosed = true
+      incoming.close().catch(() => undefined)
+    })
   const outgoing = new WritableStream<AnyMessage>({
     write: (message) => program.write(`${JSON.stringify(message)}\n`),
   })
-  return { stream: { readable, writable: outgoing }, closed }
+  return { stream: { readable, writable: outgoing }, closed, isClosed: () => isClosed }
 }

@@ -1,110 +1,122 @@
 // Turns an ACP program's `session/update` notifications into activity.
-import { list, match, nullable, struct, withDefault } from '@baton/shared/internal'
+import { match, nullable, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
-import type { TurnHost } from '../../turn/turn.js'
-import type { Action } from '../../permissions/policy.js'
+import { contextUse, unknownLine } from '../../turn/activity.js'
 import { textStream } from '../../turn/text-stream.js'
-import { BATON_TOOLS, detailOf, toolCall, toolResult, unknownLine } from '../../turn/activity.js'
-
-const Content = struct({ text: nullable(t.string) })
-
-const ToolCall = struct({
-  toolCallId: t.string,
-  title: nullable(t.string),
-  kind: nullable(t.string),
-  status: nullable(t.string),
-  rawInput: t.unknown,
-  locations: withDefault(list(struct({ path: t.string })), []),
-  content: withDefault(list(struct({ path: nullable(t.string), content: nullable(Content) })), []),
-})
-type ToolCall = t.TypeOf<typeof ToolCall>
+import type { Turn } from '../../turn/turn.js'
+import { callEnded, callIn, callStarted, todosIn, wholeCall, writesTodos } from './tool-calls.js'
+import type { Call } from './tool-calls.js'
 
 const Kind = struct({ sessionUpdate: t.string })
-const Chunk = struct({ content: Content })
+const Chunk = struct({ messageId: nullable(t.string), content: struct({ text: t.string }) })
+const Plan = struct({ entries: t.unknown })
+const Context = struct({ used: t.number, size: t.number })
 const Cost = struct({ cost: struct({ amount: t.number, currency: t.literal('USD') }) })
 
-const TOOLS_BY_KIND: Readonly<Record<string, string>> = {
-  execute: 'Bash',
-  edit: 'Edit',
-  delete: 'Edit',
-  move: 'Edit',
-  read: 'Read',
-  search: 'Read',
-  fetch: 'WebFetch',
-}
+/** Gemini announces a change of mode as if the model had said it. */
+const MODE_UPDATE = /^\[MODE_UPDATE\] (\w+)$/
+/** Gemini sends each thought whole, under a subject that may be empty. */
+const THOUGHT_SUBJECT = /^\*\*(.*)\*\*\n/
+const NOT_SHOWN = /_chunk$|^(available_commands|config_option|session_info)_update$/
 
-/** Recognises one of Baton's tools by its title, such as `baton_handoff`, or by Gemini's call id. */
-const batonToolOf = ({ title, toolCallId, locations }: ToolCall): string | undefined => {
-  const byTitle = /^(?:mcp_+)?baton[_./:]+([a-z_]+)$/.exec(title ?? '')?.[1]
-  const name = byTitle ?? /^mcp_baton_(?:baton_)?([a-z_]+?)__/.exec(toolCallId)?.[1]
-  return locations.length === 0 ? BATON_TOOLS.find((tool) => tool === name) : undefined
-}
+/** A later piece of a call leaves out what has not changed. */
+const merged = (earlier: Call, piece: Call, isAsking: boolean): Call => ({
+  ...piece,
+  title: (isAsking ? piece.title : null) ?? earlier.title ?? piece.title,
+  kind: piece.kind ?? earlier.kind,
+  input: piece.input ?? earlier.input,
+  paths: piece.paths.length > 0 ? piece.paths : earlier.paths,
+  edits: piece.edits.length > 0 ? piece.edits : earlier.edits,
+})
 
-const actionOf = (call: ToolCall): Action => {
-  const title = call.title ?? 'A tool'
-  const tool = TOOLS_BY_KIND[call.kind ?? '']
-  const batonTool = tool === 'Bash' || tool === 'Edit' ? undefined : batonToolOf(call)
-  const detail = detailOf(call.rawInput)
-  if (batonTool) return { tool: `mcp__baton__${batonTool}`, detail }
-  if (!tool)
-    return { tool: title, detail: detail || call.locations.map((it) => it.path).join('\n') }
-  const paths = [...new Set([...call.locations, ...call.content].flatMap(({ path }) => path ?? []))]
-  const aboutFiles = (tool === 'Edit' || tool === 'Read') && paths.length > 0
-  return aboutFiles ? { tool, detail: paths.join('\n'), paths } : { tool, detail: detail || title }
-}
-
-interface UpdateReader {
-  readonly read: (update: unknown, raw: string) => void
-  /** Reports the call that the program asks permission for, and says what it would do. */
-  readonly readPermissionRequest: (request: unknown, raw: string) => Action
+export interface UpdateReader {
+  /** Call it again only when its promise has resolved. */
+  readonly read: (update: unknown, raw: string) => Promise<void>
+  /** Reports the call that the program asks permission for, and gives all that is known of it. */
+  readonly readPermissionRequest: (request: unknown, raw: string) => Call | null
   /** Gives the last message, and the cost that the program reported for the whole conversation. */
   readonly close: () => { output: string; sessionCostUsd: number | null }
 }
 
-export const updateReader = (host: TurnHost): UpdateReader => {
+export const updateReader = (
+  { host, worktree }: Turn,
+  completeCall: (call: Call) => Promise<Call>,
+): UpdateReader => {
   const text = textStream(host.emit)
-  const calls = new Map<string, { call: ToolCall; shown: boolean }>()
+  const thinking = textStream(host.emit, 'thinking')
+  const calls = new Map<string, { call: Call; isShown: boolean; isEdit: boolean }>()
+  let messageId: string | null = null
   let output = ''
   let sessionCostUsd: number | null = null
-  const endMessage = (): void => void (output = text.finish() || output)
 
-  /** A call arrives in pieces. Its input is known, and it is shown, once it starts or asks. */
-  const onCall = (update: ToolCall, raw: string, isAsking: boolean): Action => {
+  const endText = (): void => void (output = text.finish() || output)
+  const endMessage = (): void => {
+    thinking.finish()
+    endText()
+  }
+
+  /** A call is shown once it starts or asks. An edit also waits for its diff, and a to-do list for its end. */
+  const onPiece = (piece: Call, raw: string, isAsking: boolean): Call => {
+    const earlier = calls.get(piece.id)
+    if (!earlier) endMessage()
+    const call = earlier ? merged(earlier.call, piece, isAsking) : piece
+    const isEdit = call.kind === 'edit' || (earlier?.isEdit ?? false)
+    const hasStarted = isAsking || call.status === 'in_progress'
+    const isReady = hasStarted && !writesTodos(call) && (!isEdit || call.edits.length > 0)
+    if (isReady && !earlier?.isShown)
+      callStarted(worktree, call, raw).forEach((it) => host.emit(it))
+    calls.set(call.id, { call, isEdit, isShown: isReady || (earlier?.isShown ?? false) })
+    return call
+  }
+
+  const onCall = async (piece: Call, raw: string): Promise<void> => {
+    const known = onPiece(piece, raw, false)
+    if (known.status !== 'completed' && known.status !== 'failed') return
+    const isShown = calls.get(known.id)?.isShown
+    calls.delete(known.id)
+    const call = await completeCall(known)
     endMessage()
-    const id = update.toolCallId
-    const earlier = calls.get(id)
-    const call = {
-      ...update,
-      title: (isAsking ? update.title : null) ?? earlier?.call.title ?? update.title,
-      kind: update.kind ?? earlier?.call.kind ?? null,
-      rawInput: update.rawInput ?? earlier?.call.rawInput,
-      locations: update.locations.length > 0 ? update.locations : (earlier?.call.locations ?? []),
-    }
-    const action = actionOf(call)
-    const shown = isAsking || (call.status ?? 'pending') !== 'pending'
-    if (shown && !earlier?.shown) host.emit(toolCall(id, action, raw))
-    calls.set(id, { call, shown: shown || (earlier?.shown ?? false) })
-    if (call.status === 'completed' || call.status === 'failed') {
-      const content = call.content.flatMap((part) => part.content?.text ?? []).join('\n')
-      host.emit(toolResult(id, content || call.status, call.status === 'failed', raw))
-      calls.delete(id)
-    }
-    return action
+    for (const it of isShown ? [callEnded(call, raw)] : wholeCall(worktree, call, raw))
+      host.emit(it)
+  }
+
+  const onText = (chunk: t.TypeOf<typeof Chunk>, raw: string): void => {
+    const mode = MODE_UPDATE.exec(chunk.content.text)?.[1]
+    thinking.finish()
+    if (mode || chunk.messageId !== messageId) endText()
+    messageId = chunk.messageId
+    if (mode) host.emit({ type: 'progress', content: `The agent is now in ${mode} mode.`, raw })
+    else text.add(chunk.content.text)
+  }
+
+  const onThought = (thought: string): void => {
+    const subject = THOUGHT_SUBJECT.exec(thought)?.[1]
+    endText()
+    if (subject && thinking.peek()) thinking.add('\n\n')
+    thinking.add(subject === '' ? thought.replace(THOUGHT_SUBJECT, '') : thought)
+  }
+
+  const onUsage = (update: unknown): void => {
+    const context = match(Context, update)
+    if (context && context.size > 0) host.emit(contextUse(context.used, context.size))
+    sessionCostUsd = match(Cost, update)?.cost.amount ?? sessionCostUsd
   }
 
   return {
-    read: (update, raw) => {
+    read: async (update, raw) => {
       const kind = match(Kind, update)?.sessionUpdate ?? 'session/update'
-      const call = match(ToolCall, update)
-      if (call) onCall(call, raw, false)
-      else if (kind === 'agent_message_chunk') text.add(match(Chunk, update)?.content.text ?? '')
-      else if (kind === 'usage_update')
-        sessionCostUsd = match(Cost, update)?.cost.amount ?? sessionCostUsd
-      else if (!/_chunk$|^available_commands/.test(kind)) host.emit(unknownLine(raw, kind))
+      const [call, chunk] = [callIn(update), match(Chunk, update)]
+      const todos = kind === 'plan' && todosIn(match(Plan, update)?.entries, raw)
+      if (call) await onCall(call, raw)
+      else if (chunk && kind === 'agent_message_chunk') onText(chunk, raw)
+      else if (chunk && kind === 'agent_thought_chunk') onThought(chunk.content.text)
+      else if (todos) host.emit(todos)
+      else if (kind === 'usage_update') onUsage(update)
+      else if (!NOT_SHOWN.test(kind)) host.emit(unknownLine(raw, kind))
     },
     readPermissionRequest: (request, raw) => {
-      const call = match(ToolCall, request)
-      return call ? onCall(call, raw, true) : { tool: 'A tool', detail: JSON.stringify(request) }
+      const call = callIn(request)
+      return call && onPiece(call, raw, true)
     },
     close: () => {
       endMessage()

@@ -6,4 +6,27 @@ export const gemini = {
   run: (command) => call('run_shell_command', { command, description: 'Run it' }),
   memory: '.gemini/tmp',
   login: 'gemini',
+  can: {
+    steer: false,
+    rewind: true,
+    models: true,
+    effort: false,
+    commands: true,
+    images: true,
+    questions: true,
+    terminal: true,
+  },
+  // Its requests name the model in their address, which `sent` cannot see.
+  pick: { model: 'gemini-2.5-flash', effort: null, sent: [] },
+  rulesFile: 'GEMINI.md',
+  command: {
+    name: 'greet',
+    files: { '.gemini/commands/greet.toml': 'prompt = "Greet the walrus {{args}}"\n' },
+    sent: 'Greet the walrus',
+  },
+  think: (reasoning, reply) => (request) => ({ ...reply(request), reasoning }),
+  todo: (description) => [call('write_todos', { todos: [{ description, status: 'pending' }] })],
+  exitCodes: true,
+  settings: ['.gemini/settings.json', '.gemini/trustedFolders.json'],
+  headless: (argv, prompt) => [...(argv ?? ['gemini']), '--prompt', prompt],
 }

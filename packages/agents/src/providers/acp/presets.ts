@@ -1,0 +1,95 @@
+// ACP programs that an agent can name as its `provider`, with no `command`.
+
+export interface Preset {
+  readonly name: string
+  readonly label: string
+  readonly argv: readonly [program: string, ...options: string[]]
+  readonly install: string
+  /** The command that signs in. */
+  readonly login: string
+  /** What it may load from a repository that can run code. Baton cannot tell it to leave these out. */
+  readonly settings: readonly string[]
+}
+
+export const presets: readonly Preset[] = [
+  {
+    name: 'copilot',
+    label: 'GitHub Copilot CLI',
+    argv: ['copilot', '--acp'],
+    install: 'npm install -g @github/copilot',
+    login: 'copilot login',
+    settings: ['.github/hooks', '.github/mcp.json', '.mcp.json'],
+  },
+  {
+    name: 'cursor',
+    label: 'Cursor',
+    argv: ['cursor-agent', 'acp'],
+    install: 'curl -fsS https://cursor.com/install | bash',
+    login: 'cursor-agent login',
+    settings: ['.cursor/hooks.json', '.cursor/mcp.json', '.cursor/cli.json'],
+  },
+  {
+    name: 'qwen',
+    label: 'Qwen Code',
+    argv: ['qwen', '--acp', '--experimental-skills'],
+    install: 'npm install -g @qwen-code/qwen-code',
+    login: 'qwen',
+    settings: ['.qwen', '.mcp.json'],
+  },
+  {
+    name: 'goose',
+    label: 'Goose',
+    argv: ['goose', 'acp'],
+    install: 'brew install block-goose-cli',
+    login: 'goose configure',
+    settings: ['.goose'],
+  },
+  {
+    name: 'droid',
+    label: 'Factory Droid',
+    argv: ['droid', 'exec', '--output-format', 'acp-daemon'],
+    install: 'npm install -g droid',
+    login: 'droid',
+    settings: ['.factory'],
+  },
+  {
+    name: 'amp',
+    label: 'Amp',
+    argv: ['amp-acp'],
+    install: 'npm install -g amp-acp',
+    login: 'amp login',
+    settings: ['.amp'],
+  },
+  {
+    name: 'pi',
+    label: 'pi',
+    argv: ['pi-acp'],
+    install: 'npm install -g pi-acp',
+    login: 'pi',
+    settings: ['.pi'],
+  },
+  {
+    name: 'auggie',
+    label: 'Auggie',
+    argv: ['auggie', '--acp'],
+    install: 'npm install -g @augmentcode/auggie',
+    login: 'auggie login',
+    settings: ['.augment'],
+  },
+  {
+    name: 'kimi',
+    label: 'Kimi',
+    argv: ['kimi', 'acp'],
+    install: 'uv tool install kimi-cli',
+    login: 'kimi login',
+    settings: ['.kimi'],
+  },
+  {
+    name: 'vibe',
+    label: 'Mistral Vibe',
+    argv: ['vibe-acp'],
+    install: 'uv tool install mistral-vibe',
+    login: 'vibe --setup',
+    settings: ['.vibe'],
+  },
+]
