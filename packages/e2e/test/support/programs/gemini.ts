@@ -17,7 +17,7 @@ export const gemini = {
     terminal: true,
   },
   // Its requests name the model in their address, which `sent` cannot see.
-  pick: { model: 'gemini-2.5-flash', effort: null, sent: [] },
+  pick: { model: 'gemini-3.8-flash', effort: null, sent: [] },
   rulesFile: 'GEMINI.md',
   command: {
     name: 'greet',

@@ -11,8 +11,8 @@ import { findOwnCommands } from './own-commands.js'
 
 /** Gemini records a call just after it has reported the call's end. */
 const RECORD_DELAYS_MS = [0, 10, 40, 200, 750]
-const APPROVE = 'Approve'
-const KEEP_PLANNING = 'Keep planning'
+const APPROVE = { label: 'Approve', description: 'The agent carries out this plan.' }
+const KEEP_PLANNING = { label: 'Keep planning', description: 'Or write what should change.' }
 
 /** A call's id begins with the name of its tool. */
 const isTool = ({ id, kind }: Call, name: string): boolean =>
@@ -21,11 +21,11 @@ const isTool = ({ id, kind }: Call, name: string): boolean =>
 const askAboutPlan = async ({ host }: Turn, { title }: Call): Promise<Verdict> => {
   const path = /: (\/.*)$/s.exec(title ?? '')?.[1] ?? ''
   const plan = await readFile(path, 'utf8').catch(() => title ?? '')
-  const options = [APPROVE, KEEP_PLANNING].map((label) => ({ label, description: '' }))
-  const question = `${plan.trim()}\n\nDo you approve this plan?`
+  const options = [APPROVE, KEEP_PLANNING]
+  const question = `${plan.trim()}\n\nGo ahead with this plan?`
   const [answer] = (await host.askUser([{ question, options, multiple: false }])) ?? []
-  if (answer?.trim().toLowerCase() === APPROVE.toLowerCase()) return { allowed: true }
-  const hasUserReason = answer !== undefined && answer !== KEEP_PLANNING
+  if (/^(approved?|yes)[.!]?$/i.test(answer?.trim() ?? '')) return { allowed: true }
+  const hasUserReason = answer !== undefined && answer !== KEEP_PLANNING.label
   return { allowed: false, message: `The user did not approve the plan: ${answer}`, hasUserReason }
 }
 
