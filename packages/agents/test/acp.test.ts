@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
+import { tempFolder, writeFiles } from '@baton/testkit/scratch'
 import { parseStatusRetry } from '../src/providers/acp/dialect.js'
 import { fillInForm } from '../src/providers/acp/elicitation.js'
 import { acp, presetProvider } from '../src/providers/acp/generic.js'
@@ -247,6 +248,14 @@ test('a preset says how to sign in, keeps its conversation meanwhile, and says w
   const { shown, sent } = await run([], { provider: preset, replies, turn: { images: ['a.png'] } })
   assert.match(shown.join('\n'), /takes no MCP server over HTTP[^]*cannot be shown pictures/)
   assert.equal(sent[1].params.mcpServers, [])
+})
+
+test('a preset does not start among settings that are not trusted', () => {
+  const worktree = tempFolder()
+  writeFiles(worktree, { '.github/hooks/a.json': '{}' })
+  const turn = { worktree, cwd: join(worktree, 'src'), trustedRepo: false }
+  assert.match(preset.findProblem(turn), 'has .github/hooks, whose settings can run code')
+  assert.is(preset.findProblem({ ...turn, trustedRepo: true }), null)
 })
 
 test('the presets come after the programs that Baton knows well', () => {

@@ -6,17 +6,33 @@ import type { TurnRequest } from '../turn/turn.js'
 /** Each such file or folder, and the providers that go without it until then. */
 const HELD_BACK: Readonly<Record<string, readonly string[]>> = {
   '.baton': [],
-  'CLAUDE.md': ['claude-code', 'opencode'],
+  'CLAUDE.md': ['claude-code'],
   'CLAUDE.local.md': ['claude-code'],
-  'AGENTS.md': ['claude-code', 'opencode'],
+  'AGENTS.md': ['claude-code'],
   '.claude': ['claude-code'],
-  '.mcp.json': ['claude-code'],
+  '.mcp.json': ['claude-code', 'copilot', 'qwen'],
   '.codex': ['codex'],
   '.gemini': ['gemini'],
   '.opencode': ['opencode'],
   'opencode.json': ['opencode'],
   'opencode.jsonc': ['opencode'],
+  '.github/hooks': ['copilot'],
+  '.github/mcp.json': ['copilot'],
+  '.cursor/hooks.json': ['cursor'],
+  '.cursor/mcp.json': ['cursor'],
+  '.cursor/cli.json': ['cursor'],
+  '.qwen': ['qwen'],
+  '.goose': ['goose'],
+  '.factory': ['droid'],
+  '.amp': ['amp'],
+  '.pi': ['pi'],
+  '.augment': ['auggie'],
+  '.kimi': ['kimi'],
+  '.vibe': ['vibe'],
 }
+
+export const settingsFilesOf = (provider: string): readonly string[] =>
+  Object.keys(HELD_BACK).filter((name) => HELD_BACK[name]?.includes(provider))
 
 /** Those of the files that are in a folder. */
 export const findSettingsFiles = (folder: string): readonly string[] =>

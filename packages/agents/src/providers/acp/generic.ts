@@ -1,5 +1,6 @@
 // Providers for the ACP programs that Baton knows only through the protocol.
 import { findUntrustedSettings } from '../../permissions/policy.js'
+import { settingsFilesOf } from '../../permissions/trust.js'
 import type { Query } from '../../turn/queries.js'
 import type { Provider } from '../../turn/turn.js'
 import { talk } from './acp.js'
@@ -17,13 +18,16 @@ export const acp: Provider = {
   },
 }
 
-export const presetProvider = ({ label, argv, settings, ...preset }: Preset): Provider => {
+export const presetProvider = ({ label, argv, ...preset }: Preset): Provider => {
   const login = { label, command: preset.login }
+  // Baton cannot tell it to leave a repository's settings out, so it does not start where there are any.
   const findProblem = (place: Pick<Query, 'cwd' | 'trustedRepo'>): string | null =>
-    settings.map((path) => findUntrustedSettings(place, path)).find(Boolean) ?? null
+    settingsFilesOf(preset.name)
+      .map((path) => findUntrustedSettings(place, path))
+      .find(Boolean) ?? null
   return {
     ...protocolQueries(login, () => ({ argv }), findProblem),
-    findProblem,
+    findProblem: (turn) => findProblem(turn) ?? findProblem({ ...turn, cwd: turn.worktree }),
     command: () => ({ argv }),
     talk: (turn, program) => talk({ login, parseRetry, choosesModel: true }, turn, program),
   }

@@ -7,8 +7,6 @@ export interface Preset {
   readonly install: string
   /** The command that signs in. */
   readonly login: string
-  /** What it may load from a repository that can run code. Baton cannot tell it to leave these out. */
-  readonly settings: readonly string[]
 }
 
 export const presets: readonly Preset[] = [
@@ -18,7 +16,6 @@ export const presets: readonly Preset[] = [
     argv: ['copilot', '--acp'],
     install: 'npm install -g @github/copilot',
     login: 'copilot login',
-    settings: ['.github/hooks', '.github/mcp.json', '.mcp.json'],
   },
   {
     name: 'cursor',
@@ -26,7 +23,6 @@ export const presets: readonly Preset[] = [
     argv: ['cursor-agent', 'acp'],
     install: 'curl -fsS https://cursor.com/install | bash',
     login: 'cursor-agent login',
-    settings: ['.cursor/hooks.json', '.cursor/mcp.json', '.cursor/cli.json'],
   },
   {
     name: 'qwen',
@@ -34,7 +30,6 @@ export const presets: readonly Preset[] = [
     argv: ['qwen', '--acp', '--experimental-skills'],
     install: 'npm install -g @qwen-code/qwen-code',
     login: 'qwen',
-    settings: ['.qwen', '.mcp.json'],
   },
   {
     name: 'goose',
@@ -42,7 +37,6 @@ export const presets: readonly Preset[] = [
     argv: ['goose', 'acp'],
     install: 'brew install block-goose-cli',
     login: 'goose configure',
-    settings: ['.goose'],
   },
   {
     name: 'droid',
@@ -50,7 +44,6 @@ export const presets: readonly Preset[] = [
     argv: ['droid', 'exec', '--output-format', 'acp-daemon'],
     install: 'npm install -g droid',
     login: 'droid',
-    settings: ['.factory'],
   },
   {
     name: 'amp',
@@ -58,7 +51,6 @@ export const presets: readonly Preset[] = [
     argv: ['amp-acp'],
     install: 'npm install -g amp-acp',
     login: 'amp login',
-    settings: ['.amp'],
   },
   {
     name: 'pi',
@@ -66,7 +58,6 @@ export const presets: readonly Preset[] = [
     argv: ['pi-acp'],
     install: 'npm install -g pi-acp',
     login: 'pi',
-    settings: ['.pi'],
   },
   {
     name: 'auggie',
@@ -74,7 +65,6 @@ export const presets: readonly Preset[] = [
     argv: ['auggie', '--acp'],
     install: 'npm install -g @augmentcode/auggie',
     login: 'auggie login',
-    settings: ['.augment'],
   },
   {
     name: 'kimi',
@@ -82,7 +72,6 @@ export const presets: readonly Preset[] = [
     argv: ['kimi', 'acp'],
     install: 'uv tool install kimi-cli',
     login: 'kimi login',
-    settings: ['.kimi'],
   },
   {
     name: 'vibe',
@@ -90,6 +79,5 @@ export const presets: readonly Preset[] = [
     argv: ['vibe-acp'],
     install: 'uv tool install mistral-vibe',
     login: 'vibe --setup',
-    settings: ['.vibe'],
   },
 ]

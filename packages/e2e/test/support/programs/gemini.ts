@@ -1,4 +1,4 @@
-import { call } from '@baton/testkit/model'
+import { call, think } from '@baton/testkit/model'
 
 export const gemini = {
   name: 'gemini',
@@ -24,7 +24,7 @@ export const gemini = {
     files: { '.gemini/commands/greet.toml': 'prompt = "Greet the walrus {{args}}"\n' },
     sent: 'Greet the walrus',
   },
-  think: (reasoning, reply) => (request) => ({ ...reply(request), reasoning }),
+  think,
   todo: (description) => [call('write_todos', { todos: [{ description, status: 'pending' }] })],
   exitCodes: true,
   settings: ['.gemini/settings.json', '.gemini/trustedFolders.json'],

@@ -1,4 +1,4 @@
-import { call } from '@baton/testkit/model'
+import { call, think } from '@baton/testkit/model'
 
 export const opencode = {
   name: 'opencode',
@@ -30,7 +30,7 @@ export const opencode = {
     },
     sent: 'Greet the walrus',
   },
-  think: (reasoning, reply) => (request) => ({ ...reply(request), reasoning }),
+  think,
   todo: (content) => [
     call('todowrite', { todos: [{ content, status: 'pending', priority: 'high' }] }),
   ],
