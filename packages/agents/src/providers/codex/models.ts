@@ -1,6 +1,8 @@
+import type { Agent } from '@baton/shared'
 import { list, nullable, struct, withDefault, type ModelInfo } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
+import { modelOf } from '../../turn/model-name.js'
 import { requestAll } from './app-server.js'
 import type { Connection, Reply } from './json-rpc.js'
 
@@ -13,6 +15,7 @@ const Model = struct({
   displayName: t.string,
   hidden: flag,
   isDefault: flag,
+  defaultReasoningEffort: nullable(t.string),
   supportedReasoningEfforts: list(struct({ reasoningEffort: t.string })),
 })
 
@@ -21,7 +24,7 @@ const Config = struct({
   model_reasoning_effort: nullable(t.string),
   model_reasoning_summary: nullable(t.string),
 })
-export type Config = t.TypeOf<typeof Config>
+type Config = t.TypeOf<typeof Config>
 
 /** The user's settings, as they apply in `cwd`. */
 export const readConfig = async (rpc: Connection, cwd: string): Reply<Config> => {
@@ -50,10 +53,24 @@ export const listModels = async (rpc: Connection, cwd: string): Reply<readonly M
   return E.right([unlisted, ...models])
 }
 
-/** The model that Codex would pick for a new conversation. */
-export const defaultModel = async (rpc: Connection, config: Config): Reply<string | null> => {
-  if (config.model) return E.right(config.model)
-  const catalogue = await requestAll(rpc, 'model/list', {}, Model)
-  if (E.isLeft(catalogue)) return catalogue
-  return E.right(catalogue.right.find((it) => it.isDefault)?.model ?? null)
+/**
+ * The model and effort that were asked for, or else those of a new conversation. Both are named on
+ * every turn, because a conversation keeps its last ones when the user no longer asks for them.
+ */
+export const chooseModel = async (
+  rpc: Connection,
+  config: Config,
+  agent: Agent,
+): Promise<{ readonly model: string | null; readonly effort: string | null }> => {
+  const model = modelOf(agent) ?? config.model
+  const effort = agent.effort ?? config.model_reasoning_effort
+  if (model && effort) return { model, effort }
+  // A turn can do without the catalogue, since Codex then picks for itself.
+  const catalogue = await requestAll(rpc, 'model/list', { includeHidden: true }, Model)
+  const models = E.isRight(catalogue) ? catalogue.right : []
+  const known = models.find((it) => (model ? it.model === model : it.isDefault))
+  return {
+    model: model ?? known?.model ?? null,
+    effort: effort ?? known?.defaultReasoningEffort ?? null,
+  }
 }

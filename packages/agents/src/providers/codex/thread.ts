@@ -3,18 +3,16 @@ import { nullable, struct } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { canEdit } from '../../permissions/tool-rules.js'
-import { modelOf } from '../../turn/model-name.js'
 import type { Turn, TurnEnding } from '../../turn/turn.js'
 import { initialize } from './app-server.js'
 import { endingFor } from './errors.js'
 import type { Connection, Reply } from './json-rpc.js'
-import { defaultModel, readConfig, type Config } from './models.js'
+import { chooseModel, readConfig } from './models.js'
 import { skippedInstructions, trustedHooks, untrackedConfig } from './repository-settings.js'
 
 export interface Thread {
   readonly id: string
   readonly model: string
-  /** Null for the model's own default. */
   readonly effort: string | null
   /** How much of its thinking the model is asked to show. */
   readonly summary: string
@@ -46,16 +44,12 @@ const batonServer = ({ mcp }: Turn): object => ({
   omit_tools_from: ['deferred', 'code_mode'],
 })
 
-const threadSettings = async (rpc: Connection, turn: Turn, config: Config): Reply<object> => {
-  // A resumed conversation would keep its last model, even if the user no longer asks for it.
-  const model = modelOf(turn.agent) ? E.right(modelOf(turn.agent)) : await defaultModel(rpc, config)
-  if (E.isLeft(model)) return model
+const threadSettings = async (rpc: Connection, turn: Turn): Reply<object> => {
   const untracked = await untrackedConfig(rpc, turn)
   if (E.isLeft(untracked)) return untracked
   const hooks = await trustedHooks(rpc, turn)
   if (E.isLeft(hooks)) return hooks
   return E.right({
-    model: model.right,
     developerInstructions: [turn.instructions, ...skippedInstructions(turn)].join('\n\n'),
     approvalsReviewer: 'user',
     ...sandboxOf(turn),
@@ -91,9 +85,10 @@ export const openThread = async (
   const ready = await initialize(rpc)
   const config = E.isLeft(ready) ? ready : await readConfig(rpc, turn.cwd)
   if (E.isLeft(config)) return E.left(endingFor(config.left))
-  const settings = await threadSettings(rpc, turn, config.right)
+  const settings = await threadSettings(rpc, turn)
   if (E.isLeft(settings)) return E.left(endingFor(settings.left))
-  const opened = await requestThread(rpc, turn, settings.right)
+  const { model, effort } = await chooseModel(rpc, config.right, turn.agent)
+  const opened = await requestThread(rpc, turn, { ...settings.right, model })
   if (E.isLeft(opened)) {
     const isLost = turn.session && (turn.forkAt || LOST.test(opened.left.message))
     return E.left(isLost ? { type: 'forgot' } : endingFor(opened.left))
@@ -101,7 +96,7 @@ export const openThread = async (
   return E.right({
     id: opened.right.thread.id,
     model: opened.right.model,
-    effort: turn.agent.effort ?? config.right.model_reasoning_effort,
+    effort,
     summary: config.right.model_reasoning_summary ?? 'detailed',
     isInPlanMode: opened.right.collaborationMode?.mode === 'plan',
   })
