@@ -78,32 +78,40 @@ const newExchanges = (
   return last >= 0 ? all.slice(last + 1) : all.filter(({ startedAt }) => startedAt >= since)
 }
 
-/** A conversation that cannot be read must not keep the task attached, so that is told in the activity. */
+/** Stands for a visit that cannot be read, so that its files are not called edited by hand. */
+const unreadExchange = (startedAt: string, { detail }: Failure): Exchange => ({
+  startedAt,
+  input: '[What was said in the terminal could not be read.]',
+  output: '',
+  model: null,
+  activity: [{ type: 'error', content: detail }],
+  checkpoint: null,
+})
+
+/** A conversation that cannot be read must not keep the task attached. */
 const readVisit = (
-  { programs, activity }: WorktreePorts,
-  { id: taskId }: TaskState,
+  { programs, server: { stopping } }: WorktreePorts,
   place: ProgramPlace,
-  session: string,
-  signal: AbortSignal,
+  { session, since }: NonNullable<TaskState['terminal']>,
+  known: Handoff,
 ): Fallible<readonly Exchange[]> => {
   // A copy may not exist until its first message.
   const wasNeverMade = pipe(
-    programs.ask(place, (program, query) => program.listSessions?.(query), signal),
+    programs.ask(place, (program, query) => program.listSessions?.(query), stopping),
     TE.match(
       () => false,
-      (sessions) => !sessions?.some(({ sessionId }) => sessionId === session),
+      (sessions) => session !== known.session && !sessions?.some((it) => it.sessionId === session),
     ),
   )
   const goOnWithout = (failure: Failure): Fallible<readonly Exchange[]> =>
-    TE.flatMap(TE.fromTask(wasNeverMade), (isEmpty) => {
-      if (signal.aborted) return TE.left(failure)
-      const content = `What was said in the terminal is not on record. ${failure.detail}`
-      if (!isEmpty) activity.add({ type: 'error', content, taskId })
-      return TE.right([])
-    })
+    TE.flatMap(TE.fromTask(wasNeverMade), (isEmpty) =>
+      stopping.aborted
+        ? TE.left(failure)
+        : TE.right(isEmpty ? [] : [unreadExchange(since, failure)]),
+    )
   return pipe(
-    readSession(programs, place, session, signal),
-    TE.map(({ exchanges }) => exchanges),
+    readSession(programs, place, session, stopping),
+    TE.map(({ exchanges }) => newExchanges(exchanges, known, since)),
     TE.orElse(goOnWithout),
   )
 }
@@ -132,10 +140,7 @@ const detach = (ports: WorktreePorts, task: LocalTask): Fallible<TaskState> => {
   const { provider } = known.agent
   return pipe(
     fromPromise(() => workingFolder(worktree.path, task.folder)),
-    TE.flatMap((cwd) =>
-      readVisit(ports, task, { provider, repo, cwd }, terminal.session, server.stopping),
-    ),
-    TE.map((all) => newExchanges(all, known, terminal.since)),
+    TE.flatMap((cwd) => readVisit(ports, { provider, repo, cwd }, terminal, known)),
     TE.bindTo('exchanges'),
     // With no exchange, any change was made by hand, and the next turn finds it.
     TE.bind('files', ({ exchanges }) =>
