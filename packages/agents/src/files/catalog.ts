@@ -74,8 +74,9 @@ const modelWarning = (agent: AgentDefinition, provider: string, model: string): 
   if (/^inherit$/i.test(model)) return null
   if (agent.provider === null && isForOtherProgram(provider, model))
     return `"${model}" may not be a model of ${provider}. Name the agent's provider.`
+  if (provider === 'acp') return `The model "${model}" is not passed on. Put it in the command.`
   if (!findProvider(provider)?.vendor)
-    return `The model "${model}" is not passed on. Put it in the command.`
+    return `The model "${model}" is passed only as BATON_MODEL, which the program must read.`
   if (modelOf({ model, provider }) !== null) return null
   return `"${model}" is a Claude model, so ${provider} uses its own default.`
 }
