@@ -40,6 +40,7 @@ test("the document is valid, and every route's real reply is as it says", async 
     putAgent: { command: ['true'] },
     trustRepo: { path: server.repo, trusted: true },
   }
+  const queries = { inspectRepo: `path=${server.repo}`, listCommands: 'provider=command' }
   const statuses = {}
   const inOrder = Object.entries(routes).sort(
     ([a], [b]) => (a === 'deleteTask') - (b === 'deleteTask'),
@@ -47,15 +48,10 @@ test("the document is valid, and every route's real reply is as it says", async 
   for (const [name, { method, path }] of inOrder.filter(
     ([name]) => !['planTask', 'startTask', 'getAttachment'].includes(name),
   )) {
-    const filled = path.replace(':id', id).replace(':name', 'editor').replace(/:\w+/, 'x')
-    const { status, body, headers } = await server.send(
-      method,
-      `${filled}?filename=x&path=${name === 'inspectRepo' ? server.repo : ''}`.replace(
-        /&path=$/,
-        '',
-      ),
-      bodies[name],
-    )
+    const named = name === 'listModels' ? 'command' : 'editor'
+    const filled = path.replace(':id', id).replace(':name', named).replace(/:\w+/, 'x')
+    const address = `${filled}?${queries[name] ?? 'filename=x'}`
+    const { status, body, headers } = await server.send(method, address, bodies[name])
     const operation = ['paths', path.replace(/:(\w+)/g, '{$1}'), method.toLowerCase()]
     const type = headers.get('content-type').split(';')[0]
     assert.is(
