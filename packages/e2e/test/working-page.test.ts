@@ -81,6 +81,7 @@ test('the user picks a model, steers, answers, interrupts, rewinds and runs a co
       call('ExitPlanMode', {}),
       say('Painted.'),
     ],
+    'Then the trim': [say('Trimmed.')],
     'Then the door': [write('door.txt', 'door\n'), hang()],
     'Greet the pelican': [say('Greeted.')],
   })
@@ -135,9 +136,9 @@ test('the user picks a model, steers, answers, interrupts, rewinds and runs a co
   await waiting('Not that wall').getByText('On its way to developer').waitFor()
   await button(waiting('roof'), 'Take back').click()
   await button(waiting('floor'), 'Edit').click()
-  await page.getByLabel('Queued text').fill('Then the door')
+  await page.getByLabel('Queued text').fill('Then the trim')
   await button(page, 'Save').click()
-  await waiting('Then the door').getByText('Queued').waitFor()
+  await waiting('Then the trim').getByText('Queued').waitFor()
   await box.fill('/gre')
   await page.getByRole('option', { name: '/greet' }).waitFor()
   await look(page, 'running')
@@ -159,6 +160,9 @@ test('the user picks a model, steers, answers, interrupts, rewinds and runs a co
   await look(page, 'plan')
   await button(page, 'Send answers').click()
 
+  await left.getByText('Trimmed.').waitFor()
+  await server.reach(id, 'no_report')
+  await send('Then the door')
   await until(() => model.requests.some(({ cue, step }) => cue === 'Then the door' && step === 1))
   assert.match(lastSent(), /Red, Green[^]*approved your plan/)
   assert.not.match(lastSent(), /Then the (roof|floor)/)

@@ -118,6 +118,14 @@ test('a message that joined a turn stands between its steps, and one that missed
   ])
 })
 
+test('a message that was sent now, but began the next turn, does not count as having joined', () => {
+  const turns = [...turn(2, 5).turns, ...turn(6, 9).turns]
+  const followUps = [{ at: at(5), reason: 'steer', input: 'Turn' }]
+  const task = withHandoffs([{ startedAt: at(2), turns, followUps }])
+  const missed = message(4, 'message', 'Turn', { deliveredTo: 0, steers: true })
+  assert.equal(told(bubblesOf([missed], task, [])), ['Turn late'])
+})
+
 test('an interrupted turn shows its steps though it never replied, and a rewound one is marked', () => {
   const task = withHandoffs([
     { ...turn(2, 4), interrupted: true },

@@ -52,8 +52,13 @@ const deliveryMark = (task: Task, message: Message): Bubble['mark'] => {
   const record = task.agentChain[deliveredTo ?? -1]
   if (!record) return null
   if (timestamp <= (record.startedAt ?? timestamp)) return 'opening'
-  const hasJoined = record.followUps.some((it) => it.reason === 'steer' && it.input.includes(text))
-  return steers ? (hasJoined ? 'joined' : 'late') : null
+  if (!steers) return null
+  // A message that missed its turn is a follow-up too, but one that came between two turns.
+  const told = record.followUps.find(({ at, input }) => at >= timestamp && input.includes(text))
+  const hasJoined = record.turns.some(
+    ({ startedAt, endedAt }) => told && startedAt < told.at && (!endedAt || told.at < endedAt),
+  )
+  return hasJoined ? 'joined' : 'late'
 }
 
 const replyBubble = (task: Task, take: TakeSteps, shown: Bubble, message: Message): Bubble => {
