@@ -171,6 +171,7 @@ test('the user picks a model, steers, answers, interrupts, rewinds and runs a co
   await left.getByRole('alert').getByText('Interrupt it, and then rewind.').waitFor()
   await page.keyboard.press('Escape')
   await left.getByText('Interrupted', { exact: true }).waitFor()
+  await page.locator('[data-stage]').getByText('interrupted').waitFor()
   const { agentChain } = await server.reach(id, 'stopped')
   assert.equal(
     [agentChain.map((it) => it.interrupted), read(worktree, 'door.txt')],

@@ -1,4 +1,4 @@
-import type { Conversation, WorkflowStatus } from '@baton/shared'
+import type { Conversation, Task, WorkflowStatus } from '@baton/shared'
 import { html, nothing } from 'lit'
 import { duration, icon, type Badge, type IconName } from '../../controls/index.js'
 import type { TaskProps } from '../../core/feature.js'
@@ -39,19 +39,25 @@ const stages: Readonly<Record<string, readonly [IconName, string]>> = {
   completed: ['check', 'good'],
   failed: ['cross', 'bad'],
   cancelled: ['stop', 'neutral'],
+  interrupted: ['stop', 'neutral'],
 }
 
-const stageView = ({ agentName, state, outcome }: Conversation['pipeline'][number]): View => {
-  const label = outcome === null || outcome === 'finished' ? state : outcome
+const stageView = (
+  task: Task,
+  { agentName, state, outcome }: Conversation['pipeline'][number],
+): View => {
+  const latest = task.agentChain.findLast((it) => it.agentName === agentName && !it.rewound)
+  const ending = outcome === null || outcome === 'finished' ? state : outcome
+  const label = ending === 'completed' && latest?.interrupted ? 'interrupted' : ending
   const [name, tone] = stages[label] ?? ['circle', 'neutral']
   return html`<li class="badge ${tone}" data-stage=${state}>
     ${icon(name)} <strong>${agentName}</strong> ${label}
   </li>`
 }
 
-export const pipelineBar = ({ pipeline }: Conversation): View =>
+export const pipelineBar = ({ pipeline }: Conversation, task: Task): View =>
   pipeline.length === 0
     ? nothing
     : html`<ol class="row pipeline" aria-label="Agents">
-        ${pipeline.map(stageView)}
+        ${pipeline.map((stage) => stageView(task, stage))}
       </ol>`

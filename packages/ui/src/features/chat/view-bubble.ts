@@ -25,19 +25,22 @@ export interface BubbleProps {
   readonly openingExtras: (handoffIndex: number) => View
 }
 
+const isBatonCall = ({ details }: Block): boolean => /^(mcp__)?baton_/.test(details.tool ?? '')
+
 /** Looking around is folded away. What an agent says, changes and runs is not. */
 const isRoutine = ({ type, details, result, children }: Block): boolean =>
   !['text', 'thinking', 'error'].includes(type) &&
   !(details.notice || details.patch || result?.details.failed || children.length > 0) &&
   result?.details.exitCode === undefined
 
-/** A call that stands alone is not folded: its fold would take as much room as it does. */
+/** A call that stands alone is not folded, unless it is to one of Baton's own tools. */
 const stepsView = ({ folds }: BubbleProps, steps: readonly Block[]): readonly unknown[] =>
   groupAdjacent(steps, (a, b) => isRoutine(a) && isRoutine(b)).map((group) => {
     const all = (): readonly View[] => group.map((block) => blockView(block, folds))
     const calls = group.filter(({ type }) => type === 'tool_call').length
     const label = calls > 0 ? plural(calls, 'tool call') : plural(group.length, 'note')
-    return group.length === 1 ? all() : foldView(folds, `group ${group[0].id}`, label, all)
+    const isShown = group.length === 1 && !(isRoutine(group[0]) && isBatonCall(group[0]))
+    return isShown ? all() : foldView(folds, `group ${group[0].id}`, label, all)
   })
 
 /** Only agents' replies are Markdown. Prompts and errors show exactly as they are. */

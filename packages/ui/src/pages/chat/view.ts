@@ -43,8 +43,9 @@ const page = (props: TaskProps<Model, Msg>, conversation: Conversation): View =>
           ${task.busy ? Cancel.view(props) : nothing} ${newConversationButton(chat)}
         </div>
       </div>
-      ${infoBar(chat, statusOf(model), attachCommand(task, context))} ${pipelineBar(conversation)}
-      ${trustNotice(props)} ${isRewound(task) ? nothing : rewindNotice(props)}
+      ${infoBar(chat, statusOf(model), attachCommand(task, context))}
+      ${pipelineBar(conversation, task)} ${trustNotice(props)}
+      ${isRewound(task) ? nothing : rewindNotice(props)}
       ${actionFailure(model, 'cancelTask', 'createTask', 'trustRepo', 'deleteAttachment')}
     </header>
     ${panesView(chat, card, composerView(props, 'Chat', standing))}`
