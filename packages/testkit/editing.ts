@@ -1,10 +1,9 @@
 import { git, makeRepo } from './scratch.js'
 import { startServer } from './server.js'
 
-/** An agent that edits files. Its prompt has a line of JSON such as `{ "a.txt": "new", "old.txt": null }`. */
+/** An agent that edits files. Its prompt ends in JSON such as `{ "a.txt": "new", "old.txt": null }`. */
 export const editor = ({ fs, input, done }) => {
-  const edits = input.split('\n').findLast((line) => line.startsWith('{'))
-  for (const [path, text] of Object.entries(JSON.parse(edits))) {
+  for (const [path, text] of Object.entries(JSON.parse(input.trim().split('\n').at(-1)))) {
     fs.mkdirSync(path.replace(/[^/]*$/, '') || '.', { recursive: true })
     if (text === null) fs.rmSync(path)
     else fs.writeFileSync(path, text)

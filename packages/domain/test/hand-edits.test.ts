@@ -35,7 +35,7 @@ const setup = (stage) => recordWorktree({ type: 'SetupNoted', command: 'npm ci',
 test('edits by hand are on record, the next turn is told once, and no handoff has them', () => {
   const { chain, told } = story(edited, turn('Fine', { files: commit(3) }), message('And'), begin)
   assert.equal(told('edited_by_hand', 'files'), ['a.ts, b.ts'])
-  assert.match(chain[1].input, /^More\n\n.* edited 2 files by hand[^]*\n- a\.ts\n- b\.ts$/)
+  assert.match(chain[1].input, /^.* edited 2 files by hand[^]*\n- a\.ts\n- b\.ts\n\nMore$/)
   assert.equal(
     [chain[0].snapshots.after, chain[1].snapshots.before, chain[2].input],
     [commit(1), commit(2), 'And'],
@@ -80,7 +80,7 @@ test('only so many files are named', () => {
     return story(replied, message('More'), editsByHand(commit(2), ...files), begin).request.prompt
   }
   assert.match(promptFor(30), 'edited 30 files')
-  assert.match(promptFor(31), /these files and others[^]*- 29\.ts$/)
+  assert.match(promptFor(31), /these files and others[^]*- 29\.ts\n\nMore$/)
 })
 
 test('files that an agent, a setup command or a workflow may have written are never called edited by hand', () => {

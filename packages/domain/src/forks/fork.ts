@@ -119,9 +119,9 @@ export const fork = (
   const keepsModel = role === 'step' && isSameAgent(asked.agent, agent) && !asked.choice?.model
   const model = keepsModel ? agent.model : asked.agent.model
   // The fork is told of edits by hand when its turn begins, as the source was.
-  const notice = record.input.slice(firstPrompt.length)
+  const notice = record.input.slice(0, record.input.length - firstPrompt.length)
   const input =
-    notice && asked.input?.endsWith(notice) ? asked.input.slice(0, -notice.length) : asked.input
+    asked.input?.startsWith(notice) ? asked.input.slice(notice.length) : asked.input
   const { imported } = source
   const request = { ...asked, input, imported, agent: { ...asked.agent, model } }
   const positionOf = (type: Fact['type']): number =>

@@ -99,7 +99,7 @@ export const handoffFacts = {
       snapshot: nullable(CommitId),
       ranOn: nullable(t.string),
       claim: nullable(t.string),
-      /** What is added to the end of the turn's prompt, about files that were edited by hand. */
+      /** What is put before the turn's prompt, about files that were edited by hand. */
       notice: withDefault(t.string, ''),
     },
     { snapshot: ({ snapshot }) => snapshot },

@@ -39,12 +39,15 @@ export const handEditReducers: Reducers<HandoffsState, HandEditFact> = {
   },
 }
 
-/** What is added to the prompt of a turn that begins now. A workflow's prompts are sent as written. */
+/** A command may parse its input, and one that begins a conversation has no earlier files in mind. */
+const takesExactPrompt = ({ call, agent, transcript }: Handoff): boolean =>
+  call !== null || isEventStream(agent) || (agent.provider === 'command' && !transcript?.rest)
+
+/** What is put before the prompt of a turn that begins now. A workflow's prompts are sent as written. */
 export const handEditNotice = ({ untoldEdits }: HandoffsState, handoff: Handoff): string => {
   const { files, hasMore } = untoldEdits
-  const isExact = handoff.call !== null || isEventStream(handoff.agent)
-  if (files.length === 0 || handoff.worktree !== null || isExact) return ''
+  if (files.length === 0 || handoff.worktree !== null || takesExactPrompt(handoff)) return ''
   const which = hasMore ? 'these files and others' : plural(files.length, 'file')
   const names = files.map((path) => `- ${path}`).join('\n')
-  return `\n\nSince the last turn, the user has edited ${which} by hand. Read a file again before you change it, and keep those edits:\n${names}`
+  return `Since the last turn, the user has edited ${which} by hand. Read a file again before you change it, and keep those edits:\n${names}\n\n`
 }

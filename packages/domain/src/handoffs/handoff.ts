@@ -151,8 +151,8 @@ const withLongerPrompt = (
 ): Partial<Handoff['record']> => {
   const latest = followUps.at(-1)
   return latest
-    ? { followUps: followUps.with(-1, { ...latest, input: latest.input + notice }) }
-    : { input: input + notice }
+    ? { followUps: followUps.with(-1, { ...latest, input: notice + latest.input }) }
+    : { input: notice + input }
 }
 
 export const withStartedTurn = (handoff: Handoff, fact: TurnStarted, { at }: Entry): Handoff => {
@@ -168,7 +168,7 @@ export const withStartedTurn = (handoff: Handoff, fact: TurnStarted, { at }: Ent
     }),
     // A turn that is tried again, or retold, is told of the edits too.
     ...(fact.notice && {
-      request: handoff.request + fact.notice,
+      request: fact.notice + handoff.request,
       transcript: push(handoff.transcript, { to: 'agent', text: fact.notice.trim() }),
     }),
     stage: runningSince(at),

@@ -1,5 +1,5 @@
 import type { Task, TaskSummary } from '@baton/shared'
-import { clip } from '@baton/shared/internal'
+import { clip, withChoice } from '@baton/shared/internal'
 import { currentConversation } from '../handoffs/opening.js'
 import {
   asRewindLeftIt,
@@ -41,8 +41,10 @@ const questionOptionsOf = ({ status, openHandoffs }: TaskState): TaskSummary['qu
 }
 
 const talkingTo = (task: TaskState): TaskSummary['talkingTo'] => {
-  const agent = currentConversation(task)?.agent
-  if (!agent) return null
+  const conversation = currentConversation(task)
+  if (!conversation) return null
+  // A rewind brings back an earlier agent, and keeps the choice.
+  const agent = withChoice(conversation.agent, task.choice)
   return {
     agentName: agent.name,
     provider: agent.provider,
