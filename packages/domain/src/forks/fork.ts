@@ -120,8 +120,7 @@ export const fork = (
   const model = keepsModel ? agent.model : asked.agent.model
   // The fork is told of edits by hand when its turn begins, as the source was.
   const notice = record.input.slice(0, record.input.length - firstPrompt.length)
-  const input =
-    asked.input?.startsWith(notice) ? asked.input.slice(notice.length) : asked.input
+  const input = asked.input?.startsWith(notice) ? asked.input.slice(notice.length) : asked.input
   const { imported } = source
   const request = { ...asked, input, imported, agent: { ...asked.agent, model } }
   const positionOf = (type: Fact['type']): number =>

@@ -112,7 +112,12 @@ export const workingJourneys = (test, provider, program, serveAgent) => {
   })
 
   test('a model is picked, and a rewind or a fork remembers exactly what came before', async () => {
-    const { server, lastSent, tell } = await serve(
+    const {
+      model: scripted,
+      server,
+      lastSent,
+      tell,
+    } = await serve(
       {
         'First, heron': [write('a.txt', 'only-in-a-call'), say('One.')],
         'Second, beaver': [write('b.txt', 'b'), say('Two.')],
@@ -162,7 +167,8 @@ export const workingJourneys = (test, provider, program, serveAgent) => {
 
     await server.ok('DELETE', `/tasks/${id}/rewind`)
     assert.equal(has(worktree, 'a.txt', 'b.txt'), [true, true])
-    await tell(id, 'Fifth, egret')
+    await tell(id, 'Fifth, egret', { model: null, effort: null })
+    assert.is(scripted.requests.at(-1).model, scripted.requests[0].model)
     assert.equal(heard('egret').toSpliced(1, 1), [true, true, false])
   })
 

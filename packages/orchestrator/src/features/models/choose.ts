@@ -50,6 +50,12 @@ const checkEffort = (
   return fail('unusable', `${name} has no effort "${clip(choice.effort, 100)}". ${offered}`)
 }
 
+/** A program's conversation keeps its last model, so going back to the default means naming that. */
+const leavesPickedModel = ({ earlier }: Request, own: Agent, choice: ModelChoice): boolean => {
+  const [before, after] = [withChoice(own, earlier), withChoice(own, choice)]
+  return before.provider === after.provider && before.model !== null && after.model === null
+}
+
 const checkModel = (
   { programs }: ChoicePorts,
   request: Request,
@@ -68,7 +74,8 @@ const checkModel = (
     ),
     TE.flatMap((models) => {
       const found = findModel(models ?? [], model)
-      if (found) return checkEffort(choice, request, found.name, found.efforts)
+      const named = leavesPickedModel(request, own, choice) ? (found?.id ?? null) : choice.model
+      if (found) return checkEffort({ ...choice, model: named }, request, found.name, found.efforts)
       if (!isUnknown(models)) return TE.right(choice)
       const ids = clip(models.map(({ id }) => id).join(', '), 1000)
       return fail(
@@ -95,7 +102,8 @@ const check = (
       'unusable',
       `The provider ${provider} needs a command, so only an agent's file can choose it.`,
     )
-  const needsList = entry.can.models && !ports.workers && (choice.model ?? choice.effort) !== null
+  const names = (choice.model ?? choice.effort) !== null || leavesPickedModel(request, own, choice)
+  const needsList = entry.can.models && !ports.workers && names
   return pipe(
     entry.can.effort ? TE.right(choice) : checkEffort(choice, request, provider, []),
     TE.flatMap((fitted) =>
