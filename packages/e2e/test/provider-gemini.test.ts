@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import * as assert from 'uvu/assert'
-import { call, say } from '@baton/testkit/model'
-import { makeRepo } from '@baton/testkit/scratch'
+import { call, hang, say, TOKENS } from '@baton/testkit/model'
+import { makeRepo, until } from '@baton/testkit/scratch'
 import { conformance, serveWithModel } from './support/conformance.js'
 import { gemini } from './support/programs/gemini.js'
 import { birdServer, spotBird } from './support/bird-server.js'
@@ -55,6 +55,24 @@ test("its plan is a question, and the repository's hook, MCP server and skill wo
   const { agentChain } = await server.reach(id, (task) => task.agentChain[1]?.outcome)
   assert.match(agentChain[1].output, 'Version')
   assert.is(model.requests.length, calls)
+})
+
+test('an interrupt during a model call keeps the prompt, the instructions and the tool calls', async () => {
+  const { model, server } = await serveWithModel(
+    {
+      'Begin, heron': [gemini.write('a.txt', 'only-in-a-call'), hang()],
+      'Go on': [say('Going on.')],
+    },
+    ['gemini'],
+    { worker: { provider: 'gemini' } },
+  )
+  const id = await server.start('worker', { prompt: 'Begin, heron' })
+  await until(() => model.requests.length === 2)
+  const { usage } = await server.post(id, 'interrupt')
+  assert.is(usage.inputTokens, TOKENS.input)
+  await server.post(id, 'messages', { text: 'Go on' })
+  await server.reach(id, 'no_report')
+  assert.match(model.bodies.at(-1), /You are worker[^]*heron[^]*only-in-a-call[^]*Go on/)
 })
 
 test.run()

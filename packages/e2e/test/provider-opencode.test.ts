@@ -67,11 +67,9 @@ const isStored = ({ env }, text) =>
     .some((path) => existsSync(path) && readFileSync(path).includes(text))
 
 test('a steer that the model has not read when the turn is interrupted or killed is told once', async () => {
-  const { model, server } = await serve({
-    'Begin, heron': [hang()],
-    'Turn, otter': [hang()],
-    'Turn, vole': [say('Turned.')],
-  })
+  const script = { 'Begin, heron': [hang()], 'Turn, otter': [hang()], 'Turn, vole': [say('Turned.')] }
+  const { model, server } = await serve(script)
+  const timesHeard = (word) => JSON.stringify(model.requests.at(-1).messages).split(word).length - 1
   const steer = async (text) => {
     await server.post(id, 'messages', { text, when: 'now' })
     await until(() => isStored(server, text))
@@ -81,14 +79,13 @@ test('a steer that the model has not read when the turn is interrupted or killed
   await steer('Turn, otter')
   await server.post(id, 'interrupt')
   await until(() => model.requests.at(-1).cue === 'Turn, otter')
+  assert.is(timesHeard('otter'), 1)
+
   await steer('Turn, vole')
+  script['Turn, otter'] = [say('Resumed.')]
   await server.restart('SIGKILL')
   await server.reach(id, 'no_report')
-  const heard = model.requests.at(-1).messages.map(({ text }) => text)
-  assert.equal(
-    ['otter', 'vole'].map((word) => heard.join().split(word).length - 1),
-    [1, 1],
-  )
+  assert.is(timesHeard('vole'), 1)
 })
 
 test.run()

@@ -1,12 +1,12 @@
 // What Gemini leaves out of the protocol, Baton reads from its record of the conversation.
-import { readFile } from 'node:fs/promises'
+import { appendFile, readFile } from 'node:fs/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Turn, Verdict } from '../../../turn/turn.js'
 import { typedCommand } from '../../../turn/typed.js'
 import type { Companion } from '../dialect.js'
 import { writesTodos, type Call } from '../tool-calls.js'
 import { chatsIn, readLines } from './chat-files.js'
-import { callOf, messagesIn, usageOf } from './messages.js'
+import { callOf, messagesIn, removedAtEnd, usageOf } from './messages.js'
 import { findOwnCommands } from './own-commands.js'
 
 /** Gemini records a call just after it has reported the call's end. */
@@ -65,6 +65,9 @@ export const startCompanion = async (turn: Turn, session: string): Promise<Compa
       return turn.readOnly ? { allowed: true } : askAboutPlan(turn, call)
     },
     finish: async () => {
+      const removed = turn.host.signal.aborted ? removedAtEnd(ofThisTurn(await readAll())) : []
+      if (chat && removed.length > 0)
+        await appendFile(chat.path, `${removed.join('\n')}\n`).catch(() => undefined)
       const lines = await readAll()
       const usage = usageOf(messagesIn(ofThisTurn(lines)))
       return { usage, checkpoint: lines.length > 0 ? String(lines.length) : null }

@@ -58,6 +58,24 @@ export const messagesIn = (lines: readonly string[]): readonly Message[] => {
   return [...messages.values()]
 }
 
+const Removal = struct({ $patch: struct({ removeIds: list(t.string) }) })
+
+/**
+ * Cancelled during a model call, Gemini ends its log by removing the prompt and all that followed
+ * it. This gives the lines of those messages, which put them back when they are appended.
+ */
+export const removedAtEnd = (lines: readonly string[]): readonly string[] => {
+  const records = lines.map(jsonOrNull)
+  const ids = records.map((record) => match(Message, record)?.id)
+  const tail = records.slice(ids.findLastIndex(Boolean) + 1)
+  const removed = tail.flatMap((record) => {
+    const first = match(Rewind, record)?.$rewindTo
+    if (first) return ids.includes(first) ? ids.slice(ids.indexOf(first)) : []
+    return match(Removal, record)?.$patch.removeIds ?? []
+  })
+  return lines.filter((_, index) => ids[index] && removed.includes(ids[index]))
+}
+
 export const textOf = (content: t.TypeOf<typeof Content>): string =>
   typeof content === 'string'
     ? content
