@@ -1,5 +1,6 @@
 // For the command.
 export { overview } from './features/handoffs/agent-tools.js'
+export { UNREAD_VISIT } from './features/terminal/sessions.js'
 export { bundleWorkflow } from './features/workflows/bundle.js'
 export { askRunner, runnerOn, type Runner } from './features/workflows/runner.js'
 export { isLoopback } from './http/access.js'

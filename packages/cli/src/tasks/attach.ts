@@ -1,6 +1,7 @@
 // `baton attach` and `detach`: lend a task's conversation to its program's own terminal.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { UNREAD_VISIT } from '@baton/orchestrator'
 import { childEnvironment } from '@baton/process'
 import type { ReplyOf, Routes, Task, TaskSummary } from '@baton/shared'
 import { messageOf, plural } from '@baton/shared/internal'
@@ -35,20 +36,25 @@ const runInTerminal = async ({
   return `${program} ended with ${child.signalCode ?? `the exit code ${child.exitCode}`}.`
 }
 
-const describeVisit = ({ agentChain }: Task, handoffsBefore: number): string => {
-  const index = agentChain.findIndex((it, at) => at >= handoffsBefore && it.inTerminal)
+/** The index of the handoff that a visit has added, or -1. */
+const findVisit = ({ agentChain }: Task, before: TaskSummary): number =>
+  agentChain.findIndex((it, at) => at >= before.handoffCount && it.inTerminal)
+
+const describeVisit = ({ agentChain }: Task, index: number): string => {
   const visit = agentChain[index]
   if (!visit) return 'The conversation is back in Baton. No new message was recorded.'
   const files = plural(visit.changed?.count ?? 0, 'changed file')
-  return `Recorded as handoff ${index}: ${plural(visit.turns.length, 'message')} and ${files}.`
+  return visit.input === UNREAD_VISIT
+    ? `What was said in the terminal could not be read. Handoff ${index} has its ${files}.`
+    : `Recorded as handoff ${index}: ${plural(visit.turns.length, 'message')} and ${files}.`
 }
 
-/** The server takes a conversation back even if it cannot read it, and says so in the activity. */
-const printReadErrors = async (session: Session, before: TaskSummary): Promise<void> => {
-  const query = { order: 'newest', limit: 1 } as const
-  const read = await session.call('activity', { params: before, query })
-  for (const { type, handoffIndex, timestamp, content } of E.isRight(read) ? read.right.items : [])
-    if (type === 'error' && handoffIndex === null && timestamp > before.updatedAt) report(content)
+/** The server takes a conversation back even if it cannot read it, and says why in the activity. */
+const printReadError = async (session: Session, task: Task, index: number): Promise<void> => {
+  if (task.agentChain[index]?.input !== UNREAD_VISIT) return
+  const read = await session.call('activity', { params: task, query: { handoffIndex: index } })
+  for (const { type, content } of E.isRight(read) ? read.right.items : [])
+    if (type === 'error') report(content)
 }
 
 const takeBack = (
@@ -58,9 +64,9 @@ const takeBack = (
 ): Attempt<number> =>
   pipe(
     request(session, 'detachTask', { params: before }),
-    TE.tapTask(() => () => printReadErrors(session, before)),
+    TE.tapTask((task) => () => printReadError(session, task, findVisit(task, before))),
     TE.flatMap((task) => {
-      const text = describeVisit(task, before.handoffCount)
+      const text = describeVisit(task, findVisit(task, before))
       if (!session.alone || !task.busy) return TE.right(printResult(options, task, text))
       // A message was queued meanwhile, and no server would see it through.
       printStatus(text)

@@ -20,7 +20,7 @@ import { recordHandEdits } from '../worktrees/hand-edits.js'
 import { inWorktree, workingFolder, workSourceOf, worktreeOf } from '../worktrees/locate.js'
 import { currentWorktree, prepareWorktree, type WorktreePorts } from '../worktrees/prepare.js'
 import { recordSnapshot } from '../worktrees/snapshots.js'
-import { activityOf, noTerminal, readSession } from './sessions.js'
+import { activityOf, noTerminal, readSession, UNREAD_VISIT } from './sessions.js'
 
 const ELSEWHERE =
   'Attach needs the conversation and the worktree on one known machine, so it does not work with PostgreSQL or with workers.'
@@ -81,7 +81,7 @@ const newExchanges = (
 /** Stands for a visit that cannot be read, so that its files are not called edited by hand. */
 const unreadExchange = (startedAt: string, { detail }: Failure): Exchange => ({
   startedAt,
-  input: '[What was said in the terminal could not be read.]',
+  input: UNREAD_VISIT,
   output: '',
   model: null,
   activity: [{ type: 'error', content: detail }],

@@ -5,6 +5,9 @@ import { orFail, type Fallible } from '../../engine/failure.js'
 import { limitOutput } from '../../ports/output-limit.js'
 import type { ProgramPlace, Programs } from '../../ports/ports.js'
 
+/** The prompt of the handoff that stands for a visit which cannot be read. */
+export const UNREAD_VISIT = '[What was said in the terminal could not be read.]'
+
 export const noTerminal = (provider: string): string =>
   `Baton cannot read the conversations of ${findProvider(provider)?.vendor?.label ?? provider}, or open them in a terminal.`
 
