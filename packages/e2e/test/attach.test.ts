@@ -16,7 +16,8 @@ test('a visit that cannot be read is not called recorded, and keeps its files', 
   const id = await server.start('worker', { prompt: 'Look, heron' })
   await server.reach(id, 'no_report')
 
-  const { cwd } = await server.post(id, 'attach')
+  const { argv, cwd } = await server.post(id, 'attach')
+  assert.not.match(argv.join(' '), '--model')
   writeFiles(cwd, { 'there.txt': 'made in the terminal' })
   rmSync(join(server.env.HOME, codex.memory), { recursive: true })
 

@@ -1,5 +1,5 @@
 // Lends a task's conversation to the program's own terminal, and records afterwards what happened there.
-import type { Exchange } from '@baton/agents'
+import { modelOf, type Exchange } from '@baton/agents'
 import { conversationOf, conversationToAttach, NOT_ATTACHED, toTask } from '@baton/domain'
 import type { Handoff, TaskState, TerminalVisit } from '@baton/domain'
 import { summarizeChanges, takeSnapshot } from '@baton/git'
@@ -39,8 +39,8 @@ const attach = (ports: WorktreePorts, { params: { id: taskId }, signal }: TaskCa
       fromPromise(() => workingFolder(worktree.path, task.folder)),
     ),
     TE.bind('command', ({ task, handoff: { agent, session, forkAt }, cwd }) => {
-      const { provider, model, effort } = agent
-      const conversation = { session, forkAt, model, effort }
+      const { provider, effort } = agent
+      const conversation = { session, forkAt, model: modelOf(agent), effort }
       return orFail(
         'unusable',
         noTerminal(provider),
