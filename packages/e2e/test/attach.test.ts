@@ -19,6 +19,8 @@ test('a visit that cannot be read is not called recorded, and keeps its files', 
   const { argv, cwd } = await server.post(id, 'attach')
   assert.not.match(argv.join(' '), '--model')
   writeFiles(cwd, { 'there.txt': 'made in the terminal' })
+  // An export saves the files, which must not take them from the visit.
+  await server.ok('GET', `/tasks/${id}/export`)
   rmSync(join(server.env.HOME, codex.memory), { recursive: true })
 
   const env = { ...server.env, BATON_DATA_DIR: server.dataDir }

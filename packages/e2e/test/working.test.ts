@@ -88,6 +88,7 @@ test('edits by hand go on record, the agent is told once, and no handoff gets th
   const server = await startServer({ agents: { maker, asker } })
   const { id, worktree, tell, changed } = await chatWith(server, 'maker', 'make a')
   writeFiles(worktree, { 'mine.txt': 'by hand' })
+  await server.ok('GET', `/tasks/${id}/export`)
   assert.match((await tell('make b')).agentChain[1].input, /by hand[^]*mine\.txt/)
   await tell('make c')
   const edits = (await server.history(id)).filter((it) => it.eventType === 'edited_by_hand')

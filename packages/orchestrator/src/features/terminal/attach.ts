@@ -16,10 +16,9 @@ import {
 import { defineRoutes, type TaskCall } from '../../http/handler.js'
 import type { ProgramPlace } from '../../ports/ports.js'
 import type { LocalTask } from '../../ports/tasks.js'
-import { recordHandEdits } from '../worktrees/hand-edits.js'
+import { recordFilesAtRest } from '../worktrees/hand-edits.js'
 import { inWorktree, workingFolder, workSourceOf, worktreeOf } from '../worktrees/locate.js'
 import { currentWorktree, prepareWorktree, type WorktreePorts } from '../worktrees/prepare.js'
-import { recordSnapshot } from '../worktrees/snapshots.js'
 import { activityOf, noTerminal, readSession, UNREAD_VISIT } from './sessions.js'
 
 const ELSEWHERE =
@@ -54,11 +53,7 @@ const attach = (ports: WorktreePorts, { params: { id: taskId }, signal }: TaskCa
     }),
     // What has changed until now is not the terminal's work.
     TE.tap(({ worktree }) =>
-      pipe(
-        takeSnapshot(worktree, 'attach', signal),
-        TE.tap((snapshot) => recordHandEdits(tasks, taskId, snapshot, signal)),
-        (take) => recordSnapshot(tasks, id, worktree, take),
-      ),
+      recordFilesAtRest(tasks, taskId, { worktree, label: 'attach' }, signal),
     ),
     TE.tap(({ command: { session } }) =>
       tasks.execute(taskId, { type: 'AttachTerminal', session }),

@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { Readable } from 'node:stream'
 import { commitsIn, FORMAT, isBusy, toHistoryEvent, toTask } from '@baton/domain'
 import type { TaskEntry, TaskState } from '@baton/domain'
-import { exportSnapshots, isEditedSinceSnapshot, takeSnapshot, type SnapshotSet } from '@baton/git'
+import { exportSnapshots, isEditedSinceSnapshot, type SnapshotSet } from '@baton/git'
 import { onAbort } from '@baton/process'
 import { activityPages, type Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
@@ -16,8 +16,8 @@ import { fromPromise, toFailure, type Failure, type Fallible } from '../../engin
 import { defineRoutes } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import type { LocalTask, Tasks } from '../../ports/tasks.js'
+import { recordFilesAtRest } from '../worktrees/hand-edits.js'
 import { worktreeOf } from '../worktrees/locate.js'
-import { recordSnapshot } from '../worktrees/snapshots.js'
 
 export const snapshotSetOf = (entries: readonly TaskEntry[]): SnapshotSet => ({
   snapshots: commitsIn(entries, 'snapshot'),
@@ -26,12 +26,11 @@ export const snapshotSetOf = (entries: readonly TaskEntry[]): SnapshotSet => ({
 
 /** Records the edits that were made by hand since the last turn, so that the export has them. */
 const recordEdits = (tasks: Tasks, task: LocalTask, signal: AbortSignal): Fallible<TaskState> => {
-  const worktree = isBusy(task) ? null : worktreeOf(task)
+  const worktree = isBusy(task) || task.terminal ? null : worktreeOf(task)
   if (!worktree) return TE.right(task)
-  const take = takeSnapshot(worktree, 'exported', signal)
   return TE.flatMap(isEditedSinceSnapshot(worktree, signal), (isEdited) =>
     isEdited
-      ? recordSnapshot(tasks, { taskId: task.id, name: null }, worktree, take)
+      ? recordFilesAtRest(tasks, task.id, { worktree, label: 'exported' }, signal)
       : TE.right(task),
   )
 }

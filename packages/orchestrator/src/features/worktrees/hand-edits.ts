@@ -1,10 +1,11 @@
 // Finds the files that changed while no agent was at work.
-import { liveRun } from '@baton/domain'
-import { changedFiles } from '@baton/git'
+import { liveRun, type TaskState } from '@baton/domain'
+import { changedFiles, takeSnapshot, type Worktree } from '@baton/git'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { skip, type Fallible } from '../../engine/failure.js'
 import type { Tasks } from '../../ports/tasks.js'
 import { workSourceOf } from './locate.js'
+import { recordSnapshot } from './snapshots.js'
 
 const FILES_NAMED = 30
 
@@ -26,3 +27,16 @@ export const recordHandEdits = (
       return all.length > 0 ? tasks.execute(taskId, { type: 'NoteHandEdits', ...edit }) : skip
     })
   })
+
+/** Records the files of the task's own worktree between turns, with any edits by hand. */
+export const recordFilesAtRest = (
+  tasks: Tasks,
+  taskId: string,
+  { worktree, label }: { worktree: Worktree; label: string },
+  signal: AbortSignal,
+): Fallible<TaskState> => {
+  const take = TE.tap(takeSnapshot(worktree, label, signal), (snapshot) =>
+    recordHandEdits(tasks, taskId, snapshot, signal),
+  )
+  return recordSnapshot(tasks, { taskId, name: null }, worktree, take)
+}
