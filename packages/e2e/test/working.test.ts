@@ -49,6 +49,8 @@ test('a rewind takes back files and commits, loses nothing, outlives a kill, and
   )
 
   writeFiles(worktree, { 'mine.txt': 'by hand' })
+  await server.post(id, 'rewind', { handoffIndex: 1 })
+  // The same request again changes nothing, so one undo takes both back.
   const { rewind } = await server.post(id, 'rewind', { handoffIndex: 1 })
   assert.equal(
     [git(worktree, 'log', '--format=%s'), git(worktree, 'status', '--short')],

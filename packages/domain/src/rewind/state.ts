@@ -41,6 +41,13 @@ type Patch = Partial<RewindState>
 export const hasGoneOn = (task: RewindState, { before }: PastRewind): boolean =>
   task.handoffCount > before.handoffCount
 
+/** Whether the task still waits where a rewind to that handoff left it. */
+export const isRewoundTo = (task: RewindState, handoffIndex: number): boolean =>
+  task.status.type === 'waiting' &&
+  task.status.reason === 'rewound' &&
+  task.rewinds?.top.handoffIndex === handoffIndex &&
+  !hasGoneOn(task, task.rewinds.top)
+
 const statusToReturnTo = ({ status }: RewindState): Status =>
   hasEnded(status) || laneOf(status) === 'ready'
     ? status

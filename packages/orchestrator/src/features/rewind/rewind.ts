@@ -1,6 +1,7 @@
 // A rewind is an operation, as a merge is: it is recorded first, and a restart finishes it.
-import { rewindTarget, toTask, type Command, type OfType, type Operation } from '@baton/domain'
-import { restoreWorktree, snapshotRewind } from '@baton/git'
+import { isRewoundTo, rewindTarget, toTask } from '@baton/domain'
+import type { Command, OfType, Operation } from '@baton/domain'
+import { changedFiles, restoreWorktree, snapshotRewind } from '@baton/git'
 import type { Task } from '@baton/shared'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
@@ -8,7 +9,7 @@ import { skip, type Fallible } from '../../engine/failure.js'
 import { defineRoutes, type TaskCall } from '../../http/handler.js'
 import { runOperation, type OperationRun, type RequestPorts } from '../review/operations.js'
 import { recordHandEdits } from '../worktrees/hand-edits.js'
-import { inWorktree } from '../worktrees/locate.js'
+import { inWorktree, workSourceOf } from '../worktrees/locate.js'
 import { currentWorktree } from '../worktrees/prepare.js'
 
 const NOT_IN_FOLDER =
@@ -23,6 +24,16 @@ export const rewind = (
   const restored = TE.tap(currentWorktree(ports, id, signal), (it) => restoreWorktree(it, signal))
   const pushed = task.pushed?.commit ?? null
 
+  /** A second click would otherwise need a second undo. */
+  const isRepeat = ({ kept, snapshot }: Record<'kept' | 'snapshot', string>): Fallible<boolean> => {
+    const work = workSourceOf(task)
+    if (!work || handoffIndex === null || !isRewoundTo(task, handoffIndex)) return TE.right(false)
+    return pipe(
+      changedFiles(work, kept, snapshot, signal),
+      TE.map((files) => files.length === 0),
+    )
+  }
+
   const record = pipe(
     TE.fromEither(rewindTarget(task, handoffIndex)),
     TE.flatMap((snapshot) =>
@@ -30,7 +41,11 @@ export const rewind = (
     ),
     TE.tap(({ kept }) => recordHandEdits(tasks, task.id, kept, signal)),
     TE.flatMap((commits) =>
-      tasks.execute(task.id, { type: 'Rewind', operationSeq, handoffIndex, ...commits }),
+      TE.flatMap(isRepeat(commits), (isDone): Fallible<unknown> =>
+        isDone
+          ? skip
+          : tasks.execute(task.id, { type: 'Rewind', operationSeq, handoffIndex, ...commits }),
+      ),
     ),
   )
   const updateFolder = pipe(
