@@ -256,6 +256,11 @@ test("a program's own question outlives a crash, and its answer begins a new tur
   assert.match(story(lost, answer('So')).request.prompt, 'Q: Why?\nA: So')
 })
 
+test('an answer is repeated after a crash, since the program may not have been given it', () => {
+  const { request } = story(running, asksInTurn('Why?'), answer('So'), crash)
+  assert.is(request.prompt.split('Q: Why?\nA: So').length, 2)
+})
+
 test("what an agent is told during a turn counts towards the task's size", () => {
   const added = (...all) =>
     story(running, ...all).state.recordedBytes - story(running).state.recordedBytes

@@ -2,6 +2,7 @@ import { byteLength, Count, list, nullable } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { defineHandoffFact } from '../handoffs/facts.js'
 import { updateTurn, withToldMessage } from '../handoffs/handoff.js'
+import { paragraphs } from '../handoffs/prompts.js'
 import { findOpenHandoff, openQuestion, questionInTurn } from '../handoffs/queries.js'
 import { replaceHandoff } from '../handoffs/reducers.js'
 import type { Handoff, HandoffsState, QueuedMessage } from '../handoffs/state.js'
@@ -66,7 +67,11 @@ const withAnswers = (
   { seq, at }: Entry,
 ): Handoff =>
   updateTurn(
-    withToldMessage(handoff, { at, reason: 'answers', input: told ?? '' }),
+    {
+      ...withToldMessage(handoff, { at, reason: 'answers', input: told ?? '' }),
+      // No program confirms an answer, so a turn that is cut short gets it again with its request.
+      request: paragraphs(handoff.request, told),
+    },
     at,
     (turn) => ({
       question: null,
