@@ -29,10 +29,15 @@ export const typedCommand = ({ input, typed }: UserMessage): TypedCommand | null
 
 type Place = Pick<Turn, 'cwd' | 'worktree'>
 
+/** Null also for a file that is missing or cannot be read. Its name is then a plain word. */
 const readIfSmall = ({ cwd, worktree }: Place, name: string, maxBytes: number): Buffer | null => {
   const path = resolve(cwd, name)
-  const file = isInsideWorktree(worktree, path) && statSync(path, { throwIfNoEntry: false })
-  return file && file.isFile() && file.size <= maxBytes ? readFileSync(path) : null
+  try {
+    const file = isInsideWorktree(worktree, path) && statSync(path)
+    return file && file.isFile() && file.size <= maxBytes ? readFileSync(path) : null
+  } catch {
+    return null
+  }
 }
 
 /** `@src/a.ts`, or `@"a name with spaces"`. Punctuation that ends the sentence is left out. */
