@@ -93,7 +93,10 @@ test("Gemini's commands and skills are read as people save them, and the project
   assert.equal([skill.name, skill.description, rest], ['survey', 'Counts', []])
   assert.is(plain.prompt('now'), 'C:\\new\n\n/plain now')
   assert.equal([fix.name, fix.description], ['git:fix', 'A "fix"'])
-  assert.match(fix.prompt('$&'), /^Fix \$& in !\{git diff\}\ndescription = "x"\n\n.*with your tools/)
+  assert.match(
+    fix.prompt('$&'),
+    /^Fix \$& in !\{git diff\}\ndescription = "x"\n\n.*with your tools/,
+  )
 })
 
 const message = (id, role, parts, more) => {
@@ -116,7 +119,10 @@ test("opencode's messages read as exchanges, and a message of its own begins non
   ])
   const { input, output, model, checkpoint, activity } = exchange
   assert.equal([input, output, model, checkpoint, rest], ['Mend @a', 'Mended.', 'p/m', '4', []])
-  assert.equal([activity[0].metadata.path, activity[0].metadata.patch], ['a', '@@ -1 +1 @@\n-a\n+b'])
+  assert.equal(
+    [activity[0].metadata.path, activity[0].metadata.patch],
+    ['a', '@@ -1 +1 @@\n-a\n+b'],
+  )
 })
 
 test('a steer is read only by a reply that began with it in view', async () => {

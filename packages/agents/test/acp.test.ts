@@ -258,6 +258,14 @@ test('a preset does not start among settings that are not trusted', () => {
   assert.is(preset.findProblem({ ...turn, trustedRepo: true }), null)
 })
 
+test("one of Baton's tools needs no permission, also when the request leaves out its server", async () => {
+  const request = asks('allow_once')
+  request.params.toolCall = { toolCallId: 'c', title: 'handoff' }
+  const asked = async (title) =>
+    (await run([update('tool_call', { toolCallId: 'c', title }), request])).requests.length
+  assert.equal([await asked('baton-handoff'), await asked('other-handoff')], [0, 1])
+})
+
 test('the presets come after the programs that Baton knows well', () => {
   const kinds = findPrograms({ PATH: '' }).map(({ isPreset }) => isPreset)
   assert.equal(kinds, [false, false, false, false, ...presets.map(() => true)])

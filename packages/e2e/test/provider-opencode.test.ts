@@ -67,7 +67,11 @@ const isStored = ({ env }, text) =>
     .some((path) => existsSync(path) && readFileSync(path).includes(text))
 
 test('a steer that the model has not read when the turn is interrupted or killed is told once', async () => {
-  const script = { 'Begin, heron': [hang()], 'Turn, otter': [hang()], 'Turn, vole': [say('Turned.')] }
+  const script = {
+    'Begin, heron': [hang()],
+    'Turn, otter': [hang()],
+    'Turn, vole': [say('Turned.')],
+  }
   const { model, server } = await serve(script)
   const timesHeard = (word) => JSON.stringify(model.requests.at(-1).messages).split(word).length - 1
   const steer = async (text) => {

@@ -19,4 +19,5 @@ require('readline').createInterface({ input: process.stdin }).on('line', (line) 
 `
 
 /** The reply that calls its tool, by whatever name this program gives it. */
-export const spotBird = ({ tools }) => call(tools.find((name) => name.endsWith('spot')) ?? 'spot', {})()
+export const spotBird = ({ tools }) =>
+  call(tools.find((name) => name.endsWith('spot')) ?? 'spot', {})()

@@ -68,8 +68,8 @@ const TOOLS_BY_KIND: Readonly<Record<string, string>> = {
 }
 
 /** Recognises one of Baton's tools by its title, such as `baton_handoff`, or by Gemini's call id. */
-const batonToolOf = ({ title, id, paths }: Call): string | undefined => {
-  const byTitle = /^(?:mcp_+)?baton[_./:]+([a-z_]+)$/.exec(title ?? '')?.[1]
+export const batonToolOf = ({ title, id, paths }: Call): string | undefined => {
+  const byTitle = /^(?:mcp_+)?baton[-_./:]+([a-z_]+)$/.exec(title ?? '')?.[1]
   const name = byTitle ?? /^mcp_baton_(?:baton_)?([a-z_]+?)__/.exec(id)?.[1]
   return paths.length === 0 ? BATON_TOOLS.find((tool) => tool === name) : undefined
 }

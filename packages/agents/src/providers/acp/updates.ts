@@ -4,7 +4,15 @@ import * as t from 'io-ts'
 import { contextUse, unknownLine } from '../../turn/activity.js'
 import { textStream } from '../../turn/text-stream.js'
 import type { Turn } from '../../turn/turn.js'
-import { callEnded, callIn, callStarted, todosIn, wholeCall, writesTodos } from './tool-calls.js'
+import {
+  batonToolOf,
+  callEnded,
+  callIn,
+  callStarted,
+  todosIn,
+  wholeCall,
+  writesTodos,
+} from './tool-calls.js'
 import type { Call } from './tool-calls.js'
 
 const Kind = struct({ sessionUpdate: t.string })
@@ -22,7 +30,8 @@ const NOT_SHOWN = /_chunk$|^(available_commands|config_option|session_info)_upda
 /** A later piece of a call leaves out what has not changed. */
 const merged = (earlier: Call, piece: Call, isAsking: boolean): Call => ({
   ...piece,
-  title: (isAsking ? piece.title : null) ?? earlier.title ?? piece.title,
+  // Copilot names a tool's server only in the piece before it asks.
+  title: (isAsking && !batonToolOf(earlier) ? piece.title : null) ?? earlier.title ?? piece.title,
   kind: piece.kind ?? earlier.kind,
   input: piece.input ?? earlier.input,
   paths: piece.paths.length > 0 ? piece.paths : earlier.paths,

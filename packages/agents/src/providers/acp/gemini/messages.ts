@@ -66,14 +66,14 @@ const Removal = struct({ $patch: struct({ removeIds: list(t.string) }) })
  */
 export const removedAtEnd = (lines: readonly string[]): readonly string[] => {
   const records = lines.map(jsonOrNull)
-  const ids = records.map((record) => match(Message, record)?.id)
+  const ids = records.map((record) => match(Message, record)?.id ?? '')
   const tail = records.slice(ids.findLastIndex(Boolean) + 1)
   const removed = tail.flatMap((record) => {
     const first = match(Rewind, record)?.$rewindTo
     if (first) return ids.includes(first) ? ids.slice(ids.indexOf(first)) : []
     return match(Removal, record)?.$patch.removeIds ?? []
   })
-  return lines.filter((_, index) => ids[index] && removed.includes(ids[index]))
+  return lines.filter((_, index) => ids[index] && removed.includes(ids[index] ?? ''))
 }
 
 export const textOf = (content: t.TypeOf<typeof Content>): string =>
