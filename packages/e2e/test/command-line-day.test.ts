@@ -55,6 +55,9 @@ test('plan, start detached, follow, interrupt, say, diff, rewind, open and delet
 
   assert.is((await baton('rewind', short, '2')).stdout, 'Now b.txt\n')
   assert.not.ok(existsSync(join(worktree, 'b.txt')))
+  const { stdout: report } = await baton('export', short, '--markdown')
+  assert.match(report, /\| 1\. writer \| command \| interrupted .*\n\| 2\. writer \(rewound\) \|/)
+  assert.not.match(report, '## Result')
   assert.is((await baton('rewind', short, '--undo')).code, 0)
   assert.is(read(worktree, 'b.txt'), 'small\n')
   assert.is((await baton('delete', short)).code, 0)

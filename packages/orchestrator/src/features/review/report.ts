@@ -38,10 +38,14 @@ const fileRow = ({ path, oldPath, ...file }: FileChange): readonly string[] => [
   file.binary ? 'binary' : `+${file.additions} −${file.deletions}`,
 ]
 
+const titleOf = ({ agentName, rewound }: HandoffRecord, index: number): string =>
+  `${index}. ${inline(agentName)}${rewound ? ' (rewound)' : ''}`
+
 const handoffRow = (record: HandoffRecord, index: number): readonly string[] => [
-  `${index + 1}. ${inline(record.agentName)}`,
+  titleOf(record, index),
   inline(record.provider),
-  record.completionReport?.status ?? record.outcome ?? record.state,
+  record.completionReport?.status ??
+    (record.interrupted ? 'interrupted' : (record.outcome ?? record.state)),
   `${(ranMs(record) / 1000).toFixed(1)} s`,
   String(totalTokens(record.usage) ?? 'unknown'),
   costOf(record.usage),
@@ -50,16 +54,16 @@ const handoffRow = (record: HandoffRecord, index: number): readonly string[] => 
 const markdownOf = (task: Task, files: readonly FileChange[]): string => {
   const { description, plan, agentChain, status, usage, costIncomplete } = task
   const result = agentChain.findLast(
-    (it) => it.parentIndex === null && it.completionReport,
+    (it) => it.parentIndex === null && !it.rewound && it.completionReport,
   )?.completionReport
   const listed = agentChain.slice(0, ROWS)
   const chars = Math.min(PART_CHARS, Math.floor(TEXT_CHARS / 2 / listed.length))
-  const details = ({ agentName, input, output }: HandoffRecord, index: number): string =>
+  const details = (record: HandoffRecord, index: number): string =>
     paragraphs(
-      `<details><summary>${index + 1}. ${inline(agentName)}</summary>`,
+      `<details><summary>${titleOf(record, index)}</summary>`,
       'Prompt:',
-      quoted(input, chars),
-      output && `Output:\n\n${quoted(output, chars)}`,
+      quoted(record.input, chars),
+      record.output && `Output:\n\n${quoted(record.output, chars)}`,
       '</details>',
     )
   const cost = `${costOf(usage)}${costIncomplete && usage.costUsd !== null ? ' or more' : ''}`
