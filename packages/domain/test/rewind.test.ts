@@ -240,6 +240,8 @@ test('the conversation keeps rewound messages, says what happened, and agrees wi
     ],
   )
   assert.is(workflowStatus, 'partial')
+  const undone = toConversation(story(chat, rewindTo(2), undoRewind).state, 0)
+  assert.is(undone.messages.at(-1).text, 'The rewind was undone.')
   const failedSince = story(chat, rewindTo(2), again, failure, undoRewind)
   assert.is(toConversation(failedSince.state, 0).workflowStatus, 'complete')
 })

@@ -7,6 +7,7 @@ import { findHandoff, isEventStream, talksToUser } from '../handoffs/queries.js'
 import type { Handoff } from '../handoffs/state.js'
 import type { PermissionFact } from '../permissions/permissions.js'
 import type { PlanningFact } from '../planning/planning.js'
+import type { RewindFact } from '../rewind/facts.js'
 import type { Entry } from '../stream/stream.js'
 import { applyTable, type ByFact, type Tagged } from '../stream/tables.js'
 import type { TaskFact } from '../tasks/facts.js'
@@ -88,6 +89,7 @@ type ShownFact =
   | WorkflowFact
   | ChatFact
   | TurnQuestionFact
+  | RewindFact
 
 const drafts: Partial<ByFact<WorkflowsState, ShownFact, Draft | null>> = {
   MessageSent: (_, { text, steers }) => ({
@@ -116,6 +118,12 @@ const drafts: Partial<ByFact<WorkflowsState, ShownFact, Draft | null>> = {
       ? toUser(name, 'notice', status.detail ?? status.reason)
       : null
   },
+
+  // A rewind is told by the status that it brings. Left alone, that would still read as true after an undo.
+  Rewound: (task, { handoffIndex }) =>
+    handoffIndex === null
+      ? toUser(task.mainAgent?.agent.name ?? null, 'notice', 'The rewind was undone.')
+      : null,
 
   HandoffOpened: aboutHandoff((handoff, fact, task) => {
     if (handoff.role !== 'lead') return promptTo(task, handoff)
