@@ -147,4 +147,13 @@ test('an interrupted turn shows its steps though it never replied, and a rewound
   ])
 })
 
+test('the steps of a turn that was cut short stay when its handoff goes on', () => {
+  const turns = [...turn(2, 4).turns, ...turn(6).turns]
+  const task = withHandoffs([{ startedAt: at(2), turns, state: 'running' }])
+  const activity = [event(3, 'tool_call', 'Write'), event(7, 'tool_call', 'Read')]
+  const reply = message(8, 'reply', 'Done', { handoffIndex: 0, since: at(6) })
+  assert.equal(told(bubblesOf([], task, activity)), ['Write Read live'])
+  assert.equal(told(bubblesOf([reply], task, activity)), ['Write Read Done'])
+})
+
 test.run()

@@ -11,21 +11,21 @@ export interface Bubble extends Pick<
   readonly key: string
   /** The handoff that said it, or that was given it. */
   readonly handoffIndex: number | null
-  /** What the agent said and did in the turn before `text`. */
+  /** What the agent said and did before `text`, also in earlier turns that had no reply. */
   readonly steps: readonly Block[]
   readonly rewound: boolean
   readonly mark: 'live' | 'interrupted' | 'opening' | 'joined' | 'late' | null
 }
 
-/** Gives the steps that a handoff began between two times, and that no earlier bubble shows. */
-type TakeSteps = (handoffIndex: number, from: string, to: string | null) => readonly Block[]
+/** Gives the steps that a handoff began by a time, and that no earlier bubble shows. */
+type TakeSteps = (handoffIndex: number, to: string | null) => readonly Block[]
 
 const stepTaker = (activity: readonly PhaseEvent[]): TakeSteps => {
   const events = groupBy((event: PhaseEvent) => String(event.handoffIndex))(activity)
   const left = new Map<number, readonly Block[]>()
-  return (index, from, to) => {
+  return (index, to) => {
     const blocks = left.get(index) ?? toBlocks(events[index] ?? [])
-    const isTaken = ({ timestamp: at }: Block): boolean => at >= from && at <= (to ?? at)
+    const isTaken = ({ timestamp: at }: Block): boolean => at <= (to ?? at)
     left.set(
       index,
       blocks.filter((it) => !isTaken(it)),
@@ -65,7 +65,7 @@ const replyBubble = (task: Task, take: TakeSteps, shown: Bubble, message: Messag
   const { handoffIndex, since, timestamp, text } = message
   if (handoffIndex === null || since === null) return shown
   // Drop the steps that the reply repeats: a plain program's lines, and a model's last message.
-  const steps = take(handoffIndex, since, timestamp).filter(
+  const steps = take(handoffIndex, timestamp).filter(
     (block) => block.type !== 'text' || (block.isMarkdown && !text.includes(block.content.trim())),
   )
   const record = task.agentChain[handoffIndex]
@@ -85,7 +85,7 @@ const messageBubbles = (task: Task, take: TakeSteps, message: Message): readonly
   if (kind === 'reply') return [replyBubble(task, take, shown, message)]
   const turn = record?.turns.findLast(({ startedAt }) => startedAt <= timestamp)
   const isMidTurn = (mark === 'joined' || kind === 'question') && record?.parentIndex === null
-  const steps = turn && isMidTurn ? take(handoffIndex ?? -1, turn.startedAt, timestamp) : []
+  const steps = turn && isMidTurn ? take(handoffIndex ?? -1, timestamp) : []
   if (handoffIndex === null || steps.length === 0) return [shown]
   return [{ ...agentBubble(task, handoffIndex, pane), key: `before ${seq}`, steps }, shown]
 }
@@ -95,7 +95,7 @@ const turnBubble = (task: Task, take: TakeSteps, index: number, pane: Bubble['pa
   const record = task.agentChain[index]
   const turn = record?.turns.at(-1)
   if (!record) return []
-  const steps = turn ? take(index, turn.startedAt, null) : []
+  const steps = turn ? take(index, null) : []
   const mark = record.interrupted ? 'interrupted' : record.state === 'running' ? 'live' : null
   return [{ ...agentBubble(task, index, pane), key: `${index} ${turn?.startedAt}`, steps, mark }]
 }
