@@ -27,7 +27,7 @@ module.exports = {
     ...Object.entries(mayImport).map(([name, others]) =>
       forbid(`imports-of-${name}`, `^packages/${name}/src/`, {
         path: '^packages/',
-        pathNot: `^packages/(${[name, ...others].join('|')})/src/`,
+        pathNot: `^packages/((${[name, ...others].join('|')})/src|${name}/node_modules)/`,
       }),
     ),
     forbid('no-node-modules', '^packages/(shared|domain|ui)/src/', { dependencyTypes: ['core'] }),

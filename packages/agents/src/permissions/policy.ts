@@ -1,28 +1,10 @@
 // Decides the permission requests of programs that cannot be given an agent's tool list.
-import { existsSync, lstatSync, realpathSync } from 'node:fs'
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { existsSync } from 'node:fs'
+import { isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { approvedTools, canEdit, rulesAllow, rulesCoverPath, rulesForbid } from './tool-rules.js'
 import type { PermissionRequest, Turn, Verdict } from '../turn/turn.js'
+import { isInsideWorktree } from '../turn/worktree-paths.js'
 import { operandsIfReadOnly } from './read-only-commands.js'
-
-/** Follows links as far as the path exists. Null for a link that leads nowhere. */
-const realPathOf = (path: string): string | null => {
-  if (existsSync(path)) return realpathSync.native(path)
-  if (lstatSync(path, { throwIfNoEntry: false }) || basename(path) === '..') return null
-  const parent = realPathOf(dirname(path))
-  return parent && join(parent, basename(path))
-}
-
-/** Follows links. `.git` counts as outside, since its files decide which programs git runs. */
-export const isInsideWorktree = (worktree: string, path: string): boolean => {
-  try {
-    const real = realPathOf(isAbsolute(path) ? path : `${worktree}${sep}${path}`)
-    const parts = real === null ? ['..'] : relative(realpathSync.native(worktree), real).split(sep)
-    return parts[0] !== '..' && !parts.some((part) => part.toLowerCase() === '.git')
-  } catch {
-    return false
-  }
-}
 
 export interface Action extends PermissionRequest {
   /** The files that a `Read` or an `Edit` touches. */

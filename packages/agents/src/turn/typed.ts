@@ -2,8 +2,8 @@
 import { readFileSync, statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { imageTypeOf } from '@baton/shared/internal'
-import { isInsideWorktree } from '../permissions/policy.js'
 import type { Turn, UserMessage } from './turn.js'
+import { isInsideWorktree } from './worktree-paths.js'
 
 const MENTION_BYTES = 256 * 1024
 /** Model servers refuse a larger picture, and then every later turn of that conversation too. */

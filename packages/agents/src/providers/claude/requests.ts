@@ -2,6 +2,7 @@
 import { list, match, struct, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { detailOf } from '../../turn/activity.js'
+import { approvesPlan, planQuestion } from '../../turn/plan-approval.js'
 import type { TurnHost } from '../../turn/turn.js'
 import type { Channel } from './channel.js'
 import { answerForm, Elicitation, type Ask } from './elicitation.js'
@@ -37,16 +38,10 @@ const answerQuestions = async (input: Input, ask: Ask): Promise<object> => {
   return allow({ ...input, answers })
 }
 
-const APPROVE = { label: 'Approve', description: 'The agent carries out this plan.' }
-const KEEP_PLANNING = { label: 'Keep planning', description: 'Or write what should change.' }
-
 const approvePlan = async (input: Input, ask: Ask): Promise<object> => {
-  const question = `${match(t.string, input.plan) ?? ''}\n\nGo ahead with this plan?`.trim()
-  const options = [APPROVE, KEEP_PLANNING]
-  const [answer] = (await ask([{ question, options, multiple: false }])) ?? []
+  const [answer] = (await ask([planQuestion(match(t.string, input.plan) ?? '')])) ?? []
   if (answer === undefined) return NO_ANSWER
-  if (!/^(approved?|yes)[.!]?$/i.test(answer.trim()))
-    return deny(`The user has not approved the plan, and says: ${answer}`)
+  if (!approvesPlan(answer)) return deny(`The user has not approved the plan, and says: ${answer}`)
   const updatedPermissions = [{ type: 'setMode', mode: 'acceptEdits', destination: 'session' }]
   return { ...allow(input), updatedPermissions }
 }

@@ -2,6 +2,7 @@
 import { list, match, nullable, struct, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { notice } from '../../turn/activity.js'
+import { approvesPlan, isOwnWords, planQuestion } from '../../turn/plan-approval.js'
 import type { Question, TurnHost } from '../../turn/turn.js'
 import type { Call } from './json-rpc.js'
 import type { AsyncQuestion } from './messages.js'
@@ -102,9 +103,6 @@ export const answerAsyncQuestions = async (
   return answers && questions.map(({ title }, at) => `> ${title}\n\n${answers[at]}`).join('\n\n')
 }
 
-const APPROVE = { label: 'Approve', description: 'The agent carries out this plan.' }
-const KEEP_PLANNING = { label: 'Keep planning', description: 'Or write what should change.' }
-
 export const planModeNotice = notice('Codex is in plan mode until you approve a plan.')
 
 /** Gives the message and the mode to go on with, or null to end the turn. */
@@ -113,11 +111,9 @@ export const askAboutPlan = async (
   plan: string,
   withdrawn: AbortSignal,
 ): Promise<{ readonly text: string; readonly mode: 'plan' | 'default' } | null> => {
-  const question = `${plan.trim()}\n\nGo ahead with this plan?`
-  const options = [APPROVE, KEEP_PLANNING]
-  const [answer] = (await host.askUser([{ question, options, multiple: false }], withdrawn)) ?? []
-  if (answer === undefined || answer === KEEP_PLANNING.label) return null
-  return /^(approved?|yes)[.!]?$/i.test(answer.trim())
+  const [answer] = (await host.askUser([planQuestion(plan)], withdrawn)) ?? []
+  if (!isOwnWords(answer)) return null
+  return approvesPlan(answer)
     ? { text: 'I approve the plan. Carry it out.', mode: 'default' }
     : { text: answer, mode: 'plan' }
 }

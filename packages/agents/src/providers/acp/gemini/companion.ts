@@ -1,6 +1,7 @@
 // What Gemini leaves out of the protocol, Baton reads from its record of the conversation.
 import { appendFile, readFile } from 'node:fs/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { approvesPlan, isOwnWords, planQuestion } from '../../../turn/plan-approval.js'
 import type { Turn, Verdict } from '../../../turn/turn.js'
 import { typedCommand } from '../../../turn/typed.js'
 import type { Companion } from '../dialect.js'
@@ -11,8 +12,6 @@ import { findOwnCommands } from './own-commands.js'
 
 /** Gemini records a call just after it has reported the call's end. */
 const RECORD_DELAYS_MS = [0, 10, 40, 200, 750]
-const APPROVE = { label: 'Approve', description: 'The agent carries out this plan.' }
-const KEEP_PLANNING = { label: 'Keep planning', description: 'Or write what should change.' }
 
 /** A call's id begins with the name of its tool. */
 const isTool = ({ id, kind }: Call, name: string): boolean =>
@@ -21,11 +20,9 @@ const isTool = ({ id, kind }: Call, name: string): boolean =>
 const askAboutPlan = async ({ host }: Turn, { title }: Call): Promise<Verdict> => {
   const path = /: (\/.*)$/s.exec(title ?? '')?.[1] ?? ''
   const plan = await readFile(path, 'utf8').catch(() => title ?? '')
-  const options = [APPROVE, KEEP_PLANNING]
-  const question = `${plan.trim()}\n\nGo ahead with this plan?`
-  const [answer] = (await host.askUser([{ question, options, multiple: false }])) ?? []
-  if (/^(approved?|yes)[.!]?$/i.test(answer?.trim() ?? '')) return { allowed: true }
-  const hasUserReason = answer !== undefined && answer !== KEEP_PLANNING.label
+  const [answer] = (await host.askUser([planQuestion(plan)])) ?? []
+  if (approvesPlan(answer)) return { allowed: true }
+  const hasUserReason = isOwnWords(answer)
   return { allowed: false, message: `The user did not approve the plan: ${answer}`, hasUserReason }
 }
 

@@ -4,7 +4,7 @@ import { dirname, join, relative } from 'node:path'
 import type { Environment } from '@baton/process'
 import { jsonOrNull, list, match } from '@baton/shared/internal'
 import * as t from 'io-ts'
-import { isInsideWorktree } from '../../../permissions/policy.js'
+import { isInsideWorktree } from '../../../turn/worktree-paths.js'
 import type { Turn } from '../../../turn/turn.js'
 
 const CONFIG_FILES = ['opencode.json', 'opencode.jsonc']
