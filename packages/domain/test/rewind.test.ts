@@ -114,6 +114,11 @@ test('where no copy can be made, the conversation is retold without the rewound 
   }
 })
 
+test('a resume after a rewind to the very beginning sends the first prompt again', () => {
+  const back = steps(start('lead', { prompt: 'My own words' }), turn('Hello'), rewindTo(0))
+  assert.is(story(back, resume()).request.prompt, 'My own words')
+})
+
 test('after a rewind to the first handoff no agent is told the description, until the task is resumed', () => {
   const back = steps(chat, rewindTo(0))
   assert.equal(

@@ -96,6 +96,11 @@ const explain = ({ operation }: ReviewState, failure: Refusal): Refusal => {
   const { kind, detail, files = [] } = failure
   const branch = operation?.prepared?.branch
   const unsure = `It was cancelled while git was updating ${branch}. Check whether that branch has changed.`
+  if (kind === 'cancelled' && operation?.operation.type === 'rewind')
+    return blocked(
+      'cancelled',
+      'It was cancelled. If the history has the rewind, it stands, and can be undone.',
+    )
   if (kind === 'cancelled') return blocked('cancelled', branch ? unsure : NOTHING_CHANGED)
   const rest = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : ''
   const named = files.length > 0 ? ` Files: ${files.slice(0, FILES_NAMED).join(', ')}${rest}.` : ''

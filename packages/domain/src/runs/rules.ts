@@ -20,6 +20,7 @@ import { hasSameSettings, modelChosen, type ModelFact } from '../models/choice.j
 import type { PermissionFact, PermissionsState } from '../permissions/permissions.js'
 import type { ReviewFact } from '../review/facts.js'
 import type { ReviewState } from '../review/state.js'
+import type { RewindState } from '../rewind/state.js'
 import { checked, noObstacle, prepend, refuse, unlessRefused } from '../stream/refusal.js'
 import type { Decision, Refusal } from '../stream/refusal.js'
 import type { TaskFact } from '../tasks/facts.js'
@@ -27,7 +28,7 @@ import { fitsInPrompt, statusAllows } from '../tasks/state.js'
 import type { WorkflowFact, WorkflowStarted } from '../workflows/facts.js'
 import type { WorkflowRun } from '../workflows/state.js'
 
-type RunState = ReviewState & PermissionsState
+type RunState = RewindState & PermissionsState
 type RunFact =
   TaskFact | BudgetFact | HandoffFact | PermissionFact | WorkflowFact | ReviewFact | ModelFact
 type RunDecision = Decision<RunFact>
@@ -78,9 +79,13 @@ const resumeConversation = (task: RunState, agent: Agent): RunDecision => {
   if (!conversation) return startConversation(task, { role: 'lead', agent }, null)
   const main = { role: conversation.role, agent }
   const hasMessages = task.queuedMessages.length > 0
-  // After a rewind to the very beginning, there is no job to go on with but the task itself.
-  if (task.isBriefRewound && task.rewoundTo?.conversation === null && !hasMessages)
-    return startConversation(task, main, null)
+  // After a rewind to the very beginning, there is no job to go on with but the first prompt.
+  if (task.rewoundTo?.conversation === null && !hasMessages)
+    return startConversation(
+      task,
+      main,
+      task.isBriefRewound ? null : task.rewinds?.top.prompt || null,
+    )
   const goOn = hasMessages ? null : notices.resume
   const notice = conversation.agent.name === agent.name ? goOn : notices.takeover
   return checked([noObstacle(limitOnHandoffs(task))], () =>
