@@ -1,7 +1,7 @@
 // `baton attach` and `detach`: lend a task's conversation to its program's own terminal.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { UNREAD_VISIT } from '@baton/orchestrator'
+import { isLoopback, UNREAD_VISIT } from '@baton/orchestrator'
 import { childEnvironment } from '@baton/process'
 import type { ReplyOf, Routes, Task, TaskSummary } from '@baton/shared'
 import { messageOf, plural } from '@baton/shared/internal'
@@ -82,6 +82,11 @@ const lend = (
   id: string,
 ): Attempt<{ task: TaskSummary; command: ReplyOf<Routes['attachTask']> }> =>
   TE.flatMap(findTask(session, id), (task) => {
+    // The command that the server names is run here, in a folder of the server's.
+    if (!isLoopback(new URL(session.url).hostname))
+      return TE.left(
+        failed("Run baton attach on the server's own machine, with its local address."),
+      )
     const isAttached = task.status.type === 'waiting' && task.status.reason === 'attached'
     const hint = isAttached ? ` Use baton detach ${shortId(task.id)}.` : ''
     return pipe(
