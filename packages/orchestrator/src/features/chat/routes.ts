@@ -6,7 +6,7 @@ import { fail, type Fallible } from '../../engine/failure.js'
 import { buildCommandOn, defineRoutes, runCommandOn } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import { asksForChoice, chooseAgent, type ChoicePorts } from '../models/choose.js'
-import { rememberChoice } from '../models/last-choice.js'
+import { rememberChoice } from '../models/remember.js'
 import { stopTask } from '../runs/stop.js'
 
 const messageSeqOf = ({ seq }: { seq: string }): Fallible<number> =>

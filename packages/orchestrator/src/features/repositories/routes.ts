@@ -10,8 +10,8 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
 import { defineRoutes } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
-import { readLastChoice } from '../models/last-choice.js'
 import { findCheckout } from './find.js'
+import { readLastChoice } from './last-choice.js'
 
 /** The visible folders in a folder, for the repository picker. */
 const readFolder = async (path: string): Promise<Folder> => {

@@ -8,7 +8,7 @@ import { buildCommandOn, defineRoutes, runCommandOn } from '../../http/handler.j
 import type { Ports } from '../../ports/ports.js'
 import type { LocalTask } from '../../ports/tasks.js'
 import { asksForChoice, chooseAgent, type ChoicePorts, type Chosen } from '../models/choose.js'
-import { rememberChoice } from '../models/last-choice.js'
+import { rememberChoice } from '../models/remember.js'
 import { prepareRun } from '../workflows/prepare-run.js'
 import { stopTask } from './stop.js'
 
