@@ -3,7 +3,7 @@ import { findBrowser } from './lib/browser.mjs'
 import {
   buildIfStale,
   installAgentPrograms,
-  installGitHelpers,
+  installSystemPrograms,
   installPackages,
 } from './lib/steps.mjs'
 import { runTests, testFiles } from './lib/test-runner.mjs'
@@ -11,6 +11,6 @@ import { runTests, testFiles } from './lib/test-runner.mjs'
 const files = testFiles('.test.ts', process.argv.slice(2))
 installPackages()
 installAgentPrograms()
-installGitHelpers()
+installSystemPrograms()
 buildIfStale()
 await runTests(files, { CHROME_PATH: await findBrowser() })

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import AxeBuilder from '@axe-core/playwright'
 import { chromium } from 'playwright-core'
 import * as assert from 'uvu/assert'
 import { cleanEnvironment } from './programs.js'
@@ -53,4 +54,15 @@ export const screenshot = async (page, name) => {
   })
   await page.emulateMedia({ colorScheme: 'light' })
   await page.setViewportSize(size)
+}
+
+/** Takes a picture of the screen, and checks it with axe. */
+export const lookAt = async (page, name) => {
+  await screenshot(page, name)
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze()
+  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
+  assert.equal(
+    serious.map(({ id, nodes }) => `${name} ${id}: ${nodes[0].html}`),
+    [],
+  )
 }

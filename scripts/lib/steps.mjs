@@ -33,11 +33,12 @@ export const aptInstall = (...names) => {
   tryRun('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...names], { env })
 }
 
-/** The tests of pushing need git-lfs, and ssh-keygen to sign commits. */
-export const installGitHelpers = () => {
+/** The tests of pushing need git-lfs, and ssh-keygen to sign commits. Those of the sandbox need bwrap. */
+export const installSystemPrograms = () => {
   for (const [program, name] of Object.entries({
     'git-lfs': 'git-lfs',
     'ssh-keygen': 'openssh-client',
+    bwrap: 'bubblewrap',
   })) {
     if (!onPath([program])) aptInstall(name)
     if (!onPath([program]))

@@ -30,7 +30,12 @@ export interface ProgramHooks extends OutputHooks {
 }
 
 /** `endTree` ends the child and all that it started. */
-export const controlProgram = (child: Child, endTree: Task<void>, hooks: ProgramHooks): Program => {
+export const controlProgram = (
+  program: string,
+  child: Child,
+  endTree: Task<void>,
+  hooks: ProgramHooks,
+): Program => {
   // Without a listener Node discards unread output when the program exits.
   for (const pipe of [child.stdout, child.stderr]) pipe.on('readable', () => undefined)
   // A program is free to exit without reading its input.
@@ -71,7 +76,7 @@ export const controlProgram = (child: Child, endTree: Task<void>, hooks: Program
         allEnded,
       ])
       const stderrTail = stripVTControlCharacters(tail).trim()
-      return { program: child.spawnfile, exit: await exited, stderrTail }
+      return { program, exit: await exited, stderrTail }
     },
     onInterrupt: (action) => void (interrupt = action),
     close: async (graceMs = EXIT_GRACE_MS) => {

@@ -12,6 +12,8 @@ import type { StartFailure } from './outcome.js'
 import { processTable } from './process-table.js'
 import { endProcessTree, ProcessTree } from './process-tree.js'
 import { controlProgram, type Program, type ProgramHooks } from './program.js'
+import { openSandbox, type OpenSandbox } from './sandbox/open.js'
+import type { Sandbox } from './sandbox/sandbox.js'
 
 const RECORD = 'processes.json'
 const HEARTBEAT_MS = 20_000
@@ -23,6 +25,8 @@ interface ScopeOptions extends ProgramHooks {
   readonly env: Environment
   /** Holds the folders of the scopes, and is what `endLeftovers` is given. */
   readonly recordsFolder: string
+  /** Confines every program of the scope. */
+  readonly sandbox?: Sandbox | null
 }
 
 /** Programs and private files that last only as long as one piece of work. */
@@ -63,18 +67,24 @@ export const withProcessScope = async <A>(
   const updateRecord = (): void => void E.tryCatch(() => saveRecord(folder, tree()), String)
   const heartbeat = setInterval(updateRecord, HEARTBEAT_MS).unref()
   const programs: Program[] = []
+  let sandbox: OpenSandbox | null = null
 
-  const launch: ProcessScope['launch'] = async ([program = '', ...args], extraEnv) => {
-    const { cwd } = options
-    const env = { ...childEnvironment(options.env), ...extraEnv, PWD: cwd, [marker]: '1' }
+  const launch: ProcessScope['launch'] = async (argv, extraEnv) => {
+    const [{ cwd }, [program = '']] = [options, argv]
     try {
-      const child = spawn(program, args, { cwd, env, detached: true })
+      const asked = { argv, cwd, env: childEnvironment(options.env) }
+      const {
+        argv: [file = '', ...args],
+        env: inherited,
+      } = sandbox?.confine(asked) ?? asked
+      const env = { ...inherited, ...extraEnv, PWD: cwd, [marker]: '1' }
+      const child = spawn(file, args, { cwd, env, detached: true })
       const { pid } = child
       // With no pid the start has failed, and this wait rejects with the cause.
       if (pid === undefined) await once(child, 'spawn')
       else leader = { pid, startedMs: processTable.find(pid)?.startedMs ?? null }
       updateRecord()
-      const launched = controlProgram(child, () => endProcessTree(tree()), options)
+      const launched = controlProgram(program, child, () => endProcessTree(tree()), options)
       programs.push(launched)
       return E.right(launched)
     } catch (error) {
@@ -88,9 +98,11 @@ export const withProcessScope = async <A>(
   }
 
   try {
+    if (options.sandbox) sandbox = await openSandbox(options.sandbox, folder)
     return await use({ launch, writeFile: writePrivateFile })
   } finally {
     await Promise.all(programs.map((program) => program.close(0)))
+    await sandbox?.close()
     clearInterval(heartbeat)
     await rm(folder, { recursive: true, force: true })
   }

@@ -1,0 +1,84 @@
+// Finds the programs that are installed in a private folder, such as the home folder, so that a sandbox can run them.
+import { existsSync, readdirSync, statSync } from 'node:fs'
+import { basename, delimiter, dirname, isAbsolute, join } from 'node:path'
+import * as E from 'fp-ts/lib/Either.js'
+import type { Environment } from '../environment.js'
+import { followLinks, privateFolders, type Mount } from './mounts.js'
+
+/** What the programs in a `bin` or `shims` folder need from beside it. */
+const BESIDE_BIN = [
+  'bin',
+  'lib',
+  'lib64',
+  'libexec',
+  'include',
+  'versions',
+  'installs',
+  'plugins',
+  'pyvenv.cfg',
+]
+
+/** Where version managers keep what their small programs on the PATH run. */
+const IN_HOME = [
+  '.rustup',
+  '.volta/tools',
+  '.local/share/mise',
+  '.local/share/uv/python',
+  '.local/share/pnpm/global',
+]
+
+/** These name a folder of tools, or a file of certificates. */
+export const TOOL_VARIABLES = [
+  'JAVA_HOME',
+  'GOROOT',
+  'RUSTUP_HOME',
+  'DOTNET_ROOT',
+  'SSL_CERT_FILE',
+  'SSL_CERT_DIR',
+  'NODE_EXTRA_CA_CERTS',
+  'REQUESTS_CA_BUNDLE',
+  'CURL_CA_BUNDLE',
+]
+
+const besideBin = (folder: string): readonly string[] =>
+  ['bin', 'shims'].includes(basename(folder))
+    ? BESIDE_BIN.map((name) => join(dirname(folder), name))
+    : []
+
+/** A program's file, and the installation that it is part of. */
+const filesOfProgram = (path: string): readonly string[] => {
+  const { real } = followLinks(path)
+  const packages = /^.*?\/node_modules(?=\/)/.exec(real)?.[0]
+  return [path, ...(packages ? [packages] : besideBin(dirname(real)))]
+}
+
+const linksIn = (folder: string): readonly string[] =>
+  E.getOrElseW(() => [])(E.tryCatch(() => readdirSync(folder, { withFileTypes: true }), String))
+    .filter((entry) => entry.isSymbolicLink())
+    .map(({ name }) => join(folder, name))
+
+const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile()
+
+/** Mounts for all that is on the PATH, and for the files that `argv` names. */
+export const installedTools = (argv: readonly string[], env: Environment): readonly Mount[] => {
+  const hidden = privateFolders(env).map((path) => followLinks(path).real)
+  const isPrivate = (path: string): boolean => {
+    const { real } = followLinks(path)
+    return (
+      !hidden.includes(real) &&
+      hidden.some((it) => [path, real].some((one) => one.startsWith(`${it}/`)))
+    )
+  }
+  const onPath = (env.PATH ?? '').split(delimiter).filter(isAbsolute)
+  // The system's own folders hold thousands of links, and none leads to a private folder.
+  const linked = onPath.filter((it) => isPrivate(it) || it === '/usr/local/bin').flatMap(linksIn)
+  const paths = [
+    ...onPath.flatMap((folder) => [folder, ...besideBin(folder)]),
+    ...[...linked, ...argv.filter(isAbsolute)].filter(isFile).flatMap(filesOfProgram),
+    ...(env.HOME ? IN_HOME.map((name) => `${env.HOME}/${name}`) : []),
+    ...TOOL_VARIABLES.flatMap((name) => env[name] ?? []).filter(isAbsolute),
+  ]
+  return [...new Set(paths)]
+    .filter((path) => isPrivate(path) || argv.includes(path))
+    .map((path) => ({ type: 'read', path }))
+}

@@ -1,0 +1,93 @@
+// Which files a sandbox has. All of the machine is there read-only, except where people keep their own.
+import { existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs'
+import { dirname, isAbsolute, join } from 'node:path'
+import * as E from 'fp-ts/lib/Either.js'
+import type { Environment } from '../environment.js'
+
+export interface Mount {
+  /** `hide` and `scratch` both show an empty folder. A scratch one can be written, and is thrown away. */
+  readonly type: 'read' | 'write' | 'hide' | 'scratch'
+  readonly path: string
+  /** What shows at `path`, if that is not what the machine has there. No sandbox may be able to replace it. */
+  readonly from?: string
+}
+
+type Link = Readonly<Record<'path' | 'target', string>>
+
+const PRIVATE_FOLDERS = ['/home', '/root', '/tmp', '/var/tmp', '/run', '/mnt', '/media']
+const MOST_LINKS = 40
+
+export const privateFolders = ({ HOME, TMPDIR }: Environment): readonly string[] =>
+  [...PRIVATE_FOLDERS, HOME ?? '', TMPDIR ?? ''].filter(
+    (path) => isAbsolute(path) && path !== '/' && existsSync(path),
+  )
+
+const isBelow = (folder: string, path: string): boolean => path.startsWith(`${folder}/`)
+
+const orNull = <A>(read: () => A): A | null => E.getOrElseW(() => null)(E.tryCatch(read, String))
+
+/** Where a path leads, and the symlinks on the way. The parts that do not exist stay as they are. */
+export const followLinks = (given: string): { real: string; links: readonly Link[] } => {
+  const links: Link[] = []
+  const parts = given.split('/')
+  let real = '/'
+  while (parts.length > 0 && links.length < MOST_LINKS) {
+    const path = join(real, parts.shift() ?? '')
+    const target = orNull(() => lstatSync(path, { throwIfNoEntry: false }))?.isSymbolicLink()
+      ? readlinkSync(path)
+      : null
+    real = target === null ? path : isAbsolute(target) ? '/' : dirname(path)
+    if (target === null) continue
+    links.push({ path, target })
+    parts.unshift(...target.split('/'))
+  }
+  return { real, links }
+}
+
+/** A read-only mount does not stop a program from connecting to a socket in it. */
+const listeningSockets = (): readonly string[] =>
+  [...new Set(readFileSync('/proc/net/unix', 'utf8').match(/(?<=\d )\/.*/g))].flatMap((path) => {
+    const { real } = followLinks(path)
+    return orNull(() => lstatSync(real))?.isSocket() ? real : []
+  })
+
+const flagsOf = ({ type, path, from = path }: Mount): readonly string[] =>
+  type === 'read' || type === 'write'
+    ? [type === 'read' ? '--ro-bind' : '--bind', from, path]
+    : ['--tmpfs', path]
+
+/**
+ * bubblewrap's arguments for these mounts. A deeper mount lies over a shallower one, and of two at
+ * one path the later counts. One for a path that does not exist is left out.
+ */
+export const mountArguments = (given: readonly Mount[], env: Environment): readonly string[] => {
+  const all = [...privateFolders(env).map((path): Mount => ({ type: 'scratch', path })), ...given]
+  const found = all
+    .filter(({ type, path, from = path }) => type === 'scratch' || existsSync(from))
+    .map((mount) => ({ mount, ...followLinks(mount.path) }))
+  // Inside a writable folder, the agent decides where a path leads.
+  const writable = found.filter(({ mount }) => mount.type === 'write')
+  const isAgents = (path: string): boolean => writable.some(({ real }) => isBelow(real, path))
+  const safe = found.filter(({ mount, real, links }) =>
+    mount.from
+      ? true
+      : !links.some(({ path }) => isAgents(path)) && !(mount.type !== 'hide' && isAgents(real)),
+  )
+  const byPath = new Map(safe.map(({ mount, real }) => [real, { ...mount, path: real }]))
+  const mounts = [...byPath.values()].sort((a, b) => a.path.length - b.path.length)
+
+  const typeAround = (path: string): Mount['type'] =>
+    mounts.findLast((it) => isBelow(it.path, path))?.type ?? 'read'
+  const links = new Map(safe.flatMap((it) => it.links).map((it) => [it.path, it.target]))
+  return [
+    ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
+    ...mounts.flatMap(flagsOf),
+    ...[...links]
+      .filter(([path]) => ['hide', 'scratch'].includes(typeAround(path)))
+      .flatMap(([path, target]) => ['--symlink', target, path]),
+    ...listeningSockets()
+      .filter((path) => typeAround(path) === 'read' && !byPath.has(path))
+      .flatMap((path) => ['--ro-bind', '/dev/null', path]),
+    ...mounts.flatMap(({ type, path }) => (type === 'hide' ? ['--remount-ro', path] : [])),
+  ]
+}

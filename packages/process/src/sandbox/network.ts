@@ -1,0 +1,94 @@
+// A sandbox has a network of its own, with nothing on it. Each way out or in is a Unix socket that is served here.
+import { once } from 'node:events'
+import { mkdir, open } from 'node:fs/promises'
+import { createServer as createWebServer, request } from 'node:http'
+import { connect, createServer, type Server, type Socket } from 'node:net'
+import { pipeline } from 'node:stream'
+import { hostMatches, localPortOf } from './hosts.js'
+import { createProxy } from './proxy.js'
+import { PROXY_PORT, RELAY_PORT, type Sandbox } from './sandbox.js'
+
+const LOOPBACK = '127.0.0.1'
+
+const join = (a: Socket, b: Socket): void => {
+  a.on('error', () => b.destroy()).pipe(b)
+  b.on('error', () => a.destroy()).pipe(a)
+}
+
+const passOnTo = (port: number): Server =>
+  createServer({ allowHalfOpen: true }, (socket) =>
+    join(socket, connect({ host: 'localhost', port, allowHalfOpen: true })),
+  )
+
+/** Whatever path is asked for, the request goes to `url`, so the rest of that server stays out of reach. */
+const relayTo = (url: string): Server =>
+  createWebServer((asked, reply) => {
+    const target = new URL(url)
+    target.search = /\?.*/.exec(asked.url ?? '')?.[0] ?? ''
+    const options = { method: asked.method, headers: { ...asked.headers, host: target.host } }
+    const sent = request(target, options, (answer) =>
+      pipeline(answer, reply.writeHead(answer.statusCode ?? 502, answer.headers), () => undefined),
+    )
+    asked.pipe(sent.on('error', () => reply.destroy()))
+    reply.on('close', () => sent.destroy())
+  })
+
+/** The bridge keeps a spare connection open, and each caller from outside gets the next of those. */
+const reverseWay = (): Record<'inside' | 'outside', Server> => {
+  const [spares, callers]: [Socket[], Socket[]] = [[], []]
+  const queueIn = (queue: Socket[]): Server =>
+    createServer({ allowHalfOpen: true }, (socket) => {
+      queue.push(socket)
+      socket.on('close', () => queue.includes(socket) && queue.splice(queue.indexOf(socket), 1))
+      if (queue === spares)
+        socket.on('end', () => queue.includes(socket) && socket.destroy()).read(0)
+      const [spare, caller] = spares[0] && callers[0] ? [spares.shift(), callers.shift()] : []
+      if (spare && caller) join(spare, caller)
+    })
+  return { inside: queueIn(spares), outside: queueIn(callers) }
+}
+
+/** Serves the sockets in a new `folder`, and gives the function that closes them. */
+export const openNetwork = async (
+  sandbox: Sandbox,
+  folder: string,
+): Promise<() => Promise<void>> => {
+  const { hosts, mayReach, relayedUrl, servedPorts = [] } = sandbox
+  await mkdir(folder)
+  // A socket's path has at most 107 bytes, so the folder is named by its descriptor.
+  const handle = await open(folder)
+  const named = (name: string): { path: string } => ({ path: `/proc/self/fd/${handle.fd}/${name}` })
+  const servers: Server[] = []
+  const connections = new Set<Socket>()
+  const listen = (server: Server, address: object): Promise<unknown> => {
+    servers.push(server)
+    server.on('connection', (socket) => {
+      connections.add(socket)
+      socket.on('error', () => undefined).on('close', () => connections.delete(socket))
+    })
+    return once(server.listen(address), 'listening')
+  }
+  const close = async (): Promise<void> => {
+    for (const server of servers) server.close()
+    for (const socket of connections) socket.destroy()
+    await handle.close()
+  }
+
+  const isAllowed = async (host: string): Promise<boolean> =>
+    hosts.some((pattern) => hostMatches(pattern, host)) || mayReach(host)
+  try {
+    await listen(createProxy(isAllowed), named(`out-${PROXY_PORT}`))
+    if (relayedUrl) await listen(relayTo(relayedUrl), named(`out-${RELAY_PORT}`))
+    for (const port of new Set(hosts.flatMap((host) => localPortOf(host) ?? [])))
+      await listen(passOnTo(port), named(`out-${port}`))
+    for (const port of servedPorts) {
+      const { inside, outside } = reverseWay()
+      await listen(inside, named(`in-${port}`))
+      await listen(outside, { host: LOOPBACK, port })
+    }
+    return close
+  } catch (error) {
+    await close()
+    throw error
+  }
+}
