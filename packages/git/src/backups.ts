@@ -23,6 +23,11 @@ export const findInCheckout = (cwd: string, path: string): Stats | null =>
     ? statOf(join(cwd, path))
     : null
 
+/** Whether a path from `cwd` has no `..`, and is neither a symlink nor beyond one. */
+export const staysInside = (cwd: string, path: string): boolean =>
+  !/(^|\/)(\.\.|\.git)(\/|$)|^\//i.test(path) &&
+  ![path, ...parentFolders(path)].some((it) => statOf(join(cwd, it))?.isSymbolicLink())
+
 /** No hard link can be made to another disk, and on some systems none to a symlink. */
 const linkOrCopy = (from: string, to: string): Promise<void> => {
   const copy = (): Promise<void> =>

@@ -72,12 +72,12 @@ const withKnownBase = async (
 
 const resetFolder = async (worktree: CachedWorktree, signal: AbortSignal): Promise<void> => {
   const { path, branch, snapshot } = worktree
-  const git = gitInWorktree(path, signal)
   const isNew = !isLinked(path)
+  await linkFolder(worktree, signal)
+  const git = gitInWorktree(path, signal)
   const mayBeRewound = !isNew && (await replacedCommits(git, snapshot)).length > 0
   if (mayBeRewound) await setAside(git, snapshot)
-  if (isNew) await linkFolder(worktree, signal)
-  else if (branch) await git.output(['symbolic-ref', 'HEAD', `refs/heads/${branch}`])
+  if (!isNew && branch) await git.output(['symbolic-ref', 'HEAD', `refs/heads/${branch}`])
   await git.output(['update-ref', 'HEAD', `${snapshot}^`])
   if (isNew) await createIndex(git, { checkOut: true })
   else await git.output(['reset', '--quiet'])

@@ -5,6 +5,7 @@ import { childEnvironment, runCommand } from '@baton/process'
 import type { Command, CommandResult, Environment } from '@baton/process'
 import * as E from 'fp-ts/lib/Either.js'
 import { attempt, Refusal, type GitTask } from './error.js'
+import type { SandboxFolder } from './sandbox-folder.js'
 
 const ERROR_CHARS = 1000
 const TIME_LIMIT_MS = 15 * 60_000
@@ -31,6 +32,10 @@ interface Context {
   readonly env: Environment
   /** Settings as `git -c` takes them. A later one replaces an earlier one. */
   readonly config: readonly string[]
+  /** Changes each command just before it runs. */
+  readonly adapt?: (command: Command) => Promise<Command>
+  /** Set where the files were written in a sandbox, and so cannot be trusted. */
+  readonly sandboxFolder?: SandboxFolder
 }
 
 /** git in one folder, under one signal. Every call rejects when the signal aborts. */
@@ -94,7 +99,7 @@ export const commandError = (intro: string, { stderr }: CommandResult): Error =>
 }
 
 const createGit = (context: Context): Git => {
-  const { cwd, signal, env, config } = context
+  const { cwd, signal, env, config, adapt } = context
   const command: Git['command'] = (args, options = {}) => ({
     ...options,
     argv: ['git', ...config.flatMap((setting) => ['-c', setting]), ...args],
@@ -102,7 +107,10 @@ const createGit = (context: Context): Git => {
     env: { ...childEnvironment(process.env), ...env, ...options.env },
     timeLimitMs: TIME_LIMIT_MS,
   })
-  const run: Git['run'] = (args, options) => runWithRetries(command(args, options), signal)
+  const run: Git['run'] = async (args, options) => {
+    const plain = command(args, options)
+    return runWithRetries(adapt ? await adapt(plain) : plain, signal)
+  }
   const outputOf = (args: readonly string[], result: CommandResult): string => {
     if (result.code !== 0) throw commandError(`git ${args[0]} failed:`, result)
     return result.stdout.replace(/\n$/, '')

@@ -6,11 +6,14 @@ import type { CommandResult } from '@baton/process'
 import type { Git } from './command.js'
 import { Refusal } from './error.js'
 import { restore } from './restore.js'
+import { findSandboxFolder } from './sandbox-folder.js'
 import { withScratchFolder } from './scratch.js'
 import type { WorkSource } from './work.js'
 import { intoWorktree } from './worktree.js'
 
 const HOOK_CHARS = 4000
+const OUTSIDE_SANDBOX =
+  "The repository's git hooks could run the task's code outside its sandbox. Push without hooks, or merge the task and push from your checkout."
 
 export const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg']
 
@@ -32,6 +35,8 @@ export const withHooks = async (
 ): Promise<Git | null> => {
   const hooks = await hooksFolder(git)
   if (!names.some((name) => existsSync(join(hooks, name)))) return null
+  if (work.path !== null && (work.isSandboxed || findSandboxFolder(work.path)))
+    throw new Refusal('hook', OUTSIDE_SANDBOX)
   const hooked = git.with({ config: [`core.hooksPath=${hooks}`] })
   if (work.path === null) return hooked
   await restore({ ...work, path: work.path }, git.signal)

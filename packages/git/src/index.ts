@@ -28,6 +28,10 @@ export { archiveWorktree, removeWorktree } from './remove.js'
 export { filesDiffer, isEditedSinceSnapshot, readDiff, summarizeChanges } from './diff.js'
 export { changedFiles, listFiles } from './file-lists.js'
 
+// Sandboxes
+export { collectFromSandbox, shareWithSandbox } from './sandbox.js'
+export { sandboxedParallelPath } from './sandbox-folder.js'
+
 // To merge: collectWork, findBranch, prepareMerge, landMerge.
 // To push: chooseRemote, collectWork, commitWork, pushBranch.
 export { collectWork, type Expectations, type Work, type WorkSource } from './work.js'

@@ -5,6 +5,9 @@ import { join } from 'node:path'
 import { gitIn, linesOf, type Git } from './command.js'
 import { commitOf, tipOf } from './commits.js'
 import { repositoryQueue } from './queues.js'
+import { takeBackFromSandbox } from './sandbox-exchange.js'
+import { tidySandboxFolder } from './sandbox-folder.js'
+import { createSandboxFolder } from './sandbox-git.js'
 import { createIndex } from './worktree-files.js'
 import { gitInWorktree, inGitDir, isLinked, isSymlink, markUpToDate } from './worktree.js'
 import type { Worktree } from './worktree.js'
@@ -63,12 +66,22 @@ const link = async (git: Git, worktree: Worktree): Promise<void> => {
   await rmdir(aside).catch(() => undefined)
 }
 
-/** Makes the folder a worktree if it is not one. Files that are in it stay, and none is checked out. */
+/**
+ * Makes the folder a worktree if it is not one. Files that are in it stay, and none is checked out.
+ * What was committed in its sandbox comes to the repository.
+ */
 export const linkFolder = async (worktree: Worktree, signal: AbortSignal): Promise<void> => {
   const { repo, path } = worktree
-  if (!isLinked(path))
-    await repositoryQueue(repo, () => link(gitIn(repo, signal), worktree), signal)
+  const git = gitIn(repo, signal)
+  if (worktree.isSandboxed) await createSandboxFolder(git, path)
+  if (isLinked(path)) await takeBackFromSandbox(worktree, signal)
+  else await repositoryQueue(repo, () => link(git, worktree), signal)
 }
 
-export const removeFolder = ({ repo, path }: Worktree, signal: AbortSignal): Promise<void> =>
-  repositoryQueue(repo, () => remove(gitIn(repo, signal), path), signal)
+export const removeFolder = async (
+  { repo, path }: Worktree,
+  signal: AbortSignal,
+): Promise<void> => {
+  await repositoryQueue(repo, () => remove(gitIn(repo, signal), path), signal)
+  await tidySandboxFolder(path)
+}

@@ -6,6 +6,7 @@ import { commitOf, commitTree, gitPath, parentsOf } from './commits.js'
 import { baseBeforeOwnCommits } from './merge-base.js'
 import { headsOf } from './merge-state.js'
 import { gitInNested, NESTING_LIMIT } from './nested.js'
+import { findSandboxFolder } from './sandbox-folder.js'
 import { borrowObjects, withScratchFolder } from './scratch.js'
 import { mergeTrees, snapshotWithBranch } from './three-way.js'
 import { baseTips, type WorkSource } from './work.js'
@@ -48,7 +49,9 @@ const withFilesOf = async (
   tree: string,
   link: Entry,
 ): Promise<string> => {
-  for (const cwd of [work.repo, work.path ?? work.repo]) {
+  // Objects that were written in a sandbox may be links to anywhere.
+  const folders = work.path && !findSandboxFolder(work.path) ? [work.repo, work.path] : [work.repo]
+  for (const cwd of folders) {
     const nested = gitInNested(git.with({ cwd }), link.path)
     if (nested && (await commitOf(nested, link.id)))
       await borrowObjects(git, await gitPath(nested, 'objects'))

@@ -5,9 +5,10 @@ import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { FOLDER, GITLINK, rawChanges, removed, setEntries, toEntry } from './changes.js'
 import type { Change, Entry } from './changes.js'
-import type { Git } from './command.js'
+import { gitIn, type Git } from './command.js'
 import { commitOf } from './commits.js'
-import { gitInWorktree } from './worktree.js'
+import { confineTo, worktreeMounts } from './sandbox-guard.js'
+import { gitInWorktree, intoFolder } from './worktree.js'
 
 const COMMITS_REMEMBERED = 100
 
@@ -41,10 +42,14 @@ export const declaredSubmodules = async (git: Git, source: string): Promise<read
 }
 
 /** git in the repository at `path`, which shares no index or objects with `outer`. Null if there is none. */
-export const gitInNested = (outer: Git, path: string): Git | null =>
-  existsSync(join(outer.cwd, path, '.git'))
-    ? gitInWorktree(join(outer.cwd, path), outer.signal)
-    : null
+export const gitInNested = ({ cwd, signal, sandboxFolder }: Git, path: string): Git | null => {
+  if (!existsSync(join(cwd, path, '.git'))) return null
+  const nested = intoFolder(gitIn(cwd, signal), join(cwd, path))
+  // An agent can write this repository's settings, and so choose programs for git to run.
+  return sandboxFolder
+    ? nested.with({ sandboxFolder, adapt: confineTo(worktreeMounts(sandboxFolder, 'write')) })
+    : nested
+}
 
 /** Whether it has commits that no remote is known to have. */
 export const hasOwnCommits = async (git: Git, revisions: string): Promise<boolean> =>

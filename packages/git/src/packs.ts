@@ -18,20 +18,31 @@ export const filterExisting = async (git: Git, commits: Commits): Promise<Commit
 
 type OnOutput = (chunk: Buffer) => void
 
-const pack = (git: Git, commits: Commits, known: Commits, onOutput: OnOutput): Promise<unknown> => {
-  // Snapshots are not one another's parents, so the known commits' trees are excluded by name.
-  const excluded = known.flatMap((commit) => [`^${commit}`, `^${commit}^{tree}`])
-  const flags = ['--quiet', '--revs', '--stdout', '--delta-base-offset']
-  return git.output(['pack-objects', ...flags], {
-    input: asLines([...commits, ...excluded]),
+/** Snapshots are not one another's parents, so the known commits' trees are excluded by name. */
+const without = (known: Commits): Commits =>
+  known.flatMap((commit) => [`^${commit}`, `^${commit}^{tree}`])
+
+const pack = (
+  git: Git,
+  revisions: Commits,
+  onOutput: OnOutput,
+  flags: readonly string[] = [],
+): Promise<unknown> =>
+  git.output(['pack-objects', '--quiet', '--revs', '--stdout', '--delta-base-offset', ...flags], {
+    input: asLines(revisions),
     onOutput,
   })
+
+export const packOf = async (git: Git, revisions: Commits, ...flags: string[]): Promise<Buffer> => {
+  const chunks: Buffer[] = []
+  await pack(git, revisions, (chunk) => chunks.push(chunk), flags)
+  return Buffer.concat(chunks)
 }
 
-export const unpack = (git: Git, input: Uint8Array): Promise<unknown> =>
-  git.output(input.length > LOOSE_BYTES ? ['index-pack', '--stdin'] : ['unpack-objects', '-q'], {
-    input,
-  })
+export const unpack = (git: Git, input: Uint8Array, ...flags: string[]): Promise<unknown> => {
+  const command = input.length > LOOSE_BYTES ? ['index-pack', '--stdin'] : ['unpack-objects', '-q']
+  return git.output([...command, ...flags], { input })
+}
 
 /** Rejects, with none pinned, unless the repository has every object that the commits need. */
 export const verifyAndPin = async (git: Git, name: string, commits: Commits): Promise<void> => {
@@ -50,11 +61,9 @@ export const isEmptyCommit = inRepository(
 )
 
 /** The objects that `commit` needs, less what a holder of `known` has. The repository must have all of `known`. */
-export const createPack = inRepository(async (git, request: { commit: string; known: Commits }) => {
-  const chunks: Buffer[] = []
-  await pack(git, [request.commit], request.known, (chunk) => chunks.push(chunk))
-  return Buffer.concat(chunks)
-})
+export const createPack = inRepository((git, request: { commit: string; known: Commits }) =>
+  packOf(git, [request.commit, ...without(request.known)]),
+)
 
 interface IncomingPack {
   readonly pack: Uint8Array
@@ -78,7 +87,8 @@ export interface SnapshotSet {
 /** Writes one pack of those snapshots that the repository has, without their bases. False if it has none. */
 export const exportSnapshots = inRepository(async (git, set: SnapshotSet & { write: OnOutput }) => {
   const commits = await filterExisting(git, set.snapshots)
-  if (commits.length > 0) await pack(git, commits, await filterExisting(git, set.bases), set.write)
+  if (commits.length > 0)
+    await pack(git, [...commits, ...without(await filterExisting(git, set.bases))], set.write)
   return commits.length > 0
 })
 

@@ -6,3 +6,6 @@ export const repositoryQueue = keyedQueue()
 
 /** For jobs that replace the files of a worktree or a clone. */
 export const folderQueue = keyedQueue()
+
+/** For jobs that hand a worktree's git state to its sandbox, or take it back. It is taken last. */
+export const sandboxQueue = keyedQueue()

@@ -10,6 +10,7 @@ import { attempt, type GitTask } from './error.js'
 import { restoredBranch } from './kept.js'
 import { removeFolder } from './link.js'
 import { gitInNested, hasOwnCommits } from './nested.js'
+import { takeBackFromSandbox } from './sandbox-exchange.js'
 import { commitFiles } from './worktree-files.js'
 import { gitInWorktree, isLinked, isSymlink, isUpToDate, type Worktree } from './worktree.js'
 
@@ -44,6 +45,7 @@ const archive = async (git: Git, worktree: Worktree): Promise<ArchivedFiles> => 
   const hasFolder = existsSync(path) && !isSymlink(path)
   if (hasFolder && !isLinked(path))
     throw new Error('git no longer knows that folder as a worktree.')
+  await takeBackFromSandbox(worktree, git.signal)
   const wasUpToDate = isUpToDate(worktree)
   const files = hasFolder ? await commitFiles(worktree, 'last', git.signal) : null
   const snapshot = files && wasUpToDate ? files.snapshot : worktree.snapshot

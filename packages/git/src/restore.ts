@@ -6,6 +6,7 @@ import { linkFolder, removeFolder } from './link.js'
 import { folderQueue } from './queues.js'
 import { isReplaced, replacedCommits } from './replaced-commits.js'
 import { readCheckout, type Uncommitted } from './repository.js'
+import { lendToSandbox } from './sandbox-exchange.js'
 import { rewindFiles, setAside } from './set-aside.js'
 import { isIndexReadable } from './staging.js'
 import { updateSubmodules } from './submodules.js'
@@ -117,6 +118,8 @@ const updateFiles = async (worktree: Worktree, signal: AbortSignal): Promise<voi
   const wanted = isNew && snapshot ? await snapshotWithBranch(inRepo, branch, snapshot) : snapshot
   if (wanted) await checkOutSnapshot(inWorktree, worktree, wanted)
   await updateSubmodules(inRepo, inWorktree, { base, commit: wanted ?? base })
+  // A workflow's sandbox may be running, and work in this folder next.
+  await lendToSandbox(worktree, signal)
   markUpToDate(worktree)
 }
 

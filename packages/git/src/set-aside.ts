@@ -1,17 +1,16 @@
 // A rewind can take back the rule that ignores a file, or the link to a submodule. Left in place,
 // `node_modules`, `.env` or the submodule's files would then count as work, and be merged. So they
 // wait in a folder until a rewind or an undo brings that rule or link back.
-import { existsSync } from 'node:fs'
 import { cp, mkdir, readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
-import { findInCheckout, parentFolders } from './backups.js'
+import { findInCheckout, parentFolders, staysInside } from './backups.js'
 import { ABSENT, GITLINK, isFile, rawChanges, setEntries, toEntry } from './changes.js'
 import { commandError, nulEnded, type Git } from './command.js'
 import { gitlinksOf } from './nested.js'
 import { withScratchFolder } from './scratch.js'
 import type { Origin } from './staging.js'
 import { setFiles } from './worktree-files.js'
-import { copiedPaths, inGitDir, readOrEmpty } from './worktree.js'
+import { copiedPaths, inGitDir, isSymlink, readOrEmpty } from './worktree.js'
 
 /** In the worktree. It holds a numbered folder for each rewind, and beside that a list of its paths. */
 const FOLDER = '.baton-set-aside'
@@ -37,7 +36,8 @@ const filterIgnoredIn = (
   withScratchFolder(async (scratch) => {
     const cwd = join(scratch, 'files')
     await mkdir(cwd)
-    for (const path of paths.filter(isRulesFile)) await cp(join(git.cwd, path), join(cwd, path))
+    for (const path of paths.filter((it) => isRulesFile(it) && staysInside(git.cwd, it)))
+      await cp(join(git.cwd, path), join(cwd, path))
     const env = {
       GIT_DIR: inGitDir(git.cwd, ''),
       GIT_WORK_TREE: cwd,
@@ -87,9 +87,13 @@ export const setAside = async (git: Git, snapshot: string): Promise<void> => {
   const exposed = paths.filter((path) => findInCheckout(git.cwd, withoutSlash(path)))
   if (exposed.length === 0) return
   const batch = join(git.cwd, FOLDER, `${Date.now()}`)
-  await mkdir(batch, { recursive: true })
+  // An agent may have left symlinks where these go.
+  if (!staysInside(git.cwd, FOLDER)) await rm(join(git.cwd, FOLDER))
+  await rm(join(git.cwd, FOLDER, '.gitignore'), { force: true })
+  await mkdir(dirname(batch), { recursive: true })
+  await mkdir(batch)
   await writeFile(join(git.cwd, FOLDER, '.gitignore'), '*\n')
-  await writeFile(batch + LIST, nulEnded(exposed))
+  await writeFile(batch + LIST, nulEnded(exposed), { flag: 'wx' })
   for (const path of exposed) await move(path, git.cwd, batch)
 }
 
@@ -101,14 +105,17 @@ const hasRoomFor = (cwd: string, path: string): boolean =>
 /** Brings back what is ignored or linked again, the newest first, wherever nothing has taken its place. */
 const putBack = async (git: Git, snapshot: string): Promise<void> => {
   const folder = join(git.cwd, FOLDER)
-  if (!existsSync(folder)) return
+  if (!findInCheckout(git.cwd, FOLDER)?.isDirectory()) return
   const lists = (await readdir(folder)).filter((name) => name.endsWith(LIST))
   const links = (await gitlinksOf(git, snapshot)).map(({ path }) => `${path}/`)
   let isEmpty = true
   for (const list of lists.sort().reverse()) {
     const batch = join(folder, basename(list, LIST))
-    const paths = readOrEmpty(batch + LIST).split('\0')
-    const waiting = paths.filter((path) => path && findInCheckout(batch, withoutSlash(path)))
+    const paths = isSymlink(batch) ? [] : readOrEmpty(batch + LIST).split('\0')
+    const waiting = paths.filter(
+      (path) =>
+        path && staysInside(batch, dirname(path)) && findInCheckout(batch, withoutSlash(path)),
+    )
     // git has made an empty folder for each submodule.
     for (const path of waiting.filter((it) => links.includes(it)))
       await rmdir(join(git.cwd, path)).catch(() => null)

@@ -4,12 +4,13 @@ import { randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { mkdir, readdir, rename, rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { staysInside } from './backups.js'
 import type { Entry } from './changes.js'
 import { linesOf, withGit, type Git } from './command.js'
 import { commitOf } from './commits.js'
 import type { GitTask } from './error.js'
 import { gitInNested, gitlinksOf } from './nested.js'
-import { isSymlink, type Worktree } from './worktree.js'
+import type { Worktree } from './worktree.js'
 
 /** Counts as a remote's ref, so that a commit which only the user's checkout has is not taken for new work. */
 const markAsShared = (git: Git, commit: string): Promise<string> =>
@@ -20,7 +21,9 @@ const cloneSubmodule = async (source: Git, folder: string, commit: string): Prom
   const partial = join(dirname(folder), `.baton-clone-${randomUUID()}`)
   try {
     const local = source.with({ config: ['protocol.file.allow=always'] })
-    await local.output(['clone', '--quiet', '--no-checkout', '--origin=origin', '--', '.', partial])
+    // Through a hard link, an agent could damage the objects of the user's own submodule.
+    const flags = ['--quiet', '--no-checkout', '--no-hardlinks', '--origin=origin']
+    await local.output(['clone', ...flags, '--', '.', partial])
     const clone = local.with({ cwd: partial })
     await clone.output([
       'fetch',
@@ -76,7 +79,7 @@ export const updateSubmodules = async (
     const { path, id } = link
     const folder = join(worktree.cwd, path)
     const [source, existing] = [gitInNested(checkout, path), gitInNested(worktree, path)]
-    if (isSymlink(folder)) continue
+    if (!staysInside(worktree.cwd, path)) continue
     if (existing && links.includes(link)) await resetSubmodule(existing, source, id)
     else if (!existing && source && (await commitOf(source, id)))
       await cloneSubmodule(source, folder, id)

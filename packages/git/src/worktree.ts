@@ -1,8 +1,17 @@
 // A worktree, and the notes that Baton keeps about it in its git folder.
-import { appendFileSync, existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs'
+import {
+  appendFileSync,
+  existsSync,
+  lstatSync,
+  readFileSync,
+  realpathSync,
+  writeFileSync,
+} from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import * as E from 'fp-ts/lib/Either.js'
 import { gitIn, type Git } from './command.js'
+import { findSandboxFolder, type SandboxFolder } from './sandbox-folder.js'
+import { guarded } from './sandbox-guard.js'
 
 /** What the caller has recorded about a worktree. Its folder can be made again from this. */
 export interface Worktree {
@@ -16,6 +25,8 @@ export interface Worktree {
   readonly snapshot: string | null
   /** Its snapshots are kept under `refs/baton/<refFolder>/`. */
   readonly refFolder: string
+  /** Whether its files may have been written in a sandbox. Its folder must then be two deep in the data folder. */
+  readonly isSandboxed?: boolean
 }
 
 /** If the worktree's `.git` file is deleted, this git does not go on to a repository further up. */
@@ -23,11 +34,19 @@ export const gitInWorktree = (path: string, signal: AbortSignal): Git =>
   intoWorktree(gitIn(path, signal), path)
 
 /** As `gitInWorktree`, with the variables and settings of another git. */
-export const intoWorktree = (git: Git, path: string): Git =>
+export const intoWorktree = (git: Git, path: string): Git => {
+  const [inside, folder] = [intoFolder(git, path), findSandboxFolder(path)]
+  return folder ? guarded(inside, folder, () => findGitDir(path)) : inside
+}
+
+export const intoFolder = (git: Git, path: string): Git =>
   git.with({ cwd: path, env: { GIT_CEILING_DIRECTORIES: dirname(path) } })
 
+/** Empty for anything but a plain file, since reading a pipe would never end. */
 export const readOrEmpty = (path: string): string =>
-  E.getOrElse(() => '')(E.tryCatch(() => readFileSync(path, 'utf8'), String))
+  E.getOrElse(() => '')(
+    E.tryCatch(() => (lstatSync(path).isFile() ? readFileSync(path, 'utf8') : ''), String),
+  )
 
 export const isSymlink = (path: string): boolean =>
   lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false
@@ -36,7 +55,14 @@ export const isSymlink = (path: string): boolean =>
 const findGitDir = (path: string): string | null => {
   if (isSymlink(path)) return null
   const target = /^gitdir: (.*)/.exec(readOrEmpty(join(path, '.git')))?.[1]
-  return target !== undefined && existsSync(resolve(path, target)) ? resolve(path, target) : null
+  if (target === undefined || !existsSync(resolve(path, target))) return null
+  const [gitDir, folder] = [resolve(path, target), findSandboxFolder(path)]
+  // After a sandbox, the repository must confirm what the file says.
+  const isConfirmed = ({ gitFolder }: SandboxFolder): boolean =>
+    dirname(gitDir) === join(gitFolder, 'worktrees') &&
+    resolve(gitDir, readOrEmpty(join(gitDir, 'gitdir')).trimEnd()) ===
+      join(realpathSync(path), '.git')
+  return !folder || isConfirmed(folder) ? gitDir : null
 }
 
 /** Whether git knows the folder as a worktree. */

@@ -1,0 +1,91 @@
+// Baton's git runs outside the sandbox, on files that an agent wrote. Three things could make it run
+// the agent's code: a `.git` that leads elsewhere, a filter that is a script in the worktree, and the
+// settings of a repository inside the worktree.
+import { dirname, join } from 'node:path'
+import { confinedArgv, findOnPath, keptVariables } from '@baton/process'
+import type { Command, Environment, Mount } from '@baton/process'
+import type { Git } from './command.js'
+import type { SandboxFolder } from './sandbox-folder.js'
+
+const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`
+
+/**
+ * To learn if a submodule has changed, git runs `git status` in it, which obeys the submodule's
+ * settings. It looks for that `git` in GIT_EXEC_PATH first, and finds this one, which says nothing.
+ */
+export const standInForGit = (): string =>
+  [
+    '#!/bin/sh',
+    'case "$1" in status | diff) exit 0 ;; esac',
+    'unset GIT_EXEC_PATH',
+    'PATH="${PATH#*:}"',
+    `exec ${quoted(findOnPath('git', process.env) ?? 'git')} "$@"`,
+    '',
+  ].join('\n')
+
+/** The task's worktrees, and nothing else of the data folder that they are in, or of the checkout. */
+export const worktreeMounts = (folder: SandboxFolder, type: 'read' | 'write'): readonly Mount[] => [
+  { type: 'hide', path: dirname(dirname(folder.worktree)) },
+  { type: 'hide', path: folder.gitFolder.replace(/\/\.git$/, '') },
+  { type, path: folder.worktree },
+  { type: 'read', path: join(folder.worktree, '.git'), from: join(folder.worktree, '.git') },
+  { type, path: join(folder.path, 'worktrees') },
+]
+
+/** Runs a command in a sandbox with these mounts, and no network. */
+export const confineTo =
+  (mounts: readonly Mount[]) =>
+  async (command: Command): Promise<Command> => {
+    const env = keptVariables(command.env, ['GIT_CEILING_DIRECTORIES', 'GIT_OPTIONAL_LOCKS'])
+    return { ...command, env, argv: confinedArgv({ ...command, env }, mounts) }
+  }
+
+/** The user's filters, each in a sandbox in which it can only read. */
+const confinedFilters = async (
+  git: Git,
+  folder: SandboxFolder,
+  location: Environment,
+): Promise<readonly string[]> => {
+  const query = ['config', '-z', '--get-regexp', '^filter\\..*\\.(clean|smudge|process)$']
+  const settings = ((await git.outputOrNull(query, { env: location })) ?? '').matchAll(
+    /([^\n\0]+)\n([^\0]*)\0/g,
+  )
+  const env = { ...keptVariables(process.env, []), ...location }
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`)
+  return [...settings].map(([, key = '', line = '']) => {
+    if (!line) return `${key}=`
+    const mounts: readonly Mount[] = [
+      ...worktreeMounts(folder, 'read'),
+      { type: 'read', path: folder.gitFolder },
+      {
+        type: key.startsWith('filter.lfs.') ? 'write' : 'read',
+        path: join(folder.gitFolder, 'lfs'),
+      },
+    ]
+    // In a line that git runs for each file, `%f` is the file's quoted name and `%%` is a `%`.
+    const isForEachFile = !key.endsWith('.process')
+    const script = isForEachFile
+      ? line.replace(/%[%f]/g, (it) => (it === '%f' ? '"$1"' : '%'))
+      : line
+    const argv = confinedArgv({ argv: ['/bin/sh', '-c', script, 'sh'], cwd: git.cwd, env }, mounts)
+    const words = ['/usr/bin/env', '-i', ...variables, ...argv].map(quoted).join(' ')
+    return `${key}=${isForEachFile ? `${words.replaceAll('%', '%%')} %f` : words}`
+  })
+}
+
+/** git for a worktree that has a sandbox folder. `findGitDir` gives its real git folder, or null. */
+export const guarded = (git: Git, folder: SandboxFolder, findGitDir: () => string | null): Git => {
+  let filters: Promise<readonly string[]> | undefined
+  const adapt = async ({ argv: [program, ...args], ...command }: Command): Promise<Command> => {
+    const gitDir = findGitDir()
+    if (!gitDir) throw new Error(`${git.cwd} is no longer a git worktree.`)
+    const location = { GIT_DIR: gitDir, GIT_WORK_TREE: git.cwd }
+    const settings = await (filters ??= confinedFilters(git, folder, location))
+    return {
+      ...command,
+      argv: [program, ...settings.flatMap((it) => ['-c', it]), ...args],
+      env: { ...location, ...command.env, GIT_EXEC_PATH: join(folder.path, 'programs') },
+    }
+  }
+  return git.with({ sandboxFolder: folder, adapt })
+}

@@ -1,0 +1,147 @@
+import { spawnSync } from 'node:child_process'
+import { chmodSync, existsSync, readdirSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { confinedArgv } from '@baton/process'
+import { git, makeRepo, read, tempFolder, writeFiles } from '@baton/testkit/scratch'
+import { test } from 'uvu'
+import * as assert from 'uvu/assert'
+import * as Git from '../src/index.js'
+import { commit, describeWorktree, diffOf, endTurn, filesOf } from './fixtures.js'
+import { merge, pathsIn, signal, value } from './fixtures.js'
+
+const sandboxed = async (repo = makeRepo({ 'a.txt': 'a\n' })) => {
+  git(repo, 'config', 'user.name', 'Agent')
+  git(repo, 'config', 'user.email', 'agent@localhost')
+  const path = join(tempFolder(), 'worktrees', 'work')
+  const worktree = { ...describeWorktree(repo), path, isSandboxed: true }
+  await value(Git.createWorktree(worktree, { resetBranch: true }, signal))
+  return worktree
+}
+
+/** Runs a shell script in the worktree's sandbox, and gives what it printed. */
+const inside = async (worktree, script) => {
+  const { mounts } = await value(Git.shareWithSandbox(worktree, signal))
+  const place = { cwd: worktree.path, env: { PATH: process.env.PATH } }
+  const [bwrap, ...args] = confinedArgv({ ...place, argv: ['/bin/sh', '-c', script] }, mounts)
+  const { stdout, stderr } = spawnSync(bwrap, args, { ...place, encoding: 'utf8' })
+  return (stdout + stderr).trim()
+}
+
+const collect = (worktree) => value(Git.collectFromSandbox(worktree, signal))
+const subjects = (cwd, rev) => git(cwd, 'log', '--format=%s', rev).split('\n')
+
+/** A program that leaves a mark in a folder which no sandbox has. */
+const tripwire = () => {
+  const folder = tempFolder()
+  return { command: `touch ${folder}/ran`, hasRun: () => readdirSync(folder).length > 0 }
+}
+
+test('commits and staged files come out of the sandbox, and what is committed outside goes in', async () => {
+  const worktree = await sandboxed()
+  const { repo, path } = worktree
+  const script = 'echo b > b.txt; git add -A; git commit -qm Inside; echo c > c.txt; git add c.txt'
+  assert.is(await inside(worktree, script), '')
+  assert.is(await collect(worktree), null)
+  assert.equal(subjects(repo, 'baton/work'), ['Inside', 'Begin'])
+  assert.is(git(path, 'status', '--short'), 'A  c.txt')
+
+  commit(path, { 'd.txt': 'd\n' }, 'Outside')
+  commit(repo, { 'e.txt': 'e\n' }, 'On main')
+  assert.is(await inside(worktree, 'git status --short; git log -1 --format=%s'), 'Outside')
+  assert.is(await inside(worktree, 'git merge -q --no-edit main'), '')
+  await merge(await endTurn(worktree))
+  assert.equal(filesOf(repo), ['a.txt', 'b.txt', 'c.txt', 'd.txt', 'e.txt'])
+  git(repo, 'fsck', '--strict')
+})
+
+test('if the branch has also moved outside, neither side is lost, and that is said', async () => {
+  const worktree = await sandboxed()
+  await inside(worktree, 'git commit -q --allow-empty -m Inside')
+  commit(worktree.path, { 'b.txt': 'b\n' }, 'Outside')
+  const [id] = /[\da-f]{40}/.exec(await collect(worktree))
+  assert.equal(subjects(worktree.repo, 'baton/work'), ['Outside', 'Begin'])
+  assert.equal(subjects(worktree.repo, id), ['Inside', 'Begin'])
+  assert.is(await inside(worktree, 'git log -1 --format=%s'), 'Outside')
+})
+
+test("the checkout, git's hooks and settings, and other branches cannot be written", async () => {
+  const worktree = await sandboxed()
+  const { repo } = worktree
+  git(repo, 'branch', 'baton/other')
+  git(repo, 'remote', 'add', 'origin', 'https://user:heron@git.test/a.git')
+  writeFiles(repo, { '.env': 'heron' })
+  const state = () => [
+    git(repo, 'for-each-ref', 'refs/heads/main', 'refs/heads/baton/other', 'refs/tags'),
+    read(repo, '.git/config'),
+    read(repo, 'a.txt'),
+    readdirSync(join(repo, '.git/hooks')),
+    read(worktree.path, '.git'),
+  ]
+  const before = state()
+  const said = await inside(
+    worktree,
+    `git commit -q --allow-empty -m Inside; git tag v1; git config core.fsmonitor x
+    for name in main baton/other; do git update-ref refs/heads/$name HEAD; done
+    for file in a.txt .git/config .git/hooks/pre-commit .git/packed-refs; do echo x >> '${repo}'/$file; done
+    rm -f .git; echo x > .git; git config --list; cat '${repo}/.env'`,
+  )
+  assert.not.match(said, 'heron')
+  assert.is(await collect(worktree), null)
+  assert.equal(state(), before)
+  assert.equal(subjects(repo, 'baton/work'), ['Inside', 'Begin'])
+})
+
+test("a repository that the agent makes cannot have Baton's git run a program", async () => {
+  const [worktree, { command, hasRun }] = [await sandboxed(), tripwire()]
+  await inside(
+    worktree,
+    `git init -q inner; cd inner; echo 1 > f; git add f; git -c user.name=A -c user.email=a@b commit -qm A
+    cd ..; git add inner; git commit -qm Linked; cd inner
+    git config core.fsmonitor '${command}'; git config filter.x.clean '${command}; cat'
+    echo '* filter=x' > .gitattributes; echo 2 > f`,
+  )
+  const ended = await endTurn(worktree)
+  assert.ok((await pathsIn(ended)).includes('inner/f'))
+  await value(Git.isEditedSinceSnapshot(ended, signal))
+  await value(Git.restoreWorktree(ended, signal))
+  await merge(ended)
+  await value(Git.removeWorktree(ended, signal))
+  assert.not(hasRun())
+  assert.equal(readdirSync(dirname(worktree.path)), [])
+})
+
+test("the user's filter still works, but a script that the agent changed runs confined", async () => {
+  const repo = makeRepo({ 'upper.sh': 'tr a-z A-Z\n', '.gitattributes': '*.txt filter=upper\n' })
+  git(repo, 'config', 'filter.upper.clean', 'sh ./upper.sh')
+  const [worktree, { command, hasRun }] = [await sandboxed(repo), tripwire()]
+  await inside(worktree, `echo '${command}' >> upper.sh; echo true >> upper.sh; echo heron > b.txt`)
+  const { snapshot } = await endTurn(worktree)
+  assert.is(git(repo, 'show', `${snapshot}:b.txt`), 'HERON')
+  assert.not(hasRun())
+})
+
+test("links that the agent leaves in its git folder or its files do not lead Baton's git out", async () => {
+  const worktree = await sandboxed()
+  const outside = writeFiles(tempFolder(), { secret: 'heron\n' })
+  await inside(
+    worktree,
+    `ln -s ${outside}/secret link; ln -s ${outside} door; own=$(git rev-parse --git-dir)
+    for name in index HEAD MERGE_HEAD gitdir commondir next; do ln -sf ${outside}/secret $own/$name; done`,
+  )
+  assert.type(await collect(worktree), 'string')
+  const ended = await endTurn(worktree)
+  assert.equal(await pathsIn(ended), ['door', 'link'])
+  assert.not.match(JSON.stringify(await diffOf(ended)), 'heron')
+  assert.is(await inside(ended, 'git log -1 --format=%s'), 'Begin')
+  assert.equal([readdirSync(outside), read(outside, 'secret')], [['secret'], 'heron\n'])
+})
+
+test('hooks run inside the sandbox when the agent commits', async () => {
+  const [worktree, { command, hasRun }] = [await sandboxed(), tripwire()]
+  writeFiles(worktree.repo, { '.git/hooks/pre-commit': `#!/bin/sh\n${command}; touch hooked\n` })
+  chmodSync(join(worktree.repo, '.git/hooks/pre-commit'), 0o755)
+  await inside(worktree, 'git commit -q --allow-empty -m Inside')
+  assert.equal([existsSync(join(worktree.path, 'hooked')), hasRun()], [true, false])
+})
+
+test.run()
