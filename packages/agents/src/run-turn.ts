@@ -1,4 +1,5 @@
-import { describeStartFailure, withProcessScope, type Environment } from '@baton/process'
+import { describeStartFailure, RELAY_URL, withProcessScope } from '@baton/process'
+import type { Environment, Sandbox } from '@baton/process'
 import { clip, messageOf, unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { describeHeldBack } from './permissions/trust.js'
@@ -6,7 +7,8 @@ import { findProvider, unknownProviderMessage, type ProviderEntry } from './prov
 import { notice } from './turn/activity.js'
 import { clipOutput, ERROR_CHARS, failed } from './turn/endings.js'
 import { withoutProxyFor } from './turn/no-proxy.js'
-import type { TurnEnding, TurnHost, TurnRequest, TurnResult } from './turn/turn.js'
+import { withProgramNeeds } from './turn/program-needs.js'
+import type { Provider, TurnEnding, TurnHost, TurnRequest, TurnResult } from './turn/turn.js'
 
 /** The machine that a turn runs on. */
 export interface Machine {
@@ -43,6 +45,17 @@ const sayWhatIsHeldBack = (
   if (text) host.emit(notice(text))
 }
 
+const sandboxFor = async (
+  provider: Provider,
+  request: TurnRequest,
+  env: Environment,
+): Promise<Sandbox | null> => {
+  if (!request.sandbox) return null
+  const needs = await provider.needs?.(request, request.sandbox, env)
+  const sandbox = { ...request.sandbox, relayedUrl: request.mcp.url }
+  return needs ? withProgramNeeds(sandbox, needs, env) : sandbox
+}
+
 const run: RunTurn = async (machine, request, host) => {
   const { turnsFolder } = machine
   const env = withoutProxyFor(request.mcp.url, machine.env)
@@ -51,8 +64,10 @@ const run: RunTurn = async (machine, request, host) => {
   const provider = await entry.load()
   const { signal, waitForCapacity, reportAlive: onData } = host
   const options = { recordsFolder: turnsFolder, cwd: request.cwd, env, signal, waitForCapacity }
-  return withProcessScope({ ...options, onData }, async (scope) => {
-    const turn = { ...request, ...scope, host, env }
+  const sandbox = await sandboxFor(provider, request, env)
+  const mcp = sandbox ? { ...request.mcp, url: RELAY_URL } : request.mcp
+  return withProcessScope({ ...options, onData, sandbox }, async (scope) => {
+    const turn = { ...request, ...scope, mcp, host, env }
     const problem = provider.findProblem?.(turn)
     if (problem) return failure(problem)
     const command = await provider.command(turn)

@@ -56,7 +56,10 @@ test("an edit has the program's patch, or its input's when it is asked about fir
   assert.is(done.activity[0].metadata.patch, '@@ -7,1 +7,1 @@\n-a\n+b')
 
   const asked = await run([edit, asks('Edit', input)], { turn: place, reply: endsAtAnswer })
-  assert.equal(asked.requests, [{ tool: 'Edit', detail: input.file_path }])
+  assert.equal(
+    asked.requests.map(({ tool, detail, patch }) => [tool, detail, patch]),
+    [['Edit', input.file_path, '@@ -1,1 +1,1 @@\n-a\n+b']],
+  )
   assert.equal(
     asked.activity.map((it) => it.metadata.patch),
     ['@@ -1,1 +1,1 @@\n-a\n+b'],
@@ -215,7 +218,7 @@ test('a denial reaches the program with its message', async () => {
     verdict: { allowed: false, message: 'No.' },
     reply: endsAtAnswer,
   })
-  assert.equal(requests, [{ tool: 'Bash', detail: 'rm x' }])
+  assert.equal(requests[0].needs, [{ tool: 'Bash', spellings: ['rm x'] }])
   assert.equal(sent[1].response.response, { behavior: 'deny', message: 'No.' })
 })
 

@@ -16,7 +16,13 @@ symlinkSync(join(tempFolder(), 'new'), join(cwd, 'dangling'))
 const ruling = async (fields, action) => {
   const agent = { name: 'a', tools: null, disallowedTools: null, trusted: true, ...fields }
   const verdict = await decidePermission(
-    { agent, cwd, readOnly: false, host: { requestPermission: async () => 'asked' } },
+    {
+      agent,
+      cwd,
+      worktree: cwd,
+      readOnly: false,
+      host: { requestPermission: async () => 'asked' },
+    },
     action,
   )
   return verdict === 'asked' ? verdict : verdict.allowed ? 'allowed' : 'denied'
@@ -49,7 +55,7 @@ test('a listed pattern allows one plain command, and only from a trusted file', 
     'npm test; rm x',
     'npm test $(rm x)',
     'npm test\nrm x',
-    'npm test > x',
+    'npm test > ../x',
     'git push',
   ])
     assert.is(await running(listed, command), 'asked', command)
@@ -61,7 +67,7 @@ test('a listed pattern allows one plain command, and only from a trusted file', 
 })
 
 test('a command that can only read inside the worktree needs no permission', async () => {
-  const inFolder = (detail, folder = cwd) => ruling({}, { tool: 'Bash', detail, cwd: folder })
+  const inFolder = (detail, folder = cwd) => ruling({}, { tool: 'Bash', detail, folder })
   for (const line of [
     'ls -la',
     'git status --short',
@@ -129,7 +135,8 @@ test('only what waiting can mend is a limit, and only a refused login is one', (
 
 test("Codex's shell wrapper is taken off only when it is a system shell and nothing more", () => {
   assert.is(commandAction("/bin/bash -lc 'npm test'").detail, 'npm test')
-  for (const command of ["./bash -lc 'npm test'", "/bin/bash -lc 'npm test'';rm x'"])
+  assert.is(commandAction("/bin/bash -lc 'npm test'';rm x'").detail, 'npm test;rm x')
+  for (const command of ["./bash -lc 'npm test'", "/bin/bash -lc 'npm test';rm x"])
     assert.is(commandAction(command).detail, command)
 })
 

@@ -60,6 +60,7 @@ export const runScripted = async (provider, script) => {
     preface: '',
     worktree: import.meta.dirname,
     checkout: null,
+    sandbox: null,
     session: null,
     forkAt: null,
     turnNumber: 1,

@@ -1,10 +1,10 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { rulesCoverPath } from '../src/permissions/tool-rules.js'
+import { rulesForbidPath } from '../src/permissions/matcher.js'
 
 const assertGlob = (glob, matching, others) => {
   const covered = [...matching, ...others].filter((path) =>
-    rulesCoverPath([`Edit(${glob})`], 'Edit', [path]),
+    rulesForbidPath([`Edit(${glob})`], 'Edit', [path]),
   )
   assert.equal(covered, matching, glob)
 }
@@ -37,10 +37,9 @@ test('every other character stands for itself', () => {
   assertGlob('!keep', ['!keep'], ['keep', 'other'])
 })
 
-test('a rule for any editing tool covers edits, and one for Read covers the rest', () => {
-  const covers = (rule) =>
-    ['Edit', 'Read', 'Bash'].filter((it) => rulesCoverPath([rule], it, ['a']))
-  assert.equal(['Write(a)', 'Read(a)', 'Edit'].map(covers), [['Edit'], ['Read', 'Bash'], []])
+test('a rule for any editing tool covers edits, and one for Read covers reading', () => {
+  const covers = (rule) => ['Edit', 'Read'].filter((it) => rulesForbidPath([rule], it, ['a']))
+  assert.equal(['Write(a)', 'Read(a)', 'Edit'].map(covers), [['Edit'], ['Read'], []])
 })
 
 test.run()

@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { findPrograms, loadCatalog, type Catalog } from '@baton/agents'
 import { expandPath, findRepository } from '@baton/git'
-import { childEnvironment, findOnPath } from '@baton/process'
+import { childEnvironment, findOnPath, findSandboxProblem } from '@baton/process'
 import type { ProgramInfo } from '@baton/shared'
 import { clip, firstLine, messageOf } from '@baton/shared/internal'
 import { openSqliteStore, type Store } from '@baton/store'
@@ -100,6 +100,13 @@ const checkProgram = async (program: ProgramInfo): Promise<Check> => {
     : checkVersion(name, path)
 }
 
+const checkSandbox = async (): Promise<Check> => {
+  const detail = await findSandboxProblem(process.env)
+  return detail
+    ? { name: 'Sandbox', status: 'absent', detail }
+    : ok('Sandbox', 'bubblewrap ran a program in one')
+}
+
 const nearestExisting = (path: string): string =>
   existsSync(path) ? path : nearestExisting(dirname(path))
 
@@ -120,7 +127,7 @@ export const doctor = async (options: CommonFlags): Promise<number> => {
     .filter(({ isPreset, path }) => path || !isPreset)
     .map(checkProgram)
   const dataFolder = checkDataFolder(dataDirAt(options.dataDir))
-  const checks = await Promise.all([checkGit(), ...programs, dataFolder])
+  const checks = await Promise.all([checkGit(), ...programs, checkSandbox(), dataFolder])
   const isHealthy = checks.every(({ status }) => status !== 'problem')
   const rows = checks.map(({ status, name, detail }) => [status, name, detail])
   printResult(options, { ok: isHealthy, checks }, formatTable(rows))

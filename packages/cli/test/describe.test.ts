@@ -23,7 +23,7 @@ test('an agent that printed nothing is represented by the summary of its report'
 test('a task that has not begun is shown without empty fields or a table of handoffs', () => {
   assert.is(
     describeTask(task({ type: 'pending' })),
-    `Task    ${ID}  Fix the login form\nStatus  pending`,
+    `Task         ${ID}  Fix the login form\nStatus       pending\nPermissions  ask`,
   )
 })
 
@@ -40,7 +40,7 @@ test('a task is shown with its handoffs, its result, and why it has stopped', ()
   assert.equal(
     describeTask(task(asking('Which?'), { agentChain }))
       .split('\n')
-      .slice(2),
+      .slice(3),
     [
       '',
       'INDEX  AGENT  PROVIDER       STATE     TIME   TOKENS  COST',
@@ -59,7 +59,7 @@ test('handoffs show their model, and whether they were interrupted or rewound', 
     handoff('lead', { output: 'Kept.', model: 'opus', effort: 'high', interrupted: true }),
     handoff('lead', { output: 'Taken back.', rewound: true }),
   ]
-  assert.equal(describeTask(task(completed, { agentChain })).split('\n').slice(3), [
+  assert.equal(describeTask(task(completed, { agentChain })).split('\n').slice(4), [
     'INDEX  AGENT  PROVIDER  MODEL  EFFORT  STATE              TIME   TOKENS  COST',
     '0      lead   command   opus   high    interrupted        0.0 s  -       -',
     '1      lead   command   -      -       finished, rewound  0.0 s  -       -',

@@ -27,10 +27,25 @@ test('words without quotes are one answer when there is one question', async () 
   assert.equal(answers, ['Use PostgreSQL'])
 })
 
-test('a permission is asked with the replies that it takes', () => {
-  assert.equal(promptsFor(task(permission)), [
-    'Run npm test?\nAllow it? Reply yes, always, no, or why not.',
+test('a permission is shown whole, with the replies that it takes', () => {
+  const asked = {
+    ...{ permissionId: 'p1', agentName: 'lead', tool: 'Bash', folder: '/elsewhere' },
+    ...{ detail: `ls${'\n'.repeat(61)}rm\u202e x`, suggestions: ['Bash(rm x)'] },
+  }
+  assert.equal(promptsFor(task(permission, { permissions: [asked] }))[0].split('\n'), [
+    'lead wants to use Bash: ls',
+    '⟨60 blank lines⟩',
+    'rm⟨U+202E⟩ x',
+    'In the folder /elsewhere',
+    'Rules: Bash(rm x)',
+    'Allow it? Reply yes, always, task RULE, repo RULE, no, or why not.',
   ])
+})
+
+test('a reply can make a rule, but a reason that begins with the same word does not', async () => {
+  const [, made] = await sent(permission, 'repo Bash(npm test:*)')
+  assert.equal(made, { decision: 'repo', reason: null, rule: 'Bash(npm test:*)' })
+  assert.is((await sent(permission, 'task is over'))[1].decision, 'deny')
 })
 
 for (const [text, decision, reason] of [

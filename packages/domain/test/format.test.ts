@@ -18,7 +18,8 @@ const formats = {
     ExecutorStarted ExecutorEnded Journaled PhaseOpened AgentRequested TaskSettled StatusChanged`,
   2: `UsageNoted OperationRequested OperationCancelled OperationEnded PushPrepared PushFailed
     StandingNoted ModelChosen ModelNoted EditedByHand MessageEdited SteerDelivered TurnAsked
-    QuestionWithdrawn PermissionWithdrawn Rewound Adopted TerminalAttached TerminalDetached`,
+    QuestionWithdrawn PermissionWithdrawn Rewound Adopted TerminalAttached TerminalDetached
+    SandboxSet HostReached`,
 }
 
 test('every type of fact belongs to a format, and the newest format is the one that is written', () => {

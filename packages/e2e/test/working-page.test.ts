@@ -4,9 +4,8 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { gzipSync } from 'node:zlib'
-import AxeBuilder from '@axe-core/playwright'
 import * as assert from 'uvu/assert'
-import { button, pageAt, screenshot } from '@baton/testkit/browser'
+import { button, lookAt, pageAt } from '@baton/testkit/browser'
 import { call, hang, say } from '@baton/testkit/model'
 import { makeRepo, read, until, writeFiles } from '@baton/testkit/scratch'
 import { serverSuite } from '@baton/testkit/server'
@@ -29,16 +28,7 @@ const serve = async (script) => {
   return { server, model, lastSent }
 }
 
-/** Takes a picture of the screen, and checks it with axe. */
-const look = async (page, name) => {
-  await screenshot(page, `working-${name}`)
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze()
-  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
-  assert.equal(
-    serious.map(({ id, nodes }) => `${name} ${id}: ${nodes[0].html}`),
-    [],
-  )
-}
+const look = (page, name) => lookAt(page, `working-${name}`)
 
 const pastePicture = (box) =>
   box.evaluate((field, base64) => {

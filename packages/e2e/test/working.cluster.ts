@@ -2,7 +2,7 @@ import * as assert from 'uvu/assert'
 import { startCluster } from '@baton/testkit/cluster'
 import { call, say, startModel } from '@baton/testkit/model'
 import { cleanEnvironment } from '@baton/testkit/programs'
-import { git, until } from '@baton/testkit/scratch'
+import { git, until, writeFiles } from '@baton/testkit/scratch'
 import { afterTest, serverSuite, signalled } from '@baton/testkit/server'
 
 const test = serverSuite('working through a worker')
@@ -80,6 +80,42 @@ test('a turn on a worker is steered, asks, is interrupted and is rewound, from e
     'README.md',
     'a.txt',
   ])
+})
+
+test('on a worker, a rule answers a prompt, and a sandbox confines the setup and the agent', async () => {
+  const model = await startModel({
+    'By rule, heron': [
+      call('Bash', { command: 'node -e 1' }),
+      call('Bash', { command: 'node -e 2' }),
+      say('Ran.'),
+    ],
+    'Confined, otter': [call('Bash', { command: 'sh try.sh' }), say('Tried.')],
+  })
+  afterTest(model.stop)
+  const files = {
+    '.baton/config.json': JSON.stringify({ setup: 'cat ~/.ssh/key > setup.txt; true' }),
+    'try.sh': 'cat setup.txt ~/.ssh/key > seen.txt; echo "token=$BATON_TOKEN" >> seen.txt',
+  }
+  const agents = { claude: { provider: 'claude-code' } }
+  const { servers, addWorker, origin } = await startCluster({ agents, files })
+  const [a, b] = servers
+  const env = cleanEnvironment(['claude'], model.url)
+  writeFiles(env.HOME, { '.ssh/key': 'private\n' })
+  await addWorker('only', [], env)
+
+  const asking = await a.start('claude', { prompt: 'By rule, heron' })
+  const [{ permissionId }] = (await a.reach(asking, 'permission')).permissions
+  await b.post(asking, `permissions/${permissionId}`, { decision: 'repo', rule: 'Bash(node -e:*)' })
+  await a.reach(asking, 'no_report')
+  assert.equal(
+    (await a.all('/rules')).map(({ rule, uses }) => [rule, uses]),
+    [['Bash(node -e:*)', 1]],
+  )
+
+  const confined = await b.start('claude', { prompt: 'Confined, otter', sandbox: true })
+  await b.reach(confined, 'no_report')
+  await a.post(confined, 'merge')
+  assert.is(git(origin, 'show', 'main:seen.txt'), 'token=')
 })
 
 test.run()

@@ -22,3 +22,6 @@ export { DEFAULT_PHASE_ICON, GraphNode, outlineFields, Todos } from './records/w
 export * from './text.js'
 export { NodeStart, NodeStop } from './records/workflow.js'
 export { statusAfterEvent } from './workflow-status.js'
+export * from './access.js'
+export { ruleFields, ruleForHost } from './records/rule.js'
+export { revealHidden } from './reveal.js'

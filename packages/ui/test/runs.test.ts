@@ -33,7 +33,7 @@ test('a start happens once, and clears its options only when it succeeds', () =>
     aTask(),
     start('TypedPrompt', { text: ' Go ' }),
     start('TypedBudget', budget({ maxMinutes: '5' })),
-    start('ToggledUnattended'),
+    start('ChoseAccess', { access: 'unrestricted' }),
     start('ClickedStart'),
   )
   const { body } = starting.request
@@ -43,8 +43,8 @@ test('a start happens once, and clears its options only when it succeeds', () =>
   assert.equal([refused.action, refused.prompt], [failed('startTask', 'No'), ' Go '])
   const { page } = starting.and(answer('startTask', running))
   assert.equal(
-    [page.action, page.prompt, page.budget, page.unattended, page.task.value],
-    [null, '', blankBudget, false, running],
+    [page.action, page.prompt, page.budget, page.task.value],
+    [null, '', blankBudget, running],
   )
 })
 

@@ -1,46 +1,89 @@
-// Decides the permission requests of programs that cannot be given an agent's tool list.
+// Decides what a program asks to be allowed, as far as the agent's own file can.
 import { existsSync } from 'node:fs'
-import { isAbsolute, join, relative, resolve, sep } from 'node:path'
-import { approvedTools, canEdit, rulesAllow, rulesCoverPath, rulesForbid } from './tool-rules.js'
-import type { PermissionRequest, Turn, Verdict } from '../turn/turn.js'
-import { isInsideWorktree } from '../turn/worktree-paths.js'
-import { operandsIfReadOnly } from './read-only-commands.js'
+import { join, relative, resolve } from 'node:path'
+import type { Need, Turn, Verdict } from '../turn/turn.js'
+import { ruleCovers, rulesForbid, rulesForbidPath } from './matcher.js'
+import { partsOf, type Action, type Part } from './needs.js'
+import { approvedTools, canEdit, EDIT_TOOLS } from './tool-rules.js'
 
-export interface Action extends PermissionRequest {
-  /** The files that a `Read` or an `Edit` touches. */
-  readonly paths?: readonly string[]
-  /** Where a command runs, if the program says. */
-  readonly cwd?: string | null
-}
+export type { Action }
 
 const denied = (message: string): Verdict => ({ allowed: false, message, hasUserReason: false })
 
-/** The files that a command reads. None unless reading is all that it can do. */
-const pathsRead = ({ tool, detail, cwd }: Action): readonly string[] => {
-  const operands = tool === 'Bash' && operandsIfReadOnly(detail)
-  if (!operands || !cwd) return []
-  return [cwd, ...operands.map((it) => (isAbsolute(it) ? it : `${cwd}${sep}${it}`))]
+const mayEdit = ({ agent, readOnly }: Turn): boolean => !readOnly && canEdit(agent)
+
+const isForbidden = ({ agent, cwd }: Turn, action: Action, parts: readonly Part[]): boolean => {
+  const { tool, detail, paths = [] } = action
+  const forbidden = agent.disallowedTools ?? []
+  const spellingsOf = (given: readonly string[]): readonly string[] =>
+    given.flatMap((path) => [relative(cwd, resolve(cwd, path)), resolve(cwd, path)])
+  const isEdit = EDIT_TOOLS.includes(tool)
+  const reads = [...parts.flatMap((it) => it.reads), ...(isEdit ? [] : paths)]
+  const writes = [...parts.flatMap((it) => it.writes), ...(isEdit ? paths : [])]
+  return (
+    rulesForbid(
+      forbidden,
+      tool,
+      detail,
+      parts.map(({ need }) => need),
+    ) ||
+    rulesForbidPath(forbidden, 'Read', spellingsOf(reads)) ||
+    rulesForbidPath(forbidden, 'Edit', spellingsOf(writes))
+  )
 }
 
-/** Denies what the agent's file forbids, allows what is safe or listed, and asks about the rest. */
-export const decidePermission = async (
+/** A safe part needs no rule. But where all parts are safe, that counts only with `allowsSafe`. */
+const needsOf = (
+  turn: Turn,
+  { tool }: Action,
+  parts: readonly Part[] | null,
+  allowsSafe: boolean,
+): readonly Need[] => {
+  if (!parts || (!mayEdit(turn) && parts.some(({ writes }) => writes.length > 0)))
+    return [{ tool, spellings: [] }]
+  const unsafe = parts.filter(({ isSafe }) => !isSafe)
+  return (unsafe.length > 0 || allowsSafe ? unsafe : parts).map(({ need }) => need)
+}
+
+const decide = async (
+  turn: Turn,
+  action: Action,
+  allowsSafe: boolean,
+  withdrawn?: AbortSignal,
+): Promise<Verdict> => {
+  const { agent, readOnly } = turn
+  const { paths: _, ...request } = action
+  const parts = partsOf(turn, action)
+  if (EDIT_TOOLS.includes(action.tool) && !mayEdit(turn))
+    return denied(`${agent.name} may not edit files.`)
+  if (isForbidden(turn, action, parts ?? []))
+    return denied(`The disallowedTools of ${agent.name} forbid this use of ${action.tool}.`)
+  const listed = approvedTools(agent, readOnly)
+  const needs = needsOf(turn, action, parts, allowsSafe).filter(
+    (need) => !listed.some((rule) => ruleCovers(rule, need)),
+  )
+  return needs.length === 0
+    ? { allowed: true }
+    : turn.host.requestPermission({ ...request, needs }, withdrawn)
+}
+
+/**
+ * Denies what the agent's file forbids, allows what is safe or listed, and asks about the rest. A
+ * command is safe only if its program says where it runs.
+ */
+export const decidePermission = (
   turn: Turn,
   action: Action,
   withdrawn?: AbortSignal,
-): Promise<Verdict> => {
-  const { agent, readOnly, cwd } = turn
-  const { tool, detail } = action
-  const paths = action.paths ?? pathsRead(action)
-  const forbidden = agent.disallowedTools ?? []
-  const fromWorktree = paths.map((path) => relative(cwd, resolve(cwd, path)))
-  if (tool === 'Edit' && (readOnly || !canEdit(agent)))
-    return denied(`${agent.name} may not edit files.`)
-  if (rulesForbid(forbidden, tool, detail) || rulesCoverPath(forbidden, tool, fromWorktree))
-    return denied(`The disallowedTools of ${agent.name} forbid this use of ${tool}.`)
-  const inside = paths.length > 0 && paths.every((path) => isInsideWorktree(cwd, path))
-  if (inside || rulesAllow(approvedTools(agent, readOnly), tool, detail)) return { allowed: true }
-  return turn.host.requestPermission({ tool, detail }, withdrawn)
-}
+): Promise<Verdict> =>
+  decide(turn, action, action.tool !== 'Bash' || Boolean(action.folder), withdrawn)
+
+/** As `decidePermission`, for a program that does what is safe by itself, and so has a reason whenever it asks. */
+export const decideUnlessListed = (
+  turn: Turn,
+  action: Action,
+  withdrawn?: AbortSignal,
+): Promise<Verdict> => decide(turn, action, false, withdrawn)
 
 /** For a program that always loads a repository's `settings` folder, which can run code. */
 export const findUntrustedSettings = (

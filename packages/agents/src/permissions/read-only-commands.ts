@@ -1,9 +1,6 @@
 // Recognises commands that only read. Codex has no tool for reading files, so without this the
 // user would be asked about every `cat` and `rg`.
 
-/** A word that the shell would not expand, or what joins two commands. */
-const TOKEN = /(?:'[^']*'|"[^"$`\\!]*"|[\w./:,=@%+-]+|\||&&)(?: +|$)/gy
-
 const READERS = ['cat', 'grep', 'head', 'ls', 'nl', 'pwd', 'rg', 'tail', 'wc']
 const GIT_READERS = ['diff', 'log', 'ls-files', 'show', 'status']
 const LONG_FLAGS =
@@ -11,9 +8,12 @@ const LONG_FLAGS =
 
 /** Short flags that read a list of files, follow links or run a program are left out. */
 const isPlainFlag = (flag: string): boolean =>
-  LONG_FLAGS.test(flag) || /^-[\dabcghilnorsuvwABCEFS]+$/.test(flag)
+  LONG_FLAGS.test(flag) || /^-[\dabceghilmnoqrsuvwABCEFS]+$/.test(flag)
 
-const operandsOf = ([name = '', ...args]: readonly string[]): readonly string[] | null => {
+/** The paths that a command may read, if it can do nothing else. Null for any other command. */
+export const operandsIfReadOnly = ([name = '', ...args]: readonly string[]):
+  readonly string[] | null => {
+  if (name === 'echo' || name === 'true') return []
   const isFlag = (arg: string): boolean => arg.startsWith('-')
   // The one form of sed that is allowed prints a range of lines: `sed -n 1,80p FILE`.
   if (name === 'sed' && args[0] === '-n' && /^\d+(,\d+)?p$/.test(args[1] ?? ''))
@@ -21,16 +21,4 @@ const operandsOf = ([name = '', ...args]: readonly string[]): readonly string[] 
   const isGit = name === 'git' && GIT_READERS.includes(args[0] ?? '')
   if (!(isGit || READERS.includes(name)) || !args.filter(isFlag).every(isPlainFlag)) return null
   return args.slice(isGit ? 1 : 0).filter((arg) => !isFlag(arg))
-}
-
-/** The operands of a command line that can do nothing but read them. Null for any other line. */
-export const operandsIfReadOnly = (line: string): readonly string[] | null => {
-  const tokens = line.trim().match(TOKEN) ?? []
-  if (tokens.join('') !== line.trim()) return null
-  const commands: string[][] = [[]]
-  for (const token of tokens.map((it) => it.trimEnd()))
-    if (token === '|' || token === '&&') commands.push([])
-    else commands.at(-1)?.push(token.replace(/^(["'])([^]*)\1$/, '$2'))
-  const operands = commands.map(operandsOf)
-  return operands.every((it) => it !== null) ? operands.flat() : null
 }

@@ -16,7 +16,15 @@ export const detailOf = (input: unknown): string => {
   return main ?? (Object.keys(fields).length > 0 ? JSON.stringify(fields) : '')
 }
 
-export const toolCall = (callId: string, call: PermissionRequest, raw: string): Activity => {
+/** All of a tool's input, for a prompt. Any field may matter in a tool that Baton does not know. */
+export const wholeInput = (input: unknown): string =>
+  Object.keys(match(t.UnknownRecord, input) ?? {}).length > 0 ? JSON.stringify(input, null, 2) : ''
+
+export const toolCall = (
+  callId: string,
+  call: Pick<PermissionRequest, 'tool' | 'detail'>,
+  raw: string,
+): Activity => {
   const { tool, detail } = call
   return { type: 'tool_call', content: `${tool} ${detail}`.trim(), metadata: { tool, callId }, raw }
 }

@@ -31,6 +31,11 @@ export const patchBetween = (before: string, after: string): string => {
     .join('\n')
 }
 
+/** The edits of one call as one diff, with a heading for each file where there are several. */
+export const patchOfAll = (edits: readonly Pick<Edit, 'path' | 'patch'>[]): string | null =>
+  edits.map(({ path, patch }) => (edits.length > 1 ? `=== ${path}\n${patch}` : patch)).join('\n') ||
+  null
+
 const cutPatch = (patch: string): string =>
   patch.length <= PATCH_CHARS
     ? patch

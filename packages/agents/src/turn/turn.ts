@@ -4,6 +4,7 @@ import { Count, list, nullable, oneOf, struct, tagged, Timestamp } from '@baton/
 import type { GraphNode, NodeStart, NodeStop, PhaseEventType } from '@baton/shared/internal'
 import type { QuestionOptions } from '@baton/shared/internal'
 import * as t from 'io-ts'
+import type { ProgramNeeds, TaskSandbox } from './program-needs.js'
 import type { ProgramQueries } from './queries.js'
 
 const messageFields = {
@@ -55,6 +56,8 @@ export interface TurnRequest extends t.TypeOf<typeof PortableRequest> {
   /** The user's checkout, which may have settings that git does not carry. Null on a worker. */
   readonly checkout: string | null
   readonly mcp: { readonly url: string; readonly token: string }
+  /** The task's sandbox, to which the turn adds what its program needs. */
+  readonly sandbox: TaskSandbox | null
 }
 
 export interface Activity {
@@ -66,10 +69,20 @@ export interface Activity {
   readonly handoffIndex?: number
 }
 
+/** One command, file or host that a rule must cover. With no spelling, it takes a rule for the whole tool. */
+export const Need = struct({ tool: t.string, spellings: list(t.string) })
+export type Need = t.TypeOf<typeof Need>
+
 export interface PermissionRequest {
   readonly tool: string
   /** The exact command or path. */
   readonly detail: string
+  /** Where a command runs, if the program says. */
+  readonly folder?: string | null
+  /** What an edit changes. */
+  readonly patch?: string | null
+  /** It may go ahead unasked if the user's rules cover each of these. */
+  readonly needs: readonly Need[]
 }
 
 /** `message` is for the agent. With `hasUserReason` it holds the user's words, and must reach it. */
@@ -154,10 +167,18 @@ export interface Command {
   readonly env?: Environment
 }
 
+export type NeedsOf = (
+  request: TurnRequest,
+  sandbox: TaskSandbox,
+  env: Environment,
+) => Promise<ProgramNeeds>
+
 /** How to run a turn with one kind of program. `runTurn` calls these in order. */
 export interface Provider extends ProgramQueries {
   /** Why the turn must not start, or null. */
   readonly findProblem?: (turn: Turn) => string | null
+  /** What the program must have in a sandbox. */
+  readonly needs?: NeedsOf
   readonly command: (turn: Turn) => Command | Promise<Command>
   /** Gives the running program its input, and follows it until the turn is over. */
   readonly talk: (turn: Turn, program: Program) => Promise<TurnResult>

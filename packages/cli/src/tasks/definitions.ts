@@ -4,7 +4,7 @@ import { lazyAction, wholeNumber } from '../core/program.js'
 import { handoffIndex, jsonCommand, repoOption, serverCommand, taskCommand } from './flags.js'
 import { UNLIMITED, withChoiceFlags } from './flags.js'
 import { addReadCommands, addStartCommands, addSteerCommands } from './work-definitions.js'
-import { addTerminalCommands } from './work-definitions.js'
+import { addPermissionCommands, addTerminalCommands } from './work-definitions.js'
 
 const positiveNumber = (text: string): number => {
   if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text)
@@ -35,12 +35,15 @@ export const addTaskCommands = (): void => {
   addReadCommands()
   addSteerCommands()
 
-  const answersHelp = 'one for each question; for a permission: yes, always, no, or why not'
+  const answersHelp =
+    'one for each question; for a permission: yes, always, task RULE, repo RULE, no, or why not'
   taskCommand('answer', '3f2a "Use PostgreSQL"')
     .description("Answer a task's questions, decide its permission, or write to its agent")
     .argument('<answers...>', answersHelp)
     .addOption(repoOption())
     .action(lazyAction(async () => (await import('./run-commands.js')).answer))
+
+  addPermissionCommands()
 
   withChoiceFlags(taskCommand('resume', '3f2a --max-cost-usd 5'))
     .description('Go on with a task, and stay with it as run does')

@@ -1,7 +1,16 @@
 // Tasks as text for a terminal. Everything here is pure.
 import type { HandoffRecord, Plan, Status, Task, TaskSummary } from '@baton/shared'
-import { behindText, clip, firstLine, laneOf, ranMs, totalTokens } from '@baton/shared/internal'
+import {
+  accessOf,
+  behindText,
+  clip,
+  firstLine,
+  laneOf,
+  ranMs,
+  totalTokens,
+} from '@baton/shared/internal'
 import { exitCodes, formatTable, sanitize } from '../core/terminal.js'
+import { describePermission } from './permission-text.js'
 import { openQuestions } from './questions.js'
 
 export const SHORT_ID_CHARS = 8
@@ -20,7 +29,9 @@ const stopReasonOf = (task: TaskSummary): string | null => {
   const { status } = task
   if (status.type === 'awaiting_input') return openQuestions(task).join('\n')
   if (status.type === 'failed') return status.message
-  return status.type === 'waiting' ? status.detail : null
+  if (status.type !== 'waiting') return null
+  const asked = task.permissions.find((it) => it.permissionId === status.permissionId)
+  return asked ? describePermission(asked) : status.detail
 }
 
 export const lastHandoffOf = ({ agentChain }: Task): HandoffRecord | undefined =>
@@ -99,6 +110,7 @@ export const describeTask = (task: Task): string => {
   const fields = Object.entries({
     Task: `${task.id}  ${titleOf(task.description)}`,
     Status: statusText(status),
+    Permissions: accessOf(task),
     Operation: task.operation,
     Chosen: choice && [choice.provider, choice.model, choice.effort].filter(Boolean).join(', '),
     Queued: task.queuedMessages.map(titleOf).join(' · '),

@@ -22,6 +22,7 @@ import { printOutcome, waitForStop, watch } from './watch.js'
 interface CreateOptions extends SessionOptions {
   readonly agent?: string
   readonly base?: string
+  readonly sandbox?: boolean
 }
 
 interface RunOptions extends CreateOptions, ChoiceOptions {
@@ -54,8 +55,8 @@ const createAndBegin = (
   )
 
 const startTask = (session: Session, id: string, options: RunOptions): Attempt<Task> => {
-  const { agent: agentName, workflow, unattended, expand } = options
-  const body = { agentName, workflow, unattended, expand, ...choiceOf(options) }
+  const { agent: agentName, workflow, unattended, sandbox, expand } = options
+  const body = { agentName, workflow, unattended, sandbox, expand, ...choiceOf(options) }
   return request(session, 'startTask', { params: { id }, body })
 }
 
@@ -122,7 +123,10 @@ export const plan = async (words: readonly string[], options: CreateOptions): Pr
   const { text, isTyped } = await readWords(words)
   if (text.trim() === '') return reportFailure(usageError(NO_TEXT))
   const planTask = (session: Session, id: string): Attempt<Task> =>
-    request(session, 'planTask', { params: { id }, body: { agentName: options.agent } })
+    request(session, 'planTask', {
+      params: { id },
+      body: { agentName: options.agent, sandbox: options.sandbox },
+    })
   if (!isTyped || !TASK_ID.test(text))
     return withSession(options, (session) =>
       pipe(

@@ -1,5 +1,5 @@
 // The names, arguments and flags of the commands for working with an agent.
-import { Option, type Command } from 'commander'
+import { Argument, Option, type Command } from 'commander'
 import { lazyAction } from '../core/program.js'
 import {
   handoffIndex,
@@ -10,11 +10,15 @@ import {
   withChoiceFlags,
 } from './flags.js'
 
+const sandboxOption = (): Option =>
+  new Option('--sandbox', 'let agents work in a sandbox, without asking')
+
 const withStartFlags = (base: Command): Command =>
   withChoiceFlags(base)
     .addOption(new Option('--agent <name>', 'the agent (default: developer)').conflicts('workflow'))
     .option('--workflow <name>', 'a workflow, such as ralph, in place of an agent')
-    .option('--unattended', 'let agents run any command without asking')
+    .addOption(sandboxOption().conflicts('unattended'))
+    .option('--unattended', 'let agents run any command as you, without asking')
     .option('--detach', "leave it to baton serve, and print the task's id")
     .addOption(repoOption())
 
@@ -33,6 +37,7 @@ export const addStartCommands = (): void => {
     .description('Have an agent plan a task, and print the plan')
     .argument('<text...>', "what to do, - for standard input, or a task's id")
     .option('--agent <name>', 'the agent (default: planner)')
+    .addOption(sandboxOption())
     .addOption(baseOption())
     .addOption(repoOption())
     .action(lazyAction(async () => (await import('./start-commands.js')).plan))
@@ -73,6 +78,27 @@ export const addSteerCommands = (): void => {
     .argument('[index]', "the handoff's index, as show lists it", handoffIndex)
     .option('--undo', 'undo the latest rewind')
     .action(lazyAction(async () => (await import('./steer-commands.js')).rewind))
+}
+
+export const addPermissionCommands = (): void => {
+  taskCommand('access', '3f2a sandbox')
+    .description("Show or change what a task's agents may do")
+    .addArgument(
+      new Argument('[access]', 'what to change it to').choices(['ask', 'sandbox', 'unrestricted']),
+    )
+    .action(lazyAction(async () => (await import('./permission-commands.js')).access))
+
+  jsonCommand('rules', '--add "Bash(npm test:*)"')
+    .description('List, add or remove the rules for what agents may do without asking')
+    .option('--add <rule>', 'allow this in the repository')
+    .option('--task <id>', 'with --add, allow it for this task alone')
+    .addOption(
+      new Option('--remove <id>', "remove a rule, by its id or the id's beginning").conflicts(
+        'add',
+      ),
+    )
+    .addOption(repoOption())
+    .action(lazyAction(async () => (await import('./permission-commands.js')).rules))
 }
 
 export const addReadCommands = (): void => {

@@ -1,7 +1,7 @@
 // What a worker and a server say to each other. Both must be the same version of Baton.
-import { PortableRequest, TurnEnding } from '@baton/agents'
+import { Need, PortableRequest, TurnEnding } from '@baton/agents'
 import { TurnMessage } from '@baton/domain'
-import { CommandLine } from '@baton/orchestrator'
+import { CommandLine, SandboxSettings } from '@baton/orchestrator'
 import { Attachment, CompletionReport, Usage } from '@baton/shared'
 import {
   CommitId,
@@ -65,6 +65,8 @@ export const Assignment = struct({
   attachments: list(Attachment),
   setup: nullable(CommandLine),
   copy: list(t.string),
+  /** Null for a task without a sandbox. */
+  sandbox: nullable(SandboxSettings),
 })
 export type Assignment = t.TypeOf<typeof Assignment>
 
@@ -77,7 +79,14 @@ const WorkerReport = t.union([
   tagged('NoteSilence', { since: nullable(Timestamp) }),
   tagged('NoteSnapshot', { snapshot: CommitId }),
   tagged('RecordIntent', { intent: tagged('report', { report: CompletionReport }) }),
-  tagged('RequestPermission', { permissionId: t.string, tool: t.string, detail: t.string }),
+  tagged('RequestPermission', {
+    permissionId: t.string,
+    tool: t.string,
+    detail: t.string,
+    folder: nullable(t.string),
+    patch: nullable(t.string),
+    needs: list(Need),
+  }),
   tagged('WithdrawPermission', { permissionId: t.string }),
   tagged('AskInTurn', {
     questionId: t.string,

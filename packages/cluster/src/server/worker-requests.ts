@@ -6,7 +6,9 @@ import {
   findOnlineWorker,
   fromPromise,
   readConfig,
+  readSandboxSettings,
   saveWorker,
+  skip,
   turnOfToken,
   turnRequest,
   turnToken,
@@ -75,8 +77,9 @@ export const takeClaim = (ports: AllPorts, { ticket, ...claim }: Claim): Fallibl
         TE.Do,
         TE.apS('request', turnRequest(ports, task, handoff)),
         TE.apS('config', readConfig(ports, task.repoPath)),
+        TE.apS('sandbox', task.sandbox ? readSandboxSettings(ports, task.repoPath) : skip),
         TE.apS('settings', fromPromise(store.readSettings)),
-        TE.map(({ request, config, settings }) => ({
+        TE.map(({ request, config, sandbox, settings }) => ({
           token: turnToken(server.token, taskId, turn),
           request,
           sessionOn: handoff.sessionOn,
@@ -86,6 +89,7 @@ export const takeClaim = (ports: AllPorts, { ticket, ...claim }: Claim): Fallibl
           attachments: task.attachments,
           setup: config?.setup ?? null,
           copy: config?.copy ?? [],
+          sandbox,
         })),
       )
     }),

@@ -1,8 +1,9 @@
 // Any server can serve any turn, so nothing is kept in memory between a worker's requests.
 import { promisify } from 'node:util'
-import { inboxOf, type Command } from '@baton/domain'
+import { inboxOf, type Command, type TaskState } from '@baton/domain'
 import { createPack, existingCommits, receivePack } from '@baton/git'
 import {
+  allowHostByRule,
   bearerOf,
   decodeBody,
   endTurnCommand,
@@ -11,6 +12,7 @@ import {
   isFault,
   readBody,
   receiptFor,
+  requestPermission,
   requireToken,
   sendFailure,
   sendProblem,
@@ -43,16 +45,24 @@ const takeReport = (
 ): Fallible<t.TypeOf<typeof messages.ReportReply>> => {
   const refs = { refFolder: task.id, label: `${id.handoffIndex}-${id.attempt}` }
   const files = pack && { ...refs, commit: pack.commit, pack: Buffer.from(pack.base64, 'base64') }
-  const toCommand = async (): Promise<Command> =>
-    report.type === 'EndTurn' ? endTurnCommand(ports, task, handoff, report) : { ...report, ...id }
+  const execute = (command: Command): Fallible<TaskState> =>
+    executeOnce(ports, task.id, command, key)
+  const record = (): Fallible<TaskState> => {
+    if (report.type === 'RequestPermission')
+      return requestPermission(ports, task, { ...report, ...id }, execute)
+    if (report.type !== 'EndTurn') return execute({ ...report, ...id })
+    return TE.flatMap(
+      fromPromise(() => endTurnCommand(ports, task, handoff, report)),
+      execute,
+    )
+  }
   const receiveFiles = TE.flatMap(
     ports.tasks.open(task.id, ports.server.stopping),
     ({ repoPath }) => (files ? receivePack(repoPath, files, signal) : TE.right(undefined)),
   )
   return pipe(
     files || report.type === 'EndTurn' ? receiveFiles : TE.right(undefined),
-    TE.flatMap(() => fromPromise(toCommand)),
-    TE.flatMap((command) => executeOnce(ports, task.id, command, key)),
+    TE.flatMap(record),
     TE.map((after) => ({ ...receiptFor(after), messages: inboxOf(after, id, afterSeq) })),
     // A refusal, such as for a turn that is over, is an answer. A fault makes the worker try again.
     TE.orElseW((failure) => (isFault(failure) ? TE.left(failure) : TE.right(null))),
@@ -108,6 +118,7 @@ export const workerRouter = (ports: AllPorts, queue: TurnQueue): Router => {
       ),
     ),
   )
+  turnRoute('/host', t.string, ({ task }, host) => allowHostByRule(ports, task.id, host))
   turnRoute('/attachment', t.string, ({ task }, filename) =>
     fromPromise(async () => (await store.readAttachment(task.id, filename)) ?? new Uint8Array()),
   )

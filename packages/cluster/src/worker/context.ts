@@ -32,6 +32,8 @@ export interface WorkerContext extends WorkerOptions {
   readonly useWorktree: UseWorktree
   readonly machine: Machine
   readonly mcpUrl: string
+  /** Why it could not make a sandbox when it started, or null. */
+  readonly sandboxProblem: string | null
   /** The turns that it has claimed, by their tokens. */
   readonly turns: Map<string, ClaimedTurn>
   /** Also counts the turns that it is still claiming. */

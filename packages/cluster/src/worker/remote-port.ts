@@ -8,6 +8,7 @@ import { keyedQueue } from '@baton/process'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
+import * as t from 'io-ts'
 import { ReportReply, TURN_IS_OVER } from '../protocol/messages.js'
 import type { Assignment, ReportRequest, WorkerReport } from '../protocol/messages.js'
 import type { ClaimedTurn, WorkerContext } from './context.js'
@@ -15,6 +16,7 @@ import { bytesOfReply, decodeReply, type Reply } from './servers.js'
 
 export interface RemotePort extends TurnPort, ClaimedTurn {
   readonly fetchBytes: (path: 'pack' | 'attachment', body: unknown) => TE.TaskEither<string, Buffer>
+  readonly isAllowedByRule: (host: string) => Promise<boolean>
   /** As `send`, with a failure as a value. A report that names a new snapshot brings its pack. */
   readonly sendReport: (
     report: TurnReport | WorkerReport,
@@ -78,6 +80,10 @@ export const remotePort = (
     send: (turnReport) =>
       sendReport(turnReport)().then(E.getOrElseW((error) => (report(error), null))),
     activity: activityWriter({ appendActivity }, report, giveUp),
+    isAllowedByRule: (host) =>
+      TE.flatMapEither(post('host', host), (reply) => decodeReply(t.boolean, reply))().then(
+        E.getOrElse(() => false),
+      ),
     fetchBytes: (path, body) => TE.flatMapEither(post(path, body), bytesOfReply),
   }
 }

@@ -1,7 +1,7 @@
 // One turn on a worker, from its claim to the report of its end.
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
-import { runTurn, type TurnHost, type TurnResult } from '@baton/agents'
+import { runTurn, type TaskSandbox, type TurnHost, type TurnResult } from '@baton/agents'
 import { checkOutCachedWorktree, type CachedWorktree, type Worktree } from '@baton/git'
 import {
   addAttachments,
@@ -9,6 +9,7 @@ import {
   fromPromise,
   repeatUntilAborted,
   setUpWorktree,
+  withSandbox,
   withTurnHost,
   workingFolder,
   writeAttachments,
@@ -47,6 +48,15 @@ const downloadFrom =
     return E.isRight(bytes) ? bytes.right : Promise.reject(new Error(bytes.left))
   }
 
+const sandboxOf =
+  ({ worker, assignment, port }: Turn, worktree: Worktree, host: TurnHost) =>
+  <A>(use: (sandbox: TaskSandbox | null) => Fallible<A>): Fallible<A> => {
+    const [{ machine }, { sandbox: settings }, { isAllowedByRule }] = [worker, assignment, port]
+    return settings
+      ? withSandbox({ ...host, machine, worktree, settings, isAllowedByRule }, use)
+      : use(null)
+  }
+
 const prepare = (turn: Turn, worktree: Worktree, host: TurnHost): Fallible<unknown> => {
   const { worker, assignment, port } = turn
   const { attachments, copy, setup } = assignment
@@ -57,7 +67,13 @@ const prepare = (turn: Turn, worktree: Worktree, host: TurnHost): Fallible<unkno
     }
     return { copy: [], setup }
   })
-  const options = { ...host, machine: worker.machine, config, record: () => TE.right(null) }
+  const options = {
+    ...host,
+    machine: worker.machine,
+    config,
+    record: () => TE.right(null),
+    withSandbox: sandboxOf(turn, worktree, host),
+  }
   return pipe(
     fromPromise(() => workingFolder(worktree.path, assignment.workingFolder)),
     TE.flatMap((cwd) => fromPromise(() => writeAttachments(cwd, attachments, downloadFrom(port)))),
@@ -95,14 +111,15 @@ const runInWorktree = async (turn: Turn, worktree: CachedWorktree): Promise<Sent
     const saveOrReport = TE.mapLeft(worker.report)(saveFiles)
     const saving = repeatUntilAborted(worker.snapshotMs, over.signal, saveOrReport)
     const mcp = { url: worker.mcpUrl, token }
-    const result = await runTurn(
-      worker.machine,
-      { ...request, cwd, worktree: worktree.path, checkout: null, mcp },
+    const whole = { ...request, cwd, worktree: worktree.path, checkout: null, mcp }
+    const ran = await sandboxOf(
+      turn,
+      worktree,
       host,
-    )
+    )((sandbox) => TE.fromTask(() => runTurn(worker.machine, { ...whole, sandbox }, host)))()
     over.abort()
     await saving
-    return result
+    return E.isRight(ran) ? ran.right : resultOfFault(turn, ran.left.detail)
   }
 
   const place = { taskId: request.taskId, handoffIndex: request.handoffIndex, phaseIndex: null }

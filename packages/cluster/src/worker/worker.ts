@@ -1,7 +1,7 @@
 import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { pause } from '@baton/orchestrator'
-import { endLeftovers } from '@baton/process'
+import { endLeftovers, findSandboxProblem } from '@baton/process'
 import { list } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -36,6 +36,7 @@ const sendHeartbeat = (worker: WorkerContext, leaving: boolean): TE.TaskEither<s
   const about = { name, version, providers, capacity, running, draining, leaving }
   const heartbeat: Heartbeat = {
     ...about,
+    sandboxProblem: worker.sandboxProblem,
     namespace: worker.temporal.namespace,
     place: `${hostname()}:${worker.dataDir}`,
     turns: [...turns].map(([token, turn]) => ({ token, afterSeq: turn.readUpTo() })),
@@ -74,7 +75,8 @@ const openContext = async (options: WorkerOptions): Promise<WorkerContext> => {
   const useWorktree = await openWorktreeCache(dataDir)
   const mcpUrl = await startToolRelay({ send, turns })
   const outbox = createOutbox(send, token, () => turns.size, report)
-  const state = { turns, running: 0, draining: false }
+  const sandboxProblem = await findSandboxProblem(machine.env)
+  const state = { sandboxProblem, turns, running: 0, draining: false }
   return { ...options, ...state, machine, send, useWorktree, mcpUrl, outbox }
 }
 

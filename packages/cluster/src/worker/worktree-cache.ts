@@ -28,9 +28,15 @@ export const openWorktreeCache = async (dataDir: string): Promise<UseWorktree> =
     }
   }
 
-  return ({ request: { taskId }, files: { address, folder, ...commits } }, work) => {
+  return ({ request: { taskId }, files: { address, folder, ...commits }, sandbox }, work) => {
     const path = join(dataDir, 'worktrees', basename(folder))
-    const worktree = { ...commits, path, repo: clonePath(dataDir, address), refFolder: taskId }
+    const worktree = {
+      ...commits,
+      path,
+      repo: clonePath(dataDir, address),
+      refFolder: taskId,
+      isSandboxed: sandbox !== null,
+    }
     idle.delete(path)
     return folders(path, () => work(worktree).finally(() => giveBack(worktree)))
   }

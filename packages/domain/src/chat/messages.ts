@@ -78,7 +78,12 @@ const asked = aboutHandoff<{ handoffIndex: number; questions: readonly string[] 
   (handoff, { questions }) => fromAgent(handoff, 'question', questions.join('\n\n')),
 )
 
-const verdicts = { once: 'Allowed once.', task: 'Allowed for this task.', deny: 'Denied.' }
+const verdicts = {
+  once: 'Allowed once.',
+  task: 'Allowed for this task.',
+  repo: 'Allowed in this repository.',
+  deny: 'Denied.',
+}
 
 type ShownFact =
   | TaskFact

@@ -18,6 +18,7 @@ import { endTurn, endWithoutResult } from '../handoffs/rules.js'
 import type { Handoff } from '../handoffs/state.js'
 import { textsOf } from '../handoffs/user-messages.js'
 import { modelChosen } from '../models/choice.js'
+import { accessChanged } from '../permissions/access.js'
 import { checked, refuse, type Refusal } from '../stream/refusal.js'
 import { toEntries } from '../stream/stream.js'
 import { evolve, foldTask, type TaskState } from '../task-stream/evolve.js'
@@ -146,6 +147,7 @@ export const fork = (
       .map(({ filename }) => ({ type: 'AttachmentRemoved', filename }) as const),
     ...(talksToUser(role) ? modelChosen(task, asked.choice) : []),
     ...(talksToUser(role) ? [{ type: 'AgentChosen', role, agent: request.agent } as const] : []),
+    ...accessChanged(task, { sandbox: task.sandbox || source.sandbox }),
     ...interruptOtherWork(task, imported),
   ]
   const added = toEntries(task.seq, withConsequences(task, facts, now), now)

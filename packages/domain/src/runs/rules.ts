@@ -1,6 +1,6 @@
 // Starting, resuming and ending the work on a task, whether an agent or a workflow does it.
 import type { Agent, Budget } from '@baton/shared'
-import type { ModelChoice } from '@baton/shared/internal'
+import type { AccessFields, ModelChoice } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { changeBudget, limitOnHandoffs, limitOnSize, limitOnTurns } from '../budgets/budgets.js'
 import type { BudgetFact } from '../budgets/budgets.js'
@@ -17,20 +17,21 @@ import { brief, notices } from '../handoffs/prompts.js'
 import { liveHandoffs, talksToUser } from '../handoffs/queries.js'
 import type { Handoff } from '../handoffs/state.js'
 import { hasSameSettings, modelChosen, type ModelFact } from '../models/choice.js'
-import type { PermissionFact, PermissionsState } from '../permissions/permissions.js'
+import { accessChanged, type AccessFact, type AccessState } from '../permissions/access.js'
 import type { ReviewFact } from '../review/facts.js'
 import type { ReviewState } from '../review/state.js'
 import type { RewindState } from '../rewind/state.js'
 import { checked, noObstacle, prepend, refuse, unlessRefused } from '../stream/refusal.js'
-import type { Decision, Refusal } from '../stream/refusal.js'
+import type { Check, Decision, Refusal } from '../stream/refusal.js'
 import type { TaskFact } from '../tasks/facts.js'
 import { fitsInPrompt, statusAllows } from '../tasks/state.js'
+import type { TerminalState } from '../terminal/terminal.js'
 import type { WorkflowFact, WorkflowStarted } from '../workflows/facts.js'
 import type { WorkflowRun } from '../workflows/state.js'
 
-type RunState = RewindState & PermissionsState
+type RunState = RewindState & AccessState & TerminalState
 type RunFact =
-  TaskFact | BudgetFact | HandoffFact | PermissionFact | WorkflowFact | ReviewFact | ModelFact
+  TaskFact | BudgetFact | HandoffFact | AccessFact | WorkflowFact | ReviewFact | ModelFact
 type RunDecision = Decision<RunFact>
 
 export interface StartOptions {
@@ -38,6 +39,8 @@ export interface StartOptions {
   readonly prompt: string | null
   readonly budget: Partial<Budget> | null
   readonly unattended: boolean
+  /** Left out, it stays as it is. */
+  readonly sandbox?: boolean
   readonly choice?: ModelChoice | null
   /** Whether a person typed the prompt. */
   readonly typed?: boolean
@@ -45,16 +48,33 @@ export interface StartOptions {
 
 export type WorkflowToStart = Omit<WorkflowStarted, 'type' | 'prompt' | 'briefed'>
 
+const IN_USE =
+  'A running program cannot be moved into or out of a sandbox. Interrupt or cancel the task first.'
+
+const hasProgramRunning = (task: RunState): boolean =>
+  task.openHandoffs.some(({ stage }) => stage.type === 'running') ||
+  task.executor.stage !== 'none' ||
+  task.terminal !== null ||
+  task.settingUp
+
+const mayChangeAccess = (
+  task: RunState,
+  { sandbox = task.sandbox }: Partial<AccessFields>,
+): Check => noObstacle(sandbox !== task.sandbox && hasProgramRunning(task) ? IN_USE : null)
+
 const start = (
   before: RunState,
-  { budget, unattended, choice }: StartOptions,
+  { budget, choice, ...access }: StartOptions,
   begin: (task: RunState) => RunDecision,
 ): RunDecision => {
   const [task, budgetSet] = changeBudget(before, budget)
-  const modeSet =
-    unattended === task.unattended ? [] : [{ type: 'UnattendedSet', unattended } as const]
-  return checked([statusAllows(task, 'start'), noJobIsOpen(task)], () =>
-    prepend([...budgetSet, ...modeSet, ...modelChosen(task, choice)], begin(task)),
+  return checked(
+    [statusAllows(task, 'start'), noJobIsOpen(task), mayChangeAccess(task, access)],
+    () =>
+      prepend(
+        [...budgetSet, ...accessChanged(task, access), ...modelChosen(task, choice)],
+        begin(task),
+      ),
   )
 }
 
@@ -143,6 +163,9 @@ const resume = (before: RunState, options: ResumeOptions): RunDecision => {
 }
 
 export const runRules = {
+  SetAccess: (task: RunState, asked: Partial<AccessFields>): RunDecision =>
+    unlessRefused([mayChangeAccess(task, asked)], ...accessChanged(task, asked)),
+
   Start: (before: RunState, command: StartOptions & { agent: Agent }): RunDecision =>
     start(before, command, (task) =>
       startConversation(

@@ -2,11 +2,10 @@
 import { tagged, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
 
-export type HistoryLine = readonly [
-  eventType: string,
-  /** A value that is null or false is left out. */
-  data: Readonly<Record<string, string | number | boolean | null>>,
-]
+/** A value that is null or false is left out. */
+export type HistoryValues = Readonly<Record<string, string | number | boolean | null>>
+
+export type HistoryLine = readonly [eventType: string, data: HistoryValues]
 
 /** What the code that handles every kind of fact needs to know about one kind. */
 export interface Traits<Fields> {

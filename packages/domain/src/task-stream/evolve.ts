@@ -10,6 +10,7 @@ import { nodeReducers } from '../handoffs/nodes.js'
 import { handoffReducers } from '../handoffs/reducers.js'
 import { initialHandoffs } from '../handoffs/state.js'
 import { modelReducers } from '../models/choice.js'
+import { accessReducers, initialAccess } from '../permissions/access.js'
 import { initialPermissions, permissionReducers } from '../permissions/permissions.js'
 import type { PermissionsState } from '../permissions/permissions.js'
 import { planningReducers } from '../planning/planning.js'
@@ -35,6 +36,7 @@ const initialState = (entry: Entry<TaskCreated>): TaskState => ({
   ...initialWorktrees(entry.fact),
   ...initialBudgets(entry.fact),
   ...initialHandoffs,
+  ...initialAccess,
   ...initialPermissions,
   ...initialWorkflows,
   ...initialReview,
@@ -55,6 +57,7 @@ const reducers: readonly Partial<ByFact<TaskState, Fact, Partial<TaskState>>>[] 
   handEditReducers,
   nodeReducers,
   planningReducers,
+  accessReducers,
   permissionReducers,
   workflowReducers,
   reviewReducers,

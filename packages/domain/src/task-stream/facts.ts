@@ -10,6 +10,7 @@ import { handoffFacts } from '../handoffs/facts.js'
 import { handEditFacts } from '../handoffs/hand-edits.js'
 import { nodeFacts } from '../handoffs/nodes.js'
 import { modelFacts } from '../models/choice.js'
+import { accessFacts } from '../permissions/access.js'
 import { permissionFacts } from '../permissions/permissions.js'
 import { planningFacts } from '../planning/planning.js'
 import { reviewFacts } from '../review/facts.js'
@@ -34,6 +35,7 @@ export const factTable = {
   ...handEditFacts,
   ...nodeFacts,
   ...planningFacts,
+  ...accessFacts,
   ...permissionFacts,
   ...workflowFacts,
   ...reviewFacts,

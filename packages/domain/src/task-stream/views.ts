@@ -78,6 +78,7 @@ export const toSummary = (task: TaskState): TaskSummary => ({
   costIncomplete: task.costIncomplete,
   budget: task.budget,
   unattended: task.unattended,
+  sandbox: task.sandbox,
   workflow: task.workflow && {
     name: task.workflow.name,
     activeNodes: (liveRun(task)?.steps ?? [])

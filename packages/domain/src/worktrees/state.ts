@@ -19,6 +19,8 @@ export interface ParallelWorktree {
   readonly snapshot: string
   /** Null until it has been merged back into its parent. */
   readonly conflicts: readonly string[] | null
+  /** Whether the task had a sandbox when it was opened, which decides where its folder is. */
+  readonly isSandboxed: boolean
 }
 
 export interface WorktreesState {
@@ -79,7 +81,11 @@ export const setSnapshot = (task: WorktreesState, name: Name, snapshot: string |
     : updateParallel(task, name, { snapshot })
 }
 
-export const worktreeReducers: Reducers<WorktreesState, WorktreeFact, TaskFact> = {
+export const worktreeReducers: Reducers<
+  WorktreesState & { readonly sandbox: boolean },
+  WorktreeFact,
+  TaskFact
+> = {
   WorktreeCreated: (task, { type: _, base, ...worktree }) => ({
     worktree,
     base,
@@ -94,7 +100,14 @@ export const worktreeReducers: Reducers<WorktreesState, WorktreeFact, TaskFact> 
   SnapshotTaken: (task, { side, snapshot }) => setSnapshot(task, side, snapshot),
 
   SideOpened: (task, { side: name, parent, snapshot }) => {
-    const opened = { name, parent, start: snapshot, snapshot, conflicts: null }
+    const opened = {
+      name,
+      parent,
+      start: snapshot,
+      snapshot,
+      conflicts: null,
+      isSandboxed: task.sandbox,
+    }
     const parallelWorktrees = [...task.parallelWorktrees, opened]
     return { parallelWorktrees, ...setSnapshot({ ...task, parallelWorktrees }, parent, snapshot) }
   },

@@ -10,6 +10,7 @@ import { claude } from './programs/claude.js'
 import { codex } from './programs/codex.js'
 import { gemini } from './programs/gemini.js'
 import { opencode } from './programs/opencode.js'
+import { sandboxJourney } from './sandbox-journey.js'
 import { workingJourneys } from './working-journeys.js'
 
 /** Each program's own tools, where it keeps conversations, and how to sign in to it. */
@@ -233,6 +234,7 @@ export const conformance = (provider, program = programs[provider]) => {
     )
   })
 
+  sandboxJourney(test, program, serve)
   workingJourneys(test, provider, program, serve)
   return test
 }

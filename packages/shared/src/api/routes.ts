@@ -10,6 +10,7 @@ import { PermissionDecision } from '../records/handoff.js'
 import { KeptTask } from '../records/kept.js'
 import { Plan } from '../records/plan.js'
 import { CommandInfo, ModelInfo, SessionInfo } from '../records/program.js'
+import { Rule } from '../records/rule.js'
 import { Folder, RepoInfo, ServerInfo, Settings, WorkerInfo } from '../records/server.js'
 import { Lane, statusTypes } from '../records/status.js'
 import { Task, TaskExport, TaskSummary } from '../records/task.js'
@@ -33,6 +34,8 @@ const branches = {
 const choice = { provider: clearable(Text), model: clearable(Text), effort: clearable(Text) }
 /** True says that a person typed the text, so a known `/command` runs and `@file` is read. */
 const expand = t.boolean
+/** `sandbox` confines the task's programs, and `unattended` lets them act without asking. */
+const access = { sandbox: t.boolean, unattended: t.boolean }
 const index = fromQuery(Count)
 const inRepo = optionals({ repo: Text })
 const { name: _name, ...agentFields } = AgentDefinition.type.type.props
@@ -88,7 +91,7 @@ export const routes = {
   deleteTask: route('DELETE', '/tasks/:id', 'Delete a task, keeping its files in git', {
     reply: struct({ id: t.string, keptRef: nullable(t.string), detail: t.string }),
   }),
-  planTask: action('/tasks/:id/plan', 'Have an agent plan the task', { agentName }),
+  planTask: action('/tasks/:id/plan', 'Have an agent plan the task', { agentName, ...access }),
   putPlan: route('PUT', '/tasks/:id/plan', 'Set the plan', { body: Plan, reply: Task }),
   startTask: action('/tasks/:id/start', 'Start the task', {
     agentName,
@@ -96,7 +99,7 @@ export const routes = {
     agents: nullable(t.record(t.string, Text, 'an object of agent names')),
     prompt: nullable(Text),
     budget,
-    unattended: t.boolean,
+    ...access,
     ...choice,
     expand,
   }),
@@ -112,6 +115,7 @@ export const routes = {
         when: oneOf('after_turn', 'now'),
         // With `now`, picks one of several running agents.
         handoffIndex: nullable(Count),
+        ...access,
         ...choice,
         expand,
       },
@@ -172,9 +176,26 @@ export const routes = {
     reply: Task,
   }),
   decidePermission: route('POST', '/tasks/:id/permissions/:permissionId', 'Allow or deny', {
-    body: fields({ decision: PermissionDecision }, { reason: nullable(t.string) }),
+    body: fields(
+      { decision: PermissionDecision },
+      { reason: nullable(t.string), rule: nullable(Text) },
+    ),
     reply: Task,
   }),
+  setAccess: route('PUT', '/tasks/:id/access', "Change what a task's agents may do", {
+    body: optionals(access),
+    reply: Task,
+  }),
+  listRules: route('GET', '/rules', 'List what agents may do without asking, newest first', {
+    query: inRepo,
+    reply: struct({ items: list(Rule) }),
+  }),
+  addRule: route('POST', '/rules', 'Allow something in a repository, or in one task', {
+    body: fields({ rule: Text }, { repo: nullable(Text), taskId: nullable(Text) }),
+    reply: Rule,
+    status: 201,
+  }),
+  deleteRule: route('DELETE', '/rules/:id', 'Remove a rule', { reply: Nothing }),
   cancelTask: action('/tasks/:id/cancel', 'Stop all work on the task', {
     // True stops only the merge or push that is under way, and leaves the task's status alone.
     operationOnly: t.boolean,

@@ -24,5 +24,7 @@ export const ActivityDetails = optionals({
   limit: struct({ name: t.string, usedPercent: t.number, resetsAt: nullable(Timestamp) }),
   /** `progress`: true for something that Baton itself wants the user to know. */
   notice: t.boolean,
+  /** `progress`: a host that the sandbox did not let a program reach. */
+  refusedHost: t.string,
 })
 export type ActivityDetails = t.TypeOf<typeof ActivityDetails>

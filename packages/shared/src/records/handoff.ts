@@ -71,8 +71,14 @@ export const Permission = struct({
   agentName: t.string,
   tool: t.string,
   detail: t.string,
+  /** Where a command runs. Null for another tool, or if the program does not say. */
+  folder: nullable(t.string),
+  /** What an edit changes, as the hunks of a unified diff. */
+  patch: nullable(t.string),
+  /** Rules that would allow it, narrowest first. Empty if no rule can. */
+  suggestions: withDefault(list(t.string), []),
 })
 export type Permission = t.TypeOf<typeof Permission>
 
-export const PermissionDecision = oneOf('once', 'task', 'deny')
+export const PermissionDecision = oneOf('once', 'task', 'repo', 'deny')
 export type PermissionDecision = t.TypeOf<typeof PermissionDecision>

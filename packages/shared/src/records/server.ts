@@ -19,6 +19,8 @@ export const ServerInfo = struct({
   hasWorkers: withDefault(t.boolean, false),
   /** Whether `gh` is installed. */
   opensPullRequests: withDefault(t.boolean, false),
+  /** Why no task can have a sandbox, and the remedy. Null if one can. */
+  sandboxProblem: nullable(t.string),
 })
 export type ServerInfo = t.TypeOf<typeof ServerInfo>
 
@@ -40,6 +42,8 @@ export const workerFields = {
   running: Count,
   capacity: Count,
   draining: t.boolean,
+  /** Why it cannot run a turn in a sandbox. Null if it can. */
+  sandboxProblem: nullable(t.string),
 }
 
 export const WorkerInfo = struct({ ...workerFields, lastSeen: Timestamp, online: t.boolean })

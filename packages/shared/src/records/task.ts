@@ -80,6 +80,8 @@ const summaryFields = {
   costIncomplete: withDefault(t.boolean, false),
   budget: withDefault(Budget, noBudget),
   unattended: withDefault(t.boolean, false),
+  /** Whether its programs run in a sandbox. */
+  sandbox: withDefault(t.boolean, false),
   /** True for a task that began as a chat. */
   isChat: withDefault(t.boolean, false),
   /** The agent that a start takes when none is named. */

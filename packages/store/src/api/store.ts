@@ -81,7 +81,16 @@ export interface ActivityQuery extends PageQuery {
 export type ActivityCount = { readonly count: number; readonly lastId: number }
 
 export type ValueKind =
-  'request' | 'bundle' | 'settings' | 'trust' | 'agent' | 'worker' | 'kept' | 'choice'
+  | 'request'
+  | 'bundle'
+  | 'settings'
+  | 'trust'
+  | 'agent'
+  | 'worker'
+  | 'kept'
+  | 'choice'
+  | 'rule'
+  | 'rule-uses'
 
 export interface KeyValue {
   readonly key: string

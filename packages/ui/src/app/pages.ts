@@ -2,6 +2,7 @@ import { html } from 'lit'
 import { lazyView } from '../controls/index.js'
 import type { Context, Message, PageModule, RuntimeMsg, Send, Update, View } from '../core/index.js'
 import * as Compare from '../features/forks/update-compare.js'
+import * as Rules from '../features/permissions/update-rules.js'
 import * as Kept from '../features/review/update-kept.js'
 import * as Sessions from '../features/terminal/sessions.js'
 import * as Workers from '../features/workers/update.js'
@@ -30,6 +31,7 @@ const pages = {
   agents: { ...Agents, view: lazyView(() => import('../pages/agents/view.js')) },
   workflows: { ...Catalog, view: lazyView(() => import('../features/workflows/view-catalog.js')) },
   workers: { ...Workers, view: lazyView(() => import('../features/workers/view.js')) },
+  rules: { ...Rules, view: lazyView(() => import('../features/permissions/view-rules.js')) },
   deleted: { ...Kept, view: lazyView(() => import('../features/review/view-kept.js')) },
   sessions: { ...Sessions, view: lazyView(() => import('../features/terminal/view-sessions.js')) },
   missing: { receive: (): Update<null> => [null, []], view: missingView },
@@ -61,6 +63,7 @@ export const pageAt = (path: string): Page => {
   if (first === undefined) return { name: 'board', model: Board.init }
   if (first === 'new') return { name: 'new-task', model: NewTask.init }
   if (first === 'agents') return { name: first, model: Agents.init }
+  if (first === 'rules') return { name: first, model: Rules.init }
   if (first === 'deleted') return { name: first, model: Kept.init }
   if (first === 'sessions') return { name: first, model: Sessions.init }
   if (first === 'workflows') return { name: first, model: Catalog.init }

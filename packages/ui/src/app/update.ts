@@ -93,6 +93,7 @@ const handlers = {
   Uploaded: (model, msg: FromRuntime<'Uploaded'>) =>
     toPage({ ...model, announcement: msg.failures.join(' ') || model.announcement }, msg),
   StorageRead: (model, msg: FromRuntime<'StorageRead'>) => toPage(model, msg),
+  Waited: (model, msg: FromRuntime<'Waited'>) => toPage(model, msg),
   PressedEscape: (model) => toPage(model, { type: 'PressedEscape' }),
   Page: (model, { to, msg }: { to: PageName; msg: Message }) => {
     // A message for a page that the user has left is dropped.

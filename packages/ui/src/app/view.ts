@@ -60,6 +60,7 @@ const topBar = ({ needsUser, page, notifying, server }: Model, send: Send<Msg>):
       ${navLink('Board', '/', page.name === 'board')}
       ${navLink('Agents', '/agents', page.name === 'agents')}
       ${navLink('Workflows', '/workflows', page.name === 'workflows')}
+      ${navLink('Rules', '/rules', page.name === 'rules')}
       ${valueOf(server)?.hasWorkers ? navLink('Workers', '/workers', page.name === 'workers') : nothing}
     </nav>
     ${needsUser.size > 0 ? attentionLink(needsUser.size) : nothing}

@@ -37,6 +37,7 @@ export type Cmd =
   // The browser's localStorage. Writing an empty text removes the key.
   | { readonly type: 'WriteStorage'; readonly key: string; readonly text: string }
   | { readonly type: 'ReadStorage'; readonly key: string }
+  | { readonly type: 'Wait'; readonly key: string; readonly ms: number }
   | { readonly type: 'Announce'; readonly text: string }
   | { readonly type: 'SetNotifying'; readonly notifying: boolean }
   | Readonly<{ type: 'Notify'; title: string; body: string; path: string }>
@@ -66,6 +67,7 @@ export type RuntimeMsg =
   | { readonly type: 'Ticked'; readonly nowMs: number }
   // Esc, wherever the focus is, unless a control has used the key itself.
   | { readonly type: 'PressedEscape' }
+  | { readonly type: 'Waited'; readonly key: string }
   | { readonly type: 'StorageRead'; readonly key: string; readonly text: string }
   | { readonly type: 'Uploaded'; readonly taskId: string; readonly failures: readonly string[] }
 

@@ -28,8 +28,16 @@ export const handlers = {
   },
 } satisfies Handlers<Model, Task>
 
-/** A success clears all the card's fields, ready for the next thing that the task needs. */
-export const receive = ({ attention }: Model, msg: RuntimeMsg): Update<Model> =>
-  msg.type === 'Replied' && hasSucceeded(attention, msg, msg.route)
-    ? [init, []]
+/** A success clears the card's fields, ready for the next thing that the task needs. A prompt's go with the prompt. */
+export const receive = ({ attention }: Model, msg: RuntimeMsg): Update<Model> => {
+  if (msg.type === 'Waited' && msg.key === attention.gonePromptId)
+    return [{ attention: { ...attention, gonePromptId: null } }, []]
+  return msg.type === 'Replied' && hasSucceeded(attention, msg, msg.route)
+    ? [{ attention: { ...attention, ...Questions.init, ...Resume.init, action: null } }, []]
     : [{ attention: finishAction(attention, msg)[0] }, []]
+}
+
+export const sync = ({ attention }: Model, task: Task): Update<Model> => {
+  const [changes, cmds] = Permissions.sync(attention, task)
+  return [{ attention: { ...attention, ...changes } }, cmds]
+}

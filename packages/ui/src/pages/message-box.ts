@@ -5,11 +5,22 @@ import * as Interrupt from '../features/chat/interrupt.js'
 import * as Pending from '../features/chat/pending.js'
 import * as Suggestions from '../features/chat/suggestions.js'
 import * as Picker from '../features/models/picker.js'
+import * as Access from '../features/permissions/access.js'
 import * as Rewind from '../features/rewind/rewind.js'
 
-export const features = [Attachments, Composer, Interrupt, Picker, Pending, Rewind, Suggestions]
+export const features = [
+  Access,
+  Attachments,
+  Composer,
+  Interrupt,
+  Picker,
+  Pending,
+  Rewind,
+  Suggestions,
+]
 
 export const init = {
+  ...Access.init,
   ...Attachments.init,
   ...Composer.init,
   ...Interrupt.init,
@@ -21,7 +32,7 @@ export const init = {
 
 type Drafts = Pick<
   Composer.Model & Pending.Model & Rewind.Model,
-  'messageDraft' | 'messageFiles' | 'picks' | 'editing' | 'returned'
+  'messageDraft' | 'messageFiles' | 'picks' | 'editing' | 'returned' | 'accessDraft'
 >
 
 /** What the user has typed or picked there. */
@@ -31,10 +42,12 @@ export const draftsOf = ({
   picks,
   editing,
   returned,
+  accessDraft,
 }: Drafts): Drafts => ({
   messageDraft,
   messageFiles,
   picks,
   editing,
   returned,
+  accessDraft,
 })

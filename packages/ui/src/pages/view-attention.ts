@@ -5,7 +5,7 @@ import * as Questions from '../features/chat/view-questions.js'
 import * as Models from '../features/models/choice.js'
 import type * as Picker from '../features/models/picker.js'
 import { pickerView } from '../features/models/view-picker.js'
-import * as Permissions from '../features/permissions/permission-card.js'
+import { permissionView } from '../features/permissions/view-permission.js'
 import { resumeView } from '../features/runs/view-resume.js'
 import { attachedCard } from '../features/terminal/view-attach.js'
 import type { CardMsg, handlers, Model } from './attention.js'
@@ -22,7 +22,7 @@ export const attentionView = (props: Props): View => {
   const model = { ...props.model.attention, agents: props.model.agents }
   const card = { ...props, model, send: (msg: CardMsg) => props.send({ type: 'UsedCard', msg }) }
   if (status.type === 'awaiting_input') return Questions.view(card, status)
-  if (permissions[0]) return Permissions.view(card, permissions[0])
+  if (permissions[0]) return permissionView(card, permissions[0])
   if (status.type === 'waiting' && status.reason === 'attached') return attachedCard(card)
   const agentName = resumedAgent(task)
   const picker = agentName ? pickerView(props, { agentName }) : nothing

@@ -70,6 +70,8 @@ export const perform = async (client: Client, cmd: Cmd, send: Send<Msg>): Promis
     }
     case 'Reveal':
       return document.getElementById(cmd.id)?.scrollIntoView({ block: 'nearest' })
+    case 'Wait':
+      return void setTimeout(() => send({ type: 'Waited', key: cmd.key }), cmd.ms)
     case 'Announce':
       return send({ type: 'Announced', text: cmd.text })
     case 'SetNotifying':

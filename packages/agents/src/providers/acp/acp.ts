@@ -48,12 +48,7 @@ export const talk = async (dialect: Dialect, turn: Turn, program: Program): Prom
   let stoppedRetrying: ProviderError | null = null
   const commands = commandList()
   const reader = updateReader(turn, async (call) => companion?.completeCall?.(call) ?? call)
-  const asked = permissions(
-    turn,
-    login.label,
-    reader,
-    async (it) => companion?.decide?.(it) ?? null,
-  )
+  const asked = permissions(turn, login.label, reader, () => companion)
 
   const { stream, closed, isClosed } = connect(program, {
     onUpdate: (update, raw) => {

@@ -26,6 +26,8 @@ export interface Companion {
   readonly addMessage?: (blocks: readonly ContentBlock[]) => Promise<void>
   /** Adds what the protocol left out of a tool call that has ended. It never rejects. */
   readonly completeCall?: (call: Call) => Promise<Call>
+  /** Where a command will run, if its input names no folder. Null if that cannot be told. */
+  readonly folderOf?: (call: Call) => string | null
   /** Decides a request for permission that is really something else. Null leaves it to the policy. */
   readonly decide?: (call: Call) => Promise<Verdict | null>
   /** Called once, however the turn ended. The program may be dead by then. It never rejects. */

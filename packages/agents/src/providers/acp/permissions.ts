@@ -1,9 +1,12 @@
 import type { RequestPermissionRequest, RequestPermissionResponse } from '@agentclientprotocol/sdk'
+import { match, struct } from '@baton/shared/internal'
+import * as t from 'io-ts'
 import { decidePermission, type Action } from '../../permissions/policy.js'
-import { BATON_TOOLS } from '../../turn/activity.js'
+import { BATON_TOOLS, wholeInput } from '../../turn/activity.js'
+import { patchOfAll } from '../../turn/edits.js'
 import type { Turn, Verdict } from '../../turn/turn.js'
 import type { Companion } from './dialect.js'
-import { actionOf } from './tool-calls.js'
+import { actionOf, folderNamedIn, type Call } from './tool-calls.js'
 import type { UpdateReader } from './updates.js'
 
 interface Permissions {
@@ -15,24 +18,52 @@ interface Permissions {
 const isBatonTool = ({ tool }: Action): boolean =>
   BATON_TOOLS.some((name) => tool === `mcp__baton__${name}`)
 
+/** Gemini names an MCP tool here. Its title is meant for people. */
+const GeminiMcpTool = struct({
+  _meta: struct({
+    'gemini-cli': struct({ mcp: struct({ server_name: t.string, tool_name: t.string }) }),
+  }),
+})
+
+/** The call with all that a prompt must show of it. */
+const promptedAction = (
+  { cwd }: Turn,
+  call: Call,
+  request: unknown,
+  companion?: Companion,
+): Action => {
+  const action = actionOf(call)
+  if (action.tool === 'Bash')
+    return { ...action, folder: folderNamedIn(cwd, call.input) ?? companion?.folderOf?.(call) }
+  if (action.paths) return { ...action, patch: patchOfAll(call.edits) }
+  if (action.tool === 'WebFetch' || isBatonTool(action)) return action
+  const mcp = match(GeminiMcpTool, request)?._meta['gemini-cli'].mcp
+  const tool = mcp ? `mcp__${mcp.server_name}__${mcp.tool_name}` : action.tool
+  return {
+    tool,
+    detail: wholeInput(call.input) || action.detail || call.output || (call.title ?? ''),
+  }
+}
+
 /** Baton never chooses "always", because the program would remember that after this turn. */
 export const permissions = (
   turn: Turn,
   label: string,
   reader: UpdateReader,
-  decideFirst: NonNullable<Companion['decide']>,
+  companionNow: () => Companion | undefined,
 ): Permissions => {
   const { host } = turn
   const unsaid: string[] = []
 
   const answer: Permissions['answer'] = async (request) => {
     const call = reader.readPermissionRequest(request.toolCall, JSON.stringify(request))
+    const companion = companionNow()
     const action = call
-      ? actionOf(call)
+      ? promptedAction(turn, call, request.toolCall, companion)
       : { tool: 'A tool', detail: JSON.stringify(request.toolCall) }
     const verdict: Verdict = isBatonTool(action)
       ? { allowed: true }
-      : ((call && (await decideFirst(call))) ?? (await decidePermission(turn, action)))
+      : ((call && (await companion?.decide?.(call))) ?? (await decidePermission(turn, action)))
     if (!verdict.allowed && verdict.hasUserReason)
       unsaid.push(`${action.tool} ${action.detail}\n${verdict.message}`)
     const kind = verdict.allowed ? 'allow_once' : 'reject_once'

@@ -1,4 +1,5 @@
 // A tool call, whether it came over the protocol or from a program's record, and how it is shown.
+import { resolve } from 'node:path'
 import { list, match, nullable, struct, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { Action } from '../../permissions/policy.js'
@@ -72,6 +73,15 @@ export const batonToolOf = ({ title, id, paths }: Call): string | undefined => {
   const byTitle = /^(?:mcp_+)?baton[-_./:]+([a-z_]+)$/.exec(title ?? '')?.[1]
   const name = byTitle ?? /^mcp_baton_(?:baton_)?([a-z_]+?)__/.exec(id)?.[1]
   return paths.length === 0 ? BATON_TOOLS.find((tool) => tool === name) : undefined
+}
+
+/** The folder that a command's input names, under any of the programs' names for it. */
+export const folderNamedIn = (cwd: string, input: unknown): string | null => {
+  const fields = match(t.UnknownRecord, input) ?? {}
+  const named = ['workdir', 'cwd', 'dir_path', 'directory']
+    .map((name) => fields[name])
+    .find(t.string.is)
+  return named === undefined ? null : resolve(cwd, named)
 }
 
 /** What the call would do, in the terms of the permission policy. */

@@ -33,7 +33,11 @@ const merged = (earlier: Call, piece: Call, isAsking: boolean): Call => ({
   // Copilot names a tool's server only in the piece before it asks.
   title: (isAsking && !batonToolOf(earlier) ? piece.title : null) ?? earlier.title ?? piece.title,
   kind: piece.kind ?? earlier.kind,
-  input: piece.input ?? earlier.input,
+  // opencode's request for permission leaves out the folder that it named before.
+  input:
+    isAsking && t.UnknownRecord.is(earlier.input)
+      ? { ...earlier.input, ...match(t.UnknownRecord, piece.input) }
+      : (piece.input ?? earlier.input),
   paths: piece.paths.length > 0 ? piece.paths : earlier.paths,
   edits: piece.edits.length > 0 ? piece.edits : earlier.edits,
 })

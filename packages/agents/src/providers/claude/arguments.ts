@@ -26,6 +26,8 @@ const TURN_ENV = {
   CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
   // The program ends with its turn, so sub-agents and commands must finish within it.
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  // It does not say where a command will run, so a `cd` must not outlast its command.
+  CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1',
 }
 
 /** These promise to wake the agent later, when its program is no longer running. */
@@ -59,7 +61,9 @@ export const claudeCommand = async (turn: Turn): Promise<Command> => {
   // Without `alwaysLoad` the model sees these tools only after it searches for them.
   const baton = { type: 'http', url: mcp.url, headers, alwaysLoad: true }
   const mcpServers = { ...checkout.mcpServers, baton }
-  const allowed = ['mcp__baton', ...approvedTools(agent, turn.readOnly)]
+  // Baton matches commands itself, so that a rule means the same for every program.
+  const listed = approvedTools(agent, turn.readOnly).filter((rule) => !rule.startsWith('Bash('))
+  const allowed = ['mcp__baton', ...listed]
   const denied = [
     ...WAKE_UP_TOOLS,
     ...WORKTREE_TOOLS,

@@ -1,12 +1,13 @@
 // Answers what Claude Code asks during a turn: permissions, its own questions, and plan approval.
 import { list, match, struct, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
-import { detailOf } from '../../turn/activity.js'
+import { decideUnlessListed } from '../../permissions/policy.js'
 import { approvesPlan, planQuestion } from '../../turn/plan-approval.js'
-import type { TurnHost } from '../../turn/turn.js'
+import type { Turn } from '../../turn/turn.js'
 import type { Channel } from './channel.js'
 import { answerForm, Elicitation, type Ask } from './elicitation.js'
 import { flag, words, type MessageOf } from './messages.js'
+import { actionOf } from './permissions.js'
 
 const ToolRequest = struct({
   subtype: t.literal('can_use_tool'),
@@ -54,7 +55,7 @@ interface Requests {
 
 /** `showCall` puts a tool call in the activity, before the user is asked about it. */
 export const requestHandler = (
-  host: TurnHost,
+  turn: Turn,
   channel: Channel,
   showCall: (callId: string) => void,
 ): Requests => {
@@ -65,7 +66,7 @@ export const requestHandler = (
     // A turn has one open question at a time.
     const ask: Ask = (questions) =>
       (lastQuestion = lastQuestion.then(() =>
-        withdrawn.aborted ? null : host.askUser(questions, withdrawn),
+        withdrawn.aborted ? null : turn.host.askUser(questions, withdrawn),
       ))
     const form = match(Elicitation, request)
     if (form) return answerForm(form, ask)
@@ -75,7 +76,7 @@ export const requestHandler = (
     showCall(call.tool_use_id)
     if (tool === 'AskUserQuestion') return answerQuestions(input, ask)
     if (tool === 'ExitPlanMode') return approvePlan(input, ask)
-    const verdict = await host.requestPermission({ tool, detail: detailOf(input) }, withdrawn)
+    const verdict = await decideUnlessListed(turn, actionOf(turn, tool, input), withdrawn)
     return verdict.allowed ? allow(input) : deny(verdict.message)
   }
 

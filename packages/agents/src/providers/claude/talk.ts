@@ -24,7 +24,7 @@ export const talk: Provider['talk'] = async (turn, program) => {
   const channel = openChannel(program)
   const replies = replyReader(turn, todos)
   const reports = sessionReporter(turn, channel)
-  const requests = requestHandler(host, channel, replies.showCall)
+  const requests = requestHandler(turn, channel, replies.showCall)
   const messages = sendMessages(turn, channel)
   /** From the latest result, until the program begins on something more. */
   let ending: TurnEnding | null = null

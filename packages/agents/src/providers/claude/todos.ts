@@ -1,9 +1,10 @@
 // Claude Code changes its to-do list one item at a time. Baton shows the whole list after each change.
-import { readdir, readFile } from 'node:fs/promises'
+import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Environment } from '@baton/process'
 import { jsonOrNull, list, match, nullable, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
+import { plainFilesIn } from '../../turn/worktree-paths.js'
 import { configFolder } from './transcript.js'
 
 export const TODO_TOOLS: readonly string[] = ['TaskCreate', 'TaskUpdate', 'TaskList', 'TodoWrite']
@@ -47,7 +48,7 @@ export const todosAfter = (todos: Todos, input: unknown, output: unknown): Todos
 /** The list that earlier turns of this conversation left. The program keeps a file for each item. */
 export const savedTodos = async (env: Environment, session: string): Promise<Todos> => {
   const folder = join(configFolder(env), 'tasks', session)
-  const names = await readdir(folder).catch((): readonly string[] => [])
+  const names = await plainFilesIn(folder)
   const texts = await Promise.all(
     names.map((name) => readFile(join(folder, name), 'utf8').catch(() => '')),
   )

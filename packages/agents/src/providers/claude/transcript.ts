@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import type { Environment } from '@baton/process'
 import { jsonOrNull, match, nullable, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
+import { plainFilesIn } from '../../turn/worktree-paths.js'
 import { blocksOf, flag, words } from './messages.js'
 
 /** Claude Code cuts a longer folder name here, and adds a hash. */
@@ -21,21 +22,29 @@ export const configFolder = (env: Environment): string =>
 
 const namesIn = (folder: string): Promise<readonly string[]> => readdir(folder).catch(() => [])
 
+/** The name of the folder for the conversations held in `cwd`. Of a long one, only the start is known. */
+export const projectName = async (
+  cwd: string,
+): Promise<{ whole: string | null; start: string }> => {
+  const real = await realpath(cwd).catch(() => cwd)
+  const name = real.normalize('NFC').replace(/[^a-zA-Z0-9]/g, '-')
+  return {
+    whole: name.length > FOLDER_NAME_CHARS ? null : name,
+    start: name.slice(0, FOLDER_NAME_CHARS),
+  }
+}
+
 /** The paths of the conversations that were held in `cwd`, by their ids. */
 export const findTranscripts = async ({
   env,
   cwd,
 }: Place): Promise<ReadonlyMap<string, string>> => {
   const projects = join(configFolder(env), 'projects')
-  const real = await realpath(cwd).catch(() => cwd)
-  const name = real.normalize('NFC').replace(/[^a-zA-Z0-9]/g, '-')
-  const folders =
-    name.length > FOLDER_NAME_CHARS
-      ? (await namesIn(projects)).filter((it) => it.startsWith(name.slice(0, FOLDER_NAME_CHARS)))
-      : [name]
+  const { whole, start } = await projectName(cwd)
+  const folders = whole ? [whole] : (await namesIn(projects)).filter((it) => it.startsWith(start))
   const paths = new Map<string, string>()
   for (const folder of folders)
-    for (const file of await namesIn(join(projects, folder))) {
+    for (const file of await plainFilesIn(join(projects, folder))) {
       const id = SESSION_FILE.exec(file)?.[1]
       if (id) paths.set(id, join(projects, folder, file))
     }

@@ -2,7 +2,7 @@
 import { match, nullable, struct, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { Action } from '../../permissions/policy.js'
-import { detailOf } from '../../turn/activity.js'
+import { wholeInput } from '../../turn/activity.js'
 import type { Call } from './json-rpc.js'
 import { commandAction } from './messages.js'
 
@@ -35,7 +35,7 @@ const parseMcpApproval = (params: unknown): Approval | null => {
   if (!request) return null
   const { tool_name: name, tool_params: input } = request._meta
   return {
-    action: { tool: `mcp__${request.serverName}__${name}`, detail: detailOf(input) },
+    action: { tool: `mcp__${request.serverName}__${name}`, detail: wholeInput(input) },
     allow: { action: 'accept', content: {} },
     deny: { action: 'decline' },
   }
@@ -57,6 +57,6 @@ export const parseApproval = (
     }
   const replies = { allow: { decision: 'accept' }, deny: { decision: 'decline' } }
   if (grantRoot) return { action: { tool: 'Edit', detail: grantRoot }, ...replies }
-  const action = command ? { ...commandAction(command), cwd } : actions.get(itemId)
+  const action = command ? { ...commandAction(command), folder: cwd } : actions.get(itemId)
   return { action: action ?? { tool: method, detail: JSON.stringify(params) }, ...replies }
 }

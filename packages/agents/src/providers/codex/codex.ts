@@ -7,6 +7,7 @@ import { converse } from './conversation.js'
 import { connect } from './json-rpc.js'
 import { listModels } from './models.js'
 import { revealCheckoutHooks } from './repository-settings.js'
+import { codexNeeds, databasesFolder } from './sandbox.js'
 import { listSessions, readSession, terminalCommand } from './sessions.js'
 import { openThread } from './thread.js'
 
@@ -32,8 +33,10 @@ export const codex: Provider = {
   findProblem: findLongPrompt,
   command: (turn) => {
     revealCheckoutHooks(turn)
-    return { argv: appServerArgv(turn), env: { BATON_MCP_TOKEN: turn.mcp.token } }
+    const own = turn.sandbox && { CODEX_SQLITE_HOME: databasesFolder(turn.env) }
+    return { argv: appServerArgv(turn), env: { ...own, BATON_MCP_TOKEN: turn.mcp.token } }
   },
+  needs: codexNeeds,
   talk,
   listModels: (query) => withAppServer(query, (rpc) => listModels(rpc, query.cwd)),
   listCommands: (query) => withAppServer(query, (rpc) => listCommands(rpc, query.cwd)),

@@ -2,7 +2,7 @@
 import type { Action } from '../../permissions/policy.js'
 import { detailOf, notice, shownPath, toolCall, toolResult } from '../../turn/activity.js'
 import { withDetails } from '../../turn/activity.js'
-import { editCall, patchBetween } from '../../turn/edits.js'
+import { editCall, patchBetween, patchOfAll } from '../../turn/edits.js'
 import type { Activity } from '../../turn/turn.js'
 import { commandAction, type Change, type Item, type ToolItem } from './messages.js'
 
@@ -19,7 +19,12 @@ export const actionOf = (item: ToolItem): Action => {
       return { tool: `mcp__${item.server}__${item.tool}`, detail: detailOf(item.arguments) }
     case 'fileChange': {
       const paths = item.changes.flatMap(({ path, kind }) => [path, kind.move_path ?? []].flat())
-      return { tool: 'Edit', detail: paths.join('\n'), paths }
+      return {
+        tool: 'Edit',
+        detail: paths.join('\n'),
+        paths,
+        patch: patchOfAll(item.changes.map(editOf)),
+      }
     }
     case 'collabAgentToolCall':
       return { tool: item.tool === 'spawnAgent' ? 'Agent' : item.tool, detail: item.prompt }

@@ -2,6 +2,7 @@
 import { list, nullable, struct, tagged, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import type { Action } from '../../permissions/policy.js'
+import { commandsIn } from '../../permissions/shell-line.js'
 import { TurnError } from './errors.js'
 
 const text = withDefault(t.string, '')
@@ -105,10 +106,15 @@ export const Notification = t.union([
 ])
 export type Notification = t.TypeOf<typeof Notification>
 
-/** Codex sends `ls` as `/bin/bash -lc 'ls'`. Only a system shell with one plain argument is removed. */
-const SHELL_CALL = /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (?:'([^']*)'|"([^"$`\\!]*)"|([\w./-]+))$/
+const SYSTEM_SHELL = /^(\/usr(\/local)?|\/opt\/homebrew)?\/bin\/(ba|z)?sh -l?c$/
 
+/** Codex sends `ls` as `/bin/bash -lc 'ls'`. Only a system shell with one argument is removed. */
 export const commandAction = (wrapped: string): Action => {
-  const [, single, double, bare] = SHELL_CALL.exec(wrapped) ?? []
-  return { tool: 'Bash', detail: single ?? double ?? bare ?? wrapped }
+  const [command, ...others] = commandsIn(wrapped) ?? []
+  const [shell, flag, script] = command?.words ?? []
+  const isWrapper =
+    others.length === 0 &&
+    wrapped === [shell, flag, script].map((word) => word?.text).join(' ') &&
+    SYSTEM_SHELL.test(`${shell?.text} ${flag?.text}`)
+  return { tool: 'Bash', detail: isWrapper && script ? script.value : wrapped }
 }

@@ -27,12 +27,17 @@ const OpenedThread = struct({
 
 /**
  * Codex reads files through the shell. So an agent that may not edit runs commands freely in a
- * read-only sandbox. For any other agent, Codex asks Baton about each command.
+ * read-only sandbox. For any other agent, Codex asks Baton about each command. Its own sandbox
+ * does not work inside Baton's.
  */
-const sandboxOf = ({ readOnly, agent }: Turn): object =>
-  readOnly || !canEdit(agent)
-    ? { sandbox: 'read-only', approvalPolicy: readOnly ? 'never' : 'on-request' }
-    : { sandbox: 'workspace-write', approvalPolicy: 'untrusted' }
+const sandboxOf = ({ readOnly, agent, sandbox }: Turn): object => {
+  const mayEdit = !readOnly && canEdit(agent)
+  if (sandbox)
+    return { sandbox: 'danger-full-access', approvalPolicy: mayEdit ? 'untrusted' : 'never' }
+  return mayEdit
+    ? { sandbox: 'workspace-write', approvalPolicy: 'untrusted' }
+    : { sandbox: 'read-only', approvalPolicy: readOnly ? 'never' : 'on-request' }
+}
 
 const batonServer = ({ mcp }: Turn): object => ({
   url: mcp.url,

@@ -1,4 +1,4 @@
-import { mkdir, rm, writeFile } from 'node:fs/promises'
+import { lstat, mkdir, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { attachmentPath, ATTACHMENTS_FOLDER } from '@baton/domain'
 import type { Attachment, TaskSummary } from '@baton/shared'
@@ -16,6 +16,11 @@ export const readAttachments = async (
   return contents
 }
 
+const replace = async (path: string, content: string | Uint8Array): Promise<void> => {
+  await rm(path, { recursive: true, force: true })
+  await writeFile(path, content, { flag: 'wx' })
+}
+
 type WriteAttachments = (
   worktree: string,
   attachments: readonly Attachment[],
@@ -26,11 +31,16 @@ type WriteAttachments = (
 export const addAttachments: WriteAttachments = async (worktree, attachments, read) => {
   const folder = join(worktree, ATTACHMENTS_FOLDER)
   if (attachments.length === 0) return
-  await mkdir(join(folder, 'files'), { recursive: true })
-  await writeFile(join(folder, '.gitignore'), '*\n')
+  // The agent may have put symlinks here, which must not lead a write elsewhere.
+  for (const path of [folder, join(folder, 'files')])
+    if (!(await lstat(path).catch(() => null))?.isDirectory()) {
+      await rm(path, { force: true })
+      await mkdir(path, { recursive: true })
+    }
+  await replace(join(folder, '.gitignore'), '*\n')
   for (const { filename } of attachments) {
     const bytes = await read(filename)
-    if (bytes) await writeFile(join(worktree, attachmentPath(filename)), bytes)
+    if (bytes) await replace(join(worktree, attachmentPath(filename)), bytes)
   }
 }
 

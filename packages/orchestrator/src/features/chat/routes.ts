@@ -7,6 +7,7 @@ import { buildCommandOn, defineRoutes, runCommandOn } from '../../http/handler.j
 import type { Ports } from '../../ports/ports.js'
 import { asksForChoice, chooseAgent, type ChoicePorts } from '../models/choose.js'
 import { rememberChoice } from '../models/remember.js'
+import { applyAccess, type AccessPorts } from '../permissions/access.js'
 import { stopTask } from '../runs/stop.js'
 
 const messageSeqOf = ({ seq }: { seq: string }): Fallible<number> =>
@@ -14,7 +15,7 @@ const messageSeqOf = ({ seq }: { seq: string }): Fallible<number> =>
     ? TE.right(Number(seq))
     : fail('malformed', "A message is named by its seq, a number from the task's pendingMessages.")
 
-export const chatRoutes = defineRoutes((ports: ChoicePorts & Ports<'tasks' | 'server'>) => {
+export const chatRoutes = defineRoutes((ports: ChoicePorts & AccessPorts & Ports<'server'>) => {
   const { tasks, store } = ports
 
   return {
@@ -24,12 +25,22 @@ export const chatRoutes = defineRoutes((ports: ChoicePorts & Ports<'tasks' | 'se
     sendMessage: (call) =>
       pipe(
         buildCommandOn(tasks, call, (task) => async () => {
-          const { text, when, handoffIndex, expand: typed, ...asked } = call.body
+          const {
+            text,
+            when,
+            handoffIndex,
+            expand: typed,
+            sandbox,
+            unattended,
+            ...asked
+          } = call.body
           const agentName = recipientName(task, asked.agentName)
           const request = { repo: task.repoPath, agentName, earlier: task.choice, asked }
           const chosen = await chooseAgent(ports, request)()
           // A message to an agent that is working needs no recipient, so a missing one is for the rule to judge.
           if (E.isLeft(chosen) && asksForChoice(asked)) return chosen
+          const mayRun = await applyAccess(ports, task, { sandbox, unattended })()
+          if (E.isLeft(mayRun)) return mayRun
           const recipient = pipe(
             chosen,
             E.map(({ agent }) => agent),

@@ -42,9 +42,12 @@ const pathsOf = (task: LocalTask, signal: AbortSignal): Fallible<readonly string
   )
 }
 
-/** Until the task has a folder on this server, the checkout stands in for it. */
+/**
+ * Until the task has a folder on this server, the checkout stands in for it. It also does for a
+ * sandboxed task, since the program that is asked runs outside, and would load the agent's settings.
+ */
 const folderOf = (task: LocalTask): string =>
-  [worktreeOf(task)?.path, task.repoPath]
+  [task.sandbox ? null : worktreeOf(task)?.path, task.repoPath]
     .flatMap((top) => (top ? join(top, task.folder ?? '') : []))
     .find((path) => existsSync(path)) ?? task.repoPath
 

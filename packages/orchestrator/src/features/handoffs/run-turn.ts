@@ -2,17 +2,20 @@
 import { hostname } from 'node:os'
 import { runTurn, type TurnResult } from '@baton/agents'
 import { endWithoutResult, findOpenHandoff, inboxOf, liveRun, runningHandoff } from '@baton/domain'
-import type { Handoff, RunTurn, TaskState, TurnId } from '@baton/domain'
+import type { Command, Handoff, RunTurn, TaskState, TurnId } from '@baton/domain'
 import { takeSnapshot, type Worktree } from '@baton/git'
 import { withGracePeriod } from '@baton/process'
 import type { Attachment } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
+import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { cancelled, fromPromise, isFault } from '../../engine/failure.js'
 import type { Failure, Fallible } from '../../engine/failure.js'
 import type { AllPorts, Ports } from '../../ports/ports.js'
 import type { TaskEffectRun } from '../../ports/tasks.js'
 import { addAttachments } from '../attachments/files.js'
+import { withLocalSandbox } from '../permissions/access.js'
+import { requestPermission } from '../permissions/apply-rules.js'
 import { recordHandEdits } from '../worktrees/hand-edits.js'
 import { inWorktree, workingFolder, worktreeOf, type WorktreeId } from '../worktrees/locate.js'
 import { prepareWorktree, type WorktreePorts } from '../worktrees/prepare.js'
@@ -55,8 +58,13 @@ const snapshotOrNull = async (
 
 const localPort = (ports: TurnPorts, task: TaskState, turn: TurnId): TurnPort => ({
   activity: ports.activity,
-  send: async (command) => {
-    const result = await ports.tasks.execute(task.id, { ...command, ...turn })()
+  send: async (report) => {
+    const execute = (command: Command): Fallible<TaskState> => ports.tasks.execute(task.id, command)
+    const result = await (
+      report.type === 'RequestPermission'
+        ? requestPermission(ports, task, { ...report, ...turn }, execute)
+        : execute({ ...report, ...turn })
+    )()
     if (E.isLeft(result) && isFault(result.left))
       ports.report(result.left.cause ?? result.left.detail)
     return E.isRight(result) ? receiptFor(result.right) : null
@@ -77,7 +85,7 @@ const runProgram = (
   ports: TurnPorts,
   task: TaskState,
   handoff: Handoff,
-  { path, slot, signal }: { path: string; slot: Slot; signal: AbortSignal },
+  { worktree, slot, signal }: { worktree: Worktree; slot: Slot; signal: AbortSignal },
 ): Fallible<TurnResult> => {
   const { store, machine, server } = ports
   const turn = { handoffIndex: handoff.index, attempt: handoff.attempt }
@@ -86,17 +94,23 @@ const runProgram = (
   return TE.flatMap(turnRequest(ports, task, handoff), (request) =>
     fromPromise(async () => {
       const { silenceSeconds } = await store.readSettings()
-      const cwd = await workingFolder(path, task.folder)
+      const cwd = await workingFolder(worktree.path, task.folder)
       const port = localPort(ports, task, turn)
       const add = (attachments: readonly Attachment[]): Promise<void> =>
         addAttachments(cwd, attachments, store.readAttachment.bind(null, task.id))
       const options = { place, slot, signal, silenceSeconds, addAttachments: add }
+      const whole = { ...request, cwd, worktree: worktree.path, checkout: worktree.repo, mcp }
       return withTurnHost(port, options, (host) =>
-        runTurn(
-          machine,
-          { ...request, cwd, worktree: path, checkout: ports.repos.pathOf(task.repo), mcp },
-          host,
-        ),
+        pipe(
+          withLocalSandbox(ports, { ...host, taskId: task.id, worktree }, (sandbox) =>
+            TE.fromTask(() => runTurn(machine, { ...whole, sandbox }, host)),
+          ),
+          TE.getOrElse(
+            ({ detail }) =>
+              async () =>
+                host.signal.aborted ? endWithoutResult({ type: 'stopped' }) : failedTurn(detail),
+          ),
+        )(),
       )
     }),
   )
@@ -153,7 +167,7 @@ const runInSlot =
     if (!handoff) return begun
     const result = E.isLeft(prepared)
       ? E.right(failedTurn(`Baton could not prepare the task's worktree. ${prepared.left.detail}`))
-      : await runProgram(ports, begun.right, handoff, { path: prepared.right.path, slot, signal })()
+      : await runProgram(ports, begun.right, handoff, { worktree: prepared.right, slot, signal })()
     return E.isLeft(result) ? result : finishTurn(ports, run, handoff, worktree, result.right)
   }
 

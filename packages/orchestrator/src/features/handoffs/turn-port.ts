@@ -1,13 +1,15 @@
 import type { Command, OfType, TaskState, TurnId, TurnMessage } from '@baton/domain'
 import type { ActivityWriter } from '../../ports/activity-writer.js'
+import type { PermissionReport } from '../permissions/apply-rules.js'
 
 type Note = 'NoteSession' | 'NoteModel' | 'NoteUsage' | 'NoteSilence' | 'NoteGraph' | 'NoteSteer'
-type Request = 'StartNode' | 'StopNode' | 'RecordIntent' | 'RequestPermission' | 'AskInTurn'
+type Request = 'StartNode' | 'StopNode' | 'RecordIntent' | 'AskInTurn'
 type Withdrawal = 'WithdrawPermission' | 'WithdrawQuestion'
 type WithoutTurnId<C> = C extends unknown ? Omit<C, keyof TurnId> : never
 
 /** What a running turn can tell its task. The port adds which turn it is. */
-export type TurnReport = WithoutTurnId<OfType<Command, Note | Request | Withdrawal>>
+export type TurnReport =
+  WithoutTurnId<OfType<Command, Note | Request | Withdrawal>> | PermissionReport
 
 /** The task after a report. */
 export interface Receipt {

@@ -17,7 +17,7 @@ export const turnRequest = (
   { agents, repos }: Ports<'agents' | 'repos'>,
   task: TaskState,
   handoff: Handoff,
-): Fallible<Omit<TurnRequest, 'cwd' | 'worktree' | 'checkout' | 'mcp'>> =>
+): Fallible<Omit<TurnRequest, 'cwd' | 'worktree' | 'checkout' | 'mcp' | 'sandbox'>> =>
   pipe(
     agents.isTrusted(repos.pathOf(task.repo)),
     TE.map((trustedRepo) => ({

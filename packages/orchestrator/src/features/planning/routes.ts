@@ -1,21 +1,22 @@
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { buildCommandOn, defineRoutes } from '../../http/handler.js'
-import type { Ports } from '../../ports/ports.js'
+import { applyAccess, type AccessPorts } from '../permissions/access.js'
 
-export const planningRoutes = defineRoutes(({ tasks, agents }: Ports<'tasks' | 'agents'>) => ({
+export const planningRoutes = defineRoutes((ports: AccessPorts) => ({
   planTask: (call) =>
-    buildCommandOn(tasks, call, ({ repoPath }) =>
+    buildCommandOn(ports.tasks, call, (task) =>
       pipe(
-        agents.resolve(repoPath, call.body.agentName ?? 'planner'),
+        ports.agents.resolve(task.repoPath, call.body.agentName ?? 'planner'),
+        TE.tap(() => applyAccess(ports, task, call.body)),
         TE.map((agent) => ({ type: 'Plan', agent })),
       ),
     ),
 
   putPlan: (call) =>
-    buildCommandOn(tasks, call, ({ repoPath }) =>
+    buildCommandOn(ports.tasks, call, ({ repoPath }) =>
       pipe(
-        agents.resolveIfNamed(repoPath, call.body.assignedAgent),
+        ports.agents.resolveIfNamed(repoPath, call.body.assignedAgent),
         TE.map((agent) => ({ ...call.body, assignedAgent: agent?.name ?? null })),
         TE.map((plan) => ({ type: 'SetPlan', plan })),
       ),

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { readTextFile } from '@baton/agents'
+import { isHostPattern } from '@baton/process'
 import { decode } from '@baton/shared'
 import {
   decodeJson,
@@ -13,6 +14,7 @@ import {
   Text,
   withDefault,
 } from '@baton/shared/internal'
+import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import * as t from 'io-ts'
@@ -31,12 +33,40 @@ export const CommandLine = new t.Type<CommandLine>(
   t.identity,
 )
 
+const Host = new t.Type<string>(
+  'a host such as example.com, *.example.com or localhost:3000',
+  t.string.is,
+  (value, context) =>
+    t.string.is(value) && isHostPattern(value) ? t.success(value) : t.failure(value, context),
+  t.identity,
+)
+
+export const SandboxSettings = struct({
+  always: withDefault(t.boolean, false),
+  hosts: withDefault(list(Host), []),
+  registries: withDefault(t.boolean, false),
+  readable: withDefault(list(Text), []),
+  writable: withDefault(list(Text), []),
+  env: withDefault(list(Text), []),
+})
+export type SandboxSettings = t.TypeOf<typeof SandboxSettings>
+
+const NOTHING_MORE: SandboxSettings = {
+  always: false,
+  hosts: [],
+  registries: false,
+  readable: [],
+  writable: [],
+  env: [],
+}
+
 const KnownKeys = struct({
   setup: nullable(CommandLine),
   copy: withDefault(list(InnerPath), []),
   check: nullable(CommandLine),
   maxRounds: nullable(PositiveCount),
   parallel: nullable(t.boolean),
+  sandbox: withDefault(SandboxSettings, NOTHING_MORE),
 })
 
 export interface Config extends t.TypeOf<typeof KnownKeys> {
@@ -54,10 +84,27 @@ const parseFile = (path: string): Fallible<Config> =>
     TE.mapLeft((cause) => ({ kind: 'unusable', detail: `${path} is not valid: ${cause}.` })),
   )
 
+const configPath = (repo: string): string => join(repo, '.baton', 'config.json')
+
 /** A checkout's `.baton/config.json`. It names commands, so it is null until the repository is trusted. */
 export const readConfig = ({ agents }: Ports<'agents'>, repo: string): Fallible<Config | null> => {
-  const path = join(repo, '.baton', 'config.json')
+  const path = configPath(repo)
   return TE.flatMap(agents.isTrusted(repo), (trusted) =>
     existsSync(path) && !trusted ? TE.right(null) : parseFile(path),
   )
 }
+
+/** Until the repository is trusted, its settings cannot widen a sandbox. */
+export const readSandboxSettings = (
+  { agents }: Ports<'agents'>,
+  repo: string,
+): Fallible<SandboxSettings> =>
+  TE.flatMap(agents.isTrusted(repo), (trusted) =>
+    trusted
+      ? TE.map(({ sandbox }: Config) => sandbox)(parseFile(configPath(repo)))
+      : TE.right(NOTHING_MORE),
+  )
+
+/** This counts without trust. A file that cannot be read is reported by whatever needs the rest of it. */
+export const demandsSandbox = (repo: string): Promise<boolean> =>
+  parseFile(configPath(repo))().then(E.exists(({ sandbox }) => sandbox.always))

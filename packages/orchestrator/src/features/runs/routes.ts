@@ -1,5 +1,5 @@
 import { defaultAgentName, recipientName, stuckHandoff, toTask } from '@baton/domain'
-import type { AskedSettings } from '@baton/domain'
+import type { AskedSettings, Command } from '@baton/domain'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
@@ -9,10 +9,11 @@ import type { Ports } from '../../ports/ports.js'
 import type { LocalTask } from '../../ports/tasks.js'
 import { asksForChoice, chooseAgent, type ChoicePorts, type Chosen } from '../models/choose.js'
 import { rememberChoice } from '../models/remember.js'
+import { applyAccess, chooseSandbox, type AccessPorts } from '../permissions/access.js'
 import { prepareRun } from '../workflows/prepare-run.js'
 import { stopTask } from './stop.js'
 
-type RunPorts = ChoicePorts & Ports<'tasks' | 'workflows' | 'server'>
+type RunPorts = ChoicePorts & AccessPorts & Ports<'tasks' | 'workflows' | 'server'>
 
 const WORKFLOW_CHOICE =
   'provider, model and effort are for one agent. A workflow takes them from the files of its agents.'
@@ -27,21 +28,28 @@ export const runRoutes = defineRoutes((ports: RunPorts) => {
     startTask: (call) => {
       const { body } = call
       const { agentName, workflow, prompt = null, budget = null, unattended = false } = body
-      const options = { prompt, budget, unattended }
       if (workflow && agentName) return fail('malformed', 'Give agentName or workflow, not both.')
       if (workflow && (body.provider ?? body.model ?? body.effort))
         return fail('unusable', WORKFLOW_CHOICE)
       return pipe(
         buildCommandOn(tasks, call, (task) =>
-          workflow
-            ? pipe(
-                prepareRun(ports, task.repoPath, workflow, body.agents ?? {}),
-                TE.map((run) => ({ type: 'StartWorkflow', run, ...options })),
-              )
-            : pipe(
-                choose(task, agentName ?? defaultAgentName(task), body),
-                TE.map((chosen) => ({ type: 'Start', ...chosen, ...options, typed: body.expand })),
-              ),
+          TE.flatMap(chooseSandbox(ports, task, body.sandbox), (sandbox): Fallible<Command> => {
+            const options = { prompt, budget, unattended, sandbox }
+            return workflow
+              ? pipe(
+                  prepareRun(ports, task.repoPath, workflow, body.agents ?? {}),
+                  TE.map((run) => ({ type: 'StartWorkflow', run, ...options })),
+                )
+              : pipe(
+                  choose(task, agentName ?? defaultAgentName(task), body),
+                  TE.map((chosen) => ({
+                    type: 'Start',
+                    ...chosen,
+                    ...options,
+                    typed: body.expand,
+                  })),
+                )
+          }),
         ),
         rememberChoice(store, body),
       )
@@ -51,6 +59,8 @@ export const runRoutes = defineRoutes((ports: RunPorts) => {
       pipe(
         buildCommandOn(tasks, call, (task) => async () => {
           const { agentName, budget = null, ...asked } = call.body
+          const mayRun = await applyAccess(ports, task, {})()
+          if (E.isLeft(mayRun)) return mayRun
           // With another model, the agent that was stuck takes over from itself.
           const sameAgent = stuckHandoff(task)?.agent.name ?? recipientName(task)
           const name = agentName ?? (asksForChoice(asked) ? sameAgent : null)

@@ -9,6 +9,7 @@ import { fail, fromPromise } from '../../engine/failure.js'
 import { DEFAULT_PAGE_ITEMS, defineRoutes } from '../../http/handler.js'
 import { jsonSchemaDocument, openApiDocument } from '../../http/openapi.js'
 import type { Ports } from '../../ports/ports.js'
+import { whyNoSandbox } from '../permissions/access.js'
 import { countQueuedTurns, listWorkers } from '../workers/registry.js'
 
 const RECENT_REPOS = 8
@@ -36,7 +37,8 @@ export const serverRoutes = defineRoutes(
         const recentRepos = [...new Set(used)].slice(0, RECENT_REPOS)
         const settings = { version, demo, maxAgents, repo: repo && repos.addressOf(repo) }
         const opensPullRequests = findOnPath('gh', machine.env) !== null
-        const found = { programs: findPrograms(machine.env), opensPullRequests }
+        const sandboxProblem = await whyNoSandbox({ machine, store, workers })
+        const found = { programs: findPrograms(machine.env), opensPullRequests, sandboxProblem }
         return { ...settings, ...found, recentRepos, hasWorkers: workers !== null }
       }),
 

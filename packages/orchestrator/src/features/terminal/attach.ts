@@ -3,8 +3,9 @@ import { modelOf } from '@baton/agents'
 import { conversationToAttach, NOT_ATTACHED, toTask } from '@baton/domain'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fail, fromPromise, orFail, type Fallible } from '../../engine/failure.js'
+import { fail, fromPromise, orFail, skip, type Fallible } from '../../engine/failure.js'
 import { defineRoutes, type TaskCall } from '../../http/handler.js'
+import { applyDemandedSandbox } from '../permissions/access.js'
 import { recordFilesAtRest } from '../worktrees/hand-edits.js'
 import { inWorktree, workingFolder } from '../worktrees/locate.js'
 import { prepareWorktree, type WorktreePorts } from '../worktrees/prepare.js'
@@ -14,6 +15,9 @@ import { noTerminal } from './sessions.js'
 const ELSEWHERE =
   'Attach needs the conversation and the worktree on one known machine, so it does not work with PostgreSQL or with workers.'
 
+const UNCONFINED =
+  "The program's own terminal would run outside the task's sandbox. To attach anyway, first change the task to Ask."
+
 type Attached = Fallible<{ argv: readonly string[]; cwd: string }>
 
 const attach = (ports: WorktreePorts, { params: { id: taskId }, signal }: TaskCall): Attached => {
@@ -21,6 +25,11 @@ const attach = (ports: WorktreePorts, { params: { id: taskId }, signal }: TaskCa
   const id = { taskId, name: null }
   return pipe(
     tasks.open(taskId, signal),
+    TE.tap((task) =>
+      TE.flatMap(applyDemandedSandbox(ports, task), (applied) =>
+        applied || task.sandbox ? fail('unusable', UNCONFINED) : skip,
+      ),
+    ),
     TE.bindTo('task'),
     TE.bind('handoff', ({ task }) => TE.fromEither(conversationToAttach(task))),
     TE.bind('worktree', () => prepareWorktree(ports, id, signal)),

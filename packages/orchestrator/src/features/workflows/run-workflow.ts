@@ -1,4 +1,5 @@
 // Runs a task's workflow from where its journal ends, until the run ends or can only wait.
+import type { TurnHost } from '@baton/agents'
 import { liveRun } from '@baton/domain'
 import type { RunWorkflow, TaskEntry, TaskState, ToRunner, WorkflowRun } from '@baton/domain'
 import type { Worktree } from '@baton/git'
@@ -9,6 +10,7 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fromPromise, isFault, type Fallible } from '../../engine/failure.js'
 import { limitOutput } from '../../ports/output-limit.js'
 import type { TaskEffectRun } from '../../ports/tasks.js'
+import { withLocalSandbox } from '../permissions/access.js'
 import { inWorktree } from '../worktrees/locate.js'
 import { currentWorktree, prepareWorktree, type WorktreePorts } from '../worktrees/prepare.js'
 import type { Executor } from './agent-call.js'
@@ -59,23 +61,34 @@ const runExecutor = (
     fault ??= handled.left.detail
     stop()
   }
-  const printed = limitOutput((event) => activity.add({ ...event, taskId }))
+  const emit: TurnHost['emit'] = (event) => activity.add({ ...event, taskId })
+  const printed = limitOutput(emit)
   const onPrinted = (content: string): void => printed.emit({ type: 'progress', content })
 
   return pipe(
     worktreeFor(executor, task),
     TE.bindTo('worktree'),
     TE.bind('entries', () => tasks.readEntries(taskId, run.seq)),
-    TE.flatMap(({ worktree: { path: cwd }, entries }) =>
-      fromPromise(async () => {
-        const code = await store.readBundle(run.bundle)
-        if (code === null) return 'its code is missing from the store'
-        const opening = openingMessages(task, run, entries)
-        const output = { onMessage, onPrinted, waitForCapacity: activity.waitForCapacity }
-        const cause = await runner({ mode: 'run', code, cwd, signal, opening, ...output })
-        printed.end()
-        return fault ?? (isIdle ? null : cause)
-      }),
+    TE.flatMap(({ worktree, entries }) =>
+      withLocalSandbox(ports, { taskId, worktree, signal, emit }, (sandbox) =>
+        fromPromise(async () => {
+          const code = await store.readBundle(run.bundle)
+          if (code === null) return 'its code is missing from the store'
+          const opening = openingMessages(task, run, entries)
+          const output = { onMessage, onPrinted, waitForCapacity: activity.waitForCapacity }
+          const cause = await runner({
+            mode: 'run',
+            code,
+            cwd: worktree.path,
+            signal,
+            sandbox,
+            opening,
+            ...output,
+          })
+          printed.end()
+          return fault ?? (isIdle ? null : cause)
+        }),
+      ),
     ),
   )
 }

@@ -1,7 +1,7 @@
 import type { Machine } from '@baton/agents'
 import { FromRunner, RUNNER_MARK, type ToRunner } from '@baton/domain'
 import { describeFailure, describeStartFailure, withoutNewline, withProgram } from '@baton/process'
-import type { ProcessScope } from '@baton/process'
+import type { ProcessScope, Sandbox } from '@baton/process'
 import { jsonOrNull, match } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 
@@ -11,6 +11,7 @@ export interface RunnerJob {
   readonly mode: string
   readonly cwd: string
   readonly signal: AbortSignal
+  readonly sandbox?: Sandbox | null
   readonly waitForCapacity?: () => Promise<void>
   readonly opening?: readonly ToRunner[]
   /** The next line is read only once this has settled. */
@@ -30,13 +31,13 @@ const asOneLine = (message: ToRunner): string =>
 
 export const runnerOn =
   (machine: Machine, program: string): Runner =>
-  async ({ code, mode, cwd, signal, waitForCapacity, opening = [], onMessage, onPrinted }) => {
+  async ({ code, mode, opening = [], onMessage, onPrinted, ...place }) => {
     const argv = async (writeFile: ProcessScope['writeFile']): Promise<readonly string[]> => {
       const file = await writeFile('workflow.mjs', code)
       return [process.execPath, '--enable-source-maps', program, mode, file]
     }
     const { env, turnsFolder: recordsFolder } = machine
-    const options = { argv, cwd, env, recordsFolder, signal, waitForCapacity }
+    const options = { ...place, argv, env, recordsFolder }
     const ran = await withProgram(options, async (child) => {
       const send = (message: ToRunner): void => child.write(`${asOneLine(message)}\n`)
       let fault: string | null = null

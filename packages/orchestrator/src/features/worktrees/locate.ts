@@ -1,7 +1,8 @@
 import { mkdir } from 'node:fs/promises'
 import { basename, join } from 'node:path'
+import { isInsideWorktree } from '@baton/agents'
 import { findParallelWorktree } from '@baton/domain'
-import type { WorkSource, Worktree } from '@baton/git'
+import { sandboxedParallelPath, type WorkSource, type Worktree } from '@baton/git'
 import type { Fallible } from '../../engine/failure.js'
 import { inQueue } from '../../engine/waiting.js'
 import type { Ports } from '../../ports/ports.js'
@@ -12,11 +13,20 @@ export const worktreeOf = (task: LocalTask, name: string | null = null): Worktre
   const { id: refFolder, repoPath: repo, worktreesFolder, worktree, base, snapshot } = task
   if (!worktree || !base) return null
   const path = worktreesFolder ? join(worktreesFolder, basename(worktree.path)) : worktree.path
-  const own = { repo, path, branch: worktree.branch, base: base.commit, snapshot, refFolder }
+  const own = {
+    repo,
+    path,
+    branch: worktree.branch,
+    base: base.commit,
+    snapshot,
+    refFolder,
+    isSandboxed: task.sandbox,
+  }
   const parallel = findParallelWorktree(task, name)
   if (!parallel) return own
   const number = task.parallelWorktrees.indexOf(parallel) + 1
-  return { ...own, path: `${path}.${number}`, branch: null, snapshot: parallel.snapshot }
+  const ownPath = parallel.isSandboxed ? sandboxedParallelPath(path, number) : `${path}.${number}`
+  return { ...own, path: ownPath, branch: null, snapshot: parallel.snapshot }
 }
 
 /** The work in one of the task's worktrees, with what git needs to know of its past. Null until there is any. */
@@ -30,6 +40,8 @@ export const workSourceOf = (task: LocalTask, name: string | null = null): WorkS
 
 /** Where a task's agents work in a worktree. The folder is made if git has no file in it. */
 export const workingFolder = async (worktree: string, folder: string | null): Promise<string> => {
+  if (folder && !isInsideWorktree(worktree, folder))
+    throw new Error(`The task's folder ${folder} is a link that leads out of its worktree.`)
   if (folder) await mkdir(join(worktree, folder), { recursive: true })
   return join(worktree, folder ?? '')
 }

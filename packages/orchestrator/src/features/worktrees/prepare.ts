@@ -11,9 +11,10 @@ import { inQueue, neverAborted } from '../../engine/waiting.js'
 import type { AllPorts } from '../../ports/ports.js'
 import type { LocalTask, Tasks } from '../../ports/tasks.js'
 import { writeAttachments } from '../attachments/files.js'
+import { applyDemandedSandbox, withLocalSandbox } from '../permissions/access.js'
 import { readConfig } from '../repositories/config.js'
 import { workingFolder, worktreeOf, type WorktreeId } from './locate.js'
-import { setUpWorktree } from './setup.js'
+import { setUpWorktree, type SetupOptions } from './setup.js'
 
 const ID_CHARS = 8
 
@@ -46,7 +47,15 @@ const create = (ports: WorktreePorts, task: LocalTask, signal: AbortSignal): Fal
       planWorktree({ repo, name, base: task.base, baseBranch: task.requestedBranch }, signal),
     ),
     TE.flatMap(({ branch, base }) => {
-      const worktree = { repo, path, branch, base: base.commit, snapshot, refFolder: id }
+      const worktree = {
+        repo,
+        path,
+        branch,
+        base: base.commit,
+        snapshot,
+        refFolder: id,
+        isSandboxed: task.sandbox,
+      }
       const created = { branch, path, base, onWorkers: workers !== null }
       const options = { resetBranch: !task.base }
       return pipe(
@@ -76,6 +85,9 @@ export const currentWorktree = (
   )
   return pipe(
     open,
+    TE.flatMap((task) =>
+      TE.flatMap(applyDemandedSandbox(ports, task), (changed) => (changed ? open : TE.right(task))),
+    ),
     TE.flatMap((task) => (task.worktree ? TE.right(task) : createAndOpen)),
     TE.map((task) => worktreeOf(task, name)),
     orFail('conflict', 'The task has no worktree.'),
@@ -91,6 +103,7 @@ export const prepareWorktree = (
   const { tasks, store, activity, machine } = ports
   const { taskId } = id
   const read = store.readAttachment.bind(null, taskId)
+  const emit: SetupOptions['emit'] = (event) => activity.add({ ...event, taskId })
   return pipe(
     currentWorktree(ports, id, signal),
     TE.tap((worktree) => restoreWorktree(worktree, signal)),
@@ -105,8 +118,9 @@ export const prepareWorktree = (
       setUpWorktree(worktree, {
         machine,
         signal,
+        withSandbox: (use) => withLocalSandbox(ports, { taskId, worktree, signal, emit }, use),
         config: readConfig(ports, worktree.repo),
-        emit: (event) => activity.add({ ...event, taskId }),
+        emit,
         waitForCapacity: activity.waitForCapacity,
         record: (fact) => recordWorktree(tasks, taskId, fact),
       }),

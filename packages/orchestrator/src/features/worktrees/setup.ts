@@ -8,6 +8,7 @@ import {
   succeeded,
   withoutNewline,
   withProgram,
+  type Sandbox,
 } from '@baton/process'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -20,6 +21,7 @@ const TAIL_CHARS = 2000
 
 export interface SetupOptions extends Pick<TurnHost, 'signal' | 'emit' | 'waitForCapacity'> {
   readonly machine: Machine
+  readonly withSandbox: <A>(use: (sandbox: Sandbox | null) => Fallible<A>) => Fallible<A>
   /** Gives null while the repository is not trusted. */
   readonly config: Fallible<Pick<Config, 'copy' | 'setup'> | null>
   readonly record: (fact: OfType<WorktreeFact, 'SetupNoted'>) => Fallible<unknown>
@@ -35,10 +37,10 @@ const runSetup = (cwd: string, setup: CommandLine, options: SetupOptions): Falli
     tail = (tail + line).slice(-TAIL_CHARS)
     output.emit({ type: 'text', content: withoutNewline(line), metadata: { setup: true } })
   }
-  const run = async (): Promise<E.Either<Failure, unknown>> => {
+  const run = async (sandbox: Sandbox | null): Promise<E.Either<Failure, unknown>> => {
     emit({ type: 'tool_call', content: command, metadata: { setup: true } })
     const { env, turnsFolder: recordsFolder } = machine
-    const launch = { argv, cwd, env, recordsFolder, signal, waitForCapacity }
+    const launch = { argv, cwd, env, recordsFolder, signal, waitForCapacity, sandbox }
     const ran = await withProgram(launch, (child) => (child.endInput(), child.read(show, show)))
     output.end()
     if (E.isLeft(ran)) return refuse('unusable', describeStartFailure(ran.left))
@@ -49,7 +51,7 @@ const runSetup = (cwd: string, setup: CommandLine, options: SetupOptions): Falli
     TE.asUnit(record({ type: 'SetupNoted', command, stage }))
   return TE.bracket(
     note('started'),
-    () => catchRejection(run),
+    () => options.withSandbox((sandbox) => catchRejection(() => run(sandbox))),
     (_, result) => note(E.isRight(result) ? 'finished' : 'failed'),
   )
 }

@@ -5,10 +5,11 @@ import type { Handlers, Receiver, Update } from '../../core/index.js'
 import { recipientName } from '../agents/choices.js'
 import { nameUploads, type Model as Uploads } from '../attachments/attachments.js'
 import { choiceToSend, programOf } from '../models/choice.js'
+import { accessToSend, type Model as Access } from '../permissions/access.js'
 import { afterTyping, type Model as Suggesting } from './suggestions.js'
 import { workingHandoffs, type OpenHandoff } from './working.js'
 
-export interface Model extends Suggesting, Uploads {
+export interface Model extends Suggesting, Uploads, Access {
   /** The running handoff that the user picked to write to, where there are several. */
   readonly steeredIndex: number | null
   /** The names of the files that were added to the message that is being written. */
@@ -49,7 +50,14 @@ const submit = (model: Model, { later }: { later: boolean }, task: Task): Update
     )
   const choice = choiceToSend(model, task, { agentName: recipientName(model, task) })
   const agentName = model.agentName || null
-  const body = { text, agentName, expand: true, ...timing(model, task, later), ...choice }
+  const body = {
+    text,
+    agentName,
+    expand: true,
+    ...timing(model, task, later),
+    ...choice,
+    ...accessToSend(model, task),
+  }
   return startAction(
     { ...model, menu: null },
     call('sendMessage', { params: { id: task.id }, body }),

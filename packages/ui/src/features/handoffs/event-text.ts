@@ -5,6 +5,7 @@ import { statusLabel } from '../tasks/status.js'
 const decisions: Readonly<Record<string, string>> = {
   once: 'Allowed',
   task: 'Allowed for this task',
+  repo: 'Allowed in this repository',
   deny: 'Denied',
 }
 
@@ -49,9 +50,9 @@ const byType: Readonly<Record<string, Describe>> = {
   terminal_detached: () => ['Back from the terminal'],
   completion_report_submitted: ({ status }) => [`Reported ${status}`],
   permission_requested: ({ tool, detail }) => [`Asked to use ${tool}`, detail],
-  permission_decided: ({ decision, by, detail, reason }) => [
+  permission_decided: ({ decision, by, detail, reason, rule }) => [
     `${decisions[decision ?? '']}${by === 'user' ? '' : ` (${by})`}`,
-    [detail, reason].filter(Boolean).join(' · '),
+    [detail, rule, reason].filter(Boolean).join(' · '),
   ],
   task_forked: ({ fromIndex }) => [`Forked here, at handoff ${fromIndex}`],
   merged: commitText,
@@ -61,7 +62,9 @@ const byType: Readonly<Record<string, Describe>> = {
   turn_repeated: ({ reason }) => [
     reason === 'restart' ? 'Turn restarted' : 'Conversation rebuilt from the record',
   ],
-  unattended_set: ({ unattended }) => [`Unattended mode ${unattended === 'true' ? 'on' : 'off'}`],
+  unattended_set: ({ unattended }) => [`Unrestricted mode ${unattended === 'true' ? 'on' : 'off'}`],
+  sandbox_set: ({ sandbox }) => [`Sandbox ${sandbox === 'true' ? 'on' : 'off'}`],
+  host_reached: ({ host, rule }) => [`A rule let the sandbox reach ${host}`, rule],
   budget_set: (limits) => {
     const pairs = Object.entries(limits).map((pair) => pair.join(' '))
     return ['Budget set', pairs.join(', ')]

@@ -2,16 +2,19 @@ import { plural } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { button, remoteView, repeatBy } from '../../controls/index.js'
 import { groupAdjacent, type MsgOf, type TaskProps, type View } from '../../core/index.js'
+import type * as Access from '../permissions/access.js'
+import { allowHostView } from '../permissions/view-access.js'
 import type { handlers, Model } from './activity.js'
 import { toBlocks, type Block } from './blocks.js'
 import { handoffSelect } from './chain.js'
 import { blockView, foldView, type Folds } from './view-block.js'
 
-type Props = TaskProps<Model, MsgOf<typeof handlers>>
+type Props = TaskProps<Model & Access.Model, MsgOf<typeof handlers | typeof Access.handlers>>
 
-export const activityFolds = ({ model, send }: Props): Folds => ({
-  isOpen: (key) => model.activity.expanded.has(key),
-  toggle: (key) => send({ type: 'ToggledActivity', key }),
+export const activityFolds = (props: Props): Folds => ({
+  isOpen: (key) => props.model.activity.expanded.has(key),
+  toggle: (key) => props.send({ type: 'ToggledActivity', key }),
+  allowHost: (host) => allowHostView(props, host),
 })
 
 /** What one handoff did before another spoke. A rewound one is folded. */

@@ -1,6 +1,7 @@
 import { clip, plural } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { button, foldButton, icon, markdownView, type IconName } from '../../controls/index.js'
+import { patchLines } from '../../controls/patch-lines.js'
 import type { View } from '../../core/index.js'
 import type { Block } from './blocks.js'
 import { todosView } from './view-readings.js'
@@ -19,6 +20,8 @@ const LINE_CHARS = 300
 export interface Folds {
   readonly isOpen: (key: string) => boolean
   readonly toggle: (key: string) => void
+  /** The buttons that allow a host which the sandbox has refused. */
+  readonly allowHost: (host: string) => View
 }
 
 export const foldView = (folds: Folds, key: string, label: string, inside: () => unknown): View =>
@@ -68,11 +71,6 @@ const preview = (folds: Folds, key: string, text: string, most: number, show: Sh
 
 type ShowLines = (lines: readonly string[]) => unknown
 
-const lineKinds: Readonly<Record<string, string>> = { '+': 'added', '-': 'deleted', '@': 'muted' }
-
-const patchLines: ShowLines = (lines) =>
-  lines.map((line) => html`<span class="patch-line ${lineKinds[line[0] ?? '']}">${line}</span>`)
-
 /** A command shows the start of its output. An edit's diff says all, unless the edit failed. */
 const resultView = (call: Block, result: Block, folds: Folds): View => {
   const { exitCode, failed } = result.details
@@ -107,6 +105,10 @@ const contentView = (block: Block, folds: Folds): View => {
   if (type === 'tool_call') return callView(block, folds)
   if (type === 'thinking') return foldView(folds, `thinking ${id}`, 'Thinking', () => plain)
   if (type === 'error') return html`<p class="failure plain">${content}</p>`
+  if (details.refusedHost)
+    return html`<div class="note refused-host">
+      ${icon('alert')}<span>${content}</span>${folds.allowHost(details.refusedHost)}
+    </div>`
   if (details.notice) return html`<p class="note">${icon('alert')}<span>${content}</span></p>`
   if (details.todos) return todosView(details.todos)
   if (content.length > TEXT_CHARS) return lineView(block, folds)

@@ -6,12 +6,13 @@ import { button, handleSubmit, select, textArea } from '../../controls/index.js'
 import { call, hasSucceeded, historyEventOf, startAction } from '../../core/index.js'
 import type { Handlers, MsgOf, Receiver, TaskProps, View } from '../../core/index.js'
 import { agentChoices, type AgentList } from '../agents/choices.js'
-import { loadTask, type TaskModel } from '../tasks/live-task.js'
+import { accessToSend, type Model as Access } from '../permissions/access.js'
+import { loadTask } from '../tasks/live-task.js'
 
 /** A plan being edited. Each list is a text with one item a line. */
 export type PlanDraft = Readonly<Record<Exclude<keyof Plan, 'assignedAgent'>, string>>
 
-export interface Model extends TaskModel {
+export interface Model extends Access {
   readonly plannerName: string
   readonly planDraft: PlanDraft | null
 }
@@ -45,9 +46,9 @@ const fromDraft = (draft: PlanDraft, assignedAgent: string | null): Plan => ({
 
 export const handlers = {
   ChosePlanner: (_, { name }: { name: string }) => [{ plannerName: name }, []],
-  ClickedPlan: (model, _, { id }) => {
-    const body = { agentName: model.plannerName }
-    return startAction(model, call('planTask', { params: { id }, body }))
+  ClickedPlan: (model, _, task) => {
+    const body = { agentName: model.plannerName, ...accessToSend(model, task) }
+    return startAction(model, call('planTask', { params: { id: task.id }, body }))
   },
   ClickedEditPlan: (_model, _, { plan }) => [
     { planDraft: toDraft(plan) },

@@ -9,10 +9,10 @@ import {
   type BudgetDraft,
 } from '../budgets/budget-fields.js'
 import { choiceToSend, type Model as Picks } from '../models/choice.js'
+import { accessToSend, type Model as Access } from '../permissions/access.js'
 import type { PlanDraft } from '../planning/plan.js'
-import type { TaskModel } from '../tasks/live-task.js'
 
-export interface Model extends TaskModel, Picks {
+export interface Model extends Access, Picks {
   readonly workflows: readonly WorkflowInfo[]
   /** The workflow that Start runs. Blank when it runs a single agent. */
   readonly workflowName: string
@@ -21,13 +21,12 @@ export interface Model extends TaskModel, Picks {
   readonly optionsOpen: boolean
   readonly prompt: string
   readonly budget: BudgetDraft
-  readonly unattended: boolean
   /** Only read here: a task cannot start while its plan has unsaved edits. */
   readonly planDraft: PlanDraft | null
 }
 
 const noChoice = { agentName: '', workflowName: '', roleAgents: {} }
-const noOptions = { optionsOpen: false, prompt: '', budget: blankBudget, unattended: false }
+const noOptions = { optionsOpen: false, prompt: '', budget: blankBudget }
 
 export const init = { workflows: [], ...noChoice, ...noOptions }
 
@@ -44,7 +43,8 @@ const start = (model: Model, task: Task): Update<Model> => {
     expand: true,
     prompt: model.prompt.trim() ? model.prompt : null,
     budget: nullIfBlank(budget.right),
-    unattended: model.unattended,
+    unattended: task.unattended,
+    ...accessToSend(model, task),
   }
   return startAction(model, call('startTask', { params: { id: task.id }, body }))
 }
@@ -59,7 +59,6 @@ export const handlers = {
   TypedPrompt: (_, { text }: { text: string }) => [{ prompt: text }, []],
   TypedBudget: (_, { budget }: { budget: BudgetDraft }) => [{ budget }, []],
   ToggledOptions: (model) => [{ optionsOpen: !model.optionsOpen }, []],
-  ToggledUnattended: (model) => [{ unattended: !model.unattended }, []],
   ClickedStart: (model, _, task) => start(model, task),
 } satisfies Handlers<Model, Task>
 

@@ -2,16 +2,21 @@ import type { Task, WorkflowInfo } from '@baton/shared'
 import { allows, laneOf, plural } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { actionButton, actionFailure } from '../../controls/feedback.js'
-import { checkbox, foldButton, handleSubmit, icon, select, textArea } from '../../controls/index.js'
+import { foldButton, handleSubmit, icon, select, textArea } from '../../controls/index.js'
 import { valueOf, type Context, type MsgOf, type TaskProps, type View } from '../../core/index.js'
 import { agentChoices, chosenAgent } from '../agents/choices.js'
 import { budgetFields } from '../budgets/budget-fields.js'
 import type * as Picker from '../models/picker.js'
 import { pickerView } from '../models/view-picker.js'
+import type * as Access from '../permissions/access.js'
+import { accessRadios } from '../permissions/view-access.js'
 import { isQueued } from '../tasks/status.js'
 import type { handlers, Model } from './start.js'
 
-type Props = TaskProps<Model, MsgOf<typeof handlers | typeof Picker.handlers>>
+type Props = TaskProps<
+  Model,
+  MsgOf<typeof handlers | typeof Picker.handlers | typeof Access.handlers>
+>
 
 const PROMPT_HINT =
   'Sent exactly as written. Left blank, it is made from the description, plan and answers.'
@@ -19,8 +24,7 @@ const PROMPT_HINT =
 const options = ({ model, task, send }: Props): View =>
   html`${textArea({ label: 'Prompt', placeholder: PROMPT_HINT, value: model.prompt, onInput: (text) => send({ type: 'TypedPrompt', text }) })}
     <h3>Budget</h3>
-    ${budgetFields(model.budget, task.budget, (budget) => send({ type: 'TypedBudget', budget }))}
-    ${checkbox('Unattended: let agents run any command as you, without asking', model.unattended, () => send({ type: 'ToggledUnattended' }))}`
+    ${budgetFields(model.budget, task.budget, (budget) => send({ type: 'TypedBudget', budget }))}`
 
 /** Marks a workflow's value in the list. No agent's name can begin with a space. */
 const WORKFLOW = ' workflow:'
@@ -57,6 +61,7 @@ export const startView = (props: Props): View => {
       ${foldButton('Options', model.optionsOpen, () => send({ type: 'ToggledOptions' }))}
     </div>
     ${!workflow && (isFirst || model.optionsOpen) ? pickerView(props, { agentName }) : nothing}
+    ${isFirst || model.optionsOpen ? accessRadios(props) : nothing}
     ${workflow ? roleSelects(props, workflow) : agent?.notes.map((note) => html`<p class="hint">${icon('alert')} ${note}</p>`)}
     ${model.skippedAgents.length > 0 ? html`<p class="hint"><a href="/agents">${plural(model.skippedAgents.length, 'agent file')} skipped</a></p>` : nothing}
     ${model.optionsOpen ? options(props) : nothing} ${actionFailure(model, 'startTask')}

@@ -9,6 +9,7 @@ import { composerView } from '../../features/chat/view-composer.js'
 import { newConversationButton, panesView } from '../../features/chat/view-conversation.js'
 import { activityFolds } from '../../features/handoffs/view-activity.js'
 import { readingsView } from '../../features/handoffs/view-readings.js'
+import { accessSelect } from '../../features/permissions/view-access.js'
 import { trustNotice } from '../../features/repositories/repository.js'
 import { isRewound } from '../../features/rewind/rewind.js'
 import { rewindButton, rewindNotice } from '../../features/rewind/view.js'
@@ -43,10 +44,10 @@ const page = (props: TaskProps<Model, Msg>, conversation: Conversation): View =>
           ${task.busy ? Cancel.view(props) : nothing} ${newConversationButton(chat)}
         </div>
       </div>
-      ${infoBar(chat, statusOf(model), attachCommand(task, context))}
+      ${infoBar(chat, statusOf(model), html`${accessSelect(props)} ${attachCommand(task, context)}`)}
       ${pipelineBar(conversation, task)} ${trustNotice(props)}
       ${isRewound(task) ? nothing : rewindNotice(props)}
-      ${actionFailure(model, 'cancelTask', 'createTask', 'trustRepo', 'deleteAttachment')}
+      ${actionFailure(model, 'cancelTask', 'createTask', 'trustRepo', 'deleteAttachment', 'setAccess', 'addRule')}
     </header>
     ${panesView(chat, card, composerView(props, 'Chat', standing))}`
 }

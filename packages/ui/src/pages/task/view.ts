@@ -8,6 +8,7 @@ import { forkNotice, forkView } from '../../features/forks/view-fork-form.js'
 import { activityView } from '../../features/handoffs/view-activity.js'
 import { readingsView } from '../../features/handoffs/view-readings.js'
 import { timelineView } from '../../features/handoffs/view-timeline.js'
+import { accessSelect } from '../../features/permissions/view-access.js'
 import * as Planning from '../../features/planning/plan.js'
 import * as Repository from '../../features/repositories/repository.js'
 import { changedFiles, reviewNotice } from '../../features/review/summary.js'
@@ -35,7 +36,7 @@ const header = (props: Props): View => {
     </div>
     <div class="meta">
       <span role="status">${statusBadge(task)}</span>
-      ${task.unattended ? html`<span class="badge attention">${icon('alert')} Unattended</span>` : nothing}
+      ${accessSelect(props)}
       <span title=${task.repo}
         >${icon('folder')} ${folderName(task.repo)}${task.folder && `/${task.folder}`}</span
       >
@@ -43,7 +44,7 @@ const header = (props: Props): View => {
       ${task.handoffCount > 0 ? html`<span class="push">${tokens(task.usage)} · ${cost(task.usage, task.costIncomplete)}</span>` : nothing}
     </div>
     ${actionFailure(model, 'cancelTask', 'deleteTask', 'exportTask', 'report')}
-    ${actionFailure(model, 'deleteAttachment', 'trustRepo')}
+    ${actionFailure(model, 'deleteAttachment', 'trustRepo', 'setAccess', 'addRule')}
   </header>`
 }
 

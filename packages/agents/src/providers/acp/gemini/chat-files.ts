@@ -1,6 +1,7 @@
 // Gemini's conversations on disk. Each is a log of JSON lines that only grows, so the number of
 // lines that it had at some time is a checkpoint.
-import { randomUUID } from 'node:crypto'
+import { createHash, randomUUID } from 'node:crypto'
+import { constants, existsSync } from 'node:fs'
 import { mkdir, readdir, readFile, realpath, writeFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
@@ -19,19 +20,37 @@ export interface Chat {
 }
 
 export const geminiHome = (env: Environment): string => env.GEMINI_CLI_HOME || env.HOME || homedir()
-const geminiFolder = (env: Environment): string => join(geminiHome(env), '.gemini')
+export const geminiFolder = (env: Environment): string => join(geminiHome(env), '.gemini')
+
+const reservedName = (cwd: string): string =>
+  `baton-${createHash('sha256').update(cwd).digest('hex').slice(0, 16)}`
 
 /** Where the conversations held in `cwd` are. Null until Gemini has run there. */
 export const chatsFolder = async (env: Environment, cwd: string): Promise<string | null> => {
   const text = await readFile(join(geminiFolder(env), 'projects.json'), 'utf8').catch(() => '')
   const projects = match(Projects, jsonOrNull(text))?.projects
   const name = projects?.[cwd] ?? projects?.[await realpath(cwd)]
-  return name ? join(geminiFolder(env), 'tmp', name, 'chats') : null
+  const folder = join(geminiFolder(env), 'tmp', name ?? reservedName(cwd))
+  return name || existsSync(folder) ? join(folder, 'chats') : null
 }
+
+/** Gemini takes any folder whose `.project_root` names its own, also when `projects.json` lacks it. */
+export const reserveChatsFolder = async (env: Environment, cwd: string): Promise<string> => {
+  const chats =
+    (await chatsFolder(env, cwd)) ?? join(geminiFolder(env), 'tmp', reservedName(cwd), 'chats')
+  await mkdir(chats, { recursive: true })
+  await writeFile(join(chats, '../.project_root'), await realpath(cwd))
+  return chats
+}
+
+/** A sandboxed program could put a link or a pipe in place of a conversation. */
+export const ONLY_A_FILE = constants.O_NOFOLLOW | constants.O_NONBLOCK
 
 /** Leaves out a last line that is still being written. */
 export const readLines = async (path: string): Promise<readonly string[]> =>
-  (await readFile(path, 'utf8').catch(() => '')).split('\n').slice(0, -1)
+  (await readFile(path, { encoding: 'utf8', flag: ONLY_A_FILE }).catch(() => ''))
+    .split('\n')
+    .slice(0, -1)
 
 /** Loading a conversation leaves a second, nearly empty file with its id. The longer one is real. */
 const readChats = async (paths: readonly string[]): Promise<readonly Chat[]> => {
@@ -87,6 +106,9 @@ export const copyChat = async (
   const renewal = JSON.stringify({ $set: { sessionId: id, lastUpdated: now } })
   const name = `session-${now.slice(0, 16).replace(':', '-')}${endingOf(id)}`
   await mkdir(folder, { recursive: true })
-  await writeFile(join(folder, name), `${[...kept, renewal].join('\n')}\n`, { mode: 0o600 })
+  await writeFile(join(folder, name), `${[...kept, renewal].join('\n')}\n`, {
+    mode: 0o600,
+    flag: 'wx',
+  })
   return id
 }

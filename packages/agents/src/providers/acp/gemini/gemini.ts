@@ -10,6 +10,7 @@ import { chatsFolder, chatsIn, copyChat } from './chat-files.js'
 import { startCompanion } from './companion.js'
 import { findOwnCommands } from './own-commands.js'
 import { noSuchSession, pastSessions } from './past-sessions.js'
+import { geminiNeeds } from './sandbox.js'
 
 const login = { label: 'Gemini CLI', command: 'gemini' }
 const ARGV = ['gemini', '--acp', '--approval-mode=default']
@@ -50,6 +51,7 @@ export const gemini: Provider = {
   listCommands,
   ...pastSessions,
   terminalCommand,
+  needs: geminiNeeds,
   // Gemini loads no MCP server, not even Baton's, unless it also loads the folder's own settings.
   findProblem: (turn) => findUntrustedSettings(turn, '.gemini'),
   command: ({ agent }) => ({

@@ -7,6 +7,8 @@ import * as t from 'io-ts'
 import { glob } from 'tinyglobby'
 import { parse } from 'yaml'
 import type { Query } from '../../../turn/queries.js'
+import type { Turn } from '../../../turn/turn.js'
+import { isInsideWorktree } from '../../../turn/worktree-paths.js'
 import { geminiHome } from './chat-files.js'
 
 export interface OwnCommand extends CommandInfo {
@@ -68,13 +70,15 @@ const KINDS = [
 
 /** Where two have one name, the project's replaces the user's. */
 export const findOwnCommands = async (
-  place: Pick<Query, 'env' | 'cwd'>,
+  place: Pick<Query, 'env' | 'cwd'> & Partial<Pick<Turn, 'sandbox'>>,
 ): Promise<readonly OwnCommand[]> => {
   const found = new Map<string, OwnCommand>()
   for (const root of [geminiHome(place.env), place.cwd])
     for (const { folder, pattern, read } of KINDS)
       for (const path of (await glob(pattern, { cwd: join(root, folder) })).sort()) {
-        const text = await readFile(join(root, folder, path), 'utf8').catch(() => '')
+        const file = join(root, folder, path)
+        if (place.sandbox && root === place.cwd && !isInsideWorktree(root, file)) continue
+        const text = await readFile(file, 'utf8').catch(() => '')
         const command = read(path, text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n'))
         if (command) found.set(command.name, command)
       }

@@ -32,6 +32,7 @@ export const startCompanion = async (
   const messages = new Map<string, Info>()
   /** For each sub-agent's session, the call that started it. */
   const parentCalls = new Map<string, string>()
+  const inputs = new Map<string, unknown>()
   const shownParts = new Set<string>()
   const endsTurn = turnEndDetector()
   const turnEndingReplies = new Set<string>()
@@ -48,6 +49,8 @@ export const startCompanion = async (
   }
 
   const onPart = (part: Part): void => {
+    if (part.state?.status === 'running') inputs.set(part.callID, part.state.input)
+    else inputs.delete(part.callID)
     const subAgent = part.tool === 'task' ? match(SubAgent, part.state?.metadata) : null
     if (subAgent) parentCalls.set(subAgent.sessionId, part.callID)
     if (endsTurn(part.tool.replace(/^baton_/, 'mcp__baton__')))
@@ -66,7 +69,7 @@ export const startCompanion = async (
     const part = match(PartUpdated, event)?.properties.part
     if (info) onMessage(info)
     if (part) onPart(part)
-    answerRequest(turn, server, session, event).catch((error: unknown) => {
+    answerRequest(turn, server, session, inputs, event).catch((error: unknown) => {
       const content = `opencode did not take an answer: ${messageOf(error)}`
       if (!isOver && !host.signal.aborted) host.emit({ type: 'error', content })
     })
@@ -87,6 +90,7 @@ export const startCompanion = async (
 
   return {
     listCommands: () => listCommands(server, turn.trustedRepo),
+    folderOf: () => turn.cwd,
     addMessage: async (blocks) => void (await server.send('POST', path, storedMessage(blocks))),
     finish: async () => {
       await steers.stop()

@@ -7,7 +7,7 @@ import * as t from 'io-ts'
 import { isInsideWorktree } from '../../../turn/worktree-paths.js'
 import type { Turn } from '../../../turn/turn.js'
 
-const CONFIG_FILES = ['opencode.json', 'opencode.jsonc']
+export const CONFIG_FILES = ['opencode.json', 'opencode.jsonc']
 const TOOLS_THAT_ASK = ['edit', 'bash', 'webfetch', 'websearch', 'external_directory']
 
 export const WITHOUT_PROJECT_SETTINGS = { OPENCODE_DISABLE_PROJECT_CONFIG: '1' }

@@ -9,6 +9,7 @@ import { listCommands, listModels } from './catalog.js'
 import { startCompanion } from './companion.js'
 import { hasProjectSettings, projectEnvironment, turnEnvironment } from './environment.js'
 import { copySession, pastSessions } from './past-sessions.js'
+import { opencodeNeeds } from './sandbox.js'
 import { planServer } from './server.js'
 
 const login = { label: 'opencode', command: 'opencode auth login' }
@@ -53,6 +54,7 @@ export const opencode = async (): Promise<Provider> => {
   return {
     ...pastSessions,
     terminalCommand,
+    needs: opencodeNeeds(server.port),
     listModels: (query) => askServer(query, () => listModels(server)),
     listCommands: (query) => askServer(query, () => listCommands(server, query.trustedRepo)),
     command: async (turn) => {

@@ -6,6 +6,7 @@ import * as t from 'io-ts'
 import { decidePermission, type Action } from '../../../permissions/policy.js'
 import { detailOf } from '../../../turn/activity.js'
 import type { Turn } from '../../../turn/turn.js'
+import { folderNamedIn } from '../tool-calls.js'
 import type { Server } from './server.js'
 
 const Question = t.intersection([struct({ question: t.string }), QuestionOptions])
@@ -19,11 +20,13 @@ const Permission = struct({
   permission: t.string,
   patterns: list(t.string),
   metadata: t.unknown,
+  tool: nullable(struct({ callID: t.string })),
 })
 const PermissionAsked = tagged('permission.asked', { properties: Permission })
 
 const Files = struct({
   filepath: nullable(t.string),
+  diff: nullable(t.string),
   files: withDefault(list(struct({ filePath: t.string, movePath: nullable(t.string) })), []),
 })
 
@@ -35,14 +38,15 @@ const actionOf = ({ permission, patterns, metadata }: t.TypeOf<typeof Permission
   if (!edited) return { tool, detail: detailOf(metadata) || patterns.join('\n') }
   const several = edited.files.flatMap(({ filePath, movePath }) => [filePath, movePath])
   const paths = (several.length > 0 ? several : [edited.filepath]).flatMap((path) => path ?? [])
-  return { tool, detail: paths.join('\n'), paths }
+  return { tool, detail: paths.join('\n'), paths, patch: edited.diff }
 }
 
-/** Does nothing for any other `event`. */
+/** Does nothing for any other `event`. `inputs` has the input of each running tool call, by its id. */
 export const answerRequest = async (
   turn: Turn,
   server: Server,
   session: string,
+  inputs: ReadonlyMap<string, unknown>,
   event: unknown,
 ): Promise<void> => {
   const asked = match(QuestionAsked, event)?.properties
@@ -52,7 +56,9 @@ export const answerRequest = async (
   }
   const request = match(PermissionAsked, event)?.properties
   if (request && request.sessionID !== session) {
-    const verdict = await decidePermission(turn, actionOf(request))
+    const input = request.permission === 'bash' && inputs.get(request.tool?.callID ?? '')
+    const folder = input ? (folderNamedIn(turn.cwd, input) ?? turn.cwd) : null
+    const verdict = await decidePermission(turn, { ...actionOf(request), folder })
     const body = verdict.allowed ? { reply: 'once' } : { reply: 'reject', message: verdict.message }
     await server.send('POST', `/permission/${request.id}/reply`, body)
   }

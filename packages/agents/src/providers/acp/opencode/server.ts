@@ -12,6 +12,7 @@ const HOST = '127.0.0.1'
 const USER = 'opencode'
 
 export interface Server {
+  readonly port: number
   /** The options and environment with which opencode must be started to be this server. */
   readonly options: readonly string[]
   readonly env: Environment
@@ -23,10 +24,10 @@ export interface Server {
 }
 
 /** In ACP mode opencode does not say which port it has, so it must be given one. */
-const findFreePort = async (): Promise<number | undefined> => {
+const findFreePort = async (): Promise<number> => {
   const probe = createServer().listen(0, HOST)
   await once(probe, 'listening')
-  const port = match(struct({ port: t.number }), probe.address())?.port
+  const port = match(struct({ port: t.number }), probe.address())?.port ?? 0
   await once(probe.close(), 'close')
   return port
 }
@@ -45,6 +46,7 @@ export const planServer = async (): Promise<Server> => {
   }
 
   return {
+    port,
     options: [`--hostname=${HOST}`, `--port=${port}`],
     env: { OPENCODE_SERVER_USERNAME: USER, OPENCODE_SERVER_PASSWORD: password },
     get: async (path, reply) => {
