@@ -3,11 +3,19 @@ import { readFileSync } from 'node:fs'
 import { cpus, totalmem } from 'node:os'
 import { join } from 'node:path'
 import { findBrowser } from '../lib/browser.mjs'
-import { buildIfStale, install, installPackages, root, exitWithError } from '../lib/steps.mjs'
+import {
+  buildIfStale,
+  install,
+  installAgentPrograms,
+  installPackages,
+  installSystemPrograms,
+  root,
+  exitWithError,
+} from '../lib/steps.mjs'
 import { installCluster } from '../lib/cluster.mjs'
 
 const inCluster = ['workers', 'crowd', 'shared-log']
-const all = ['steps', 'handoff', 'lines', 'scale', 'live', 'size', ...inCluster]
+const all = ['steps', 'handoff', 'lines', 'scale', 'live', 'size', 'sandbox', ...inCluster]
 const wanted = process.argv.slice(2)
 const groups = all.filter(
   (name) => wanted.length === 0 || wanted.some((part) => name.includes(part)),
@@ -16,6 +24,10 @@ if (groups.length === 0) exitWithError(`The groups are: ${all.join(', ')}.`)
 
 installPackages()
 if (groups.includes('steps')) install(join(root, 'scripts/bench'), 'the engines to compare with')
+if (groups.includes('sandbox')) {
+  installAgentPrograms()
+  installSystemPrograms()
+}
 if (groups.some((name) => inCluster.includes(name))) Object.assign(process.env, installCluster())
 buildIfStale()
 process.env.CHROME_PATH = await findBrowser()
