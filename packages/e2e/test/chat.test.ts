@@ -26,6 +26,8 @@ const journey = async (server, agentName, name) => {
   const write = (text) => box.fill(text).then(() => box.press('Enter'))
   await button(page, 'New chat').click()
   await left.getByLabel('Agent').selectOption(agentName)
+  // The script's signals are files that a sandbox would hide.
+  if (name === 'stream') await page.getByLabel('Permissions').selectOption('ask')
   await write('Plan my trip')
   await right.getByText('Look up trains').waitFor()
   await shows('running')
