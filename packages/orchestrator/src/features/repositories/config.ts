@@ -74,9 +74,12 @@ export interface Config extends t.TypeOf<typeof KnownKeys> {
   readonly allKeys: Readonly<Record<string, unknown>>
 }
 
+const readConfigText = async (path: string): Promise<string> =>
+  existsSync(path) ? readTextFile(path) : ''
+
 const parseFile = (path: string): Fallible<Config> =>
   pipe(
-    TE.tryCatch(async () => (existsSync(path) ? readTextFile(path) : ''), messageOf),
+    TE.tryCatch(() => readConfigText(path), messageOf),
     TE.flatMapEither((text) => decodeJson(t.UnknownRecord, text.trim() || '{}', 'the file')),
     TE.bindTo('allKeys'),
     TE.bind('known', ({ allKeys }) => TE.fromEither(decode(KnownKeys, allKeys))),
@@ -105,6 +108,16 @@ export const readSandboxSettings = (
       : TE.right(NOTHING_MORE),
   )
 
-/** This counts without trust. A file that cannot be read is reported by whatever needs the rest of it. */
-export const demandsSandbox = (repo: string): Promise<boolean> =>
-  parseFile(configPath(repo))().then(E.exists(({ sandbox }) => sandbox.always))
+const NoDemand = struct({ sandbox: nullable(struct({ always: nullable(t.literal(false)) })) })
+
+/**
+ * This counts without trust. A mistake in the file must not lift the demand, so a `sandbox` or an
+ * `always` of the wrong type counts as one, and so does `"always"` in text that is not JSON.
+ */
+export const demandsSandbox = async (repo: string): Promise<boolean> => {
+  const text = await readConfigText(configPath(repo)).catch(() => '')
+  const keys = decodeJson(t.UnknownRecord, text.trim(), 'the file')
+  return E.isRight(keys)
+    ? E.isLeft(decode(NoDemand, keys.right))
+    : /"always"\s*:(?!\s*false)/.test(text)
+}
