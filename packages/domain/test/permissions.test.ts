@@ -80,4 +80,11 @@ test('what was allowed for the task holds in a fork, and not after an import', (
   assert.is(asksAgain(exportAndImport(), forkAt(1)), 'permission')
 })
 
+test('a fork is not unattended once its source has been changed to ask', () => {
+  const unattended = start('lead', { unattended: true })
+  assert.is(story(unattended, finish(), forkAt(0), wants('ls')).status, 'active')
+  const changed = steps(unattended, finish(), start('lead'), finish())
+  assert.is(story(changed, forkAt(0), wants('ls')).status, 'permission')
+})
+
 test.run()

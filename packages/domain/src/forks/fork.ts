@@ -147,7 +147,10 @@ export const fork = (
       .map(({ filename }) => ({ type: 'AttachmentRemoved', filename }) as const),
     ...(talksToUser(role) ? modelChosen(task, asked.choice) : []),
     ...(talksToUser(role) ? [{ type: 'AgentChosen', role, agent: request.agent } as const] : []),
-    ...accessChanged(task, { sandbox: task.sandbox || source.sandbox }),
+    ...accessChanged(task, {
+      sandbox: task.sandbox || source.sandbox,
+      unattended: task.unattended && source.unattended,
+    }),
     ...interruptOtherWork(task, imported),
   ]
   const added = toEntries(task.seq, withConsequences(task, facts, now), now)
