@@ -5,7 +5,13 @@ import { join } from 'node:path'
 import { tempFolder, writeFiles } from '@baton/testkit/scratch'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { findSandboxProblem, hostMatches, RELAY_URL, withProgram } from '../src/index.js'
+import {
+  findSandboxProblem,
+  hostMatches,
+  isHostPattern,
+  RELAY_URL,
+  withProgram,
+} from '../src/index.js'
 
 for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) delete process.env[name]
 
@@ -57,6 +63,13 @@ test('a host matches only itself, on the same port', () => {
   for (const [pattern, host, expected] of cases)
     assert.is(hostMatches(pattern, host), expected, host)
 })
+
+test('a host has no port that cannot exist', () =>
+  assert.equal(['a.test', 'localhost:65535', 'localhost:65536'].map(isHostPattern), [
+    true,
+    true,
+    false,
+  ]))
 
 test('only the allowed local port is there, and the relay leads to one path of its server', async () => {
   const [allowed, other, relayed] = [await listen(), await listen(), await listen()]

@@ -1,6 +1,7 @@
 // A host is written as `example.com` for the web's two ports, and as `example.com:8080` for another.
 
 const WEB_PORT = /:(80|443)$/
+const HIGHEST_PORT = 65_535
 
 /** Null for text that is not a web address. */
 export const hostOfUrl = (text: string): string | null => {
@@ -10,7 +11,8 @@ export const hostOfUrl = (text: string): string | null => {
 
 /** A pattern is a host, which may begin with `*.` for all the hosts below it. */
 export const isHostPattern = (text: string): boolean =>
-  /^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d{1,5})?$/i.test(text)
+  /^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d{1,5})?$/i.test(text) &&
+  Number(/:(\d+)$/.exec(text)?.[1] ?? 0) <= HIGHEST_PORT
 
 const plain = (host: string): string =>
   host
