@@ -8,7 +8,7 @@
 //   state/       caches, and what else the programs keep from turn to turn
 //   worktrees/   the task's parallel worktrees
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
-import { rm } from 'node:fs/promises'
+import { chmod, readdir, rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 
 const ENDING = '.sandbox'
@@ -40,12 +40,20 @@ export const findSandboxFolder = (worktree: string): SandboxFolder | null => {
   return { path, worktree: path.slice(0, -ENDING.length), gitFolder: readFileSync(note, 'utf8') }
 }
 
+/** Go makes the folders of its module cache read-only, and then their files cannot be deleted. */
+const makeWritable = async (folder: string): Promise<void> => {
+  await chmod(folder, 0o700)
+  for (const entry of await readdir(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) await makeWritable(join(folder, entry.name))
+}
+
 /** Call it when a worktree has been removed. The folder goes with the task's last one. */
 export const tidySandboxFolder = async (removed: string): Promise<void> => {
   const folder = findSandboxFolder(removed)
   if (!folder) return
   const isInUse =
     existsSync(folder.worktree) || readdirSync(join(folder.path, 'worktrees')).length > 0
-  const unused = isInUse ? join(folder.path, 'exchanged', basename(removed)) : folder.path
-  await rm(unused, { recursive: true, force: true })
+  if (isInUse) return rm(join(folder.path, 'exchanged', basename(removed)), { force: true })
+  await makeWritable(folder.path)
+  await rm(folder.path, { recursive: true, force: true })
 }

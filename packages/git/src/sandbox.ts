@@ -25,7 +25,12 @@ export const shareWithSandbox = (
       path,
     }))
     return {
-      mounts: [...needed, ...sandboxMounts(folder, worktree.branch)],
+      // A checkout that is a linked worktree or a submodule is not where its git folder is.
+      mounts: [
+        { type: 'hide', path: worktree.repo },
+        ...needed,
+        ...sandboxMounts(folder, worktree.branch),
+      ],
       stateFolder: join(folder.path, 'state'),
     }
   })

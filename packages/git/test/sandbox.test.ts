@@ -19,10 +19,13 @@ const sandboxed = async (repo = makeRepo({ 'a.txt': 'a\n' })) => {
 }
 
 /** Runs a shell script in the worktree's sandbox, and gives what it printed. */
-const inside = async (worktree, script) => {
+const inside = async (worktree, script, more = []) => {
   const { mounts } = await value(Git.shareWithSandbox(worktree, signal))
   const place = { cwd: worktree.path, env: { PATH: process.env.PATH } }
-  const [bwrap, ...args] = confinedArgv({ ...place, argv: ['/bin/sh', '-c', script] }, mounts)
+  const [bwrap, ...args] = confinedArgv({ ...place, argv: ['/bin/sh', '-c', script] }, [
+    ...more,
+    ...mounts,
+  ])
   const { stdout, stderr } = spawnSync(bwrap, args, { ...place, encoding: 'utf8' })
   return (stdout + stderr).trim()
 }
@@ -142,6 +145,25 @@ test('hooks run inside the sandbox when the agent commits', async () => {
   chmodSync(join(worktree.repo, '.git/hooks/pre-commit'), 0o755)
   await inside(worktree, 'git commit -q --allow-empty -m Inside')
   assert.equal([existsSync(join(worktree.path, 'hooked')), hasRun()], [true, false])
+})
+
+test('a checkout that is itself a linked worktree is hidden, even in a folder that can be read', async () => {
+  const around = writeFiles(tempFolder(), { notes: 'public\n' })
+  const checkout = join(around, 'checkout')
+  git(makeRepo({ 'a.txt': 'a\n' }), 'worktree', 'add', '-q', checkout)
+  writeFiles(checkout, { '.env': 'private\n' })
+  const script = `cat ${around}/notes ${checkout}/.env 2>/dev/null; git log --format=%s`
+  const readable = [{ type: 'read', path: around }]
+  assert.is(await inside(await sandboxed(checkout), script, readable), 'public\nBegin')
+})
+
+test("a cache with read-only folders, as Go makes it, goes with the task's worktree", async () => {
+  const worktree = await sandboxed()
+  const { stateFolder } = await value(Git.shareWithSandbox(worktree, signal))
+  writeFiles(stateFolder, { 'go/pkg/mod/example@v1/go.mod': '' })
+  chmodSync(join(stateFolder, 'go/pkg/mod/example@v1'), 0o555)
+  await value(Git.removeWorktree(worktree, signal))
+  assert.equal(readdirSync(dirname(worktree.path)), [])
 })
 
 test.run()
