@@ -28,12 +28,12 @@ const OpenedThread = struct({
 /**
  * Codex reads files through the shell. So an agent that may not edit runs commands freely in a
  * read-only sandbox. For any other agent, Codex asks Baton about each command. Its own sandbox
- * does not work inside Baton's.
+ * does not work inside Baton's, so there it asks for every agent but a planner.
  */
 const sandboxOf = ({ readOnly, agent, sandbox }: Turn): object => {
   const mayEdit = !readOnly && canEdit(agent)
   if (sandbox)
-    return { sandbox: 'danger-full-access', approvalPolicy: mayEdit ? 'untrusted' : 'never' }
+    return { sandbox: 'danger-full-access', approvalPolicy: readOnly ? 'never' : 'untrusted' }
   return mayEdit
     ? { sandbox: 'workspace-write', approvalPolicy: 'untrusted' }
     : { sandbox: 'read-only', approvalPolicy: readOnly ? 'never' : 'on-request' }
