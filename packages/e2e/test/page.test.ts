@@ -176,7 +176,10 @@ test('a message starts the chosen agent, drafts outlast Back, and a double click
   await page.getByRole('link', { name: 'Board' }).click()
   await page.goBack()
   await button(page, 'Delete…').dblclick()
-  await page.getByRole('form', { name: 'Start' }).getByLabel('Agent or workflow').selectOption('asker')
+  await page
+    .getByRole('form', { name: 'Start' })
+    .getByLabel('Agent or workflow')
+    .selectOption('asker')
   await page.getByRole('radio', { name: 'Ask' }).check()
   await button(page, 'Send').click()
   await page.getByLabel('Tabs or spaces?').waitFor()

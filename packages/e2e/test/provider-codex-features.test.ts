@@ -57,7 +57,10 @@ test("a repository's hooks and MCP servers run once Baton trusts it, and not bef
 
   const id = await server.start('worker', { prompt: 'Feed it' })
   const { status, permissions } = await server.reach(id, 'permission')
-  assert.equal([permissions[0].tool, JSON.parse(permissions[0].detail)], ['mcp__zoo__feed', { food: 'fish' }])
+  assert.equal(
+    [permissions[0].tool, JSON.parse(permissions[0].detail)],
+    ['mcp__zoo__feed', { food: 'fish' }],
+  )
   await server.post(id, `permissions/${status.permissionId}`, { decision: 'once' })
   await server.reach(id, isAtRest)
   assert.equal(ran(), [true, true])

@@ -13,6 +13,7 @@ test("a mistake in the settings does not lift a repository's demand for a sandbo
     '{ "sandbox": { "always": true }, }',
     '{ "sandbox": { "always": "true" } }',
     '{ "sandbox": true }',
+    '{ "sandbox": { "allways": true } }',
   ])
     assert.ok(await demands(text), text)
   for (const text of [

@@ -41,7 +41,7 @@ const describeRules = (rules: readonly Rule[]): string =>
 
 const remove = (session: Session, start: string, options: RuleOptions): Attempt<number> =>
   TE.flatMap(request(session, 'listRules', { query: {} }), ({ items }) => {
-    const [rule, other] = items.filter(({ id }) => id.startsWith(start))
+    const [rule, other] = items.filter(({ id }) => start !== '' && id.startsWith(start))
     if (!rule || other)
       return TE.left(
         usageError(`${rule ? 'More than one' : 'No'} rule has an id that begins with "${start}".`),

@@ -77,10 +77,22 @@ export interface Config extends t.TypeOf<typeof KnownKeys> {
 const readConfigText = async (path: string): Promise<string> =>
   existsSync(path) ? readTextFile(path) : ''
 
+/** The file may have keys of the user's own, but a misspelt one in `sandbox` could leave a task unconfined. */
+const checkSandboxKeys = ({ sandbox }: Config['allKeys']): E.Either<string, null> => {
+  const known = Object.keys(NOTHING_MORE)
+  const unknown = Object.keys(t.UnknownRecord.is(sandbox) ? sandbox : {}).find(
+    (it) => !known.includes(it),
+  )
+  return unknown
+    ? E.left(`sandbox has no key "${unknown}". Its keys are ${known.join(', ')}`)
+    : E.right(null)
+}
+
 const parseFile = (path: string): Fallible<Config> =>
   pipe(
     TE.tryCatch(() => readConfigText(path), messageOf),
     TE.flatMapEither((text) => decodeJson(t.UnknownRecord, text.trim() || '{}', 'the file')),
+    TE.tapEither(checkSandboxKeys),
     TE.bindTo('allKeys'),
     TE.bind('known', ({ allKeys }) => TE.fromEither(decode(KnownKeys, allKeys))),
     TE.map(({ known, allKeys }) => ({ ...known, allKeys })),
@@ -112,12 +124,12 @@ const NoDemand = struct({ sandbox: nullable(struct({ always: nullable(t.literal(
 
 /**
  * This counts without trust. A mistake in the file must not lift the demand, so a `sandbox` or an
- * `always` of the wrong type counts as one, and so does `"always"` in text that is not JSON.
+ * `always` of the wrong type counts as one, as does an unknown key there, and so does `"always"` in text that is not JSON.
  */
 export const demandsSandbox = async (repo: string): Promise<boolean> => {
   const text = await readConfigText(configPath(repo)).catch(() => '')
   const keys = decodeJson(t.UnknownRecord, text.trim(), 'the file')
   return E.isRight(keys)
-    ? E.isLeft(decode(NoDemand, keys.right))
+    ? E.isLeft(decode(NoDemand, keys.right)) || E.isLeft(checkSandboxKeys(keys.right))
     : /"always"\s*:(?!\s*false)/.test(text)
 }
