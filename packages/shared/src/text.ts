@@ -54,3 +54,13 @@ export const imageTypeOf = (filename: string): string | null => {
   const ending = /\.(png|jpe?g|gif|webp)$/i.exec(filename)?.[1]?.toLowerCase()
   return ending ? `image/${ending === 'jpg' ? 'jpeg' : ending}` : null
 }
+
+/** A short text that changes when `text` does. It is no defence against someone who wants two to match. */
+export const fingerprint = (text: string): string => {
+  let [a, b] = [text.length, 1]
+  for (let at = 0; at < text.length; at++) {
+    a = Math.imul(a ^ text.charCodeAt(at), 16_777_619)
+    b = (Math.imul(b, 33) + a + (a >>> 15)) | 0
+  }
+  return [a, b].map((half) => (half >>> 0).toString(36)).join('-')
+}

@@ -18,7 +18,11 @@ type Part<Name extends string, A> =
 
 export type RequestOf<R extends Route> = Part<'params', ParamsOf<R>> &
   Part<'query', QueryOf<R>> &
-  Part<'body', BodyOf<R>> & { readonly idempotencyKey?: string }
+  Part<'body', BodyOf<R>> & {
+    readonly idempotencyKey?: string
+    /** The ETag that was read. The request gets 412 if what it replaces has changed since. */
+    readonly ifMatch?: string
+  }
 
 export type Result<A> = E.Either<Problem, A>
 
@@ -54,6 +58,7 @@ interface AnyRequest {
   readonly query?: object
   readonly body?: unknown
   readonly idempotencyKey?: string
+  readonly ifMatch?: string
 }
 
 const addressOf = (baseUrl: string, path: string, request: AnyRequest): string => {
@@ -98,6 +103,7 @@ export const createClient = ({ baseUrl, token }: ClientOptions): Client => {
       ...authorization,
       ...(payload && { 'content-type': payload.type }),
       ...(request.idempotencyKey && { 'idempotency-key': request.idempotencyKey }),
+      ...(request.ifMatch && { 'if-match': request.ifMatch }),
     }
     try {
       const init = { method: route.method, headers, body: payload?.data }

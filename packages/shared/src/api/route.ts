@@ -3,7 +3,7 @@ import { fields, fromGuard, list, nullable, optionals, refine } from '../codec/c
 import { fromQuery, PositiveCount } from '../codec/scalars.js'
 import { limits } from './limits.js'
 
-export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE'
+export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
 
 /** One operation of the HTTP API. The server and the client both take their types from it. */
 export interface Route<

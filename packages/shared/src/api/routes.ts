@@ -9,6 +9,7 @@ import { HistoryEvent, PhaseEvent } from '../records/events.js'
 import { PermissionDecision } from '../records/handoff.js'
 import { KeptTask } from '../records/kept.js'
 import { Plan } from '../records/plan.js'
+import { Preview } from '../records/preview.js'
 import { CommandInfo, ModelInfo, SessionInfo } from '../records/program.js'
 import { Rule } from '../records/rule.js'
 import { Folder, RepoInfo, ServerInfo, Settings, WorkerInfo } from '../records/server.js'
@@ -88,10 +89,19 @@ export const routes = {
     status: 201,
   }),
   getTask: route('GET', '/tasks/:id', 'Read a task and its handoffs', { reply: Task }),
+  renameTask: route('PATCH', '/tasks/:id', "Change a task's title", {
+    // Null goes back to the start of the description.
+    body: optionals({ title: clearable(Text) }),
+    reply: Task,
+  }),
   deleteTask: route('DELETE', '/tasks/:id', 'Delete a task, keeping its files in git', {
     reply: struct({ id: t.string, keptRef: nullable(t.string), detail: t.string }),
   }),
-  planTask: action('/tasks/:id/plan', 'Have an agent plan the task', { agentName, ...access }),
+  planTask: action('/tasks/:id/plan', 'Have an agent plan the task', {
+    agentName,
+    budget,
+    ...access,
+  }),
   putPlan: route('PUT', '/tasks/:id/plan', 'Set the plan', { body: Plan, reply: Task }),
   startTask: action('/tasks/:id/start', 'Start the task', {
     agentName,
@@ -115,6 +125,9 @@ export const routes = {
         when: oneOf('after_turn', 'now'),
         // With `now`, picks one of several running agents.
         handoffIndex: nullable(Count),
+        // The open question that it answers.
+        questionId: nullable(Text),
+        budget,
         ...access,
         ...choice,
         expand,
@@ -242,6 +255,8 @@ export const routes = {
       // True gives what a merge would change on the base branch, or on `into`.
       unmerged: fromQuery(t.boolean),
       into: Text,
+      // The `tree` of an earlier reply. Gives only what has changed since.
+      since: Text,
     }),
     reply: Diff,
   }),
@@ -283,6 +298,14 @@ export const routes = {
     'Free the worktrees of finished tasks, keeping their files in git',
     cleaning,
   ),
+
+  getPreview: route('GET', '/tasks/:id/preview', "Describe the server of the task's files", {
+    reply: Preview,
+  }),
+  startPreview: route('POST', '/tasks/:id/preview', "Serve the task's files with the dev command", {
+    reply: Preview,
+  }),
+  stopPreview: route('DELETE', '/tasks/:id/preview', 'Stop serving them', { reply: Preview }),
 
   listKept: route('GET', '/kept', 'List the kept files of deleted tasks, newest first', {
     query: optionals({ ...paging, repo: Text }),

@@ -20,6 +20,8 @@ export const Capabilities = struct({
   questions: can,
   /** Its conversations can be read, for `baton adopt`, and opened in its terminal, for `baton attach`. */
   terminal: can,
+  /** It reports what a turn has cost, without which a budget in dollars cannot stop it. */
+  cost: can,
 })
 export type Capabilities = t.TypeOf<typeof Capabilities>
 
@@ -32,6 +34,7 @@ export const noCapabilities: Capabilities = {
   images: false,
   questions: false,
   terminal: false,
+  cost: false,
 }
 
 export const ModelInfo = struct({

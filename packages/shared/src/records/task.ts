@@ -59,8 +59,20 @@ const Rewind = struct({
   kept: t.string,
 })
 
+/** What an agent or a workflow has asked at one time. */
+export const OpenQuestion = struct({
+  questionId: t.string,
+  agentName: nullable(t.string),
+  questions: list(t.string),
+  /** For each question, the answers that were offered. It may be empty. */
+  options: withDefault(list(QuestionOptions), []),
+})
+export type OpenQuestion = t.TypeOf<typeof OpenQuestion>
+
 const summaryFields = {
   id: t.string,
+  /** The one that the user gave, or else the start of the description. */
+  title: withDefault(t.string, ''),
   description: t.string,
   repo: t.string,
   /** The folder inside the repository where its agents work. Null is the top. */
@@ -87,7 +99,20 @@ const summaryFields = {
   /** The agent that a start takes when none is named. */
   defaultAgent: withDefault(t.string, 'developer'),
   /** The latest workflow run, and the nodes that it is at. */
-  workflow: nullable(struct({ name: t.string, activeNodes: list(t.string) })),
+  workflow: nullable(
+    struct({
+      name: t.string,
+      activeNodes: list(t.string),
+      /** `live`, `stopped` while it can be resumed, or `over`. */
+      stage: withDefault(t.string, 'over'),
+      /** What keeps a completed run from being a plain success, such as a check that was skipped. */
+      warning: nullable(t.string),
+    }),
+  ),
+  /** The start of what an agent last replied or reported. */
+  lastSaid: nullable(t.string),
+  /** The size of its whole diff when its latest turn ended. */
+  diffSize: nullable(struct({ count: Count, additions: Count, deletions: Count })),
   /** Whether work on it is under way, or is waiting and can go on by itself. */
   busy: withDefault(t.boolean, false),
   handoffCount: withDefault(Count, 0),
@@ -107,6 +132,8 @@ const summaryFields = {
   /** The user's messages that no agent has been given yet. */
   queuedMessages: withDefault(list(t.string), []),
   pendingMessages: withDefault(list(PendingMessage), []),
+  /** Oldest first. Any of them can be answered. */
+  openQuestions: withDefault(list(OpenQuestion), []),
   /** For each question of an `awaiting_input` status, the answers that were offered. It may be empty. */
   questionOptions: withDefault(list(QuestionOptions), []),
   /** The agent that gets the user's next message, with `choice` applied. Null until one is started. */

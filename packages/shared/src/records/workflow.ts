@@ -49,6 +49,8 @@ export const PhaseData = struct({
   events: list(PhaseEvent),
   handoffIndexes: list(Count),
   error: nullable(t.string),
+  /** Why a completed phase is no success, as for a check that failed or an agent that is blocked. */
+  warning: nullable(t.string),
   todos: withDefault(Todos.type.type.props.todos, []),
   /** The id of the last event that `eventCount` counts. */
   lastEventId: withDefault(Count, 0),
