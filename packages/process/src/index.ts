@@ -1,4 +1,5 @@
 export { childEnvironment, findOnPath, type Environment } from './environment.js'
+export { findFreePort, portOf } from './free-port.js'
 export { lineSplitter, withoutNewline } from './line-splitter.js'
 export { describeExit, describeFailure, describeStartFailure, succeeded } from './outcome.js'
 export type { Outcome } from './outcome.js'

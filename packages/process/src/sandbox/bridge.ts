@@ -12,6 +12,14 @@ const join = (a, b) => {
   a.on('error', () => b.destroy()).pipe(b)
   b.on('error', () => a.destroy()).pipe(a)
 }
+// A server that listens on localhost may have either address.
+const eitherLoopback = {
+  host: 'localhost',
+  autoSelectFamily: true,
+  autoSelectFamilyAttemptTimeout: 60000,
+  lookup: (_name, _options, found) =>
+    setImmediate(found, null, [{ address: '127.0.0.1', family: 4 }, { address: '::1', family: 6 }]),
+}
 const offer = (path, local) => {
   const spare = connect({ path }).on('error', () => {})
   spare.once('readable', () => {
@@ -22,7 +30,7 @@ const offer = (path, local) => {
 for (const name of require('node:fs').readdirSync('${SOCKETS_FOLDER}')) {
   const [direction, port] = name.split('-')
   const [path, local] = ['${SOCKETS_FOLDER}/' + name, { host: '127.0.0.1', port: Number(port) }]
-  if (direction === 'in') offer(path, local)
+  if (direction === 'in') offer(path, { ...local, ...eitherLoopback })
   else
     net.createServer({ allowHalfOpen: true }, (socket) => join(socket, connect({ path })))
       .on('error', (error) => console.error('The sandbox cannot pass on a port: ' + error.message))

@@ -1,11 +1,11 @@
 // Every opencode process serves an HTTP API on loopback. It can do much that its ACP side cannot.
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { createServer } from 'node:net'
 import { createInterface } from 'node:readline'
 import { Readable } from 'node:stream'
+import { findFreePort } from '@baton/process'
 import type { Environment } from '@baton/process'
-import { jsonOrNull, match, struct } from '@baton/shared/internal'
+import { jsonOrNull, match } from '@baton/shared/internal'
 import * as t from 'io-ts'
 
 const HOST = '127.0.0.1'
@@ -24,14 +24,6 @@ export interface Server {
 }
 
 /** In ACP mode opencode does not say which port it has, so it must be given one. */
-const findFreePort = async (): Promise<number> => {
-  const probe = createServer().listen(0, HOST)
-  await once(probe, 'listening')
-  const port = match(struct({ port: t.number }), probe.address())?.port ?? 0
-  await once(probe.close(), 'close')
-  return port
-}
-
 export const planServer = async (): Promise<Server> => {
   const [port, password] = [await findFreePort(), randomUUID()]
   const headers = {
