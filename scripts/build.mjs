@@ -22,6 +22,7 @@ await esbuild.build({
     tsx: 'packages/tsx/src/index.ts',
     'jsx-runtime': 'packages/tsx/src/jsx-runtime.ts',
     'workflow-runner': 'packages/cli/src/runner/workflow-runner.ts',
+    'shell-host': 'packages/cli/src/runner/shell-host.ts',
     temporal: 'packages/cluster/src/temporal/index.ts',
     'temporal-workflow': 'packages/cluster/src/temporal/workflow.ts',
     'help-desk': 'docs/examples/help-desk.mjs',

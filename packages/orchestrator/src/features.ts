@@ -13,6 +13,7 @@ import { wake } from './features/handoffs/wake.js'
 import { modelRoutes } from './features/models/routes.js'
 import { permissionRoutes } from './features/permissions/routes.js'
 import { planningRoutes } from './features/planning/routes.js'
+import { previewRoutes } from './features/preview/routes.js'
 import { repositoryRoutes } from './features/repositories/routes.js'
 import { keptRoutes } from './features/review/kept.js'
 import { operationPerformer } from './features/review/perform.js'
@@ -20,6 +21,7 @@ import { reviewRoutes } from './features/review/routes.js'
 import { rewind, rewindRoutes } from './features/rewind/rewind.js'
 import { runRoutes } from './features/runs/routes.js'
 import { serverRoutes } from './features/server/routes.js'
+import { shellEndpoint } from './features/shell/endpoint.js'
 import { taskRoutes } from './features/tasks/routes.js'
 import { adoptRoutes } from './features/terminal/adopt.js'
 import { attachRoutes } from './features/terminal/attach.js'
@@ -29,8 +31,10 @@ import { noWorkers } from './features/workers/registry.js'
 import { workflowRoutes } from './features/workflows/routes.js'
 import { workflowPerformer } from './features/workflows/run-workflow.js'
 import type { Runner } from './features/workflows/runner.js'
+import { worktreeRoutes } from './features/worktrees/visit.js'
 import type { Endpoints } from './http/app.js'
 import type { Handlers } from './http/handler.js'
+import type { SocketEndpoint } from './http/upgrades.js'
 import type { AllPorts } from './ports/ports.js'
 
 export const handlersOf = (ports: AllPorts): Handlers => ({
@@ -51,6 +55,8 @@ export const handlersOf = (ports: AllPorts): Handlers => ({
   ...rewindRoutes(ports),
   ...adoptRoutes(ports),
   ...attachRoutes(ports),
+  ...worktreeRoutes(ports),
+  ...previewRoutes(ports),
   ...forkRoutes(ports),
   ...exportRoutes(ports),
   ...importRoutes(ports),
@@ -65,6 +71,8 @@ export const performersOf = (
   RunOperation: operationPerformer(ports, rewind),
   Wake: wake,
 })
+
+export const socketsOf = (ports: AllPorts): readonly SocketEndpoint[] => [shellEndpoint(ports)]
 
 export const endpointsOf = (ports: AllPorts): Endpoints => ({
   events: eventStream(ports),

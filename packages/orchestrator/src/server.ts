@@ -7,14 +7,16 @@ import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { startScheduler, type Ownership, type Scheduler } from './engine/scheduler.js'
-import { endpointsOf, handlersOf, performersOf } from './features.js'
+import { endpointsOf, handlersOf, performersOf, socketsOf } from './features.js'
 import { agentDirectory } from './features/agents/directory.js'
 import { programsOn } from './features/models/programs.js'
 import { standingChecks } from './features/review/standing.js'
 import { workflowDirectory } from './features/workflows/directory.js'
 import { runnerOn } from './features/workflows/runner.js'
 import { createApp, type AppOptions } from './http/app.js'
+import { serveUpgrades } from './http/upgrades.js'
 import { activityWriter } from './ports/activity-writer.js'
+import { createOccupants } from './ports/occupants.js'
 import type { Ports, ServerSettings, WorkerPool } from './ports/ports.js'
 import { createTasks, type SharedCommits, type Tasks } from './ports/tasks.js'
 
@@ -34,7 +36,6 @@ export interface ServerOptions extends Given, AppOptions {
   readonly builtInWorkflows: string
   /** False leaves the unfinished tasks alone, until one is changed or given to `recover`. */
   readonly recovers: boolean
-  readonly host: string
   /** 0 takes a free one. */
   readonly port: number
 }
@@ -107,11 +108,13 @@ export const startServer = async (
     activity,
     standing,
     worktreeQueue: keyedQueue(),
+    occupants: createOccupants(report),
   }
 
   const allowedHosts = [...options.allowedHosts, new URL(url).hostname]
   const app = createApp(ports, handlersOf(ports), endpointsOf(ports), { ...options, allowedHosts })
   server.on('request', app)
+  serveUpgrades(server, ports, socketsOf(ports), { ...options, allowedHosts })
 
   const tracing = wantsTraces(machine.env) ? await import('./features/tracing/tracing.js') : null
   const stopTracing = await tracing?.startTracing(tasks, machine.env, version, report)
@@ -134,7 +137,7 @@ export const startServer = async (
     recover: scheduler.look,
     stop: async () => {
       stopping.abort()
-      await scheduler.stop()
+      await Promise.all([scheduler.stop(), ports.occupants.close()])
       await activity.flush()
       await stopTracing?.()
       server.close().closeAllConnections()

@@ -15,5 +15,6 @@ export const installed = {
   version,
   webFolder: inDist('web'),
   runnerProgram: inDist('workflow-runner.js'),
+  shellProgram: inDist('shell-host.js'),
   builtInWorkflows: inDist('workflows'),
 }

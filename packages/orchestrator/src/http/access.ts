@@ -1,5 +1,6 @@
 import { createHash, timingSafeEqual } from 'node:crypto'
-import type { Request, RequestHandler } from 'express'
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http'
+import type { RequestHandler } from 'express'
 import { sendProblem } from './problem.js'
 
 const HOW_TO_SEND =
@@ -8,24 +9,35 @@ const HOW_TO_SEND =
 export const isLoopback = (host: string): boolean =>
   /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host)
 
+/** The request's Host, without its port. */
+export const hostNameOf = ({ host = '' }: IncomingHttpHeaders): string =>
+  host.replace(/:\d+$/, '').toLowerCase()
+
 /**
  * The Host check stops a site whose name was pointed at this machine. The Origin check stops any
  * other page, one on another port of localhost included.
  */
+export const findSiteProblem = (
+  headers: IncomingHttpHeaders,
+  allowedHosts: readonly string[],
+): string | null => {
+  const { host = '', origin } = headers
+  const name = hostNameOf(headers)
+  if (!isLoopback(name) && !allowedHosts.includes(name))
+    return `The Host "${host}" is not this server. Use the address that Baton printed.`
+  if (origin !== undefined && origin.replace(/^https?:\/\//, '') !== host)
+    return `The Origin "${origin}" is another site, and may not call Baton.`
+  return null
+}
+
 export const sameSiteOnly =
   (allowedHosts: readonly string[]): RequestHandler =>
   (request, response, next) => {
-    const { host = '', origin } = request.headers
-    const name = host.replace(/:\d+$/, '').toLowerCase()
-    const refuse = (detail: string): void => sendProblem(response, 403, detail)
-    if (!isLoopback(name) && !allowedHosts.includes(name))
-      return refuse(`The Host "${host}" is not this server. Use the address that Baton printed.`)
-    if (origin !== undefined && origin.replace(/^https?:\/\//, '') !== host)
-      return refuse(`The Origin "${origin}" is another site, and may not call Baton.`)
-    next()
+    const problem = findSiteProblem(request.headers, allowedHosts)
+    return problem ? sendProblem(response, 403, problem) : next()
   }
 
-export const bearerOf = (request: Request): string | null =>
+export const bearerOf = (request: IncomingMessage): string | null =>
   /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? null
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest()

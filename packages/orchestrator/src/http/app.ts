@@ -23,6 +23,10 @@ export interface AppOptions {
 const directives = {
   defaultSrc: ["'self'"],
   imgSrc: ["'self'", 'data:', 'blob:'],
+  // The terminal writes style elements, and style attributes for its colours.
+  styleSrc: ["'self'", "'unsafe-inline'"],
+  // Each preview has a port of its own.
+  frameSrc: ['http://127.0.0.1:*'],
   objectSrc: ["'none'"],
   baseUri: ["'none'"],
   formAction: ["'none'"],

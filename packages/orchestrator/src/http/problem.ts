@@ -7,14 +7,21 @@ import { isFault, toFailure, type Failure } from '../engine/failure.js'
 
 type Report = (error: unknown) => void
 
-/** Answers with an RFC 9457 problem document. */
+/** An RFC 9457 problem document. */
+export const problemOf = (status: number, detail: string): object => ({
+  type: 'about:blank',
+  title: STATUS_CODES[status],
+  status,
+  detail,
+})
+
 export const sendProblem = (
   response: Response,
   status: number,
   detail: string,
   more = {},
 ): void => {
-  const problem = { type: 'about:blank', title: STATUS_CODES[status], status, detail, ...more }
+  const problem = { ...problemOf(status, detail), ...more }
   response.status(status).type('application/problem+json').json(problem)
 }
 

@@ -9,6 +9,7 @@ import type { Store } from '@baton/store'
 import type { Router } from 'express'
 import type { Fallible } from '../engine/failure.js'
 import type { ActivityWriter } from './activity-writer.js'
+import type { Occupants } from './occupants.js'
 import type { TaskEffectRun, Tasks } from './tasks.js'
 
 /** What the server was started with. */
@@ -21,7 +22,11 @@ export interface ServerSettings {
   readonly maxAgents: number
   /** Guards the API, and signs the tokens of turns. */
   readonly token: string
+  /** The address that it listens on. */
+  readonly host: string
   readonly url: string
+  /** The built program that holds a shell's terminal. */
+  readonly shellProgram: string
   /** For work that goes on after the client that asked for it has left. */
   readonly stopping: AbortSignal
 }
@@ -102,6 +107,7 @@ export interface AllPorts {
   readonly standing: StandingChecks
   /** Lets one job at a time use a worktree. */
   readonly worktreeQueue: KeyedQueue
+  readonly occupants: Occupants
   readonly machine: Machine
   /** Null when turns run on this server. */
   readonly workers: WorkerPool | null

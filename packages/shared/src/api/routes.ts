@@ -299,6 +299,10 @@ export const routes = {
     cleaning,
   ),
 
+  openWorktree: route('POST', '/tasks/:id/worktree', "Make sure that the task's folder is there", {
+    // `cwd` is the folder inside it where the task's agents work.
+    reply: struct({ path: t.string, cwd: t.string }),
+  }),
   getPreview: route('GET', '/tasks/:id/preview', "Describe the server of the task's files", {
     reply: Preview,
   }),

@@ -33,6 +33,11 @@ export const CommandLine = new t.Type<CommandLine>(
   t.identity,
 )
 
+export const argvOf = (command: CommandLine): readonly string[] =>
+  typeof command === 'string' ? ['/bin/sh', '-c', command] : command
+
+export const commandText = (command: CommandLine): string => [command].flat().join(' ')
+
 const Host = new t.Type<string>(
   'a host such as example.com, *.example.com or localhost:3000',
   t.string.is,
@@ -60,10 +65,28 @@ const NOTHING_MORE: SandboxSettings = {
   env: [],
 }
 
+const DAY_SECONDS = 86_400
+const USUAL_TIMES = { startSeconds: 120, idleSeconds: 1800 }
+
+const Seconds = new t.Type<number>(
+  `a whole number of seconds from 1 to ${DAY_SECONDS}`,
+  t.number.is,
+  (value, context) =>
+    PositiveCount.is(value) && value <= DAY_SECONDS ? t.success(value) : t.failure(value, context),
+  t.identity,
+)
+
+const PreviewTimes = struct({
+  startSeconds: withDefault(Seconds, USUAL_TIMES.startSeconds),
+  idleSeconds: withDefault(Seconds, USUAL_TIMES.idleSeconds),
+})
+
 const KnownKeys = struct({
   setup: nullable(CommandLine),
   copy: withDefault(list(InnerPath), []),
   check: nullable(CommandLine),
+  dev: nullable(CommandLine),
+  preview: withDefault(PreviewTimes, USUAL_TIMES),
   maxRounds: nullable(PositiveCount),
   parallel: nullable(t.boolean),
   sandbox: withDefault(SandboxSettings, NOTHING_MORE),

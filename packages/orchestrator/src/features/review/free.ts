@@ -13,6 +13,7 @@ import type { Ports } from '../../ports/ports.js'
 import type { LocalTask } from '../../ports/tasks.js'
 import { waitForStop } from '../runs/stop.js'
 import { worktreeOf } from '../worktrees/locate.js'
+import { placeForWorktree } from '../worktrees/prepare.js'
 import { noteDeleted } from './kept.js'
 import { runOperation, type RequestPorts } from './operations.js'
 
@@ -75,12 +76,16 @@ export const deleteTask = (ports: FreeingPorts, id: string): Fallible<KeptFiles>
     freeWorktrees(task, () => skip, server.stopping),
   )
   const freeAll = pipe(requestFree(ports, id), recoverFrom('disk_full', freeUnrecorded))
-  return pipe(
-    waitForStop(tasks, id),
-    TE.tapEither(mayDelete),
+  const freeAndRemove = pipe(
+    tasks.read(id),
     TE.flatMap(({ worktree }) => (worktree ? freeAll : TE.right(noWorktree))),
     TE.tap(({ keptRef }) => (keptRef ? noteDeleted(ports, id) : skip)),
     TE.tap(() => tasks.remove(id, mayDelete)),
+  )
+  return pipe(
+    waitForStop(tasks, id),
+    TE.tapEither(mayDelete),
+    TE.flatMap(() => ports.occupants.whileVacant(id, freeAndRemove)),
   )
 }
 
@@ -88,10 +93,15 @@ type Cleaned = ReplyOf<Routes['clean']>['items'][number]
 
 /** Frees the worktrees of all finished tasks, one at a time. One that fails does not stop the rest. */
 export const cleanFinished = async (ports: FreeingPorts, dryRun = false): Promise<Cleaned[]> => {
+  // Where turns run on workers, a server may still have a folder for the task's workflow. A preview
+  // or a shell may also have brought back one that was freed.
+  const mayHaveFolder = (task: TaskSummary): boolean =>
+    task.worktree !== null ||
+    (task.branch !== null &&
+      (ports.workers !== null || existsSync(placeForWorktree(ports, task).path)))
   const candidates: TaskSummary[] = []
-  // Where turns run on workers, a server may still have a folder for the task's workflow.
   for await (const page of taskPages(ports.store, { lane: 'finished' }))
-    candidates.push(...page.filter(({ worktree, branch }) => worktree || (branch && ports.workers)))
+    candidates.push(...page.filter(mayHaveFolder))
 
   const items: Cleaned[] = []
   for (const { id, worktree: shown } of candidates) {

@@ -34,7 +34,7 @@ export interface OperationResult {
   readonly kept: KeptFiles | null
 }
 
-export type RequestPorts = Ports<'tasks' | 'store' | 'worktreeQueue'>
+export type RequestPorts = Ports<'tasks' | 'store' | 'worktreeQueue' | 'occupants'>
 
 /** Waits for any earlier operation of the task, and then for this one. Once recorded, it goes on if the client leaves. */
 export const runOperation = (

@@ -36,6 +36,7 @@ const stepsOf = (
     case 'free':
       return pipe(
         freeWorktrees(task, (fact) => recordWorktree(ports.tasks, task.id, fact), signal),
+        (free) => ports.occupants.whileVacant(task.id, free),
         TE.map((kept) => ({ type: 'EndOperation', operationSeq, refusal: null, kept })),
       )
   }

@@ -8,7 +8,7 @@ import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fromPromise, orFail, recoverFrom, skip, type Fallible } from '../../engine/failure.js'
 import { inQueue, neverAborted } from '../../engine/waiting.js'
-import type { AllPorts } from '../../ports/ports.js'
+import type { AllPorts, Ports } from '../../ports/ports.js'
 import type { LocalTask, Tasks } from '../../ports/tasks.js'
 import { writeAttachments } from '../attachments/files.js'
 import { applyDemandedSandbox, withLocalSandbox } from '../permissions/access.js'
@@ -29,7 +29,7 @@ export const recordWorktree = (
 
 /** The name that a new worktree's folder and branch share, and where the folder goes. */
 export const placeForWorktree = (
-  { server }: WorktreePorts,
+  { server }: Ports<'server'>,
   { id, description }: Pick<TaskState, 'id' | 'description'>,
 ): Record<'name' | 'path', string> => {
   const name = `${slugOf(firstLine(description)) || 'task'}-${id.slice(0, ID_CHARS)}`
@@ -94,7 +94,10 @@ export const currentWorktree = (
   )
 }
 
-/** Gives the worktree its files, the attachments and its setup. The caller is `inWorktree`. */
+/**
+ * Gives the worktree its files, the attachments and its setup. No turn may be running in it. A turn
+ * and a preview may both ask, and then one waits for the other.
+ */
 export const prepareWorktree = (
   ports: WorktreePorts,
   id: WorktreeId,
@@ -104,7 +107,7 @@ export const prepareWorktree = (
   const { taskId } = id
   const read = store.readAttachment.bind(null, taskId)
   const emit: SetupOptions['emit'] = (event) => activity.add({ ...event, taskId })
-  return pipe(
+  const prepare = pipe(
     currentWorktree(ports, id, signal),
     TE.tap((worktree) => restoreWorktree(worktree, signal)),
     TE.tap(({ path }) =>
@@ -126,4 +129,5 @@ export const prepareWorktree = (
       }),
     ),
   )
+  return inQueue(ports.worktreeQueue, `preparing ${taskId} ${id.name}`, prepare, signal)
 }

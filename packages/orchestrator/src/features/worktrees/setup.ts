@@ -15,7 +15,7 @@ import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { catchRejection, skip, type Failure, type Fallible } from '../../engine/failure.js'
 import { limitOutput } from '../../ports/output-limit.js'
-import type { CommandLine, Config } from '../repositories/config.js'
+import { argvOf, commandText, type CommandLine, type Config } from '../repositories/config.js'
 
 const TAIL_CHARS = 2000
 
@@ -29,8 +29,7 @@ export interface SetupOptions extends Pick<TurnHost, 'signal' | 'emit' | 'waitFo
 
 const runSetup = (cwd: string, setup: CommandLine, options: SetupOptions): Fallible<unknown> => {
   const { machine, signal, emit, waitForCapacity, record } = options
-  const command = [setup].flat().join(' ')
-  const argv = typeof setup === 'string' ? ['/bin/sh', '-c', setup] : setup
+  const [command, argv] = [commandText(setup), argvOf(setup)]
   let tail = ''
   const output = limitOutput(emit)
   const show = (line: string): void => {
