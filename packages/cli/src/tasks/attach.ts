@@ -1,13 +1,11 @@
 // `baton attach` and `detach`: lend a task's conversation to its program's own terminal.
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
 import { isLoopback, UNREAD_VISIT } from '@baton/orchestrator'
-import { childEnvironment } from '@baton/process'
 import type { ReplyOf, Routes, Task, TaskSummary } from '@baton/shared'
-import { messageOf, plural } from '@baton/shared/internal'
+import { plural } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
+import { runInForeground, type Foreground } from '../core/foreground.js'
 import { fail, failed, printResult, printStatus, report } from '../core/terminal.js'
 import { reportFailure, type Failure } from '../core/terminal.js'
 import { shortId } from './describe.js'
@@ -16,24 +14,12 @@ import { inSession, withSession, withTask, type Session, type SessionOptions } f
 import { watch } from './watch.js'
 
 /** Gives the terminal to a program until it ends. Says how it failed, or gives null. */
-const runInTerminal = async ({
-  argv,
-  cwd,
-}: ReplyOf<Routes['attachTask']>): Promise<string | null> => {
-  const [program = '', ...args] = argv
-  const env = { ...childEnvironment(process.env), PWD: cwd }
-  const child = spawn(program, args, { cwd, env, stdio: 'inherit' })
-  const passOn = (signal: NodeJS.Signals): void => void child.kill(signal)
-  // The terminal sends the first two to the program itself. This process must outlive all four.
-  for (const signal of ['SIGINT', 'SIGQUIT']) process.on(signal, () => undefined)
-  for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, passOn)
-  try {
-    await once(child, 'exit')
-  } catch (error) {
-    return `${program} could not be started in ${cwd} (${messageOf(error)}).`
-  }
-  if (child.exitCode === 0 || child.signalCode === 'SIGINT') return null
-  return `${program} ended with ${child.signalCode ?? `the exit code ${child.exitCode}`}.`
+const runInTerminal = async (command: Foreground): Promise<string | null> => {
+  const ended = await runInForeground(command)
+  if (E.isLeft(ended)) return ended.left
+  const { exitCode, signalCode } = ended.right
+  if (exitCode === 0 || signalCode === 'SIGINT') return null
+  return `${command.argv[0]} ended with ${signalCode ?? `the exit code ${exitCode}`}.`
 }
 
 /** The index of the handoff that a visit has added, or -1. */

@@ -5,6 +5,7 @@ import { handoffIndex, jsonCommand, repoOption, serverCommand, taskCommand } fro
 import { UNLIMITED, withChoiceFlags } from './flags.js'
 import { addReadCommands, addStartCommands, addSteerCommands } from './work-definitions.js'
 import { addPermissionCommands, addTerminalCommands } from './work-definitions.js'
+import { addWorktreeCommands } from './worktree-definitions.js'
 
 const positiveNumber = (text: string): number => {
   if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text)
@@ -69,6 +70,7 @@ export const addTaskCommands = (): void => {
     .action(lazyAction(async () => (await import('./run-commands.js')).fork))
 
   addTerminalCommands()
+  addWorktreeCommands()
 
   branchCommand('merge', '3f2a -m "Fix the login form"')
     .description("Merge a task's work into the branch that it began from, as one commit")
