@@ -14,12 +14,25 @@ import * as t from 'io-ts'
 
 export type AnyWorkflow = sdk.Workflow<object>
 
+/** Names that a bundler or `await` looks for on any module. */
+const PROBED = ['__esModule', 'default', 'then', 'toJSON']
+
+/** A bundle reads an import as a property, so a name that is missing would be an `undefined` far from its cause. */
+const withMissingNamesRefused = (path: string, exported: object): object => {
+  const get = (target: object, name: string | symbol): unknown => {
+    if (typeof name === 'symbol' || name in target || PROBED.includes(name))
+      return Reflect.get(target, name)
+    throw new Error(`${path} has no export named "${name}"`)
+  }
+  return Object.setPrototypeOf({ ...exported }, new Proxy({}, { get }))
+}
+
 /** Stored bundles import these by name, so a name or an export may never be removed. */
 const modulesForBundles = {
   'baton-orchestrator/workflow': { ...sdk },
   'baton-orchestrator/codecs': { ...codecs },
   'baton-orchestrator/client': { createClient: codecs.createClient },
-  'baton-orchestrator/tsx': { ...tsx },
+  'baton-orchestrator/tsx': withMissingNamesRefused('baton-orchestrator/tsx', tsx),
   'baton-orchestrator/tsx/jsx-runtime': { ...jsxRuntime },
   'baton-orchestrator/tsx/jsx-dev-runtime': { ...jsxRuntime },
   'io-ts': { ...t },
