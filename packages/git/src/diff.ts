@@ -11,6 +11,7 @@ import { listChanges, readFileDiffs } from './patches.js'
 import type { ChangedFile, FileDiff, PatchChoice } from './patches.js'
 import type { BranchTip } from './repository.js'
 import { withScratchObjects } from './scratch.js'
+import { keepSeenTree, recallTree } from './seen-trees.js'
 import type { WorkSource } from './work.js'
 import { readFiles } from './worktree-files.js'
 import { gitInWorktree, isUpToDate, type Worktree } from './worktree.js'
@@ -25,6 +26,10 @@ interface DiffRequest extends PatchChoice {
   readonly target?: BranchTip
   /** Edits between `from` and `to` to leave out, oldest first. With `target` they stay in. */
   readonly without?: readonly HandEdit[]
+  /** The `tree` of an earlier diff, to compare with in place of `from`. */
+  readonly since?: string
+  /** A folder outside the repository, which keeps each `tree` that no snapshot has, for `since`. */
+  readonly seenTrees?: string
 }
 
 interface Diff {
@@ -49,7 +54,7 @@ const chooseSides = async (
   work: WorkSource,
   request: DiffRequest,
 ): Promise<Omit<Diff, 'files'> & { sides: readonly [string, string] }> => {
-  const { from = work.base, target, without = [] } = request
+  const { from = work.base, target, without = [], since, seenTrees } = request
   const needed = [
     from,
     request.to ?? work.snapshot ?? from,
@@ -60,6 +65,12 @@ const chooseSides = async (
     throw new Refusal('no_commits', missing)
   const to = request.to ?? (await filesNow(git, work))
   const tree = await treeOf(git, to)
+  // A tree that cannot be kept costs only a later `since`.
+  if (seenTrees && !request.to) await keepSeenTree(git, seenTrees, tree).catch(() => null)
+  if (since) {
+    await recallTree(git, seenTrees, since)
+    return { tree, conflicts: [], sides: [since, to] }
+  }
   if (!target) return { tree, conflicts: [], sides: await ownSides(git, work, [from, to], without) }
   const merged = await trialMerge(git, work, to, target.tip)
   return { tree, conflicts: merged.conflicts, sides: [target.tip ?? merged.base, merged.tree] }
@@ -89,7 +100,7 @@ const listOwnChanges = async (
 ): Promise<readonly ChangedFile[]> => {
   const [changes, parents, links] = await Promise.all([
     listChanges(git, from, to),
-    git.output(['rev-parse', `${from}^@`, `${to}^@`]),
+    git.output(['rev-parse', from === work.base ? from : `${from}^@`, `${to}^@`]),
     gitlinksOf(git, work.base),
   ])
   if (new Set(linesOf(parents)).size === 1 && links.length === 0 && without.length === 0)

@@ -26,6 +26,7 @@ export { missingSubmodules } from './submodules.js'
 export { listKept, restoreKept, type KeptRef } from './kept.js'
 export { archiveWorktree, removeWorktree } from './remove.js'
 export { filesDiffer, isEditedSinceSnapshot, readDiff, summarizeChanges } from './diff.js'
+export { NO_TREE } from './seen-trees.js'
 export { changedFiles, listFiles } from './file-lists.js'
 
 // Sandboxes
