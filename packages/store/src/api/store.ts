@@ -108,6 +108,13 @@ export interface KeyValueStore {
     value: string,
     streamId?: string | null,
   ) => Promise<void>
+  /** Puts the value only if the key still has `expected`, or for null has none. Gives whether it did. */
+  readonly replace: (
+    kind: ValueKind,
+    key: string,
+    expected: string | null,
+    value: string,
+  ) => Promise<boolean>
   readonly remove: (kind: ValueKind, key: string) => Promise<void>
 }
 
@@ -182,6 +189,11 @@ export interface Store {
   readonly readBundle: (hash: string) => Promise<string | null>
   readonly readSettings: () => Promise<Settings>
   readonly writeSettings: (settings: Settings) => Promise<void>
+  /** Writes them only if `mayReplace` holds for the present ones, with no write in between. Gives whether it did. */
+  readonly replaceSettings: (
+    settings: Settings,
+    mayReplace: (present: Settings) => boolean,
+  ) => Promise<boolean>
   readonly isTrusted: (repo: string) => Promise<boolean>
   readonly setTrusted: (repo: string, trusted: boolean) => Promise<void>
   readonly keyValues: KeyValueStore

@@ -72,6 +72,11 @@ export const createStore = (db: Database): Store => {
     readSettings: async () =>
       decodeValue(Settings, await get('settings', 'user')) ?? defaultSettings,
     writeSettings: (settings) => put('settings', 'user', JSON.stringify(settings)),
+    replaceSettings: async (settings, mayReplace) => {
+      const stored = await get('settings', 'user')
+      if (!mayReplace(decodeValue(Settings, stored) ?? defaultSettings)) return false
+      return keyValues.replace('settings', 'user', stored, JSON.stringify(settings))
+    },
     isTrusted: async (repo) => (await get('trust', repo)) !== null,
     setTrusted: (repo, trusted) => (trusted ? put('trust', repo, 'true') : remove('trust', repo)),
     keyValues,
