@@ -237,7 +237,7 @@ export const rewindTo = (handoffIndex) => (world) => {
   const [snapshot, kept] = [target.right ?? commit(0), world.state.snapshot ?? commit(0)]
   return steps(
     send({ type: 'RequestOperation', operation: { type: 'rewind', handoffIndex }, request: null }),
-    send({ type: 'Rewind', operationSeq, handoffIndex, snapshot, kept }),
+    send({ type: 'Rewind', operationSeq, handoffIndex, snapshot, kept, diffSize: null }),
     send({ type: 'EndOperation', operationSeq, refusal: null }),
   )(world)
 }
@@ -270,12 +270,12 @@ export const endExecutor = (how, error = null) => fromExecutor({ type: 'EndExecu
 export const journal = (...records) => fromExecutor({ type: 'Journal', records })
 
 /** Starts a workflow and its executor, and leaves it in step 0, whose phase is "Build". */
-export const startWorkflow = (budget = null) =>
+export const startWorkflow = (budget = null, prompt = null) =>
   steps(
     send({
       type: 'StartWorkflow',
       run: { name: 'flow', bundle: 'b', graph: { nodes: [], edges: [] }, cast: {}, config: null },
-      prompt: null,
+      prompt,
       budget,
       unattended: false,
     }),
@@ -296,6 +296,7 @@ export const finishStep = journal({
   next: [],
   signals: [],
   message: 'Built',
+  warning: null,
 })
 
 /** Step 0 calls `runAgent`, in the parallel worktree `side` if one is named. */

@@ -215,4 +215,29 @@ test('whatever is saved reads back the same', () => {
   fc.assert(fc.property(text, text, text, holds), { seed: 11, numRuns: 500 })
 })
 
+test('a saved command keeps each argument whole, however many lines it has', () => {
+  const { definition } = parseAgentFile('---\nname: a\ncommand: [sh]\n---\nWork.').right
+  const texts = [
+    '',
+    ' ',
+    'a\nb',
+    'a\n',
+    'a\n\n',
+    '\n',
+    ' a\n b',
+    'a\r\nb',
+    'a\n---\nname: b',
+    'a\n\t\n#b',
+    '<example>\na',
+    `${'long '.repeat(30)}\r\n\nb `,
+  ]
+  for (const command of texts.flatMap((text) => [
+    ['sh', text],
+    ['sh', text, 'last'],
+  ])) {
+    const file = printAgentFile({ definition: { ...definition, command }, otherKeys: {} })
+    assert.equal(parseAgentFile(file).right.definition.command, command)
+  }
+})
+
 test.run()

@@ -1,6 +1,7 @@
 import { unknownUsage } from '@baton/shared/internal'
 import {
   after,
+  agent,
   answer,
   ask,
   begin,
@@ -12,9 +13,11 @@ import {
   fromTurn,
   handOff,
   inHandoff,
+  message,
   openParallel,
   resume,
   runAgent,
+  send,
   start,
   startWorkflow,
   steps,
@@ -59,7 +62,7 @@ test('agents that hand off for ever stop at 100 handoffs, though they cost nothi
     [story(held).status, story(held).chain.length, story(held).effects],
     ['budget', 100, []],
   )
-  assert.match(story(held, resume()).refusal.detail, 'Raise maxHandoffs')
+  assert.match(story(held, resume()).refusal.detail, 'Raise it to go on')
   assert.is(story(held, resume({ budget: { maxHandoffs: 101 } })).chain.length, 101)
 })
 
@@ -177,6 +180,21 @@ test('turns in parallel worktrees share the tokens, stop together, and go on aft
 test('one resume is enough also when the stopped programs report less than they had used', () => {
   const spent = steps(threeAtOnce({ maxTokens: 30 }), inEach(uses({ inputTokens: 10 })))
   assertOneResumeIsEnough(steps(spent, inEach(stopped)), { maxTokens: 99 })
+})
+
+test('a plan and a message take a budget, and a message that raises it goes on', () => {
+  const planned = story(send({ type: 'Plan', agent: agent('planner'), budget: { maxTokens: 5 } }))
+  assert.is(planned.task.budget.maxTokens, 5)
+  const held = steps(
+    message('Go', 'lead', { budget: { maxHandoffs: 1 } }),
+    end('Done'),
+    message('More'),
+  )
+  assert.is(
+    story(held).task.status.detail,
+    'The task has reached its budget of 1 handoff. Raise it to go on.',
+  )
+  assert.is(story(held, message('Now', 'lead', { budget: { maxHandoffs: 2 } })).status, 'active')
 })
 
 test.run()

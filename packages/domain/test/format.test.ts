@@ -19,7 +19,7 @@ const formats = {
   2: `UsageNoted OperationRequested OperationCancelled OperationEnded PushPrepared PushFailed
     StandingNoted ModelChosen ModelNoted EditedByHand MessageEdited SteerDelivered TurnAsked
     QuestionWithdrawn PermissionWithdrawn Rewound Adopted TerminalAttached TerminalDetached
-    SandboxSet HostReached`,
+    SandboxSet HostReached TaskRenamed`,
 }
 
 test('every type of fact belongs to a format, and the newest format is the one that is written', () => {

@@ -1,3 +1,4 @@
+import { planEtag } from '@baton/shared/internal'
 import { limits } from '@baton/shared/internal'
 import {
   answer,
@@ -53,6 +54,16 @@ test('a message goes to the planner while it plans, and starts the task once the
   assert.equal([during.status, during.chain[1].agentName], ['planning', 'planner'])
   const afterwards = story(planned, message('Go'))
   assert.equal([afterwards.status, afterwards.chain[1].agentName], ['active', 'lead'])
+})
+
+test('a plan is replaced only by someone who has read the present one', () => {
+  const setPlan = (summary, ifMatch) =>
+    send({ type: 'SetPlan', plan: { ...somePlan, summary }, ifMatch })
+  const first = setPlan('First', planEtag(null))
+  assert.is(story(first, setPlan('Second', planEtag(null))).refusal.kind, 'stale')
+  const read = planEtag(story(first).task.plan)
+  for (const ifMatch of [read, `"other", W/${read}`, '*', undefined])
+    assert.is(story(first, setPlan('Second', ifMatch)).task.plan.summary, 'Second')
 })
 
 test.run()

@@ -178,7 +178,7 @@ test('an older conversation that is taken up again later does not bring rewound 
   const viaPlanner = steps(cancel, plan, submitPlan, turn('Planned'))
   const viaWorkflow = steps(
     startWorkflow(),
-    again,
+    message('Try again', 'lead', { isNamed: true }),
     finishStep,
     journal({ type: 'RunEnded', error: null }),
   )

@@ -241,7 +241,7 @@ test("a program's own question waits with its options, and the same turn gets on
   const answers = ({ state }) =>
     inboxOf(state, { handoffIndex: 0, attempt: 1 }, 0).map((it) => it.answers)
   assert.equal(answers(story(asked, answer('So', 'Thus'))), [['So', 'Thus']])
-  assert.equal(answers(story(asked, message('You choose'))), [['You choose', 'You choose']])
+  assert.equal(answers(story(asked, message('You choose'))), [['You choose', '']])
   assert.equal(deliveries(story(asked, answer('So', 'Thus'), finish()), 'A: Thus'), ['0 answers'])
   assert.is(story(asked, notThat).status, 'awaiting_input')
   assert.is(

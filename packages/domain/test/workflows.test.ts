@@ -6,9 +6,10 @@ import {
   endExecutor,
   finish,
   finishStep,
+  forkAt,
   fromExecutor,
   journal,
-  message,
+  limit,
   resume,
   runAgent,
   startWorkflow,
@@ -98,12 +99,17 @@ test("the budget holds a step's call back until it is raised", () => {
   assert.is(story(held, resume({ budget: { maxHandoffs: 2 } })).chain[1].agentName, 'b')
 })
 
-test("a message goes in the next step's instructions, or to the task's agent if no step is left", () => {
-  const written = steps(startWorkflow(), message('Use tabs'))
-  const [step] = story(written, runAgent('coder')).chain
-  assert.equal([step.input, step.instructions.endsWith('Use tabs')], ['Job for coder', true])
-  const [lead] = story(written, finishStep, endRun()).chain
-  assert.equal([lead.agentName, lead.input], ['lead', 'Use tabs'])
+test("a start prompt is in each step's instructions, unless the step's own prompt has it", () => {
+  const told = (prompt, ...more) =>
+    story(startWorkflow(null, prompt), runAgent('coder'), ...more).chain.at(-1).instructions
+  assert.match(told('Leave legacy alone'), 'Leave legacy alone')
+  assert.not.match(told('Job for coder'), 'Job for coder')
+  assert.not.match(told(null), 'for the whole workflow')
+  assert.match(
+    told('Leave legacy alone', limit({ fallback: agent('spare') })),
+    'Leave legacy alone',
+  )
+  assert.match(told('Leave legacy alone', finish(), forkAt(0)), 'Leave legacy alone')
 })
 
 test.run()

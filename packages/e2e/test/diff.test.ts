@@ -75,4 +75,39 @@ test('the diff shows an edit while its agent is still working', async () => {
   assert.is((await server.send('POST', `/tasks/${id}/merge`)).status, 409)
 })
 
+test('since gives what has changed after an earlier look, and diffSize follows turns, rewinds and forks', async () => {
+  const server = await editingServer()
+  const { id, worktree, diffSize } = await server.edit({ 'b.txt': 'one\n' })
+  const look = async () => (await server.ok('GET', `/tasks/${id}/diff`)).tree
+  const since = async (tree) => (await server.diff(id, `?since=${tree}`)).map((it) => it.path)
+  const atRest = await look()
+  // No snapshot ever has these files.
+  writeFiles(worktree, { 'c.txt': 'draft\n', 'd.txt': 'kept\n' })
+  const between = await look()
+  writeFiles(worktree, { 'c.txt': 'final\n' })
+  const later = await server.followUp(id, { 'e.txt': 'two\n' })
+  assert.equal(
+    [await since(atRest), await since(between)],
+    [
+      ['c.txt', 'd.txt', 'e.txt'],
+      ['c.txt', 'e.txt'],
+    ],
+  )
+  assert.is((await server.ok('GET', `/tasks/${id}/diff?since=${between}`)).tree, await look())
+  for (const [query, status] of [
+    ['1'.repeat(40), 404],
+    ['HEAD', 400],
+    [`${atRest}&unmerged=true`, 400],
+  ])
+    assert.is((await server.send('GET', `/tasks/${id}/diff?since=${query}`)).status, status)
+
+  const rewound = await server.post(id, 'rewind', { handoffIndex: 1 })
+  const fork = await server.post(id, 'fork', { handoffIndex: 1 })
+  assert.equal(diffSize, { count: 1, additions: 1, deletions: 0 })
+  assert.equal(
+    [later, rewound, fork].map((it) => it.diffSize.count),
+    [4, 3, 3],
+  )
+})
+
 test.run()

@@ -129,7 +129,7 @@ test('a fault names its node and its cause', async () => {
     [{ stateUpdate: { n: NaN } }, /stateUpdate.n must be JSON/],
     [{ message: 5 }, /"a".*message must be text/],
     [({ state }) => state.log.push('x'), /"a".*not extensible/],
-    [{ goto: 'a' }, /maxSteps \(3 steps\) before the node "a"/],
+    [{ goto: 'a' }, /its limit of 3 steps before the node "a"/],
   ]
   for (const [result, error] of cases) {
     const last = (await runOf(flow([logs('a', result)], { maxSteps: 3 }))).at(-1)

@@ -10,6 +10,7 @@ import {
   taskLoopNode,
   toolNode,
 } from '../src/index.js'
+import { decisionIn } from '../src/ralph/decision.js'
 import ralph from '../src/ralph/ralph.js'
 import { collect, flow, logs, runOf, trail } from './support/flows.js'
 
@@ -203,6 +204,61 @@ test('Ralph asks at its round limit and after a round that changed nothing, and 
     ['askUser', 'complete'],
   )
   assert.match((await runOf(ralph))[0].error, 'Give createExecutor a runAgent')
+})
+
+test('Ralph takes a reply for accepting, or for another round, only when it is clear', () => {
+  const replies = {
+    accept: ['Accept the work as it is', 'done, thanks', 'OK, accept it.'],
+    go_on: [
+      'Go another round',
+      'continue',
+      'No, use a map instead',
+      'Continue: it is not done',
+      'Finish the tests',
+      '用地图',
+    ],
+    unsure: [
+      'no',
+      'No thanks',
+      'yes',
+      '',
+      'stop',
+      'looks good',
+      "don't accept",
+      'no more rounds',
+      'Done, but mend the typo in the title first',
+    ],
+  }
+  for (const [type, texts] of Object.entries(replies))
+    for (const text of texts) assert.is(decisionIn(text).type, type, text)
+  assert.equal(
+    ['Go another round', 'Use a map'].map((it) => decisionIn(it).advice),
+    [null, 'Use a map'],
+  )
+})
+
+test('Ralph says that the check still fails, asks again when unsure, and warns of what was accepted', async () => {
+  const { executor } = ralphWith([], { maxRounds: 1, check: 'exit 1' })
+  const reply = (...answers) => collect(executor.stream({ runId: 'r', answers }))
+  const [check, asked] = (await collect(executor.stream({ runId: 'r' }))).slice(-2)
+  assert.is(check.result.warning, 'exit 1 failed with code 1.')
+  assert.match(asked.questions[0], 'The check still fails: exit 1')
+  assert.match((await reply('no')).at(-1).questions[0], 'could mean either')
+  assert.match((await reply('done, thanks'))[0].result.warning, /accepted.*still fails/)
+})
+
+test('a question that offers choices takes any answer, and wrong choices fail its step', async () => {
+  const node = logs('a', async ({ ask }) =>
+    logged((await ask(['A?', 'B?'], [['Yes', { label: 'No' }]])).join('|')),
+  )
+  const executor = createExecutor(flow([node]))
+  await collect(executor.stream({ runId: 'r' }))
+  assert.equal(
+    (await collect(executor.stream({ runId: 'r', answers: ['Yes', 'Maybe'] })))[0].state.log,
+    ['Yes|Maybe'],
+  )
+  const wrong = askNode({ id: 'a', question: 'A?', options: [7] })
+  assert.match(await trail(flow([wrong])), 'The list of options is not valid')
 })
 
 test.run()

@@ -82,8 +82,8 @@ export const timeRunsOutAtMs = (task: BudgetsState, runningSince: readonly strin
 
 // Each function below gives the limit that has been reached, as a sentence for the user, or null.
 
-const reached = (what: string, field: keyof Budget): string =>
-  `The task has reached its budget of ${what}. Raise ${field} to go on.`
+const reached = (what: string): string =>
+  `The task has reached its budget of ${what}. Raise it to go on.`
 
 export const limitOnSize = ({ recordedBytes }: BudgetsState): string | null =>
   recordedBytes >= limits.taskBytes
@@ -92,20 +92,16 @@ export const limitOnSize = ({ recordedBytes }: BudgetsState): string | null =>
     : null
 
 export const limitOnHandoffCount = (task: BudgetsState): string | null =>
-  task.handoffsUsed >= maxHandoffs(task)
-    ? reached(plural(maxHandoffs(task), 'handoff'), 'maxHandoffs')
-    : null
+  task.handoffsUsed >= maxHandoffs(task) ? reached(plural(maxHandoffs(task), 'handoff')) : null
 
 /** Why no turn may run. `running` is the usage of the turns that have not ended yet. */
 export const limitOnTurns = (task: BudgetsState, running: Usage = unknownUsage): string | null => {
   const { maxTokens, maxCostUsd, maxMinutes } = task.budget
   const usage = addUsage(task.usage, running)
   if (maxTokens !== null && (totalTokens(usage) ?? 0) >= maxTokens)
-    return reached(plural(maxTokens, 'token'), 'maxTokens')
-  if (maxCostUsd !== null && (usage.costUsd ?? 0) >= maxCostUsd)
-    return reached(`$${maxCostUsd}`, 'maxCostUsd')
-  if (maxMinutes !== null && timeLeftMs(task) <= 0)
-    return reached(plural(maxMinutes, 'minute'), 'maxMinutes')
+    return reached(plural(maxTokens, 'token'))
+  if (maxCostUsd !== null && (usage.costUsd ?? 0) >= maxCostUsd) return reached(`$${maxCostUsd}`)
+  if (maxMinutes !== null && timeLeftMs(task) <= 0) return reached(plural(maxMinutes, 'minute'))
   return limitOnSize(task)
 }
 

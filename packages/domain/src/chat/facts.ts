@@ -11,6 +11,7 @@ import { defineFact, flag, type FactsOf, type OfType } from '../stream/facts.js'
 import { push } from '../stream/stack.js'
 import type { Entry } from '../stream/stream.js'
 import type { Reducers } from '../stream/tables.js'
+import { withoutNamedAgent, type WorkflowsState } from '../workflows/state.js'
 
 export const chatFacts = {
   MessageSent: defineFact(
@@ -79,22 +80,20 @@ const withAnswers = (
         type: 'answered',
         seq,
         questionId,
-        // A message answers all the questions at once, and the program needs one answer to each.
-        answers: (turn.question?.questions ?? []).map(
-          (_, index) => answers[index] ?? answers.join('\n'),
-        ),
+        // A message is one answer, and the program needs as many as it has asked for.
+        answers: (turn.question?.questions ?? []).map((_, index) => answers[index] ?? ''),
       }),
     }),
   )
 
-export const chatReducers: Reducers<HandoffsState, ChatFact> = {
+export const chatReducers: Reducers<WorkflowsState, ChatFact> = {
   MessageSent: (task, { text, typed, steers }, { seq }) => {
     const handoff = findOpenHandoff(task, steers)
     const message = { seq, text, typed, steers: handoff ? steers : null }
     const queues = handoff
       ? { openHandoffs: replaceHandoff(task, withSteer(task, handoff, message)) }
       : { queuedMessages: [...task.queuedMessages, message] }
-    return { ...queues, deliversMessages: true }
+    return { ...queues, ...withoutNamedAgent(task), deliversMessages: true }
   },
 
   MessageEdited: ({ queuedMessages }, { messageSeq, text }) => ({

@@ -43,8 +43,10 @@ const fromAgent = (handoff: Handoff, kind: string, text: string): Draft => ({
   since: handoff.record.turns.at(-1)?.startedAt ?? null,
 })
 
-const promptTo = (task: WorkflowsState, handoff: Handoff): Draft => {
+/** A node of an event-stream program may begin without a prompt. */
+const promptTo = (task: WorkflowsState, handoff: Handoff): Draft | null => {
   const { parentIndex, agentName, input } = handoff.record
+  if (input === '') return null
   const caller = findHandoff(task, parentIndex)?.record.agentName
   return {
     pane: 'collaboration',
@@ -102,16 +104,26 @@ const drafts: Partial<ByFact<WorkflowsState, ShownFact, Draft | null>> = {
     queued: true,
     steers: steers !== null,
   }),
-  AnswersSubmitted: (_, { answers }) => fromUser('answer', answers.join('\n')),
+  AnswersSubmitted: (_, { answers, handoffIndex }) => ({
+    ...fromUser('answer', answers.join('\n')),
+    deliveredTo: handoffIndex,
+  }),
   WorkflowStarted: (task, { briefed, prompt }) =>
     fromUser('message', briefed ? task.description : prompt),
 
   Journaled: ({ workflow }, { record, phaseIndex }) => {
     const name = workflow?.name ?? null
-    if (record.type === 'Answered') return fromUser('answer', record.answers.join('\n'))
+    if (record.type === 'Answered') return fromUser('answer', record.answers.join('\n').trimEnd())
     if (record.type === 'Asked') return toUser(name, 'question', record.questions.join('\n\n'))
     return record.type === 'StepFinished' && record.message && phaseIndex !== null
       ? toUser(name, 'phase', record.message)
+      : null
+  },
+
+  WorkflowResumed: ({ workflow }) => {
+    const questions = workflow?.questions.flatMap((it) => it.questions) ?? []
+    return workflow && questions.length > 0
+      ? toUser(workflow.name, 'question', questions.join('\n\n'))
       : null
   },
 
@@ -155,8 +167,10 @@ const drafts: Partial<ByFact<WorkflowsState, ShownFact, Draft | null>> = {
     return fromAgent(handoff, 'notice', text)
   }),
 
-  PermissionDecided: (_, { by, decision, reason }) =>
-    by === 'user' ? fromUser('decision', `${verdicts[decision]} ${reason ?? ''}`.trim()) : null,
+  PermissionDecided: (_, { by, decision, reason, handoffIndex }) => {
+    const text = `${verdicts[decision]} ${reason ?? ''}`.trim()
+    return by === 'user' ? { ...fromUser('decision', text), deliveredTo: handoffIndex } : null
+  },
 
   IntentRecorded: aboutHandoff((handoff, { final, intent }) =>
     final && intent.type === 'report' && intent.report.status === 'failed'

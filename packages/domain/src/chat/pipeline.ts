@@ -3,7 +3,7 @@ import type { Conversation } from '@baton/shared'
 import type { GraphNode, Outcome } from '@baton/shared/internal'
 import type { HandoffFact } from '../handoffs/facts.js'
 import type { NodeFact } from '../handoffs/nodes.js'
-import { isEventStream, openHandoffsAndNodes } from '../handoffs/queries.js'
+import { findHandoff, isEventStream, openHandoffsAndNodes, setbackOf } from '../handoffs/queries.js'
 import type { Handoff, HandoffsState } from '../handoffs/state.js'
 import type { OfType } from '../stream/facts.js'
 import type { ByFact } from '../stream/tables.js'
@@ -53,6 +53,11 @@ type Progress = Omit<Stages[number], 'agentName'>
 
 const pending: Progress = { state: 'pending', outcome: null }
 
+const completed = (task: HandoffsState, index: number, outcome: Outcome): Progress => {
+  const record = findHandoff(task, index)?.record
+  return { state: 'completed', outcome: (record && setbackOf(record)) ?? outcome }
+}
+
 export const stagesOf = (task: HandoffsState, pipeline: Pipeline, lead: Handoff | null): Stages => {
   const program = lead && isEventStream(lead.agent) ? lead : null
   const open = openHandoffsAndNodes(task).filter(({ index }) => index > (program?.index ?? -1))
@@ -66,7 +71,7 @@ export const stagesOf = (task: HandoffsState, pipeline: Pipeline, lead: Handoff 
   for (const [name, { index, outcome }] of program ? pipeline.sinceLead : pipeline.all)
     stages.set(
       name,
-      open.some((it) => it.index === index) ? pending : { state: 'completed', outcome },
+      open.some((it) => it.index === index) ? pending : completed(task, index, outcome),
     )
   for (const name of calledNext) stages.set(name, pending)
   for (const { record, stage } of open)

@@ -10,6 +10,7 @@ import { pendingMessages, textsOf } from '../handoffs/user-messages.js'
 import { noObstacle, passed, refuse, unlessRefused } from '../stream/refusal.js'
 import type { Check, Decision } from '../stream/refusal.js'
 import { fitsInPrompt } from '../tasks/state.js'
+import { finishedRun, handoffAfterRun } from '../workflows/after-run.js'
 import { liveRun, type WorkflowsState } from '../workflows/state.js'
 import type { ChatFact } from './facts.js'
 
@@ -71,10 +72,14 @@ const messagesNeedHandoff = (task: WorkflowsState): boolean =>
   liveHandoffs(task).length === 0 &&
   !liveRun(task)
 
-export const advanceChat = (task: WorkflowsState): readonly HandoffFact[] =>
-  task.mainAgent && messagesNeedHandoff(task) && !limitOnHandoffs(task)
-    ? [continueConversation(task, task.mainAgent, null)]
-    : []
+export const advanceChat = (task: WorkflowsState): readonly HandoffFact[] => {
+  const { mainAgent } = task
+  if (!mainAgent || !messagesNeedHandoff(task) || limitOnHandoffs(task)) return []
+  const run = finishedRun(task)
+  return [
+    run ? handoffAfterRun(task, run, mainAgent.agent) : continueConversation(task, mainAgent, null),
+  ]
+}
 
 export const chatWait = (task: WorkflowsState): Status | null =>
   messagesNeedHandoff(task) ? waitForBudget(limitOnHandoffs(task)) : null

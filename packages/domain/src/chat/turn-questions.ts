@@ -35,8 +35,10 @@ export type TurnQuestionFact = FactsOf<typeof turnQuestionFacts>
 
 export const turnQuestionReducers: Reducers<HandoffsState, TurnQuestionFact> = {
   TurnAsked: onHandoff(
-    (handoff, { questionId, questions, options }, { at }) =>
-      updateTurn(handoff, at, () => ({ question: { questionId, questions, options } })),
+    (handoff, { questionId, questions, options }, { at, seq }) =>
+      updateTurn({ ...handoff, askedSeq: seq }, at, () => ({
+        question: { questionId, questions, options },
+      })),
     (task, _, before, { at }) => addTimeWorked(task, before, at),
   ),
 

@@ -1,11 +1,16 @@
 // A fork is a new task that begins with another's facts, up to the moment when one handoff began.
 import type { Agent } from '@baton/shared'
-import { plural, type ModelChoice } from '@baton/shared/internal'
+import { plural, type DiffSize, type ModelChoice } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { ADOPTED, fitsProgram } from '../handoffs/checks.js'
 import type { HandoffOpened } from '../handoffs/facts.js'
 import { turnRetried } from '../handoffs/next-turn.js'
-import { instructionsFor, paragraphs, queuedMessagesText } from '../handoffs/prompts.js'
+import {
+  instructionsFor,
+  paragraphs,
+  queuedMessagesText,
+  workflowPromptText,
+} from '../handoffs/prompts.js'
 import {
   continuedHandoff,
   findHandoff,
@@ -24,6 +29,7 @@ import { toEntries } from '../stream/stream.js'
 import { evolve, foldTask, type TaskState } from '../task-stream/evolve.js'
 import { handoffIndexOf, type Fact, type TaskEntry } from '../task-stream/facts.js'
 import { withConsequences } from '../task-stream/task-stream.js'
+import { renamed } from '../tasks/title.js'
 import { liveRun } from '../workflows/state.js'
 
 const RECAP_BYTES = 256 * 1024
@@ -37,6 +43,8 @@ export interface ForkRequest {
   readonly choice?: ModelChoice | null
   /** Null keeps the prompt. */
   readonly input: string | null
+  /** The size of the task's whole diff when the handoff began. */
+  readonly diffSize?: DiffSize | null
 }
 
 export const forkableHandoff = (source: TaskState, index: number): E.Either<Refusal, Handoff> => {
@@ -81,6 +89,7 @@ const reopen = (
   const transcript = keepsRecap ? null : (earlier?.transcript ?? null)
   const instructions = paragraphs(
     ownInstructions,
+    old.role === 'step' && workflowPromptText(before, prompt),
     old.role === 'step' &&
       queuedMessagesText(textsOf(before.queuedMessages.slice(0, old.delivered))),
     recapText(recapOf(transcript, RECAP_BYTES), transcript).trimEnd(),
@@ -141,7 +150,15 @@ export const fork = (
   const task = foldTask(copied) ?? source
   const origin = { taskId: source.id, handoffIndex: index }
   const facts: readonly Fact[] = [
-    { type: 'Forked', origin, side: worktree, snapshot: record.snapshots.before, imported },
+    {
+      type: 'Forked',
+      origin,
+      side: worktree,
+      snapshot: record.snapshots.before,
+      imported,
+      diffSize: asked.diffSize ?? null,
+    },
+    ...renamed(task, source.title),
     ...task.attachments
       .filter(({ filename }) => !source.attachments.some((it) => it.filename === filename))
       .map(({ filename }) => ({ type: 'AttachmentRemoved', filename }) as const),

@@ -1,5 +1,5 @@
 import type { Agent } from '@baton/shared'
-import { byteLength, limits, mebibytes } from '@baton/shared/internal'
+import { byteLength, limits, mebibytes, plural } from '@baton/shared/internal'
 import { maxHandoffs } from '../budgets/budgets.js'
 import { noObstacle, passed, refuse, type Check, type Decision } from '../stream/refusal.js'
 import { fitsInPrompt } from '../tasks/state.js'
@@ -79,7 +79,7 @@ export const obstacleToIntent = (
   if (handoff.depth >= limits.nestedHandoffs)
     return `Handoffs nest at most ${limits.nestedHandoffs} deep. Do the job yourself, or report that you are blocked.`
   if (handoff.intents.length >= maxHandoffs(task))
-    return `This task allows ${maxHandoffs(task)} handoffs. End your turn now.`
+    return `This task allows ${plural(maxHandoffs(task), 'handoff')}. End your turn now.`
   return byteLength(intent.prompt) > limits.promptBytes
     ? `A prompt is limited to ${mebibytes(limits.promptBytes)}. Put the rest in a file, and name the file.`
     : null

@@ -13,10 +13,9 @@ import {
   liveHandoffs,
   mustStop,
   pendingPermissions,
-  questionInTurn,
   runningStages,
 } from './queries.js'
-import type { Handoff, HandoffsState, TurnQuestion } from './state.js'
+import type { Handoff, HandoffsState } from './state.js'
 import type { TurnId } from './values.js'
 
 /** How long a program may run on after it has called one of Baton's tools. */
@@ -85,15 +84,10 @@ const PERMISSION_CHARS = 2000
 
 const waitOf = (task: HandoffsState, handoff: Handoff): Status | null => {
   const { stage, agent } = handoff
-  const asking = ({ questionId, questions }: TurnQuestion): Status => {
-    return { type: 'awaiting_input', questionId, questions, agentName: agent.name }
-  }
   switch (stage.type) {
     case 'asking':
-      return asking(stage)
+      return null
     case 'running': {
-      const question = questionInTurn(handoff)
-      if (question) return asking(question)
       const [permission] = pendingPermissions(handoff)
       if (!permission) return null
       const { permissionId, tool } = permission
@@ -113,6 +107,6 @@ const waitOf = (task: HandoffsState, handoff: Handoff): Status | null => {
   }
 }
 
-/** What each live handoff is waiting for, as a status of the task. */
+/** What each live handoff is waiting for, apart from an answer, as a status of the task. */
 export const handoffWaits = (task: HandoffsState): readonly Status[] =>
   liveHandoffs(task).flatMap((handoff) => waitOf(task, handoff) ?? [])

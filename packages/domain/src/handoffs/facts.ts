@@ -3,6 +3,7 @@ import {
   Changed,
   CommitId,
   Count,
+  DiffSize,
   list,
   nullable,
   oneOf,
@@ -147,6 +148,8 @@ export const handoffFacts = {
       usage: Usage,
       snapshot: nullable(CommitId),
       changed: nullable(Changed),
+      /** The size of the task's whole diff. */
+      diffSize: nullable(DiffSize),
       /** The program's name for this point of its conversation, up to which it can make a copy. */
       checkpoint: nullable(t.string),
     },

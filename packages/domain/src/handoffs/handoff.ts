@@ -89,6 +89,7 @@ export const newHandoff = (
   transcript: push(earlier?.transcript ?? null, { to: 'agent', text: fact.news }),
   dialogue: dialogueOf(fact, earlier),
   request: fact.news,
+  askedSeq: 0,
   abandoned: false,
   crashes: 0,
   quotaPauses: 0,
@@ -188,10 +189,12 @@ const stageAfter = ({ stage, stopReason }: Handoff, ending: Ending): Stage => {
 export const withEndedTurn = (handoff: Handoff, fact: TurnEnded, { at }: Entry): Handoff => {
   const { ending, output, usage, changed } = fact
   const { record, transcript } = handoff
+  // A turn that left no snapshot does not undo the earlier changes, but may have made the first.
+  const earlier = fact.snapshot === null && record.changed?.count ? record.changed : null
   const madeProgress = ending.type === 'finished' || handoff.intents.length > 0
   return {
     ...withRecord(handoff, {
-      changed: changed ?? record.changed,
+      changed: changed ?? earlier,
       output: output || record.output,
       usage: addUsage(record.usage, usage),
       turns: record.turns.map((turn) => (turn.endedAt ? turn : { ...turn, endedAt: at })),

@@ -11,6 +11,7 @@ import { noChange, type Reducers } from '../stream/tables.js'
 import { fromRunningTurn } from './checks.js'
 import { defineHandoffFact } from './facts.js'
 import { newHandoff, runningSince, withRecord } from './handoff.js'
+import { saidIn } from './last-said.js'
 import { handoffOpened } from './opening.js'
 import { findOpenHandoff, mustStop } from './queries.js'
 import { replaceHandoff, type Patch } from './reducers.js'
@@ -102,6 +103,7 @@ export const nodeReducers: Reducers<HandoffsState, NodeFact> = {
         withDialogue(task, owner, { turns: push(owner.dialogue.turns, reply) })),
       openNodes: task.openNodes.filter((other) => other !== node),
       closedHandoffs: push(task.closedHandoffs, closed),
+      lastSaid: saidIn(output, []) ?? task.lastSaid,
       recordedBytes: task.recordedBytes + byteLength(output),
     }
   },

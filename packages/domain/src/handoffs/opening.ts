@@ -2,11 +2,17 @@
 import type { Agent } from '@baton/shared'
 import { limitOnHandoffCount, limitOnSize } from '../budgets/budgets.js'
 import { noObstacle, unlessRefused, type Decision } from '../stream/refusal.js'
-import { defaultAgentName } from '../tasks/state.js'
 import { fitsProgram } from './checks.js'
 import type { HandoffFact, HandoffOpened } from './facts.js'
 import { handoffClosed, recapBefore, withLastRequest } from './next-turn.js'
-import { brief, instructionsFor, notices, paragraphs, unreportedResults } from './prompts.js'
+import {
+  brief,
+  instructionsFor,
+  notices,
+  paragraphs,
+  unreportedResults,
+  workflowPromptText,
+} from './prompts.js'
 import {
   conversationOf,
   findOpenHandoff,
@@ -40,7 +46,12 @@ export const handoffOpened = (
   agent,
   role,
   parentIndex: parent?.index ?? null,
-  instructions: isEventStream(agent) ? '' : instructionsFor(task, agent, role, briefed),
+  instructions: isEventStream(agent)
+    ? ''
+    : paragraphs(
+        instructionsFor(task, agent, role, briefed),
+        role === 'step' && workflowPromptText(task, prompt),
+      ),
   context: null,
   briefed,
   typed: false,
@@ -79,10 +90,6 @@ export const startConversation = (
 /** The agent that a message or a resume goes on with. Null when it has to start the task. */
 export const currentConversation = ({ mainAgent, status }: HandoffsState): MainAgent | null =>
   mainAgent?.role === 'planner' && status.type === 'completed' ? null : mainAgent
-
-/** The name of the agent that gets the user's next message. `ifFirst` applies when it starts the task. */
-export const recipientName = (task: HandoffsState, ifFirst?: string | null): string =>
-  currentConversation(task)?.agent.name ?? ifFirst ?? defaultAgentName(task)
 
 /** Joins a new handoff to an earlier one's conversation: in the program if it can, else by a recap. */
 export const joinConversation = (fresh: HandoffOpened, earlier: Handoff): HandoffOpened => {

@@ -8,11 +8,12 @@ import type { Handoff, HandoffsState } from './state.js'
 import type { Role } from './values.js'
 
 const CONTEXT_CHARS = 20_000
+const WORKFLOW_PROMPT_BYTES = 256 * 1024
 
 export const paragraphs = (...parts: readonly (string | null | false)[]): string =>
   parts.filter(Boolean).join('\n\n')
 
-const section = (title: string, body: string): string => body && `## ${title}\n\n${body}`
+export const section = (title: string, body: string): string => body && `## ${title}\n\n${body}`
 
 const bullets = (title: string, items: readonly string[]): string =>
   items.length > 0 ? `${title}:\n${items.map((item) => `- ${item}`).join('\n')}` : ''
@@ -29,7 +30,7 @@ export const planText = (plan: Plan): string =>
     bullets('Acceptance criteria', plan.acceptanceCriteria),
   )
 
-/** When the user replies with a message, that one text answers all the questions. */
+/** When the user replies with a message, that one text follows all the questions. */
 const exchangeText = ({ questions, answers }: QuestionsAndAnswers): string =>
   answers.length === questions.length
     ? paragraphs(...questions.map((question, at) => `Q: ${question}\nA: ${answers[at]}`))
@@ -93,6 +94,15 @@ export const instructionsFor = (
     !briefed && clip(background(task), CONTEXT_CHARS),
     attachmentsText(task.attachments),
   )
+
+/** For a step's instructions: what the user started its workflow with, unless its own prompt has that. */
+export const workflowPromptText = ({ workflowPrompt }: HandoffsState, prompt: string): string =>
+  workflowPrompt === null || prompt.includes(workflowPrompt.trim())
+    ? ''
+    : section(
+        'From the user, for the whole workflow',
+        cutToFit(workflowPrompt, WORKFLOW_PROMPT_BYTES),
+      )
 
 const resultText = (record: Handoff['record'], bytes: number): string => {
   const report = record.completionReport

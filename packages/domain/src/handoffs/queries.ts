@@ -101,3 +101,10 @@ export const toRecord = (handoff: Handoff): HandoffRecord => ({
   ...handoff.record,
   state: stateOf(handoff),
 })
+
+/** What a handoff has reported, if it has finished without doing its job. */
+export const setbackOf = ({
+  outcome,
+  completionReport: report,
+}: Handoff['record']): 'blocked' | 'failed' | null =>
+  outcome === 'finished' && report && report.status !== 'complete' ? report.status : null

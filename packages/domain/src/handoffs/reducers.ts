@@ -4,7 +4,7 @@ import type { Entry } from '../stream/stream.js'
 import type { Reducers } from '../stream/tables.js'
 import type { TaskFact } from '../tasks/facts.js'
 import { cancelledIf } from '../tasks/state.js'
-import { latestSnapshot, setSnapshot } from '../worktrees/state.js'
+import { latestSnapshot, setDiffSize, setSnapshot } from '../worktrees/state.js'
 import type { HandoffFact, HandoffOpened, TurnQueued } from './facts.js'
 import {
   latestPrompt,
@@ -15,6 +15,7 @@ import {
   withRecord,
   withStartedTurn,
 } from './handoff.js'
+import { saidIn } from './last-said.js'
 import { continuedHandoff, findOpenHandoff, openHandoffsAndNodes, talksToUser } from './queries.js'
 import { movedCopy, withoutSession } from './sessions.js'
 import { noHandEdits, type Handoff, type HandoffsState } from './state.js'
@@ -175,20 +176,23 @@ export const handoffReducers: Reducers<HandoffsState, HandoffFact, TaskFact> = {
 
   TurnEnded: onHandoff(
     withEndedTurn,
-    (task, { ending, usage, output, snapshot }, before, { at }) => ({
+    (task, { ending, usage, output, snapshot, diffSize }, before, { at }) => ({
       // A crash is noticed only at the next start, so how long that turn ran is unknown.
       ...(ending.type !== 'crashed' && addTimeWorked(task, before, at)),
       ...setSnapshot(task, before.worktree, snapshot),
+      ...setDiffSize(before.worktree, { snapshot, diffSize }),
       ...(before.worktree === null && snapshot === null && { checkedSnapshot: null }),
       worktreeFreed: false,
+      lastSaid: saidIn(output, before.intents) ?? task.lastSaid,
       usage: addUsage(task.usage, usage),
       costIncomplete: task.costIncomplete || usage.costUsd === null,
       recordedBytes: task.recordedBytes + byteLength(output),
     }),
   ),
 
-  QuestionsAsked: onHandoff((handoff, { questionId, questions }) => ({
+  QuestionsAsked: onHandoff((handoff, { questionId, questions }, { seq }) => ({
     ...handoff,
+    askedSeq: seq,
     intents: [],
     stage: { type: 'asking', questionId, questions, options: [] },
   })),

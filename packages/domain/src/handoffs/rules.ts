@@ -21,8 +21,8 @@ type TurnDecision = Decision<TurnFact>
 type TurnStart = Pick<TurnStarted, 'snapshot' | 'ranOn'>
 type Used = Record<'model' | 'effort', string | null>
 type Claim = Record<'worker' | 'claim', string>
-export type TurnEnd = Omit<TurnEnded, 'type' | 'handoffIndex' | 'checkpoint'> &
-  Partial<Pick<TurnEnded, 'checkpoint'>>
+export type TurnEnd = Omit<TurnEnded, 'type' | 'handoffIndex' | 'checkpoint' | 'diffSize'> &
+  Partial<Pick<TurnEnded, 'checkpoint' | 'diffSize'>>
 
 /** The end of a turn whose program left no result. */
 export const endWithoutResult = <How extends Ending>(ending: How): TurnEnd & { ending: How } => ({
@@ -52,8 +52,8 @@ const turnStarted = (
 }
 
 export const endTurn = (task: HandoffsState, handoff: Handoff, end: TurnEnd): TurnFact[] => {
-  const { ending, output, usage, snapshot, changed, checkpoint = null } = end
-  const fields = { ending, output, usage, snapshot, changed, checkpoint }
+  const { ending, output, usage, snapshot, changed, checkpoint = null, diffSize = null } = end
+  const fields = { ending, output, usage, snapshot, changed, diffSize, checkpoint }
   const ended = { type: 'TurnEnded', handoffIndex: handoff.index, ...fields } as const
   return [...stopNodesOf(task, handoff, ending), ended]
 }

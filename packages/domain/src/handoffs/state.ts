@@ -115,6 +115,8 @@ export interface Handoff {
   /** The user's reason for denying a permission, which the agent has yet to be told. */
   readonly untoldDenial: string | null
   readonly stopReason: StopReason | null
+  /** The `seq` of its latest question. */
+  readonly askedSeq: number
   /** True once the task was cancelled or completed over it. It closes when its program has ended. */
   readonly abandoned: boolean
   /** Crashes and quota pauses since a turn last finished. */
@@ -152,6 +154,10 @@ export interface HandoffsState
   readonly cutHandoffs: readonly Handoff[]
   /** Whether queued messages may open a new handoff. After a failure or a cancel they wait. */
   readonly deliversMessages: boolean
+  /** The start of what an agent last replied or reported. */
+  readonly lastSaid: string | null
+  /** The prompt that the user started the latest workflow with, if they gave one. */
+  readonly workflowPrompt: string | null
 }
 
 export const noHandEdits = { files: [], hasMore: false }
@@ -169,4 +175,6 @@ export const initialHandoffs = {
   handoffCount: 0,
   queuedMessages: [],
   deliversMessages: false,
+  lastSaid: null,
+  workflowPrompt: null,
 } satisfies Partial<HandoffsState>

@@ -1,14 +1,15 @@
-import { Plan, type Agent } from '@baton/shared'
-import { Count, nullable } from '@baton/shared/internal'
-import * as E from 'fp-ts/lib/Either.js'
+import { Plan, type Agent, type Budget } from '@baton/shared'
+import { Count, nullable, planEtag } from '@baton/shared/internal'
+import { changeBudget, type BudgetFact } from '../budgets/budgets.js'
 import type { HandoffFact } from '../handoffs/facts.js'
 import { failHandoff, handoffClosed, turnQueued } from '../handoffs/next-turn.js'
 import { startConversation } from '../handoffs/opening.js'
 import { notices } from '../handoffs/prompts.js'
 import { liveHandoffs } from '../handoffs/queries.js'
 import type { HandoffsState } from '../handoffs/state.js'
+import { isUnchanged } from '../stream/etag.js'
 import { defineFact, type FactsOf } from '../stream/facts.js'
-import { checked, type Decision } from '../stream/refusal.js'
+import { checked, prepend, unlessRefused, type Decision } from '../stream/refusal.js'
 import type { Reducers } from '../stream/tables.js'
 import type { TaskFact } from '../tasks/facts.js'
 import { fitsInPrompt, statusAllows } from '../tasks/state.js'
@@ -34,15 +35,27 @@ export const planningReducers: Reducers<HandoffsState, PlanningFact> = {
 }
 
 export const planningRules = {
-  Plan: (task: HandoffsState, { agent }: { agent: Agent }): Decision<HandoffFact> =>
-    checked([statusAllows(task, 'plan')], () =>
-      startConversation(task, { role: 'planner', agent }, null),
-    ),
+  Plan: (
+    before: HandoffsState,
+    { agent, budget = null }: { agent: Agent; budget?: Partial<Budget> | null },
+  ): Decision<HandoffFact | BudgetFact> => {
+    const [task, budgetSet] = changeBudget(before, budget)
+    return checked([statusAllows(task, 'plan')], () =>
+      prepend(budgetSet, startConversation(task, { role: 'planner', agent }, null)),
+    )
+  },
 
-  SetPlan: (task: HandoffsState, { plan }: { plan: Plan }): Decision<PlanningFact> =>
-    checked([statusAllows(task, 'plan'), fitsInPrompt('The plan', JSON.stringify(plan))], () =>
-      E.right([{ type: 'PlanSet', plan, handoffIndex: null }]),
-    ),
+  SetPlan: (
+    task: HandoffsState,
+    { plan, ifMatch }: { plan: Plan; ifMatch?: string },
+  ): Decision<PlanningFact> => {
+    const checks = [
+      statusAllows(task, 'plan'),
+      isUnchanged('the plan', planEtag(task.plan), ifMatch),
+      fitsInPrompt('The plan', JSON.stringify(plan)),
+    ]
+    return unlessRefused(checks, { type: 'PlanSet', plan, handoffIndex: null })
+  },
 }
 
 /** Follows `advanceHandoffs`, which leaves a planner idle once it has submitted a plan or only replied. */

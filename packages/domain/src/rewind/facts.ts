@@ -1,10 +1,15 @@
-import { CommitId, Count, nullable } from '@baton/shared/internal'
+import { CommitId, Count, DiffSize, nullable } from '@baton/shared/internal'
 import { defineFact, type FactsOf } from '../stream/facts.js'
 
 export const rewindFacts = {
   /** A null `handoffIndex` undoes the latest rewind. `kept` has the files that `snapshot` replaces. */
   Rewound: defineFact(
-    { handoffIndex: nullable(Count), snapshot: CommitId, kept: CommitId },
+    {
+      handoffIndex: nullable(Count),
+      snapshot: CommitId,
+      kept: CommitId,
+      diffSize: nullable(DiffSize),
+    },
     {
       snapshot: ({ snapshot }) => snapshot,
       commit: ({ kept }) => kept,

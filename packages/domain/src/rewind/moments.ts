@@ -24,6 +24,7 @@ type Restored =
   | 'statusAtRest'
   | 'rewoundTo'
   | 'cutHandoffs'
+  | 'lastSaid'
 
 export interface Moment extends Pick<
   MomentsState,
@@ -43,9 +44,9 @@ export interface Opening extends Moment {
 export const momentNow = (task: MomentsState, changes: Partial<Moment['fields']>): Moment => {
   const { handoffCount, rewoundHandoffs, mainAgent, choice, workflow } = task
   const { description, isBriefRewound, plan, answers, conflicts, untoldEdits } = task
-  const { statusAtRest, rewoundTo, cutHandoffs } = task
+  const { statusAtRest, rewoundTo, cutHandoffs, lastSaid } = task
   const known = { description, isBriefRewound, plan, answers, conflicts, untoldEdits }
-  const fields = { ...known, statusAtRest, rewoundTo, cutHandoffs, ...changes }
+  const fields = { ...known, statusAtRest, rewoundTo, cutHandoffs, lastSaid, ...changes }
   return { handoffCount, rewoundHandoffs, mainAgent, choice, workflow, fields }
 }
 

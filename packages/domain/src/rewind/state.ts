@@ -9,7 +9,7 @@ import { oldestFirst, push, pushAll, type Stack } from '../stream/stack.js'
 import type { Reducers } from '../stream/tables.js'
 import type { TaskFact } from '../tasks/facts.js'
 import type { WorkflowFact } from '../workflows/facts.js'
-import { setSnapshot } from '../worktrees/state.js'
+import { setDiffSize, setSnapshot } from '../worktrees/state.js'
 import type { RewindFact } from './facts.js'
 import { findOpening, goTo, momentNow, openingOf } from './moments.js'
 import type { Moment, MomentsState } from './moments.js'
@@ -63,14 +63,17 @@ const momentLeft = (task: RewindState): Moment =>
 const rewound = (task: RewindState, handoffIndex: number, kept: string): Patch => {
   const opening = findOpening(task, handoffIndex)
   if (!opening) return {}
-  const { prompt } = opening
+  const { prompt, workflow: runThen } = opening
+  // A run that began later is rewound as a whole, and has no say in who gets the next message.
+  const { isFollowed = true, warning = null } =
+    runThen && runThen.seq === task.workflow?.seq ? runThen : {}
   const detail = `The files and the conversation are as they were before handoff ${handoffIndex}.`
   return {
     ...goTo(task, opening),
     rewinds: push(task.rewinds, { handoffIndex, prompt, kept, before: momentLeft(task) }),
     statusAtRest: waiting('rewound', detail),
-    // A run's journal cannot go back, so the task's own agent takes over from here.
-    workflow: task.workflow && { ...task.workflow, stage: 'over' },
+    // A run's journal cannot go back, so one agent takes over from here.
+    workflow: task.workflow && { ...task.workflow, stage: 'over', isFollowed, warning },
   }
 }
 
@@ -85,7 +88,9 @@ const undone = (task: RewindState, kept: string): Patch => {
   return {
     ...goTo(task, top.before),
     rewinds: hasGoneOn(task, top) ? push(rest, undo) : rest,
-    workflow: isSameRun ? top.before.workflow : workflow && { ...workflow, stage: 'over' },
+    workflow: isSameRun
+      ? top.before.workflow
+      : workflow && { ...workflow, stage: 'over', isFollowed: true },
   }
 }
 
@@ -119,9 +124,10 @@ export const rewindReducers: Reducers<
 
   WorkflowStarted: (task, { briefed }) => ({ isBriefRewound: task.isBriefRewound && !briefed }),
 
-  Rewound: (task, { handoffIndex, kept, snapshot }, { seq }) => ({
+  Rewound: (task, { handoffIndex, kept, snapshot, diffSize }, { seq }) => ({
     ...(handoffIndex === null ? undone(task, kept) : rewound(task, handoffIndex, kept)),
     ...setSnapshot(task, null, snapshot),
+    ...setDiffSize(null, { snapshot, diffSize }),
     rewoundAt: seq,
     worktreeFreed: false,
   }),

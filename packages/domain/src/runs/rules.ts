@@ -4,6 +4,7 @@ import type { AccessFields, ModelChoice } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { changeBudget, limitOnHandoffs, limitOnSize, limitOnTurns } from '../budgets/budgets.js'
 import type { BudgetFact } from '../budgets/budgets.js'
+import { hasRecipient } from '../chat/recipient.js'
 import { noJobIsOpen } from '../handoffs/checks.js'
 import type { HandoffFact } from '../handoffs/facts.js'
 import { turnRetried } from '../handoffs/next-turn.js'
@@ -26,6 +27,7 @@ import type { Check, Decision, Refusal } from '../stream/refusal.js'
 import type { TaskFact } from '../tasks/facts.js'
 import { fitsInPrompt, statusAllows } from '../tasks/state.js'
 import type { TerminalState } from '../terminal/terminal.js'
+import { finishedRun, handoffAfterRun } from '../workflows/after-run.js'
 import type { WorkflowFact, WorkflowStarted } from '../workflows/facts.js'
 import type { WorkflowRun } from '../workflows/state.js'
 
@@ -95,6 +97,13 @@ const resumeHandoff = (
 }
 
 const resumeConversation = (task: RunState, agent: Agent): RunDecision => {
+  const run = finishedRun(task)
+  if (run)
+    return unlessRefused<RunFact>(
+      [noObstacle(limitOnHandoffs(task))],
+      { type: 'AgentChosen', role: 'lead', agent },
+      handoffAfterRun(task, run, agent),
+    )
   const conversation = currentConversation(task)
   if (!conversation) return startConversation(task, { role: 'lead', agent }, null)
   const main = { role: conversation.role, agent }
@@ -114,7 +123,7 @@ const resumeConversation = (task: RunState, agent: Agent): RunDecision => {
 }
 
 const resumeRun = (task: RunState, run: WorkflowRun, takeover: Agent | null): RunDecision => {
-  const advice = `Resume ${run.name} without agentName, or start it afresh.`
+  const advice = `Resume ${run.name} as it is, or start it afresh.`
   if (takeover) return refuse('unusable', `A workflow keeps its agents. ${advice}`)
   return unlessRefused([noObstacle(run.requests.length > 0 ? limitOnHandoffs(task) : null)])
 }
@@ -158,7 +167,7 @@ const resume = (before: RunState, options: ResumeOptions): RunDecision => {
   })
   if (stuck) return prepend([...resumed, ...others], resumeHandoff(task, stuck, options))
   if (run) return prepend(resumed, resumeRun(task, run, takeover))
-  const agent = takeover ? E.right(takeover) : recipient
+  const agent = takeover ? E.right(takeover) : checked([hasRecipient(task)], () => recipient)
   return E.isLeft(agent) ? agent : prepend(resumed, resumeConversation(task, agent.right))
 }
 

@@ -8,6 +8,7 @@ export const statusCodes = {
   not_found: 404,
   conflict: 409,
   cancelled: 409,
+  stale: 412,
   too_large: 413,
   unusable: 422,
   failed: 500,

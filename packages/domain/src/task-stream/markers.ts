@@ -2,7 +2,7 @@
 import type { PhaseEvent } from '@baton/shared'
 import { messagesPlacedAfter } from '../chat/conversation.js'
 import { paragraphs } from '../handoffs/prompts.js'
-import { findHandoff } from '../handoffs/queries.js'
+import { findHandoff, setbackOf } from '../handoffs/queries.js'
 import type { Handoff } from '../handoffs/state.js'
 import type { Entry } from '../stream/stream.js'
 import { applyTable, type ByFact, type Tagged } from '../stream/tables.js'
@@ -18,12 +18,15 @@ const started = ({ agentName }: Handoff['record']): Note => ({
   metadata: { agentName },
 })
 
-const ended = ({ agentName, startedAt, outcome }: Handoff['record'], at: string): Note => {
+const ended = (record: Handoff['record'], at: string): Note => {
+  const { agentName, startedAt } = record
+  const setback = setbackOf(record)
+  const outcome = setback ?? record.outcome
   const durationMs = Math.max(0, Date.parse(at) - Date.parse(startedAt ?? at))
   return {
     type: 'agent_complete',
-    content: `${agentName} ${outcome} after ${(durationMs / 1000).toFixed(1)} s`,
-    metadata: { agentName, durationMs, failed: outcome === 'failed' },
+    content: `${agentName} ${setback ? `reported ${setback}` : outcome} after ${(durationMs / 1000).toFixed(1)} s`,
+    metadata: { agentName, durationMs, outcome, failed: outcome === 'failed' },
   }
 }
 

@@ -4,6 +4,7 @@ import { laneOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { attachmentRules } from '../attachments/attachments.js'
 import { answerRules } from '../chat/answers.js'
+import { questionWait } from '../chat/questions.js'
 import { advanceChat, chatWait, queueRules } from '../chat/queue.js'
 import { sendingRules } from '../chat/sending.js'
 import { steeringRules } from '../chat/steering.js'
@@ -23,6 +24,7 @@ import type { Decision } from '../stream/refusal.js'
 import { toEntries, type StreamRules } from '../stream/stream.js'
 import type { CommandsOf } from '../stream/tables.js'
 import type { TaskFact } from '../tasks/facts.js'
+import { titleRules } from '../tasks/title.js'
 import { terminalRules, terminalWait } from '../terminal/terminal.js'
 import { advanceWorkflow, dueExecutors, workflowWait } from '../workflows/advance.js'
 import type { RunWorkflow } from '../workflows/advance.js'
@@ -44,6 +46,7 @@ const workingStatus = (task: TaskState): Status =>
 
 const statusOf = (task: TaskState): Status => {
   const waits = [
+    questionWait(task),
     terminalWait(task),
     ...handoffWaits(task),
     workflowWait(task),
@@ -66,7 +69,7 @@ const statusChanges = (task: TaskState): readonly TaskFact[] => {
   const from = task.status.type
   const lane = laneOf(task.status)
   const skipsWork =
-    status.type === 'waiting'
+    status.type === 'waiting' || status.type === 'awaiting_input'
       ? lane === 'ready' || lane === 'finished'
       : lane === 'finished' && laneOf(status) === 'finished'
   if (!skipsWork) return [{ type: 'StatusChanged', from, status }]
@@ -80,6 +83,7 @@ const statusChanges = (task: TaskState): readonly TaskFact[] => {
 }
 
 const rules = {
+  ...titleRules,
   ...attachmentRules,
   ...worktreeRules,
   ...handoffRules,

@@ -1,10 +1,10 @@
 import type { Task, TaskSummary } from '@baton/shared'
 import { clip, withChoice } from '@baton/shared/internal'
-import { currentConversation } from '../handoffs/opening.js'
+import { openQuestions } from '../chat/questions.js'
+import { recipientOf } from '../chat/recipient.js'
 import {
   asRewindLeftIt,
   openHandoffsAndNodes,
-  openQuestion,
   pendingPermissions,
   toRecord,
 } from '../handoffs/queries.js'
@@ -13,6 +13,7 @@ import { pendingMessages } from '../handoffs/user-messages.js'
 import { hasGoneOn } from '../rewind/state.js'
 import { oldestFirst } from '../stream/stack.js'
 import { defaultAgentName } from '../tasks/state.js'
+import { titleOf } from '../tasks/title.js'
 import { liveRun } from '../workflows/state.js'
 import type { TaskState } from './evolve.js'
 import { isBusy } from './task-stream.js'
@@ -35,16 +36,11 @@ const draftsOf = (task: TaskState, chars: number): Drafts => {
   }
 }
 
-const questionOptionsOf = ({ status, openHandoffs }: TaskState): TaskSummary['questionOptions'] => {
-  const shown = status.type === 'awaiting_input' && status.questionId
-  return openHandoffs.map(openQuestion).find((it) => it?.questionId === shown)?.options ?? []
-}
-
 const talkingTo = (task: TaskState): TaskSummary['talkingTo'] => {
-  const conversation = currentConversation(task)
-  if (!conversation) return null
+  const recipient = recipientOf(task)
+  if (!recipient) return null
   // A rewind brings back an earlier agent, and keeps the choice.
-  const agent = withChoice(conversation.agent, task.choice)
+  const agent = withChoice(recipient, task.choice)
   return {
     agentName: agent.name,
     provider: agent.provider,
@@ -56,6 +52,7 @@ const talkingTo = (task: TaskState): TaskSummary['talkingTo'] => {
 /** The board stores these. When they change, raise the version of its projection in the store. */
 export const toSummary = (task: TaskState): TaskSummary => ({
   id: task.id,
+  title: titleOf(task),
   description: clip(task.description, SUMMARY_CHARS),
   repo: task.repo,
   folder: task.folder,
@@ -84,7 +81,11 @@ export const toSummary = (task: TaskState): TaskSummary => ({
     activeNodes: (liveRun(task)?.steps ?? [])
       .filter(({ parent }) => parent === null)
       .map(({ nodeId }) => nodeId),
+    stage: task.workflow.stage,
+    warning: task.workflow.warning,
   },
+  lastSaid: task.lastSaid,
+  diffSize: task.measured?.size ?? null,
   busy: isBusy(task),
   handoffCount: task.handoffCount,
   isChat: task.isChat,
@@ -97,7 +98,8 @@ export const toSummary = (task: TaskState): TaskSummary => ({
   })),
   permissions: task.openHandoffs.flatMap(pendingPermissions),
   ...draftsOf(task, SUMMARY_CHARS),
-  questionOptions: questionOptionsOf(task),
+  openQuestions: openQuestions(task),
+  questionOptions: openQuestions(task)[0]?.options ?? [],
   talkingTo: talkingTo(task),
   choice: task.choice,
 })

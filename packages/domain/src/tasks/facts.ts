@@ -1,5 +1,5 @@
 import { Budget, Status } from '@baton/shared'
-import { CommitId, ForkOrigin, InnerPath, nullable } from '@baton/shared/internal'
+import { CommitId, DiffSize, ForkOrigin, InnerPath, nullable } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { defineFact, flag, type FactsOf, type HistoryLine, type OfType } from '../stream/facts.js'
 
@@ -28,6 +28,11 @@ export const taskFacts = {
 
   TaskDescribed: defineFact({ description: t.string }, {}),
 
+  TaskRenamed: defineFact(
+    { title: nullable(t.string) },
+    { history: ({ title }) => ['task_renamed', { title }] },
+  ),
+
   /**
    * The facts before this one were copied from another task. `snapshot` has the files that the
    * forked handoff began with, and `side` names its parallel worktree, if it ran in one.
@@ -38,6 +43,7 @@ export const taskFacts = {
       side: nullable(t.string),
       snapshot: nullable(CommitId),
       imported: t.boolean,
+      diffSize: nullable(DiffSize),
     },
     {
       snapshot: ({ snapshot }) => snapshot,

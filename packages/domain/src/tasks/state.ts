@@ -15,6 +15,8 @@ export interface QuestionsAndAnswers {
 /** What a task is and where it stands. Every other feature's state builds on this. */
 export interface TaskInfo extends StreamState {
   readonly description: string
+  /** Null until the user gives one. */
+  readonly title: string | null
   readonly plan: Plan | null
   /** What the user has told its agents in answer to their questions. */
   readonly answers: Stack<QuestionsAndAnswers>
@@ -42,6 +44,7 @@ export const initialTaskInfo = ({ seq, at, fact }: Entry<TaskCreated>): TaskInfo
   id: fact.id,
   seq,
   description: fact.description,
+  title: null,
   plan: null,
   answers: null,
   isChat: fact.isChat,
@@ -65,6 +68,7 @@ export const cancelledIf = (wasBusy: boolean): Partial<TaskInfo> =>
 export const taskReducers: Reducers<TaskInfo, TaskFact> = {
   TaskCreated: noChange,
   TaskDescribed: (_, { description }) => ({ description }),
+  TaskRenamed: (_, { title }) => ({ title }),
   Forked: (task, { origin, imported }, { at }) => ({
     forkedFrom: origin,
     imported: task.imported || imported,

@@ -1,6 +1,6 @@
 // Conversations that were held in a program's own terminal: before an adoption, or while attached.
 import type { Agent, Status } from '@baton/shared'
-import { unknownUsage, waiting, type Changed } from '@baton/shared/internal'
+import { unknownUsage, waiting, type Changed, type DiffSize } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { limitOnSize } from '../budgets/budgets.js'
@@ -66,7 +66,12 @@ export interface TerminalVisit {
   readonly session: string
   readonly exchanges: readonly TerminalExchange[]
   /** Null where the files of that time are not known. */
-  readonly files: { before: string; after: string; changed: Changed | null } | null
+  readonly files: {
+    before: string
+    after: string
+    changed: Changed | null
+    diffSize?: DiffSize | null
+  } | null
 }
 
 /** One closed handoff, with a turn for each exchange. */
@@ -86,7 +91,11 @@ export const visitRecorded = (
     const end = { ending: { type: 'finished', unsaid: null }, output, usage: unknownUsage } as const
     // Only the files before and after the whole visit are known.
     const saved = exchange === last ? files : null
-    const changes = { snapshot: saved?.after ?? null, changed: saved?.changed ?? null }
+    const changes = {
+      snapshot: saved?.after ?? null,
+      changed: saved?.changed ?? null,
+      diffSize: saved?.diffSize ?? null,
+    }
     return [
       ...(position > 0
         ? [{ type: 'TurnQueued', handoffIndex, reason: 'terminal', ...prompt } as const]

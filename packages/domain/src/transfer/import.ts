@@ -1,6 +1,6 @@
 // Checks an export, and makes the log of the task that is imported from it.
 import { decode, type Agent, type TaskExport } from '@baton/shared'
-import { CommitId, limits, mebibytes } from '@baton/shared/internal'
+import { CommitId, limits, mebibytes, plural } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { attachmentPath, isPlainFilename } from '../attachments/attachments.js'
 import { findOpenHandoff, isSameAgent } from '../handoffs/queries.js'
@@ -50,7 +50,7 @@ const disagreement = (
   const { task: stated, history, activity, activityCount } = file
   if (stated.seq !== task.seq) return `facts ends at ${task.seq}, but task.seq is ${stated.seq}`
   if (activity.length !== activityCount)
-    return `activity holds ${activity.length} events, but activityCount is ${activityCount}`
+    return `activity holds ${plural(activity.length, 'event')}, but activityCount is ${activityCount}`
   const misplaced = activity.findIndex(
     (it) => Math.max(it.handoffIndex ?? 0, it.phaseIndex ?? 0) > MAX_INDEX,
   )

@@ -1,6 +1,6 @@
 // What a task's workflow run needs next.
 import type { Status } from '@baton/shared'
-import { clip, waiting } from '@baton/shared/internal'
+import { clip, waiting, withChoice } from '@baton/shared/internal'
 import { limitOnHandoffs, waitForBudget } from '../budgets/budgets.js'
 import { MAX_CRASHES } from '../handoffs/advance.js'
 import type { HandoffFact, HandoffOpened } from '../handoffs/facts.js'
@@ -11,8 +11,9 @@ import { textsOf } from '../handoffs/user-messages.js'
 import type { Effect } from '../stream/stream.js'
 import type { TaskFact } from '../tasks/facts.js'
 import { STATUS_CHARS } from '../tasks/state.js'
+import { lastAgentOf } from './after-run.js'
 import type { AgentRequested } from './facts.js'
-import { findStep, liveRun, type WorkflowsState } from './state.js'
+import { findStep, liveRun, type WorkflowRun, type WorkflowsState } from './state.js'
 
 export interface RunWorkflow extends Effect {
   readonly type: 'RunWorkflow'
@@ -25,7 +26,7 @@ export interface RunWorkflow extends Effect {
 export const needsExecutor = (task: WorkflowsState): boolean => {
   const run = liveRun(task)
   if (!run || task.executor.stage !== 'none') return false
-  const waitsForUser = run.idle && run.questions.length > 0
+  const waitsForUser = run.idle && run.questions.length > 0 && !run.hasNewAnswer
   return run.crashes < MAX_CRASHES && !waitsForUser
 }
 
@@ -51,6 +52,13 @@ const handoffForStep = (task: WorkflowsState, request: AgentRequested): HandoffO
   return { ...fresh, instructions, delivered: messages.length }
 }
 
+/** Messages that came too late for any step go to the agent that they name, or else to the last step's. */
+const agentForLateMessages = (task: WorkflowsState, run: WorkflowRun): readonly HandoffFact[] => {
+  if (task.queuedMessages.length === 0) return []
+  const agent = task.mainAgent?.agent ?? lastAgentOf(task, run)
+  return agent ? [{ type: 'AgentChosen', role: 'lead', agent: withChoice(agent, task.choice) }] : []
+}
+
 export const advanceWorkflow = (task: WorkflowsState): readonly (TaskFact | HandoffFact)[] => {
   const run = liveRun(task)
   if (!run) return []
@@ -61,24 +69,16 @@ export const advanceWorkflow = (task: WorkflowsState): readonly (TaskFact | Hand
   if (run.ending)
     return [
       { type: 'TaskSettled', status: { type: 'completed' } },
-      // A message that came too late for any step goes to the task's own agent.
-      ...(task.mainAgent && task.queuedMessages.length > 0
-        ? [{ type: 'AgentChosen', ...task.mainAgent } as const]
-        : []),
+      ...agentForLateMessages(task, run),
     ]
   const [request] = run.requests
   return request && !limitOnHandoffs(task) ? [handoffForStep(task, request)] : []
 }
 
-/** What a live run is waiting for, as a status of the task. */
+/** What a live run is waiting for, apart from an answer, as a status of the task. */
 export const workflowWait = (task: WorkflowsState): Status | null => {
   const run = liveRun(task)
   if (!run) return null
-  const [asked] = run.questions
-  if (asked) {
-    const { questionId, questions } = asked
-    return { type: 'awaiting_input', questionId, questions, agentName: run.name }
-  }
   const gaveUp = `Baton stopped unexpectedly ${MAX_CRASHES} times in one step of ${run.name}, so it did not try again. Resume when you are ready.`
   if (run.crashes >= MAX_CRASHES) return waiting('interrupted', gaveUp)
   return run.requests.length > 0 ? waitForBudget(limitOnHandoffs(task)) : null

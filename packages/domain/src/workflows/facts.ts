@@ -8,7 +8,8 @@ import { JournalRecord } from './journal.js'
 
 const historyOfRecord = (record: JournalRecord): HistoryLine | null => {
   if (record.type === 'Asked') return ['questions_asked', { text: record.questions.join(' · ') }]
-  if (record.type === 'Answered') return ['answers_submitted', { text: record.answers.join(' · ') }]
+  if (record.type === 'Answered')
+    return ['answers_submitted', { text: record.answers.filter(Boolean).join(' · ') }]
   if (record.type !== 'StepFinished' || record.signals.length === 0) return null
   const types = record.signals.map(({ type }) => type).join(', ')
   const text = record.signals.flatMap(({ message }) => message ?? []).join(' · ')

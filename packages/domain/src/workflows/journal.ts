@@ -1,4 +1,12 @@
-import { Count, list, nullable, struct, tagged } from '@baton/shared/internal'
+import {
+  Count,
+  list,
+  nullable,
+  QuestionOptions,
+  struct,
+  tagged,
+  withDefault,
+} from '@baton/shared/internal'
 import * as t from 'io-ts'
 
 export const Signal = struct({ type: t.string, message: nullable(t.string), data: t.unknown })
@@ -23,10 +31,16 @@ export const JournalRecord = t.union([
     next: list(t.string),
     signals: list(Signal),
     message: nullable(t.string),
+    warning: nullable(t.string),
   }),
   tagged('StepFailed', { step, error: t.string }),
   tagged('Noted', { step, key: t.string, value: t.unknown }),
-  tagged('Asked', { step, key: t.string, questions: list(t.string) }),
+  tagged('Asked', {
+    step,
+    key: t.string,
+    questions: list(t.string),
+    options: withDefault(list(QuestionOptions), []),
+  }),
   tagged('Answered', { step, key: t.string, answers: list(t.string) }),
   tagged('RunEnded', { error: nullable(t.string) }),
 ])

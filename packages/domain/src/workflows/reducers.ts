@@ -1,5 +1,7 @@
+import type { Status } from '@baton/shared'
 import type { HandoffFact, HandoffOpened } from '../handoffs/facts.js'
 import { findHandoff, talksToUser } from '../handoffs/queries.js'
+import type { PlanningFact } from '../planning/planning.js'
 import { push, pushAll } from '../stream/stack.js'
 import type { Entry } from '../stream/stream.js'
 import type { Reducers } from '../stream/tables.js'
@@ -8,8 +10,9 @@ import { cancelledIf } from '../tasks/state.js'
 import type { WorkflowFact } from './facts.js'
 import type { JournalRecord } from './journal.js'
 import { openPhases } from './phases.js'
-import { findStep, hasWorkUnderWay, isSameCall, liveRun } from './state.js'
+import { findStep, hasWorkUnderWay, isSameCall, liveRun, withoutNamedAgent } from './state.js'
 import type { OpenStep, Phase, WorkflowRun, WorkflowsState } from './state.js'
+import { runWarning, stepWarning, withWarning } from './warnings.js'
 
 type Patch = Partial<WorkflowsState>
 type Change<A> = (before: A) => Partial<A>
@@ -39,13 +42,17 @@ const applyRecord = (task: WorkflowsState, record: JournalRecord, { at, seq }: E
         steps: [...steps, { ...record, startedAt: at, failed: false, phase: null, calls: [] }],
       }))
     case 'StepFinished': {
-      const phase = findStep(task, record.step)?.phase
+      const finished = findStep(task, record.step)
+      if (!finished) return {}
+      const { phase } = finished
       const { message } = record
-      const end = { status: 'completed', error: null, message, completedAt: at } as const
+      const warning = stepWarning(task, finished, record.warning)
+      const end = { status: 'completed', error: null, message, warning, completedAt: at } as const
       return {
-        ...updateRun(task, ({ steps }) => ({
+        ...updateRun(task, (run) => ({
           crashes: 0,
-          steps: steps.filter(({ step }) => step !== record.step),
+          steps: run.steps.filter(({ step }) => step !== record.step),
+          nodeWarnings: withWarning(task, run, finished, warning),
         })),
         pastPhases: phase ? push(task.pastPhases, { ...phase, ...end }) : task.pastPhases,
       }
@@ -59,11 +66,12 @@ const applyRecord = (task: WorkflowsState, record: JournalRecord, { at, seq }: E
       return updateRun(task, () => ({ crashes: 0 }))
     case 'Asked':
       return updateRun(task, ({ questions }) => ({
-        questions: [...questions, { ...record, questionId: `q${seq}` }],
+        questions: [...questions, { ...record, seq, questionId: `q${seq}` }],
       }))
     case 'Answered':
       return updateRun(task, ({ questions }) => ({
         questions: questions.filter((it) => !isSameCall(it, record)),
+        hasNewAnswer: true,
       }))
     case 'RunEnded':
       return updateRun(task, () => ({ ending: record }))
@@ -107,9 +115,22 @@ const stopRun = (run: WorkflowRun, error: string, at: string): Partial<WorkflowR
 
 const STOPPED = 'It was stopped.'
 
-export const workflowReducers: Reducers<WorkflowsState, WorkflowFact, TaskFact | HandoffFact> = {
+/** A run's error is that of its failed step, if it has one, and so says nothing of the others. */
+const causeOfStop = ({ steps }: WorkflowRun, status: Status): string => {
+  if (status.type !== 'failed') return STOPPED
+  return steps.some(({ failed }) => failed)
+    ? 'It was stopped, because another step failed.'
+    : status.message
+}
+
+export const workflowReducers: Reducers<
+  WorkflowsState,
+  WorkflowFact,
+  TaskFact | HandoffFact | PlanningFact
+> = {
   WorkflowStarted: (task, { type: _, ...fields }, { seq }) => ({
     mainAgent: null,
+    workflowPrompt: fields.briefed ? null : fields.prompt,
     pastPhases: pushAll(task.pastPhases, openPhases(task)),
     workflow: {
       ...fields,
@@ -119,8 +140,14 @@ export const workflowReducers: Reducers<WorkflowsState, WorkflowFact, TaskFact |
       steps: [],
       requests: [],
       questions: [],
+      hasNewAnswer: false,
       idle: false,
       crashes: 0,
+      firstHandoff: task.handoffCount,
+      firstPhase: task.phaseCount,
+      nodeWarnings: new Map(),
+      warning: null,
+      isFollowed: false,
     },
   }),
 
@@ -128,12 +155,13 @@ export const workflowReducers: Reducers<WorkflowsState, WorkflowFact, TaskFact |
     updateRun(task, ({ stage, steps }) => ({
       steps: stage === 'live' ? steps : steps.map((step) => resumeStep(task, step)),
       stage: 'live',
+      isFollowed: false,
       idle: false,
       crashes: 0,
     })),
 
   ExecutorStarted: (task, { attempt }) => ({
-    ...updateRun(task, () => ({ idle: false })),
+    ...updateRun(task, () => ({ idle: false, hasNewAnswer: false })),
     executor: { attempt, stage: 'running' },
     worktreeFreed: false,
   }),
@@ -161,6 +189,7 @@ export const workflowReducers: Reducers<WorkflowsState, WorkflowFact, TaskFact |
         status: 'running',
         message: null,
         error: null,
+        warning: null,
         completedAt: null,
         handoffIndexes: [],
       },
@@ -173,10 +202,12 @@ export const workflowReducers: Reducers<WorkflowsState, WorkflowFact, TaskFact |
 
   HandoffOpened: (task, fact) =>
     updateRun(task, ({ steps, requests }) => {
-      if (talksToUser(fact.role)) return { stage: 'over' }
+      if (talksToUser(fact.role)) return { stage: 'over', isFollowed: true }
       const unanswered = requests.filter(({ call }) => !fact.call || !isSameCall(call, fact.call))
       return { steps: steps.map((step) => addHandoff(step, fact)), requests: unanswered }
     }),
+
+  PlanSet: (task) => updateRun(task, () => ({ isFollowed: true })),
 
   TurnEnded: (task, { ending }) =>
     ending.type === 'finished' ? updateRun(task, () => ({ crashes: 0 })) : {},
@@ -186,9 +217,11 @@ export const workflowReducers: Reducers<WorkflowsState, WorkflowFact, TaskFact |
     const { attempt, stage } = task.executor
     return {
       ...updateRun(task, (run) => ({
-        ...stopRun(run, status.type === 'failed' ? status.message : STOPPED, at),
+        ...stopRun(run, causeOfStop(run, status), at),
+        warning: status.type === 'completed' ? runWarning(run) : null,
         stage: status.type === 'completed' ? 'over' : 'stopped',
       })),
+      ...withoutNamedAgent(task),
       executor: { attempt, stage: stage === 'none' ? 'none' : 'stopping' },
     }
   },

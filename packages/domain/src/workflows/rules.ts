@@ -29,7 +29,7 @@ const fromRunningExecutor =
 const openPhaseIfNone = (task: WorkflowsState, step: OpenStep | null): readonly WorkflowFact[] =>
   step && !step.phase ? [{ type: 'PhaseOpened', step: step.step, phaseIndex: task.phaseCount }] : []
 
-/** A node with a phase name gets its phase when it starts. One without gets it only if it fails. */
+/** A node with a phase name gets its phase when it starts. One without gets it only if it fails or warns. */
 const journal = (task: WorkflowsState, records: readonly JournalRecord[]): WorkflowFact[] => {
   let nextPhaseIndex = task.phaseCount
   return records.flatMap((record): readonly WorkflowFact[] => {
@@ -38,7 +38,7 @@ const journal = (task: WorkflowsState, records: readonly JournalRecord[]): Workf
       return [journaled, { type: 'PhaseOpened', step: record.step, phaseIndex: nextPhaseIndex++ }]
     if (record.type !== 'StepFinished' && record.type !== 'StepFailed') return [journaled]
     const step = findStep(task, record.step)
-    if (record.type === 'StepFinished' || step?.phase !== null)
+    if ((record.type === 'StepFinished' && !record.warning) || step?.phase !== null)
       return [{ ...journaled, phaseIndex: step?.phase?.phaseIndex ?? null }]
     const opened = { type: 'PhaseOpened', step: record.step, phaseIndex: nextPhaseIndex++ } as const
     return [opened, { ...journaled, phaseIndex: opened.phaseIndex }]

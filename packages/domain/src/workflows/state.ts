@@ -1,6 +1,7 @@
 import type { PhaseData } from '@baton/shared'
 import { findHandoff } from '../handoffs/queries.js'
 import type { Handoff, HandoffsState } from '../handoffs/state.js'
+import { pendingMessages } from '../handoffs/user-messages.js'
 import type { StepCall } from '../handoffs/values.js'
 import type { Stack } from '../stream/stack.js'
 import type { AgentRequested, WorkflowStarted } from './facts.js'
@@ -32,11 +33,25 @@ export interface WorkflowRun extends Omit<WorkflowStarted, 'type'> {
   readonly steps: readonly OpenStep[]
   /** Calls of `runAgent` that the budget is holding back. */
   readonly requests: readonly AgentRequested[]
-  readonly questions: readonly (RecordOf<'Asked'> & { readonly questionId: string })[]
+  readonly questions: readonly (RecordOf<'Asked'> & {
+    readonly questionId: string
+    readonly seq: number
+  })[]
+  /** True when a question has been answered since the latest executor began. */
+  readonly hasNewAnswer: boolean
   /** True when the executor last ended because it could only wait. */
   readonly idle: boolean
   /** Crashes of the server since the run last made progress. */
   readonly crashes: number
+  /** The indexes at which its handoffs and its phases begin. */
+  readonly firstHandoff: number
+  readonly firstPhase: number
+  /** By node, the warning of that node's latest step. */
+  readonly nodeWarnings: ReadonlyMap<string, string>
+  /** The warnings that still held when it completed. */
+  readonly warning: string | null
+  /** True once the task has gone on without it: an agent has talked with the user, or there is a new plan. */
+  readonly isFollowed: boolean
 }
 
 export interface WorkflowsState extends HandoffsState {
@@ -61,6 +76,12 @@ export const initialWorkflows = {
 
 export const liveRun = ({ workflow }: WorkflowsState): WorkflowRun | null =>
   workflow?.stage === 'live' ? workflow : null
+
+/** An agent that is named during a run is there for the messages that wait, and is forgotten with them. */
+export const withoutNamedAgent = (task: WorkflowsState): Partial<WorkflowsState> =>
+  task.workflow && task.workflow.stage !== 'over' && pendingMessages(task).length === 0
+    ? { mainAgent: null }
+    : {}
 
 export const findStep = ({ workflow }: WorkflowsState, step: number): OpenStep | null =>
   workflow?.steps.find((it) => it.step === step) ?? null

@@ -1,4 +1,4 @@
-import { Base, behindText, CommitId, list, nullable, oneOf } from '@baton/shared/internal'
+import { Base, behindText, CommitId, DiffSize, list, nullable, oneOf } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { defineFact, flag, type FactsOf } from '../stream/facts.js'
 
@@ -43,7 +43,7 @@ export const worktreeFacts = {
 
   /** `snapshot` has the parent worktree's files after the merge, conflict markers included. */
   SideMerged: defineFact(
-    { side: t.string, snapshot: CommitId, conflicts: list(t.string) },
+    { side: t.string, snapshot: CommitId, conflicts: list(t.string), diffSize: nullable(DiffSize) },
     {
       snapshot: ({ snapshot }) => snapshot,
       history: ({ conflicts }) => [

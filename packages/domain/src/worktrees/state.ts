@@ -1,5 +1,5 @@
 // What is on record of a task's worktrees, and the rules that keep it in order.
-import type { Base } from '@baton/shared/internal'
+import type { Base, DiffSize } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import type { OfType } from '../stream/facts.js'
 import { refuse, type Decision } from '../stream/refusal.js'
@@ -43,6 +43,8 @@ export interface WorktreesState {
    */
   readonly checkedSnapshot: string | null
   readonly parallelWorktrees: readonly ParallelWorktree[]
+  /** How much `snapshot` differs from the base. Null if that could not be measured. */
+  readonly measured: { readonly snapshot: string; readonly size: DiffSize } | null
 }
 
 const noFolder = { worktree: null, worktreeFreed: false, settingUp: false }
@@ -55,6 +57,7 @@ export const initialWorktrees = ({ baseBranch }: TaskCreated): WorktreesState =>
   snapshot: null,
   checkedSnapshot: null,
   parallelWorktrees: [],
+  measured: null,
 })
 
 export const findParallelWorktree = (task: WorktreesState, name: Name): ParallelWorktree | null =>
@@ -80,6 +83,13 @@ export const setSnapshot = (task: WorktreesState, name: Name, snapshot: string |
     ? { snapshot, checkedSnapshot: snapshot }
     : updateParallel(task, name, { snapshot })
 }
+
+/** Notes the size of the task's whole diff. Work in a parallel worktree counts once it is merged back. */
+export const setDiffSize = (
+  name: Name,
+  { snapshot, diffSize }: { readonly snapshot: string | null; readonly diffSize: DiffSize | null },
+): Patch =>
+  name === null ? { measured: snapshot && diffSize ? { snapshot, size: diffSize } : null } : {}
 
 export const worktreeReducers: Reducers<
   WorktreesState & { readonly sandbox: boolean },
@@ -112,15 +122,23 @@ export const worktreeReducers: Reducers<
     return { parallelWorktrees, ...setSnapshot({ ...task, parallelWorktrees }, parent, snapshot) }
   },
 
-  SideMerged: (task, { side: name, snapshot, conflicts }) => {
+  SideMerged: (task, { side: name, snapshot, conflicts, diffSize }) => {
     const merged = updateParallel(task, name, { conflicts })
     const parent = findParallelWorktree(task, name)?.parent ?? null
-    return { ...merged, ...setSnapshot({ ...task, ...merged }, parent, snapshot) }
+    return {
+      ...merged,
+      ...setSnapshot({ ...task, ...merged }, parent, snapshot),
+      ...setDiffSize(parent, { snapshot, diffSize }),
+    }
   },
 
   TaskSettled: () => ({ settingUp: false }),
   // The folder and the branch stay with the task that was copied.
-  Forked: (task, { side, snapshot }) => ({ ...noFolder, ...setSnapshot(task, side, snapshot) }),
+  Forked: (task, fact) => ({
+    ...noFolder,
+    ...setSnapshot(task, fact.side, fact.snapshot),
+    ...(fact.snapshot && setDiffSize(fact.side, fact)),
+  }),
   Imported: () => ({ ...noFolder, checkedSnapshot: null, parallelWorktrees: [] }),
 }
 

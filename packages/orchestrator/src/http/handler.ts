@@ -15,6 +15,8 @@ export interface Call<R extends Route> {
   readonly body: BodyOf<R>
   /** Its Idempotency-Key, which is to be committed with the request's facts. */
   readonly request?: KeyedRequest
+  /** Its If-Match header. */
+  readonly ifMatch?: string
   /** Aborts when the client has gone, or the server stops. */
   readonly signal: AbortSignal
 }

@@ -16,6 +16,7 @@ import { fail, fromPromise, type Fallible } from '../engine/failure.js'
 import { inQueue } from '../engine/waiting.js'
 import type { Ports } from '../ports/ports.js'
 import { bytesOf, decodeBody, readBody, signalOf } from './body.js'
+import { etagOf } from './etags.js'
 import type { Call, Handlers } from './handler.js'
 import { sendFailure, sendProblem } from './problem.js'
 import { findSlip } from './slips.js'
@@ -70,17 +71,23 @@ const runOnce = (
   return inQueue(keys, key, answer)
 }
 
-const sendReply = (response: Response, route: Route, reply: unknown): void => {
+const sendReply = (response: Response, route: Route, reply: unknown, etag?: string): void => {
   response.status(route.status)
   // Bytes are sent as a download and never as a page, since an attachment may be HTML.
   if (Bytes.is(reply))
     response.attachment().type('application/octet-stream').send(Buffer.from(reply))
   // If reading fails half way, the connection is cut, so that the client takes no part for the whole.
   else if (reply instanceof Readable) pipeline(reply, response.type('json'), () => undefined)
+  // An ETag covers only what a PUT replaces, so nothing may be cached by it. `json` would answer 304.
+  else if (etag)
+    response
+      .set({ ETag: etag, 'Cache-Control': 'no-store' })
+      .type('json')
+      .end(JSON.stringify(reply))
   else response.json(reply)
 }
 
-const verbs = { GET: 'get', POST: 'post', PUT: 'put', DELETE: 'delete' } as const
+const verbs = { GET: 'get', POST: 'post', PUT: 'put', PATCH: 'patch', DELETE: 'delete' } as const
 
 const isRouteName = (name: string): name is keyof Routes => name in routes
 
@@ -104,10 +111,10 @@ export const apiRouter = (
       if (E.isLeft(call)) return sendProblem(response, 400, call.left)
       const signal = signalOf(response)
       const reply = await runOnce(ports, keys, request, (keyed) =>
-        handler({ ...call.right, signal, request: keyed }),
+        handler({ ...call.right, signal, request: keyed, ifMatch: request.get('if-match') }),
       )()
       if (E.isLeft(reply)) sendFailure(response, reply.left, ports.report)
-      else sendReply(response, route, reply.right)
+      else sendReply(response, route, reply.right, etagOf(name, reply.right))
     })
   }
   return router

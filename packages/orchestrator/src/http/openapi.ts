@@ -11,6 +11,7 @@ import {
 } from '@baton/shared/internal'
 import type { JsonSchema, Route } from '@baton/shared/internal'
 import * as t from 'io-ts'
+import { hasEtag } from './etags.js'
 
 type Document = Record<string, unknown>
 
@@ -51,6 +52,9 @@ const queryParameters = (query: t.Mixed): readonly object[] => {
 const text = { type: 'string' }
 const inPath = (name: string): object => ({ name, in: 'path', required: true, schema: text })
 const header = (name: string): object => ({ name, in: 'header', schema: text })
+const etagHeaders = {
+  ETag: { description: 'For If-Match. That of a task covers only its plan', schema: text },
+}
 const problem = {
   description: 'A refusal or a fault, whose `detail` names the cause',
   content: contentOf(shared.Problem, 'application/problem+json'),
@@ -67,11 +71,19 @@ const operationOf = (
     ...(path.match(/(?<=:)\w+/g) ?? []).map(inPath),
     ...queryParameters(query),
     ...(method === 'POST' && Object.is(reply, shared.Task) ? [header('Idempotency-Key')] : []),
+    ...(method === 'PUT' && hasEtag(operationId) ? [header('If-Match')] : []),
   ],
   ...(!Object.is(body, Nothing) && {
     requestBody: { required: !body.is({}), content: contentOf(body) },
   }),
-  responses: { [status]: { description: 'Done', content: contentOf(reply) }, default: problem },
+  responses: {
+    [status]: {
+      description: 'Done',
+      ...(hasEtag(operationId) && { headers: etagHeaders }),
+      content: contentOf(reply),
+    },
+    default: problem,
+  },
 })
 
 const events = {

@@ -24,7 +24,7 @@ export const Message = struct({
   since: nullable(Timestamp),
   /** True for a message of the user's that no agent has been given yet. */
   queued: withDefault(t.boolean, false),
-  /** For a message of the user's, the handoff that was given it. */
+  /** For a message of the user's, the handoff that was given it. For an answer or a decision, the one that asked. */
   deliveredTo: nullable(Count),
   /** True for a message that was sent to join a running turn. */
   steers: withDefault(t.boolean, false),
@@ -34,6 +34,7 @@ export type Message = t.TypeOf<typeof Message>
 export const Stage = struct({
   agentName: t.string,
   state: oneOf('pending', 'active', 'completed'),
+  /** Its handoff's outcome, or `blocked` or `failed` if it reported that. */
   outcome: nullable(t.string),
 })
 export type Stage = t.TypeOf<typeof Stage>

@@ -28,6 +28,9 @@ export type Diff = t.TypeOf<typeof Diff>
 
 const { patch: _patch, folded: _folded, ...listed } = FileChange.type.type.props
 
+export const DiffSize = struct({ count: Count, additions: Count, deletions: Count })
+export type DiffSize = t.TypeOf<typeof DiffSize>
+
 /** A diff in short: its totals, and its first few files. */
 export const Changed = struct({
   count: Count,
@@ -37,7 +40,7 @@ export const Changed = struct({
 })
 export type Changed = t.TypeOf<typeof Changed>
 
-export const totalsOf = (files: readonly Changed['files'][number][]): Omit<Changed, 'files'> => ({
+export const totalsOf = (files: readonly Changed['files'][number][]): DiffSize => ({
   count: files.length,
   additions: files.reduce((sum, { additions }) => sum + additions, 0),
   deletions: files.reduce((sum, { deletions }) => sum + deletions, 0),

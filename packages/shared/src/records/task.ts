@@ -2,6 +2,7 @@ import * as t from 'io-ts'
 import { described, list, nullable, refine, struct, withDefault } from '../codec/combinators.js'
 import { Count, PositiveCount, Timestamp } from '../codec/scalars.js'
 import { plural } from '../text.js'
+import { DiffSize } from './diff.js'
 import { HistoryEvent, PhaseEvent } from './events.js'
 import { HandoffRecord, HandoffState, Permission } from './handoff.js'
 import { Plan } from './plan.js'
@@ -112,7 +113,7 @@ const summaryFields = {
   /** The start of what an agent last replied or reported. */
   lastSaid: nullable(t.string),
   /** The size of its whole diff when its latest turn ended. */
-  diffSize: nullable(struct({ count: Count, additions: Count, deletions: Count })),
+  diffSize: nullable(DiffSize),
   /** Whether work on it is under way, or is waiting and can go on by itself. */
   busy: withDefault(t.boolean, false),
   handoffCount: withDefault(Count, 0),
@@ -136,7 +137,7 @@ const summaryFields = {
   openQuestions: withDefault(list(OpenQuestion), []),
   /** For each question of an `awaiting_input` status, the answers that were offered. It may be empty. */
   questionOptions: withDefault(list(QuestionOptions), []),
-  /** The agent that gets the user's next message, with `choice` applied. Null until one is started. */
+  /** The agent that gets the user's next message, with `choice` applied. Null until one is started, and while a workflow is live or stopped. */
   talkingTo: nullable(ModelChoice),
   choice: nullable(ModelChoice),
   rewind: nullable(Rewind),

@@ -12,7 +12,7 @@ import { hasWords } from './search.js'
 
 export const board: Projection = {
   name: 'board',
-  version: 5,
+  version: 6,
   key: 'task_id',
   columns: {
     task_id: 'text',

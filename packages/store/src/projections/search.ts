@@ -1,4 +1,4 @@
-// Each task's whole description, for the board's search.
+// Each task's whole description and its title, for the board's search.
 import { sql, type Dialect, type Sql } from '../sql/query.js'
 import type { Projection } from './projection.js'
 
@@ -10,11 +10,14 @@ export const search: Projection = {
   version: 1,
   key: 'task_id',
   columns: { task_id: 'text', text: 'text' },
-  changedBy: ['TaskCreated', 'TaskDescribed'],
-  toRow: (task) => [task.id, normalise(task.description)],
+  changedBy: ['TaskCreated', 'TaskDescribed', 'TaskRenamed'],
+  toRow: ({ id, description, title }) => [
+    id,
+    normalise(title ? `${description}\n${title}` : description),
+  ],
 }
 
-/** The condition that each word is in the task's description, or is its id. */
+/** The condition that each word is in the task's description or title, or is its id. */
 export const hasWords = (dialect: Dialect, taskId: Sql, words: readonly string[]): Sql =>
   sql`EXISTS (SELECT 1 FROM baton.search WHERE search.task_id = ${taskId} AND NOT EXISTS (
     SELECT 1 FROM ${dialect.textList(words.map(normalise))}

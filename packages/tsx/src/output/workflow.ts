@@ -73,8 +73,8 @@ const promptFor = (job: Job, { state, description, prompt }: NodeContext<State>)
   const charsEach = Math.floor(RESULTS_CHARS / job.blockers.length)
   const resultOf = ({ id, title }: Blocker): string =>
     `## The result of "${oneLine(title)}"\n\n${clip(state.outputs[id] ?? '', charsEach)}`
-  // Baton's own prompt begins with the description, and agents get it in their instructions.
-  // Any other prompt was typed by the user at the start, and must be passed on.
+  // A prompt that begins with the description may be Baton's own. If the user typed it after all,
+  // the agents get it in their instructions.
   const fromUser = prompt.startsWith(description) ? [] : [`## From the user\n\n${prompt}`]
   const own = job.prompt.replaceAll('$ARGUMENTS', () => description) || job.title
   return [own, ...fromUser, ...job.blockers.map(resultOf)].join('\n\n')

@@ -16,7 +16,12 @@ export interface NodeResult<S> {
   readonly goto?: string | readonly string[]
   readonly signals?: readonly (Signal | string)[]
   readonly message?: string
+  /** Why the step is no success, although the run goes on. It holds until this node's next step. */
+  readonly warning?: string | null
 }
+
+/** An answer that a question offers. The user may still give any other. */
+export type Choice = string | { readonly label: string; readonly description?: string }
 
 export interface EmittedEvent {
   readonly type: PhaseEventType
@@ -60,8 +65,14 @@ export interface NodeContext<S> {
   readonly emit: (event: EmittedEvent) => void
   /** A recorded handoff. A step that runs again gets the same one back. Rejects if it fails. */
   readonly runAgent: (request: AgentRequest) => Promise<AgentReply>
-  /** Pauses the run until the user answers, and then the step runs again from its start. */
-  readonly ask: (questions: readonly string[]) => Promise<readonly string[]>
+  /**
+   * Pauses the run until the user answers, and then the step runs again from its start. `options`
+   * has the choices for each question, and one that is picked comes back as its label.
+   */
+  readonly ask: (
+    questions: readonly string[],
+    options?: readonly (readonly Choice[])[],
+  ) => Promise<readonly string[]>
   /** Commits the JSON result of `work` under `key`, so that a step that runs again skips it. */
   readonly once: <A>(key: string, work: (context: NodeContext<S>) => A | Promise<A>) => Promise<A>
   /** Runs the jobs concurrently, as `once` does, in parallel worktrees that merge back in order. */

@@ -1,5 +1,12 @@
 // Builds the NodeContext that a node's `execute` is given.
-import { decode, list, Text } from '@baton/shared/internal'
+import {
+  decode,
+  list,
+  struct,
+  Text,
+  withDefault,
+  type QuestionOptions,
+} from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { findDuplicate } from '../definition/define.js'
@@ -57,6 +64,18 @@ const checkArgument = <A>(codec: t.Decoder<unknown, A>, value: unknown, what: st
   return result.right
 }
 
+const Choices = list(
+  list(t.union([Text, struct({ label: Text, description: withDefault(t.string, '') })])),
+)
+
+const optionsOf = (questions: readonly string[], given: unknown): readonly QuestionOptions[] => {
+  const choices = checkArgument(Choices, given ?? [], 'The list of options')
+  return choices.slice(0, questions.length).map((offered) => ({
+    options: offered.map((it) => (typeof it === 'string' ? { label: it, description: '' } : it)),
+    multiple: false,
+  }))
+}
+
 /** Splits a job into its work in a parallel worktree, and the merge back into that of `outer`. */
 export const inParallelWorktree = <S, A>(
   run: Run,
@@ -109,15 +128,16 @@ export const createContext = <S>(run: Run, current: Attempt<S>, prefix = ''): No
       checkArgument(t.type({ agent: Text, prompt: Text }), request, 'The request for an agent')
       return ports.runAgent(step, run.outerAttempts + nextKey(), request, run.worktree)
     },
-    ask: async (asked) => {
+    ask: async (asked, choices) => {
       const questions = checkArgument(list(Text), asked, 'The list of questions')
+      const options = optionsOf(questions, choices)
       const key = nextKey()
       const answers = questions.length === 0 ? [] : journal.answers(step, key)
       if (answers?.length === questions.length) return answers
-      // The user replied with one message, which then answers every question.
+      // A program that uses the library, or a journal of format 1, may give one text for all of them.
       if (answers) return questions.map(() => answers.join('\n'))
       const isAsked = journal.unanswered().some((it) => it.step === step && it.key === key)
-      if (!isAsked) await journal.commit([{ type: 'Asked', step, key, questions }])
+      if (!isAsked) await journal.commit([{ type: 'Asked', step, key, questions, options }])
       return pause()
     },
     once: async <A>(name: string, work: (context: NodeContext<S>) => Awaitable<A>) => {

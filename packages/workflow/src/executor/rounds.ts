@@ -75,7 +75,7 @@ export const transitionFrom = <S>(scope: Scope<S>, from: Position<S>): Transitio
   }
   const maxSteps = workflow.maxSteps ?? limits.workflowSteps
   if (stepCount > maxSteps) {
-    const error = `The workflow "${workflow.name}" reached maxSteps (${plural(maxSteps, 'step')}) before the node "${ready[0]}".`
+    const error = `The workflow "${workflow.name}" reached its limit of ${plural(maxSteps, 'step')} before the node "${ready[0]}".`
     return failAt(scope, position, error)
   }
   const steps = ready.map((nodeId): RecordOf<'StepStarted'> => {

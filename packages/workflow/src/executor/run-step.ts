@@ -1,7 +1,7 @@
 // Runs a node, with its retries, and gives the outcome. The caller commits that outcome.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Signal } from '@baton/domain/workflow-protocol'
-import { decode, list, match, messageOf } from '@baton/shared/internal'
+import { decode, list, match, messageOf, nullable } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { frozenJson } from '../definition/json.js'
@@ -27,6 +27,7 @@ const Result = t.partial(
     goto: t.union([t.string, list(t.string)]),
     signals: list(t.union([t.string, Signal])),
     message: t.string,
+    warning: nullable(t.string),
   },
   'an object',
 )
@@ -104,7 +105,16 @@ const outcomeOf = <S>(
   )
   const { step, nodeId } = input
   const message = phaseMessage(scheduler.nodeOf(nodeId).phaseName, decoded.right.message)
-  const record: Finish = { type: 'StepFinished', step, update, next: next.right, signals, message }
+  const warning = decoded.right.warning?.trim() || null
+  const record: Finish = {
+    type: 'StepFinished',
+    step,
+    update,
+    next: next.right,
+    signals,
+    message,
+    warning,
+  }
   return { type: 'finished', input, record, result, stateAfter: state.right }
 }
 

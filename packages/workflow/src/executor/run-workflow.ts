@@ -39,7 +39,7 @@ const recordsOf = <S>(outcome: StepOutcome<S>): readonly JournalRecord[] => {
   const question = questionOf(outcome.record)
   return question === null
     ? [outcome.record]
-    : [outcome.record, { type: 'Asked', step, key: SIGNAL_KEY, questions: [question] }]
+    : [outcome.record, { type: 'Asked', step, key: SIGNAL_KEY, questions: [question], options: [] }]
 }
 
 /** What follows a round, and the node that stopped the run if one did. A failure outranks a pause. */

@@ -1,6 +1,7 @@
 // What every kind of node is built from, and the kinds that need little more.
 import type {
   Awaitable,
+  Choice,
   NodeContext,
   NodeDefinition,
   NodeOptions,
@@ -32,13 +33,15 @@ export const toolNode = <S>(
 
 export interface AskOptions<S> extends NodeOptions {
   readonly question: Dynamic<S, string>
+  readonly options?: Dynamic<S, readonly Choice[]>
   readonly outputMapper?: OutputMapper<S, string>
 }
 
 /** Waits for the user's answer, with no process running meanwhile. */
 export const askNode = <S>(options: AskOptions<S>): NodeDefinition<S> =>
   createNode('ask', options, async (context) => {
-    const answers = await context.ask([valueOf(options.question, context)])
+    const choices = options.options && [valueOf(options.options, context)]
+    const answers = await context.ask([valueOf(options.question, context)], choices)
     return options.outputMapper?.(answers.join('\n'), context)
   })
 

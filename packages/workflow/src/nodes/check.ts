@@ -77,5 +77,5 @@ export const checkNode = <S>(options: CheckOptions<S>): NodeDefinition<S> =>
     // A mapper with no `onPass` is taken to record the result for the edges to act on.
     const edgesDecide = options.outputMapper && options.onPass === undefined
     if (!passed && goto === undefined && !edgesDecide) throw new Error(message)
-    return { message, ...mapped, goto }
+    return { message, ...(!passed && { warning: message }), ...mapped, goto }
   })

@@ -1,10 +1,22 @@
 // The Ralph loop: decompose, build, check, review, and repeat until nothing is wrong.
-import { agentNode, askNode, checkNode, defineWorkflow, taskLoopNode, toolNode } from '../index.js'
-import type { NodeDefinition } from '../index.js'
+import { agentNode, checkNode, defineWorkflow, taskLoopNode, toolNode } from '../index.js'
+import type { NodeContext, NodeDefinition } from '../index.js'
+import {
+  choices,
+  decisionIn,
+  question,
+  questionAgain,
+  stillOpen,
+  type Decision,
+} from './decision.js'
 import * as prompts from './prompts.js'
 import { Config, Decomposition, Review, type State } from './state.js'
 
 const DEFAULT_ROUNDS = 5
+const UNTRUSTED = 'The repository is not trusted, so the check in .baton/config.json is skipped.'
+
+const counted = (items: readonly unknown[], noun: string): string =>
+  `${items.length} ${noun}${items.length === 1 ? '' : 's'}`
 
 const taskDecomposition: NodeDefinition<State> = agentNode({
   id: 'taskDecomposition',
@@ -14,12 +26,10 @@ const taskDecomposition: NodeDefinition<State> = agentNode({
   prompt: ({ prompt }) => prompts.decomposition(prompt),
   output: Decomposition,
   outputMapper: ({ tasks }, { config, emit }) => {
-    const content =
-      'The repository is not trusted, so the check in .baton/config.json will not run.'
-    if (config === null) emit({ type: 'error', content })
+    if (config === null) emit({ type: 'error', content: UNTRUSTED })
     const { check = null, maxRounds } = Config.is(config) ? config : {}
     const stateUpdate = { items: tasks, check, maxRounds: maxRounds ?? DEFAULT_ROUNDS }
-    return { stateUpdate, message: `Decomposed into ${tasks.length} tasks.` }
+    return { stateUpdate, message: `Decomposed into ${counted(tasks, 'task')}.` }
   },
 })
 
@@ -52,7 +62,9 @@ const check: NodeDefinition<State> = checkNode({
     const title = `Make the check pass: ${[state.check].flat().join(' ')}`
     const description = `Fix the cause, and do not weaken the check. Its output ends:\n\n${output}`
     const items = [{ id: 'check', title, description }]
-    return passed ? {} : { stateUpdate: { verdict: 'faulty', items } }
+    return {
+      stateUpdate: passed ? { checkFails: false } : { checkFails: true, verdict: 'faulty', items },
+    }
   },
 })
 
@@ -73,33 +85,54 @@ const review: NodeDefinition<State> = agentNode({
       description: detail,
     }))
     const verdict = items.length > 0 ? 'faulty' : 'fine'
-    return { stateUpdate: { items, verdict }, message: 'Review completed.' }
+    const titles = serious.map(({ title }) => title).join('; ')
+    const warning =
+      serious.length > 0 ? `The review has ${counted(serious, 'serious finding')}: ${titles}` : null
+    return { stateUpdate: { items, verdict }, message: 'Review completed.', warning }
   },
 })
 
-const askUser: NodeDefinition<State> = askNode({
+const askUntilClear = async (
+  context: NodeContext<State>,
+  text: string,
+): Promise<Exclude<Decision, { type: 'unsure' }>> => {
+  const [reply = ''] = await context.ask([text], [choices])
+  const decision = decisionIn(reply)
+  return decision.type === 'unsure'
+    ? askUntilClear(context, questionAgain(context.state))
+    : decision
+}
+
+const askUser: NodeDefinition<State> = {
   id: 'askUser',
+  type: 'ask',
   phaseName: 'Your Decision',
   phaseIcon: '✋',
-  question: ({ state: { round, verdict, items } }) =>
-    `${verdict === 'unchanged' ? `Round ${round} changed no file.` : `Ralph has reached its round limit (${round}).`} ` +
-    `Still open: ${items.map(({ title }) => title).join('; ')}.\n\n` +
-    'Reply "done" to accept the work as it is, "continue" for another round, or say what to do differently.',
-  outputMapper: (answer, { state }) => {
-    if (/^\W*(done|accept|stop|finish|no)\W*$/i.test(answer))
-      return { stateUpdate: { verdict: 'fine' }, message: 'You accepted the work as it is.' }
-    const isPlainYes = /^\W*(continue|yes|go on)?\W*$/i.test(answer)
-    const advice = isPlainYes ? '' : `\n\nThe user says: ${answer}`
+  execute: async (context) => {
+    const { state } = context
+    const decision = await askUntilClear(context, question(state))
+    if (decision.type === 'accept') {
+      const message = 'You accepted the work as it is.'
+      return {
+        stateUpdate: { verdict: 'fine' },
+        message,
+        warning: `${message} ${stillOpen(state)}`,
+      }
+    }
+    const advice = decision.advice === null ? '' : `\n\nThe user says: ${decision.advice}`
     const items = state.items.map((it) => ({ ...it, description: (it.description ?? '') + advice }))
     return { stateUpdate: { items, verdict: 'faulty' }, message: 'Going round again.' }
   },
-})
+}
 
 const complete: NodeDefinition<State> = toolNode({
   id: 'complete',
   phaseName: 'Workflow',
   phaseIcon: '✓',
-  execute: () => ({ message: 'Ralph workflow completed.' }),
+  execute: ({ config }) => ({
+    message: 'Ralph workflow completed.',
+    warning: config === null ? UNTRUSTED : null,
+  }),
 })
 
 const isFine = ({ verdict }: State): boolean => verdict === 'fine'
@@ -117,6 +150,7 @@ export default defineWorkflow<State>({
     round: 0,
     maxRounds: DEFAULT_ROUNDS,
     check: null,
+    checkFails: false,
     verdict: 'fine',
   },
   resolver: 'developer',

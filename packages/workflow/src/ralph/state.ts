@@ -40,6 +40,8 @@ export interface State {
   readonly round: number
   readonly maxRounds: number
   readonly check: string | readonly string[] | null
+  /** Whether the check failed when it last ran. */
+  readonly checkFails: boolean
   /** How the round has gone so far. */
   readonly verdict: 'fine' | 'unchanged' | 'faulty'
 }

@@ -8,4 +8,4 @@ export const presetCan: Capabilities = { ...acpCan, models: true, effort: true, 
 /** A second prompt would cancel Gemini's first, and it offers no choice of effort. */
 export const geminiCan: Capabilities = { ...presetCan, effort: false, rewind: true, terminal: true }
 
-export const opencodeCan: Capabilities = { ...geminiCan, effort: true, steer: true }
+export const opencodeCan: Capabilities = { ...geminiCan, effort: true, steer: true, cost: true }

@@ -9,4 +9,5 @@ export const claudeCan: Capabilities = {
   images: true,
   questions: true,
   terminal: true,
+  cost: true,
 }

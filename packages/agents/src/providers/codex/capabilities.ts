@@ -9,4 +9,5 @@ export const codexCan: Capabilities = {
   images: true,
   questions: true,
   terminal: true,
+  cost: false,
 }

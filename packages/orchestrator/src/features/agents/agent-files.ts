@@ -8,12 +8,23 @@ import { jsonOrNull } from '@baton/shared/internal'
 import type { Store } from '@baton/store'
 
 type Path = string | null
+type Shared = ReadonlyMap<string, string>
 
 export interface AgentFiles {
   /** Brings this server's copy of the shared agents up to date, and gives its folder if it has one. */
   readonly updateSharedFolder: () => Promise<string | undefined>
-  /** `template` is the file from which it takes the keys that Baton does not know. */
-  readonly save: (oldPath: Path, agent: AgentDefinition, template: Path) => Promise<void>
+  /** The shared agents as the store has them now. */
+  readonly readShared: () => Promise<Shared>
+  /**
+   * `template` is the file from which it takes the keys that Baton does not know. With `seen`, it
+   * saves nothing and gives false if another server has saved that agent since.
+   */
+  readonly save: (
+    oldPath: Path,
+    agent: AgentDefinition,
+    template: Path,
+    seen: Shared | null,
+  ) => Promise<boolean>
   readonly remove: (path: string) => Promise<void>
 }
 
@@ -34,15 +45,24 @@ export const agentFiles = ({ keyValues, cluster }: Store, dataDir: string): Agen
     return shared
   }
 
+  const share = async (path: string, seen: Shared | null): Promise<boolean> => {
+    const [key, value] = [basename(path), JSON.stringify(await readTextFile(path))]
+    if (!seen) return keyValues.put('agent', key, value).then(() => true)
+    if (await keyValues.replace('agent', key, seen.get(key) ?? null, value)) return true
+    lastCopied = ''
+    return copyFromStore().then(() => false)
+  }
+
   return {
+    readShared: async () =>
+      new Map((await keyValues.list('agent')).map(({ key, value }) => [key, value])),
     updateSharedFolder: async () => (cluster ? folderQueue(dataDir, copyFromStore) : undefined),
-    save: (oldPath, agent, template) =>
+    save: (oldPath, agent, template, seen) =>
       folderQueue(dataDir, async () => {
         const staysInPlace = oldPath !== null && !(cluster && oldPath.startsWith(`${own}/`))
         const path = staysInPlace ? oldPath : newAgentPath(cluster ? shared : own, agent.name)
         await saveAgent(path, agent, template ?? oldPath ?? path)
-        if (dirname(path) === shared)
-          await keyValues.put('agent', basename(path), JSON.stringify(await readTextFile(path)))
+        return dirname(path) === shared ? share(path, seen) : true
       }),
     remove: (path) =>
       dirname(path) === shared ? keyValues.remove('agent', basename(path)) : rm(path),

@@ -25,15 +25,8 @@ export const chatRoutes = defineRoutes((ports: ChoicePorts & AccessPorts & Ports
     sendMessage: (call) =>
       pipe(
         buildCommandOn(tasks, call, (task) => async () => {
-          const {
-            text,
-            when,
-            handoffIndex,
-            expand: typed,
-            sandbox,
-            unattended,
-            ...asked
-          } = call.body
+          const { expand: typed, sandbox, unattended, ...asked } = call.body
+          const { text, when, handoffIndex, questionId, budget } = asked
           const agentName = recipientName(task, asked.agentName)
           const request = { repo: task.repoPath, agentName, earlier: task.choice, asked }
           const chosen = await chooseAgent(ports, request)()
@@ -46,15 +39,9 @@ export const chatRoutes = defineRoutes((ports: ChoicePorts & AccessPorts & Ports
             E.map(({ agent }) => agent),
           )
           const choice = E.isRight(chosen) ? chosen.right.choice : null
-          return E.right({
-            type: 'SendMessage',
-            text,
-            recipient,
-            choice,
-            when,
-            handoffIndex,
-            typed,
-          })
+          const message = { text, when, handoffIndex, questionId, budget, typed }
+          const isNamed = Boolean(asked.agentName)
+          return E.right({ type: 'SendMessage', ...message, recipient, isNamed, choice })
         }),
         rememberChoice(store, call.body),
       ),

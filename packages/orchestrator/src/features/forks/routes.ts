@@ -7,6 +7,7 @@ import { defineRoutes } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import { readAttachments } from '../attachments/files.js'
 import { chooseAgent, type ChoicePorts } from '../models/choose.js'
+import { measureDiff } from '../worktrees/diff-size.js'
 
 export const forkRoutes = defineRoutes(({ tasks, ...ports }: ChoicePorts & Ports<'tasks'>) => ({
   forkTask: ({
@@ -29,12 +30,15 @@ export const forkRoutes = defineRoutes(({ tasks, ...ports }: ChoicePorts & Ports
         }),
       ),
       TE.bind('entries', ({ source }) => tasks.readEntries(id, 0, source.seq)),
-      TE.flatMapEither(({ source, entries, handoff, chosen }) =>
+      TE.bind('diffSize', ({ source, handoff: { worktree, record } }) =>
+        TE.fromTask(() => measureDiff(source, worktree, record.snapshots.before, signal)),
+      ),
+      TE.flatMapEither(({ source, entries, handoff, chosen, diffSize }) =>
         fork(
           source,
           entries,
           handoff,
-          { id: randomUUID(), input, ...chosen },
+          { id: randomUUID(), input, diffSize, ...chosen },
           new Date().toISOString(),
         ),
       ),

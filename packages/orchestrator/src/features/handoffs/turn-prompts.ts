@@ -82,8 +82,7 @@ export const turnPrompts = ({ send, over, slot, onClosed }: PromptOptions): Turn
       ] as const
       const reply = await prompt(questionId, reports, withdrawn)
       if (reply?.type !== 'answered') return null
-      // A plain message answers all the questions at once.
-      return questions.map((_, position) => reply.answers[position] ?? reply.answers[0] ?? '')
+      return questions.map((_, position) => reply.answers[position] ?? '')
     },
 
     receive: (reply) =>

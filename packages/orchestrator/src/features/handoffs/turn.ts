@@ -10,6 +10,7 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import type { Failure, Fallible } from '../../engine/failure.js'
 import { neverAborted } from '../../engine/waiting.js'
 import type { Ports } from '../../ports/ports.js'
+import { measureDiff } from '../worktrees/diff-size.js'
 import { workSourceOf } from '../worktrees/locate.js'
 
 /** All that a program is given for a turn that has begun, apart from what depends on its machine. */
@@ -49,7 +50,10 @@ const withFallback = (
   return { ...ending, fallback: null, error }
 }
 
-export interface ProgramEnd extends Omit<TurnEnd, 'ending' | 'changed' | 'checkpoint'> {
+export interface ProgramEnd extends Omit<
+  TurnEnd,
+  'ending' | 'changed' | 'diffSize' | 'checkpoint'
+> {
   readonly checkpoint?: string | null
   readonly ending: TurnResult['ending'] | OfType<Ending, 'crashed'>
 }
@@ -63,9 +67,11 @@ export const endTurnCommand = async (
 ): Promise<Command> => {
   const task = tasks.locate(tasks.busy.get(state.id) ?? state)
   const work = workSourceOf(task, worktree)
-  const summary =
+  const [summary, diffSize] = await Promise.all([
     work &&
-    (await summarizeChanges(work, record.snapshots.before, end.snapshot, neverAborted, handEdits)())
+      summarizeChanges(work, record.snapshots.before, end.snapshot, neverAborted, handEdits)(),
+    measureDiff(task, worktree, end.snapshot, neverAborted),
+  ])
   const changed = summary && E.isRight(summary) ? summary.right : null
   const ending =
     end.ending.type === 'quota'
@@ -78,6 +84,7 @@ export const endTurnCommand = async (
     attempt,
     ending,
     changed,
+    diffSize,
     checkpoint: end.checkpoint ?? null,
   }
 }

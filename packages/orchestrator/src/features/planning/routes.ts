@@ -9,7 +9,7 @@ export const planningRoutes = defineRoutes((ports: AccessPorts) => ({
       pipe(
         ports.agents.resolve(task.repoPath, call.body.agentName ?? 'planner'),
         TE.tap(() => applyAccess(ports, task, call.body)),
-        TE.map((agent) => ({ type: 'Plan', agent })),
+        TE.map((agent) => ({ type: 'Plan', agent, budget: call.body.budget })),
       ),
     ),
 
@@ -18,7 +18,7 @@ export const planningRoutes = defineRoutes((ports: AccessPorts) => ({
       pipe(
         ports.agents.resolveIfNamed(repoPath, call.body.assignedAgent),
         TE.map((agent) => ({ ...call.body, assignedAgent: agent?.name ?? null })),
-        TE.map((plan) => ({ type: 'SetPlan', plan })),
+        TE.map((plan) => ({ type: 'SetPlan', plan, ifMatch: call.ifMatch })),
       ),
     ),
 }))

@@ -51,7 +51,7 @@ const handoffRow = (record: HandoffRecord, index: number): readonly string[] => 
   costOf(record.usage),
 ]
 
-const markdownOf = (task: Task, files: readonly FileChange[]): string => {
+const markdownOf = (task: Task, files: readonly FileChange[] | null): string => {
   const { description, plan, agentChain, status, usage, costIncomplete } = task
   const result = agentChain.findLast(
     (it) => it.parentIndex === null && !it.rewound && it.completionReport,
@@ -73,17 +73,19 @@ const markdownOf = (task: Task, files: readonly FileChange[]): string => {
     inline(description.trim()) !== inline(firstLine(description)) && quoted(description),
     result ? `## Result\n\n${quoted(result.summary)}` : null,
     plan && `## Plan\n\n${quoted(planText(plan))}`,
-    files.length > 0 && `## Changes\n\n${table(['File', 'Status', 'Lines'], files.map(fileRow))}`,
+    task.workflow?.warning ? `## Warning\n\n${quoted(task.workflow.warning)}` : null,
+    files?.length !== 0 &&
+      `## Changes\n\n${files ? table(['File', 'Status', 'Lines'], files.map(fileRow)) : 'They could not be read.'}`,
     listed.length > 0 &&
       `## Handoffs\n\n${table(['Agent', 'Provider', 'Result', 'Time', 'Tokens', 'Cost'], agentChain.map(handoffRow))}`,
     ...listed.map(details),
   )}\n`
 }
 
-/** A task whose changes cannot be read gets a report without them. */
+/** A task whose changes cannot be read gets a report that says so. */
 export const reportOf = (task: LocalTask, signal: AbortSignal): Fallible<string> =>
   pipe(
     diffOf(task, { patches: false }, signal),
-    recoverFrom('conflict', TE.right({ files: [] })),
+    recoverFrom('conflict', TE.right({ files: null })),
     TE.map(({ files }) => markdownOf(toTask(task), files)),
   )

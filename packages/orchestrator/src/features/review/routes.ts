@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { defaultAgentName, toTask } from '@baton/domain'
 import type { KeptFiles, Operation, TaskState } from '@baton/domain'
 import { findOnPath } from '@baton/process'
@@ -24,7 +25,8 @@ const requestOf = (task: TaskState, body: BodyOf<Routes['mergeTask']>): WorkRequ
 }
 
 export const reviewRoutes = defineRoutes((ports: ReviewPorts) => {
-  const { tasks, machine } = ports
+  const { tasks, machine, server } = ports
+  const seenTrees = join(server.dataDir, 'seen-trees')
 
   const operate = (call: TaskCall, operationFor: (task: TaskState) => Operation): Fallible<Task> =>
     pipe(
@@ -35,7 +37,7 @@ export const reviewRoutes = defineRoutes((ports: ReviewPorts) => {
 
   return {
     diff: ({ params, query, signal }) =>
-      TE.flatMap(tasks.open(params.id, signal), (task) => diffOf(task, query, signal)),
+      TE.flatMap(tasks.open(params.id, signal), (task) => diffOf(task, query, signal, seenTrees)),
 
     report: ({ params, signal }) =>
       pipe(

@@ -8,6 +8,7 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import { skip, type Fallible } from '../../engine/failure.js'
 import { defineRoutes, type TaskCall } from '../../http/handler.js'
 import { runOperation, type OperationRun, type RequestPorts } from '../review/operations.js'
+import { measureDiff } from '../worktrees/diff-size.js'
 import { recordHandEdits } from '../worktrees/hand-edits.js'
 import { inWorktree, workSourceOf } from '../worktrees/locate.js'
 import { currentWorktree } from '../worktrees/prepare.js'
@@ -40,6 +41,9 @@ export const rewind = (
       TE.flatMap(restored, (worktree) => snapshotRewind(worktree, { snapshot, pushed }, signal)),
     ),
     TE.tap(({ kept }) => recordHandEdits(tasks, task.id, kept, signal)),
+    TE.bind('diffSize', ({ snapshot }) =>
+      TE.fromTask(() => measureDiff(task, null, snapshot, signal)),
+    ),
     TE.flatMap((commits) =>
       TE.flatMap(isRepeat(commits), (isDone): Fallible<unknown> =>
         isDone

@@ -1,8 +1,10 @@
 // The server itself: its health, its description and its settings.
 import { dirname } from 'node:path'
 import { findPrograms } from '@baton/agents'
-import { refuse } from '@baton/domain'
+import { changedSinceRead, isUnchanged, refuse } from '@baton/domain'
 import { findOnPath } from '@baton/process'
+import type { Settings } from '@baton/shared'
+import { settingsEtag } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fail, fromPromise } from '../../engine/failure.js'
@@ -51,11 +53,18 @@ export const serverRoutes = defineRoutes(
 
     getSettings: () => fromPromise(store.readSettings),
 
-    putSettings: ({ body }) => {
+    putSettings: ({ body, ifMatch }) => {
       const known = findPrograms(machine.env).map(({ provider }) => provider)
-      return body.defaultProvider === null || known.includes(body.defaultProvider)
-        ? fromPromise(() => store.writeSettings(body).then(() => body))
-        : fail('unusable', `defaultProvider must be null or one of ${known.join(', ')}.`)
+      if (body.defaultProvider !== null && !known.includes(body.defaultProvider))
+        return fail('unusable', `defaultProvider must be null or one of ${known.join(', ')}.`)
+      if (ifMatch === undefined)
+        return fromPromise(() => store.writeSettings(body).then(() => body))
+      const mayReplace = (present: Settings): boolean =>
+        E.isRight(isUnchanged('the settings', settingsEtag(present), ifMatch))
+      return TE.flatMapEither(
+        fromPromise(() => store.replaceSettings(body, mayReplace)),
+        (isSaved) => (isSaved ? E.right(body) : changedSinceRead('the settings')),
+      )
     },
   }),
 )

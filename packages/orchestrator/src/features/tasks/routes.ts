@@ -7,7 +7,7 @@ import type { Store } from '@baton/store'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fromPromise, orFail, skip, type Fallible } from '../../engine/failure.js'
-import { DEFAULT_PAGE_ITEMS, defineRoutes } from '../../http/handler.js'
+import { DEFAULT_PAGE_ITEMS, defineRoutes, runCommandOn } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import { repoForTask } from '../repositories/find.js'
 
@@ -64,6 +64,8 @@ export const taskRoutes = defineRoutes((ports: TaskPorts) => {
     },
 
     getTask: ({ params }) => pipe(tasks.read(params.id), TE.flatMap(standing.task), TE.map(toTask)),
+
+    renameTask: (call) => runCommandOn(tasks, call, { type: 'Rename', ...call.body }),
 
     createTask: ({ body, request, signal }) => {
       const { description, baseBranch = null, isChat = false } = body

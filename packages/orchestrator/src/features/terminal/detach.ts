@@ -8,6 +8,7 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fail, fromPromise, skip, type Failure, type Fallible } from '../../engine/failure.js'
 import type { ProgramPlace } from '../../ports/ports.js'
 import type { LocalTask } from '../../ports/tasks.js'
+import { measureDiff } from '../worktrees/diff-size.js'
 import { workingFolder, workSourceOf, worktreeOf } from '../worktrees/locate.js'
 import { currentWorktree, type WorktreePorts } from '../worktrees/prepare.js'
 import { activityOf, readSession, UNREAD_VISIT } from './sessions.js'
@@ -73,6 +74,7 @@ const filesOfVisit = (
     TE.flatMap((worktree) => takeSnapshot(worktree, 'terminal', signal)),
     TE.bindTo('after'),
     TE.bindW('changed', ({ after }) => summarizeChanges(work, before, after, signal)),
+    TE.bindW('diffSize', ({ after }) => TE.fromTask(() => measureDiff(task, null, after, signal))),
     TE.map((files) => ({ before, ...files })),
   )
 }

@@ -12,6 +12,7 @@ import type { Worktree } from '@baton/git'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { skip, type Fallible } from '../../engine/failure.js'
+import { measureDiff } from '../worktrees/diff-size.js'
 import { inWorktree } from '../worktrees/locate.js'
 import { currentWorktree, prepareWorktree, recordWorktree } from '../worktrees/prepare.js'
 import type { DeferredReply, Executor } from './agent-call.js'
@@ -50,6 +51,9 @@ export const callWorktree = (
       snapshotOf(parent),
       TE.map((ours) => ({ base: own.start, ours, theirs: own.snapshot })),
       TE.flatMap((sides) => mergeSnapshots({ repo: repoPath, refFolder: taskId }, sides, signal)),
+      TE.bindW('diffSize', ({ snapshot }) =>
+        TE.fromTask(() => measureDiff(tasks.locate(task), parent, snapshot, signal)),
+      ),
       TE.flatMap((merged) => record({ type: 'SideMerged', side: name, ...merged })),
     )
   }
