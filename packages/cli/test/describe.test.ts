@@ -72,7 +72,7 @@ test('a list has one line for each task, and marks forks', () => {
   const updatedAt = '2030-01-02T03:04:05.678Z'
   const tasks = [task(waiting('budget'), { updatedAt, forkedFrom: { taskId: 'other' } })]
   assert.equal(describeTaskList(tasks).split('\n'), [
-    'ID        STATUS            CHANGED            DESCRIPTION',
+    'ID        STATUS            CHANGED            TITLE',
     '3f2a9c10  waiting (budget)  2030-01-02T03:04Z  (fork) Fix the login form',
   ])
 })
@@ -97,5 +97,16 @@ for (const [name, status, next, exitCode] of [
     assert.is(describeStop(task(status)).split('\n').at(-1), `Next: baton ${next}`)
     assert.is(exitCodeFor(status), exitCode)
   })
+
+test("a task is shown with its title and its run's warning, and a budget with the flag that raises it", () => {
+  const warned = task(
+    { type: 'completed' },
+    { title: 'Login', workflow: { warning: 'No check ran.' } },
+  )
+  assert.match(describeTask(warned), / {2}Login\n[^]*Warning: No check ran\./)
+  assert.match(describeStop(warned), 'Warning: No check ran.')
+  const detail = 'The task has reached its budget of 1,000 tokens. Raise it to go on.'
+  assert.match(describeStop(task(waiting('budget', { detail }))), '--max-tokens NUMBER')
+})
 
 test.run()

@@ -1,7 +1,7 @@
 import * as E from 'fp-ts/lib/Either.js'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { promptsFor, sendReply } from '../src/tasks/replies.js'
+import { promptsFor, sendReply, sendReplyTo } from '../src/tasks/replies.js'
 import { findTask } from '../src/tasks/request.js'
 import { asking, fakeClient, ID, task, waiting } from './support/tasks.js'
 
@@ -67,7 +67,7 @@ test('a blocked or interrupted agent is written to, as a person who types', asyn
     ])
   assert.equal(await sent(waiting('blocked'), 'Try', 'this'), [
     'sendMessage',
-    { text: 'Try this', expand: true },
+    { text: 'Try this', when: 'after_turn', expand: true },
   ])
 })
 
@@ -117,6 +117,24 @@ test('the beginning of an id finds a task only when exactly one has it', async (
   assert.is((await find('3f2a')).left.type, 'failed')
   assert.is((await find('3f2a', ID, '3f2a0000')).left.type, 'usage')
   assert.is((await find(' ', ID)).left.type, 'usage')
+})
+
+test('with several questions open, an answer must say which it is for', async () => {
+  const options = [{ options: [{ label: 'Yes', description: '' }], multiple: false }]
+  const openQuestions = [
+    { questionId: 'q1', agentName: 'flow', questions: ['Staging?'], options: [] },
+    { questionId: 'q2', agentName: 'flow', questions: ['Production?'], options },
+  ]
+  const client = fakeClient()
+  const reply = (id) =>
+    sendReplyTo(client, task(asking('Staging?'), { openQuestions }), ['1'], id)()
+  assert.match((await reply()).left.message, /--question[^]*Question q2, from flow:\nProduction\?/)
+  assert.match((await reply('q3')).left.message, 'q3 is not open')
+  await reply('q2')
+  assert.equal(
+    client.calls.map(([, { body }]) => body),
+    [{ answers: ['Yes'], questionId: 'q2' }],
+  )
 })
 
 test.run()

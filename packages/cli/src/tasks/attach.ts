@@ -29,7 +29,9 @@ const findVisit = ({ agentChain }: Task, before: TaskSummary): number =>
 const describeVisit = ({ agentChain }: Task, index: number): string => {
   const visit = agentChain[index]
   if (!visit) return 'The conversation is back in Baton. No new message was recorded.'
-  const files = plural(visit.changed?.count ?? 0, 'changed file')
+  const files = visit.changed
+    ? plural(visit.changed.count, 'changed file')
+    : 'changes that git could not count'
   return visit.input === UNREAD_VISIT
     ? `What was said in the terminal could not be read. Handoff ${index} has its ${files}.`
     : `Recorded as handoff ${index}: ${plural(visit.turns.length, 'message')} and ${files}.`

@@ -25,13 +25,18 @@ export const addTaskCommands = (): void => {
   jsonCommand('list', '--status waiting,awaiting_input')
     .description('List tasks, newest change first')
     .option('--status <types>', 'only these, with commas between them')
-    .option('--search <words>', 'only those whose description has these words')
+    .option('--search <words>', 'only those whose title or description has these words')
     .option('--limit <number>', 'at most this many', wholeNumber(1, UNLIMITED), 50)
     .action(lazyAction(async () => (await import('./one-shot-commands.js')).list))
 
   taskCommand('show', '3f2a')
     .description('Show a task and its handoffs')
     .action(lazyAction(async () => (await import('./one-shot-commands.js')).show))
+
+  taskCommand('rename', '3f2a "Login form"')
+    .description("Change a task's title")
+    .argument('<title...>', "one line, or '' for the start of its description")
+    .action(lazyAction(async () => (await import('./one-shot-commands.js')).rename))
 
   addReadCommands()
   addSteerCommands()
@@ -41,6 +46,7 @@ export const addTaskCommands = (): void => {
   taskCommand('answer', '3f2a "Use PostgreSQL"')
     .description("Answer a task's questions, decide its permission, or write to its agent")
     .argument('<answers...>', answersHelp)
+    .option('--question <id>', 'the question to answer, where several are open')
     .addOption(repoOption())
     .action(lazyAction(async () => (await import('./run-commands.js')).answer))
 

@@ -11,7 +11,7 @@ import {
 } from '@baton/shared/internal'
 import { exitCodes, formatTable, sanitize } from '../core/terminal.js'
 import { describePermission } from './permission-text.js'
-import { openQuestions } from './questions.js'
+import { describeQuestions } from './questions.js'
 
 export const SHORT_ID_CHARS = 8
 
@@ -21,13 +21,19 @@ export const minuteOf = (timestamp: string): string => timestamp.replace(/:[\d.]
 
 export const titleOf = (description: string): string => clip(firstLine(description), 70)
 
+/** A server of an earlier release gives no title. */
+const nameOf = ({ title, description }: TaskSummary): string => title || titleOf(description)
+
+const warningOf = ({ workflow }: TaskSummary): string | null =>
+  workflow?.warning ? `Warning: ${workflow.warning}` : null
+
 export const statusText = (status: Status): string =>
   status.type === 'waiting' ? `waiting (${status.reason})` : status.type
 
 /** Why the task has stopped: its open questions, its error, or what it waits for. */
 const stopReasonOf = (task: TaskSummary): string | null => {
   const { status } = task
-  if (status.type === 'awaiting_input') return openQuestions(task).join('\n')
+  if (status.type === 'awaiting_input') return describeQuestions(task)
   if (status.type === 'failed') return status.message
   if (status.type !== 'waiting') return null
   const asked = task.permissions.find((it) => it.permissionId === status.permissionId)
@@ -44,13 +50,13 @@ export const resultOf = (task: Task): string => {
 }
 
 export const describeTaskList = (tasks: readonly TaskSummary[]): string => {
-  const rows = tasks.map(({ id, status, updatedAt, forkedFrom, description }) => [
-    shortId(id),
-    statusText(status),
-    minuteOf(updatedAt),
-    `${forkedFrom ? '(fork) ' : ''}${titleOf(description)}`,
+  const rows = tasks.map((task) => [
+    shortId(task.id),
+    statusText(task.status),
+    minuteOf(task.updatedAt),
+    `${task.forkedFrom ? '(fork) ' : ''}${nameOf(task)}`,
   ])
-  return formatTable([['ID', 'STATUS', 'CHANGED', 'DESCRIPTION'], ...rows])
+  return formatTable([['ID', 'STATUS', 'CHANGED', 'TITLE'], ...rows])
 }
 
 export const describePlan = (plan: Plan): string => {
@@ -69,9 +75,17 @@ export const describePlan = (plan: Plan): string => {
   return sections.filter(Boolean).join('\n\n')
 }
 
-const stateOf = ({ state, outcome, interrupted, rewound, inTerminal }: HandoffRecord): string =>
+const stateOf = ({
+  state,
+  outcome,
+  interrupted,
+  rewound,
+  inTerminal,
+  completionReport: report,
+}: HandoffRecord): string =>
   [
     interrupted ? 'interrupted' : (outcome ?? state),
+    report && report.status !== 'complete' && `reported ${report.status}`,
     inTerminal && 'in its terminal',
     rewound && 'rewound',
   ]
@@ -108,7 +122,7 @@ const describeHandoffs = (chain: readonly HandoffRecord[]): string => {
 export const describeTask = (task: Task): string => {
   const { status, merged, unmerged, base, forkedFrom, choice } = task
   const fields = Object.entries({
-    Task: `${task.id}  ${titleOf(task.description)}`,
+    Task: `${task.id}  ${nameOf(task)}`,
     Status: statusText(status),
     Permissions: accessOf(task),
     Operation: task.operation,
@@ -128,28 +142,39 @@ export const describeTask = (task: Task): string => {
     task.agentChain.length > 0 && describeHandoffs(task.agentChain),
     resultOf(task),
     stopReasonOf(task),
+    warningOf(task),
   ]
   return sanitize(sections.filter(Boolean).join('\n\n'))
 }
 
-const nextCommand = (id: string, status: Status): string => {
+/** The flag that raises the budget which a status names. */
+const budgetFlag = (detail: string | null): string => {
+  const [, cost, unit] = /budget of (?:(\$)|\S+ (handoff|token|minute))/.exec(detail ?? '') ?? []
+  if (cost) return ' --max-cost-usd NUMBER'
+  return unit ? ` --max-${unit}s NUMBER` : ''
+}
+
+const nextCommand = (id: string, { status, openQuestions }: Task): string => {
   if (status.type === 'completed') return `merge ${id}`
   if (laneOf(status) === 'ready') return `start ${id}`
   const reason = status.type === 'waiting' ? status.reason : ''
+  if (status.type === 'waiting' && reason === 'budget')
+    return `resume ${id}${budgetFlag(status.detail)}`
   if (reason === 'attached') return `detach ${id}`
   if (reason === 'stopped' || reason === 'rewound') return `say ${id} "TEXT"`
   const needsResume =
-    laneOf(status) === 'finished' || ['budget', 'interrupted', 'permission'].includes(reason)
+    laneOf(status) === 'finished' || ['interrupted', 'permission'].includes(reason)
   const answerCount = status.type === 'awaiting_input' ? status.questions.length : 1
-  return needsResume ? `resume ${id}` : `answer ${id}${' "TEXT"'.repeat(answerCount)}`
+  const which = openQuestions.length > 1 ? ` --question ${openQuestions[0]?.questionId}` : ''
+  return needsResume ? `resume ${id}` : `answer ${id}${which}${' "TEXT"'.repeat(answerCount)}`
 }
 
 /** How a task has stopped, and the command that the user is likely to want next. */
 export const describeStop = (task: Task): string => {
   const { id, status } = task
   const state = `Task ${shortId(id)} is ${statusText(status).replace('_', ' ')}.`
-  const next = `Next: baton ${nextCommand(shortId(id), status)}`
-  return sanitize([state, stopReasonOf(task), next].filter(Boolean).join('\n'))
+  const next = `Next: baton ${nextCommand(shortId(id), task)}`
+  return sanitize([state, stopReasonOf(task), warningOf(task), next].filter(Boolean).join('\n'))
 }
 
 export const exitCodeFor = (status: Status): number => {

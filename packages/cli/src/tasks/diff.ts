@@ -12,6 +12,7 @@ import { withTask, type SessionOptions } from './session.js'
 interface DiffOptions extends SessionOptions {
   readonly stat?: boolean
   readonly unmerged?: boolean
+  readonly since?: string
 }
 
 const describeFiles = (files: readonly FileChange[]): string => {
@@ -50,7 +51,8 @@ export const diff = (
   options: DiffOptions,
 ): Promise<number> =>
   withTask(typedId, options, (session, { id }) => async () => {
-    const query = { handoffIndex, unmerged: options.unmerged, patches: !options.stat }
+    const { unmerged, since } = options
+    const query = { handoffIndex, unmerged, since, patches: !options.stat }
     const read = await request(session, 'diff', { params: { id }, query })()
     if (E.isLeft(read)) return read
     const listed = read.right.files

@@ -48,6 +48,14 @@ export const show = (id: string, options: SessionOptions): Promise<number> =>
     printReply(options, describeTask, request(session, 'getTask', { params: task })),
   )
 
+export const rename = (id: string, words: string[], options: SessionOptions): Promise<number> => {
+  const body = { title: words.join(' ').trim() || null }
+  const describe = (task: Task): string => sanitize(`${task.id}  ${task.title}`)
+  return withTask(id, options, (session, task) =>
+    printReply(options, describe, request(session, 'renameTask', { params: task, body })),
+  )
+}
+
 const describeCancel = ({ id, status: { type } }: Task): string =>
   type === 'cancelled' ? `${id}  cancelled` : `${id}  ${type}, and git has been stopped`
 

@@ -18,9 +18,11 @@ const orEmpty = E.getOrElseW(() => [])
 type Read<A> = (client: Client) => Promise<readonly A[]>
 
 const phaseEntries = (phase: PhaseData): readonly (Entry & { type: 'phase' })[] => {
-  const { phaseName, startedAt, completedAt, message, error } = phase
+  const { phaseName, startedAt, completedAt, message, error, warning } = phase
   const start = { type: 'phase', at: startedAt, text: `[${phaseName}] Started.` } as const
-  const end = error ? `[${phaseName}] Failed: ${error}` : (message ?? `[${phaseName}] Completed.`)
+  const said = message ?? `[${phaseName}] Completed.`
+  const warned = warning && !said.includes(warning) ? `${said} Warning: ${warning}` : said
+  const end = error ? `[${phaseName}] Failed: ${error}` : warned
   return completedAt ? [start, { type: 'phase', at: completedAt, text: end }] : [start]
 }
 

@@ -1,6 +1,6 @@
 // Questions that offer answers: how they are shown, and how a number picks one.
 import type { TaskSummary } from '@baton/shared'
-import type { QuestionOptions } from '@baton/shared/internal'
+import type { OpenQuestion, QuestionOptions } from '@baton/shared/internal'
 
 /** Where a label begins with a digit, "2" could mean that label or the second one. */
 const isNumbered = ({ options }: QuestionOptions): boolean =>
@@ -20,6 +20,18 @@ export const openQuestions = ({ status, questionOptions }: TaskSummary): readonl
   status.type === 'awaiting_input'
     ? status.questions.map((question, at) => withOptions(question, questionOptions[at]))
     : []
+
+const describeQuestion = ({ questionId, agentName, questions, options }: OpenQuestion): string =>
+  [
+    `Question ${questionId}${agentName ? `, from ${agentName}` : ''}:`,
+    ...questions.map((question, at) => withOptions(question, options[at])),
+  ].join('\n')
+
+/** Where several are open, each has the id that picks it. */
+export const describeQuestions = (task: TaskSummary): string =>
+  task.openQuestions.length > 1
+    ? task.openQuestions.map(describeQuestion).join('\n\n')
+    : openQuestions(task).join('\n')
 
 /** The labels that the numbers in a reply stand for. Any other reply is the answer as it is. */
 export const answerIn = (reply: string, offer: QuestionOptions | undefined): string => {

@@ -5,7 +5,7 @@ import { allows } from '@baton/shared/internal'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { choiceOf, type ChoiceOptions } from './choice.js'
 import type { MergeOptions } from './one-shot-commands.js'
-import { sendReply } from './replies.js'
+import { sendReplyTo } from './replies.js'
 import { request } from './request.js'
 import { withTask, type SessionOptions } from './session.js'
 import { leaveOrWatch, watch } from './watch.js'
@@ -14,9 +14,16 @@ interface AgentOptions extends SessionOptions {
   readonly agent?: string
 }
 
-export const answer = (id: string, texts: string[], options: SessionOptions): Promise<number> =>
+export const answer = (
+  id: string,
+  texts: string[],
+  options: SessionOptions & { readonly question?: string },
+): Promise<number> =>
   withTask(id, options, (session, task) =>
-    TE.flatMap(sendReply(session, task, texts), leaveOrWatch(session, options, task)),
+    TE.flatMap(
+      sendReplyTo(session, task, texts, options.question),
+      leaveOrWatch(session, options, task),
+    ),
   )
 
 type ResumeOptions = AgentOptions & ChoiceOptions & Partial<Record<keyof Budget, number>>

@@ -113,6 +113,7 @@ export const addReadCommands = (): void => {
     .argument('[index]', "the handoff's index, as show lists it", handoffIndex)
     .option('--stat', 'only list the files')
     .option('--unmerged', 'what a merge would change on the base branch')
+    .option('--since <tree>', 'only what has changed since the "tree" of an earlier diff --json')
     .action(lazyAction(async () => (await import('./diff.js')).diff))
 
   jsonCommand('open', '3f2a')

@@ -23,6 +23,7 @@ export const task = (status, fields = {}) => ({
   agentChain: [],
   queuedMessages: [],
   questionOptions: [],
+  openQuestions: [],
   permissions: [],
   ...fields,
 })
