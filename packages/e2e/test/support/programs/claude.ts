@@ -15,6 +15,7 @@ export const claude = {
     images: true,
     questions: true,
     terminal: true,
+    cost: true,
   },
   pick: { model: 'sonnet', effort: 'low', sent: [/"model":"claude-sonnet/, /"effort":"low"/] },
   rulesFile: 'CLAUDE.md',

@@ -31,6 +31,7 @@ export const codex = {
     images: true,
     questions: true,
     terminal: true,
+    cost: false,
   },
   pick: { model: 'gpt-5.5', effort: 'high', sent: [/"model":"gpt-5.5"/, /"effort":"high"/] },
   rulesFile: 'AGENTS.md',

@@ -15,6 +15,7 @@ export const gemini = {
     images: true,
     questions: true,
     terminal: true,
+    cost: false,
   },
   // Its requests name the model in their address, which `sent` cannot see.
   pick: { model: 'gemini-3.8-flash', effort: null, sent: [] },

@@ -15,6 +15,7 @@ export const opencode = {
     images: true,
     questions: true,
     terminal: true,
+    cost: true,
   },
   pick: {
     model: 'scripted/other',
