@@ -28,10 +28,14 @@ const stepsOf = (task: WorkflowsState, run: WorkflowRun): readonly Handoff[] =>
     .filter(({ role, index }) => role === 'step' && index >= run.firstHandoff)
     .sort((a, b) => a.index - b.index)
 
-/** The agent of the run's last step, or after a rewind that of the first step that was taken back. */
+/**
+ * The agent that last changed files in the run, since a reviewer could not act on a message. With none
+ * it is the last step's, and after a rewind that of the first step that was taken back.
+ */
 export const lastAgentOf = (task: WorkflowsState, run: WorkflowRun): Agent | null => {
   const steps = stepsOf(task, run)
-  return (steps.find(({ record }) => record.rewound) ?? steps.at(-1))?.agent ?? null
+  const editor = steps.findLast(({ record }) => record.changed?.count)
+  return (steps.find(({ record }) => record.rewound) ?? editor ?? steps.at(-1))?.agent ?? null
 }
 
 const phaseLine = ({ phaseName, message, error, warning }: Phase): string => {
