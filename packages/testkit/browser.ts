@@ -18,11 +18,11 @@ export const openPage = async (address, options = {}) => {
   })
   afterTest(() => browser.close())
   const context = await browser.newContext({
-    viewport: { width: 1360, height: 900 },
+    viewport: { width: 1440, height: 900 },
     permissions: ['clipboard-read', 'clipboard-write'],
     ...options,
   })
-  context.setDefaultTimeout(60_000)
+  context.setDefaultTimeout(Math.min(60_000, Number(process.env.GIVE_UP_MS ?? Infinity)))
   // The tests' compiler wraps named functions in `__name`, also those that run in the page.
   await context.addInitScript('window.__name = (fn) => fn')
   const page = await context.newPage()
@@ -37,6 +37,15 @@ export const pageAt = (server, path, options) =>
   openPage(`${server.url}${path}#token=${server.token}`, options)
 
 export const button = (within, name) => within.getByRole('button', { name, exact: true })
+
+/** Chooses an item of the task's menu. */
+export const fromMenu = async (page, name) => {
+  await button(page, 'More').click()
+  await button(page, name).click()
+}
+
+export const showTab = (page, name) =>
+  page.getByRole('navigation', { name: 'Views of the task' }).getByRole('link', { name }).click()
 
 export const showsStatus = (page, type) =>
   page.locator(`.task-head [data-status=${type}]`).waitFor()

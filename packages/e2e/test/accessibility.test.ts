@@ -37,7 +37,7 @@ test('axe finds nothing serious on any page, light or dark', async () => {
   const click = (name) => button(page, name).first().click()
   const sees = (text) => () => page.getByText(text).first().waitFor()
   const screens = [
-    ['/', sees('Needs an answer')],
+    ['/', () => sees('Needs an answer')().then(() => click('Search (Ctrl+K)'))],
     ['/new', () => click('Browse')],
     ['/agents', () => click('New agent')],
     ['/workflows', () => page.locator('workflow-graph svg').first().waitFor()],
@@ -45,7 +45,7 @@ test('axe finds nothing serious on any page, light or dark', async () => {
     [`/tasks/${asking.id}`, sees('asker asks')],
     [`/tasks/${asking.id}/chat`, sees('awaiting your response')],
     [
-      `/tasks/${done.id}`,
+      `/tasks/${done.id}/timeline`,
       () =>
         click('Expand all')
           .then(() => click('0. editor'))
@@ -55,6 +55,8 @@ test('axe finds nothing serious on any page, light or dark', async () => {
       `/tasks/${done.id}/changes`,
       () => click('Comment on line 2').then(() => page.locator('.hljs-number').waitFor()),
     ],
+    [`/tasks/${done.id}/preview`, () => sees('A preview serves')().then(() => click('More'))],
+    ['/rules', () => click('Keys')],
     [`/tasks/${fork.id}/compare`, () => page.locator('.hljs-number').last().waitFor()],
     ['/deleted', () => page.getByRole('heading', { name: 'Deleted tasks' }).waitFor()],
     ['/nowhere', sees('no such page')],

@@ -77,11 +77,14 @@ test('default budgets stop a new task, the page raises them, and the user is not
   await page.getByLabel('Handoffs').fill('2')
   await button(page, 'Save defaults').click()
   await page.getByText('Saved.').waitFor()
-  await button(page, 'Notifications').click()
+  await button(page, 'Notifications off').click()
   await page.getByRole('button', { name: 'Notifications', pressed: true }).waitFor()
   await server.start('ping')
   await page.getByRole('link', { name: '1 needs you' }).click()
-  await page.getByRole('link', { name: /Budget reached/ }).click()
+  await page
+    .getByRole('main')
+    .getByRole('link', { name: /Budget reached/ })
+    .click()
   await page.getByRole('textbox', { name: 'Handoffs' }).fill('3')
   await screenshot(page, 'budget')
   await button(page, 'Raise and resume').click()
@@ -104,7 +107,9 @@ test('a silent program is flagged, and can be restarted; minutes stop one that n
   await button(page, 'Restart it').click()
   await showsStatus(page, 'completed')
   const timed = await server.start('mute', { budget: { maxMinutes: 0.01 } })
-  await until(async () => (await server.task(timed)).status.detail?.includes('Raise maxMinutes'))
+  await until(async () =>
+    (await server.task(timed)).status.detail?.includes('budget of 0.01 minutes'),
+  )
 })
 
 test('baton agents lists the agents and the skipped files', async () => {

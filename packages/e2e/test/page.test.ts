@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import * as assert from 'uvu/assert'
 import { git, makeRepo, read, tempFolder, writeFiles } from '@baton/testkit/scratch'
-import { button, openPage, pageAt, screenshot, showsStatus } from '@baton/testkit/browser'
+import { button, openPage, pageAt, screenshot, showsStatus, showTab } from '@baton/testkit/browser'
 import { addressOf, serverSuite, signalled, spawnBaton, startServer } from '@baton/testkit/server'
 
 const test = serverSuite('the page')
@@ -28,11 +28,13 @@ test('the demo says that it is scripts, and really fixes its failing test', asyn
   )
   const page = await openPage(demo.address)
   await page.getByText('Its agents are scripts, and no model is involved.').waitFor()
-  await page.getByRole('link', { name: /splitBill loses cents/ }).click()
+  const open = (name) =>
+    page.getByRole('navigation', { name: 'Tasks' }).getByRole('link', { name }).click()
+  await open(/splitBill loses cents/)
   await button(page, 'Plan it').click()
   await page.getByLabel(/Who should pay/).fill('The last ones')
   await button(page, 'Send answers').click()
-  await page.getByText('to the last people.').waitFor()
+  await page.getByRole('region', { name: 'Plan' }).getByText('to the last people.').waitFor()
   await button(page, 'Start').click()
   await showsStatus(page, 'completed')
   const activity = await page.getByRole('region', { name: 'Activity' }).innerText()
@@ -42,21 +44,26 @@ test('the demo says that it is scripts, and really fixes its failing test', asyn
     git(repo, 'worktree', 'list', '--porcelain'),
   )[1]
   assert.match(read(worktree, 'split.js'), 'person >= people - leftover')
-  await page
-    .locator('[data-event-type=agent_handoff_completed][data-handoff-index="2"] button')
-    .click()
+  await showTab(page, 'Preview')
+  await button(page, 'Start the preview').click()
+  await page.frameLocator('iframe').getByText('$3.33 + $3.33 + $3.34 = $10.00').waitFor()
+  await screenshot(page, 'demo-preview')
+  await showTab(page, 'Changes')
+  await page.locator('.word, .hljs-comment').first().waitFor()
   await screenshot(page, 'demo')
-  await page.getByRole('link', { name: 'Board' }).click()
-  await page.getByRole('link', { name: /Where is my order/ }).click()
+  await open(/Where is my order/)
   await page.locator('.partial-execution-indicator').waitFor()
   await page.getByLabel('Message', { exact: true }).fill('It is 4711')
   await page.keyboard.press('Enter')
   await page.locator('[data-workflow-status=complete]').waitFor()
   await page.getByText('Order 4711 is paid for and packed.').waitFor()
   await screenshot(page, 'demo-chat')
-  await page.getByRole('link', { name: 'Board' }).click()
-  await page.getByRole('link', { name: /Ralph: keep going/ }).click()
-  await page.getByText('[Workflow] Ralph workflow completed.').waitFor()
+  await open(/Ralph: keep going/)
+  await showTab(page, 'Timeline')
+  await page
+    .getByRole('region', { name: 'Phases' })
+    .getByText('[Workflow] Ralph workflow completed.')
+    .waitFor()
   assert.match(
     await page.getByRole('region', { name: 'Phases' }).innerText(),
     /failed with code 1[^]*passed/,
@@ -114,6 +121,7 @@ test('what is open and what is typed outlast live updates and a lost connection'
   await showsStatus(page, 'completed')
   await page.getByText('The connection to Baton is lost.').waitFor({ state: 'detached' })
   await started.getByText('Follow-up 1: restart').waitFor()
+  assert.is(await page.getByText('Baton did not answer').count(), 0)
   await page.getByText('Finished <script>alert(1)</script>').waitFor()
   assert.is(await page.getByLabel('Message').inputValue(), 'Half a thou')
   assert.is(await page.locator('[data-event-type]').count(), (await server.history(id)).length)
@@ -149,6 +157,7 @@ test('a task is made with the picker and a pasted image, planned by hand, and ca
     }, content)
   await button(page, 'Create task').click()
   await button(page, 'image-2.png').waitFor()
+  await screenshot(page, 'task-pending')
   await button(page, 'Write a plan').click()
   await page.getByLabel('Summary').fill('Copy the colours')
   await page.getByLabel('Steps').fill('1. Look\n\n- Paint')
@@ -175,6 +184,7 @@ test('a message starts the chosen agent, drafts outlast Back, and a double click
   await page.getByLabel('Message').fill('Go on then')
   await page.getByRole('link', { name: 'Board' }).click()
   await page.goBack()
+  await button(page, 'More').click()
   await button(page, 'Delete…').dblclick()
   await page
     .getByRole('form', { name: 'Start' })

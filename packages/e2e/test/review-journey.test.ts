@@ -1,7 +1,7 @@
 import * as assert from 'uvu/assert'
 import { git, makeRepo, read, writeFiles } from '@baton/testkit/scratch'
 import { baton, call, say } from '@baton/testkit/model'
-import { button, pageAt, screenshot, showsStatus } from '@baton/testkit/browser'
+import { button, fromMenu, pageAt, screenshot, showsStatus, showTab } from '@baton/testkit/browser'
 import { serveWithModel } from './support/conformance.js'
 import { editingServer } from '@baton/testkit/editing'
 import { serverSuite } from '@baton/testkit/server'
@@ -17,9 +17,6 @@ const coder = ({ fs, input, say, done }) => {
   say(`It now says ${word}.`)
   return done()
 }
-
-const tab = (page, name) =>
-  page.getByRole('navigation', { name: 'Views of the task' }).getByRole('link', { name }).click()
 
 test('run, comment on a line, follow up, fork to another provider, compare and merge', async () => {
   const repo = makeRepo({ 'src/greet.js': '// Greets by name.\nexport const greet = () => null\n' })
@@ -38,8 +35,7 @@ test('run, comment on a line, follow up, fork to another provider, compare and m
   )
   const page = await pageAt(server, '/new')
   await page.getByLabel('Description').fill('Add a greeting')
-  await button(page, 'Create task').click()
-  await button(page, 'Start').click()
+  await page.keyboard.press('Enter')
   await page.getByRole('link', { name: 'Review the changes and merge' }).click()
   await page.locator('diff-lines .hljs-keyword').first().waitFor()
   assert.equal(
@@ -65,7 +61,7 @@ test('run, comment on a line, follow up, fork to another provider, compare and m
     /## src\/greet.js, line 2\n\n```\nexport const greet .*img.*\n```\n\nSay hello instead$/,
   )
 
-  await tab(page, 'Overview')
+  await showTab(page, 'Timeline')
   const row = page.locator('[data-event-type=agent_handoff_started][data-handoff-index="1"]')
   await row.getByRole('button').click()
   await row.getByRole('link', { name: '1 file changed' }).waitFor()
@@ -90,7 +86,10 @@ test('run, comment on a line, follow up, fork to another provider, compare and m
     .waitFor()
   await screenshot(page, 'compare')
 
-  await tab(page, 'Changes')
+  await page
+    .getByRole('region', { name: 'Fork', exact: true })
+    .getByRole('link', { name: 'Review and merge' })
+    .click()
   await page.getByLabel('Commit message').fill('Greet with a number')
   await button(page, 'Merge into main').click()
   await page.getByText('Merged into main as').waitFor()
@@ -173,10 +172,7 @@ test('a task goes out through Export and comes back through Import', async () =>
   const server = await editingServer()
   const { id } = await server.edit({ 'b.txt': 'b' })
   const page = await pageAt(server, `/tasks/${id}`)
-  const [download] = await Promise.all([
-    page.waitForEvent('download'),
-    button(page, 'Export').click(),
-  ])
+  const [download] = await Promise.all([page.waitForEvent('download'), fromMenu(page, 'Export')])
   await page.getByRole('link', { name: 'Board' }).click()
   await page.getByLabel('Import').setInputFiles(await download.path())
   await showsStatus(page, 'completed')

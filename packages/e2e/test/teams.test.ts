@@ -93,7 +93,10 @@ test('the research example runs to its end in the browser', async () => {
   await page.getByLabel('Agent or workflow').selectOption({ label: 'research (workflow)' })
   await button(page, 'Start').click()
   await showsStatus(page, 'completed')
-  await page.getByText('[Shutdown] Shutdown requested').waitFor()
+  await page
+    .getByRole('region', { name: 'Phases' })
+    .getByText('[Shutdown] Shutdown requested')
+    .waitFor()
   await screenshot(page, 'team-run')
   assert.equal(
     (await phasesOf(server, id)).map((it) => it.phaseName),

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { gzipSync } from 'node:zlib'
 import * as assert from 'uvu/assert'
-import { button, lookAt, pageAt } from '@baton/testkit/browser'
+import { button, lookAt, pageAt, screenshot } from '@baton/testkit/browser'
 import { call, hang, say } from '@baton/testkit/model'
 import { makeRepo, read, until, writeFiles } from '@baton/testkit/scratch'
 import { serverSuite } from '@baton/testkit/server'
@@ -146,9 +146,8 @@ test('the user picks a model, steers, answers, interrupts, rewinds and runs a co
   await left.locator('strong', { hasText: 'colours' }).waitFor()
   await button(page, 'Send answers').click()
   await left.getByRole('heading', { name: 'Two coats' }).first().waitFor()
-  await page.getByRole('radio', { name: 'Approve' }).first().check()
   await look(page, 'plan')
-  await button(page, 'Send answers').click()
+  await button(page, 'Approve').click()
 
   await left.getByText('Trimmed.').waitFor()
   await server.reach(id, 'no_report')
@@ -178,7 +177,7 @@ test('the user picks a model, steers, answers, interrupts, rewinds and runs a co
   await until(async () => (await box.inputValue()) === 'A draft')
   assert.is(read(worktree, 'door.txt'), 'door\n')
 
-  await tab(page, 'Overview')
+  await tab(page, 'Timeline')
   const row = (type, index) =>
     page.locator(`[data-event-type=agent_handoff_${type}][data-handoff-index="${index}"]`)
   assert.match(
@@ -188,7 +187,7 @@ test('the user picks a model, steers, answers, interrupts, rewinds and runs a co
   await row('completed', 1).getByRole('button', { name: 'interrupted' }).click()
   await button(page, 'Rewind to before this').click()
   await row('started', 1).getByText('Rewound').waitFor()
-  await until(async () => (await box.inputValue()) === 'Then the door')
+  await until(async () => (await box.inputValue()) === 'Then the door\n\nA draft')
   writeFiles(worktree, { 'src/wall.txt': 'by hand\n' })
   await box.fill('/gre')
   await page.getByRole('option', { name: '/greet' }).click()
@@ -198,8 +197,7 @@ test('the user picks a model, steers, answers, interrupts, rewinds and runs a co
   await look(page, 'overview')
 
   await page.goto(`${server.url}/tasks/${(await server.create('Next', repo)).id}`)
-  const start = page.getByRole('form', { name: 'Start' })
-  await until(async () => (await field(start, 'Model').inputValue()) === 'sonnet')
+  await until(async () => (await field(page, 'Model').inputValue()) === 'sonnet')
   await screenshot(page, 'working-start')
   assert.equal(page.faults, [])
 })
@@ -228,7 +226,9 @@ test('a conversation is adopted from the terminal, and taken back from it', asyn
   await page.getByText('Said outside.').waitFor()
   await page.getByText('In the terminal').waitFor()
   const id = page.url().split('/').at(-2)
+  await button(page, 'More').click()
   await page.getByText(`baton attach ${id.slice(0, 8)}`).waitFor()
+  await page.keyboard.press('Escape')
   await server.post(id, 'attach')
   await button(page, 'Take the conversation back').waitFor()
   await screenshot(page, 'working-attached')

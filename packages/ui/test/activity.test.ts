@@ -60,7 +60,7 @@ test('the latest to-do list and context outlast the events that the page drops',
       event(1, 'todo', '', todos('pending')),
       event(2, 'usage', '', { context: { used: 1, size: 2 } }),
       event(3, 'todo', '', todos('completed')),
-      ...Array.from({ length: 300 }, (_, n) => event(4 + n, 'text', 'line')),
+      ...Array.from({ length: 600 }, (_, n) => event(4 + n, 'text', 'line')),
     ].map((it) => streamed('activity', it)),
   ).page
   assert.equal([activity.readings.map(({ id }) => id), activity.events[0].id], [[2, 3], 104])

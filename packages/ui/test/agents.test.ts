@@ -1,3 +1,4 @@
+import { agentEtag } from '@baton/shared/internal'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { answer, failed, pageOf, refuse, tick, viewOf, visit } from './support/story.js'
@@ -46,6 +47,32 @@ test('an agent is saved once, and its form closes only when that succeeds', () =
   assert.equal([refused.draft.name, refused.action], ['coder', failed('putAgent', 'No')])
   const { page, routes } = saving.and(answer('putAgent', coder))
   assert.equal([page.draft, page.action, routes], [null, null, ['listAgents']])
+})
+
+test('a stale form is refused, and then keeps what was added to the file by hand', () => {
+  const byHand = { ...coder, description: 'Theirs', disallowedTools: ['Bash'] }
+  const saving = editing.and(type('description', 'Mine'), agents('Submitted'))
+  assert.is(saving.request.ifMatch, agentEtag(coder))
+  const caughtUp = saving.and(
+    refuse('putAgent', 'Changed', { status: 412 }),
+    answer('getAgent', byHand),
+  )
+  assert.match(caughtUp.page.action.detail, 'replaces the newer description with yours')
+  const { body, ifMatch } = caughtUp.and(agents('Submitted')).request
+  assert.equal(
+    [body.description, body.disallowedTools, ifMatch],
+    ['Mine', ['Bash'], agentEtag(byHand)],
+  )
+})
+
+test('an argument of several lines, and an empty one, stay whole when the command is edited', () => {
+  const command = ['sh', '-c', 'one\n  two', '']
+  const opened = listed.and(
+    agents('ClickedEdit', { agent: { ...coder, provider: 'command', command } }),
+  )
+  const list = opened.page.draft.arguments.with(0, 'bash')
+  const { body } = opened.and(agents('ChangedArguments', { list }), agents('Submitted')).request
+  assert.equal(body.command, command.with(0, 'bash'))
 })
 
 test('deleting needs a confirmation', () => {

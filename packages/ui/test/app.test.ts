@@ -20,17 +20,12 @@ const runs = [taskEvent(running), taskEvent(completed)]
 
 test('a page loads its data only once its stream is open, and its task first', () => {
   const arrived = visit('/', { type: 'AddressChanged', path: '/tasks/t' })
-  assert.equal(arrived.cmds, [])
-  assert.equal(streamOf(arrived.model), { token: 'token', path: '/tasks/t', focus: 't' })
-  assert.equal(arrived.and(connected).routes, [
-    'server',
-    'listTasks',
-    'listTasks',
-    'getTask',
-    'activity',
-    'phases',
-    'history',
-  ])
+  assert.equal(arrived.routes, [])
+  assert.equal(streamOf(arrived.model), { token: 'token', pageKey: '/tasks/t', focus: 't' })
+  assert.equal(
+    arrived.and(connected).routes.filter((route) => route !== 'listTasks'),
+    ['server', 'getTask', 'activity', 'conversation', 'phases', 'history'],
+  )
 })
 
 test('each address leads to its page, and an unknown one to none', () => {
@@ -44,7 +39,7 @@ test('each address leads to its page, and an unknown one to none', () => {
   ]
   assert.equal(
     paths.map((path) => visit(path).model.page.name),
-    ['board', 'new-task', 'changes', 'compare', 'missing', 'missing'],
+    ['board', 'new-task', 'task', 'compare', 'missing', 'missing'],
   )
 })
 

@@ -4,7 +4,8 @@ import { answer, aTask, overview, viewOf } from './support/story.js'
 
 const attachments = viewOf('task')
 const task = aTask({ attachments: [{ filename: 'Image.png', size: 1, path: 'Image.png' }] })
-const added = (...names) => attachments('AddedFiles', { files: names.map((name) => ({ name })) })
+const added = (...names) =>
+  attachments('AddedMessageFiles', { files: names.map((name) => ({ name })) })
 
 test('a file whose name is taken, in any case of letters, gets a number', () => {
   const [{ uploads }] = overview(task, added('image.png', 'image.png', '', '')).cmds

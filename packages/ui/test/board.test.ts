@@ -53,12 +53,18 @@ test('a search ignores the lists from before it, and live tasks that lack one of
     idsIn(
       searching.and(
         taskEvent(running),
-        taskEvent({ ...running, id: 'other', description: 'A task' }),
+        taskEvent({ ...running, id: 'other', title: 'A task', description: 'A task' }),
       ),
       'working',
     ),
     ['t'],
   )
+})
+
+test('a card keeps its place while it stays in its column', () => {
+  const listed = visit('/', column('working', [{ ...running, id: 'first' }, running]))
+  const busier = taskEvent({ ...running, seq: 4, updatedAt: '2031-01-01T00:00:00.000Z' })
+  assert.equal(idsIn(listed.and(busier), 'working'), ['first', 't'])
 })
 
 test('more of a column is added once, even after a double click', () => {

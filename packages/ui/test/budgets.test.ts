@@ -18,7 +18,19 @@ test('a comma after a lone zero is a decimal comma', () => {
 test('a field that is no number is refused by its label', () => {
   assert.equal(
     parseBudget({ ...blankBudget, maxTokens: 'lots' }),
-    E.left('Tokens must be a number, not "lots".'),
+    E.left('Tokens must be a number such as 20 or 300,000, not "lots".'),
+  )
+})
+
+test('a point separates thousands in a count, and is refused where it could mean either', () => {
+  const read = (field, text) => parseBudget({ ...blankBudget, [field]: text }).right?.[field]
+  assert.equal(
+    ['300.000', '1.500.000', "300'000", '300 000', '2.5'].map((text) => read('maxTokens', text)),
+    [300_000, 1_500_000, 300_000, 300_000, undefined],
+  )
+  assert.equal(
+    ['1.500', '1.50', '0.125'].map((text) => read('maxCostUsd', text)),
+    [undefined, 1.5, 0.125],
   )
 })
 

@@ -1,15 +1,12 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { answerKey } from '../src/features/chat/questions.js'
 import {
   answer,
   aTask,
-  card,
   failed,
   focus,
   goTo,
   navigate,
-  overview,
   refuse,
   running,
   taskEvent,
@@ -17,18 +14,15 @@ import {
   visit,
 } from './support/story.js'
 
-const composer = viewOf('chat')
+const composer = viewOf('task')
 const type = (text) => composer('TypedMessage', { text })
 const submit = composer('SubmittedMessage', { later: false })
-const newConversation = viewOf('chat')('ClickedNewConversation')
+const newConversation = viewOf('task')('ClickedNewConversation')
 const conversation = (seq, messages = []) =>
   answer('conversation', { seq, messages, workflowStatus: 'running' })
 const chat = (task, ...steps) =>
   visit('/tasks/t/chat', answer('getTask', task), conversation(task.seq), steps)
 const changed = (seq) => taskEvent({ ...running, seq })
-const questions = card
-const asking = (questionId, seq) =>
-  aTask({ seq, status: { type: 'awaiting_input', questionId, questions: ['Why?', 'How?'] } })
 
 test('a message is sent once, outlasts a failure, and keeps what was typed meanwhile', () => {
   const sending = chat(running, type('Hello'), submit)
@@ -51,10 +45,14 @@ test('a blank message is not sent', () => {
   assert.equal(chat(running, type(' \n'), submit).cmds, [])
 })
 
-test('a draft outlasts a visit elsewhere, unless it was being sent', () => {
+test('a draft outlasts a visit elsewhere, and goes if it is delivered meanwhile', () => {
   const away = [goTo('/'), goTo('/tasks/t/chat')]
   assert.is(chat(running, type('Hello'), away).page.messageDraft, 'Hello')
-  assert.is(chat(running, type('Hello'), submit, away).page.messageDraft, '')
+  assert.is(
+    chat(running, type('Hello'), submit, away[0], answer('sendMessage', running), away[1]).page
+      .messageDraft,
+    '',
+  )
 })
 
 test('a change fetches only what is new, and changes during a fetch cause one more', () => {
@@ -87,46 +85,6 @@ test('a new conversation opens in the same repository, unless this one is still 
   const created = creating.and(answer('createTask', aTask({ id: 'new', seq: 9 })))
   assert.equal([created.cmds, created.page.task.value], [[navigate('/tasks/new/chat')], running])
   assert.equal(chat(aTask({ isChat: true }), newConversation).cmds, [focus('chat-draft')])
-})
-
-test('answers go once, in order, and never to questions that came after they were typed', () => {
-  const typed = overview(
-    asking('q1', 1),
-    questions('TypedAnswer', { key: answerKey('q1', 1), text: 'So' }),
-  )
-  const sending = typed.and(questions('SubmittedAnswers'))
-  assert.equal(sending.request.body, { answers: ['', 'So'], questionId: 'q1' })
-  assert.equal(sending.and(questions('SubmittedAnswers')).cmds, [])
-  assert.equal(typed.and(taskEvent(asking('q2', 2)), questions('SubmittedAnswers')).request.body, {
-    answers: ['', ''],
-    questionId: 'q2',
-  })
-  assert.equal(typed.and(taskEvent(running), questions('SubmittedAnswers')).cmds, [])
-})
-
-const offering = (multiple) =>
-  aTask({
-    status: { type: 'awaiting_input', questionId: 'q', questions: ['Which?'] },
-    questionOptions: [{ options: [{ label: 'Red' }, { label: 'Blue' }], multiple }],
-  })
-const key = answerKey('q', 0)
-const tick = (...labels) => questions('TickedOptions', { key, labels })
-const answered = (...story) => overview(...story, questions('SubmittedAnswers'))
-
-test('of a single option and other text, the later is the answer, and one of them is needed', () => {
-  const other = questions('TypedAnswer', { key, text: 'Green', unticks: true })
-  assert.equal(answered(offering(false), other, tick('Red')).request.body.answers, ['Red'])
-  assert.equal(answered(offering(false), tick('Red'), other).request.body.answers, ['Green'])
-  const { cmds, page } = answered(offering(false))
-  assert.equal(cmds, [])
-  assert.match(page.attention.action.detail, 'Choose an option')
-})
-
-test('several options and other text make one answer', () => {
-  const other = questions('TypedAnswer', { key, text: 'Green ' })
-  assert.equal(answered(offering(true), tick('Red', 'Blue'), other).request.body.answers, [
-    'Red, Blue, Green',
-  ])
 })
 
 test.run()

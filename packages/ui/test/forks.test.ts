@@ -5,10 +5,10 @@ import {
   aTask,
   completed,
   focus,
-  goTo,
   navigate,
   overview,
   refuse,
+  reload,
   running,
   taskEvent,
   tick,
@@ -36,13 +36,8 @@ test('a fork is made once, and opens without taking the place of the original', 
   assert.equal([cmds, page.forkDraft, page.task.value], [[navigate('/tasks/f')], null, completed])
 })
 
-test('the form outlasts a failure and a visit elsewhere, with its row open', () => {
-  const { page } = opened.and(
-    forks('SubmittedFork'),
-    refuse('forkTask', 'No'),
-    goTo('/'),
-    goTo('/tasks/t'),
-  )
+test('the form outlasts a failure and a reload, with its row open', () => {
+  const { page } = reload(opened.and(forks('SubmittedFork'), refuse('forkTask', 'No')))
   assert.equal([page.forkDraft, [...page.expandedEvents]], [draft, [4]])
 })
 

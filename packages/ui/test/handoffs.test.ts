@@ -58,22 +58,11 @@ test('a history or an activity that does not load says why', () => {
 test('live activity stays bounded, and offers what it has dropped', () => {
   const busy = overview(
     running,
-    Array.from({ length: 500 }, (_, id) => streamed('activity', line(id))),
+    Array.from({ length: 800 }, (_, id) => streamed('activity', line(id))),
   )
   const { events, hasEarlier } = busy.page.activity
-  assert.equal([events.length, events.at(-1).id, hasEarlier], [200, 499, true])
+  assert.equal([events.length, events.at(-1).id, hasEarlier], [500, 799, true])
   assert.is(busy.and(activity('ClickedEarlierActivity')).request.query.cursor, '300')
-})
-
-test('a filter leaves out other handoffs, and the slow reply from before it', () => {
-  const filtered = overview(
-    running,
-    activity('FilteredActivity', { handoffIndex: 1 }),
-    answer('activity', pageOf([line(1, 1)])),
-    streamed('activity', line(3, 0)),
-    answer('activity', pageOf([line(2, 1)])),
-  )
-  assert.equal(idsOf(filtered), [2])
 })
 
 test('after a reconnection, old activity is not joined to the new across a gap', () => {

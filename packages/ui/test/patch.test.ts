@@ -2,6 +2,7 @@ import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { highlight } from '../src/features/review/highlight.js'
 import { pairLines, parsePatch } from '../src/features/review/patch.js'
+import { changedWords, markWords } from '../src/features/review/words.js'
 
 const header =
   'diff --git "a/x\\n@@ -1 +1 @@ b/y" "b/x\\n@@ -1 +1 @@ b/y"\nindex 1..2 100644\n--- a/x\n+++ b/x\n'
@@ -54,6 +55,26 @@ test('side by side, deleted lines face the added lines that follow them', () => 
       ['b', null],
       ['d', 'd'],
       [null, 'e'],
+    ],
+  )
+})
+
+test('only the changed words of a line are marked, and none of a line that is wholly new', () => {
+  const hunks = parsePatch(
+    `${header}@@ -1,2 +1,2 @@\n-let total = 1\n-alpha\r\n+let sum = 1\n+omega\n`,
+  )
+  const words = changedWords(hunks)
+  const marked = (line) =>
+    markWords([{ className: '', text: line.text }], words.get(line) ?? [])
+      .map(({ className, text }) => (className ? `[${text}]` : text))
+      .join('')
+  assert.equal(
+    hunks[0].lines.map((line) => [marked(line), line.endsInCrlf]),
+    [
+      ['let [total] = 1', false],
+      ['alpha', true],
+      ['let [sum] = 1', false],
+      ['omega', false],
     ],
   )
 })

@@ -8,7 +8,7 @@ const loadsOfRepo = ['listAgents', 'listWorkflows', 'inspectRepo']
 
 test("the server's suggestion fills the field, unless the user has typed first", () => {
   assert.equal(visit('/new', server).request.query, { path: '/recent' })
-  assert.is(visit('/new', picker('TypedRepo', { text: '/mine' }), server).page.repo, '/mine')
+  assert.is(visit('/new', picker('TypedRepo', { text: '/mine' }), server).page.repoPath, '/mine')
 })
 
 test('another repository forgets the base branch, and the slow reply about the last one', () => {

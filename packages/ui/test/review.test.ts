@@ -1,5 +1,6 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
+import { isViewed } from '../src/features/review/changes.js'
 import { shownFiles } from '../src/features/review/diff.js'
 import { isWaitingForGit } from '../src/features/review/merge.js'
 import {
@@ -10,6 +11,7 @@ import {
   goTo,
   pending,
   refuse,
+  reload,
   running,
   taskEvent,
   tick,
@@ -17,8 +19,8 @@ import {
   visit,
 } from './support/story.js'
 
-const [comments, merge] = [viewOf('changes'), viewOf('changes')]
-const diff = (type, fields) => viewOf('changes')('UsedDiff', { msg: { type, ...fields } })
+const [comments, merge] = [viewOf('task'), viewOf('task')]
+const diff = (type, fields) => viewOf('task')('UsedDiff', { msg: { type, ...fields } })
 const file = (path, fields) => ({ path, patch: '', folded: false, ...fields })
 const changes = (task, files = []) =>
   visit('/tasks/t/changes', answer('getTask', task), answer('diff', { files, tree: 'seen' }))
@@ -70,6 +72,7 @@ test('going to a file turns to its page, opens it and focuses it', () => {
 test("the whole task's slow diff is not shown as one handoff's", () => {
   const { page } = visit(
     '/tasks/t/changes',
+    answer('getTask', completed),
     goTo('/tasks/t/changes/1'),
     answer('diff', { files: [] }),
   )
@@ -100,9 +103,63 @@ test('sending clears the comments that went, even after a double click, and a fa
   assert.equal(textsOf(again.and(refuse('sendMessage', 'No'))), ['Why?', 'Later'])
 })
 
+test('comments that are delivered while the user is away do not come back', () => {
+  const away = done.and(
+    write(1, 'Why?'),
+    comments('ClickedSend'),
+    goTo('/'),
+    answer('sendMessage', completed),
+  )
+  assert.equal(away.cmds, [{ type: 'WriteStorage', key: 'baton.comments.t', text: '' }])
+})
+
+const adding = (...lines) => ({
+  files: [
+    file('a.js', {
+      patch: `--- a/a.js\n+++ b/a.js\n@@ -0,0 +1,${lines.length} @@\n+${lines.join('\n+')}\n`,
+    }),
+  ],
+  tree: lines.join(),
+})
+const changedTo = (nowMs, ...lines) => [tick(nowMs), answer('diff', adding(...lines))]
+
+test('a comment follows its line, is outdated when that is gone, and is sent as such', () => {
+  const placeOf = ({ page }) =>
+    page.comments.map(({ line, outdated, text }) => [line, outdated, text])
+  const moved = changes(running).and(write(1, 'Wh'), changedTo(2000, 'new', 'x', 'y', 'y', 'x'))
+  assert.equal(placeOf(moved), [[2, false, 'Wh']])
+  const gone = moved.and(changedTo(4000, 'y'))
+  assert.equal(placeOf(gone), [[2, true, 'Wh']])
+  assert.match(
+    gone.and(comments('ClickedSend')).request.body.text,
+    'line 2, which has changed since',
+  )
+})
+
+test('a file stays viewed through a reload, until it changes', () => {
+  const [seen] = adding('x').files
+  const { page } = reload(changes(completed, [seen]).and(merge('ToggledViewed', { file: seen })))
+  assert.equal([isViewed(page, seen), isViewed(page, adding('y').files[0])], [true, false])
+})
+
+test('the panel can show what changed since it was left, and nothing is merged from that view', () => {
+  const back = done.and(
+    goTo('/tasks/t/timeline'),
+    goTo('/tasks/t/changes'),
+    merge('ToggledOnlyNew'),
+  )
+  assert.is(back.request.query.since, 'seen')
+  const shown = back.and(answer('diff', adding('x'), ({ query }) => query.since))
+  assert.equal([shown.page.diff.tree, shown.and(merge('ClickedMerge')).cmds], ['x', []])
+})
+
+test('no diff is read while another panel shows', () => {
+  assert.equal(changes(running).and(goTo('/tasks/t/timeline'), tick(9000)).routes, [])
+})
+
 test('a refused merge keeps its form and its reason, and one that succeeds clears both', () => {
   const merging = done.and(
-    merge('Typed', { field: 'commitMessage', text: ' Fix ' }),
+    merge('TypedMergeField', { field: 'commitMessage', text: ' Fix ' }),
     merge('ClickedMerge'),
   )
   assert.equal(merging.and(merge('ClickedMerge')).cmds, [])
@@ -187,9 +244,9 @@ test('a pending merge, resolve or push can be cancelled once, and then fails as 
     ['ClickedResolve', 'resolveConflicts'],
     ['ClickedPush', 'pushTask'],
   ]) {
-    const cancelling = done.and(merge(click), merge('ClickedCancel'))
+    const cancelling = done.and(merge(click), merge('ClickedCancelGit'))
     assert.equal([cancelling.routes, cancelling.page.action], [['cancelTask'], pending(route)])
-    assert.equal(cancelling.and(merge('ClickedCancel')).cmds, [])
+    assert.equal(cancelling.and(merge('ClickedCancelGit')).cmds, [])
     const replies = [answer('cancelTask', completed), refuse(route, 'Cancelled')]
     for (const steps of [replies, replies.toReversed()]) {
       const { page } = cancelling.and(steps)
@@ -202,7 +259,7 @@ test('a pending merge, resolve or push can be cancelled once, and then fails as 
 })
 
 test('a cancel that fails says why while the merge waits, and not once it has succeeded', () => {
-  const cancelling = done.and(merge('ClickedMerge'), merge('ClickedCancel'))
+  const cancelling = done.and(merge('ClickedMerge'), merge('ClickedCancelGit'))
   const replies = [refuse('cancelTask', 'Too late'), answer('mergeTask', completed)]
   assert.equal(cancelling.and(replies[0]).page.cancel.action, failed('cancelTask', 'Too late'))
   for (const steps of [replies, replies.toReversed()])
@@ -211,7 +268,7 @@ test('a cancel that fails says why while the merge waits, and not once it has su
 
 test('an operation from before a reload can be cancelled, and holds up a merge and a push', () => {
   const reloaded = changes({ ...completed, operation: 'push' })
-  assert.equal(reloaded.and(merge('ClickedCancel')).routes, ['cancelTask'])
+  assert.equal(reloaded.and(merge('ClickedCancelGit')).routes, ['cancelTask'])
   for (const click of ['ClickedMerge', 'ClickedResolve', 'ClickedPush'])
     assert.equal(reloaded.and(merge(click)).cmds, [])
   const ended = reloaded.and(taskEvent({ ...completed, seq: 7 }))
@@ -219,12 +276,12 @@ test('an operation from before a reload can be cancelled, and holds up a merge a
 })
 
 test('Cancel stops the merge alone, and not the task', () => {
-  const { request } = done.and(merge('ClickedMerge'), merge('ClickedCancel'))
+  const { request } = done.and(merge('ClickedMerge'), merge('ClickedCancelGit'))
   assert.equal(request.body, { operationOnly: true })
 })
 
 test('with no merge or push pending, Cancel does nothing to the task', () => {
-  assert.equal(changes(running).and(merge('ClickedCancel')).cmds, [])
+  assert.equal(changes(running).and(merge('ClickedCancelGit')).cmds, [])
 })
 
 test.run()

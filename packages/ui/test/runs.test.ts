@@ -77,6 +77,39 @@ test('an unsaved plan, or a budget that is no number, stops a start before it is
   }
 })
 
+const say = [start('TypedMessage', { text: 'Go' }), start('SubmittedMessage', { later: false })]
+
+test('a first message and a plan use the agent and the budget that were chosen for the start', () => {
+  const chosen = overview(
+    aTask(),
+    start('ChoseAgent', { name: 'coder' }),
+    start('TypedBudget', budget({ maxMinutes: '5' })),
+  )
+  const { body } = chosen.and(say).request
+  assert.equal([body.agentName, body.budget.maxMinutes], ['coder', 5])
+  assert.is(chosen.and(start('ClickedPlan')).request.body.budget.maxMinutes, 5)
+})
+
+test('a message or a resume that would pass over what was chosen for the start says so, and sends nothing', () => {
+  const first = overview(
+    aTask(),
+    start('ChoseWorkflow', { name: 'ralph' }),
+    start('TypedPrompt', { text: 'Go' }),
+    say,
+  )
+  assert.equal(first.cmds, [])
+  assert.match(first.page.action.detail, 'would not use the workflow and prompt')
+  const afresh = overview(
+    aTask({ status: { type: 'cancelled' } }),
+    start('ClickedStartAfresh'),
+    start('ChoseAgent', { name: 'coder' }),
+  )
+  const click = resume('ClickedResume', { agentName: null })
+  assert.equal([afresh.and(click).cmds, afresh.and(say).cmds], [[], []])
+  assert.match(afresh.and(click).page.attention.action.detail, 'Resume would not use the agent')
+  assert.equal(afresh.and(start('DiscardedStart'), click).routes, ['resumeTask'])
+})
+
 test('a cancel is pending until its own reply, and holds back other actions', () => {
   const cancelling = overview(
     running,

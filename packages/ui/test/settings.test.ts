@@ -1,3 +1,4 @@
+import { settingsEtag } from '@baton/shared/internal'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { answer, aTask, connected, failed, refuse, viewOf, visit } from './support/story.js'
@@ -33,8 +34,21 @@ test('"Saved" shows from a success until the next edit', () => {
   assert.not.ok(saved.and(silence('2')).page.settingsSaved)
 })
 
-test('a reconnection does not load the settings over an edit', () => {
-  assert.not.ok(loaded.and(silence('2'), connected).routes.includes('getSettings'))
+test('newer settings join an edit, after a reconnection and after a save that came too late', () => {
+  const newer = { ...stored, budget: { ...stored.budget, maxTokens: 5 } }
+  const late = [settings('SubmittedSettings'), refuse('putSettings', 'Changed', { status: 412 })]
+  for (const steps of [connected, late]) {
+    const { request } = loaded.and(
+      silence('2'),
+      steps,
+      answer('getSettings', newer),
+      settings('SubmittedSettings'),
+    )
+    assert.equal(
+      [request.body, request.ifMatch],
+      [{ ...newer, silenceSeconds: 120 }, settingsEtag(newer)],
+    )
+  }
 })
 
 test.run()

@@ -26,11 +26,6 @@ test('a message joins the running turn, unless it is for later or the program ca
   assert.equal(sent(replied, enter), ['after_turn', undefined])
 })
 
-test('a message answers an open question, also one that a running turn has asked', () => {
-  const status = { type: 'awaiting_input', questionId: 'q', questions: ['Why?'] }
-  assert.equal(sent({ ...working, status }, enter), [undefined, undefined])
-})
-
 test('a message goes to the running agent and not its caller, or to the one that was picked', () => {
   const team = withHandoffs([{ state: 'waiting' }, { state: 'running' }, { state: 'running' }])
   const pick = inChat('ChoseSteered', { handoffIndex: 2 })

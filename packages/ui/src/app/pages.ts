@@ -1,85 +1,101 @@
-import { html } from 'lit'
-import { lazyView } from '../controls/index.js'
+// The pages, their addresses, and how the app calls whichever is open.
 import type { Context, Message, PageModule, RuntimeMsg, Send, Update, View } from '../core/index.js'
-import * as Compare from '../features/forks/update-compare.js'
-import * as Rules from '../features/permissions/update-rules.js'
-import * as Kept from '../features/review/update-kept.js'
-import * as Sessions from '../features/terminal/sessions.js'
-import * as Workers from '../features/workers/update.js'
-import * as Catalog from '../features/workflows/update-catalog.js'
-import * as Agents from '../pages/agents/update.js'
-import * as Board from '../pages/board.js'
-import * as Changes from '../pages/changes.js'
-import * as Chat from '../pages/chat/update.js'
-import * as NewTask from '../pages/new-task.js'
-import * as Task from '../pages/task/update.js'
+import { placeAt } from '../core/paths.js'
+import type { Model as Compare } from '../features/forks/update-compare.js'
+import type { Model as Rules } from '../features/permissions/update-rules.js'
+import type { Model as Deleted } from '../features/review/update-kept.js'
+import type { Model as Sessions } from '../features/terminal/sessions.js'
+import type { Model as Workers } from '../features/workers/update.js'
+import type { Model as Workflows } from '../features/workflows/update-catalog.js'
+import type { Model as Agents } from '../pages/agents/update.js'
+import type { Model as Board } from '../pages/board.js'
+import type { Model as NewTask } from '../pages/new-task/update.js'
+import type { Model as Task } from '../pages/task/update.js'
 
-const missingView = (): View =>
-  html`<div class="narrow">
-    <h1>There is no such page</h1>
-    <p><a href="/">Go to the board</a></p>
-  </div>`
-
-/** Most views are fetched on demand, to keep the first download small. */
-const pages = {
-  board: Board,
-  'new-task': NewTask,
-  task: { ...Task, view: lazyView(() => import('../pages/task/view.js')) },
-  chat: { ...Chat, view: lazyView(() => import('../pages/chat/view.js')) },
-  changes: Changes,
-  compare: { ...Compare, view: lazyView(() => import('../features/forks/view-compare.js')) },
-  agents: { ...Agents, view: lazyView(() => import('../pages/agents/view.js')) },
-  workflows: { ...Catalog, view: lazyView(() => import('../features/workflows/view-catalog.js')) },
-  workers: { ...Workers, view: lazyView(() => import('../features/workers/view.js')) },
-  rules: { ...Rules, view: lazyView(() => import('../features/permissions/view-rules.js')) },
-  deleted: { ...Kept, view: lazyView(() => import('../features/review/view-kept.js')) },
-  sessions: { ...Sessions, view: lazyView(() => import('../features/terminal/view-sessions.js')) },
-  missing: { receive: (): Update<null> => [null, []], view: missingView },
+export interface PageModels {
+  readonly board: Board
+  readonly 'new-task': NewTask
+  readonly task: Task
+  readonly compare: Compare
+  readonly agents: Agents
+  readonly workflows: Workflows
+  readonly workers: Workers
+  readonly rules: Rules
+  readonly deleted: Deleted
+  readonly sessions: Sessions
+  readonly missing: null
 }
 
-export type PageName = keyof typeof pages
-type PageModels = { [Name in PageName]: ReturnType<(typeof pages)[Name]['receive']>[0] }
+export type PageName = keyof PageModels
+export type ModuleOf<Name extends PageName> = PageModule<PageModels[Name]>
 
 export type Page<Names extends PageName = PageName> = {
   [Name in Names]: { readonly name: Name; readonly model: PageModels[Name] }
 }[Names]
 
-const modules: { [Name in PageName]: PageModule<PageModels[Name]> } = pages
+const fetched: { [Name in PageName]?: ModuleOf<Name> } = {}
 
-const MISSING: Page = { name: 'missing', model: null }
+/** The runtime fetches a page's code, and adds it here before it tells `update` of the page's address. */
+export const addPage = <Name extends PageName>(name: Name, module: ModuleOf<Name>): void =>
+  void Object.assign(fetched, { [name]: module })
 
-const taskPageAt = (id: string, tab: string): Page => {
-  if (tab === '') return { name: 'task', model: Task.init(id) }
-  if (tab === 'chat') return { name: 'chat', model: Chat.init(id) }
-  if (tab === 'compare') return { name: 'compare', model: Compare.init(id) }
-  const [isChanges, index] = /^changes(?:\/(\d{1,9}))?$/.exec(tab) ?? []
-  if (!isChanges) return MISSING
-  return { name: 'changes', model: Changes.init(id, index ? Number(index) : null) }
+const moduleOf = <Name extends PageName>(name: Name): PageModule<PageModels[Name]> => {
+  const module: PageModule<PageModels[Name]> | undefined = fetched[name]
+  if (!module) throw new Error(`The page "${name}" has not been loaded.`)
+  return module
 }
 
-export const pageAt = (path: string): Page => {
-  const [first, id, ...tab] = path.split('/').filter(Boolean)
-  if (id !== undefined) return first === 'tasks' ? taskPageAt(id, tab.join('/')) : MISSING
-  if (first === undefined) return { name: 'board', model: Board.init }
-  if (first === 'new') return { name: 'new-task', model: NewTask.init }
-  if (first === 'agents') return { name: first, model: Agents.init }
-  if (first === 'rules') return { name: first, model: Rules.init }
-  if (first === 'deleted') return { name: first, model: Kept.init }
-  if (first === 'sessions') return { name: first, model: Sessions.init }
-  if (first === 'workflows') return { name: first, model: Catalog.init }
-  return first === 'workers' ? { name: first, model: Workers.init } : MISSING
+const plainPages: readonly PageName[] = [
+  'agents',
+  'workflows',
+  'workers',
+  'rules',
+  'deleted',
+  'sessions',
+]
+
+/** `key` names the page: all the addresses of one task's workspace have the same. */
+export const routeAt = (path: string): Readonly<{ name: PageName; key: string; id: string }> => {
+  const [first = '', id = '', ...rest] = path.split('/').filter(Boolean)
+  if (id === '') {
+    const name =
+      first === '' ? 'board' : first === 'new' ? 'new-task' : plainPages.find((it) => it === first)
+    return { name: name ?? 'missing', key: `/${first}`, id }
+  }
+  if (first === 'tasks' && placeAt(path)) return { name: 'task', key: `/tasks/${id}`, id }
+  return {
+    name: first === 'tasks' && rest.join() === 'compare' ? 'compare' : 'missing',
+    key: path,
+    id,
+  }
 }
 
-export const keepDrafts = <Name extends PageName>({ name, model }: Page<Name>): Page<Name> => ({
-  name,
-  model: modules[name].keepDrafts?.(model) ?? model,
-})
+export const newPage = <Name extends PageName>(name: Name, id: string): Page<Name> => {
+  const { init } = moduleOf(name)
+  return { name, model: init instanceof Function ? init(id) : init }
+}
+
+export const draftsOn = <Name extends PageName>(
+  page: Page<Name>,
+): (readonly [string, string])[] => {
+  const { drafts } = moduleOf(page.name)
+  return drafts ? [[drafts.key(page.model), drafts.save(page.model)]] : []
+}
+
+export const restoreDrafts = <Name extends PageName>(
+  { name, model }: Page<Name>,
+  key: string,
+  text: string,
+): Page<Name> => {
+  const { drafts } = moduleOf(name)
+  return { name, model: drafts?.key(model) === key ? drafts.restore(model, text) : model }
+}
 
 export const receiveOnPage = <Name extends PageName>(
   { name, model }: Page<Name>,
   msg: RuntimeMsg,
 ): Update<Page<Name>> => {
-  const [next, cmds] = modules[name].receive(model, msg)
+  const [next, cmds] = moduleOf(name).receive(model, msg)
   return [{ name, model: next }, cmds]
 }
 
@@ -87,7 +103,7 @@ export const updatePage = <Name extends PageName>(
   { name, model }: Page<Name>,
   msg: Message,
 ): Update<Page<Name>> => {
-  const [next, cmds] = modules[name].update?.(model, msg) ?? [model, []]
+  const [next, cmds] = moduleOf(name).update?.(model, msg) ?? [model, []]
   return [{ name, model: next }, cmds]
 }
 
@@ -95,4 +111,4 @@ export const pageView = <Name extends PageName>(
   { name, model }: Page<Name>,
   context: Context,
   send: Send<Message>,
-): View => modules[name].view({ model, context, send })
+): View => moduleOf(name).view({ model, context, send })

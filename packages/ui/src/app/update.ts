@@ -2,54 +2,55 @@ import type { Connection } from '@baton/shared'
 import { call, fromResult, loading, updateWith } from '../core/index.js'
 import type { Handlers, Message, MsgOf, Reply, RuntimeMsg, Update } from '../core/index.js'
 import type { Model } from './model.js'
-import { loadLanes, onLane, onTaskEvent } from './notifications.js'
-import { keepDrafts, pageAt, receiveOnPage, updatePage, type PageName } from './pages.js'
-
-const PAGES_KEPT = 10
+import { changePage, goTo, onStorage, toAllPages, toPage } from './navigation.js'
+import { onTaskEvent } from './notifications.js'
+import { newPage, routeAt, updatePage, type PageName } from './pages.js'
+import * as Palette from './palette.js'
+import * as Requests from './requests.js'
+import * as TaskList from './task-list.js'
 
 /** The token lives in this origin's storage. A cookie would go to every port of localhost. */
 export const TOKEN_KEY = 'baton.token'
 
-type Start = Pick<Model, 'path' | 'token' | 'visible' | 'nowMs' | 'notifying'>
+type Start = Pick<Model, 'path' | 'token' | 'visible' | 'nowMs' | 'notifying' | 'tabId'>
 
-export const init = (start: Start): Model => ({
-  ...start,
-  page: pageAt(start.path),
-  leftPages: new Map(),
-  tokenDraft: '',
-  connection: 'connecting',
-  server: loading,
-  needsUser: new Set(),
-  working: new Set(),
-  endedWhileHidden: new Set(),
-  isLeader: false,
-  copiedKey: null,
-  announcement: null,
-})
-
-const goTo = (model: Model, path: string): Model => {
-  if (path === model.path) return model
-  const others = [...model.leftPages].filter(([at]) => at !== path).slice(-PAGES_KEPT)
-  const leftPages = new Map([...others, [model.path, keepDrafts<PageName>(model.page)]])
-  return { ...model, path, page: model.leftPages.get(path) ?? pageAt(path), leftPages }
-}
-
-const toPage = (model: Model, msg: RuntimeMsg): Update<Model> => {
-  const [page, cmds] = receiveOnPage<PageName>(model.page, msg)
-  return [{ ...model, page }, cmds]
+/** The first message must be `AddressChanged`. */
+export const init = (start: Start): Model => {
+  const { name, key: pageKey, id } = routeAt(start.path)
+  return {
+    ...TaskList.init,
+    ...Requests.init,
+    ...Palette.init,
+    ...start,
+    page: newPage<PageName>(name, id),
+    pageKey,
+    leftPages: new Map(),
+    tokenDraft: '',
+    connection: 'connecting',
+    server: loading,
+    endedWhileHidden: new Set(),
+    isLeader: false,
+    copiedKey: null,
+    announcement: null,
+  }
 }
 
 const onConnection = (model: Model, { connection }: { connection: Connection }): Update<Model> => {
   if (connection.type !== 'open') return [{ ...model, connection: connection.type }, []]
-  const [next, cmds] = toPage({ ...model, connection: 'open' }, { type: 'Connected' })
-  return [next, [call('server', {}), ...loadLanes, ...cmds]]
+  // What was announced while Baton was away is no longer true.
+  const announcement = model.connection === 'lost' ? null : model.announcement
+  const open: Model = { ...model, ...TaskList.onConnected(model), connection: 'open', announcement }
+  const [next, cmds] = toPage(open, { type: 'Connected' })
+  return [next, [call('server', {}), ...TaskList.loadLists, ...cmds]]
 }
 
-const onReply = (model: Model, reply: Reply): Update<Model> => {
-  if (reply.route === 'listTasks' && reply.request.query?.q === undefined)
-    return [onLane(model, reply), []]
-  const server = reply.route === 'server' ? fromResult(reply.result) : model.server
-  return toPage({ ...model, server }, reply)
+const onReply = (before: Model, reply: Reply): Update<Model> => {
+  const [model, pageKey] = Requests.replied(before, reply)
+  if (pageKey !== null) return toPage(model, reply, pageKey)
+  if (reply.route === 'server') return toPage({ ...model, server: fromResult(reply.result) }, reply)
+  if (reply.route !== 'listTasks') return [model, []]
+  const onList = reply.request.query?.q === undefined ? TaskList.onList : Palette.onFound
+  return [{ ...model, ...onList(model, reply) }, []]
 }
 
 /** People paste the whole printed address as often as the token alone. */
@@ -66,7 +67,8 @@ const signIn = (model: Model): Update<Model> => {
 type FromRuntime<Type> = Extract<RuntimeMsg, { type: Type }>
 
 const handlers = {
-  AddressChanged: (model, { path }: { path: string }) => [goTo(model, path), []],
+  AddressChanged: (model, { path }: { path: string }) => goTo(model, path),
+  ChoseAddress: (_, { path }: { path: string }) => [{}, [{ type: 'Navigate', path }]],
   ConnectionChanged: onConnection,
   VisibilityChanged: (_, { visible }: { visible: boolean }) => [
     { visible, endedWhileHidden: new Set<string>() },
@@ -87,22 +89,24 @@ const handlers = {
   },
   Streamed: (model, msg: FromRuntime<'Streamed'>) => {
     const [counted, notices] = onTaskEvent(model, msg.event)
-    const [next, cmds] = toPage(counted, msg)
+    const [next, cmds] = toPage(
+      { ...model, ...counted, ...TaskList.onEvent(model, msg.event) },
+      msg,
+    )
     return [next, [...notices, ...cmds]]
   },
   Uploaded: (model, msg: FromRuntime<'Uploaded'>) =>
-    toPage({ ...model, announcement: msg.failures.join(' ') || model.announcement }, msg),
-  StorageRead: (model, msg: FromRuntime<'StorageRead'>) => toPage(model, msg),
-  Waited: (model, msg: FromRuntime<'Waited'>) => toPage(model, msg),
+    toAllPages({ ...model, announcement: msg.failures.join(' ') || model.announcement }, msg),
+  StorageRead: onStorage,
+  Waited: (model, msg: FromRuntime<'Waited'>) => toAllPages(model, msg),
   PressedEscape: (model) => toPage(model, { type: 'PressedEscape' }),
   Page: (model, { to, msg }: { to: PageName; msg: Message }) => {
     // A message for a page that the user has left is dropped.
     if (to !== model.page.name) return [model, []]
-    const [page, cmds] = updatePage<PageName>(model.page, msg)
-    return [{ page }, cmds]
+    return changePage(model, model.pageKey, (page) => updatePage<PageName>(page, msg))
   },
 } satisfies Handlers<Model>
 
-export type Msg = MsgOf<typeof handlers>
+export type Msg = MsgOf<typeof handlers | typeof TaskList.handlers | typeof Palette.handlers>
 
-export const update = updateWith<Model>(handlers)
+export const update = updateWith<Model>(handlers, TaskList.handlers, Palette.handlers)

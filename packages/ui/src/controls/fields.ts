@@ -1,6 +1,7 @@
 import { html, nothing } from 'lit'
 import { live } from 'lit/directives/live.js'
-import type { View } from '../core/index.js'
+import { repeat } from 'lit/directives/repeat.js'
+import type { Content, View } from '../core/index.js'
 import { icon } from './icons.js'
 
 export const handleInput =
@@ -65,12 +66,34 @@ export interface Choice {
   readonly text: string
 }
 
-export const select = (field: Field, choices: readonly Choice[]): View =>
-  html`<label
-    >${field.label}<select @change=${handleInput(field.onInput)}>
-      ${choices.map(({ value, text }) => html`<option value=${value} .selected=${live(value === field.value)}>${text}</option>`)}
+/** A list always has the value that would be sent, even if that is no longer among the choices. */
+export const select = (field: Field, given: readonly Choice[]): View => {
+  const isMissing = !given.some(({ value }) => value === field.value)
+  const text = given.length > 0 ? `${field.value.trim()} (not available)` : field.value
+  const choices = isMissing ? [{ value: field.value, text }, ...given] : given
+  return html`<label
+    ><span>${field.label}</span
+    ><select @change=${handleInput(field.onInput)}>
+      ${repeat(
+        choices,
+        ({ value }) => value,
+        ({ value, text }) =>
+          html`<option value=${value} .selected=${live(value === field.value)}>${text}</option>`,
+      )}
     </select></label
   >`
+}
+
+/** Safari ends a composition before its Enter arrives, and marks that key with this code. */
+const COMPOSITION_KEY = 229
+
+export const isComposing = (event: KeyboardEvent): boolean =>
+  event.isComposing || event.keyCode === COMPOSITION_KEY
+
+/** For `ref`. Lit calls it before the element is in the page, and once for each element. */
+export const takeFocus = (box?: Element): void => {
+  if (box instanceof HTMLElement) queueMicrotask(() => box.focus())
+}
 
 export const checkbox = (label: string, checked: boolean, toggle: () => void): View =>
   html`<label class="check"
@@ -79,14 +102,13 @@ export const checkbox = (label: string, checked: boolean, toggle: () => void): V
 
 export type TakeFiles = (files: readonly File[]) => void
 
-export const filePicker = (take: TakeFiles, label: string, busy = false): View => {
+export const filePicker = (take: TakeFiles, label: Content): View => {
   const chosen = ({ target }: Event): void => {
     if (!(target instanceof HTMLInputElement)) return
     take([...(target.files ?? [])])
     target.value = ''
   }
   return html`<label class="button quiet"
-    >${icon(busy ? 'spinner' : 'clip')} ${label}
-    <input class="visually-hidden" type="file" multiple @change=${chosen}
+    >${icon('clip')} ${label} <input class="visually-hidden" type="file" multiple @change=${chosen}
   /></label>`
 }

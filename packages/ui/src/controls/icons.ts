@@ -28,6 +28,9 @@ const paths = {
   rewind: 'M6 3L3 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H6',
   close: 'M4 4l8 8M12 4l-8 8',
   bell: 'M3 11.5c1-1 1-3 1-5a4 4 0 0 1 8 0c0 2 0 4 1 5zM7 13.7h2',
+  search: 'M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.3 10.3l3.2 3.2',
+  more: 'M3 7.6v.8M8 7.6v.8M13 7.6v.8',
+  widen: 'M6 5L3 8l3 3M10 5l3 3-3 3',
   chat: 'M2.5 3h11v8H7l-3 2.5V11H2.5z',
 } as const
 

@@ -1,4 +1,4 @@
-import type { SkippedFile } from '@baton/shared'
+import type { FileChange, SkippedFile } from '@baton/shared'
 import { html, nothing } from 'lit'
 import { repeat } from 'lit/directives/repeat.js'
 import type { View } from '../core/index.js'
@@ -34,3 +34,9 @@ export const skippedFiles = (skipped: readonly SkippedFile[]): View =>
           ${skipped.map(({ path, reason }) => html`<li><code>${path}</code><span class="hint">Skipped because ${reason}.</span></li>`)}
         </ul>
       </section>`
+
+export const lineCounts = (change: Pick<FileChange, 'additions' | 'deletions'>): View =>
+  html`<span class="counts"
+    ><span class="good-text">+${change.additions.toLocaleString('en-US')}</span>
+    <span class="bad-text">−${change.deletions.toLocaleString('en-US')}</span></span
+  >`

@@ -3,7 +3,7 @@ import type { Call, RouteName, RuntimeMsg, Update } from './update.js'
 /** The request that a button has made: pending, failed, or none. */
 type Action =
   | { readonly type: 'pending'; readonly route: RouteName }
-  | { readonly type: 'failed'; readonly route: RouteName; readonly detail: string }
+  | Readonly<{ type: 'failed'; route: RouteName; detail: string; unanswered?: true }>
   | null
 
 export interface HasAction {
@@ -33,10 +33,14 @@ export const hasSucceeded = (model: HasAction, msg: RuntimeMsg, route: RouteName
   isPending(model, route) &&
   msg.result._tag === 'Right'
 
-/** Ends the pending action if `msg` is its reply. */
+/** Ends the pending action if `msg` is its reply. That Baton did not answer is forgotten once it is back. */
 export const finishAction = <M extends HasAction>(model: M, msg: RuntimeMsg): Update<M> => {
+  const { action } = model
+  if (msg.type === 'Connected' && action?.type === 'failed' && action.unanswered)
+    return [{ ...model, action: null }, []]
   if (msg.type !== 'Replied' || !isPending(model, msg.route)) return [model, []]
-  return msg.result._tag === 'Left'
-    ? failAction(model, msg.route, msg.result.left.detail)
-    : [{ ...model, action: null }, []]
+  if (msg.result._tag === 'Right') return [{ ...model, action: null }, []]
+  const { status, detail } = msg.result.left
+  const failed = { type: 'failed', route: msg.route, detail } as const
+  return [{ ...model, action: status === 0 ? { ...failed, unanswered: true } : failed }, []]
 }

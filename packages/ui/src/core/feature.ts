@@ -2,6 +2,7 @@
 // its own fields and the shared ones, such as the pending action, and gives back those that change.
 import type { ServerInfo, Task } from '@baton/shared'
 import type { nothing, TemplateResult } from 'lit'
+import type { Drafts } from './drafts.js'
 import type { Remote } from './remote.js'
 import type { RuntimeMsg, Update } from './update.js'
 
@@ -67,6 +68,9 @@ export type Send<Msg> = (msg: Msg) => void
 export interface Context {
   readonly nowMs: number
   readonly server: Remote<ServerInfo>
+  readonly token: string
+  /** False until the first task has been made. */
+  readonly hasTasks: boolean
   /** Copies a text to the clipboard. For a moment afterwards, `copiedKey` is that `key`. */
   readonly copy: (key: string, text: string) => void
   readonly copiedKey: string | null
@@ -84,11 +88,12 @@ export interface TaskProps<Model, Msg> extends ViewProps<Model, Msg> {
 }
 
 export interface PageModule<Model> {
+  /** A task's page is given the task's id. */
+  readonly init: Model | ((id: string) => Model)
   /** Handles a message from the page's view. */
   readonly update?: (model: Model, msg: Message) => Update<Model>
   /** Handles a message from the runtime. */
   readonly receive: (model: Model, msg: RuntimeMsg) => Update<Model>
   readonly view: (props: ViewProps<Model, Message>) => View
-  /** The model to come back to: as new, but with what the user typed. By default, all of it. */
-  readonly keepDrafts?: (model: Model) => Model
+  readonly drafts?: Drafts<Model>
 }

@@ -1,5 +1,6 @@
 export * from './action.js'
 export * from './collections.js'
+export * from './drafts.js'
 export * from './feature.js'
 export * from './paths.js'
 export * from './remote.js'

@@ -63,6 +63,10 @@ export type RuntimeMsg =
   | Reply
   // The event stream is open, so data that is loaded from here on misses no change.
   | { readonly type: 'Connected' }
+  // The user has come to the page, or to another of its addresses.
+  | { readonly type: 'Arrived'; readonly path: string }
+  // A page that was left is kept, and still gets the replies to its requests.
+  | { readonly type: 'Left' }
   | { readonly type: 'Streamed'; readonly event: KnownStreamEvent }
   | { readonly type: 'Ticked'; readonly nowMs: number }
   // Esc, wherever the focus is, unless a control has used the key itself.
@@ -79,6 +83,10 @@ export const isReply = <Name extends RouteName>(
 /** What the server answered, if `msg` is a successful reply from `route`. */
 export const successOf = <R extends RouteName>(msg: RuntimeMsg, route: R): ReplyTo<R> | null =>
   isReply(msg, route) && msg.result._tag === 'Right' ? msg.result.right : null
+
+/** Whether `msg` refuses a save, because what it would replace has changed. */
+export const isStaleSave = (msg: RuntimeMsg, route: RouteName): boolean =>
+  isReply(msg, route) && msg.result._tag === 'Left' && msg.result.left.status === 412
 
 export const historyEventOf = (msg: RuntimeMsg): HistoryEvent | null =>
   msg.type === 'Streamed' && msg.event.kind === 'history' ? msg.event.data : null

@@ -1,5 +1,5 @@
 import type { KnownStreamEvent, Page, TaskSummary } from '@baton/shared'
-import { clip, firstLine, laneOf, type Lane } from '@baton/shared/internal'
+import { clip, laneOf, type Lane } from '@baton/shared/internal'
 import { mapWithIndex } from 'fp-ts/lib/ReadonlyRecord.js'
 import { html, nothing } from 'lit'
 import { live } from 'lit/directives/live.js'
@@ -12,6 +12,7 @@ import {
   filePicker,
   folderName,
   handleInput,
+  lineCounts,
   remoteView,
   repeatBy,
 } from '../controls/index.js'
@@ -42,8 +43,9 @@ import type {
   View,
   ViewProps,
 } from '../core/index.js'
+import { programsNote } from '../features/agents/programs-note.js'
 import { createChat, openCreatedChat } from '../features/chat/conversation.js'
-import { statusBadge } from '../features/tasks/status.js'
+import { statusBadge, warningOf } from '../features/tasks/status.js'
 
 const PAGE_ITEMS = 30
 const RECENT_TASKS = 100
@@ -73,22 +75,17 @@ export const init: Model = {
   recent: [],
 }
 
-export const keepDrafts = ({ search }: Model): Model => ({ ...init, search })
-
 const load = (q: string, lane: Lane, cursor?: string): Cmd =>
   call('listTasks', { query: { lane, q, cursor, limit: PAGE_ITEMS } })
 
 const loadAll = (q: string): readonly Cmd[] => lanes.map((lane) => load(q, lane))
 
-const matches = (search: string, { description }: TaskSummary): boolean => {
+const matches = (search: string, { title, description }: TaskSummary): boolean => {
   const words = search.toLowerCase().split(/\s+/)
-  return words.every((word) => description.toLowerCase().includes(word))
+  return words.every((word) => `${title} ${description}`.toLowerCase().includes(word))
 }
 
-const newestFirst = (a: TaskSummary, b: TaskSummary): number =>
-  b.updatedAt.localeCompare(a.updatedAt)
-
-/** Puts a changed task at the top of its column, or takes a deleted one off the board. */
+/** A card keeps its place while it stays in its column, and enters another at the top. */
 const applyChange = (model: Model, { id, task }: Change): Model => {
   const onBoard = lanes.flatMap((lane) => valueOf(model.columns[lane])?.items ?? [])
   const shown = onBoard.find((it) => it.id === id)
@@ -97,7 +94,11 @@ const applyChange = (model: Model, { id, task }: Change): Model => {
   const withChange = (lane: Lane, column: Column): Column =>
     mapRemote(column, ({ items, next }) => {
       const added = wanted.filter((it) => laneOf(it.status) === lane)
-      return { next, items: [...added, ...items.filter((it) => it.id !== id)].sort(newestFirst) }
+      const stays = items.some((it) => it.id === id)
+      return {
+        next,
+        items: stays ? items.flatMap((it) => (it.id === id ? added : it)) : [...added, ...items],
+      }
     })
   return { ...model, columns: mapWithIndex(withChange)(model.columns) }
 }
@@ -148,19 +149,24 @@ const wording: Readonly<Record<Lane, readonly [title: string, empty: Content]>> 
   finished: ['Finished', 'Completed, failed and cancelled tasks stay here.'],
 }
 
-/** One line that explains the status: the question, the reason, or who is working. */
-const statusDetail = ({ status, openHandoffs, workflow }: TaskSummary): string => {
+/** What the task asks, why it stopped, what its agent last said, or who is working. */
+const statusDetail = (task: TaskSummary): string => {
+  const { status, openHandoffs, workflow, lastSaid } = task
   if (status.type === 'awaiting_input') return status.questions[0] ?? ''
-  if (status.type === 'waiting') return status.detail ?? ''
   if (status.type === 'failed') return status.message
-  const agents = openHandoffs.map(({ agentName }) => agentName)
-  return [...(workflow?.activeNodes ?? []), ...agents].join(' → ')
+  if (status.type === 'waiting')
+    return (status.reason === 'no_report' && lastSaid) || (status.detail ?? '')
+  const working = [
+    ...(workflow?.activeNodes ?? []),
+    ...openHandoffs.map(({ agentName }) => agentName),
+  ]
+  return warningOf(task) ?? [working.join(' → '), lastSaid].filter(Boolean).join(' · ')
 }
 
 const card = (task: TaskSummary, { nowMs }: Context): View =>
   html`<li>
-    <a class="task-card card stack" href=${mainPathOf(task)}>
-      <span class="task-title">${clip(firstLine(task.description), CARD_CHARS)}</span>
+    <a id="card-${task.id}" class="task-card card stack" href=${mainPathOf(task)}>
+      <span class="task-title">${task.title}</span>
       ${statusDetail(task) ? html`<span class="muted">${clip(statusDetail(task), CARD_CHARS)}</span>` : nothing}
       <span class="meta">
         ${statusBadge(task)}
@@ -168,6 +174,7 @@ const card = (task: TaskSummary, { nowMs }: Context): View =>
         ${task.forkedFrom ? html`<span class="badge">Fork</span>` : nothing}<span
           >${folderName(task.repo)}</span
         >
+        ${task.diffSize?.count ? lineCounts(task.diffSize) : nothing}
         ${task.usage.costUsd === null ? nothing : html`<span>${cost(task.usage, task.costIncomplete)}</span>`}
         <span class="push">${ago(task.updatedAt, nowMs)}</span>
       </span>
@@ -206,5 +213,5 @@ export const view = ({ model, context, send }: Props): View =>
       ${filePicker((files) => files.forEach((file) => send({ type: 'ChoseExport', file })), 'Import')}
       ${actionButton({ model, send }, { label: 'New chat', route: 'createTask', msg: { type: 'ClickedNewChat' } })}
     </div>
-    ${actionFailure(model)}
+    ${actionFailure(model)} ${programsNote(context)}
     <div class="board">${lanes.map((lane) => column({ model, context, send }, lane))}</div>`

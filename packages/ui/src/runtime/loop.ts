@@ -2,14 +2,20 @@
 import { createClient, type Client } from '@baton/shared'
 import { messageOf } from '@baton/shared/internal'
 import { render } from 'lit'
+import { shortcutOf } from '../app/actions.js'
 import { streamOf, titleOf, type Stream } from '../app/model.js'
+import { draftsOf } from '../app/navigation.js'
 import { init, TOKEN_KEY, update, type Msg } from '../app/update.js'
 import { view } from '../app/view.js'
+import { keepingFocus } from '../controls/keep-focus.js'
 import type { Cmd, Send } from '../core/index.js'
+import { draftKeeper } from './drafts.js'
+import { hasPopUp, isTyping, keyName } from './keys.js'
 import { isNotifying, whenLeader } from './notifications.js'
 import { failed, perform } from './perform.js'
 
 const TICK_MS = 1000
+const NOT_KEPT = "The browser's storage is full, so a reload would lose what you have typed."
 
 const clientFor = (token: string | null): Client =>
   createClient({ baseUrl: location.origin, token: token ?? '' })
@@ -40,24 +46,22 @@ const ownLinkOf = (event: MouseEvent): string | null => {
   return link && plain && !link.target && link.origin === location.origin ? link.pathname : null
 }
 
-export const runPage = (root: HTMLElement): void => {
+export const runPage = (root: HTMLElement, firstPath: string): void => {
   const isVisible = (): boolean => document.visibilityState === 'visible'
   let model = init({
-    path: location.pathname,
+    path: firstPath,
     token: localStorage.getItem(TOKEN_KEY),
     visible: isVisible(),
     notifying: isNotifying(),
     nowMs: Date.now(),
+    tabId: crypto.getRandomValues(new Uint32Array(3)).join('-'),
   })
   let frame = 0
 
   const draw = (): void => {
     cancelAnimationFrame(frame)
     frame = 0
-    const focused = document.activeElement
-    render(view(model, send), root)
-    // When the focused control has gone, the keyboard goes on from the top of the page's content.
-    if (focused?.isConnected === false) root.querySelector('main')?.focus({ preventScroll: true })
+    keepingFocus(() => render(view(model, send), root))
   }
 
   const report = (error: unknown): void => send(failed(messageOf(error)))
@@ -67,14 +71,24 @@ export const runPage = (root: HTMLElement): void => {
     const [next, cmds] = update(model, msg)
     model = next
     // Events can arrive by the thousand, so they are drawn once a frame. A click is drawn at once.
-    if (msg.type === 'Streamed' || msg.type === 'Ticked') frame ||= requestAnimationFrame(draw)
+    const isFrequent = msg.type === 'Streamed' || msg.type === 'Ticked'
+    if (isFrequent) frame ||= requestAnimationFrame(draw)
     else draw()
+    if (!isFrequent) saveDrafts()
     const title = titleOf(model)
     if (document.title !== title) document.title = title
     keepStream(streamOf(model))
     cmds.forEach(run)
   }
   const keepStream = streamKeeper(send)
+  const keepDrafts = draftKeeper((key, text) => send({ type: 'StorageRead', key, text }))
+  const saveDrafts = (): void => {
+    try {
+      keepDrafts(draftsOf(model))
+    } catch {
+      send({ type: 'Announced', text: NOT_KEPT })
+    }
+  }
 
   const signInFromAddress = (): void => {
     const text = new URLSearchParams(location.hash.slice(1)).get('token')
@@ -91,11 +105,16 @@ export const runPage = (root: HTMLElement): void => {
     event.preventDefault()
     run({ type: 'Navigate', path })
   })
-  addEventListener('keydown', ({ key, defaultPrevented, isComposing, repeat }) => {
-    if (key === 'Escape' && !(defaultPrevented || isComposing || repeat))
-      send({ type: 'PressedEscape' })
+  addEventListener('keydown', (event) => {
+    if (event.defaultPrevented || event.isComposing || !event.key) return
+    const isEscape = event.key === 'Escape' && !event.repeat && !hasPopUp()
+    if (isEscape) return send({ type: 'PressedEscape' })
+    const msg = shortcutOf(model, keyName(event), isTyping(event))
+    if (!msg) return
+    event.preventDefault()
+    send(msg)
   })
-  addEventListener('popstate', () => send({ type: 'AddressChanged', path: location.pathname }))
+  addEventListener('popstate', () => run({ type: 'Navigate', path: location.pathname }))
   addEventListener('hashchange', signInFromAddress)
   document.addEventListener('visibilitychange', () =>
     send({ type: 'VisibilityChanged', visible: isVisible() }),
@@ -106,6 +125,6 @@ export const runPage = (root: HTMLElement): void => {
   })
   whenLeader(() => send({ type: 'BecameLeader' }))
   setInterval(() => send({ type: 'Ticked', nowMs: Date.now() }), TICK_MS)
+  send({ type: 'AddressChanged', path: firstPath })
   signInFromAddress()
-  send({ type: 'AddressChanged', path: location.pathname })
 }

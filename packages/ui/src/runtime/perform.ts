@@ -1,9 +1,11 @@
 import { TaskExport, type Client } from '@baton/shared'
 import { decodeJson, limits, mebibytes, messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
+import { routeAt } from '../app/pages.js'
 import type { Msg } from '../app/update.js'
 import { taskPath } from '../core/index.js'
 import type { Call, Cmd, Reply, RouteName, Send, Upload } from '../core/index.js'
+import { loadPage } from './load-page.js'
 import { notify, requestPermission, saveNotifying } from './notifications.js'
 
 const COPIED_MS = 1500
@@ -47,12 +49,16 @@ const importFile = async (client: Client, file: Blob): Promise<E.Either<string, 
 const NOTIFICATIONS_BLOCKED =
   "the browser does not allow notifications. Allow them in this site's settings."
 
+/** A page that is slow to load must not take the place of one that was asked for later. */
+let navigations = 0
 let copiedTimer: ReturnType<typeof setTimeout> | undefined
 
 export const perform = async (client: Client, cmd: Cmd, send: Send<Msg>): Promise<void> => {
-  const navigate = (path: string): void => {
+  const navigate = async (path: string): Promise<void> => {
+    const mine = ++navigations
+    await loadPage(routeAt(path).name)
+    if (mine !== navigations) return
     if (path !== location.pathname) history.pushState(null, '', path)
-    scrollTo(0, 0)
     send({ type: 'AddressChanged', path })
   }
   switch (cmd.type) {
@@ -79,7 +85,9 @@ export const perform = async (client: Client, cmd: Cmd, send: Send<Msg>): Promis
       saveNotifying(cmd.notifying)
       return send({ type: 'NotifyingChanged', notifying: cmd.notifying })
     case 'Notify':
-      return notify(cmd.title, cmd.body, cmd.path, () => navigate(cmd.path))
+      return notify(cmd.title, cmd.body, cmd.path, () =>
+        send({ type: 'ChoseAddress', path: cmd.path }),
+      )
     case 'Copy':
       await navigator.clipboard.writeText(cmd.text)
       clearTimeout(copiedTimer)

@@ -2,7 +2,11 @@
 import { Task } from '@baton/shared'
 import * as E from 'fp-ts/lib/Either.js'
 import * as assert from 'uvu/assert'
+import { draftsOf } from '../../src/app/navigation.js'
+import { loadPage, pageNames } from '../../src/runtime/load-page.js'
 import { init, update } from '../../src/app/update.js'
+
+await Promise.all(pageNames.map(loadPage))
 
 /** A step is a message, a list of steps, or a function from the story so far to a message. */
 const play = (state, step) => {
@@ -33,8 +37,21 @@ export const connected = { type: 'ConnectionChanged', connection: { type: 'open'
 
 /** Opens a page and its event stream. */
 export const visit = (path, ...steps) => {
-  const model = init({ path, token: 'token', visible: true, nowMs: 0, notifying: false })
-  return outcome(play({ model, cmds: [], unanswered: [] }, [connected, steps]))
+  const model = init({
+    path,
+    token: 'token',
+    visible: true,
+    nowMs: 0,
+    notifying: false,
+    tabId: 'tab',
+  })
+  return outcome(play({ model, cmds: [], unanswered: [] }, [goTo(path), steps]))
+}
+
+/** Opens a page anew, with what an earlier story has left in the browser's storage. */
+export const reload = ({ model }, ...steps) => {
+  const stored = [...draftsOf(model)].map(([key, text]) => ({ type: 'StorageRead', key, text }))
+  return visit(model.path, stored, steps)
 }
 
 const reply = (route, result, matches) => (state) => {
@@ -70,13 +87,14 @@ export const viewOf =
   (to) =>
   (type, fields = {}) => ({ type: 'Page', to, msg: { type, ...fields } })
 
-/** Makes the messages of the card on the Overview tab that asks the user for something. */
+/** Makes the messages of the cards that ask the user for something. */
 export const card = (type, fields = {}) => viewOf('task')('UsedCard', { msg: { type, ...fields } })
 
 export const aTask = (fields = {}) => {
   const at = '2030-01-01T00:00:00.000Z'
   const decoded = Task.decode({
     id: 't',
+    title: 'The task',
     description: 'The task',
     repo: '/r',
     status: { type: 'pending' },
@@ -94,7 +112,7 @@ export const aTask = (fields = {}) => {
 export const running = aTask({ seq: 3, status: { type: 'active' } })
 export const completed = aTask({ seq: 6, status: { type: 'completed' } })
 
-/** Opens a task's Overview tab, and loads the task. */
+/** Opens a task's workspace, and loads the task. */
 export const overview = (task, ...steps) => visit('/tasks/t', answer('getTask', task), steps)
 
 export const pending = (route) => ({ type: 'pending', route })

@@ -4,13 +4,13 @@ import { answer, aTask, viewOf, visit } from './story.js'
 
 const can = { steer: true, models: true, effort: true, commands: true }
 
-const programs = [
+export const programs = [
   { provider: 'claude-code', path: '/bin/claude', can },
   { provider: 'codex', path: '/bin/codex', can },
   { provider: 'gemini', path: null, can: {} },
 ]
 
-const agents = [
+export const agents = [
   { name: 'developer', provider: 'claude-code', model: null, effort: null },
   { name: 'reviewer', provider: 'claude-code', model: 'unlisted', effort: null },
   { name: 'script', provider: 'command', model: null, effort: null },
@@ -48,7 +48,7 @@ export const withHandoffs = (records, fields = {}) => {
 export const working = withHandoffs([{ state: 'running' }])
 export const replied = withHandoffs([{}])
 
-/** The replies that either tab of a task needs before it can offer a model. */
+/** The replies that a task's workspace needs before it can offer a model. */
 export const loads = (task, lastChoice = null) => [
   answer('server', { programs }),
   answer('getTask', task),
@@ -58,7 +58,7 @@ export const loads = (task, lastChoice = null) => [
 
 export const chat = (task, ...steps) => visit('/tasks/t/chat', loads(task), steps)
 
-export const inChat = viewOf('chat')
+export const inChat = viewOf('task')
 export const type = (text, caret) => inChat('TypedMessage', { text, caret })
 export const enter = inChat('SubmittedMessage', { later: false })
 export const escape = { type: 'PressedEscape' }

@@ -1,8 +1,9 @@
 // The agents that a task's page offers in its lists.
-import type { AgentInfo, SkippedFile, Task } from '@baton/shared'
+import type { AgentInfo, SkippedFile } from '@baton/shared'
 import type { Choice } from '../../controls/index.js'
 import { call, successOf, valueOf } from '../../core/index.js'
 import type { Cmd, Context, Receiver } from '../../core/index.js'
+import type { TaskSetup } from './setup.js'
 
 export interface AgentList {
   readonly agents: readonly AgentInfo[]
@@ -20,12 +21,12 @@ export const receiveAgents: Receiver<AgentList> = (_, msg) => {
   return [list ? { agents: list.items, skippedAgents: list.skipped } : {}, []]
 }
 
-export const chosenAgent = (model: AgentList, task: Task): string =>
+export const chosenAgent = (model: AgentList, task: TaskSetup): string =>
   model.agentName || task.defaultAgent
 
-/** The agent that gets the user's next message. */
-export const recipientName = (model: AgentList, task: Task): string =>
-  task.talkingTo?.agentName ?? chosenAgent(model, task)
+/** The agent that gets the user's next message. A message is refused if the chosen one cannot get it. */
+export const recipientName = (model: AgentList, task: TaskSetup): string =>
+  model.agentName || (task.talkingTo?.agentName ?? task.defaultAgent)
 
 export const agentChoices = (agents: readonly AgentInfo[]): readonly Choice[] =>
   agents.map(({ name, provider, available }) => ({

@@ -1,60 +1,23 @@
-import type { AgentDefinition, AgentInfo } from '@baton/shared'
+import type { AgentInfo } from '@baton/shared'
+import { agentEtag } from '@baton/shared/internal'
 import { failAction, hasSucceeded, startAction, type HasAction } from '../../core/action.js'
-import { call, fromResult, isReply, loading, valueOf } from '../../core/index.js'
+import {
+  call,
+  changedMeanwhile,
+  fromResult,
+  isReply,
+  isStaleSave,
+  loading,
+  rebase,
+  valueOf,
+} from '../../core/index.js'
 import type { Handlers, MsgOf, Receiver, Remote, Update } from '../../core/index.js'
-import type { ReplyTo } from '../../core/update.js'
+import type { Reply, ReplyTo } from '../../core/update.js'
 import { loadAgents } from './choices.js'
+import { fromDraft, toDraft, type AgentDraft, type AgentField } from './form.js'
 
 /** Agents are files, which an editor may change at any time. */
 const RELOAD_MS = 3000
-
-export type AgentField = Exclude<keyof AgentDraft, 'original' | 'isNew'>
-type ListField = 'tools' | 'disallowedTools' | 'command'
-
-/** The form's fields are all text. A list has one item a line, and null is a blank text. */
-export interface AgentDraft extends Readonly<Record<keyof AgentDefinition, string>> {
-  /** The agent that is being edited or duplicated. */
-  readonly original: AgentInfo | null
-  readonly isNew: boolean
-}
-
-export const needsCommand = (provider: string): boolean =>
-  ['command', 'acp', 'event-stream'].includes(provider)
-
-const toDraft = (agent: AgentInfo | null, isNew: boolean): AgentDraft => ({
-  original: agent,
-  isNew,
-  name: agent ? agent.name + (isNew ? '-copy' : '') : '',
-  description: agent?.description ?? '',
-  instructions: agent?.instructions ?? '',
-  provider: agent && !agent.usesDefaultProvider ? agent.provider : '',
-  model: agent?.model ?? '',
-  tools: agent?.tools?.join('\n') ?? '',
-  disallowedTools: agent?.disallowedTools?.join('\n') ?? '',
-  command: agent?.command?.join('\n') ?? '',
-  fallback: agent?.fallback ?? '',
-})
-
-/** An unedited list is kept as it was, because a blank field cannot tell `[]` from null. */
-const listOf = (draft: AgentDraft, field: ListField): readonly string[] | null => {
-  const original = draft.original?.[field]
-  if (original?.join('\n') === draft[field]) return original
-  const separator = field === 'command' ? '\n' : /\n|,(?![^(]*\))/
-  const pieces = draft[field].split(separator)
-  const items = pieces.map((item) => item.trim()).filter(Boolean)
-  return items.length > 0 ? items : null
-}
-
-const fromDraft = (draft: AgentDraft): Omit<AgentDefinition, 'name'> => ({
-  description: draft.description,
-  instructions: draft.instructions,
-  provider: draft.provider || null,
-  model: draft.model.trim() || null,
-  tools: listOf(draft, 'tools'),
-  disallowedTools: listOf(draft, 'disallowedTools'),
-  command: needsCommand(draft.provider) ? listOf(draft, 'command') : null,
-  fallback: draft.fallback || null,
-})
 
 export interface Model extends HasAction {
   /** Blank for the repository that the server runs in. */
@@ -84,7 +47,36 @@ const save = (model: Model, draft: AgentDraft): Update<Model> => {
     return failAction(model, 'putAgent', detail)
   }
   const query = { ...queryOf(model), copyOf: draft.isNew ? draft.original?.name : undefined }
-  return startAction(model, call('putAgent', { params: { name }, query, body: fromDraft(draft) }))
+  const ifMatch = draft.isNew || !draft.original ? undefined : agentEtag(draft.original)
+  return startAction(
+    model,
+    call('putAgent', { params: { name }, query, body: fromDraft(draft), ifMatch }),
+  )
+}
+
+/** After a save that came too late, the form takes the newer values of what the user has not edited. */
+const catchUp = (model: Model, draft: AgentDraft, { result }: Reply<'getAgent'>): Update<Model> => {
+  if (result._tag === 'Left') {
+    const isGone = result.left.status === 404
+    const detail = isGone
+      ? 'That agent has been deleted. Save again to make it anew.'
+      : result.left.detail
+    return failAction(
+      { ...model, draft: isGone ? { ...draft, isNew: true, original: null } : draft },
+      'putAgent',
+      detail,
+    )
+  }
+  const { form, clashes } = rebase(
+    toDraft(draft.original, false),
+    draft,
+    toDraft(result.right, false),
+  )
+  return failAction(
+    { ...model, draft: form },
+    'putAgent',
+    changedMeanwhile("the agent's file", clashes),
+  )
 }
 
 export const handlers = {
@@ -97,6 +89,10 @@ export const handlers = {
   ClickedDuplicate: (model, { agent }: { agent: AgentInfo }) => edit(model, toDraft(agent, true)),
   Typed: ({ draft }, { field, text }: { field: AgentField; text: string }) => [
     { draft: draft && { ...draft, [field]: text } },
+    [],
+  ],
+  ChangedArguments: ({ draft }, { list }: { list: readonly string[] }) => [
+    { draft: draft && { ...draft, arguments: list } },
     [],
   ],
   Discarded: () => [{ draft: null }, []],
@@ -117,6 +113,9 @@ export const receive: Receiver<Model> = (model, msg) => {
   if (msg.type === 'Connected' || isReply(msg, 'putSettings')) return [{}, reload]
   if (msg.type === 'Ticked' && msg.nowMs - model.requestedAtMs >= RELOAD_MS)
     return [{ requestedAtMs: msg.nowMs }, reload]
+  if (isStaleSave(msg, 'putAgent') && model.draft)
+    return [{}, [call('getAgent', { params: { name: model.draft.name }, query: queryOf(model) })]]
+  if (isReply(msg, 'getAgent') && model.draft) return catchUp(model, model.draft, msg)
   if (isReply(msg, 'putAgent'))
     return [hasSucceeded(model, msg, 'putAgent') ? { draft: null } : {}, reload]
   if (isReply(msg, 'deleteAgent'))

@@ -9,7 +9,8 @@ import { valueOf, type Context, type View, type ViewProps } from '../../core/ind
 import type { ReplyTo } from '../../core/update.js'
 import { repoSelect } from '../repositories/repository.js'
 import { agentChoices, programChoices } from './choices.js'
-import { needsCommand, type AgentDraft, type AgentField, type Model, type Msg } from './update.js'
+import { needsCommand, type AgentDraft, type AgentField } from './form.js'
+import type { Model, Msg } from './update.js'
 
 type Props = ViewProps<Model, Msg>
 
@@ -21,7 +22,26 @@ const customPrograms: readonly Choice[] = [
   { value: 'command', text: 'Any command' },
 ]
 
-const agentForm = ({ model, context, send }: Props, draft: AgentDraft): View => {
+const argumentFields = ({ send }: Props, list: readonly string[]): View => {
+  const change = (next: readonly string[]): void => send({ type: 'ChangedArguments', list: next })
+  const row = (value: string, at: number): View => {
+    const label = at === 0 ? 'Program' : `Argument ${at}`
+    const field = { label, value, rows: Math.min(value.split('\n').length, 10) }
+    return html`<div class="row end">
+      <div class="grow">
+        ${textArea({ ...field, onInput: (text) => change(list.with(at, text)) })}
+      </div>
+      ${button('', () => change(list.toSpliced(at, 1)), { look: 'quiet', icon: 'close', name: `Remove ${label.toLowerCase()}` })}
+    </div>`
+  }
+  return html`${list.map(row)}
+    <div class="row">
+      ${button('Add an argument', () => change([...list, '']), { icon: 'plus' })}
+    </div>`
+}
+
+const agentForm = (props: Props, draft: AgentDraft): View => {
+  const { model, context, send } = props
   const field = (name: AgentField, label: string, more: Partial<Field> = {}): Field => ({
     id: `agent-${name}`,
     label,
@@ -30,6 +50,14 @@ const agentForm = ({ model, context, send }: Props, draft: AgentDraft): View => 
     ...more,
   })
   const others = (valueOf(model.catalog)?.items ?? []).filter(({ name }) => name !== draft.name)
+  const command = draft.arguments
+    ? argumentFields(props, draft.arguments)
+    : textArea(
+        field('command', 'Command', {
+          required: true,
+          placeholder: 'The program, then one argument a line',
+        }),
+      )
   const title = draft.isNew ? 'New agent' : `Edit ${draft.name}`
   const path = draft.isNew ? null : draft.original?.path
   const submit = handleSubmit(() => send({ type: 'Submitted' }))
@@ -43,7 +71,7 @@ const agentForm = ({ model, context, send }: Props, draft: AgentDraft): View => 
       ${textInput(field('model', 'Model', { placeholder: "The program's own choice" }))}
       ${select(field('fallback', 'Fallback, at a usage limit'), [{ value: '', text: 'None' }, ...agentChoices(others)])}
     </div>
-    ${needsCommand(draft.provider) ? textArea(field('command', 'Command', { required: true, placeholder: 'The program, then one argument a line' })) : nothing}
+    ${needsCommand(draft.provider) ? command : nothing}
     <div class="pair">
       ${textArea(field('tools', 'Tools that need no permission', { placeholder: 'One a line, such as Bash(npm test:*)' }))}
       ${textArea(field('disallowedTools', 'Forbidden tools', { placeholder: 'One a line' }))}

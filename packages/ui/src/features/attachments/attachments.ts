@@ -1,7 +1,7 @@
 import type { Attachment, Task } from '@baton/shared'
 import { html } from 'lit'
 import type { TakeFiles } from '../../controls/fields.js'
-import { button, filePicker, fileSize } from '../../controls/index.js'
+import { button, fileSize } from '../../controls/index.js'
 import type { Content } from '../../core/feature.js'
 import { call, startAction } from '../../core/index.js'
 import type { Handlers, MsgOf, Receiver, TaskProps, Upload, View } from '../../core/index.js'
@@ -28,13 +28,6 @@ export const nameUploads = (files: readonly File[], existing: readonly Named[]):
 }
 
 export const handlers = {
-  AddedFiles: (model, { files }: { files: readonly File[] }, { id, attachments }) => {
-    const uploads = nameUploads(files, attachments)
-    return [
-      { uploadsUnderWay: model.uploadsUnderWay + 1 },
-      [{ type: 'Upload', taskId: id, uploads }],
-    ]
-  },
   RemovedFile: (model, { filename }: { filename: string }) =>
     startAction(model, call('deleteAttachment', { params: { id: model.id, filename } })),
   ClickedFile: (model, { filename }: { filename: string }) => [
@@ -43,8 +36,10 @@ export const handlers = {
   ],
 } satisfies Handlers<Model, Task>
 
-export const receive: Receiver<Model> = ({ uploadsUnderWay }, msg) => [
-  msg.type === 'Uploaded' ? { uploadsUnderWay: Math.max(0, uploadsUnderWay - 1) } : {},
+export const receive: Receiver<Model> = ({ id, uploadsUnderWay }, msg) => [
+  msg.type === 'Uploaded' && msg.taskId === id
+    ? { uploadsUnderWay: Math.max(0, uploadsUnderWay - 1) }
+    : {},
   [],
 ]
 
@@ -72,12 +67,4 @@ type Props = TaskProps<Model, MsgOf<typeof handlers>>
 export const attachmentChip = ({ send }: Props, { filename, size }: Attachment): View => {
   const name = button(filename, () => send({ type: 'ClickedFile', filename }), { look: 'link' })
   return fileChip(name, filename, size, () => send({ type: 'RemovedFile', filename }))
-}
-
-export const view = (props: Props): View => {
-  const add = (files: readonly File[]): void => props.send({ type: 'AddedFiles', files })
-  const chips = props.task.attachments.map((file) => attachmentChip(props, file))
-  return html`<div class="row">
-    ${filePicker(add, 'Attach files', props.model.uploadsUnderWay > 0)} ${chips}
-  </div>`
 }

@@ -3,6 +3,7 @@ import { html, nothing } from 'lit'
 import { duration, icon, type Badge, type IconName } from '../../controls/index.js'
 import type { TaskProps } from '../../core/feature.js'
 import type { View } from '../../core/index.js'
+import { standingOf } from '../handoffs/standing.js'
 
 type Props = TaskProps<unknown, never> & { readonly conversation: Conversation }
 
@@ -18,7 +19,7 @@ const badges: Readonly<Record<WorkflowStatus, Badge>> = {
 /** A conversation in which nothing has been said counts as running, but must not look busy. */
 const newBadge: Badge = ['New', 'circle', 'neutral']
 
-export const infoBar = (props: Props, status: WorkflowStatus, more: View): View => {
+export const infoBar = (props: Props, status: WorkflowStatus): View => {
   const { conversation, task, context } = props
   const isNew = task.status.type === 'pending'
   const [label, name, tone] = isNew ? newBadge : badges[status]
@@ -30,7 +31,6 @@ export const infoBar = (props: Props, status: WorkflowStatus, more: View): View 
     >
     <span>Turn ${conversation.turnCount}</span>
     ${isNew ? nothing : html`<span>${icon('clock')} ${duration(endMs - Date.parse(conversation.startedAt))}</span>`}
-    ${more}
   </div>`
 }
 
@@ -38,6 +38,7 @@ const stages: Readonly<Record<string, readonly [IconName, string]>> = {
   active: ['dot', 'working'],
   completed: ['check', 'good'],
   failed: ['cross', 'bad'],
+  blocked: ['alert', 'attention'],
   cancelled: ['stop', 'neutral'],
   interrupted: ['stop', 'neutral'],
 }
@@ -48,7 +49,10 @@ const stageView = (
 ): View => {
   const latest = task.agentChain.findLast((it) => it.agentName === agentName && !it.rewound)
   const ending = outcome === null || outcome === 'finished' ? state : outcome
-  const label = ending === 'completed' && latest?.interrupted ? 'interrupted' : ending
+  const label =
+    ending === 'completed' && latest && standingOf(latest) !== 'finished'
+      ? standingOf(latest)
+      : ending
   const [name, tone] = stages[label] ?? ['circle', 'neutral']
   return html`<li class="badge ${tone}" data-stage=${state}>
     ${icon(name)} <strong>${agentName}</strong> ${label}

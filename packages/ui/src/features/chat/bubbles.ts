@@ -46,7 +46,7 @@ const agentBubble = (
 }
 
 /** For a message that went to an agent: whether it began the handoff, or joined a turn of it. */
-const deliveryMark = (task: Task, message: Message): Bubble['mark'] => {
+export const deliveryMark = (task: Task, message: Message): Bubble['mark'] => {
   const { kind, deliveredTo, steers, text, timestamp } = message
   if (kind === 'prompt') return 'opening'
   const record = task.agentChain[deliveredTo ?? -1]

@@ -1,4 +1,6 @@
 // The messages that wait for a later turn. Each can be edited or taken back.
+import { nullable, struct, tagged } from '@baton/shared/internal'
+import * as t from 'io-ts'
 import { call, hasSucceeded, isReply, loaded, loading, startAction } from '../../core/index.js'
 import { fromResult, mapRemote, valueOf } from '../../core/index.js'
 import type { Cmd, Handlers, Receiver, Remote, Update } from '../../core/index.js'
@@ -14,6 +16,10 @@ export interface Model extends TaskModel {
 }
 
 export const init = { editing: null }
+
+export const keptFields = {
+  editing: nullable(struct({ seq: t.number, text: tagged('loaded', { value: t.string }) })),
+}
 
 const focusMessageBox: Cmd = { type: 'Focus', id: MESSAGE_BOX }
 

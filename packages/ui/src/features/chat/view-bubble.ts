@@ -53,7 +53,7 @@ const body = ({ folds }: BubbleProps, { key, kind, text, mark, steps }: Bubble):
   ${text.length > most ? foldButton(label, folds.isOpen(key), () => folds.toggle(key)) : nothing}`
 }
 
-const markBadges: Readonly<Record<string, Badge>> = {
+export const markBadges: Readonly<Record<string, Badge>> = {
   interrupted: ['Interrupted', 'stop', 'neutral'],
   joined: ['Joined the running turn', 'check', 'neutral'],
   late: ['Delivered with the next turn', 'check', 'neutral'],

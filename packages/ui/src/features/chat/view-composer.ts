@@ -1,14 +1,24 @@
-import { laneOf } from '@baton/shared/internal'
+import { clip, firstLine, laneOf } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { live } from 'lit/directives/live.js'
 import { ref } from 'lit/directives/ref.js'
-import { actionButton, actionFailure, handleSubmit, icon, select } from '../../controls/index.js'
+import {
+  actionButton,
+  actionFailure,
+  button,
+  filePicker,
+  handleSubmit,
+  icon,
+} from '../../controls/index.js'
+import { isComposing, select, takeFocus } from '../../controls/index.js'
 import type { MsgOf, TaskProps, View } from '../../core/index.js'
-import { agentChoices, chosenAgent, recipientName } from '../agents/choices.js'
+import { agentChoices, recipientName } from '../agents/choices.js'
 import * as Attachments from '../attachments/attachments.js'
 import * as Models from '../models/choice.js'
 import type * as Picker from '../models/picker.js'
 import { pickerView } from '../models/view-picker.js'
+import type * as Access from '../permissions/access.js'
+import { accessSelect } from '../permissions/view-access.js'
 import * as Composer from './composer.js'
 import type * as Interrupt from './interrupt.js'
 import type * as Pending from './pending.js'
@@ -17,10 +27,8 @@ import { pendingView } from './view-pending.js'
 import { activeSuggestion, MENU_ID, menuKey, menuView } from './view-suggestions.js'
 import { workingHandoffs } from './working.js'
 
-/** Safari ends a composition before its Enter arrives, and marks that key with this code. */
-const COMPOSITION_KEY = 229
-
 type Feature =
+  | typeof Access
   | typeof Attachments
   | typeof Composer
   | typeof Interrupt
@@ -28,32 +36,53 @@ type Feature =
   | typeof Picker
   | typeof Suggestions
 
-type Props = TaskProps<Composer.Model & Interrupt.Model, MsgOf<Feature['handlers']>>
+type Props = TaskProps<Composer.Model & Interrupt.Model & Access.Model, MsgOf<Feature['handlers']>>
 
-/** What will become of a message. */
+const QUESTION_CHARS = 80
+
+/** Who will get a message, and when. */
 const hintOf = ({ model, task }: Props): string => {
-  const working = Composer.steeredHandoff(model, task)
-  const hasPicked = Models.hasPicked(model, task, { agentName: recipientName(model, task) })
-  if (task.status.type === 'awaiting_input') return 'A message answers the open questions.'
-  if (task.status.type === 'waiting' && task.status.reason === 'attached')
+  const [working, asked] = [
+    Composer.steeredHandoff(model, task),
+    Composer.answeredQuestion(model, task),
+  ]
+  const agentName = recipientName(model, task)
+  const { status, workflow } = task
+  if (asked) return `This answers “${clip(firstLine(asked.questions[0] ?? ''), QUESTION_CHARS)}”`
+  if (model.answering && model.messageDraft)
+    return 'That question is no longer open, so this goes as a message.'
+  if (status.type === 'awaiting_input')
+    return `This answers no question. It waits for ${Composer.goesToWorkflow(task) ? `the next step of ${workflow?.name}` : agentName}.`
+  if (status.type === 'waiting' && status.reason === 'attached')
     return 'A message waits until the conversation is back.'
-  if (laneOf(task.status) === 'ready') return 'A message starts the task.'
-  if (working && hasPicked) return 'The running turn keeps its model. Your pick applies after it.'
-  if (Composer.canSteer(model, task))
-    return 'Enter joins the running turn. Alt+Enter waits for its end.'
-  if (task.openHandoffs.length > 0) return "A message is held for the agent's next turn."
-  return 'Enter sends. Shift+Enter breaks a line.'
+  if (laneOf(status) === 'ready') return `A message starts the task with ${agentName}.`
+  if (working && !Composer.goesToWorkflow(task) && Models.hasPicked(model, task, { agentName }))
+    return 'The running turn keeps its model. Your pick applies after it.'
+  if (working && Composer.canSteer(model, task))
+    return `Enter joins the running turn of ${working.agentName}. Alt+Enter waits for its end.`
+  if (workflow?.stage === 'live')
+    return `The next step of ${workflow.name} gets it. If none is left, one of its agents does.`
+  if (workflow?.stage === 'stopped')
+    return `A message resumes ${workflow.name}, whose next step gets it.`
+  if (task.openHandoffs.length > 0) return `A message is held for the next turn of ${agentName}.`
+  return workflow && Composer.canChooseRecipient(model, task)
+    ? `It goes to ${agentName}, with the results of ${workflow.name}.`
+    : `Enter sends it to ${agentName}.`
 }
 
-/** Lit calls this before the element is in the page, and once for each element. */
-const takeFocus = (box?: Element): void => {
-  if (box instanceof HTMLElement) requestAnimationFrame(() => box.focus())
+/** Turns a draft into the answer, or back into a message. */
+const answerToggle = ({ model, task, send }: Props): View => {
+  const isAnswer = Composer.answeredQuestion(model, task) !== null
+  const questionId = isAnswer ? null : Composer.soleQuestion(task)?.questionId
+  if (model.messageDraft === '' || questionId === undefined) return nothing
+  const label = isAnswer ? 'Make it a message' : 'Make it the answer'
+  return button(label, () => send({ type: 'ChoseAnswering', questionId }), { look: 'link' })
 }
 
 const messageBox = (props: Props, isChat: boolean): View => {
   const { model, send } = props
   const onKey = (event: KeyboardEvent): void => {
-    if (event.isComposing || event.keyCode === COMPOSITION_KEY) return
+    if (isComposing(event)) return
     const sends = event.key === 'Enter' && !event.shiftKey
     const submit = sends ? ({ type: 'SubmittedMessage', later: event.altKey } as const) : null
     const msg = menuKey(model, event) ?? submit
@@ -106,9 +135,7 @@ const steeredSelect = ({ model, task, send }: Props): View => {
     value: String(handoffIndex),
     text: `${handoffIndex}. ${agentName}`,
   }))
-  return html`<div class="toolbar">
-    ${select({ label: 'Send now to', value, onInput }, choices)}
-  </div>`
+  return select({ label: 'Send now to', value, onInput }, choices)
 }
 
 const interruptButton = ({ model, task, send }: Props): View => {
@@ -130,23 +157,39 @@ const sendButtons = (props: Props, look?: 'primary'): View => {
 
 const agentSelect = ({ model, task, send }: Props): View => {
   const onInput = (text: string): void => send({ type: 'ChoseChatAgent', text })
-  const field = { label: 'Agent', value: chosenAgent(model, task), onInput }
-  return laneOf(task.status) === 'ready' ? select(field, agentChoices(model.agents)) : nothing
+  return select(
+    { label: 'Agent', value: recipientName(model, task), onInput },
+    agentChoices(model.agents),
+  )
 }
 
-/** `above` is what other features have to say beside the message box. */
-export const composerView = (props: Props, tab: 'Overview' | 'Chat', above: View): View => {
+interface Slots {
+  readonly isChat: boolean
+  /** What other features have to say above the message box. */
+  readonly above: View
+  /** The transcript's Start form has the agent, and the primary button. */
+  readonly hasStartForm: boolean
+}
+
+export const composerView = (props: Props, { isChat, above, hasStartForm }: Slots): View => {
   const { model, task, send } = props
-  const isChat = tab === 'Chat'
   const submit = handleSubmit(() => send({ type: 'SubmittedMessage', later: false }))
-  return html`<div class="reply stack">
+  const addFiles = (files: readonly File[]): void => send({ type: 'AddedMessageFiles', files })
+  const hasPicker = !Composer.goesToWorkflow(task) && !(hasStartForm && model.workflowName)
+  return html`<div class="composer stack">
     ${above} ${pendingView(props)}
     <form class="stack" aria-label="Write" @submit=${submit}>
-      ${isChat ? agentSelect(props) : nothing} ${steeredSelect(props)} ${filesView(props)}
-      ${messageBox(props, isChat)} ${pickerView(props, { agentName: recipientName(model, task) })}
+      ${filesView(props)} ${messageBox(props, isChat)}
+      <div class="row pickers">
+        ${Composer.canChooseRecipient(model, task) && !hasStartForm ? agentSelect(props) : nothing}
+        ${steeredSelect(props)}
+        ${hasPicker ? pickerView(props, { agentName: recipientName(model, task) }) : nothing}
+        ${accessSelect(props)}
+      </div>
       <div class="row">
-        <span class="hint grow">${hintOf(props)}</span>
-        ${sendButtons(props, isChat ? 'primary' : undefined)}
+        ${filePicker(addFiles, html`<span class="visually-hidden">Attach files</span>`)}
+        <span class="hint grow">${hintOf(props)} ${answerToggle(props)}</span>
+        ${sendButtons(props, model.messageDraft.trim() && !hasStartForm ? 'primary' : undefined)}
       </div>
       ${actionFailure(model, 'sendMessage')} ${actionFailure(model.interrupt)}
     </form>

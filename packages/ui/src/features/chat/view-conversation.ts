@@ -27,13 +27,16 @@ export const newConversationButton = (props: Props): View => {
   return actionButton(props, { label: 'New Conversation', route: 'createTask', msg })
 }
 
-/** The two panes. `card` is what the task needs from the user, if it needs anything. */
-export const panesView = (props: Props, card: View, composer: View): View => {
+/** `card` is what the task needs from the user. It may repeat the last notice or question. */
+export const panesView = (
+  props: Props,
+  { card, repeatsLast }: { card: View; repeatsLast: boolean },
+  composer: View,
+): View => {
   const { model, task, conversation, activity, send } = props
   const bubbles = bubblesOf(conversation.messages.slice(-model.messagesShown), task, activity)
   const all = bubbles.filter(({ pane }) => pane === 'conversation')
-  // The card repeats the last notice or question, so that bubble is left out.
-  const repeated = card === nothing ? null : all.findLast(({ kind }) => kind !== 'reply')
+  const repeated = repeatsLast ? all.findLast(({ kind }) => kind !== 'reply') : null
   const shown = all.filter((it) => it !== repeated || !['notice', 'question'].includes(it.kind))
   const handoffs = bubbles.filter(({ pane }) => pane === 'collaboration')
   // An event-stream program has no bubble of its own, so its latest notice shows below the others.

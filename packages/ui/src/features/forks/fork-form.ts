@@ -1,4 +1,6 @@
 import type { Task } from '@baton/shared'
+import { nullable, struct } from '@baton/shared/internal'
+import * as t from 'io-ts'
 import { call, startAction, successOf, taskPath } from '../../core/index.js'
 import type { Handlers, Receiver } from '../../core/index.js'
 import { choiceToSend, type Model as Picks } from '../models/choice.js'
@@ -6,7 +8,7 @@ import type { TaskModel } from '../tasks/live-task.js'
 
 export interface ForkDraft {
   readonly handoffIndex: number
-  /** The timeline row that holds the form. */
+  /** The key of the row that holds the form. */
   readonly seq: number
   /** Null while the prompt is unedited, since a text area would change its line endings. */
   readonly input: string | null
@@ -18,6 +20,17 @@ export interface Model extends TaskModel, Picks {
 }
 
 export const init = { forkDraft: null }
+
+export const keptFields = {
+  forkDraft: nullable(
+    struct({
+      handoffIndex: t.number,
+      seq: t.number,
+      input: nullable(t.string),
+      agentName: t.string,
+    }),
+  ),
+}
 
 export const handlers = {
   ChangedFork: ({ forkDraft }, { draft }: { draft: ForkDraft | null }) => {

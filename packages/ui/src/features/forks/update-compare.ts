@@ -23,8 +23,6 @@ export const init = (id: string): Model => ({
 const reload = (model: Model, diff: Diff.Model): readonly Cmd[] =>
   diff.taskId === model.id ? [Diff.load(diff)] : [Diff.load(diff), loadTask(diff.taskId)]
 
-export const keepDrafts = ({ id }: Model): Model => init(id)
-
 type DiffChange = (diff: Diff.Model) => Update<Diff.Model>
 
 const updateDiffs = (model: Model, change: DiffChange): Update<Model> => {
@@ -50,7 +48,7 @@ const loadBoth = (model: Model): Update<Model> => {
 
 export const receive = (earlier: Model, msg: RuntimeMsg): Update<Model> => {
   const [model, cmds] = receiveForTask(earlier, msg, [])
-  if (msg.type === 'Streamed' && msg.event.kind === 'task')
+  if (msg.type === 'Streamed' && (msg.event.kind === 'task' || msg.event.kind === 'deleted'))
     return [{ ...model, outdated: new Set(model.outdated).add(msg.event.taskId) }, []]
   if (msg.type === 'Ticked') {
     const changed = model.diffs.filter(({ taskId }) => model.outdated.has(taskId))

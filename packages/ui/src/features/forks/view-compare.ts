@@ -4,8 +4,8 @@ import { html, nothing } from 'lit'
 import { cost, duration, remoteView, tokens } from '../../controls/index.js'
 import { changesPath, taskPath, type View, type ViewProps } from '../../core/index.js'
 import { settingsText } from '../models/view-picker.js'
-import * as Diff from '../review/diff.js'
-import { taskTitle } from '../tasks/header.js'
+import { diffView } from '../review/view-diff.js'
+import { standingOf } from '../handoffs/standing.js'
 import { statusBadge } from '../tasks/status.js'
 import type { Model, Msg } from './update-compare.js'
 
@@ -49,9 +49,7 @@ const handoff = (title: string, index: number, task: Task, otherTask: Task): Vie
   return html`<article class="card stack" aria-label="${title}, handoff ${index}">
     <div class="row">
       <h2>${index}. ${record.agentName}</h2>
-      <span class="hint"
-        >${title} · ${settingsText(record)} · ${record.outcome ?? record.state}</span
-      >
+      <span class="hint">${title} · ${settingsText(record)} · ${standingOf(record)}</span>
     </div>
     ${text('Prompt', 'input')} ${text('Output', 'output')}
     <p class="hint">${usageText([record])}</p>
@@ -70,9 +68,24 @@ const sideBySide = ({ model, send }: Props, original: Task, fork: Task, from: nu
       const title = `Changes of the ${diff.taskId === fork.id ? 'fork' : 'original'}`
       return html`<section class="stack" aria-label=${title}>
         <h2>${title}</h2>
-        ${Diff.view({ model: diff, split: false, send: (msg) => send({ type: 'UsedDiff', taskId: diff.taskId, msg }) }, 'No file has changed.')}
+        ${diffView({ model: diff, split: false, send: (msg) => send({ type: 'UsedDiff', taskId: diff.taskId, msg }) }, 'No file has changed.')}
       </section>`
     })}
+  </div>`
+}
+
+const comparison = (props: Props, fork: Task, from: number): View => {
+  const { original } = props.model
+  if (original.type !== 'failed')
+    return remoteView(original, (it) => sideBySide(props, it, fork, from))
+  return html`<div class="card stack">
+    <h2>The original is not here</h2>
+    <p>
+      It may have been deleted, or be in another Baton. The fork is whole, so you can still
+      <a href=${changesPath(fork.id)}>review its changes</a>. The files of a deleted task are under
+      <a href="/deleted">Deleted tasks</a>.
+    </p>
+    <p class="hint">${original.detail}</p>
   </div>`
 }
 
@@ -81,12 +94,13 @@ export const view = (props: Props): View =>
     const from = fork.forkedFrom?.handoffIndex
     const body =
       from === undefined
-        ? html`<p class="empty">
-            This task is no fork. To make one, open a handoff in its timeline.
-          </p>`
-        : remoteView(props.model.original, (original) => sideBySide(props, original, fork, from))
-    return html`<header class="task-head stack">
-        <div class="page-head">${taskTitle(fork, 'Compare')}</div>
+        ? html`<p class="empty">This task is no fork. To make one, open one of its handoffs.</p>`
+        : comparison(props, fork, from)
+    return html`<div class="stack">
+      <header class="page-head">
+        <h1>${fork.title}</h1>
+        <a href=${taskPath(fork.id)}>Back to the fork</a>
       </header>
-      ${body}`
+      ${body}
+    </div>`
   })

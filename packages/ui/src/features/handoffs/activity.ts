@@ -4,16 +4,14 @@ import { call, fromResult, isReply, loading, mapRemote, mergeBy, toggle } from '
 import type { Cmd, Handlers, Receiver, Remote, Reply } from '../../core/index.js'
 import { withReadings } from './readings.js'
 
-const PAGE_EVENTS = 200
+const PAGE_EVENTS = 500
 
 /** The latest `size` events. Older ones are dropped as new ones arrive, and reload on request. */
 interface Activity {
   readonly events: readonly PhaseEvent[]
   readonly size: number
   readonly hasEarlier: boolean
-  /** The handoff that the list is narrowed to, or null for all. */
-  readonly handoffIndex: number | null
-  /** These stay when their events are dropped or filtered out. */
+  /** These stay when their events are dropped. */
   readonly readings: readonly PhaseEvent[]
   /** The keys of the folded parts that the user has opened. */
   readonly expanded: ReadonlySet<string>
@@ -25,33 +23,32 @@ export interface Model {
   readonly activity: Activity
 }
 
-export const emptyActivity = (size = PAGE_EVENTS): Activity => ({
+export const emptyActivity: Activity = {
   events: [],
-  size,
+  size: PAGE_EVENTS,
   hasEarlier: false,
-  handoffIndex: null,
   readings: [],
   expanded: new Set(),
   status: loading,
-})
+}
 
 const load = ({ id, activity }: Model, before?: PhaseEvent): Cmd => {
   const limit = before ? PAGE_EVENTS : Math.min(activity.size, limits.pageItems)
-  const range = { handoffIndex: activity.handoffIndex ?? undefined, cursor: before?.id.toString() }
-  return call('activity', { params: { id }, query: { order: 'newest', limit, ...range } })
+  return call('activity', {
+    params: { id },
+    query: { order: 'newest', limit, cursor: before?.id.toString() },
+  })
 }
 
 const withEvents = (activity: Activity, more: readonly PhaseEvent[]): Activity => {
-  const { handoffIndex, size } = activity
-  const wanted = more.filter((it) => handoffIndex === null || it.handoffIndex === handoffIndex)
-  const events = mergeBy(({ id }) => id, activity.events, wanted)
+  const { size } = activity
+  const events = mergeBy(({ id }) => id, activity.events, more)
   const hasEarlier = activity.hasEarlier || events.length > size
   const readings = withReadings(activity.readings, more)
   return { ...activity, events: events.slice(-size), hasEarlier, readings }
 }
 
 const withPage = (activity: Activity, { request, result }: Reply<'activity'>): Activity => {
-  if ((request.query?.handoffIndex ?? null) !== activity.handoffIndex) return activity
   const status = mapRemote(fromResult(result), () => null)
   if (result._tag === 'Left') return { ...activity, status }
   const { items, next } = result.right
@@ -67,10 +64,6 @@ export const handlers = {
     const { events } = model.activity
     const activity = { ...model.activity, size: events.length + PAGE_EVENTS }
     return [{ activity }, [load(model, events[0])]]
-  },
-  FilteredActivity: (model, { handoffIndex }: { handoffIndex: number | null }) => {
-    const activity = { ...emptyActivity(), handoffIndex, readings: model.activity.readings }
-    return [{ activity }, [load({ ...model, activity })]]
   },
   ToggledActivity: ({ activity }, { key }: { key: string }) => [
     { activity: { ...activity, expanded: toggle(activity.expanded, key) } },

@@ -3,6 +3,7 @@ import { html, nothing, svg } from 'lit'
 import { duration } from '../../controls/format.js'
 import { select } from '../../controls/index.js'
 import type { View } from '../../core/index.js'
+import { standingOf } from './standing.js'
 
 /** How deeply a handoff is nested: 0 for the first agent, 1 for one that it called, and so on. */
 export const depthOf = (chain: readonly HandoffRecord[], index: number): number => {
@@ -59,7 +60,7 @@ export const chartView = ({ agentChain }: Task, nowMs: number): View => {
       aria-label="${record.agentName} was open for ${duration(at(record.completedAt) - at(record.startedAt))}"
     >
       ${bar(record.startedAt, record.completedAt, 'open', 5)}
-      ${record.turns.map((turn) => bar(turn.startedAt, turn.endedAt, record.rewound || record.interrupted ? 'cancelled' : (record.outcome ?? 'running'), 1))}
+      ${record.turns.map((turn) => bar(turn.startedAt, turn.endedAt, record.rewound ? 'cancelled' : standingOf(record), 1))}
     </svg>`
 
   return html`<figure class="chart">

@@ -1,5 +1,6 @@
 import type { HistoryEvent } from '@baton/shared'
 import { plural } from '@baton/shared/internal'
+import { budgetText } from '../budgets/budget-fields.js'
 import { statusLabel } from '../tasks/status.js'
 
 const decisions: Readonly<Record<string, string>> = {
@@ -65,10 +66,7 @@ const byType: Readonly<Record<string, Describe>> = {
   unattended_set: ({ unattended }) => [`Unrestricted mode ${unattended === 'true' ? 'on' : 'off'}`],
   sandbox_set: ({ sandbox }) => [`Sandbox ${sandbox === 'true' ? 'on' : 'off'}`],
   host_reached: ({ host, rule }) => [`A rule let the sandbox reach ${host}`, rule],
-  budget_set: (limits) => {
-    const pairs = Object.entries(limits).map((pair) => pair.join(' '))
-    return ['Budget set', pairs.join(', ')]
-  },
+  budget_set: (limits) => ['Budget set', budgetText(limits)],
 }
 
 const inWords = (type: string): string =>

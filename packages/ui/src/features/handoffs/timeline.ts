@@ -12,7 +12,7 @@ export interface Model {
   readonly historyStatus: Remote<null>
   /** How many of the latest events are drawn. */
   readonly historyShown: number
-  /** The `seq` of each event that is expanded. */
+  /** The `seq` of each event that is expanded. The transcript's handoffs have keys below zero. */
   readonly expandedEvents: ReadonlySet<number>
 }
 

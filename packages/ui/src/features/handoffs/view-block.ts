@@ -47,13 +47,27 @@ export const stepView = (summary: View, tone: string, open: boolean, toggle?: ()
     ? button(summary, toggle, { look: `step ${tone}`, expanded: open })
     : html`<div class="step ${tone}">${summary}</div>`
 
+const batonCalls: Readonly<Record<string, string>> = {
+  handoff: 'Handed work off',
+  ask_user: 'Asked you',
+  submit_plan: 'Submitted a plan',
+  report_completion: 'Reported',
+}
+
+/** What these calls carry shows in its own place, so their line only names them. */
+const batonCallText = (content: string): string | undefined => {
+  const name = /^(?:mcp__)?baton_+([a-z_]+)/.exec(content)?.[1]
+  return name && (Object.hasOwn(batonCalls, name) ? batonCalls[name] : name)
+}
+
 /** An event as one line, which expands if it is longer. */
 const lineView = (block: Block, folds: Folds, outcome: View = nothing): View => {
   const { type, content, details } = block
   const key = `line ${block.id}`
-  const line = summaryLine(content.replace(/^mcp__baton__/, '')) || 'No output'
+  const line =
+    (type === 'tool_call' && batonCallText(content)) || summaryLine(content) || 'No output'
   const summary = html`${icon(activityIcons[type] ?? 'dot')}<span>${line}</span>${outcome}`
-  const fits = content.length <= ONE_LINE_CHARS && !content.trim().includes('\n')
+  const fits = content.length <= ONE_LINE_CHARS && !content.trim().includes('\n') && !block.result
   const toggle = fits ? undefined : (): void => folds.toggle(key)
   return html`${stepView(summary, details.failed ? 'bad-text' : 'muted', folds.isOpen(key), toggle)}
   ${folds.isOpen(key) ? html`<pre tabindex="0">${content}</pre>` : nothing}`
@@ -71,13 +85,15 @@ const preview = (folds: Folds, key: string, text: string, most: number, show: Sh
 
 type ShowLines = (lines: readonly string[]) => unknown
 
-/** A command shows the start of its output. An edit's diff says all, unless the edit failed. */
+/** A command shows the start of its output. An edit's diff says all, unless it failed. Other results open with their call. */
 const resultView = (call: Block, result: Block, folds: Folds): View => {
   const { exitCode, failed } = result.details
   if (call.details.patch && !failed) return nothing
   return (exitCode !== undefined || failed) && result.content.trim() !== ''
     ? preview(folds, `output ${result.id}`, result.content, OUTPUT_LINES, (it) => it.join('\n'))
-    : lineView(result, folds)
+    : folds.isOpen(`line ${call.id}`)
+      ? html`<pre tabindex="0">${result.content || 'No output'}</pre>`
+      : nothing
 }
 
 const outcomeOf = ({ details: { exitCode, failed } }: Block): View => {
@@ -110,7 +126,7 @@ const contentView = (block: Block, folds: Folds): View => {
       ${icon('alert')}<span>${content}</span>${folds.allowHost(details.refusedHost)}
     </div>`
   if (details.notice) return html`<p class="note">${icon('alert')}<span>${content}</span></p>`
-  if (details.todos) return todosView(details.todos)
+  if (details.todos && type === 'todo') return todosView(details.todos)
   if (content.length > TEXT_CHARS) return lineView(block, folds)
   if (type === 'user') return html`<strong>You</strong> ${plain}`
   if (type === 'text') return block.isMarkdown ? markdownView(content) : plain

@@ -2,12 +2,13 @@ import type { HandoffRecord, HistoryEvent } from '@baton/shared'
 import { plural } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { dateAndTime, timeOfDay } from '../../controls/format.js'
-import { button, foldRow, icon, remoteView, repeatBy, type IconName } from '../../controls/index.js'
+import { button, foldRow, icon, remoteView, repeatBy } from '../../controls/index.js'
 import type { MsgOf, TaskProps, View } from '../../core/index.js'
 import { settingsText } from '../models/view-picker.js'
 import { chartView, depthOf, indent } from './chain.js'
 import { handoffInput, handoffOutput } from './detail.js'
 import { eventText, type RowText } from './event-text.js'
+import { standingMark, standingOf } from './standing.js'
 import { isHandoff, type handlers, type Model } from './timeline.js'
 
 interface Props extends TaskProps<Model, MsgOf<typeof handlers>> {
@@ -15,34 +16,22 @@ interface Props extends TaskProps<Model, MsgOf<typeof handlers>> {
   readonly handoffExtras: (record: HandoffRecord, handoffIndex: number, seq: number) => View
 }
 
-const marks: Readonly<Record<string, IconName>> = {
-  finished: 'check',
-  failed: 'cross',
-  cancelled: 'stop',
-  interrupted: 'stop',
-  running: 'spinner',
-  queued: 'clock',
-  waiting: 'hourglass',
-}
-
 const handoffRow = (props: Props, event: HistoryEvent, record: HandoffRecord, time: View): View => {
   const { seq, eventType } = event
   const started = eventType === 'agent_handoff_started'
   const open = props.model.expandedEvents.has(seq)
   const index = Number(event.data.handoffIndex)
-  const ending = record.interrupted ? 'interrupted' : (record.outcome ?? 'finished')
-  const mark = started ? record.state : ending
+  const standing = standingOf(record)
   const place = record.inTerminal ? ' in the terminal' : record.ranOn ? ` on ${record.ranOn}` : ''
   const isRunning = started && record.state !== 'closed'
   const size = isRunning ? record.state : `output of ${plural(record.output.length, 'character')}`
   const toggle = (): void => props.send({ type: 'ToggleEventExpanded', seq })
   const summary = html`<span class="grow"
-      ><strong>${index}. ${record.agentName}</strong> ${started ? 'started' : mark}
+      ><strong>${index}. ${record.agentName}</strong> ${started ? 'started' : standing}
       <span class="muted">${started ? `${settingsText(record)}${place} · ` : ''}${size}</span></span
     >
     ${record.rewound ? html`<span class="badge">${icon('rewind')} Rewound</span>` : nothing}
-    ${marks[mark] && !record.rewound ? html`<span class="mark ${mark}">${icon(marks[mark])}</span>` : nothing}
-    ${time}`
+    ${(isRunning || !started) && !record.rewound ? standingMark(standing) : nothing} ${time}`
   return html`${foldRow(summary, open, toggle, `event-${seq}`)}
   ${open ? html`<div class="event-detail stack">${(started ? handoffInput : handoffOutput)(props.context, seq, record)} ${props.handoffExtras(record, index, seq)}</div>` : nothing}`
 }
@@ -81,8 +70,7 @@ const rows = (props: Props): View => {
 }
 
 export const timelineView = (props: Props): View =>
-  html`<section class="card stack" aria-label="Timeline">
-    <h2>Timeline</h2>
+  html`<section class="stack" aria-label="Timeline">
     ${chartView(props.task, props.context.nowMs)}
     ${remoteView(props.model.historyStatus, () => rows(props))}
   </section>`

@@ -1,10 +1,23 @@
 // The program, model and effort that the user picks in place of an agent's own.
-import type { Agent, ProgramInfo, RepoInfo, Task } from '@baton/shared'
-import { hasSameSettings, withChoice, type ModelInfo } from '@baton/shared/internal'
+import type { Agent, ProgramInfo, RepoInfo } from '@baton/shared'
+import {
+  hasSameSettings,
+  nullable,
+  struct,
+  withChoice,
+  type ModelInfo,
+} from '@baton/shared/internal'
+import * as t from 'io-ts'
 import type { Remote } from '../../core/index.js'
 import type { AgentList } from '../agents/choices.js'
+import type { TaskSetup } from '../agents/setup.js'
 
 export type Settings = Pick<Agent, 'provider' | 'model' | 'effort'>
+
+export const Picks = t.record(
+  t.string,
+  struct({ provider: t.string, model: nullable(t.string), effort: nullable(t.string) }),
+)
 
 export interface Model extends AgentList {
   readonly repo: RepoInfo | null
@@ -41,14 +54,14 @@ const agentOf = ({ agents }: Model, { agentName }: Subject): Agent | undefined =
  * What the server uses when a request names nothing. It reads the agent's file anew, so this can be
  * newer than `task.talkingTo`. A fork runs as its handoff did.
  */
-const inForce = (agent: Agent, task: Task, { forkOf }: Subject): Settings => {
+const inForce = (agent: Agent, task: TaskSetup, { forkOf }: Subject): Settings => {
   if (forkOf === undefined) return withChoice(agent, task.choice)
   const record = task.agentChain[forkOf]
   return record?.agentName === agent.name ? record : agent
 }
 
 /** A task that has not begun offers what was last picked in its repository, if that can still run. */
-const prefilled = (model: Model, agent: Agent, task: Task, subject: Subject): Settings => {
+const prefilled = (model: Model, agent: Agent, task: TaskSetup, subject: Subject): Settings => {
   const last = task.handoffCount > 0 || task.choice ? null : (model.repo?.lastChoice ?? null)
   const remembered = withChoice(agent, last)
   const canRun = last && programOf(model, remembered.provider)?.path
@@ -56,7 +69,7 @@ const prefilled = (model: Model, agent: Agent, task: Task, subject: Subject): Se
 }
 
 /** Null for an agent that names its own command, since it has nothing to pick. */
-export const shownSettings = (model: Model, task: Task, subject: Subject): Settings | null => {
+export const shownSettings = (model: Model, task: TaskSetup, subject: Subject): Settings | null => {
   const agent = agentOf(model, subject)
   if (!agent || !programOf(model, agent.provider)) return null
   const pick = model.picks[pickKey(subject)]
@@ -65,7 +78,11 @@ export const shownSettings = (model: Model, task: Task, subject: Subject): Setti
 }
 
 /** The fields that a request needs so that what is shown will run. Often there are none. */
-export const choiceToSend = (model: Model, task: Task, subject: Subject): Partial<Settings> => {
+export const choiceToSend = (
+  model: Model,
+  task: TaskSetup,
+  subject: Subject,
+): Partial<Settings> => {
   const [agent, shown] = [agentOf(model, subject), shownSettings(model, task, subject)]
   if (!agent || !shown) return {}
   // Leaving the remembered choice is a choice too, or the repository would offer it for ever.
@@ -78,7 +95,7 @@ export const choiceToSend = (model: Model, task: Task, subject: Subject): Partia
   return { ...shown, model: isOwnModel ? null : shown.model }
 }
 
-export const hasPicked = (model: Model, task: Task, subject: Subject): boolean =>
+export const hasPicked = (model: Model, task: TaskSetup, subject: Subject): boolean =>
   Object.keys(choiceToSend(model, task, subject)).length > 0
 
 /** The entry for a model's id or alias. For null, it is the program's default. */

@@ -1,16 +1,20 @@
 // Picks a program, a model and an effort, and loads the programs' own lists for that.
-import type { Task } from '@baton/shared'
+import { filter } from 'fp-ts/lib/ReadonlyRecord.js'
 import { call, fromResult, isReply, loading, mapRemote, successOf } from '../../core/index.js'
 import type { Handlers, Receiver, Update } from '../../core/index.js'
 import { recipientName } from '../agents/choices.js'
 import { findModel, hasPicked, pickKey, programOf, shownSettings } from './choice.js'
 import type { Model, Settings, Subject } from './choice.js'
+import type { TaskSetup } from '../agents/setup.js'
 
 export const init = { programs: [], modelLists: {}, picks: {} }
 
-const loadModels = (model: Model, task: Task, provider: string): Update<Partial<Model>> => {
+const loadModels = (model: Model, task: TaskSetup, provider: string): Update<Partial<Model>> => {
   if (!programOf(model, provider)?.can.models) return [{}, []]
-  const request = call('listModels', { params: { name: provider }, query: { repo: task.repo } })
+  const request = call('listModels', {
+    params: { name: provider },
+    query: { repo: task.repo || undefined },
+  })
   return [{ modelLists: { ...model.modelLists, [provider]: loading } }, [request]]
 }
 
@@ -46,9 +50,18 @@ export const handlers = {
     loadOnce(model, task, provider),
   ClickedRetryModels: (model, { provider }: { provider: string }, task) =>
     loadModels(model, task, provider),
-} satisfies Handlers<Model, Task>
+} satisfies Handlers<Model, TaskSetup>
 
 export const receive: Receiver<Model> = (model, msg) => {
+  if (msg.type === 'Connected')
+    return [
+      {
+        modelLists: filter((it: Model['modelLists'][string]) => it.type !== 'failed')(
+          model.modelLists,
+        ),
+      },
+      [],
+    ]
   if (!isReply(msg, 'listModels'))
     return [{ programs: successOf(msg, 'server')?.programs ?? model.programs }, []]
   const list = mapRemote(fromResult(msg.result), ({ items }) => items)
@@ -56,7 +69,7 @@ export const receive: Receiver<Model> = (model, msg) => {
 }
 
 /** Loads the list for the message box, and forgets a pick once the task has it. */
-export const sync = (model: Model, task: Task): Update<Partial<Model>> => {
+export const sync = (model: Model, task: TaskSetup): Update<Partial<Model>> => {
   const subject = { agentName: recipientName(model, task) }
   const shown = shownSettings(model, task, subject)
   if (!shown) return [{}, []]

@@ -2,12 +2,13 @@ import type { HandoffRecord } from '@baton/shared'
 import type { ModelInfo } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { button, select, type Choice } from '../../controls/index.js'
-import { valueOf, type MsgOf, type TaskProps, type View } from '../../core/index.js'
+import { valueOf, type MsgOf, type View, type ViewProps } from '../../core/index.js'
 import { findModel, programOf, shownSettings } from './choice.js'
 import type { Model, Settings, Subject } from './choice.js'
 import type { handlers } from './picker.js'
+import type { TaskSetup } from '../agents/setup.js'
 
-type PickerProps = TaskProps<Model, MsgOf<typeof handlers>>
+type PickerProps = ViewProps<Model, MsgOf<typeof handlers>> & { readonly task: TaskSetup }
 
 /** A list always has the value that is in use, even where the program does not offer it. */
 const including = (value: string | null, choices: readonly Choice[]): readonly Choice[] =>
@@ -24,7 +25,10 @@ const DEFAULT: Choice = { value: '', text: 'Default' }
 
 const modelChoices = (models: readonly ModelInfo[], current: string | null): readonly Choice[] => {
   const inUse = current === null ? undefined : findModel(models, current)
-  const listed = models.map((it) => ({ value: (it === inUse && current) || it.id, text: it.name }))
+  // Some programs list their default as a model.
+  const listed = models
+    .filter((it) => it.id !== 'default' || it === inUse)
+    .map((it) => ({ value: (it === inUse && current) || it.id, text: it.name }))
   return including(current, [DEFAULT, ...listed])
 }
 

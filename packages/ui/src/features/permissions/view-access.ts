@@ -2,10 +2,15 @@ import type { Access } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { live } from 'lit/directives/live.js'
 import { actionButton, icon, select } from '../../controls/index.js'
-import { valueOf, type MsgOf, type TaskProps, type View } from '../../core/index.js'
-import { chosenAccess, isHostAllowed, type handlers, type Model } from './access.js'
+import { valueOf, type MsgOf, type TaskProps, type View, type ViewProps } from '../../core/index.js'
+import type { TaskSetup } from '../agents/setup.js'
+import { chosenAccess, isHostAllowed, type Choice, type handlers, type Model } from './access.js'
 
 type Props = TaskProps<Model, MsgOf<typeof handlers>>
+
+type ChoiceProps = ViewProps<Choice, { type: 'ChoseAccess'; access: Access }> & {
+  readonly task: TaskSetup
+}
 
 const CHOICES: readonly { value: Access; text: string; hint: string }[] = [
   { value: 'ask', text: 'Ask', hint: 'Agents ask before they run a command that no rule allows.' },
@@ -22,7 +27,7 @@ const CHOICES: readonly { value: Access; text: string; hint: string }[] = [
 ]
 
 /** For the start form. */
-export const accessRadios = ({ model, task, context, send }: Props): View => {
+export const accessRadios = ({ model, task, context, send }: ChoiceProps): View => {
   const chosen = chosenAccess(model, task)
   const problem = valueOf(context.server)?.sandboxProblem
   const radio = ({ value, text }: (typeof CHOICES)[number]): View =>
@@ -41,7 +46,7 @@ export const accessRadios = ({ model, task, context, send }: Props): View => {
     <p class="hint">${CHOICES.find(({ value }) => value === chosen)?.hint} ${problem}</p>`
 }
 
-/** For a task's header, where it always shows. */
+/** For the message box, where it always shows. */
 export const accessSelect = ({ model, task, send }: Props): View => {
   const value = chosenAccess(model, task)
   const onInput = (text: string): void =>

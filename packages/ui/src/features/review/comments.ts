@@ -1,12 +1,10 @@
-import { clip, decodeJson, fenced, list, plural, struct } from '@baton/shared/internal'
+import type { FileChange } from '@baton/shared'
+import { clip, decodeJson, fenced, list, struct, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
-import { html, nothing } from 'lit'
-import { actionButton, actionFailure, button, icon, textArea } from '../../controls/index.js'
-import { call, hasSucceeded, startAction } from '../../core/index.js'
-import type { Handlers, MsgOf, Receiver, TaskProps, Update, View } from '../../core/index.js'
+import { call, hasSucceeded, isReply, startAction } from '../../core/index.js'
+import type { Handlers, Receiver, Update } from '../../core/index.js'
 import type { TaskModel } from '../tasks/live-task.js'
-import type { LineComments } from './diff-lines.js'
-import type { Line } from './patch.js'
+import { parsePatch, type Line } from './patch.js'
 
 const CODE_CHARS = 1000
 const REVIEW_OPENING = 'I have reviewed the changes. Address each of these comments.'
@@ -17,25 +15,28 @@ const Comment = struct({
   removed: t.boolean,
   code: t.string,
   text: t.string,
+  /** Its line is no longer in the task's diff. */
+  outdated: withDefault(t.boolean, false),
 })
-type Comment = t.TypeOf<typeof Comment>
+export type Comment = t.TypeOf<typeof Comment>
 
-const commentOn = (path: string, { newNumber, oldNumber, text }: Line): Comment => ({
+export const commentOn = (path: string, { newNumber, oldNumber, text }: Line): Comment => ({
   path,
   line: newNumber ?? oldNumber ?? 0,
   removed: newNumber === null,
   code: clip(text, CODE_CHARS),
   text: '',
+  outdated: false,
 })
 
-/** The code must match too, so that a comment never moves to another line when the file changes. */
-const isSameLine = (a: Comment, b: Comment): boolean =>
+/** The code must match too, so that a comment never stands under another line's code. */
+export const isSameLine = (a: Comment, b: Comment): boolean =>
   a.path === b.path && a.line === b.line && a.removed === b.removed && a.code === b.code
 
-const locationOf = ({ path, line, removed }: Comment): string =>
+export const locationOf = ({ path, line, removed }: Comment): string =>
   `${path}, ${removed ? 'removed line' : 'line'} ${line}`
 
-const nonEmpty = (comments: readonly Comment[]): readonly Comment[] =>
+export const nonEmpty = (comments: readonly Comment[]): readonly Comment[] =>
   comments.filter(({ text }) => text.trim() !== '')
 
 export interface Model extends TaskModel {
@@ -46,7 +47,7 @@ export interface Model extends TaskModel {
 
 export const init = { comments: [], sentComments: [] }
 
-const commentId = (at: number): string => `comment-${at}`
+export const commentId = (at: number): string => `comment-${at}`
 
 const storageKey = ({ id }: Model): string => `baton.comments.${id}`
 
@@ -59,7 +60,7 @@ const parseComments = (text: string): readonly Comment[] => {
 }
 
 const quote = (comment: Comment): string =>
-  `## ${locationOf(comment)}\n\n${fenced('', comment.code)}\n\n${comment.text.trim()}`
+  `## ${locationOf(comment)}${comment.outdated ? ', which has changed since' : ''}\n\n${fenced('', comment.code)}\n\n${comment.text.trim()}`
 
 const reviewMessage = (comments: readonly Comment[]): string =>
   [REVIEW_OPENING, ...nonEmpty(comments).map(quote)].join('\n\n')
@@ -89,74 +90,59 @@ export const handlers = {
   },
   ClickedSend: (model) => {
     const { id, comments, action } = model
-    if (action?.type === 'pending') return [model, []]
-    const send = call('sendMessage', { params: { id }, body: { text: reviewMessage(comments) } })
-    return startAction({ ...model, sentComments: comments }, send)
+    if (action?.type === 'pending' || nonEmpty(comments).length === 0) return [model, []]
+    // With `when`, the comments are never taken as the answer to an open question.
+    const body = { text: reviewMessage(comments), when: 'after_turn' } as const
+    return startAction(
+      { ...model, sentComments: comments },
+      call('sendMessage', { params: { id }, body }),
+    )
   },
 } satisfies Handlers<Model>
 
+/** Moves a comment to the nearest line that has its code, and that no other comment has. */
+const followLine = (
+  files: readonly FileChange[],
+  taken: readonly Comment[],
+  comment: Comment,
+): Comment => {
+  const file = files.find(({ path, oldPath }) => [path, oldPath].includes(comment.path))
+  if (file?.folded) return comment
+  const distance = ({ line }: Comment): number => Math.abs(line - comment.line)
+  const [nearest] = parsePatch(file?.patch ?? '')
+    .flatMap(({ lines }) => lines.map((line) => commentOn(file?.path ?? '', line)))
+    .filter(({ code, removed }) => code === comment.code && removed === comment.removed)
+    .filter((place) => !taken.some((other) => isSameLine(other, place)))
+    .sort((a, b) => distance(a) - distance(b))
+  return nearest ? { ...nearest, text: comment.text } : { ...comment, outdated: true }
+}
+
+const followLines = (model: Model, files: readonly FileChange[]): Update<Partial<Model>> => {
+  const moved = model.comments.reduce<readonly Comment[]>(
+    (done, it) => [...done, followLine(files, done, it)],
+    [],
+  )
+  return JSON.stringify(moved) === JSON.stringify(model.comments) ? [{}, []] : store(model, moved)
+}
+
 export const receive: Receiver<Model> = (model, msg) => {
-  if (msg.type === 'Connected') return [model, [{ type: 'ReadStorage', key: storageKey(model) }]]
+  if (msg.type === 'Arrived') return [model, [{ type: 'ReadStorage', key: storageKey(model) }]]
   if (msg.type === 'StorageRead' && msg.key === storageKey(model))
     return [{ comments: parseComments(msg.text) }, []]
-  if (!hasSucceeded(model, msg, 'sendMessage')) return [model, []]
-  const unsent = model.comments.filter((it) => !model.sentComments.includes(it))
-  return store(model, unsent)
-}
-
-type Props = TaskProps<Model, MsgOf<typeof handlers>>
-
-const removeButton = ({ send }: Props, comment: Comment): View => {
-  const remove = (): void => send({ type: 'RemovedComment', comment })
-  const name = `Remove the comment on ${locationOf(comment)}`
-  return button('', remove, { look: 'quiet', icon: 'close', name })
-}
-
-const commentEditor = (props: Props, comment: Comment): View => {
-  const id = commentId(props.model.comments.indexOf(comment))
-  const onInput = (text: string): void =>
-    props.send({ type: 'TypedComment', comment: { ...comment, text } })
-  return html`<div class="row">
-    ${textArea({ id, label: `Your comment on ${locationOf(comment)}`, rows: 2, value: comment.text, onInput })}
-    ${removeButton(props, comment)}
-  </div>`
-}
-
-export const lineComments = (props: Props, path: string): LineComments => {
-  const { comments } = props.model
-  const own = comments.filter((comment) => comment.path === path)
-  return {
-    version: JSON.stringify(own.map((comment) => [comments.indexOf(comment), comment])),
-    choose: (line) => props.send({ type: 'ChoseLine', comment: commentOn(path, line) }),
-    under: (line) => {
-      const found = own.find((comment) => isSameLine(comment, commentOn(path, line)))
-      return found ? commentEditor(props, found) : nothing
-    },
+  if (isReply(msg, 'diff') && msg.result._tag === 'Right') {
+    const { handoffIndex, path, since } = msg.request.query ?? {}
+    const isWhole = handoffIndex === undefined && path === undefined && since === undefined
+    return isWhole ? followLines(model, msg.result.right.files) : [{}, []]
   }
-}
-
-const commentRow = (props: Props, comment: Comment): View =>
-  html`<li>
-    <div class="row">
-      <code class="grow">${locationOf(comment)}</code>${removeButton(props, comment)}
-    </div>
-    <p class="plain hint">${comment.text}</p>
-  </li>`
-
-export const view = (props: Props): View => {
-  const { model, task } = props
-  const comments = nonEmpty(model.comments)
-  const label = `Send ${plural(comments.length, 'comment')}`
-  const commentList = html`<ul class="entries">
-      ${comments.map((it) => commentRow(props, it))}
-    </ul>
-    <div class="row">
-      ${actionButton(props, { label, route: 'sendMessage', msg: { type: 'ClickedSend' } })}
-    </div>`
-  return html`<section class="card stack" aria-label="Comments">
-    <h2>Comments</h2>
-    ${comments.length > 0 ? commentList : html`<p class="hint">Choose a line's number to comment on it.</p>`}
-    ${task.queuedMessages.length > 0 ? html`<p class="hint">${icon('clock')} A message is held for the agent's next turn.</p>` : nothing}
-    ${actionFailure(model, 'sendMessage')}
-  </section>`
+  const isDelivered =
+    isReply(msg, 'sendMessage') &&
+    hasSucceeded(model, msg, 'sendMessage') &&
+    msg.request.body.text === reviewMessage(model.sentComments)
+  if (!isDelivered) return [model, []]
+  const wasSent = ({ text, code }: Comment): boolean =>
+    model.sentComments.some((it) => it.text === text && it.code === code)
+  return store(
+    { ...model, sentComments: [] },
+    model.comments.filter((it) => !wasSent(it)),
+  )
 }

@@ -1,9 +1,11 @@
 import { clip, plural } from '@baton/shared/internal'
 import { html, LitElement, nothing, type PropertyValues } from 'lit'
+import { keepingFocus } from '../../controls/keep-focus.js'
 import type { Content } from '../../core/feature.js'
 import type { View } from '../../core/index.js'
 import type { Token } from './highlight.js'
 import { pairLines, parsePatch, type Hunk, type Line } from './patch.js'
+import { changedWords, markWords, type Range } from './words.js'
 
 const LINE_CHARS = 5000
 
@@ -33,9 +35,17 @@ class DiffLines extends LitElement {
   declare tokens: ReadonlyMap<Line, readonly Token[]> | undefined
   #hunks: readonly Hunk[] = []
   #hiddenLines = 0
+  #words: ReadonlyMap<Line, readonly Range[]> = new Map()
+  /** Line endings are named only where the patch has both kinds. */
+  #mixesEndings = false
 
   protected override createRenderRoot(): HTMLElement {
     return this
+  }
+
+  /** A comment that follows its line is drawn anew, perhaps in the middle of a word. */
+  protected override update(changed: PropertyValues<this>): void {
+    keepingFocus(() => super.update(changed))
   }
 
   protected override willUpdate(changed: PropertyValues<this>): void {
@@ -50,6 +60,9 @@ class DiffLines extends LitElement {
     })
     this.#hunks = hunks
     this.#hiddenLines = -room
+    this.#words = changedWords(hunks)
+    const whole = hunks.flatMap(({ lines }) => lines).filter((it) => !it.lacksNewline)
+    this.#mixesEndings = new Set(whole.map((it) => it.endsInCrlf)).size > 1
     import('./highlight.js').then(
       ({ highlight }) => this.#hunks === hunks && (this.tokens = highlight(path, hunks)),
       () => undefined,
@@ -68,12 +81,16 @@ class DiffLines extends LitElement {
   #code(line: Line | null): View {
     if (!line) return html`<td class="code blank"></td>`
     const tokens = line.text.length > LINE_CHARS ? undefined : this.tokens?.get(line)
-    const text = tokens?.map(({ className, text }) =>
-      className ? html`<span class=${className}>${text}</span>` : text,
+    const plain = [{ className: '', text: clip(line.text, LINE_CHARS) }]
+    const text = markWords(tokens ?? plain, this.#words.get(line) ?? []).map(
+      ({ className, text }) => (className ? html`<span class=${className}>${text}</span>` : text),
     )
+    const namesEnding = this.#mixesEndings && line.kind !== 'same'
+    const ending = line.lacksNewline
+      ? 'no newline'
+      : namesEnding && (line.endsInCrlf ? 'CRLF' : 'LF')
     return html`<td class="code ${line.kind}" data-sign=${signs[line.kind]}>
-      <code>${text ?? clip(line.text, LINE_CHARS)}</code
-      >${line.lacksNewline ? html`<span class="no-newline">no newline</span>` : nothing}
+      <code>${text}</code>${ending ? html`<span class="line-ending">${ending}</span>` : nothing}
     </td>`
   }
 

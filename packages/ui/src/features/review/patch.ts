@@ -8,6 +8,7 @@ export interface Line {
   readonly newNumber: number | null
   /** True for a last line that has no newline. */
   readonly lacksNewline: boolean
+  readonly endsInCrlf: boolean
 }
 
 export interface Hunk {
@@ -28,6 +29,7 @@ const toLine = (change: Change, next?: Change): Line => ({
   oldNumber: change.type === 'normal' ? change.ln1 : change.type === 'del' ? change.ln : null,
   newNumber: change.type === 'normal' ? change.ln2 : change.type === 'add' ? change.ln : null,
   lacksNewline: isNewlineNote(next),
+  endsInCrlf: change.content.endsWith('\r'),
 })
 
 export const parsePatch = (patch: string): readonly Hunk[] =>

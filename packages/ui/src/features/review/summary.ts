@@ -1,8 +1,10 @@
 import type { FileChange, HandoffRecord, Task } from '@baton/shared'
 import { plural } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
+import { icon, lineCounts } from '../../controls/index.js'
+import { warningOf } from '../tasks/status.js'
 import { changesPath, type View } from '../../core/index.js'
-import { changeName, lineCounts, visibleName } from './diff.js'
+import { changeName, visibleName } from './file-names.js'
 
 export const changedFiles = (task: Task, index: number, record: HandoffRecord): View => {
   const { changed, state } = record
@@ -23,13 +25,28 @@ const mergeState = ({ merged, unmerged }: Task): string => {
   return unmerged ? `It has work that ${merged.branch} lacks.` : `Merged into ${merged.branch}.`
 }
 
-export const reviewNotice = (task: Task): View => {
-  if (task.status.type !== 'completed' || !task.base) return nothing
-  const label =
-    task.merged && !task.unmerged ? 'Review the changes' : 'Review the changes and merge'
-  return html`<p class="note">
-    <span>${mergeState(task)} <a href=${changesPath(task.id)}>${label}</a></span>
-  </p>`
+/** The end of a completed task's transcript. `isReviewing` says that its changes show already. */
+export const outcomeCard = (task: Task, isReviewing: boolean): View => {
+  const { status, base, merged, unmerged, diffSize, agentChain, workflow } = task
+  if (status.type !== 'completed') return nothing
+  const warning = warningOf(task)
+  const last = agentChain.findLast(({ parentIndex, rewound }) => parentIndex === null && !rewound)
+  const report = last?.completionReport
+  const summary = report?.status === 'complete' && !workflow ? report.summary : null
+  const isOpen = diffSize?.count !== 0 && (unmerged || !merged)
+  const link = html`<a
+    class="button ${isOpen && !isReviewing ? 'primary' : ''}"
+    href=${changesPath(task.id)}
+    >${isOpen ? 'Review the changes and merge' : 'Review the changes'}</a
+  >`
+  const size = diffSize && html`${plural(diffSize.count, 'file')} ${lineCounts(diffSize)} ·`
+  return html`<section class="card stack" aria-label="Outcome">
+    <h2 class=${warning ? 'warning-text' : 'good-text'}>
+      ${icon(warning ? 'alert' : 'check')} ${warning ?? 'Completed'}
+    </h2>
+    ${summary ? html`<p class="plain tall" tabindex="0">${summary}</p>` : nothing}
+    ${base ? html`<div class="row">${link} <span class="hint">${size} ${mergeState(task)}</span></div>` : nothing}
+  </section>`
 }
 
 interface Leaf {

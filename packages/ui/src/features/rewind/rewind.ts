@@ -1,5 +1,7 @@
 // Takes the files and the conversation back to before a handoff, and returns its prompt for editing.
 import type { Task, TaskSummary } from '@baton/shared'
+import { struct } from '@baton/shared/internal'
+import * as t from 'io-ts'
 import { call, hasSucceeded, isPending, startAction, successOf } from '../../core/index.js'
 import type { Cmd, Handlers, Receiver, Update } from '../../core/index.js'
 import { MESSAGE_BOX } from '../chat/suggestions.js'
@@ -14,6 +16,8 @@ export interface Model extends TaskModel {
 }
 
 export const init = { rewindingTo: null, returned: { rewindKey: '', prompt: '' } }
+
+export const keptFields = { returned: struct({ rewindKey: t.string, prompt: t.string }) }
 
 export const isRewound = ({ status }: TaskSummary): boolean =>
   status.type === 'waiting' && status.reason === 'rewound'

@@ -1,68 +1,62 @@
-import type { Task, WorkflowInfo } from '@baton/shared'
-import { call, failAction, hasSucceeded, startAction, successOf } from '../../core/index.js'
-import type { Handlers, Receiver, Update } from '../../core/index.js'
-import { chosenAgent } from '../agents/choices.js'
-import {
-  blankBudget,
-  nullIfBlank,
-  parseBudget,
-  type BudgetDraft,
-} from '../budgets/budget-fields.js'
-import { choiceToSend, type Model as Picks } from '../models/choice.js'
-import { accessToSend, type Model as Access } from '../permissions/access.js'
+// Starts a task that exists, for the first time or afresh.
+import type { Task } from '@baton/shared'
+import { allows, laneOf } from '@baton/shared/internal'
+import { call, failAction, hasSucceeded, startAction } from '../../core/index.js'
+import type { Handlers, Receiver } from '../../core/index.js'
+import { blankBudget, isBlankBudget } from '../budgets/budget-fields.js'
 import type { PlanDraft } from '../planning/plan.js'
+import type { TaskModel } from '../tasks/live-task.js'
+import * as Launch from './launch.js'
 
-export interface Model extends Access, Picks {
-  readonly workflows: readonly WorkflowInfo[]
-  /** The workflow that Start runs. Blank when it runs a single agent. */
-  readonly workflowName: string
-  /** The agents that the user chose for that workflow's roles. */
-  readonly roleAgents: Readonly<Record<string, string>>
-  readonly optionsOpen: boolean
-  readonly prompt: string
-  readonly budget: BudgetDraft
+export const START_FORM = 'start-form'
+
+export interface Model extends Launch.Model, TaskModel {
+  /** Whether the form is open on a task that has run before. */
+  readonly startsAfresh: boolean
   /** Only read here: a task cannot start while its plan has unsaved edits. */
   readonly planDraft: PlanDraft | null
 }
 
-const noChoice = { agentName: '', workflowName: '', roleAgents: {} }
-const noOptions = { optionsOpen: false, prompt: '', budget: blankBudget }
+export const init = { startsAfresh: false }
 
-export const init = { workflows: [], ...noChoice, ...noOptions }
+const closed = { ...init, ...Launch.noChoice, ...Launch.noOptions }
 
-const start = (model: Model, task: Task): Update<Model> => {
-  if (model.planDraft)
-    return failAction(model, 'startTask', 'Save or discard the plan that you are editing first.')
-  const budget = parseBudget(model.budget)
-  if (budget._tag === 'Left') return failAction(model, 'startTask', budget.left)
-  const agentName = chosenAgent(model, task)
-  const body = {
-    ...(model.workflowName
-      ? { workflow: model.workflowName, agents: model.roleAgents }
-      : { agentName, ...choiceToSend(model, task, { agentName }) }),
-    expand: true,
-    prompt: model.prompt.trim() ? model.prompt : null,
-    budget: nullIfBlank(budget.right),
-    unattended: task.unattended,
-    ...accessToSend(model, task),
-  }
-  return startAction(model, call('startTask', { params: { id: task.id }, body }))
+export const isFirstStart = ({ status }: Task): boolean => laneOf(status) === 'ready'
+
+export const showsStart = (model: Model, task: Task): boolean =>
+  isFirstStart(task) || (model.startsAfresh && allows(task, 'start'))
+
+/**
+ * Says what the user has chosen in the form that `button` would pass over, or null. A first message
+ * takes the agent and the budget.
+ */
+export const findUnusedChoice = (model: Model, task: Task, button: string): string | null => {
+  const isAfresh = !isFirstStart(task)
+  const unused = [
+    model.workflowName && 'workflow',
+    isAfresh && model.agentName && 'agent',
+    model.prompt.trim() && 'prompt',
+    isAfresh && !isBlankBudget(model.budget) && 'budget',
+  ].filter(Boolean)
+  if (!showsStart(model, task) || unused.length === 0) return null
+  const way = isAfresh ? 'Start afresh, or discard that form' : 'Choose Start, or clear that'
+  return `${button} would not use the ${unused.join(' and ')} that you chose for the start. ${way}.`
 }
 
 export const handlers = {
-  ChoseAgent: (_, { name }: { name: string }) => [{ ...noChoice, agentName: name }, []],
-  ChoseWorkflow: (_, { name }: { name: string }) => [{ ...noChoice, workflowName: name }, []],
-  ChoseRole: ({ roleAgents }, { role, agentName }: { role: string; agentName: string }) => [
-    { roleAgents: { ...roleAgents, [role]: agentName } },
-    [],
-  ],
-  TypedPrompt: (_, { text }: { text: string }) => [{ prompt: text }, []],
-  TypedBudget: (_, { budget }: { budget: BudgetDraft }) => [{ budget }, []],
-  ToggledOptions: (model) => [{ optionsOpen: !model.optionsOpen }, []],
-  ClickedStart: (model, _, task) => start(model, task),
+  ClickedStartAfresh: () => [{ startsAfresh: true }, [{ type: 'Reveal', id: START_FORM }]],
+  DiscardedStart: () => [closed, []],
+  ClickedStart: (model, _, task) => {
+    if (model.planDraft)
+      return failAction(model, 'startTask', 'Save or discard the plan that you are editing first.')
+    const body = Launch.startBody(model, task)
+    return body._tag === 'Left'
+      ? failAction(model, 'startTask', body.left)
+      : startAction(model, call('startTask', { params: { id: task.id }, body: body.right }))
+  },
 } satisfies Handlers<Model, Task>
 
 export const receive: Receiver<Model> = (model, msg) => {
-  if (hasSucceeded(model, msg, 'startTask')) return [noOptions, []]
-  return [{ workflows: successOf(msg, 'listWorkflows')?.items ?? model.workflows }, []]
+  if (hasSucceeded(model, msg, 'startTask')) return [closed, []]
+  return [hasSucceeded(model, msg, 'planTask') ? { budget: blankBudget } : {}, []]
 }

@@ -1,6 +1,13 @@
 import type { Status } from '@baton/shared'
 import { html, nothing } from 'lit'
-import { actionButton, actionCard, dateAndTime, duration, select } from '../../controls/index.js'
+import {
+  actionButton,
+  actionCard,
+  actionFailure,
+  dateAndTime,
+  duration,
+  select,
+} from '../../controls/index.js'
 import type { MsgOf, TaskProps, View } from '../../core/index.js'
 import { agentChoices, type AgentList } from '../agents/choices.js'
 import { budgetFields } from '../budgets/budget-fields.js'
@@ -63,11 +70,14 @@ const waitingCard = (props: Props, status: Extract<Status, { type: 'waiting' }>)
       <div class="row">${actionButton(props, raise)} ${done}</div>`
     return actionCard(props, { title, msg: { ...resume, choice: props.choice } }, body)
   }
-  // Where the likely next step is a message, the picker beside the message box is enough.
-  const awaitsMessage = ['no_report', 'stopped', 'rewound'].includes(reason)
-  const button = resumeButton(props, 'Resume', awaitsMessage ? undefined : 'primary')
-  const body = html`${cause} ${awaitsMessage ? nothing : props.picker}
-    <div class="row">${button} ${done}</div>`
+  // The likely next step is a message, so these buttons are quiet and the picker is the message box's.
+  if (['no_report', 'stopped', 'rewound'].includes(reason))
+    return html`<div class="row at-rest">
+        <span class="hint grow">${status.detail}</span>${resumeButton(props, 'Resume')} ${done}
+      </div>
+      ${actionFailure(model)}`
+  const body = html`${cause} ${props.picker}
+    <div class="row">${resumeButton(props, 'Resume', 'primary')} ${done}</div>`
   return actionCard(props, { title }, body)
 }
 
@@ -87,10 +97,19 @@ const silenceCard = (props: Props): View => {
   return actionCard(props, { title: `${record.agentName} is silent` }, body)
 }
 
-/** The card of a task that waits, has failed, or whose program has gone silent. */
+/** The card of a task that waits, has failed or was cancelled, or whose program has gone silent. */
 export const resumeView = (props: Props): View => {
   const { status } = props.task
   if (status.type === 'waiting') return waitingCard(props, status)
+  if (status.type === 'cancelled') {
+    const { workflow } = props.task
+    const body = html`<p>
+        Resume goes on
+        ${workflow?.stage === 'stopped' ? `with ${workflow.name} where it stopped` : 'from the files as they are'}.
+      </p>
+      <div class="row">${resumeButton(props, 'Resume', 'primary')}</div>`
+    return actionCard(props, { title: 'Cancelled', tone: 'neutral' }, body)
+  }
   if (status.type !== 'failed') return silenceCard(props)
   const body = html`<pre tabindex="0">${status.message}</pre>
     ${props.picker}

@@ -1,70 +1,39 @@
-import type { Task, WorkflowInfo } from '@baton/shared'
-import { allows, laneOf, plural } from '@baton/shared/internal'
+import type { Task } from '@baton/shared'
+import { plural } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { actionButton, actionFailure } from '../../controls/feedback.js'
-import { foldButton, handleSubmit, icon, select, textArea } from '../../controls/index.js'
+import { button, handleSubmit, icon } from '../../controls/index.js'
 import { valueOf, type Context, type MsgOf, type TaskProps, type View } from '../../core/index.js'
-import { agentChoices, chosenAgent } from '../agents/choices.js'
-import { budgetFields } from '../budgets/budget-fields.js'
+import { chosenAgent, recipientName } from '../agents/choices.js'
 import type * as Picker from '../models/picker.js'
 import { pickerView } from '../models/view-picker.js'
 import type * as Access from '../permissions/access.js'
 import { accessRadios } from '../permissions/view-access.js'
 import { isQueued } from '../tasks/status.js'
-import type { handlers, Model } from './start.js'
+import type * as Launch from './launch.js'
+import * as Start from './start.js'
+import { launchDetails, optionsButton, runnerSelect } from './view-launch.js'
 
-type Props = TaskProps<
-  Model,
-  MsgOf<typeof handlers | typeof Picker.handlers | typeof Access.handlers>
->
+type Feature = typeof Access | typeof Launch | typeof Picker | typeof Start
+type Props = TaskProps<Start.Model, MsgOf<Feature['handlers']>>
 
-const PROMPT_HINT =
-  'Sent exactly as written. Left blank, it is made from the description, plan and answers.'
-
-const options = ({ model, task, send }: Props): View =>
-  html`${textArea({ label: 'Prompt', placeholder: PROMPT_HINT, value: model.prompt, onInput: (text) => send({ type: 'TypedPrompt', text }) })}
-    <h3>Budget</h3>
-    ${budgetFields(model.budget, task.budget, (budget) => send({ type: 'TypedBudget', budget }))}`
-
-/** Marks a workflow's value in the list. No agent's name can begin with a space. */
-const WORKFLOW = ' workflow:'
-
-const roleSelects = ({ model, send }: Props, { description, roles }: WorkflowInfo): View => {
-  const selects = Object.entries({ ...roles, ...model.roleAgents }).map(([role, value]) => {
-    const onInput = (agentName: string): void => send({ type: 'ChoseRole', role, agentName })
-    return select({ label: `As ${role}`, value, onInput }, agentChoices(model.agents))
-  })
-  return html`<p class="hint">${description}</p>
-    <div class="pair">${selects}</div>`
-}
-
+/** The program and the model are picked below the message box. */
 export const startView = (props: Props): View => {
   const { model, task, send } = props
-  if (!allows(task, 'start')) return nothing
+  if (!Start.showsStart(model, task)) return nothing
+  const isFirst = Start.isFirstStart(task)
   const agentName = chosenAgent(model, task)
-  const agent = model.agents.find(({ name }) => name === agentName)
-  const isFirst = laneOf(task.status) === 'ready'
-  const workflow = model.workflows.find(({ name }) => name === model.workflowName)
-  const onInput = (text: string): void =>
-    text.startsWith(WORKFLOW)
-      ? send({ type: 'ChoseWorkflow', name: text.slice(WORKFLOW.length) })
-      : send({ type: 'ChoseAgent', name: text })
-  const choices = [
-    ...agentChoices(model.agents),
-    ...model.workflows.map(({ name }) => ({ value: WORKFLOW + name, text: `${name} (workflow)` })),
-  ]
+  const hasOwnPicker = !model.workflowName && agentName !== recipientName(model, task)
   const submit = handleSubmit(() => send({ type: 'ClickedStart' }))
-  return html`<form class="card stack" aria-label="Start" @submit=${submit}>
+  return html`<form id=${Start.START_FORM} class="card stack" aria-label="Start" @submit=${submit}>
     <div class="row end">
-      ${select({ label: 'Agent or workflow', value: workflow ? WORKFLOW + workflow.name : agentName, onInput }, choices)}
-      ${actionButton(props, { label: isFirst ? 'Start' : 'Start afresh', route: 'startTask', look: isFirst && task.plan ? 'primary' : undefined })}
-      ${foldButton('Options', model.optionsOpen, () => send({ type: 'ToggledOptions' }))}
+      ${runnerSelect(props)}
+      ${actionButton(props, { label: isFirst ? 'Start' : 'Start afresh', route: 'startTask', look: 'primary' })}
+      ${optionsButton(props)}
+      ${isFirst ? nothing : button('Discard', () => send({ type: 'DiscardedStart' }), { look: 'quiet push' })}
     </div>
-    ${!workflow && (isFirst || model.optionsOpen) ? pickerView(props, { agentName }) : nothing}
-    ${isFirst || model.optionsOpen ? accessRadios(props) : nothing}
-    ${workflow ? roleSelects(props, workflow) : agent?.notes.map((note) => html`<p class="hint">${icon('alert')} ${note}</p>`)}
-    ${model.skippedAgents.length > 0 ? html`<p class="hint"><a href="/agents">${plural(model.skippedAgents.length, 'agent file')} skipped</a></p>` : nothing}
-    ${model.optionsOpen ? options(props) : nothing} ${actionFailure(model, 'startTask')}
+    ${hasOwnPicker ? pickerView(props, { agentName }) : nothing} ${accessRadios(props)}
+    ${launchDetails(props, { withPrompt: true })} ${actionFailure(model, 'startTask')}
   </form>`
 }
 

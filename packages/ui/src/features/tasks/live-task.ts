@@ -12,6 +12,7 @@ export interface TaskModel extends HasAction {
   readonly task: Remote<Task>
   /** True from each new connection until the task has been loaded again. */
   readonly stale: boolean
+  readonly isDeleted: boolean
   /** The events that arrived while the task was stale. They are applied once it has loaded. */
   readonly bufferedEvents: readonly KnownStreamEvent[]
 }
@@ -20,6 +21,7 @@ export const initTask = (id: string): TaskModel => ({
   id,
   task: loading,
   stale: true,
+  isDeleted: false,
   bufferedEvents: [],
   action: null,
 })
@@ -37,7 +39,11 @@ const applyEvent = (task: Task, event: KnownStreamEvent): Task => {
 
 const withEvent = <M extends TaskModel>(model: M, event: KnownStreamEvent): M => {
   if (event.kind === 'deleted')
-    return { ...model, task: { type: 'failed', detail: 'This task has been deleted.' } }
+    return {
+      ...model,
+      isDeleted: true,
+      task: { type: 'failed', detail: 'This task has been deleted.' },
+    }
   if (event.kind !== 'task' && event.kind !== 'handoff') return model
   return model.task.type === 'loaded' && !model.stale
     ? { ...model, task: loaded(applyEvent(model.task.value, event)) }
@@ -87,7 +93,8 @@ export const receiveForTask = <M extends TaskModel>(
 ): Update<M> => {
   if (!isAbout(model.id, msg)) return [model, []]
   const [next, cmds] = receiveAll(model, msg, features)
-  if (msg.type === 'Connected') return [{ ...next, stale: true }, [loadTask(model.id), ...cmds]]
+  if (msg.type === 'Connected')
+    return [{ ...finishAction(next, msg)[0], stale: true }, [loadTask(model.id), ...cmds]]
   if (msg.type === 'Streamed') return [withEvent(next, msg.event), cmds]
   return [msg.type === 'Replied' ? withReply(next, msg) : next, cmds]
 }

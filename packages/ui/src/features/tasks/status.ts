@@ -33,6 +33,10 @@ export const statusLabel = (type: string, reason?: string): string => {
   return (waitBadges[reason ?? ''] ?? byType[type])?.[0] ?? type
 }
 
+/** A run's warning holds until an agent takes the task further. */
+export const warningOf = ({ status, workflow }: TaskSummary): string | null =>
+  status.type === 'completed' ? (workflow?.warning ?? null) : null
+
 /** Whether the task is only waiting for a free slot to run an agent in. */
 export const isQueued = ({ status, openHandoffs, settingUp }: TaskSummary): boolean =>
   !settingUp &&
@@ -40,8 +44,9 @@ export const isQueued = ({ status, openHandoffs, settingUp }: TaskSummary): bool
   openHandoffs.some(({ state }) => state === 'queued') &&
   !openHandoffs.some(({ state }) => state === 'running')
 
-const badgeOf = (task: TaskSummary): Badge => {
+export const badgeOf = (task: TaskSummary): Badge => {
   const { status } = task
+  if (warningOf(task)) return ['Completed, with a warning', 'alert', 'attention']
   if (task.settingUp) return ['Setting up', 'spinner', 'working']
   if (isQueued(task)) return ['Queued', 'clock', 'neutral']
   return (status.type === 'waiting' ? waitBadges[status.reason] : null) ?? statusBadges[status.type]

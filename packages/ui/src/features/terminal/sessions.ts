@@ -13,8 +13,6 @@ export interface Model extends HasAction {
 
 export const init: Model = { action: null, repo: null, sessions: loading, adopting: null }
 
-export const keepDrafts = (): Model => init
-
 const load = (model: Model, repo: string): Update<Model> => [
   { ...model, repo, sessions: loading },
   [call('listSessions', { query: repo ? { repo } : {} })],
@@ -33,6 +31,8 @@ export const update = updateWith<Model>(handlers)
 
 /** Listing starts the programs, so it is done once for a visit, and not again at a reconnection. */
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
+  if (msg.type === 'Arrived')
+    return [{ ...init, action: model.action?.type === 'pending' ? model.action : null }, []]
   const server = model.repo === null && successOf(msg, 'server')
   if (server) return load(model, server.repo ? '' : (server.recentRepos[0] ?? ''))
   if (isReply(msg, 'listSessions') && (msg.request.query?.repo ?? '') === model.repo)

@@ -14,9 +14,10 @@ export const attachCommand = ({ id, talkingTo }: Task, context: Context): View =
   )
   if (!program?.can.terminal) return nothing
   const command = `baton attach ${id.slice(0, ID_CHARS)}`
-  return html`<span class="row tight" title="Opens this conversation in ${program.label}"
-    ><code>${command}</code>${copyButton(context, 'the attach command', 'attach', command)}</span
-  >`
+  return html`<div class="row tight stays" title="Opens this conversation in ${program.label}">
+    <code class="grow">${command}</code
+    >${copyButton(context, 'the attach command', 'attach', command)}
+  </div>`
 }
 
 export const attachedCard = (props: ViewProps<HasAction, MsgOf<typeof handlers>>): View => {

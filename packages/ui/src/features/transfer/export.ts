@@ -1,8 +1,6 @@
-import { html } from 'lit'
-import { actionButton } from '../../controls/index.js'
-import { startAction, type HasAction } from '../../core/action.js'
+import { startAction } from '../../core/action.js'
 import { call, successOf } from '../../core/index.js'
-import type { Cmd, Handlers, MsgOf, Receiver, View, ViewProps } from '../../core/index.js'
+import type { Cmd, Handlers, Receiver } from '../../core/index.js'
 import type { TaskModel } from '../tasks/live-task.js'
 
 export const handlers = {
@@ -19,9 +17,3 @@ export const receive: Receiver<TaskModel> = ({ id }, msg) => {
   const report = successOf(msg, 'report')
   return [{}, report ? [saveFile(`${name}.md`, report.markdown)] : []]
 }
-
-export const view = (props: ViewProps<HasAction, MsgOf<typeof handlers>>): View =>
-  html`<span class="row tight">
-    ${actionButton(props, { label: 'Export', route: 'exportTask', look: 'quiet', msg: { type: 'ClickedExport' } })}
-    ${actionButton(props, { label: 'Report', route: 'report', look: 'quiet', msg: { type: 'ClickedReport' } })}
-  </span>`

@@ -34,8 +34,8 @@ export const view = ({ model, context, send }: ViewProps<Model, Msg>): View =>
     </div>
     <div class="stack workflows">
       <p class="hint">
-        To run one, <a href="/new">create a task</a> and choose it beside Start. To add one, put a
-        TypeScript or TSX file in <code>.baton/workflows</code>. A dashed edge has a condition.
+        To run one, choose it for a <a href="/new">new task</a>. To add one, put a TypeScript or TSX
+        file in <code>.baton/workflows</code>. A dashed edge has a condition.
       </p>
       ${remoteView(model.catalog, ({ items, skipped }) => html`${items.map((it) => card(it, context))} ${skippedFiles(skipped)}`)}
     </div>`

@@ -22,6 +22,7 @@ const eventIcons: typeof activityIcons = {
 const statusMarks = {
   running: ['spinner', 'running'],
   completed: ['check', 'finished'],
+  warning: ['alert', 'blocked'],
   error: ['cross', 'failed'],
 } as const
 
@@ -39,7 +40,8 @@ const eventRow = (props: Props, event: PhaseEvent): View => {
   const open = props.model.expandedPhaseEvents.has(event.id)
   const line = summaryLine(content)
   const tone = type === 'error' || metadata?.failed ? 'bad-text' : type === 'text' ? '' : 'muted'
-  const summary = html`${icon(eventIcons[type] ?? 'dot')}<span class="visually-hidden"
+  const summary = html`${icon(metadata?.failed ? 'alert' : (eventIcons[type] ?? 'dot'))}<span
+      class="visually-hidden"
       >${type.replace('_', ' ')}:</span
     ><span>${line}</span>`
   const toggle = (): void => props.send({ type: 'ToggledPhaseEvent', event })
@@ -76,10 +78,11 @@ const todoList = ({ status, todos }: PhaseData): View =>
 const phaseRow = (props: Props, phase: PhaseData): View => {
   const { phaseIndex, status, error } = phase
   const open = props.model.expandedPhases.has(phaseIndex)
-  const [mark, tone] = statusMarks[status]
+  const standing = status === 'completed' && phase.warning ? 'warning' : status
+  const [mark, tone] = statusMarks[standing]
   const toggle = (): void => props.send({ type: 'TogglePhaseExpanded', phaseIndex })
   const summary = html`<span class="mark ${tone}"
-      >${icon(mark)}<span class="visually-hidden">${status}</span></span
+      >${icon(mark)}<span class="visually-hidden">${standing}</span></span
     >
     <span class="phase-icon">${phase.phaseIcon}</span>
     <span class="grow">${phase.message ?? phase.phaseName}</span>
@@ -89,8 +92,9 @@ const phaseRow = (props: Props, phase: PhaseData): View => {
     >`
   return html`<li data-phase-index=${phaseIndex}>
     ${foldRow(summary, open, toggle)}
-    ${error ? html`<p class="failure plain">${error}</p>` : nothing} ${todoList(phase)}
-    ${open ? details(props, phase) : nothing}
+    ${error ? html`<p class="failure plain">${error}</p>` : nothing}
+    ${phase.warning && !phase.message?.includes(phase.warning) ? html`<p class="phase-warning hint plain">${phase.warning}</p>` : nothing}
+    ${todoList(phase)} ${open ? details(props, phase) : nothing}
   </li>`
 }
 
@@ -98,7 +102,7 @@ export const phasesView = (props: Props): View => {
   const { workflow, graph } = props.task
   const { phases, phasesShown: shown, phasesFailure } = props.model
   if (!workflow) return nothing
-  return html`<section class="card stack phases" aria-label="Phases">
+  return html`<section class="stack phases" aria-label="Phases">
     <div class="row">
       <h2 class="grow">Phases of ${workflow.name}</h2>
       ${button('Expand all', () => props.send({ type: 'ClickedExpandAll' }), { look: 'quiet' })}

@@ -1,8 +1,8 @@
 import type { Task } from '@baton/shared'
 import { behindText, plural, type Uncommitted } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { copyButton, icon } from '../../controls/index.js'
-import type { Context, View } from '../../core/index.js'
+import { icon } from '../../controls/index.js'
+import type { View } from '../../core/index.js'
 
 const FILES_SHOWN = 5
 
@@ -25,7 +25,3 @@ export const behindNotice = ({ base }: Task): View =>
   base?.behind
     ? html`<p class="note warning">${icon('alert')}<span>${behindText(base)}</span></p>`
     : nothing
-
-export const worktreeInfo = ({ branch, worktree }: Task, context: Context): View =>
-  html`${branch ? html`<span>${icon('branch')} <code>${branch}</code></span>` : nothing}
-  ${worktree ? html`<span class="row tight" title=${worktree}>Worktree path ${copyButton(context, 'the worktree path', 'worktree', worktree)}</span>` : nothing}`

@@ -1,5 +1,8 @@
-import { finishAction, receiveAll, updateWith } from '../../core/index.js'
+import { nullable, optionals } from '@baton/shared/internal'
+import * as t from 'io-ts'
+import { defineDrafts, finishAction, receiveAll, updateWith } from '../../core/index.js'
 import type { RuntimeMsg, Update } from '../../core/index.js'
+import { AgentDraft } from '../../features/agents/form.js'
 import * as Agents from '../../features/agents/update.js'
 import * as Settings from '../../features/settings/update.js'
 
@@ -8,7 +11,19 @@ export type Msg = Agents.Msg | Settings.Msg
 
 export const init: Model = { ...Agents.init, ...Settings.init, action: null }
 
-export const keepDrafts = ({ repo, draft }: Model): Model => ({ ...init, repo, draft })
+const Kept = optionals({ repo: t.string, draft: nullable(AgentDraft) })
+
+export const drafts = defineDrafts<Model, t.TypeOf<typeof Kept>>({
+  key: () => 'baton.agent',
+  codec: Kept,
+  blank: init,
+  read: (model) => (model.draft ? model : init),
+  write: (model, { draft = null, repo = '' }) => ({
+    ...model,
+    draft,
+    repo: draft ? repo : model.repo,
+  }),
+})
 
 export const update = updateWith<Model>(Agents.handlers, Settings.handlers)
 

@@ -1,34 +1,65 @@
-// A task's Overview tab.
+// A task's workspace: its transcript or its chat, the message box, and the panel beside them.
 import type { MsgOf, Receiver } from '../../core/index.js'
 import { loadAgents, noAgents, receiveAgents } from '../../features/agents/choices.js'
+import * as Attachments from '../../features/attachments/attachments.js'
+import * as Composer from '../../features/chat/composer.js'
+import * as Messages from '../../features/chat/conversation.js'
+import * as Interrupt from '../../features/chat/interrupt.js'
+import * as Pending from '../../features/chat/pending.js'
+import * as Suggestions from '../../features/chat/suggestions.js'
 import * as Fork from '../../features/forks/fork-form.js'
 import * as Activity from '../../features/handoffs/activity.js'
 import * as Timeline from '../../features/handoffs/timeline.js'
+import * as Picker from '../../features/models/picker.js'
+import * as Access from '../../features/permissions/access.js'
 import * as Planning from '../../features/planning/plan.js'
+import * as Preview from '../../features/preview/preview.js'
 import * as Repository from '../../features/repositories/repository.js'
+import * as Changes from '../../features/review/changes.js'
+import * as Comments from '../../features/review/comments.js'
+import * as Diff from '../../features/review/diff.js'
+import * as Merge from '../../features/review/merge.js'
+import * as Rewind from '../../features/rewind/rewind.js'
 import * as Cancel from '../../features/runs/cancel.js'
+import * as Launch from '../../features/runs/launch.js'
 import * as Start from '../../features/runs/start.js'
 import * as Header from '../../features/tasks/header.js'
+import * as Layout from '../../features/tasks/layout.js'
 import { initTask, taskPage, type ModelOf } from '../../features/tasks/live-task.js'
 import * as Transfer from '../../features/transfer/export.js'
 import { loadWorkflows } from '../../features/workflows/update-catalog.js'
 import * as Phases from '../../features/workflows/update-phases.js'
-import * as Attention from '../attention.js'
-import * as MessageBox from '../message-box.js'
+import * as Attention from './attention.js'
+import { taskDrafts } from './drafts.js'
 
+/** The layout comes first, because others ask it what shows. */
 const features = [
+  Layout,
+  Access,
   Activity,
+  Attachments,
   Attention,
   Cancel,
+  Changes,
+  Comments,
+  Composer,
   Fork,
   Header,
+  Interrupt,
+  Launch,
+  Merge,
+  Messages,
+  Pending,
   Phases,
+  Picker,
   Planning,
+  Preview,
   Repository,
+  Rewind,
   Start,
+  Suggestions,
   Timeline,
   Transfer,
-  ...MessageBox.features,
 ]
 
 type Tables = (typeof features)[number]['handlers']
@@ -38,32 +69,43 @@ export type Msg = MsgOf<Tables>
 export const init = (id: string): Model => ({
   ...initTask(id),
   ...noAgents,
+  ...Layout.init,
+  ...Access.init,
+  ...Attachments.init,
   ...Attention.init,
-  ...MessageBox.init,
+  ...Changes.init,
+  ...Comments.init,
+  ...Composer.init,
   ...Fork.init,
   ...Header.init,
+  ...Interrupt.init,
+  ...Launch.init,
+  ...Merge.init,
+  ...Messages.init,
+  ...Pending.init,
   ...Phases.init,
+  ...Picker.init,
   ...Planning.init,
+  ...Preview.init,
   ...Repository.init,
+  ...Rewind.init,
   ...Start.init,
+  ...Suggestions.init,
   ...Timeline.init,
-  activity: Activity.emptyActivity(),
+  activity: Activity.emptyActivity,
+  diff: Diff.init(id),
 })
 
-/** Nothing is kept while a request is pending, or the text that it sent would come back. */
-export const keepDrafts = (model: Model): Model => {
-  const { id, action, prompt, planDraft, forkDraft } = model
-  if (action?.type === 'pending') return init(id)
-  const drafts = { ...MessageBox.draftsOf(model), prompt, planDraft, forkDraft }
-  const { answers, ticked } = model.attention
-  const attention = { ...Attention.init.attention, answers, ticked }
-  const expandedEvents = new Set(forkDraft ? [forkDraft.seq] : [])
-  return { ...init(id), ...drafts, attention, expandedEvents, optionsOpen: prompt !== '' }
-}
+export const drafts = taskDrafts(init(''))
 
 const loadRepository: Receiver<Model> = (model, msg) => {
   const repo = Repository.repoToLoad(model, msg)
   return [{}, repo ? [loadAgents(repo), loadWorkflows(repo), Repository.inspectRepo(repo)] : []]
 }
 
-export const { update, receive } = taskPage<Model>(features, receiveAgents, loadRepository)
+export const { update, receive } = taskPage<Model>(
+  features,
+  receiveAgents,
+  loadRepository,
+  Messages.openCreatedChat,
+)

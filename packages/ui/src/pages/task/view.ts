@@ -1,90 +1,50 @@
-import type { HandoffRecord } from '@baton/shared'
 import { html, nothing } from 'lit'
 import { actionFailure, cost, folderName, icon, remoteView, tokens } from '../../controls/index.js'
 import type { TaskProps, View, ViewProps } from '../../core/index.js'
-import * as Attachments from '../../features/attachments/attachments.js'
-import { composerView } from '../../features/chat/view-composer.js'
-import { forkNotice, forkView } from '../../features/forks/view-fork-form.js'
-import { activityView } from '../../features/handoffs/view-activity.js'
-import { readingsView } from '../../features/handoffs/view-readings.js'
-import { timelineView } from '../../features/handoffs/view-timeline.js'
-import { accessSelect } from '../../features/permissions/view-access.js'
-import * as Planning from '../../features/planning/plan.js'
-import * as Repository from '../../features/repositories/repository.js'
-import { changedFiles, reviewNotice } from '../../features/review/summary.js'
-import { isRewound } from '../../features/rewind/rewind.js'
-import { rewindButton, rewindNotice } from '../../features/rewind/view.js'
-import * as Cancel from '../../features/runs/cancel.js'
-import { queuedNotice, startView } from '../../features/runs/view-start.js'
-import * as Header from '../../features/tasks/header.js'
 import { statusBadge } from '../../features/tasks/status.js'
-import { attachCommand } from '../../features/terminal/view-attach.js'
-import * as Transfer from '../../features/transfer/export.js'
-import { phasesView } from '../../features/workflows/view-phases.js'
-import { behindNotice, uncommittedNotice, worktreeInfo } from '../../features/worktrees/view.js'
-import { attentionView } from '../view-attention.js'
+import { deleteQuestion, titleView } from '../../features/tasks/view-header.js'
 import type { Model, Msg } from './update.js'
+import { chatPanes, transcriptPane } from './view-centre.js'
+import { cancelButton, isUnderWay, menuView } from './view-menu.js'
+import { edgeView, panelView, tabsView } from './view-panel.js'
 
 type Props = TaskProps<Model, Msg>
 
 const header = (props: Props): View => {
-  const { model, task, context } = props
+  const { model, task } = props
   return html`<header class="task-head stack">
-    <div class="page-head">
-      ${Header.taskTitle(task, 'Overview')}
-      <div class="row push">${Cancel.view(props)} ${Header.deleteButton(props)}</div>
+    <div class="row title-row">
+      ${titleView(props)} ${isUnderWay(props) ? cancelButton(props) : nothing} ${menuView(props)}
     </div>
     <div class="meta">
       <span role="status">${statusBadge(task)}</span>
-      ${accessSelect(props)}
       <span title=${task.repo}
         >${icon('folder')} ${folderName(task.repo)}${task.folder && `/${task.folder}`}</span
       >
-      ${worktreeInfo(task, context)} ${attachCommand(task, context)} ${Transfer.view(props)}
+      ${task.branch ? html`<span class="branch one-line" title=${task.branch}>${icon('branch')} ${task.branch}</span>` : nothing}
       ${task.handoffCount > 0 ? html`<span class="push">${tokens(task.usage)} · ${cost(task.usage, task.costIncomplete)}</span>` : nothing}
     </div>
-    ${actionFailure(model, 'cancelTask', 'deleteTask', 'exportTask', 'report')}
-    ${actionFailure(model, 'deleteAttachment', 'trustRepo', 'setAccess', 'addRule')}
+    ${actionFailure(model, 'cancelTask', 'deleteTask', 'renameTask', 'exportTask', 'report', 'createTask')}
+    ${actionFailure(model, 'deleteAttachment', 'trustRepo', 'setAccess', 'addRule', 'openWorktree')}
+    ${deleteQuestion(props)}
   </header>`
 }
 
-const notices = (props: Props): View => {
-  const { model, task, context } = props
-  const uncommitted = task.base?.leftOut ?? model.repo?.uncommitted
-  return html`${uncommitted ? uncommittedNotice(uncommitted, task.base !== null) : nothing}
-  ${behindNotice(task)} ${Repository.trustNotice(props)} ${forkNotice(task)} ${reviewNotice(task)}
-  ${queuedNotice(task, context)} ${isRewound(task) ? nothing : rewindNotice(props)}`
+const workspace = (props: Props): View => {
+  const { place, panelWidth } = props.model
+  const tab = place?.tab ?? null
+  const shown = tab === 'chat' ? 'on-chat' : tab === null ? 'on-transcript' : 'on-panel'
+  return html`<div class="workspace ${shown}" .style=${`--panel: ${panelWidth}%`}>
+    ${header(props)} ${tabsView(props)}
+    ${tab === 'chat' ? chatPanes(props) : html`${transcriptPane(props)} ${edgeView(props)} ${panelView(props)}`}
+  </div>`
 }
 
-const handoffExtras = (props: Props) => (record: HandoffRecord, index: number, seq: number) => {
-  const { startedAt, snapshots, provider } = record
-  // An agent inside an event-stream program has no snapshots, and cannot run alone.
-  if (startedAt !== null && snapshots.before === null && provider === 'event-stream') return nothing
-  return html`${changedFiles(props.task, index, record)}
-    <div class="row handoff-actions">
-      ${forkView(props, record, index, seq)} ${rewindButton(props, index)}
-    </div>`
+export const view = (props: ViewProps<Model, Msg>): View => {
+  const { task } = props.model
+  if (task.type === 'loaded') return workspace({ ...props, task: task.value })
+  return html`<div class="narrow stack ${task.type === 'loading' ? 'appears-late' : ''}">
+    ${remoteView(task, () => nothing)}
+    ${task.type === 'failed' ? html`<p><a href="/">Go to the board</a></p>` : nothing}
+  </div>`
 }
-
-const page = (props: Props): View => {
-  const { model, task, context } = props
-  const standing = html`${readingsView(model.activity.readings, task, context.nowMs)}
-  ${isRewound(task) ? rewindNotice(props) : nothing}`
-  const showHandoff = (handoffIndex: number): void =>
-    props.send({ type: 'ClickedHandoffLink', handoffIndex })
-  const onPaste = Attachments.handlePaste((files) => props.send({ type: 'AddedFiles', files }))
-  return html`${header(props)}
-    <div class="task-body columns" @paste=${onPaste}>
-      <div class="stack">
-        ${Header.deleteQuestion(props)} ${attentionView(props)} ${notices(props)}
-        ${Header.descriptionView(task)} ${Attachments.view(props)}
-        ${phasesView({ ...props, showHandoff })} ${Planning.view(props)} ${startView(props)}
-        ${timelineView({ ...props, handoffExtras: handoffExtras(props) })}
-      </div>
-      ${activityView(props, composerView(props, 'Overview', standing))}
-    </div>`
-}
-
-export const view = (props: ViewProps<Model, Msg>): View =>
-  html`${remoteView(props.model.task, (task) => page({ ...props, task }))}
-  ${props.model.task.type === 'failed' ? html`<p><a href="/">Go to the board</a></p>` : nothing}`

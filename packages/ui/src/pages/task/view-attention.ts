@@ -1,13 +1,13 @@
 import type { Task } from '@baton/shared'
-import { nothing } from 'lit'
-import type { MsgOf, TaskProps, View } from '../core/index.js'
-import * as Questions from '../features/chat/view-questions.js'
-import * as Models from '../features/models/choice.js'
-import type * as Picker from '../features/models/picker.js'
-import { pickerView } from '../features/models/view-picker.js'
-import { permissionView } from '../features/permissions/view-permission.js'
-import { resumeView } from '../features/runs/view-resume.js'
-import { attachedCard } from '../features/terminal/view-attach.js'
+import { html, nothing } from 'lit'
+import type { MsgOf, TaskProps, View } from '../../core/index.js'
+import * as Questions from '../../features/chat/view-questions.js'
+import * as Models from '../../features/models/choice.js'
+import type * as Picker from '../../features/models/picker.js'
+import { pickerView } from '../../features/models/view-picker.js'
+import { permissionView } from '../../features/permissions/view-permission.js'
+import { resumeView } from '../../features/runs/view-resume.js'
+import { attachedCard } from '../../features/terminal/view-attach.js'
 import type { CardMsg, handlers, Model } from './attention.js'
 
 type Props = TaskProps<Model & Models.Model, MsgOf<typeof handlers | typeof Picker.handlers>>
@@ -21,8 +21,9 @@ export const attentionView = (props: Props): View => {
   const { status, permissions } = task
   const model = { ...props.model.attention, agents: props.model.agents }
   const card = { ...props, model, send: (msg: CardMsg) => props.send({ type: 'UsedCard', msg }) }
-  if (status.type === 'awaiting_input') return Questions.view(card, status)
-  if (permissions[0]) return permissionView(card, permissions[0])
+  if (status.type === 'awaiting_input' || permissions[0])
+    return html`${Questions.view(card)}
+    ${permissions[0] ? permissionView(card, permissions[0]) : nothing}`
   if (status.type === 'waiting' && status.reason === 'attached') return attachedCard(card)
   const agentName = resumedAgent(task)
   const picker = agentName ? pickerView(props, { agentName }) : nothing

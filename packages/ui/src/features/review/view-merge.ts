@@ -1,0 +1,101 @@
+import type { Task } from '@baton/shared'
+import { allows, defaultMessage } from '@baton/shared/internal'
+import { html, nothing } from 'lit'
+import {
+  actionButton,
+  actionFailure,
+  checkbox,
+  handleSubmit,
+  icon,
+  textArea,
+  textInput,
+} from '../../controls/index.js'
+import { valueOf } from '../../core/index.js'
+import type { MsgOf, TaskProps, View } from '../../core/index.js'
+import { gitRoutes, isShown, isWaitingForGit, type handlers, type Model } from './merge.js'
+
+type Props = TaskProps<Model, MsgOf<typeof handlers>>
+
+const shortHash = (commit: string): View => html`<code>${commit.slice(0, 8)}</code>`
+
+const link = (url: string | null): View =>
+  url && /^https?:/.test(url)
+    ? html`<a href=${url} target="_blank" rel="noreferrer">Pull request</a>`
+    : nothing
+
+const mergedNote = ({ merged, unmerged }: Task): View => {
+  if (!merged) return nothing
+  return unmerged
+    ? html`<p>The task has work that ${merged.branch} lacks.</p>`
+    : html`<p class="good-text">
+        ${icon('check')} Merged into ${merged.branch} as ${shortHash(merged.commit)}.
+      </p>`
+}
+
+const pushedNote = ({ pushed, unpushed }: Task): View => {
+  if (!pushed) return nothing
+  const { commit, remote, pullRequest } = pushed
+  return unpushed
+    ? html`<p>The task has changes that ${remote} lacks. ${link(pullRequest)}</p>`
+    : html`<p class="good-text">
+        ${icon('check')} Pushed ${shortHash(commit)} to ${remote}. ${link(pullRequest)}
+      </p>`
+}
+
+/** The control that deals with the reason for the last refusal. */
+const remedy = ({ model, task, send }: Props): View => {
+  const { reason, branch = '' } = model.refusal ?? {}
+  if (reason === 'conflict')
+    return html`<div class="row">
+      ${actionButton({ model, send }, { label: `Have ${task.defaultAgent} resolve it`, route: 'resolveConflicts', blocked: isWaitingForGit(model), msg: { type: 'ClickedResolve' } })}
+    </div>`
+  if (reason === 'hook' || model.noVerify)
+    return checkbox('Skip the git hooks', model.noVerify, () => send({ type: 'ToggledNoVerify' }))
+  if (reason === 'unfinished' || reason === 'undoes' || reason === 'markers')
+    return checkbox('Go ahead anyway', model.anyway, () => send({ type: 'ToggledAnyway' }))
+  if (reason === 'task_branch')
+    return checkbox(`The work is on ${branch}`, model.from === branch, () =>
+      send({ type: 'TypedMergeField', field: 'from', text: model.from === branch ? '' : branch }),
+    )
+  if (reason !== 'base_branch' && !model.into) return nothing
+  const field = { label: 'Branch to merge into', value: model.into, placeholder: branch }
+  return textInput({
+    ...field,
+    onInput: (text) => send({ type: 'TypedMergeField', field: 'into', text }),
+  })
+}
+
+/** `notShown` takes the form's place while the page hides some of what a merge would take. */
+export const mergeView = (props: Props, notShown: View | null, isPrimary: boolean): View => {
+  const { model, task, context, send } = props
+  if (!task.base) return nothing
+  const isWaiting = isWaitingForGit(model)
+  const blocked = isWaiting || !isShown(model)
+  const push = (label: string, pullRequest: boolean): View => {
+    const msg = { type: 'ClickedPush', pullRequest } as const
+    return actionButton(props, { label, route: 'pushTask', blocked, msg })
+  }
+  // It sits where no button was, so that a double click on Merge misses it.
+  const stop = {
+    label: 'Cancel',
+    route: 'cancelTask',
+    look: 'quiet',
+    msg: { type: 'ClickedCancelGit' },
+  } as const
+  const cancel = actionButton({ model: model.cancel, send }, stop)
+  const target = model.into.trim() || task.base.branch
+  const form = html`${textArea({ label: 'Commit message', rows: 1, value: model.commitMessage ?? defaultMessage(task), onInput: (text) => send({ type: 'TypedMergeField', field: 'commitMessage', text }) })}
+    <div class="row">
+      ${actionButton(props, { label: target ? `Merge into ${target}` : 'Merge', route: 'mergeTask', look: isPrimary ? 'primary' : undefined, blocked })}
+      ${push('Push', false)}
+      ${valueOf(context.server)?.opensPullRequests && !task.pushed?.pullRequest ? push('Open a pull request', true) : nothing}
+      <span class="push">${isWaiting ? cancel : nothing}</span>
+    </div>`
+  // The form stands at the panel's foot, so what it has to say goes above its buttons, and moves none.
+  const submit = handleSubmit(() => send({ type: 'ClickedMerge' }))
+  return html`<form class="stack merge" aria-label="Merge" @submit=${submit}>
+    <div role="status">${mergedNote(task)} ${pushedNote(task)}</div>
+    ${actionFailure(model, ...gitRoutes)} ${isWaiting ? actionFailure(model.cancel) : nothing}
+    ${allows(task, 'merge') ? html`${remedy(props)} ${notShown ?? form}` : html`<p class="hint">You can merge once the agents have stopped.</p>`}
+  </form>`
+}
