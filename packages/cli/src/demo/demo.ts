@@ -38,7 +38,10 @@ const createSample = async (repo: string): Promise<void> => {
 
 const writeAgents = async (repo: string): Promise<void> => {
   const folder = join(repo, '.baton')
-  await writeAtomically(join(folder, 'config.json'), JSON.stringify({ check: 'node --test' }))
+  await writeAtomically(
+    join(folder, 'config.json'),
+    JSON.stringify({ check: 'node --test', dev: 'node serve.js' }),
+  )
   for (const [name, job] of Object.entries(scripts))
     await saveAgent(join(folder, 'agents', `${name}.md`), {
       name,

@@ -1,7 +1,7 @@
 // The demo's repository: a function that loses cents, and a test that shows it.
 
 export const sampleTask =
-  'splitBill loses cents: $10.00 between three people comes to $9.99. Make the failing test pass.'
+  'splitBill loses cents\n\n$10.00 between three people comes to $9.99. Make the failing test pass.'
 
 const header = '/** Splits a bill, in cents, between people. */'
 
@@ -48,8 +48,40 @@ const manifest = {
   scripts: { test: 'node --test' },
 }
 
+const page = `<!doctype html>
+<meta charset="utf-8" />
+<title>Split the bill</title>
+<body style="font: 16px system-ui; margin: 2rem">
+  <h1>Split the bill</h1>
+  <label>$10.00 between <input type="number" value="3" min="1" max="20" /> people</label>
+  <p></p>
+  <script type="module">
+    import { splitBill } from './split.js'
+    const [input, result] = document.querySelectorAll('input, p')
+    const dollars = (cents) => '$' + (cents / 100).toFixed(2)
+    input.oninput = () => {
+      const shares = splitBill(1000, Number(input.value) || 1)
+      result.textContent = shares.map(dollars).join(' + ') + ' = ' + dollars(shares.reduce((a, b) => a + b))
+    }
+    input.oninput()
+  </script>
+</body>
+`
+
+const server = `import { readFileSync } from 'node:fs'
+import { createServer } from 'node:http'
+
+createServer(({ url }, response) => {
+  const isScript = url === '/split.js'
+  response.setHeader('content-type', isScript ? 'text/javascript' : 'text/html')
+  response.end(readFileSync(isScript ? 'split.js' : 'index.html'))
+}).listen(process.env.PORT, '127.0.0.1', () => console.log('Serving the bill.'))
+`
+
 export const sampleFiles: Readonly<Record<string, string>> = {
   'package.json': `${JSON.stringify(manifest, null, 2)}\n`,
+  'index.html': page,
+  'serve.js': server,
   'split.js': broken,
   'split.test.js': test,
 }
