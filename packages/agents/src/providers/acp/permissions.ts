@@ -37,6 +37,9 @@ const promptedAction = (
     return { ...action, folder: folderNamedIn(cwd, call.input) ?? companion?.folderOf?.(call) }
   if (action.paths) return { ...action, patch: patchOfAll(call.edits) }
   if (action.tool === 'WebFetch' || isBatonTool(action)) return action
+  // opencode asks this before it touches a file outside the working folder. The path says it all.
+  if (Object.keys(match(t.UnknownRecord, call.input) ?? {}).join() === 'filepath,parentDir')
+    return action
   const mcp = match(GeminiMcpTool, request)?._meta['gemini-cli'].mcp
   const tool = mcp ? `mcp__${mcp.server_name}__${mcp.tool_name}` : action.tool
   return {
