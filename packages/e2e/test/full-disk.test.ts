@@ -9,6 +9,7 @@ import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { neverAborted } from '../../orchestrator/src/engine/waiting.js'
 import { deleteTask } from '../../orchestrator/src/features/review/free.js'
+import { createOccupants } from '../../orchestrator/src/ports/occupants.js'
 import { createTasks } from '../../orchestrator/src/ports/tasks.js'
 
 test('on a full disk, a delete keeps the files and removes the worktree to make room', async () => {
@@ -39,7 +40,13 @@ test('on a full disk, a delete keeps the files and removes the worktree to make 
     deleteStream: whileFull(real.deleteStream),
   }
   const tasks = createTasks({ store, repos: repositoriesIn(dataDir) })
-  const ports = { store, tasks, worktreeQueue: keyedQueue(), server: { stopping: neverAborted } }
+  const ports = {
+    store,
+    tasks,
+    worktreeQueue: keyedQueue(),
+    occupants: createOccupants(),
+    server: { stopping: neverAborted },
+  }
   const { keptRef } = (await deleteTask(ports, 't')()).right
   assert.equal(
     [git(repo, 'show', `${keptRef}:work.txt`), (await tasks.read('t')()).left.kind],

@@ -108,7 +108,7 @@ test('on a worker, a rule answers a prompt, and a sandbox confines the setup and
   await b.post(asking, `permissions/${permissionId}`, { decision: 'repo', rule: 'Bash(node -e:*)' })
   await a.reach(asking, 'no_report')
   assert.equal(
-    (await a.all('/rules')).map(({ rule, uses }) => [rule, uses]),
+    (await a.ok('GET', '/rules')).items.map(({ rule, uses }) => [rule, uses]),
     [['Bash(node -e:*)', 1]],
   )
 

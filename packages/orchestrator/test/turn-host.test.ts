@@ -199,12 +199,12 @@ test('messages reach the program in order, after their files, and only confirmed
 
 const question = (text) => ({ question: text, options: [], multiple: false })
 
-test('each question gets an answer, also when one message answers them all', () =>
+test('each question gets an answer, which is empty if the user gave none', () =>
   withFakePort(async (host, task) => {
     const answers = host.askUser([question('Which?'), question('Why?')])
     const { questionId } = await until(() => task.reports[0])
     task.listener({ type: 'answered', seq: 3, questionId, answers: ['You choose'] })
-    assert.equal(await answers, ['You choose', 'You choose'])
+    assert.equal(await answers, ['You choose', ''])
   }))
 
 test('a prompt that the program withdraws is closed, and one still in line is never opened', () =>
