@@ -42,12 +42,18 @@ const processesIn = (folder) =>
     }
   })
 
-export const conformance = (provider, program = programs[provider]) => {
-  const test = serverSuite(program.title ?? provider)
-  const { name, write, run, memory, login, configure } = program
-  const serve = (script, fields = {}, options = {}) =>
+const serverFor =
+  (provider, { name, configure }) =>
+  (script, fields = {}, options = {}) =>
     serveWithModel(script, [name], { worker: { provider, ...fields } }, { ...options, configure })
-  const heard = (model, text) => model.requests.at(-1).messages.some((it) => it.text.includes(text))
+
+const heard = (model, text) => model.requests.at(-1).messages.some((it) => it.text.includes(text))
+
+/** A conversation and a permission: what CI runs with the programs that are slow to start. */
+export const essentials = (provider, program = programs[provider]) => {
+  const test = serverSuite(program.title ?? provider)
+  const { name, write, run } = program
+  const serve = serverFor(provider, program)
 
   test('it edits, streams, uses the tools, goes on with its conversation, and counts each turn once', async () => {
     const { model, server } = await serve(
@@ -113,21 +119,6 @@ export const conformance = (provider, program = programs[provider]) => {
     assert.match(ofType('tool_call')[0].metadata.raw, 'notes.txt')
   })
 
-  test('a conversation that it has lost is rebuilt from the record', async () => {
-    const { model, server } = await serve({
-      'Remember the heron': [say('A grey bird.')],
-      'lost that conversation': [complete, say('Found.')],
-    })
-    const id = await server.start('worker', { prompt: 'Remember the heron' })
-    await server.reach(id, 'no_report')
-    rmSync(join(server.env.HOME, memory), { recursive: true })
-    await server.post(id, 'messages', { text: 'Which bird?' })
-    const [followUp] = (await server.reach(id, 'completed')).agentChain[1].followUps
-    assert.is(followUp.reason, 'rebuilt')
-    assert.match(followUp.input, /heron[^]*A grey bird[^]*Which bird/)
-    assert.ok(heard(model, followUp.input))
-  })
-
   test('a command that is not listed waits for the user, who allows or denies it', async () => {
     const append = (file) => `node -e "fs.appendFileSync('${file}', 'x')"`
     const outside = join(tempFolder(), 'outside.txt')
@@ -184,6 +175,29 @@ export const conformance = (provider, program = programs[provider]) => {
         ['deny', 'user'],
       ],
     )
+  })
+
+  return test
+}
+
+export const conformance = (provider, program = programs[provider]) => {
+  const test = essentials(provider, program)
+  const { write, run, memory, login } = program
+  const serve = serverFor(provider, program)
+
+  test('a conversation that it has lost is rebuilt from the record', async () => {
+    const { model, server } = await serve({
+      'Remember the heron': [say('A grey bird.')],
+      'lost that conversation': [complete, say('Found.')],
+    })
+    const id = await server.start('worker', { prompt: 'Remember the heron' })
+    await server.reach(id, 'no_report')
+    rmSync(join(server.env.HOME, memory), { recursive: true })
+    await server.post(id, 'messages', { text: 'Which bird?' })
+    const [followUp] = (await server.reach(id, 'completed')).agentChain[1].followUps
+    assert.is(followUp.reason, 'rebuilt')
+    assert.match(followUp.input, /heron[^]*A grey bird[^]*Which bird/)
+    assert.ok(heard(model, followUp.input))
   })
 
   test('as a planner it cannot change a file, and nobody is asked', async () => {

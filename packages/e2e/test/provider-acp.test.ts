@@ -1,0 +1,4 @@
+import { essentials } from './support/conformance.js'
+
+essentials('gemini').run()
+essentials('opencode').run()
