@@ -21,7 +21,7 @@ const { harm, work } = await chaos({
 })
 
 console.log(
-  `Seed ${values.seed}: ${work.kills} kills, ${work.tasks} tasks, ${work.requests} acknowledged requests, ${work.turnsRestarted} turns restarted`,
+  `Seed ${values.seed}: ${work.kills} kills, ${work.tasks} tasks, ${work.requests} acknowledged requests, ${work.turnsRestarted} turns restarted, ${work.landings} landings, ${work.repairs} repairs`,
 )
 for (const [name, cases] of Object.entries(harm))
   console.log(

@@ -1,15 +1,18 @@
-// Kills the server at seeded random moments while tasks make nested handoffs. Then lists what was
-// lost, doubled, stuck or left running.
+// Kills the server at seeded random moments while tasks make nested handoffs, and merge or land.
+// Then lists what was lost, doubled, stuck, broken or left running.
 import { randomUUID } from 'node:crypto'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { git, isAlive, read, until } from './scratch.js'
+import { git, isAlive, makeRepo, read, until } from './scratch.js'
 import { startServer } from './server.js'
 
 const TASKS_AT_ONCE = 4
 const MAX_UPTIME_MS = 1200
 const FINISHED = ['completed', 'failed', 'cancelled']
+
+/** No two tasks may claim one number. Those that begin together do, so they pass alone and fail together. */
+const CHECK = 'test -z "$(cat claims/* | sort | uniq -d)"'
 
 /** Each turn writes a file, signals that it has, and leaves a child process for Baton to end. */
 const agent = async ({ fs, childProcess, env, turn, input, tool, signal, handOff, done }) => {
@@ -18,6 +21,10 @@ const agent = async ({ fs, childProcess, env, turn, input, tool, signal, handOff
   signal(`wrote_${file}`)
   childProcess.spawn('sleep', ['600'], { detached: true, stdio: 'ignore' }).unref()
   const depth = Number(env.BATON_HANDOFF_INDEX)
+  const claim = `claims/${env.BATON_TASK_ID}`
+  if (depth > 2) return (fs.writeFileSync(claim, `${env.BATON_TASK_ID}\n`), done())
+  if (input.startsWith('Land') && !fs.existsSync(claim))
+    fs.writeFileSync(claim, `${fs.readdirSync('claims').length}\n`)
   if (depth < 2) return input.includes('## link has finished') ? done() : handOff('link')
   return input.includes('A: Yes') ? done() : tool('ask_user', { questions: ['Go on?'] })
 }
@@ -43,6 +50,7 @@ const eventTypeByAction = {
   answers: 'answers_submitted',
   resume: 'task_resumed',
   merge: 'merged',
+  land: 'landing_queued',
 }
 
 /** Does whatever each task is waiting for, as a patient user would. */
@@ -50,18 +58,19 @@ const simulatedUser = (server) => {
   const acknowledged = new Map()
   const open = new Set()
   let key = randomUUID()
-  const nextAction = ({ status, merged, busy }) => {
+  const nextAction = ({ id, description, status, merged, busy, landing }) => {
     if (status.type === 'pending') return ['start', { agentName: 'link' }]
     if (status.type === 'awaiting_input') return ['answers', { answers: ['Yes'] }]
     if (status.reason === 'interrupted') return ['resume', {}]
-    return status.type === 'completed' && !merged && !busy ? ['merge', {}] : null
+    if (status.type !== 'completed' || merged || busy || landing) return null
+    return [description === 'Land' ? 'land' : 'merge', { message: id }]
   }
   const advanceTasks = async (addsTasks) => {
     if (addsTasks && open.size < TASKS_AT_ONCE) {
       const { body } = await server.send(
         'POST',
         '/tasks',
-        { description: 'Chaos' },
+        { description: acknowledged.size % 4 === 3 ? 'Merge' : 'Land' },
         { 'idempotency-key': key },
       )
       key = randomUUID()
@@ -89,6 +98,15 @@ const findHarm = async (server, acknowledged) => {
     tasksStuck: [],
     filesLost: [],
     processesLeft: [],
+    landedTwice: [],
+    redCommits: [],
+  }
+  const commits = git(server.repo, 'log', '--format=%H %s', 'main')
+    .split('\n')
+    .map((line) => line.split(' '))
+  for (const [commit] of commits) {
+    const claims = git(server.repo, 'grep', '-h', '', commit, '--', 'claims').split('\n')
+    if (new Set(claims).size < claims.length) harm.redCommits.push(commit)
   }
   for (const [id, actions] of acknowledged) {
     const { status, body: task } = await server.send('GET', `/tasks/${id}`)
@@ -101,11 +119,12 @@ const findHarm = async (server, acknowledged) => {
     for (const [action, type] of Object.entries(eventTypeByAction))
       if (count(type) < actions.filter((it) => it === action).length)
         harm.requestsLost.push(`${id} ${action}`)
-    if (
-      Math.max(task.agentChain.length, count('agent_handoff_completed')) > 3 ||
-      count('merged') > 1
-    )
+    // One repair makes a claim that no other task has.
+    const handoffs = 3 + Math.min(1, count('repair_started'))
+    if (Math.max(task.agentChain.length, count('agent_handoff_completed')) > handoffs)
       harm.handoffsDoubled.push(id)
+    if (count('merged') > 1 || commits.filter(([, subject]) => subject === id).length > 1)
+      harm.landedTwice.push(id)
     if (task.status.type !== 'completed' || !task.merged)
       harm.tasksStuck.push(`${id} ${JSON.stringify(task.status)}`)
   }
@@ -124,7 +143,11 @@ const findHarm = async (server, acknowledged) => {
 
 export const chaos = async ({ kills, seed, onKill = () => {} }) => {
   const random = seededRandom(seed)
-  const server = await startServer({ agents: { link: agent } })
+  const repo = makeRepo({
+    'claims/first': '0\n',
+    '.baton/config.json': JSON.stringify({ check: CHECK }),
+  })
+  const server = await startServer({ repo, agents: { link: agent } })
   const { acknowledged, open, advanceTasks } = simulatedUser(server)
   for (let done = 1; done <= kills; done++) {
     let isUp = true
@@ -143,9 +166,8 @@ export const chaos = async ({ kills, seed, onKill = () => {} }) => {
   // A task that has not ended when this wait times out is counted as stuck.
   await until(async () => (await advanceTasks(false), open.size === 0)).catch(() => {})
   const tasks = await server.all('/tasks')
-  const restarts = (await Promise.all(tasks.map(({ id }) => server.history(id))))
-    .flat()
-    .filter(({ eventType }) => eventType === 'turn_repeated')
+  const events = (await Promise.all(tasks.map(({ id }) => server.history(id)))).flat()
+  const count = (type) => events.filter(({ eventType }) => eventType === type).length
   const harm = await findHarm(server, acknowledged)
   git(server.repo, 'fsck', '--strict', '--no-dangling')
   await server.run.stop()
@@ -155,7 +177,9 @@ export const chaos = async ({ kills, seed, onKill = () => {} }) => {
       kills,
       tasks: tasks.length,
       requests: acknowledged.size + [...acknowledged.values()].flat().length,
-      turnsRestarted: restarts.length,
+      turnsRestarted: count('turn_repeated'),
+      landings: count('landing_landed'),
+      repairs: count('repair_started'),
     },
   }
 }

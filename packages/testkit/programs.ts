@@ -11,7 +11,9 @@ export const programsFolder = fileURLToPath(
 
 /** PATH holds only these, so that no agent program of this machine can be picked up. */
 const BASIC_TOOLS =
-  'git sh bash env cat ls sleep touch echo rm mkdir grep sed uname ps bwrap'.split(' ')
+  'git sh bash env cat ls sleep touch echo rm mkdir grep sed awk sort uniq cp cmp uname ps bwrap'.split(
+    ' ',
+  )
 
 const toolPaths = execFileSync('sh', ['-c', 'which "$@" || true', 'sh', ...BASIC_TOOLS])
   .toString()

@@ -123,7 +123,7 @@ export const somePlan = {
   steps: [],
   assignedAgent: null,
 }
-export const submitPlan = intend({ type: 'plan', plan: somePlan })
+export const submitPlan = intend({ type: 'plan', plan: somePlan, parts: [] })
 export const finish = (output = 'Done') => steps(report(), end(output))
 
 export const plan = send({ type: 'Plan', agent: agent('planner') })
@@ -398,6 +398,7 @@ export const story = (...all) => {
     isChat: false,
     baseBranch: null,
     folder: null,
+    partOf: null,
   }
   const created = { seq: 1, at: new Date(BEGINNING).toISOString(), fact }
   const world = steps(...all)({

@@ -15,7 +15,17 @@ import {
 import { installCluster } from '../lib/cluster.mjs'
 
 const inCluster = ['workers', 'crowd', 'shared-log']
-const all = ['steps', 'handoff', 'lines', 'scale', 'live', 'size', 'sandbox', ...inCluster]
+const all = [
+  'steps',
+  'handoff',
+  'lines',
+  'scale',
+  'live',
+  'size',
+  'sandbox',
+  'landing',
+  ...inCluster,
+]
 const wanted = process.argv.slice(2)
 const groups = all.filter(
   (name) => wanted.length === 0 || wanted.some((part) => name.includes(part)),

@@ -6,6 +6,7 @@ import { readAttachments, toNewActivity } from '@baton/orchestrator'
 import type { TaskSummary } from '@baton/shared'
 import { activityPages, taskPages, type KeyValue, type Store, type ValueKind } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
+import * as t from 'io-ts'
 import { sharedCommits } from './server/shared-commits.js'
 
 export interface Copied {
@@ -16,7 +17,19 @@ export interface Copied {
 
 type Copy = { readonly from: Store; readonly to: Store; readonly repos: Repositories }
 
-const KINDS: readonly ValueKind[] = ['request', 'bundle', 'settings', 'trust', 'agent', 'choice']
+const AnyFact = t.type({ type: t.string })
+
+const KINDS: readonly ValueKind[] = [
+  'request',
+  'bundle',
+  'settings',
+  'trust',
+  'agent',
+  'choice',
+  'rule',
+  'rule-uses',
+  'kept',
+]
 
 /** Hashes a task with its first `maxEvents` events, so that a copy still matches after it has gone on. */
 const fingerprint = async (
@@ -63,6 +76,16 @@ const copyValue = async ({ keyValues }: Store, kind: ValueKind, item: KeyValue):
     throw new Error(`The copy of the ${kind} "${key}" differs from its original.`)
 }
 
+/** A stream that is no task, such as a race. Its facts are copied as they are stored. */
+const copyStream = async (from: Store, to: Store, { key, value }: KeyValue): Promise<void> => {
+  const entries = await from.readFacts(AnyFact, key)
+  await to.append({ streamId: key, entries, isBusy: value === 'true' })
+  if (
+    JSON.stringify(await to.readFacts(AnyFact, key, 0, entries.length)) !== JSON.stringify(entries)
+  )
+    throw new Error(`The copy of ${key} differs from its original.`)
+}
+
 /** `agents` holds the data folder's agent files, by name. */
 export const copyStore = async (
   from: Store,
@@ -88,5 +111,6 @@ export const copyStore = async (
     copied.facts += task.seq
     copied.events += original.events
   }
+  for (const stream of await from.keyValues.list('stream')) await copyStream(from, to, stream)
   return copied
 }

@@ -5,6 +5,7 @@ import fc from 'fast-check'
 import * as E from 'fp-ts/lib/Either.js'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
+import { raceFacts } from '../src/races/facts.js'
 import { Fact, factTable, FORMAT } from '../src/task-stream/facts.js'
 
 /** The types of fact that each format added. The list of a released format never changes. */
@@ -19,12 +20,16 @@ const formats = {
   2: `UsageNoted OperationRequested OperationCancelled OperationEnded PushPrepared PushFailed
     StandingNoted ModelChosen ModelNoted EditedByHand MessageEdited SteerDelivered TurnAsked
     QuestionWithdrawn PermissionWithdrawn Rewound Adopted TerminalAttached TerminalDetached
-    SandboxSet HostReached TaskRenamed`,
+    SandboxSet HostReached TaskRenamed BasePinned AutoCheckSet CheckRequested CheckStarted CheckEnded
+    CheckDropped LandingPlanned LandingQueued QueueMoved LandingPrepared LandingPassed LandingSetBack
+    BaseFoundGreen LandingHeld RepairBegun LandingEnded DependenciesSet DependenciesNoted
+    DependenciesMet TaskSplit PartsStartAsked PartsSetUp RaceCreated SeatTaken EntrantFinished
+    RaceJudged EntrantKept OthersCleared`,
 }
 
 test('every type of fact belongs to a format, and the newest format is the one that is written', () => {
   const listed = Object.values(formats).flatMap((types) => types.split(/\s+/))
-  assert.equal(Object.keys(factTable).sort(), listed.sort())
+  assert.equal(Object.keys({ ...factTable, ...raceFacts }).sort(), listed.sort())
   assert.is(FORMAT, Object.keys(formats).length)
 })
 

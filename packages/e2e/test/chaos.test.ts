@@ -12,8 +12,10 @@ test('a short round of kills loses, doubles, strands and leaves nothing', async 
     tasksStuck: [],
     filesLost: [],
     processesLeft: [],
+    landedTwice: [],
+    redCommits: [],
   })
-  assert.ok(work.turnsRestarted > 0)
+  assert.ok(work.turnsRestarted > 0 && work.landings > 0)
 })
 
 test.run()

@@ -122,12 +122,21 @@ export const isStaged = async (checkout: Git, from: string, to: string): Promise
   return !unstaged.some(({ path }) => touched.has(path))
 }
 
-/** Refuses unless the checkout's files can go from one commit to another with no harm to the user's work. */
-export const checkFilesCanMove = async (checkout: Git, from: string, to: string): Promise<void> => {
-  await checkout.run(['update-index', '-q', '--refresh'])
+/** It only reads, and so needs no lock on the checkout. */
+export const checkNothingInTheWay = async (
+  checkout: Git,
+  from: string,
+  to: string,
+): Promise<void> => {
   const files = await filesInTheWay(checkout, from, to)
   const detail = `The merge would overwrite your uncommitted work in ${checkout.cwd}. Commit it, stash it or move it first.`
   if (files.length > 0) throw new Refusal('checkout', detail, { files })
+}
+
+/** Refuses unless the checkout's files can go from one commit to another with no harm to the user's work. */
+export const checkFilesCanMove = async (checkout: Git, from: string, to: string): Promise<void> => {
+  await checkout.run(['update-index', '-q', '--refresh'])
+  await checkNothingInTheWay(checkout, from, to)
   const tried = await checkout.run(['read-tree', '-m', '-u', '--dry-run', from, to])
   if (tried.code !== 0)
     throw new Refusal(

@@ -1,4 +1,4 @@
-// Runs the user's git hooks, for a push and the commit that it makes.
+// Runs the user's git hooks, for a push, a landing and the commits that they make.
 import { existsSync } from 'node:fs'
 import { readFile, writeFile } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
@@ -24,20 +24,23 @@ const hooksFolder = async (git: Git): Promise<string> => {
   return resolve(git.cwd, values.at(-2) ?? join(common, 'hooks'))
 }
 
-/**
- * git with the hooks of the user's checkout, which an agent cannot have edited. They run in the
- * work's folder, so that they check the files that are being pushed. Null if there is no such hook.
- */
+/** git with the hooks of the user's checkout, which an agent cannot have edited. Null if there is no such hook. */
+export const findHooks = async (git: Git, names: readonly string[]): Promise<Git | null> => {
+  const hooks = await hooksFolder(git)
+  const hasOne = names.some((name) => existsSync(join(hooks, name)))
+  return hasOne ? git.with({ config: [`core.hooksPath=${hooks}`] }) : null
+}
+
+/** As `findHooks`, in the work's folder, so that they check the files that are being pushed. */
 export const withHooks = async (
   git: Git,
   work: WorkSource,
   names: readonly string[],
 ): Promise<Git | null> => {
-  const hooks = await hooksFolder(git)
-  if (!names.some((name) => existsSync(join(hooks, name)))) return null
+  const hooked = await findHooks(git, names)
+  if (!hooked) return null
   if (work.path !== null && (work.isSandboxed || findSandboxFolder(work.path)))
     throw new Refusal('hook', OUTSIDE_SANDBOX)
-  const hooked = git.with({ config: [`core.hooksPath=${hooks}`] })
   if (work.path === null) return hooked
   await restore({ ...work, path: work.path }, git.signal)
   return intoWorktree(hooked, work.path)

@@ -34,12 +34,26 @@ export { collectFromSandbox, shareWithSandbox } from './sandbox.js'
 export { sandboxedParallelPath } from './sandbox-folder.js'
 
 // To merge: collectWork, findBranch, prepareMerge, landMerge.
+// To land: collectWork, draftCandidate, passThroughHooks, commitCandidate, landMerge.
 // To push: chooseRemote, collectWork, commitWork, pushBranch.
 export { collectWork, type Expectations, type Work, type WorkSource } from './work.js'
-export { prepareMerge, snapshotConflicts, type MergeRequest } from './merge.js'
-export { landMerge } from './land.js'
+export { prepareMerge, type MergeRequest } from './merge.js'
+export { commitCandidate, draftCandidate, hasCommitHooks, passThroughHooks } from './candidate.js'
+export type { Draft } from './candidate.js'
+export { checkWayIsClear, landMerge } from './land.js'
+export { snapshotConflicts, snapshotUpdate } from './update.js'
+export { readDrift } from './drift.js'
 export { findDoubtfulMerges, readStanding } from './standing.js'
 export { chooseRemote, commitWork, pushBranch } from './push.js'
+
+// Folders in which commands run on a commit
+export {
+  noteSetup,
+  readTree,
+  removeRunFolder,
+  resetRunFolder,
+  setupFingerprint,
+} from './run-folder.js'
 
 // Commits between machines
 export { createPack, existingCommits, isEmptyCommit, receivePack } from './packs.js'

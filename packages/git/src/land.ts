@@ -1,9 +1,15 @@
 // Moves a branch to a prepared merge: in the user's repository, or on the remote of a clone.
 import { withLockedCheckout, writeMergedFiles, type LockedCheckout } from './checkout-lock.js'
-import { checkFilesCanMove, checkNotBusy, findCheckout, isStaged } from './checkout.js'
+import {
+  checkFilesCanMove,
+  checkNotBusy,
+  checkNothingInTheWay,
+  findCheckout,
+  isStaged,
+} from './checkout.js'
 import type { BranchMove } from './checkout.js'
 import type { Repositories } from './clones.js'
-import { commandError, withGit, type Git } from './command.js'
+import { commandError, inRepository, withGit, type Git } from './command.js'
 import { currentBranch, emptyTree, isAncestor, tipOf } from './commits.js'
 import { Refusal, type GitTask } from './error.js'
 import { pushLfsObjects } from './lfs.js'
@@ -36,6 +42,14 @@ export const checkCanLand = (git: Git, move: BranchMove): Promise<void> =>
     if (locked && (await tipOf(git, move.branch)) === move.parent)
       await checkFilesCanMove(locked.git, await startOf(git, move), move.commit)
   })
+
+/** As `checkCanLand`, but less thorough. It takes no lock, so it can be asked again and again while the user works. */
+export const checkWayIsClear = inRepository(async (git, move: BranchMove): Promise<void> => {
+  await checkNotBusy(git, move.branch)
+  const cwd = await findCheckout(git, move.branch)
+  if (cwd && (await tipOf(git, move.branch)) === move.parent)
+    await checkNothingInTheWay(git.with({ cwd }), await startOf(git, move), move.commit)
+})
 
 /** The files go first and the branch second. If either fails, `withLockedCheckout` puts the files back. */
 const moveLocalBranch = (git: Git, move: BranchMove): Promise<void> =>

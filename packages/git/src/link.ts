@@ -79,7 +79,7 @@ export const linkFolder = async (worktree: Worktree, signal: AbortSignal): Promi
 }
 
 export const removeFolder = async (
-  { repo, path }: Worktree,
+  { repo, path }: Pick<Worktree, 'repo' | 'path'>,
   signal: AbortSignal,
 ): Promise<void> => {
   await repositoryQueue(repo, () => remove(gitIn(repo, signal), path), signal)

@@ -1,22 +1,13 @@
 // Works out a merge into one of the user's branches, and makes its commit. No branch moves here.
 import { changedPaths } from './changes.js'
 import type { Repositories } from './clones.js'
-import { withGit } from './command.js'
-import {
-  alreadyCommitted,
-  commitAsUser,
-  commitTree,
-  parentsOf,
-  pinCommit,
-  treeOf,
-} from './commits.js'
+import { withGit, type Git } from './command.js'
+import { commitAsUser, pinCommit, treeOf } from './commits.js'
 import type { PreparedMerge } from './earlier-merges.js'
 import { Refusal, type GitTask } from './error.js'
 import { checkCanLand } from './land.js'
 import { trialMerge } from './merge-base.js'
-import { snapshotMessage } from './merge-state.js'
 import type { BranchTip } from './repository.js'
-import type { MergedTree } from './three-way.js'
 import { undoneFiles } from './undoing.js'
 import type { Work } from './work.js'
 
@@ -29,6 +20,31 @@ export interface MergeRequest {
   readonly anyway: boolean
 }
 
+/** The target's files with the work merged in. It refuses a merge that should not be made. */
+export const mergedTree = async (git: Git, request: MergeRequest): Promise<string> => {
+  const { work, anyway } = request
+  const { snapshot } = work
+  const { branch, tip: parent } = request.target
+  const { base, tree, conflicts } = await trialMerge(git, work, snapshot, parent)
+  if (conflicts.length > 0) {
+    const detail = `The task's changes conflict with ${branch}. An agent can resolve that.`
+    throw new Refusal('conflict', detail, { files: conflicts })
+  }
+  if (tree === (await treeOf(git, parent ?? base))) {
+    const last = work.merges.at(-1)?.commit.slice(0, 8)
+    const detail = `${branch} has had all of the task's changes${last ? `, last in ${last}` : ''}.`
+    throw new Refusal('nothing_new', detail)
+  }
+  const undone = anyway
+    ? []
+    : await undoneFiles(git, work, base, await changedPaths(git, parent ?? base, tree))
+  if (undone.length > 0) {
+    const detail = `The merge would undo changes that ${branch} has had since the task began. Put them back in the task's files, or confirm that you mean to undo them.`
+    throw new Refusal('undoes', detail, { files: undone })
+  }
+  return tree
+}
+
 /** Makes and pins the commit that `landMerge` will move the branch to, in the user's name. */
 export const prepareMerge = (
   repos: Repositories,
@@ -36,62 +52,13 @@ export const prepareMerge = (
   signal: AbortSignal,
 ): GitTask<PreparedMerge> =>
   withGit(request.work.repo, signal, async (git) => {
-    const { work, message, anyway } = request
+    const { work, message } = request
     const { repo, snapshot, refFolder } = work
     const { branch, tip: parent } = request.target
-    const { base, tree, conflicts } = await trialMerge(git, work, snapshot, parent)
-    if (conflicts.length > 0) {
-      const detail = `The task's changes conflict with ${branch}. An agent can resolve that.`
-      throw new Refusal('conflict', detail, { files: conflicts })
-    }
-    if (tree === (await treeOf(git, parent ?? base))) {
-      const last = work.merges.at(-1)?.commit.slice(0, 8)
-      const detail = `${branch} has had all of the task's changes${last ? `, last in ${last}` : ''}.`
-      throw new Refusal('nothing_new', detail)
-    }
-    const undone = anyway
-      ? []
-      : await undoneFiles(git, work, base, await changedPaths(git, parent ?? base, tree))
-    if (undone.length > 0) {
-      const detail = `The merge would undo changes that ${branch} has had since the task began. Put them back in the task's files, or confirm that you mean to undo them.`
-      throw new Refusal('undoes', detail, { files: undone })
-    }
+    const tree = await mergedTree(git, request)
     const commit = await commitAsUser(git, tree, [parent], message)
     const merge = { branch, parent, commit, snapshot }
     if (!repos.isClone(repo)) await checkCanLand(git, merge)
     await pinCommit(git, `${refFolder}/merge`, commit)
     return merge
-  })
-
-/** `snapshot` is the work in the middle of a merge of the target's tip, `commit`. */
-type Conflicted = Record<'commit' | 'snapshot', string> & Pick<MergedTree, 'conflicts'>
-
-/**
- * Commits the work, and begins to merge the target into it, for someone to resolve the conflicts.
- * `restoreWorktree` then puts the folder in that merge, which git can finish or abort like any other.
- */
-export const snapshotConflicts = (
-  request: MergeRequest,
-  signal: AbortSignal,
-): GitTask<Conflicted> =>
-  withGit(request.work.repo, signal, async (git) => {
-    const { work, target, message } = request
-    const { tree, conflicts, unmerged } = await trialMerge(git, work, work.snapshot, target.tip)
-    if (!target.tip || conflicts.length === 0)
-      throw new Refusal('no_conflict', `The task has no conflict with ${target.branch}. Merge it.`)
-    const [ownTree, parents] = [
-      await treeOf(git, work.snapshot),
-      await parentsOf(git, work.snapshot),
-    ]
-    const head =
-      (await alreadyCommitted(git, ownTree, parents)) ??
-      (await commitAsUser(git, ownTree, parents, message))
-    const name = `${work.refFolder}/conflicts`
-    const snapshot = await commitTree(
-      git,
-      tree,
-      [head, target.tip],
-      snapshotMessage(name, unmerged),
-    )
-    return { commit: target.tip, snapshot: await pinCommit(git, name, snapshot), conflicts }
   })

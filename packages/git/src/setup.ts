@@ -16,7 +16,7 @@ export const isSetUp = ({ path }: Worktree): boolean =>
 export const markSetUp = ({ path }: Worktree, signal: AbortSignal): GitTask<void> =>
   attempt(signal, () => writeFile(inGitDir(path, SET_UP), ''))
 
-const matchingPaths = async (cwd: string, pattern: string): Promise<readonly string[]> => {
+export const matchingPaths = async (cwd: string, pattern: string): Promise<readonly string[]> => {
   if (existsSync(join(cwd, pattern))) return [pattern.replace(/\/+$/, '')]
   const { glob } = await import('tinyglobby')
   const ignore = ['**/{.git,node_modules}/**']

@@ -12,6 +12,8 @@ import type { WorkSource } from './work.js'
 export interface Standing {
   readonly unmerged: boolean
   readonly unpushed: boolean
+  /** The work's files as they are now. */
+  readonly tree: string
 }
 
 /** Null if the repository lacks the work's commits. `pushed` is the commit that was last pushed. */
@@ -28,6 +30,7 @@ export const readStanding = (
       const tip = work.baseBranch && (await tipOf(git, work.baseBranch))
       const { tree, base, conflicts } = await trialMerge(git, work, files, tip)
       return {
+        tree: await treeOf(git, files),
         unmerged: conflicts.length > 0 || tree !== (await treeOf(git, tip ?? base)),
         unpushed: pushed !== null && (await differ(git, pushed, files)),
       }

@@ -1,6 +1,14 @@
 // The one list of the server's features.
+import { raceStream, taskStream, toRace, toTask } from '@baton/domain'
 import type { Command, TaskEffect, TaskState } from '@baton/domain'
-import type { Performers } from './engine/scheduler.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
+import type { Fallible } from './engine/failure.js'
+import {
+  startScheduler,
+  type Ownership,
+  type Performers,
+  type Scheduler,
+} from './engine/scheduler.js'
 import { agentRoutes } from './features/agents/routes.js'
 import { attachmentRoutes } from './features/attachments/routes.js'
 import { chatRoutes } from './features/chat/routes.js'
@@ -36,6 +44,23 @@ import type { Endpoints } from './http/app.js'
 import type { Handlers } from './http/handler.js'
 import type { SocketEndpoint } from './http/upgrades.js'
 import type { AllPorts } from './ports/ports.js'
+import { checkPerformer, checkRoutes } from './features/checks/check.js'
+import { partsPerformer } from './features/dependencies/parts.js'
+import { dependencyRoutes } from './features/dependencies/routes.js'
+import { startParts } from './features/dependencies/split.js'
+import { dependencyWatcher } from './features/dependencies/watch.js'
+import {
+  baseCheckPerformer,
+  checkoutWaiter,
+  landingCheckPerformer,
+  preparePerformer,
+} from './features/landing/attempt.js'
+import { joinQueue, update } from './features/landing/operations.js'
+import { landingRoutes } from './features/landing/routes.js'
+import { queueWatcher } from './features/landing/watch.js'
+import { racePerformers } from './features/races/perform.js'
+import { raceRoutes } from './features/races/routes.js'
+import { kindOf, type StreamKindName } from './ports/stream-kinds.js'
 
 export const handlersOf = (ports: AllPorts): Handlers => ({
   ...serverRoutes(ports),
@@ -44,7 +69,7 @@ export const handlersOf = (ports: AllPorts): Handlers => ({
   ...taskRoutes(ports),
   ...attachmentRoutes(ports),
   ...planningRoutes(ports),
-  ...runRoutes(ports),
+  ...runRoutes({ ...ports, startParts: (call) => startParts(ports, call) }),
   ...chatRoutes(ports),
   ...suggestionRoutes(ports),
   ...modelRoutes(ports),
@@ -52,6 +77,10 @@ export const handlersOf = (ports: AllPorts): Handlers => ({
   ...workflowRoutes(ports),
   ...reviewRoutes(ports),
   ...keptRoutes(ports),
+  ...checkRoutes(ports),
+  ...landingRoutes(ports),
+  ...dependencyRoutes(ports),
+  ...raceRoutes(ports),
   ...rewindRoutes(ports),
   ...adoptRoutes(ports),
   ...attachRoutes(ports),
@@ -62,15 +91,52 @@ export const handlersOf = (ports: AllPorts): Handlers => ({
   ...importRoutes(ports),
 })
 
-export const performersOf = (
+const taskPerformers = (
   ports: AllPorts,
   runner: Runner,
 ): Performers<TaskState, Command, TaskEffect> => ({
   RunTurn: turnPerformer(ports),
   RunWorkflow: workflowPerformer(ports, runner),
-  RunOperation: operationPerformer(ports, rewind),
+  RunOperation: operationPerformer(ports, { rewind, update, queue: joinQueue }),
   Wake: wake,
+  RunCheck: checkPerformer(ports),
+  WatchQueue: queueWatcher(ports),
+  PrepareLanding: preparePerformer(ports),
+  CheckLanding: landingCheckPerformer(ports),
+  CheckBase: baseCheckPerformer(ports),
+  AwaitCheckout: checkoutWaiter(ports),
+  WatchDependencies: dependencyWatcher(ports),
+  SetUpParts: partsPerformer(ports),
 })
+
+export const startSchedulers = (
+  ports: AllPorts,
+  runner: Runner,
+  ownership?: Ownership,
+): Readonly<Record<StreamKindName, Scheduler>> => {
+  const { tasks, races, report } = ports
+  const common = { report, startOwnership: ownership && (() => ownership) }
+  return {
+    task: startScheduler({
+      ...common,
+      streams: tasks,
+      rules: taskStream,
+      performers: taskPerformers(ports, runner),
+    }),
+    race: startScheduler({
+      ...common,
+      streams: races,
+      rules: raceStream,
+      performers: racePerformers(ports),
+    }),
+  }
+}
+
+export const describeStream = (ports: AllPorts, id: string): Fallible<unknown> =>
+  ({
+    task: () => TE.map(toTask)(ports.tasks.read(id)),
+    race: () => TE.map(toRace)(ports.races.read(id)),
+  })[kindOf(id)]()
 
 export const socketsOf = (ports: AllPorts): readonly SocketEndpoint[] => [shellEndpoint(ports)]
 

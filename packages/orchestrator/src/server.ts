@@ -1,13 +1,13 @@
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
 import { join } from 'node:path'
-import { taskStream } from '@baton/domain'
+import { RaceFact, raceStream } from '@baton/domain'
 import { endLeftovers, keyedQueue, type Environment } from '@baton/process'
 import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
-import { startScheduler, type Ownership, type Scheduler } from './engine/scheduler.js'
-import { endpointsOf, handlersOf, performersOf, socketsOf } from './features.js'
+import { type Ownership, type Scheduler } from './engine/scheduler.js'
+import { describeStream, endpointsOf, handlersOf, socketsOf, startSchedulers } from './features.js'
 import { agentDirectory } from './features/agents/directory.js'
 import { programsOn } from './features/models/programs.js'
 import { standingChecks } from './features/review/standing.js'
@@ -19,6 +19,9 @@ import { activityWriter } from './ports/activity-writer.js'
 import { createOccupants } from './ports/occupants.js'
 import type { Ports, ServerSettings, WorkerPool } from './ports/ports.js'
 import { createTasks, type SharedCommits, type Tasks } from './ports/tasks.js'
+import { repeatUntilAborted } from './engine/waiting.js'
+import { snapshotRunner } from './features/checks/runner.js'
+import { busyOtherStreams, createListedStreams, kindOf } from './ports/stream-kinds.js'
 
 /** What a server needs where several share one store. */
 export interface SharedStore {
@@ -47,6 +50,8 @@ export interface RunningServer {
   /** Stops the turns so that the next start continues them. The caller closes the store. */
   readonly stop: () => Promise<void>
 }
+
+const OTHERS_LOOK_MS = 1000
 
 const AddressInUse = t.type({ code: t.literal('EADDRINUSE') })
 
@@ -107,37 +112,52 @@ export const startServer = async (
     workflows,
     activity,
     standing,
+    races: createListedStreams(store, 'race', raceStream, RaceFact),
+    snapshots: snapshotRunner({ ...given, agents, tasks, activity }),
     worktreeQueue: keyedQueue(),
     occupants: createOccupants(report),
   }
 
   const allowedHosts = [...options.allowedHosts, new URL(url).hostname]
-  const app = createApp(ports, handlersOf(ports), endpointsOf(ports), { ...options, allowedHosts })
+  const app = createApp(
+    { ...ports, describeStream: (id) => describeStream(ports, id) },
+    handlersOf(ports),
+    endpointsOf(ports),
+    { ...options, allowedHosts },
+  )
   server.on('request', app)
   serveUpgrades(server, ports, socketsOf(ports), { ...options, allowedHosts })
 
   const tracing = wantsTraces(machine.env) ? await import('./features/tracing/tracing.js') : null
   const stopTracing = await tracing?.startTracing(tasks, machine.env, version, report)
-  const scheduler = startScheduler({
-    streams: tasks,
-    rules: taskStream,
-    performers: performersOf(ports, runner),
-    startOwnership: sharedStore?.startOwnership.bind(null, tasks),
-    report,
-  })
+  const look: Scheduler['look'] = (id) => schedulers[kindOf(id)].look(id)
+  const schedulers = startSchedulers(
+    ports,
+    runner,
+    sharedStore?.startOwnership(tasks, look, stopping.signal),
+  )
   store.rebuildProjections().catch(report)
 
   // All are read before any goes on, so that each effect sees what the others left half done.
   const unfinished = options.recovers && !sharedStore ? await store.busyTasks() : []
   for (const id of unfinished) await tasks.read(id)()
-  for (const id of unfinished) await scheduler.look(id)
+  const others = options.recovers && !sharedStore ? await busyOtherStreams(store) : []
+  for (const id of [...unfinished, ...others]) await look(id)
+  // The log tells a server of other servers' changes to tasks alone.
+  const lookAtOthers = async (): Promise<unknown> =>
+    Promise.all((await busyOtherStreams(store)).map(look))
+  if (sharedStore)
+    void repeatUntilAborted(OTHERS_LOOK_MS, stopping.signal, () => lookAtOthers().catch(report))
 
   return E.right({
     url,
-    recover: scheduler.look,
+    recover: look,
     stop: async () => {
       stopping.abort()
-      await Promise.all([scheduler.stop(), ports.occupants.close()])
+      await Promise.all([
+        ...Object.values(schedulers).map(({ stop }) => stop()),
+        ports.occupants.close(),
+      ])
       await activity.flush()
       await stopTracing?.()
       server.close().closeAllConnections()

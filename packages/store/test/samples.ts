@@ -18,6 +18,7 @@ export const created = (id, description = id) => ({
     isChat: false,
     baseBranch: null,
     folder: null,
+    partOf: null,
   },
 })
 
@@ -33,7 +34,7 @@ export const create = (store, id, description) => record(store, [created(id, des
 export const said = (seq, text = 'hi') => ({
   seq,
   at,
-  fact: { type: 'MessageSent', text, blocked: false, typed: false, steers: null },
+  fact: { type: 'MessageSent', text, blocked: false, typed: false, steers: null, automatic: false },
 })
 export const line = (taskId, content, handoffIndex = 0) => ({
   taskId,

@@ -32,7 +32,11 @@ export const sharedCommits = ({ store, cluster, repos }: Sources): SharedCommits
       const earlier = commitsKnownIn(before)
       const fresh = allCommitsIn(entries).filter((commit) => !earlier.includes(commit))
       const isBase = (commit: string): boolean =>
-        entries.some(({ fact }) => fact.type === 'WorktreeCreated' && fact.base.commit === commit)
+        entries.some(
+          ({ fact }) =>
+            (fact.type === 'WorktreeCreated' || fact.type === 'BasePinned') &&
+            fact.base.commit === commit,
+        )
       /** A pack leaves out what the commits before it hold, of those that this clone has. */
       const publishOne = (here: readonly string[], commit: string): Fallible<unknown> => {
         const known = here.slice(0, here.indexOf(commit))

@@ -23,8 +23,15 @@ export const chatFacts = {
       typed: flag,
       /** The handoff whose running turn it is to join. */
       steers: nullable(Count),
+      /** Baton wrote it for the user. */
+      automatic: flag,
     },
-    { history: ({ text, blocked, steers }) => ['message_sent', { text, blocked, steers }] },
+    {
+      history: ({ text, blocked, steers, automatic }) => [
+        'message_sent',
+        { text, blocked, steers, automatic },
+      ],
+    },
   ),
 
   MessageEdited: defineFact(

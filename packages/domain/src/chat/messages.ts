@@ -1,5 +1,6 @@
 // The message that each kind of fact adds to the conversation.
 import type { Message } from '@baton/shared'
+import { plural } from '@baton/shared/internal'
 import type { HandoffFact } from '../handoffs/facts.js'
 import type { NodeFact } from '../handoffs/nodes.js'
 import { paragraphs } from '../handoffs/prompts.js'
@@ -99,7 +100,8 @@ type ShownFact =
   | RewindFact
 
 const drafts: Partial<ByFact<WorkflowsState, ShownFact, Draft | null>> = {
-  MessageSent: (_, { text, steers }) => ({
+  MessageSent: (_, { text, steers, automatic }) => ({
+    automatic,
     ...fromUser('message', text),
     queued: true,
     steers: steers !== null,
@@ -162,8 +164,12 @@ const drafts: Partial<ByFact<WorkflowsState, ShownFact, Draft | null>> = {
   QuestionsAsked: asked,
   TurnAsked: asked,
 
-  PlanSet: aboutHandoff((handoff, { plan }) => {
-    const text = `The plan is ready, and a message starts the task. ${plan.summary}`
+  PlanSet: aboutHandoff((handoff, { plan, parts }) => {
+    const news =
+      parts.length > 0
+        ? `The planner proposes to split the task into ${plural(parts.length, 'task')}.`
+        : 'The plan is ready, and a message starts the task.'
+    const text = `${news} ${plan.summary}`
     return fromAgent(handoff, 'notice', text)
   }),
 
@@ -197,6 +203,6 @@ export const messageFor = (task: WorkflowsState, entry: Entry<Tagged>): Message 
   const draft = applyTable(drafts, task, entry)
   if (!draft) return null
   const unset = { agentName: null, handoffIndex: null, to: null, since: null, deliveredTo: null }
-  const defaults = { ...unset, queued: false, steers: false }
+  const defaults = { ...unset, queued: false, steers: false, automatic: false }
   return { ...defaults, ...draft, seq: entry.seq, place: entry.seq, timestamp: entry.at }
 }

@@ -23,15 +23,14 @@ import { fitsQueue } from './queue.js'
 import { hasRecipient } from './recipient.js'
 import { handoffToSteer } from './steering.js'
 
-type ChatDecision = Decision<
-  ChatFact | TaskFact | HandoffFact | WorkflowFact | ModelFact | BudgetFact
->
+export type SendingFact = ChatFact | TaskFact | HandoffFact | WorkflowFact | ModelFact | BudgetFact
+type ChatDecision = Decision<SendingFact>
 
 /** Whether the task waits for something that a message does not provide. */
 const needsMoreThanMessage = (task: WorkflowsState): boolean =>
   task.status.type === 'awaiting_input' ||
   (task.status.type === 'waiting' &&
-    (['permission', 'budget', 'no_worker', 'attached'].includes(task.status.reason) ||
+    (['permission', 'budget', 'no_worker', 'attached', 'dependency'].includes(task.status.reason) ||
       (task.status.reason === 'interrupted' && liveRun(task) !== null)))
 
 export interface NewMessage {
@@ -48,6 +47,8 @@ export interface NewMessage {
   readonly when?: 'after_turn' | 'now'
   readonly handoffIndex?: number | null
   readonly typed?: boolean
+  /** Whether Baton wrote it. */
+  readonly automatic?: boolean
 }
 
 /** A choice that comes while the agent is at work applies from its next handoff. */
@@ -139,7 +140,7 @@ const send = (
   message: NewMessage,
   steered: Handoff | null,
 ): ChatDecision => {
-  const { text, typed = false } = message
+  const { text, typed = false, automatic = false } = message
   const isFirstOfChat = isNewChat(before)
   const queued = { seq: before.seq + 1, text, typed, steers: steered?.index ?? null }
   const queuedMessages = [...before.queuedMessages, queued]
@@ -147,7 +148,7 @@ const send = (
   const blocked = needsMoreThanMessage(task)
   const sent = [
     ...(isFirstOfChat ? [{ type: 'TaskDescribed', description: text } as const] : []),
-    { type: 'MessageSent', text, blocked, typed, steers: queued.steers } as const,
+    { type: 'MessageSent', text, blocked, typed, steers: queued.steers, automatic } as const,
   ]
   const checks = [fitsQueue(task, text, pendingMessages(before)), noObstacle(limitOnSize(task))]
   return checked(checks, () =>
@@ -171,6 +172,13 @@ const sendOrAnswer = (task: WorkflowsState, message: NewMessage): ChatDecision =
   const steered = when === 'now' ? handoffToSteer(task, handoffIndex) : E.right(null)
   return E.flatMap(steered, (handoff) => send(task, message, handoff))
 }
+
+/** Baton's own word to the task's conversation. It takes the way that a message of the user's would. */
+export const tellAgent = (
+  task: WorkflowsState,
+  text: string,
+  recipient: NewMessage['recipient'],
+): ChatDecision => send(task, { text, recipient, automatic: true }, null)
 
 export const sendingRules = {
   SendMessage: (before: WorkflowsState, message: NewMessage): ChatDecision => {

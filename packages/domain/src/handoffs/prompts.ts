@@ -148,6 +148,11 @@ export const notices = {
   moved:
     'This conversation now goes on in another working folder, which has a copy of the files. ' +
     'Work only there. Absolute paths from earlier in the conversation lead to the old folder.',
+  split:
+    'Split this job into smaller tasks, and give them as "tasks" in submit_plan. Each goes to an ' +
+    'agent that sees only its description, and is merged and checked by itself. So each ' +
+    'description must stand alone, and must leave the project working. In "after", give the ' +
+    'indexes, from 0, of the tasks whose work it needs. The others run at the same time.',
   reminder:
     'You ended your turn without a plan. Call submit_plan now, or ask_user if you cannot plan ' +
     'without an answer.',

@@ -11,6 +11,7 @@ import {
   Timestamp,
 } from '@baton/shared/internal'
 import * as t from 'io-ts'
+import { Part, withDefault } from '@baton/shared/internal'
 
 /**
  * Who gave a handoff its job. The user asks a `planner` or a `lead`, another agent a `callee`, and
@@ -24,7 +25,7 @@ export type Role = t.TypeOf<typeof Role>
 export const Intent = t.union([
   tagged('handoff', { agent: Agent, prompt: t.string }),
   tagged('ask', { questions: list(t.string) }),
-  tagged('plan', { plan: Plan }),
+  tagged('plan', { plan: Plan, parts: withDefault(list(Part), []) }),
   tagged('report', { report: CompletionReport }),
 ])
 export type Intent = t.TypeOf<typeof Intent>

@@ -1,10 +1,10 @@
 import { Plan, type Agent, type Budget } from '@baton/shared'
-import { Count, nullable, planEtag } from '@baton/shared/internal'
+import { Count, list, nullable, Part, planEtag, withDefault } from '@baton/shared/internal'
 import { changeBudget, type BudgetFact } from '../budgets/budgets.js'
 import type { HandoffFact } from '../handoffs/facts.js'
 import { failHandoff, handoffClosed, turnQueued } from '../handoffs/next-turn.js'
 import { startConversation } from '../handoffs/opening.js'
-import { notices } from '../handoffs/prompts.js'
+import { brief, notices, paragraphs } from '../handoffs/prompts.js'
 import { liveHandoffs } from '../handoffs/queries.js'
 import type { HandoffsState } from '../handoffs/state.js'
 import { isUnchanged } from '../stream/etag.js'
@@ -15,9 +15,9 @@ import type { TaskFact } from '../tasks/facts.js'
 import { fitsInPrompt, statusAllows } from '../tasks/state.js'
 
 export const planningFacts = {
-  /** `handoffIndex` is the planner's, or null for a plan that the user wrote. */
+  /** `handoffIndex` is the planner's, or null for a plan that the user wrote. `parts` proposes a split. */
   PlanSet: defineFact(
-    { plan: Plan, handoffIndex: nullable(Count) },
+    { plan: Plan, handoffIndex: nullable(Count), parts: withDefault(list(Part), []) },
     {
       history: ({ plan, handoffIndex }) => [
         handoffIndex === null ? 'plan_edited' : 'planning_completed',
@@ -34,14 +34,22 @@ export const planningReducers: Reducers<HandoffsState, PlanningFact> = {
   PlanSet: (_, { plan }) => ({ plan, mainAgent: null, statusAtRest: { type: 'planned' } }),
 }
 
+export interface PlanRequest {
+  readonly agent: Agent
+  readonly budget?: Partial<Budget> | null
+  /** Asks the planner to propose a split as well. */
+  readonly toSplit?: boolean
+}
+
 export const planningRules = {
   Plan: (
     before: HandoffsState,
-    { agent, budget = null }: { agent: Agent; budget?: Partial<Budget> | null },
+    { agent, budget = null, toSplit }: PlanRequest,
   ): Decision<HandoffFact | BudgetFact> => {
     const [task, budgetSet] = changeBudget(before, budget)
+    const prompt = toSplit ? paragraphs(brief(task), notices.split) : null
     return checked([statusAllows(task, 'plan')], () =>
-      prepend(budgetSet, startConversation(task, { role: 'planner', agent }, null)),
+      prepend(budgetSet, startConversation(task, { role: 'planner', agent }, prompt)),
     )
   },
 
@@ -54,7 +62,7 @@ export const planningRules = {
       isUnchanged('the plan', planEtag(task.plan), ifMatch),
       fitsInPrompt('The plan', JSON.stringify(plan)),
     ]
-    return unlessRefused(checks, { type: 'PlanSet', plan, handoffIndex: null })
+    return unlessRefused(checks, { type: 'PlanSet', plan, handoffIndex: null, parts: [] })
   },
 }
 
@@ -69,7 +77,7 @@ export const advancePlanning = (
   if (intent?.type === 'plan')
     return [
       handoffClosed(planner, 'finished'),
-      { type: 'PlanSet', plan: intent.plan, handoffIndex },
+      { type: 'PlanSet', plan: intent.plan, handoffIndex, parts: intent.parts },
       // Messages that were written during the planning still go to the planner.
       ...(task.queuedMessages.length + planner.steers.length > 0
         ? [{ type: 'AgentChosen', role: 'planner', agent } as const]

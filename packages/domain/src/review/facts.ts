@@ -11,7 +11,7 @@ import * as t from 'io-ts'
 import { defineFact, flag, type FactsOf, type OfType } from '../stream/facts.js'
 import { Refusal } from '../stream/refusal.js'
 
-const branchFields = {
+export const branchFields = {
   /** The branch to merge into, if it is not the task's base branch. */
   into: nullable(t.string),
   /** The branch that the worktree is on, if it is not the task's own. */
@@ -24,10 +24,22 @@ const branchFields = {
   message: withDefault(t.string, ''),
 }
 
+export const landFields = {
+  ...branchFields,
+  /** How often a failure goes back to the agent. */
+  repairs: Count,
+  noVerify: t.boolean,
+}
+
 /** Work on a task's files that the user asks for, and that waits on git. One runs at a time. */
 export const Operation = t.union([
   tagged('merge', branchFields),
   tagged('resolve', { agentName: t.string, ...branchFields }),
+  // Brings the base branch into the files.
+  tagged('update', branchFields),
+  // Collects the files for the merge queue. `land` later moves the branch to their checked commit.
+  tagged('queue', landFields),
+  tagged('land', {}),
   tagged('push', {
     remote: nullable(t.string),
     pullRequest: t.boolean,
@@ -72,8 +84,8 @@ export const reviewFacts = {
   ),
 
   /**
-   * The base branch at `commit` has been merged into the task's files, for an agent to resolve. With
-   * `inProgress`, git has that merge under way, and may yet abort it. Format 1 only changed the files.
+   * The base branch at `commit` has been merged into the task's files. With `inProgress`, git knows of
+   * that merge, and has it under way if there are conflicts. Format 1 only changed the files.
    */
   BaseBroughtIn: defineFact(
     { commit: CommitId, snapshot: CommitId, conflicts: list(t.string), inProgress: flag },

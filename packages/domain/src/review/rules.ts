@@ -60,20 +60,26 @@ const mayBegin = (task: ReviewState, { type }: Operation): Check => {
   if (type === 'free') return mayDelete(task)
   // A rewind has rules of its own, and closes the handoffs that are open.
   if (type === 'rewind') return noObstacle(task.operation && busy)
-  return checked([statusAllows(task, type === 'resolve' ? 'start' : type), noJobIsOpen(task)], () =>
+  const action = type === 'resolve' ? 'start' : type === 'queue' ? 'land' : type
+  return checked([statusAllows(task, action), noJobIsOpen(task)], () =>
     noObstacle(task.openHandoffs.length > 0 || task.operation ? busy : null),
   )
 }
 
 /** Makes a rule for a command from the effect of the operation that began at `operationSeq`. */
-const fromOperation =
-  <Fields>(rule: (task: ReviewState, command: Fields) => ReviewDecision) =>
-  (task: ReviewState, command: { operationSeq: number } & Fields): ReviewDecision =>
+export const fromOperation =
+  <Fields, State extends ReviewState = ReviewState, Fact = ReviewFact | HandoffFact>(
+    rule: (task: State, command: Fields) => Decision<Fact>,
+  ) =>
+  (task: State, command: { operationSeq: number } & Fields): Decision<Fact> =>
     task.operation?.seq === command.operationSeq
       ? rule(task, command)
       : refuse('conflict', 'That operation is over.')
 
-const ended = (refusal: Refusal | null, kept: KeptFiles | null = null): OperationEnded => ({
+export const operationEnded = (
+  refusal: Refusal | null,
+  kept: KeptFiles | null = null,
+): OperationEnded => ({
   type: 'OperationEnded',
   refusal,
   kept,
@@ -144,7 +150,7 @@ export const reviewRules = {
     if (push?.type !== 'PushPrepared') return refuse('conflict', 'No push has been prepared.')
     const { remote, commit } = push
     const pushed = { type: 'Pushed', remote, commit, pullRequest: end.pullRequest } as const
-    return E.right([pushed, ended(end.refusal && explain(task, end.refusal))])
+    return E.right([pushed, operationEnded(end.refusal && explain(task, end.refusal))])
   }),
 
   /** Puts the conflicts in the task's files, and starts an agent on them. */
@@ -152,12 +158,18 @@ export const reviewRules = {
     if (task.operation?.cancelled) return E.left(operationCancelled)
     const prompt = mergePrompt(branch, fact.conflicts)
     return checked([statusAllows(task, 'start')], () =>
-      prepend([fact, ended(null)], startConversation(task, { role: 'lead', agent }, prompt)),
+      prepend(
+        [fact, operationEnded(null)],
+        startConversation(task, { role: 'lead', agent }, prompt),
+      ),
     )
   }),
 
   EndOperation: fromOperation((task, end: { refusal: Refusal | null; kept?: KeptFiles }) => {
     const refusal = end.refusal && explain(task, end.refusal)
-    return E.right([...endOfPrepared(task, refusal?.detail ?? null), ended(refusal, end.kept)])
+    return E.right([
+      ...endOfPrepared(task, refusal?.detail ?? null),
+      operationEnded(refusal, end.kept),
+    ])
   }),
 }

@@ -97,7 +97,7 @@ export const reviewReducers: Reducers<ReviewState, ReviewFact, TaskFact | Handof
     ...(!inProgress && { base: base && { ...base, commit }, merges: [] }),
     snapshot,
     checkedSnapshot: snapshot,
-    conflicts: { files, snapshot, completed: false },
+    conflicts: files.length > 0 ? { files, snapshot, completed: false } : null,
   }),
 
   TaskSettled: ({ conflicts }, { status }) =>

@@ -3,10 +3,8 @@ import type { Agent, Budget } from '@baton/shared'
 import type { AccessFields, ModelChoice } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { changeBudget, limitOnHandoffs, limitOnSize, limitOnTurns } from '../budgets/budgets.js'
-import type { BudgetFact } from '../budgets/budgets.js'
 import { hasRecipient } from '../chat/recipient.js'
 import { noJobIsOpen } from '../handoffs/checks.js'
-import type { HandoffFact } from '../handoffs/facts.js'
 import { turnRetried } from '../handoffs/next-turn.js'
 import {
   continueConversation,
@@ -17,23 +15,27 @@ import {
 import { brief, notices } from '../handoffs/prompts.js'
 import { liveHandoffs, talksToUser } from '../handoffs/queries.js'
 import type { Handoff } from '../handoffs/state.js'
-import { hasSameSettings, modelChosen, type ModelFact } from '../models/choice.js'
+import { hasSameSettings, modelChosen } from '../models/choice.js'
 import { accessChanged, type AccessFact, type AccessState } from '../permissions/access.js'
 import type { ReviewFact } from '../review/facts.js'
 import type { ReviewState } from '../review/state.js'
 import type { RewindState } from '../rewind/state.js'
 import { checked, noObstacle, prepend, refuse, unlessRefused } from '../stream/refusal.js'
 import type { Check, Decision, Refusal } from '../stream/refusal.js'
-import type { TaskFact } from '../tasks/facts.js'
 import { fitsInPrompt, statusAllows } from '../tasks/state.js'
-import type { TerminalState } from '../terminal/terminal.js'
 import { finishedRun, handoffAfterRun } from '../workflows/after-run.js'
-import type { WorkflowFact, WorkflowStarted } from '../workflows/facts.js'
+import type { WorkflowStarted } from '../workflows/facts.js'
 import type { WorkflowRun } from '../workflows/state.js'
+import type { SendingFact } from '../chat/sending.js'
+import { checkCancelled, isChecking, type CheckFact } from '../checks/checks.js'
+import { goOnWithoutLost } from '../dependencies/rules.js'
+import type { DependenciesState, DependencyFact } from '../dependencies/state.js'
+import { waitsForOthers } from '../dependencies/waiting.js'
+import type { LandingFact } from '../landing/facts.js'
+import { DEFAULT_REPAIRS, leaveIfQueued } from '../landing/rules.js'
 
-type RunState = RewindState & AccessState & TerminalState
-type RunFact =
-  TaskFact | BudgetFact | HandoffFact | AccessFact | WorkflowFact | ReviewFact | ModelFact
+type RunState = RewindState & AccessState & DependenciesState
+type RunFact = SendingFact | AccessFact | ReviewFact | CheckFact | LandingFact | DependencyFact
 type RunDecision = Decision<RunFact>
 
 export interface StartOptions {
@@ -46,6 +48,8 @@ export interface StartOptions {
   readonly choice?: ModelChoice | null
   /** Whether a person typed the prompt. */
   readonly typed?: boolean
+  /** Whether it joins the merge queue when it completes. */
+  readonly land?: boolean
 }
 
 export type WorkflowToStart = Omit<WorkflowStarted, 'type' | 'prompt' | 'briefed'>
@@ -64,9 +68,16 @@ const mayChangeAccess = (
   { sandbox = task.sandbox }: Partial<AccessFields>,
 ): Check => noObstacle(sandbox !== task.sandbox && hasProgramRunning(task) ? IN_USE : null)
 
+const landingFor = (task: RunState, land = false): readonly LandingFact[] => {
+  if (!land) return leaveIfQueued(task, 'It was started again.')
+  const branches = { into: null, from: null, anyway: false, expectTree: null }
+  const options = { ...branches, message: '', repairs: DEFAULT_REPAIRS, noVerify: false }
+  return [{ type: 'LandingPlanned', options }]
+}
+
 const start = (
   before: RunState,
-  { budget, choice, ...access }: StartOptions,
+  { budget, choice, land, ...access }: StartOptions,
   begin: (task: RunState) => RunDecision,
 ): RunDecision => {
   const [task, budgetSet] = changeBudget(before, budget)
@@ -74,7 +85,12 @@ const start = (
     [statusAllows(task, 'start'), noJobIsOpen(task), mayChangeAccess(task, access)],
     () =>
       prepend(
-        [...budgetSet, ...accessChanged(task, access), ...modelChosen(task, choice)],
+        [
+          ...budgetSet,
+          ...accessChanged(task, access),
+          ...modelChosen(task, choice),
+          ...landingFor(task, land),
+        ],
         begin(task),
       ),
   )
@@ -197,16 +213,23 @@ export const runRules = {
     }),
 
   Resume: (task: RunState, command: ResumeOptions): RunDecision =>
-    checked([statusAllows(task, 'resume')], () => resume(task, command)),
+    checked([statusAllows(task, 'resume')], () =>
+      waitsForOthers(task) ? goOnWithoutLost(task) : resume(task, command),
+    ),
 
-  /** Also stops a merge or push that is waiting for git. A finished task then keeps its status. */
+  /** Also stops a check, a landing, or a merge or push that is waiting for git. A finished task then keeps its status. */
   Cancel: (task: RunState, { operationOnly }: { operationOnly?: boolean }): RunDecision => {
     const allowed = operationOnly
       ? refuse('conflict', 'No merge or push is under way.')
       : statusAllows(task, 'cancel')
     const stopOperation = task.operation ? [{ type: 'OperationCancelled' } as const] : []
-    if (E.isLeft(allowed)) return task.operation ? E.right(stopOperation) : allowed
-    return E.right([...stopOperation, { type: 'TaskSettled', status: { type: 'cancelled' } }])
+    const stopRest = [
+      ...(isChecking(task) ? [checkCancelled] : []),
+      ...leaveIfQueued(task, 'The task was cancelled.'),
+    ]
+    const stops = [...stopOperation, ...(operationOnly ? [] : stopRest)]
+    if (E.isLeft(allowed)) return stops.length > 0 ? E.right(stops) : allowed
+    return E.right([...stops, { type: 'TaskSettled', status: { type: 'cancelled' } }])
   },
 
   Complete: (task: RunState): RunDecision =>

@@ -20,15 +20,22 @@ import type { Entry } from '../stream/stream.js'
 import { applyTable, type ByFact } from '../stream/tables.js'
 import type { TaskCreated } from '../tasks/facts.js'
 import { initialTaskInfo, taskReducers } from '../tasks/state.js'
-import { terminalReducers, type TerminalState } from '../terminal/terminal.js'
+import { terminalReducers } from '../terminal/terminal.js'
 import { workflowReducers } from '../workflows/reducers.js'
 import { initialWorkflows } from '../workflows/state.js'
 import { initialWorktrees, worktreeReducers } from '../worktrees/state.js'
 import { toHistoryEvent, type Fact, type TaskEntry } from './facts.js'
+import { checkReducers, initialChecks } from '../checks/checks.js'
+import {
+  dependencyReducers,
+  initialDependencies,
+  type DependenciesState,
+} from '../dependencies/state.js'
+import { landingReducers } from '../landing/state.js'
 
 /** Everything that the facts of one task add up to. Each feature declares its own part. */
 export interface TaskState
-  extends PermissionsState, ConversationState, RewindState, TerminalState {}
+  extends PermissionsState, ConversationState, RewindState, DependenciesState {}
 
 const initialState = (entry: Entry<TaskCreated>): TaskState => ({
   ...initialTaskInfo(entry),
@@ -42,6 +49,9 @@ const initialState = (entry: Entry<TaskCreated>): TaskState => ({
   ...initialReview,
   ...initialRewind,
   terminal: null,
+  ...initialChecks,
+  landing: null,
+  ...initialDependencies,
   conversation: initialConversation(entry.at),
 })
 
@@ -65,6 +75,9 @@ const reducers: readonly Partial<ByFact<TaskState, Fact, Partial<TaskState>>>[] 
   steeringReducers,
   turnQuestionReducers,
   terminalReducers,
+  checkReducers,
+  landingReducers,
+  dependencyReducers,
 ]
 
 export const evolve = (before: TaskState, entry: TaskEntry): TaskState => {

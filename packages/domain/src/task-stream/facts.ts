@@ -21,6 +21,9 @@ import { taskFacts } from '../tasks/facts.js'
 import { terminalFacts } from '../terminal/terminal.js'
 import { workflowFacts } from '../workflows/facts.js'
 import { worktreeFacts } from '../worktrees/facts.js'
+import { checkFacts } from '../checks/checks.js'
+import { dependencyFacts } from '../dependencies/state.js'
+import { landingFacts } from '../landing/facts.js'
 
 /** The version of the stored facts and of exports. A new type of fact needs an unreleased version. */
 export const FORMAT = 2
@@ -44,6 +47,9 @@ export const factTable = {
   ...turnQuestionFacts,
   ...rewindFacts,
   ...terminalFacts,
+  ...checkFacts,
+  ...landingFacts,
+  ...dependencyFacts,
 }
 
 export type Fact = FactsOf<typeof factTable>

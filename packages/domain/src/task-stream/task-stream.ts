@@ -34,10 +34,24 @@ import { worktreeRules } from '../worktrees/state.js'
 import { evolve, evolveFromStart, type TaskState } from './evolve.js'
 import type { Fact } from './facts.js'
 import { handEditRules } from './hand-edit-rules.js'
+import {
+  advanceChecks,
+  checkRules,
+  dueChecks,
+  isChecking,
+  type RunCheck,
+} from '../checks/checks.js'
+import { dependencyRules } from '../dependencies/rules.js'
+import { dependencyWait, dueDependencyEffects, isHeldBack } from '../dependencies/waiting.js'
+import type { SetUpParts, WatchDependencies } from '../dependencies/waiting.js'
+import { advanceLanding } from '../landing/advance.js'
+import { dueLandingEffects, type LandingEffect } from '../landing/effects.js'
+import { landingRules } from '../landing/rules.js'
+import { landingWait } from '../landing/view.js'
 
 /** A question comes first, then anything else that needs the user, then a wait that ends by itself. */
 const urgency = (status: Status): number =>
-  status.type === 'waiting' ? (status.reason === 'quota' ? 0 : 1) : 2
+  status.type === 'waiting' ? Number(laneOf(status) === 'attention') : 2
 
 const workingStatus = (task: TaskState): Status =>
   task.mainAgent?.role === 'planner' && !liveRun(task)
@@ -48,9 +62,11 @@ const statusOf = (task: TaskState): Status => {
   const waits = [
     questionWait(task),
     terminalWait(task),
+    dependencyWait(task),
     ...handoffWaits(task),
     workflowWait(task),
     chatWait(task),
+    landingWait(task),
   ].filter((it) => it !== null)
   const isWorking = liveHandoffs(task).length > 0 || liveRun(task) !== null
   const [mostUrgent] = waits.toSorted((a, b) => urgency(b) - urgency(a))
@@ -100,6 +116,9 @@ const rules = {
   ...turnQuestionRules,
   ...rewindRules,
   ...terminalRules,
+  ...checkRules,
+  ...landingRules,
+  ...dependencyRules,
   ...runRules,
 }
 
@@ -112,6 +131,8 @@ const advances: readonly ((task: TaskState, now: string) => Facts)[] = [
   advancePlanning,
   advanceWorkflow,
   (task) => (task.terminal ? [] : advanceChat(task)),
+  advanceLanding,
+  advanceChecks,
 ]
 
 const forcedFacts = (task: TaskState, now: string): Facts =>
@@ -134,17 +155,36 @@ export const decide = (task: TaskState, command: Command, now: string): Decision
   return E.map((facts: Facts) => withConsequences(task, facts, now))(rule(task, command))
 }
 
-export type TaskEffect = RunTurn | RunWorkflow | RunOperation | Wake
+export type TaskEffect =
+  | RunTurn
+  | RunWorkflow
+  | RunOperation
+  | Wake
+  | RunCheck
+  | LandingEffect
+  | WatchDependencies
+  | SetUpParts
 
 export const dueEffects = (task: TaskState): readonly TaskEffect[] => [
   ...[...dueTurns(task), ...dueExecutors(task)].filter(
-    ({ hasBegun }) => hasBegun || !worktreeIsReserved(task),
+    ({ hasBegun }) => hasBegun || !(worktreeIsReserved(task) || isHeldBack(task)),
   ),
   ...dueOperations(task),
   ...dueWakes(task),
+  ...dueChecks(task),
+  ...dueLandingEffects(task),
+  ...dueDependencyEffects(task),
 ]
 
-export const isBusy = (task: TaskState): boolean => hasWorkUnderWay(task) || task.operation !== null
+/** Whether an agent, a workflow or git may be changing its files. */
+export const isAtWork = (task: TaskState): boolean =>
+  hasWorkUnderWay(task) || task.operation !== null
+
+export const isBusy = (task: TaskState): boolean =>
+  isAtWork(task) ||
+  isChecking(task) ||
+  task.landing?.stage === 'queued' ||
+  dueDependencyEffects(task).length > 0
 
 /** What the engine needs to run tasks. */
 export const taskStream: StreamRules<TaskState, Fact, Command, TaskEffect> = {

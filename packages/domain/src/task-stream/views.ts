@@ -17,6 +17,8 @@ import { titleOf } from '../tasks/title.js'
 import { liveRun } from '../workflows/state.js'
 import type { TaskState } from './evolve.js'
 import { isBusy } from './task-stream.js'
+import { checkView } from '../checks/checks.js'
+import { landingView } from '../landing/view.js'
 
 const SUMMARY_CHARS = 500
 
@@ -48,6 +50,9 @@ const talkingTo = (task: TaskState): TaskSummary['talkingTo'] => {
     effort: agent.effort,
   }
 }
+
+const withoutOutput = <A extends { readonly output: string }>(view: A | null): A | null =>
+  view && { ...view, output: '' }
 
 /** The board stores these. When they change, raise the version of its projection in the store. */
 export const toSummary = (task: TaskState): TaskSummary => ({
@@ -102,6 +107,13 @@ export const toSummary = (task: TaskState): TaskSummary => ({
   questionOptions: openQuestions(task)[0]?.options ?? [],
   talkingTo: talkingTo(task),
   choice: task.choice,
+  check: withoutOutput(checkView(task)),
+  landing: withoutOutput(landingView(task)),
+  willLand: task.landing?.stage === 'planned',
+  after: task.dependencies.map(({ taskId }) => taskId),
+  dependencies: task.dependencies,
+  parts: task.split?.parts.map(({ id }) => id) ?? [],
+  partOf: task.partOf,
 })
 
 const allHandoffs = (task: TaskState): readonly Handoff[] =>
@@ -113,7 +125,10 @@ export const toTask = (task: TaskState): Task => ({
   ...toSummary(task),
   description: task.description,
   ...draftsOf(task, Infinity),
+  check: checkView(task),
+  landing: landingView(task),
   plan: task.plan,
+  proposedParts: task.proposedParts,
   graph: task.workflow?.graph ?? null,
   agentChain: allHandoffs(task).map(toRecord),
 })

@@ -1,5 +1,5 @@
 import { Budget, Status } from '@baton/shared'
-import { CommitId, DiffSize, ForkOrigin, InnerPath, nullable } from '@baton/shared/internal'
+import { CommitId, DiffSize, ForkOrigin, InnerPath, nullable, PartOf } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { defineFact, flag, type FactsOf, type HistoryLine, type OfType } from '../stream/facts.js'
 
@@ -22,6 +22,7 @@ export const taskFacts = {
       isChat: flag,
       /** Null takes the branch that is checked out when the work begins. */
       baseBranch: nullable(t.string),
+      partOf: nullable(PartOf),
     },
     { history: () => ['task_created', {}] },
   ),

@@ -36,6 +36,7 @@ export interface TaskInfo extends StreamState {
   /** The status to show while no handoff is open and no workflow runs. */
   readonly statusAtRest: Status
   readonly forkedFrom: TaskSummary['forkedFrom']
+  readonly partOf: TaskSummary['partOf']
   /** Whether any of its facts came from an export. */
   readonly imported: boolean
 }
@@ -58,6 +59,7 @@ export const initialTaskInfo = ({ seq, at, fact }: Entry<TaskCreated>): TaskInfo
   status: { type: 'pending' },
   statusAtRest: { type: 'pending' },
   forkedFrom: null,
+  partOf: fact.partOf,
   imported: false,
 })
 
@@ -71,11 +73,12 @@ export const taskReducers: Reducers<TaskInfo, TaskFact> = {
   TaskRenamed: (_, { title }) => ({ title }),
   Forked: (task, { origin, imported }, { at }) => ({
     forkedFrom: origin,
+    partOf: null,
     imported: task.imported || imported,
     createdAt: at,
     begunAt: at,
   }),
-  Imported: ({ status }) => ({ imported: true, statusAtRest: status }),
+  Imported: ({ status }) => ({ imported: true, statusAtRest: status, partOf: null }),
   TaskSettled: (_, { status }) => ({ statusAtRest: status }),
   Resumed: noChange,
   StatusChanged: ({ begunAt, endedAt }, { status }, { at }) =>

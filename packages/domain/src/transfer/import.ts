@@ -18,6 +18,7 @@ const damageInFact = (task: TaskState, fact: Fact): string | null => {
   switch (fact.type) {
     case 'TaskCreated':
       return 'creates the task a second time'
+    case 'BasePinned':
     case 'WorktreeCreated':
       return CommitId.is(fact.base.commit) ? null : 'has a base that is no commit'
     case 'AttachmentAdded': {

@@ -9,6 +9,9 @@ import { defineFact, flag, type FactsOf } from '../stream/facts.js'
 export const WorktreeName = nullable(t.string)
 
 export const worktreeFacts = {
+  /** Its worktree will begin from this commit, wherever the branch is by then. */
+  BasePinned: defineFact({ base: Base }, { base: ({ base }) => base.commit }),
+
   WorktreeCreated: defineFact(
     { branch: t.string, path: t.string, base: Base, onWorkers: flag },
     {

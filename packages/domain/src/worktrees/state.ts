@@ -96,6 +96,7 @@ export const worktreeReducers: Reducers<
   WorktreeFact,
   TaskFact
 > = {
+  BasePinned: (_, { base }) => ({ base, startCommit: base.commit }),
   WorktreeCreated: (task, { type: _, base, ...worktree }) => ({
     worktree,
     base,
@@ -146,6 +147,7 @@ type Recorded = Decision<WorktreeFact>
 
 const isStillNews = (task: WorktreesState, fact: WorktreeFact): boolean => {
   switch (fact.type) {
+    case 'BasePinned':
     case 'WorktreeCreated':
       return task.worktree === null
     case 'SideOpened':

@@ -56,6 +56,8 @@ export interface Streams<State, Fact, Command> {
 export interface StreamKind<State extends StreamState, Fact, Command> {
   /** For messages, such as "task". */
   readonly name: string
+  /** Whether an id can be that of a stream of this kind. */
+  readonly hasId?: (id: string) => boolean
   readonly rules: StreamRules<State, Fact, Command, Effect>
   readonly codec: t.Decoder<unknown, Fact>
   /** What the store needs beside the facts of every change, such as the input of its projections. */
@@ -72,7 +74,7 @@ interface Events<State, Fact> {
 
 export const createStreams = <State extends StreamState, Fact extends { type: string }, Command>(
   store: Store,
-  { name, rules, codec, extrasFor }: StreamKind<State, Fact, Command>,
+  { name, hasId, rules, codec, extrasFor }: StreamKind<State, Fact, Command>,
 ): Streams<State, Fact, Command> => {
   const commands = keyedQueue()
   const events = new EventEmitter<Events<State, Fact>>().setMaxListeners(0)
@@ -117,6 +119,7 @@ export const createStreams = <State extends StreamState, Fact extends { type: st
   }
 
   const load = async (id: string): Promise<State | null> => {
+    if (hasId && !hasId(id)) return null
     const known = cached(id)
     // Nobody else writes to a store that is not shared.
     if (known && !store.cluster) return adopt(known, [])

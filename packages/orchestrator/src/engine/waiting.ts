@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { KeyedQueue } from '@baton/process'
+import { onAbort, type KeyedQueue } from '@baton/process'
 import * as E from 'fp-ts/lib/Either.js'
 import { cancelled, toFailure, type Fallible } from './failure.js'
 
@@ -11,6 +11,16 @@ export const pause = (ms: number, signal: AbortSignal): Promise<unknown> =>
 export const within = <A>(ms: number, work: Promise<A>): Promise<A | null> => {
   const over = new AbortController()
   return Promise.race([work, pause(ms, over.signal).then(() => null)]).finally(() => over.abort())
+}
+
+/** Waits for the first of several things, and gives the others a signal that aborts then. */
+export const firstOf = async (
+  signal: AbortSignal,
+  waits: (over: AbortSignal) => readonly Promise<unknown>[],
+): Promise<void> => {
+  const over = new AbortController()
+  const stopListening = onAbort(signal, () => over.abort())
+  await Promise.race(waits(over.signal)).finally(() => (stopListening(), over.abort()))
 }
 
 /** Waits `ms` and then runs `work`, again and again. */

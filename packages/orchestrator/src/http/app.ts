@@ -2,11 +2,10 @@ import { limits } from '@baton/shared/internal'
 import express from 'express'
 import type { Express, RequestHandler } from 'express'
 import helmet from 'helmet'
-import type { Ports } from '../ports/ports.js'
 import { requireToken, sameSiteOnly } from './access.js'
 import { readBody } from './body.js'
 import type { Handlers } from './handler.js'
-import { apiRouter } from './mount.js'
+import { apiRouter, type MountPorts } from './mount.js'
 import { answerErrors, sendProblem } from './problem.js'
 
 /** What is served outside the route table. */
@@ -38,7 +37,7 @@ const securityHeaders = helmet({ contentSecurityPolicy, strictTransportSecurity:
 const STORE_IS_DOWN = 'The database does not answer. Work is paused, and goes on when it does.'
 
 export const createApp = (
-  ports: Ports<'store' | 'tasks' | 'report'>,
+  ports: MountPorts,
   handlers: Handlers,
   endpoints: Endpoints,
   { token, allowedHosts, webFolder }: AppOptions,

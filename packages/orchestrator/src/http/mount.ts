@@ -1,7 +1,6 @@
 // Serves the route table: decodes each request, calls its handler and sends the reply.
 import { createHash } from 'node:crypto'
 import { pipeline, Readable } from 'node:stream'
-import { toTask } from '@baton/domain'
 import { keyedQueue, type KeyedQueue } from '@baton/process'
 import { decode, routes, type Routes } from '@baton/shared'
 import { Bytes, limits, type Route } from '@baton/shared/internal'
@@ -26,6 +25,11 @@ const NOT_JSON = 'The body must be JSON, sent with "Content-Type: application/js
 
 const takesBytes = (route: Route): boolean => Object.is(route.body, Bytes)
 
+export interface MountPorts extends Ports<'store' | 'report'> {
+  /** A task, or any other stream, as the API shows it. */
+  readonly describeStream: (id: string) => Fallible<unknown>
+}
+
 type Decoded = Omit<Call<Route>, 'signal'>
 
 const decodeCall = (route: Route, request: Request): E.Either<string, Decoded> =>
@@ -46,9 +50,9 @@ const decodeCall = (route: Route, request: Request): E.Either<string, Decoded> =
     ),
   )
 
-/** A request that repeats an Idempotency-Key changes nothing, and gets the task as it is now. */
+/** A request that repeats an Idempotency-Key changes nothing, and gets what the first one changed as it is now. */
 const runOnce = (
-  { store, tasks }: Ports<'store' | 'tasks'>,
+  { store, describeStream }: MountPorts,
   keys: KeyedQueue,
   request: Request,
   handle: (keyed?: KeyedRequest) => Fallible<unknown>,
@@ -64,7 +68,7 @@ const runOnce = (
     TE.flatMap((earlier) => {
       if (!earlier) return handle({ key, fingerprint })
       return earlier.fingerprint === fingerprint
-        ? TE.map(toTask)(tasks.read(earlier.taskId))
+        ? describeStream(earlier.taskId)
         : fail('unusable', `The Idempotency-Key "${key}" was already used for another request.`)
     }),
   )
@@ -91,10 +95,7 @@ const verbs = { GET: 'get', POST: 'post', PUT: 'put', PATCH: 'patch', DELETE: 'd
 
 const isRouteName = (name: string): name is keyof Routes => name in routes
 
-export const apiRouter = (
-  ports: Ports<'store' | 'tasks' | 'report'>,
-  handlers: Handlers,
-): Router => {
+export const apiRouter = (ports: MountPorts, handlers: Handlers): Router => {
   const router = Router()
   const keys = keyedQueue()
   for (const name of Object.keys(routes).filter(isRouteName)) {

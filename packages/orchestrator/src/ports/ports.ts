@@ -1,6 +1,6 @@
 // Everything through which features reach the world. A feature names the ports that it uses.
 import type { Answer, Catalog, Machine, ProgramQueries, Query } from '@baton/agents'
-import type { RunTurn, TaskState } from '@baton/domain'
+import type { RaceCommand, RaceFact, RaceState, RunTurn, TaskState } from '@baton/domain'
 import type { Repositories } from '@baton/git'
 import type { KeyedQueue } from '@baton/process'
 import type { Agent, AgentInfo, SkippedFile, TaskSummary, WorkflowInfo } from '@baton/shared'
@@ -10,6 +10,8 @@ import type { Router } from 'express'
 import type { Fallible } from '../engine/failure.js'
 import type { ActivityWriter } from './activity-writer.js'
 import type { Occupants } from './occupants.js'
+import type { SnapshotRunner } from './snapshot-runner.js'
+import type { ListedStreams } from './stream-kinds.js'
 import type { TaskEffectRun, Tasks } from './tasks.js'
 
 /** What the server was started with. */
@@ -99,6 +101,8 @@ export interface WorkerPool {
 export interface AllPorts {
   readonly store: Store
   readonly tasks: Tasks
+  readonly races: ListedStreams<RaceState, RaceFact, RaceCommand>
+  readonly snapshots: SnapshotRunner
   readonly activity: ActivityWriter
   readonly agents: AgentDirectory
   readonly programs: Programs

@@ -10,6 +10,7 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fromPromise, skip, type Fallible } from '../engine/failure.js'
 import type { EffectRun } from '../engine/scheduler.js'
 import { createStreams, type Streams } from '../engine/streams.js'
+import { kindOf } from './stream-kinds.js'
 
 /** A task whose repository is on this server, with every commit that its facts name. */
 export interface LocalTask extends TaskState {
@@ -53,6 +54,7 @@ interface TaskOptions {
 export const createTasks = ({ store, repos, dataDir, commits, report }: TaskOptions): Tasks => {
   const streams = createStreams(store, {
     name: 'task',
+    hasId: (id) => kindOf(id) === 'task',
     rules: taskStream,
     codec: Fact,
     extrasFor: ({ state, entries }) => ({ task: state, activity: handoffMarkers(state, entries) }),

@@ -1,6 +1,6 @@
 import * as t from 'io-ts'
 import { clearable, fields, list, nullable, oneOf, optionals } from '../codec/combinators.js'
-import { refine, struct } from '../codec/combinators.js'
+import { refine, struct, withDefault } from '../codec/combinators.js'
 import { Count, fromQuery, Text } from '../codec/scalars.js'
 import { AgentDefinition, AgentInfo, SkippedFile } from '../records/agent.js'
 import { Conversation } from '../records/conversation.js'
@@ -15,43 +15,34 @@ import { Rule } from '../records/rule.js'
 import { Folder, RepoInfo, ServerInfo, Settings, WorkerInfo } from '../records/server.js'
 import { Lane, statusTypes } from '../records/status.js'
 import { Task, TaskExport, TaskSummary } from '../records/task.js'
-import { budgetFields } from '../records/usage.js'
 import { PhaseData, WorkflowInfo } from '../records/workflow.js'
-import { Bytes, Nothing, pageFields, paging, route, type Route } from './route.js'
+import { Bytes, Nothing, pageFields, paging, route } from './route.js'
+import { landingRoutes } from './landing-routes.js'
+import {
+  access,
+  action,
+  agentName,
+  branches,
+  budget,
+  choice,
+  expand,
+  inRepo,
+} from './task-fields.js'
 
 const Statuses = refine(t.string, `one or more of ${statusTypes.join(', ')}`, (text) =>
   text.split(',').every((name) => statusTypes.some((type) => type === name)),
 )
 
-const agentName = nullable(Text)
-const budget = nullable(optionals(budgetFields))
-const branches = {
-  into: nullable(Text),
-  from: nullable(Text),
-  anyway: t.boolean,
-  expectTree: nullable(Text),
-}
-/** Each stays in force for the task's agent. Null goes back to the agent's own. */
-const choice = { provider: clearable(Text), model: clearable(Text), effort: clearable(Text) }
-/** True says that a person typed the text, so a known `/command` runs and `@file` is read. */
-const expand = t.boolean
-/** `sandbox` confines the task's programs, and `unattended` lets them act without asking. */
-const access = { sandbox: t.boolean, unattended: t.boolean }
 const index = fromQuery(Count)
-const inRepo = optionals({ repo: Text })
 const { name: _name, ...agentFields } = AgentDefinition.type.type.props
 
 const Health = struct({ status: t.string })
 const Cleaned = struct({ id: t.string, worktree: t.string, freed: t.boolean, detail: t.string })
-const cleaning = { body: optionals({ dryRun: t.boolean }), reply: struct({ items: list(Cleaned) }) }
-
-/** A POST that answers with the task. Every field of its body may be left out. */
-const action = <const Path extends string, P extends t.Props>(
-  path: Path,
-  summary: string,
-  body: P,
-): Route<Path, typeof Nothing, t.ExactC<t.PartialC<P>>, typeof Task> =>
-  route('POST', path, summary, { body: optionals(body), reply: Task })
+const cleaning = {
+  body: optionals({ dryRun: t.boolean }),
+  // `folders` are those that were kept ready for checks.
+  reply: struct({ items: list(Cleaned), folders: withDefault(list(t.string), []) }),
+}
 
 export const routes = {
   health: route('GET', '/health', 'Check that the server is up', { reply: Health }),
@@ -83,7 +74,14 @@ export const routes = {
   createTask: route('POST', '/tasks', 'Create a task', {
     body: fields(
       { description: Text },
-      { repo: nullable(Text), baseBranch: nullable(Text), agentName, isChat: t.boolean },
+      {
+        repo: nullable(Text),
+        baseBranch: nullable(Text),
+        agentName,
+        isChat: t.boolean,
+        // The tasks whose work must be on the base before this one begins.
+        after: list(Text),
+      },
     ),
     reply: Task,
     status: 201,
@@ -112,6 +110,8 @@ export const routes = {
     ...access,
     ...choice,
     expand,
+    // True has it join the merge queue when it completes.
+    land: t.boolean,
   }),
   answer: route('POST', '/tasks/:id/answers', 'Answer the open questions', {
     body: fields({ answers: list(t.string) }, { questionId: nullable(t.string) }),
@@ -280,6 +280,7 @@ export const routes = {
     noVerify: t.boolean,
     ...branches,
   }),
+  ...landingRoutes,
   exportTask: route('GET', '/tasks/:id/export', "Read a task's whole record", {
     reply: TaskExport,
   }),

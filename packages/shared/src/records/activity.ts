@@ -26,5 +26,9 @@ export const ActivityDetails = optionals({
   notice: t.boolean,
   /** `progress`: a host that the sandbox did not let a program reach. */
   refusedHost: t.string,
+  /** Any type: the events that share `run` are of one command on a snapshot, such as a check. Its `tool_result` has the `verdict`. */
+  run: t.string,
+  purpose: t.string,
+  verdict: t.string,
 })
 export type ActivityDetails = t.TypeOf<typeof ActivityDetails>

@@ -28,6 +28,8 @@ export const Message = struct({
   deliveredTo: nullable(Count),
   /** True for a message that was sent to join a running turn. */
   steers: withDefault(t.boolean, false),
+  /** True for a message that Baton wrote for the user, such as the output of a failed check. */
+  automatic: withDefault(t.boolean, false),
 })
 export type Message = t.TypeOf<typeof Message>
 

@@ -65,6 +65,9 @@ export const RepoInfo = struct({
   settingsFiles: withDefault(list(t.string), []),
   /** The program, model and effort that were last picked for one of its tasks. */
   lastChoice: nullable(ModelChoice),
+  /** Its `check` command. Where it has none, `suggestedCheck` is one that its files point to. */
+  check: nullable(t.string),
+  suggestedCheck: nullable(t.string),
 })
 export type RepoInfo = t.TypeOf<typeof RepoInfo>
 

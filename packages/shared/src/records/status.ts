@@ -1,6 +1,13 @@
 import * as t from 'io-ts'
-import { list, nullable, oneOf, tagged } from '../codec/combinators.js'
+import { list, nullable, oneOf, optionals, tagged } from '../codec/combinators.js'
 import { Timestamp } from '../codec/scalars.js'
+
+const Waiting = tagged('waiting', {
+  reason: t.string,
+  detail: nullable(t.string),
+  until: nullable(Timestamp),
+  permissionId: nullable(t.string),
+})
 
 export const Status = t.union(
   [
@@ -13,12 +20,8 @@ export const Status = t.union(
     }),
     tagged('planned', {}),
     tagged('active', {}),
-    tagged('waiting', {
-      reason: t.string,
-      detail: nullable(t.string),
-      until: nullable(Timestamp),
-      permissionId: nullable(t.string),
-    }),
+    // `needsUser` marks a wait for other tasks that will not end by itself.
+    t.intersection([Waiting, optionals({ needsUser: t.boolean })], 'an object'),
     tagged('completed', {}),
     tagged('failed', { message: t.string }),
     tagged('cancelled', {}),
@@ -27,9 +30,13 @@ export const Status = t.union(
 )
 export type Status = t.TypeOf<typeof Status>
 
-export const statusTypes = Status.types.map((codec) => codec.type.type.props.type.value)
+export const statusTypes = Status.types.map(
+  (codec) => ('types' in codec ? Waiting : codec).type.type.props.type.value,
+)
 
-export const waiting = (reason: string, detail: string, until: string | null = null): Status => ({
+type Waiting = t.TypeOf<typeof Waiting>
+
+export const waiting = (reason: string, detail: string, until: string | null = null): Waiting => ({
   type: 'waiting',
   reason,
   detail,
@@ -41,13 +48,15 @@ export const waiting = (reason: string, detail: string, until: string | null = n
 export const Lane = oneOf('attention', 'working', 'ready', 'finished')
 export type Lane = t.TypeOf<typeof Lane>
 
+const endsByItself = ({ reason, needsUser }: Extract<Status, Waiting>): boolean =>
+  reason === 'quota' || (reason === 'dependency' && !needsUser)
+
 export const laneOf = (status: Status): Lane => {
   switch (status.type) {
     case 'awaiting_input':
       return 'attention'
     case 'waiting':
-      // A quota pause ends by itself.
-      return status.reason === 'quota' ? 'working' : 'attention'
+      return endsByItself(status) ? 'working' : 'attention'
     case 'planning':
     case 'active':
       return 'working'
@@ -63,12 +72,22 @@ export const laneOf = (status: Status): Lane => {
 
 /** What the user can ask of a task. A message is always accepted. */
 export type UserAction =
-  'plan' | 'start' | 'answer' | 'resume' | 'complete' | 'cancel' | 'delete' | 'merge' | 'push'
+  | 'plan'
+  | 'start'
+  | 'answer'
+  | 'resume'
+  | 'complete'
+  | 'cancel'
+  | 'delete'
+  | 'merge'
+  | 'push'
+  | 'land'
+  | 'update'
 
-/** The agent has replied or is blocked, or the user has interrupted or rewound it. */
+/** The agent has replied or is blocked, the user has interrupted or rewound it, or its work cannot land. */
 const waitsForMessage = (status: Status): boolean =>
   status.type === 'waiting' &&
-  ['no_report', 'blocked', 'stopped', 'rewound'].includes(status.reason)
+  ['no_report', 'blocked', 'stopped', 'rewound', 'landing'].includes(status.reason)
 
 /** Whether the work is over unless the user asks for more. */
 export const hasEnded = (status: Status): boolean =>
@@ -89,6 +108,8 @@ export const allows = (
     case 'delete':
     case 'merge':
     case 'push':
+    case 'land':
+    case 'update':
       return lane === 'ready' || hasEnded(status)
     case 'answer':
       return status.type === 'awaiting_input'

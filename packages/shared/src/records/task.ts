@@ -5,6 +5,7 @@ import { plural } from '../text.js'
 import { DiffSize } from './diff.js'
 import { HistoryEvent, PhaseEvent } from './events.js'
 import { HandoffRecord, HandoffState, Permission } from './handoff.js'
+import { CheckResult, Dependency, Landing, Part, PartOf } from './landing.js'
 import { Plan } from './plan.js'
 import { ModelChoice, QuestionOptions } from './program.js'
 import { Status } from './status.js'
@@ -128,7 +129,7 @@ const summaryFields = {
   unmerged: withDefault(t.boolean, false),
   /** Whether its files have changed since they were pushed. */
   unpushed: withDefault(t.boolean, false),
-  /** What git is doing for the user: `merge`, `resolve`, `push`, `rewind` or `free`. A cancel stops it. */
+  /** What git is doing for the user: `merge`, `resolve`, `update`, `queue`, `land`, `push`, `rewind` or `free`. A cancel stops it. */
   operation: nullable(t.string),
   /** The user's messages that no agent has been given yet. */
   queuedMessages: withDefault(list(t.string), []),
@@ -141,6 +142,17 @@ const summaryFields = {
   talkingTo: nullable(ModelChoice),
   choice: nullable(ModelChoice),
   rewind: nullable(Rewind),
+  /** Null if its present files have not been checked. */
+  check: nullable(CheckResult),
+  landing: nullable(Landing),
+  /** Whether it joins the merge queue when it completes. */
+  willLand: withDefault(t.boolean, false),
+  /** The tasks whose work must be on the base before it begins, as ids and as they were last seen. */
+  after: withDefault(list(t.string), []),
+  dependencies: withDefault(list(Dependency), []),
+  /** The tasks that it was split into. */
+  parts: withDefault(list(t.string), []),
+  partOf: nullable(PartOf),
 }
 
 /** A task without its plan and handoffs. Its description, messages and rewound prompt are cut short. */
@@ -150,6 +162,8 @@ export type TaskSummary = t.TypeOf<typeof TaskSummary>
 export const Task = struct({
   ...summaryFields,
   plan: nullable(Plan),
+  /** How the planner would split it. */
+  proposedParts: withDefault(list(Part), []),
   graph: nullable(Graph),
   agentChain: list(HandoffRecord),
 })

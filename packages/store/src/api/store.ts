@@ -22,6 +22,8 @@ export interface Commit {
   readonly entries: readonly Entry<{ readonly type: string }>[]
   /** If the stream is a task: its state after the entries, which the projections are made from. */
   readonly task?: TaskState
+  /** If the stream is no task: whether it is busy after the entries. It is listed with that under the kind `stream`. */
+  readonly isBusy?: boolean
   /** Events that must not be lost apart from the facts. */
   readonly activity?: readonly NewActivity[]
   readonly request?: KeyedRequest
@@ -64,6 +66,8 @@ export interface PageQuery {
 export interface TaskQuery extends PageQuery {
   readonly statuses?: readonly string[]
   readonly lane?: Lane
+  /** True gives only the busy ones. */
+  readonly busy?: boolean
   readonly idPrefix?: string
   readonly words?: readonly string[]
 }
@@ -91,6 +95,8 @@ export type ValueKind =
   | 'choice'
   | 'rule'
   | 'rule-uses'
+  | 'stream'
+  | 'passed'
 
 export interface KeyValue {
   readonly key: string
@@ -133,7 +139,7 @@ export interface ClusterStore {
   /** True if this server now owns the task, and so performs its effects. */
   readonly claim: (taskId: string) => Promise<boolean>
   readonly release: (taskId: string) => Promise<void>
-  /** Renews this server's lease. Gives its tasks, and the busy tasks that no live server owns. */
+  /** Renews this server's lease. Gives its streams, and the busy ones that no live server owns. */
   readonly heartbeat: () => Promise<Record<'owned' | 'orphans', readonly string[]>>
 }
 

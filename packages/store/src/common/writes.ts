@@ -37,6 +37,8 @@ export function* addCommit(draft: Draft, commit: Commit): Query<boolean> {
         WHERE task_id = ${streamId} AND filename = ${entry.fact.filename}`
   }
   if (task) updateProjections(draft, task, commit)
+  if (commit.isBusy !== undefined)
+    putRow(draft, keyValueTable, streamId, ['stream', streamId, String(commit.isBusy), streamId])
   for (const [filename, bytes] of commit.attachments ?? [])
     yield sql`INSERT INTO baton.attachments VALUES (${streamId}, ${filename}, ${bytes})`
   if (request) {

@@ -12,6 +12,9 @@ const LEASE = `${LEASE_MS} ms`
 const ORPHANS_AT_ONCE = 50
 const PIECE_BYTES = 16 * 1024 * 1024
 
+const BUSY_STREAMS = sql`SELECT task_id, position FROM baton.board WHERE busy
+  UNION ALL SELECT key, 0 FROM baton.shelf WHERE kind = 'stream' AND value = 'true'`
+
 const Server = t.type({ namespace: nullable(t.string) })
 
 /** A pack is read in pieces, since a value comes as one string of hex digits, and a string has a limit. */
@@ -79,8 +82,8 @@ export const createClusterStore = (connection: Connection, server: string): Clus
       lastHeartbeat = performance.now()
       return {
         owned: await taskIds(sql`baton.owners WHERE server = ${server}`),
-        orphans: await taskIds(sql`baton.board LEFT JOIN baton.owners USING (task_id)
-          WHERE busy AND NOT ${ownerIsAlive()} ORDER BY position LIMIT ${ORPHANS_AT_ONCE}`),
+        orphans: await taskIds(sql`(${BUSY_STREAMS}) AS busy LEFT JOIN baton.owners USING (task_id)
+          WHERE NOT ${ownerIsAlive()} ORDER BY position LIMIT ${ORPHANS_AT_ONCE}`),
       }
     },
   }

@@ -12,7 +12,7 @@ import { hasWords } from './search.js'
 
 export const board: Projection = {
   name: 'board',
-  version: 6,
+  version: 7,
   key: 'task_id',
   columns: {
     task_id: 'text',
@@ -48,11 +48,12 @@ export function* readSummary(dialect: Dialect, taskId: string): Query<TaskSummar
 }
 
 export function* listTasks(dialect: Dialect, query: TaskQuery): Query<Page<TaskSummary>> {
-  const { cursor, idPrefix, lane, statuses, words = [], limit } = query
+  const { cursor, idPrefix, lane, busy, statuses, words = [], limit } = query
   const where = allOf(
     sql`position < ${Number(cursor ?? Number.MAX_SAFE_INTEGER)}`,
     !!idPrefix && sql`task_id >= ${idPrefix} AND task_id < ${idPrefix + LAST_CHARACTER}`,
     !!lane && sql`lane = ${lane}`,
+    !!busy && sql`busy = ${1}`,
     !!statuses && sql`status IN (SELECT value FROM ${dialect.textList(statuses)})`,
     words.length > 0 && hasWords(dialect, sql`board.task_id`, words),
   )

@@ -1,12 +1,21 @@
 // The tools that an agent has during its turn.
 import type { Catalog } from '@baton/agents'
-import { mayUseTool, toolNames, toTaskForAgents, type Intent } from '@baton/domain'
+import {
+  findFaultInParts,
+  mayUseTool,
+  noObstacle,
+  toolNames,
+  toTaskForAgents,
+  type Intent,
+} from '@baton/domain'
 import type { Agent, Task } from '@baton/shared'
 import {
   clip,
   described,
   list,
+  MAX_PARTS,
   Nothing,
+  Part,
   planFields,
   refine,
   ReportStatus,
@@ -43,6 +52,13 @@ const Questions = struct({ questions: described(SomeTexts, 'Each question, compl
 const PlanInput = struct({
   ...planFields,
   assignedAgent: optionalText('The agent that should carry it out.'),
+  tasks: described(
+    withDefault(
+      refine(list(Part), `at most ${MAX_PARTS} tasks`, (it) => it.length <= MAX_PARTS),
+      [],
+    ),
+    'Only when asked to split the job: the smaller tasks. "after" has the indexes of those that one needs.',
+  ),
 })
 
 const Report = struct({
@@ -141,12 +157,13 @@ export const agentTools = (
     intentTool('ask', Questions, ({ questions }) =>
       record({ type: 'ask', questions }, replies.ask),
     ),
-    intentTool('plan', PlanInput, (plan) =>
+    intentTool('plan', PlanInput, ({ tasks: parts, ...plan }) =>
       pipe(
-        repo,
+        TE.fromEither(noObstacle(findFaultInParts(parts))),
+        TE.flatMap(() => repo),
         TE.flatMap((path) => agents.resolveIfNamed(path, plan.assignedAgent)),
         TE.map((agent) => ({ ...plan, assignedAgent: agent?.name ?? null })),
-        TE.flatMap((plan) => record({ type: 'plan', plan }, replies.plan)),
+        TE.flatMap((plan) => record({ type: 'plan', plan, parts }, replies.plan)),
       ),
     ),
     intentTool('report', Report, (input) => {

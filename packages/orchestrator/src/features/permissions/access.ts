@@ -36,7 +36,7 @@ export const whyNoSandbox = async ({
 /** Whether the task is to have a sandbox. It is refused if one is needed and cannot be had. */
 export const chooseSandbox = (
   ports: AccessPorts,
-  task: LocalTask,
+  task: Pick<LocalTask, 'repoPath' | 'sandbox'>,
   asked?: boolean,
 ): Fallible<boolean> =>
   TE.flatMap(

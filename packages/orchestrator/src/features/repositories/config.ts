@@ -18,7 +18,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import * as t from 'io-ts'
-import type { Fallible } from '../../engine/failure.js'
+import { orFail, type Fallible } from '../../engine/failure.js'
 import type { Ports } from '../../ports/ports.js'
 
 export type CommandLine = string | readonly string[]
@@ -66,6 +66,7 @@ const NOTHING_MORE: SandboxSettings = {
 }
 
 const DAY_SECONDS = 86_400
+const USUAL_CHECK_SECONDS = 1800
 const USUAL_TIMES = { startSeconds: 120, idleSeconds: 1800 }
 
 const Seconds = new t.Type<number>(
@@ -85,6 +86,8 @@ const KnownKeys = struct({
   setup: nullable(CommandLine),
   copy: withDefault(list(InnerPath), []),
   check: nullable(CommandLine),
+  autoCheck: withDefault(t.boolean, true),
+  checkSeconds: withDefault(Seconds, USUAL_CHECK_SECONDS),
   dev: nullable(CommandLine),
   preview: withDefault(PreviewTimes, USUAL_TIMES),
   maxRounds: nullable(PositiveCount),
@@ -131,6 +134,13 @@ export const readConfig = ({ agents }: Ports<'agents'>, repo: string): Fallible<
     existsSync(path) && !trusted ? TE.right(null) : parseFile(path),
   )
 }
+
+/** As `readConfig`, for work that must not go ahead as if the file were not there. */
+export const requireConfig = (ports: Ports<'agents'>, repo: string): Fallible<Config> =>
+  orFail(
+    'unusable',
+    `${configPath(repo)} names commands, so it counts only once you trust the repository.`,
+  )(readConfig(ports, repo))
 
 /** Until the repository is trusted, its settings cannot widen a sandbox. */
 export const readSandboxSettings = (

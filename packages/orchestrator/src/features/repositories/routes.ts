@@ -7,11 +7,13 @@ import type { Folder, RepoInfo } from '@baton/shared'
 import { limits } from '@baton/shared/internal'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
+import { fail, fromPromise, recoverFrom, skip, type Fallible } from '../../engine/failure.js'
 import { defineRoutes } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import { findCheckout } from './find.js'
 import { readLastChoice } from './last-choice.js'
+import { commandText, readConfig } from './config.js'
+import { suggestCheck } from './suggest-check.js'
 
 /** The visible folders in a folder, for the repository picker. */
 const readFolder = async (path: string): Promise<Folder> => {
@@ -30,6 +32,14 @@ export const repositoryRoutes = defineRoutes(
   (ports: Ports<'store' | 'agents' | 'repos' | 'server'>) => {
     const { store, agents, repos, server } = ports
 
+    /** A mistake in the settings is told where they are used. */
+    const configuredCheck = (path: string): Fallible<string | null> =>
+      pipe(
+        readConfig(ports, path),
+        recoverFrom('unusable', skip),
+        TE.map((config) => (config?.check ? commandText(config.check) : null)),
+      )
+
     const describe = (path: string, typed: string, signal: AbortSignal): Fallible<RepoInfo> =>
       pipe(
         TE.Do,
@@ -41,6 +51,10 @@ export const repositoryRoutes = defineRoutes(
         ),
         TE.apSW('trusted', agents.isTrusted(path)),
         TE.apSW('lastChoice', readLastChoice(store, repos.addressOf(path))),
+        TE.apSW('check', configuredCheck(path)),
+        TE.bindW('suggestedCheck', ({ check }) =>
+          fromPromise(async () => (check ? null : suggestCheck(path))),
+        ),
         TE.let('held', () => findSettingsFiles(path)),
         TE.map(
           ({
@@ -50,6 +64,8 @@ export const repositoryRoutes = defineRoutes(
             trusted,
             lastChoice,
             held,
+            check,
+            suggestedCheck,
           }) => ({
             path: repos.addressOf(path),
             folder,
@@ -60,6 +76,8 @@ export const repositoryRoutes = defineRoutes(
             trusted,
             hasSettings: held.length > 0,
             settingsFiles: held,
+            check,
+            suggestedCheck,
             lastChoice,
           }),
         ),

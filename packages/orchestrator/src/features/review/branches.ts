@@ -5,11 +5,14 @@ import type { BranchTip, MergeRequest, Work, WorkSource } from '@baton/git'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fail, type Fallible } from '../../engine/failure.js'
+import type { Ports } from '../../ports/ports.js'
 import type { LocalTask } from '../../ports/tasks.js'
 import { workSourceOf } from '../worktrees/locate.js'
 import type { OperationRun } from './operations.js'
 
 export type WorkRequest = Omit<OfType<Operation, 'merge'>, 'type'>
+
+export type TaskWork = Pick<OperationRun, 'task' | 'signal'> & { readonly ports: Ports<'repos'> }
 
 const askForBranch = (why: string, found?: string): Fallible<never> =>
   TE.left(blocked('base_branch', `${why} Name the branch to merge into.`, { branch: found }))
@@ -46,14 +49,14 @@ export const sourceOf = (task: LocalTask): Fallible<WorkSource> =>
   )
 
 /** All the task's files as they are now, committed or not. */
-export const workOf = ({ task, signal }: OperationRun, request: WorkRequest): Fallible<Work> =>
+export const workOf = ({ task, signal }: TaskWork, request: WorkRequest): Fallible<Work> =>
   pipe(
     sourceOf(task),
     TE.flatMap((source) => collectWork(source, request, signal)),
     TE.tapEither(() => (request.anyway ? passed : workIsFinished(task))),
   )
 
-export const mergeRequestOf = (run: OperationRun, request: WorkRequest): Fallible<MergeRequest> =>
+export const mergeRequestOf = (run: TaskWork, request: WorkRequest): Fallible<MergeRequest> =>
   pipe(
     workOf(run, request),
     TE.bindTo('work'),

@@ -60,7 +60,7 @@ export const freeWorktrees = (
     }),
   )
 
-type FreeingPorts = RequestPorts & Ports<'workers' | 'server'>
+export type FreeingPorts = RequestPorts & Ports<'workers' | 'server'>
 
 /** It goes on if the client leaves. */
 const requestFree = (ports: FreeingPorts, id: string): Fallible<KeptFiles> =>

@@ -4,7 +4,7 @@ import { landMerge, prepareMerge, snapshotConflicts, type GitError } from '@bato
 import type { KeyedQueue } from '@baton/process'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import type { Fallible } from '../../engine/failure.js'
+import { fail, type Fallible } from '../../engine/failure.js'
 import { inQueue } from '../../engine/waiting.js'
 import { mergeRequestOf } from './branches.js'
 import { recordPrepared, type OperationRun } from './operations.js'
@@ -46,6 +46,16 @@ export const merge = (run: OperationRun, operation: Merge, queue: KeyedQueue): F
     inQueue(queue, run.task.repoPath, prepareAndLand(run, operation, 1), run.signal),
     TE.as({ type: 'EndOperation', operationSeq: run.operationSeq, refusal: null } as const),
   )
+
+/** Moves the branch to the commit that the merge queue has checked, or not at all. */
+export const land = (run: OperationRun, queue: KeyedQueue): Fallible<Command> => {
+  const { ports, task, operationSeq, prepared, signal } = run
+  if (prepared?.type !== 'MergePrepared') return fail('conflict', 'No commit is ready to land.')
+  return pipe(
+    inQueue(queue, task.repoPath, landMerge(ports.repos, task.repoPath, prepared, signal), signal),
+    TE.as({ type: 'EndOperation', operationSeq, refusal: null } as const),
+  )
+}
 
 /** Begins a merge of the base branch in the task's worktree, for an agent to resolve. */
 export const resolveConflicts = (

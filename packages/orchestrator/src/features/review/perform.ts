@@ -8,20 +8,26 @@ import { wasHandedOver } from '../../engine/scheduler.js'
 import type { TaskEffectRun } from '../../ports/tasks.js'
 import { recordWorktree } from '../worktrees/prepare.js'
 import { freeWorktrees } from './free.js'
-import { merge, resolveConflicts } from './merge.js'
+import { land, merge, resolveConflicts } from './merge.js'
 import type { OperationPorts, OperationRun } from './operations.js'
 import { push } from './push.js'
 
 /** After a restart, a merge or push that was prepared gets this long to finish despite a cancel. */
 const FINISH_PREPARED_MS = 3000
 
-type Rewind = (run: OperationRun, operation: OfType<Operation, 'rewind'>) => Fallible<Command>
+/** The operations that other features carry out. */
+type Others = {
+  readonly [Type in 'rewind' | 'update' | 'queue']: (
+    run: OperationRun,
+    operation: OfType<Operation, Type>,
+  ) => Fallible<Command>
+}
 
 const stepsOf = (
   run: OperationRun,
   operation: Operation,
   queue: KeyedQueue,
-  rewind: Rewind,
+  others: Others,
 ): Fallible<Command> => {
   const { ports, task, operationSeq, signal } = run
   switch (operation.type) {
@@ -32,7 +38,13 @@ const stepsOf = (
     case 'push':
       return push(run, operation)
     case 'rewind':
-      return rewind(run, operation)
+      return others.rewind(run, operation)
+    case 'update':
+      return others.update(run, operation)
+    case 'queue':
+      return others.queue(run, operation)
+    case 'land':
+      return land(run, queue)
     case 'free':
       return pipe(
         freeWorktrees(task, (fact) => recordWorktree(ports.tasks, task.id, fact), signal),
@@ -45,7 +57,7 @@ const stepsOf = (
 /** Each operation's steps give the command that ends it. A failure ends it too, with that as the answer. */
 export const operationPerformer = (
   ports: OperationPorts,
-  rewind: Rewind,
+  others: Others,
 ): ((run: TaskEffectRun<RunOperation>) => Fallible<unknown>) => {
   const { tasks, store } = ports
   const merges = keyedQueue()
@@ -58,7 +70,7 @@ export const operationPerformer = (
           { ports, task, operationSeq, prepared, signal, deliver },
           operation,
           merges,
-          rewind,
+          others,
         ),
       )
     const steps = prepared

@@ -15,11 +15,11 @@ import { cleanFinished, deleteTask } from './free.js'
 import { runOperation, type RequestPorts } from './operations.js'
 import { reportOf } from './report.js'
 
-type ReviewPorts = RequestPorts & Ports<'machine' | 'workers' | 'server'>
+type ReviewPorts = RequestPorts & Ports<'machine' | 'workers' | 'server' | 'snapshots'>
 
 const NO_GH = 'A pull request needs gh, which is not on the PATH of the Baton server.'
 
-const requestOf = (task: TaskState, body: BodyOf<Routes['mergeTask']>): WorkRequest => {
+export const requestOf = (task: TaskState, body: BodyOf<Routes['mergeTask']>): WorkRequest => {
   const { into = null, from = null, anyway = false, expectTree = null } = body
   return { into, from, anyway, expectTree, message: body.message ?? defaultMessage(task) }
 }
@@ -63,7 +63,12 @@ export const reviewRoutes = defineRoutes((ports: ReviewPorts) => {
       return operate(call, (task) => ({ ...options, ...requestOf(task, call.body) }))
     },
 
-    clean: ({ body }) => TE.bindTo('items')(fromPromise(() => cleanFinished(ports, body.dryRun))),
+    clean: ({ body: { dryRun = false } }) =>
+      pipe(
+        fromPromise(() => cleanFinished(ports, dryRun)),
+        TE.bindTo('items'),
+        TE.bind('folders', () => ports.snapshots.clean(dryRun)),
+      ),
 
     deleteTask: ({ params: { id } }) =>
       TE.map(({ keptRef, detail }: KeptFiles) => ({ id, keptRef, detail }))(deleteTask(ports, id)),

@@ -1,7 +1,7 @@
-// "Merged" and "Pushed" are about the files and the branch as they are now. Either can change with
+// "Merged", "Pushed" and "Checked" are about the files and the branch as they are now. Either can change with
 // no word to Baton, so a task is compared with its repository when it is read. A change goes on
 // record, from where the board and every open page get it.
-import { isBusy, type TaskState } from '@baton/domain'
+import { isAtWork, type TaskState } from '@baton/domain'
 import { findBranch, findDoubtfulMerges, readStanding, type WorkSource } from '@baton/git'
 import { keyedQueue } from '@baton/process'
 import type { TaskSummary } from '@baton/shared'
@@ -53,13 +53,13 @@ export const standingChecks = ({
 
   const check = (id: string, signal: AbortSignal): Fallible<unknown> =>
     TE.flatMap(tasks.open(id, signal), (task) => {
-      const work = isBusy(task) ? null : workSourceOf(task)
+      const work = isAtWork(task) ? null : workSourceOf(task)
       if (!work) return skip
       return TE.flatMap(
         findBranch(work.repo, work.baseBranch ?? 'HEAD', signal),
         (branch): Fallible<unknown> => {
           // Work that has gone nowhere yet is not worth reading again for an edit by hand.
-          const hasGoneNowhere = task.unmerged && !task.merged && !task.pushed
+          const hasGoneNowhere = task.unmerged && !task.merged && !task.pushed && !task.check
           if (hasGoneNowhere && checkedAt.get(id) === stateOf(task.seq, branch?.tip)) return skip
           if (checkedAt.size >= TASKS_REMEMBERED) checkedAt.clear()
           return TE.map(({ seq }: TaskState) => checkedAt.set(id, stateOf(seq, branch?.tip)))(
@@ -96,7 +96,7 @@ export const standingChecks = ({
 
   return {
     task: (task) => {
-      if (isBusy(task) || !task.base) return TE.right(task)
+      if (isAtWork(task) || !task.base) return TE.right(task)
       return TE.flatMap(
         TE.fromTask(() => within(WAIT_MS, checkInTurn(task.id))),
         () => tasks.read(task.id),

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { Fact, fitsInPrompt, toEntries, toHistoryEvent, toTask } from '@baton/domain'
+import { Fact, fitsInPrompt, taskCreated, toEntries, toHistoryEvent, toTask } from '@baton/domain'
 import type { TaskEntry } from '@baton/domain'
 import { findBranch, folderWithin } from '@baton/git'
 import type { HistoryEvent, Page } from '@baton/shared'
@@ -10,6 +10,7 @@ import { fromPromise, orFail, skip, type Fallible } from '../../engine/failure.j
 import { DEFAULT_PAGE_ITEMS, defineRoutes, runCommandOn } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import { repoForTask } from '../repositories/find.js'
+import { asDependency, readNeeded, sharedBranch } from '../dependencies/lookup.js'
 
 const FACTS_AT_ONCE = 500
 
@@ -68,7 +69,7 @@ export const taskRoutes = defineRoutes((ports: TaskPorts) => {
     renameTask: (call) => runCommandOn(tasks, call, { type: 'Rename', ...call.body }),
 
     createTask: ({ body, request, signal }) => {
-      const { description, baseBranch = null, isChat = false } = body
+      const { description, baseBranch = null, isChat = false, after = [] } = body
       return pipe(
         TE.fromEither(fitsInPrompt('description', description)),
         TE.flatMap(() => repoForTask(ports, body.repo, signal)),
@@ -77,7 +78,13 @@ export const taskRoutes = defineRoutes((ports: TaskPorts) => {
         TE.bind('folder', ({ repo }) => fromPromise(() => folderWithin(repo, body.repo ?? repo))),
         TE.bind('agent', ({ repo }) => agents.resolveIfNamed(repo, body.agentName)),
         TE.bind('settings', () => fromPromise(store.readSettings)),
-        TE.flatMap(({ repo, folder, agent, settings: { budget } }) => {
+        TE.bind('needed', ({ repo }) => readNeeded(store, repos.addressOf(repo), after)),
+        TE.bind('baseBranch', ({ repo, needed: [first] }): Fallible<string | null> =>
+          first
+            ? sharedBranch(repo, baseBranch ?? first.base?.branch, signal)
+            : TE.right(baseBranch),
+        ),
+        TE.flatMap(({ repo, folder, agent, baseBranch, needed, settings: { budget } }) => {
           const id = randomUUID()
           const place = {
             repo: repos.addressOf(repo),
@@ -85,8 +92,12 @@ export const taskRoutes = defineRoutes((ports: TaskPorts) => {
             baseBranch,
             defaultAgent: agent?.name ?? null,
           }
-          const fact = { type: 'TaskCreated', id, description, budget, isChat, ...place } as const
-          return tasks.create(id, toEntries(0, [fact], new Date().toISOString()), { request })
+          const dependencies = needed.map(asDependency)
+          const facts = [
+            taskCreated({ id, description, budget, isChat, ...place }),
+            ...(needed.length > 0 ? [{ type: 'DependenciesSet', dependencies } as const] : []),
+          ]
+          return tasks.create(id, toEntries(0, facts, new Date().toISOString()), { request })
         }),
         TE.map(toTask),
       )

@@ -17,6 +17,7 @@ import { requestedRepo } from '../repositories/find.js'
 import { inWorktree } from '../worktrees/locate.js'
 import { currentWorktree, placeForWorktree, type WorktreePorts } from '../worktrees/prepare.js'
 import { activityOf, readSession } from './sessions.js'
+import { taskCreated } from '@baton/domain'
 
 const TITLE_CHARS = 500
 
@@ -121,12 +122,7 @@ export const adoptRoutes = defineRoutes((ports: WorktreePorts) => ({
         const [taskId, timestamp] = [randomUUID(), new Date().toISOString()]
         const task = { id: taskId, description: titleOf(past), budget, isChat: true }
         const place = { repo: repos.addressOf(repo), folder, baseBranch: null }
-        const created = {
-          type: 'TaskCreated',
-          ...task,
-          ...place,
-          defaultAgent: agent.name,
-        } as const
+        const created = taskCreated({ ...task, ...place, defaultAgent: agent.name })
         const entriesWith = (files: readonly Fact[]): E.Either<Failure, readonly TaskEntry[]> => {
           const beginning = [created, ...modelChosen({ choice: null }, choice), ...files]
           return adoptedEntries({ beginning, agent, session, exchanges }, timestamp)

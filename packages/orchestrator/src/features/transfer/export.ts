@@ -4,7 +4,7 @@ import { open, rm, type FileHandle } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Readable } from 'node:stream'
-import { commitsIn, FORMAT, isBusy, toHistoryEvent, toTask } from '@baton/domain'
+import { commitsIn, FORMAT, isAtWork, toHistoryEvent, toTask } from '@baton/domain'
 import type { TaskEntry, TaskState } from '@baton/domain'
 import { exportSnapshots, isEditedSinceSnapshot, type SnapshotSet } from '@baton/git'
 import { onAbort } from '@baton/process'
@@ -26,7 +26,7 @@ export const snapshotSetOf = (entries: readonly TaskEntry[]): SnapshotSet => ({
 
 /** Records the edits that were made by hand since the last turn, so that the export has them. */
 const recordEdits = (tasks: Tasks, task: LocalTask, signal: AbortSignal): Fallible<TaskState> => {
-  const worktree = isBusy(task) || task.terminal ? null : worktreeOf(task)
+  const worktree = isAtWork(task) || task.terminal ? null : worktreeOf(task)
   if (!worktree) return TE.right(task)
   return TE.flatMap(isEditedSinceSnapshot(worktree, signal), (isEdited) =>
     isEdited

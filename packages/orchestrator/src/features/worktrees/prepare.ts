@@ -69,6 +69,19 @@ const create = (ports: WorktreePorts, task: LocalTask, signal: AbortSignal): Fal
   )
 }
 
+/** The rules read no file, so they are told beforehand whether a completion is to be checked. */
+const noteAutoCheck = (ports: WorktreePorts, task: LocalTask): Fallible<unknown> =>
+  pipe(
+    readConfig(ports, task.repoPath),
+    recoverFrom('unusable', skip),
+    TE.map((config) => Boolean(config?.check && config.autoCheck)),
+    TE.flatMap((enabled): Fallible<unknown> =>
+      enabled === task.autoCheck
+        ? skip
+        : ports.tasks.execute(task.id, { type: 'SetAutoCheck', enabled }),
+    ),
+  )
+
 /** The worktree as it is on record now. A task that has none gets one. */
 export const currentWorktree = (
   ports: WorktreePorts,
@@ -89,6 +102,7 @@ export const currentWorktree = (
       TE.flatMap(applyDemandedSandbox(ports, task), (changed) => (changed ? open : TE.right(task))),
     ),
     TE.flatMap((task) => (task.worktree ? TE.right(task) : createAndOpen)),
+    TE.tap((task) => noteAutoCheck(ports, task)),
     TE.map((task) => worktreeOf(task, name)),
     orFail('conflict', 'The task has no worktree.'),
   )

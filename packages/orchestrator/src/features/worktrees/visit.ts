@@ -1,6 +1,6 @@
 // Opens a task's own worktree for the user. It neither waits for a running turn nor changes its files.
 import { existsSync } from 'node:fs'
-import { isBusy } from '@baton/domain'
+import { isAtWork } from '@baton/domain'
 import { isSetUp, restoreWorktree, type Worktree } from '@baton/git'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
@@ -53,7 +53,7 @@ export const visitFiles = (
   signal: AbortSignal,
 ): Fallible<Visit> =>
   visit(ports, taskId, signal, (task, worktree) =>
-    isBusy(task) && existsSync(worktree.path) ? skip : restoreWorktree(worktree, signal),
+    isAtWork(task) && existsSync(worktree.path) ? skip : restoreWorktree(worktree, signal),
   )
 
 const hasRunningTurn = ({ openHandoffs }: LocalTask): boolean =>
