@@ -1,12 +1,13 @@
 // The demo's agents. They are fixed scripts, but their edits, test runs and tool calls are real.
 import { spawnSync } from 'node:child_process'
-import { appendFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { list, match, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { print } from '../core/terminal.js'
 import { extraTest, fixedSource } from './sample.js'
+import { receiptFiles, shopTasks } from './shop.js'
 
 /** Slow enough to watch. */
 const PACE_MS = 350
@@ -106,7 +107,30 @@ const reviewer = async (input: string): Promise<void> => {
   await callTool('report_completion', { status: 'complete', summary: verdict })
 }
 
-const roles = { planner, developer, reviewer }
+const renameEverywhere = (): void => {
+  for (const file of readdirSync('.').filter((name) => name.endsWith('.js')))
+    writeFileSync(file, readFileSync(file, 'utf8').replaceAll('formatPrice', 'formatCents'))
+}
+
+const shopkeeper = async (input: string): Promise<void> => {
+  const isRepair = input.includes('Your work could not land')
+  const addsReceipt = !isRepair && input.startsWith(shopTasks.receipt)
+  if (isRepair)
+    await say('Another task has renamed formatPrice meanwhile, so the receipt must follow.')
+  if (addsReceipt)
+    for (const [name, text] of Object.entries(receiptFiles)) writeFileSync(name, text)
+  else renameEverywhere()
+  const summary = addsReceipt
+    ? 'Added receipt.js, with a test.'
+    : 'Every file now says formatCents.'
+  await say(summary)
+  await callTool('report_completion', {
+    status: (await runTests()) ? 'complete' : 'failed',
+    summary,
+  })
+}
+
+const roles = { planner, developer, reviewer, shopkeeper }
 const role = new Map(Object.entries(roles)).get(process.argv[2] ?? '')
 if (!role) throw new Error(`Name a role: ${Object.keys(roles).join(', ')}.`)
 await role(await text(process.stdin))

@@ -5,43 +5,57 @@ import { join } from 'node:path'
 import { saveAgent, writeAtomically } from '@baton/agents'
 import { commitAllFiles, expandPath, initRepository } from '@baton/git'
 import { neverAborted } from '@baton/orchestrator'
-import { createClient, type RequestOf, type Routes } from '@baton/shared'
-import * as E from 'fp-ts/lib/Either.js'
+import { createClient, type Client, type RequestOf, type Routes } from '@baton/shared'
 import { makeFolder } from '../core/data-folder.js'
 import { inDist } from '../core/installation.js'
 import { printStatus } from '../core/terminal.js'
 import { serve, type ServeOptions } from '../serve.js'
 import { sampleFiles, sampleTask } from './sample.js'
+import { orThrow } from './or-throw.js'
+import { playShopStory } from './shop-story.js'
+import { shopFiles } from './shop.js'
 
-const scripts: Readonly<Record<string, string>> = {
+interface Sample {
+  readonly files: Readonly<Record<string, string>>
+  readonly message: string
+  readonly config: object
+  /** What each of its agents does. */
+  readonly scripts: Readonly<Record<string, string>>
+}
+
+const scripts = {
   planner: 'asks one question, then submits a plan',
   developer: 'fixes split.js, runs the test and hands off to the reviewer',
   reviewer: 'reads the diff and runs the test',
   'help-desk': 'chats about an order, with three agents of its own',
 }
 
-/** What the demo asks of git and of the server is fixed, so a refusal is a bug. */
-const orThrow = <A>(result: E.Either<{ detail: string }, A>): A => {
-  if (E.isLeft(result)) throw new Error(result.left.detail)
-  return result.right
+const bill: Sample = {
+  files: sampleFiles,
+  message: 'Split a bill',
+  config: { check: 'node --test', dev: 'node serve.js' },
+  scripts,
 }
 
-const createSample = async (repo: string): Promise<void> => {
+const shop: Sample = {
+  files: shopFiles,
+  message: 'Format a price',
+  config: { check: 'node --test' },
+  scripts: { shopkeeper: 'renames a function or adds a receipt, and repairs what cannot land' },
+}
+
+const createSample = async (repo: string, { files, message }: Sample): Promise<void> => {
   await makeFolder(repo)
-  for (const [name, text] of Object.entries(sampleFiles))
-    await writeAtomically(join(repo, name), text)
+  for (const [name, text] of Object.entries(files)) await writeAtomically(join(repo, name), text)
   orThrow(await initRepository(repo, neverAborted)())
   // The agent files hold this installation's paths, so each start rewrites them and git ignores them.
   await writeAtomically(join(repo, '.git', 'info', 'exclude'), '/.baton/\n')
-  orThrow(await commitAllFiles(repo, 'Split a bill', neverAborted)())
+  orThrow(await commitAllFiles(repo, message, neverAborted)())
 }
 
-const writeAgents = async (repo: string): Promise<void> => {
+const writeAgents = async (repo: string, { config, scripts }: Sample): Promise<void> => {
   const folder = join(repo, '.baton')
-  await writeAtomically(
-    join(folder, 'config.json'),
-    JSON.stringify({ check: 'node --test', dev: 'node serve.js' }),
-  )
+  await writeAtomically(join(folder, 'config.json'), JSON.stringify(config))
   for (const [name, job] of Object.entries(scripts))
     await saveAgent(join(folder, 'agents', `${name}.md`), {
       name,
@@ -60,8 +74,7 @@ const writeAgents = async (repo: string): Promise<void> => {
 type ToTask = RequestOf<Routes['getTask']>
 
 /** The idempotency keys stop a demo that is restarted on its folder from adding the tasks twice. */
-const addFirstTasks = async (baseUrl: string, token: string): Promise<void> => {
-  const { call } = createClient({ baseUrl, token })
+const addFirstTasks = async ({ call }: Client): Promise<void> => {
   const create = async (name: string, body: { description: string }): Promise<ToTask> => {
     const { id } = orThrow(await call('createTask', { body, idempotencyKey: `demo ${name}` }))
     return { params: { id }, idempotencyKey: `demo ${id}` }
@@ -80,11 +93,22 @@ export const demo = async (options: ServeOptions): Promise<number> => {
   const dataDir = options.dataDir
     ? expandPath(options.dataDir)
     : await mkdtemp(join(tmpdir(), 'baton-demo-'))
-  const repo = join(dataDir, 'split-bill')
+  const [repo, shopRepo] = [join(dataDir, 'split-bill'), join(dataDir, 'shop')]
+  const prepareDemo = async (baseUrl: string, token: string): Promise<void> => {
+    const client = createClient({ baseUrl, token })
+    await addFirstTasks(client)
+    // The user may stop the demo, or take one of these tasks elsewhere, and the story then simply ends.
+    playShopStory(client, shopRepo).catch(() => undefined)
+  }
   try {
-    if (!existsSync(repo)) await createSample(repo)
-    await writeAgents(repo)
-    return await serve({ ...options, dataDir, repo, prepareDemo: addFirstTasks })
+    for (const [path, sample] of [
+      [repo, bill],
+      [shopRepo, shop],
+    ] as const) {
+      if (!existsSync(path)) await createSample(path, sample)
+      await writeAgents(path, sample)
+    }
+    return await serve({ ...options, dataDir, repo, prepareDemo })
   } finally {
     if (!options.dataDir) await rm(dataDir, { recursive: true, force: true })
   }

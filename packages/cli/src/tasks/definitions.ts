@@ -1,23 +1,12 @@
 // The names, arguments and flags of the task commands.
-import { InvalidArgumentError, Option, type Command } from 'commander'
+import { Option } from 'commander'
 import { lazyAction, wholeNumber } from '../core/program.js'
 import { handoffIndex, jsonCommand, repoOption, serverCommand, taskCommand } from './flags.js'
-import { UNLIMITED, withChoiceFlags } from './flags.js'
+import { branchCommand, positiveNumber, UNLIMITED, withChoiceFlags } from './flags.js'
+import { addLandingCommands } from './landing-definitions.js'
 import { addReadCommands, addStartCommands, addSteerCommands } from './work-definitions.js'
 import { addPermissionCommands, addTerminalCommands } from './work-definitions.js'
 import { addWorktreeCommands } from './worktree-definitions.js'
-
-const positiveNumber = (text: string): number => {
-  if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text)
-  throw new InvalidArgumentError('It must be a number above 0.')
-}
-
-const branchCommand = (name: string, example: string): Command =>
-  taskCommand(name, example)
-    .option('--into <branch>', 'another branch than the base')
-    .option('--from <branch>', 'the branch that its worktree has been switched to')
-    .option('--anyway', 'go ahead although the work is unfinished, or undoes other work')
-    .option('--expect-tree <id>', "refuse unless the task's files are this git tree")
 
 export const addTaskCommands = (): void => {
   addStartCommands()
@@ -77,6 +66,7 @@ export const addTaskCommands = (): void => {
 
   addTerminalCommands()
   addWorktreeCommands()
+  addLandingCommands()
 
   branchCommand('merge', '3f2a -m "Fix the login form"')
     .description("Merge a task's work into the branch that it began from, as one commit")

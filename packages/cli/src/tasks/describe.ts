@@ -27,6 +27,23 @@ const nameOf = ({ title, description }: TaskSummary): string => title || titleOf
 const warningOf = ({ workflow }: TaskSummary): string | null =>
   workflow?.warning ? `Warning: ${workflow.warning}` : null
 
+export const checkText = ({ check }: TaskSummary): string | null =>
+  check &&
+  `The check ${check.state === 'running' ? 'is running' : `has ${check.state}`}.${check.state === 'passed' || !check.detail ? '' : ` ${check.detail}`}`
+
+export const landingText = ({ landing }: TaskSummary): string | null => {
+  if (!landing) return null
+  const { state, position, branch, commit, detail } = landing
+  const start = {
+    queued: `It is number ${position ?? '?'} in the queue for ${branch}.`,
+    checking: `It is being checked for ${branch}.`,
+    repairing: 'Its agent is repairing it.',
+    landed: commit ? `Landed as ${shortId(commit)}.` : '',
+    failed: 'It could not land.',
+  }[state]
+  return `${start} ${detail ?? ''}`.trim()
+}
+
 export const statusText = (status: Status): string =>
   status.type === 'waiting' ? `waiting (${status.reason})` : status.type
 
@@ -135,6 +152,9 @@ export const describeTask = (task: Task): string => {
     Worktree: task.worktree,
     'Forked from': forkedFrom && `${shortId(forkedFrom.taskId)}, index ${forkedFrom.handoffIndex}`,
     Merged: merged && !unmerged && `${shortId(merged.commit)} in ${merged.branch}`,
+    Check: checkText(task),
+    Landing: task.willLand ? 'It joins the merge queue when it completes.' : landingText(task),
+    After: task.after.map(shortId).join(', '),
     Unmerged: unmerged && `It has work that ${merged?.branch ?? base?.branch ?? 'its base'} lacks.`,
   })
   const sections = [
@@ -154,12 +174,15 @@ const budgetFlag = (detail: string | null): string => {
   return unit ? ` --max-${unit}s NUMBER` : ''
 }
 
-const nextCommand = (id: string, { status, openQuestions }: Task): string => {
-  if (status.type === 'completed') return `merge ${id}`
+const nextCommand = (id: string, { status, openQuestions, check, dependencies }: Task): string => {
+  if (status.type === 'completed') return `${check ? 'land' : 'merge'} ${id}`
   if (laneOf(status) === 'ready') return `start ${id}`
   const reason = status.type === 'waiting' ? status.reason : ''
   if (status.type === 'waiting' && reason === 'budget')
     return `resume ${id}${budgetFlag(status.detail)}`
+  if (reason === 'landing') return `land ${id}`
+  if (reason === 'dependency')
+    return `${dependencies.some(({ state }) => state === 'failed' || state === 'deleted') ? 'resume' : 'start'} ${id}`
   if (reason === 'attached') return `detach ${id}`
   if (reason === 'stopped' || reason === 'rewound') return `say ${id} "TEXT"`
   const needsResume =
@@ -173,8 +196,12 @@ const nextCommand = (id: string, { status, openQuestions }: Task): string => {
 export const describeStop = (task: Task): string => {
   const { id, status } = task
   const state = `Task ${shortId(id)} is ${statusText(status).replace('_', ' ')}.`
-  const next = `Next: baton ${nextCommand(shortId(id), task)}`
-  return sanitize([state, stopReasonOf(task), warningOf(task), next].filter(Boolean).join('\n'))
+  const hasLanded = task.landing?.state === 'landed'
+  const next = hasLanded ? landingText(task) : `Next: baton ${nextCommand(shortId(id), task)}`
+  const check = task.landing ? null : checkText(task)
+  return sanitize(
+    [state, stopReasonOf(task), warningOf(task), check, next].filter(Boolean).join('\n'),
+  )
 }
 
 export const exitCodeFor = (status: Status): number => {

@@ -16,12 +16,15 @@ export const historyText = ({ eventType, data }: HistoryEvent): string | null =>
     agent_handoff_started: `→ ${agent} started`,
     agent_handoff_completed: `← ${agent} ${data.interrupted === 'true' ? 'interrupted' : data.outcome}`,
     setup_started: `Setting up: ${data.text}`,
+    landing_queued: `Joined the merge queue of ${data.branch}.`,
+    repair_started: `It goes back to the agent. ${data.text}`,
+    dependencies_met: 'The work that it needs is on the base.',
     edited_by_hand: `Edited by hand: ${data.files}`,
     rewound: `Rewound to before handoff ${data.handoffIndex}.`,
     rewind_undone: 'The rewind was undone.',
     terminal_attached: "Opened in the program's own terminal.",
   }
-  if (data.reason === 'no_worker') return data.detail ?? null
+  if (data.reason === 'no_worker' || data.reason === 'dependency') return data.detail ?? null
   return data.reason === 'quota' ? `Paused by a limit: ${data.detail}` : (texts[eventType] ?? null)
 }
 
@@ -31,7 +34,7 @@ export const dialogueText = ({ eventType, data }: HistoryEvent, task: Task): str
   const texts: Readonly<Record<string, string | null>> = {
     task_created: task.isChat ? null : `Task: ${task.description}`,
     agent_handoff_started: handoff?.inTerminal ? `You: ${handoff.input}` : null,
-    message_sent: `You: ${data.text}`,
+    message_sent: `${data.automatic ? 'Baton' : 'You'}: ${data.text}`,
     message_edited: `You changed a queued message to: ${data.text}`,
     messages_withdrawn: 'You took back what was queued.',
     questions_asked: `Question: ${data.text}`,

@@ -86,10 +86,16 @@ export const clean = (options: SessionOptions & { readonly dryRun?: boolean }): 
   withSession(options, (session) => async () => {
     const reply = await request(session, 'clean', { body: { dryRun: options.dryRun } })()
     if (E.isLeft(reply)) return reply
-    const { items } = reply.right
-    if (options.json) printJson({ items })
-    else
-      for (const it of items) print(sanitize(`${shortId(it.id)}  ${it.worktree}\n  ${it.detail}`))
+    const { items, folders } = reply.right
+    const lines = [
+      ...items.map((it) => `${shortId(it.id)}  ${it.worktree}\n  ${it.detail}`),
+      ...folders.map(
+        (path) =>
+          `${path}\n  It was kept ready for checks, and ${options.dryRun ? 'would be' : 'is'} removed.`,
+      ),
+    ]
+    if (options.json) printJson({ items, folders })
+    else for (const line of lines) print(sanitize(line))
     const freed = plural(items.filter((it) => it.freed).length, 'worktree')
     if (!options.dryRun) printStatus(`Freed ${freed}. A task gets its own back when it goes on.`)
     return E.right(exitCodes.done)

@@ -1,5 +1,5 @@
 // The arguments and flags that several task commands share.
-import { Option, type Command } from 'commander'
+import { InvalidArgumentError, Option, type Command } from 'commander'
 import { command, dataDir, wholeNumber } from '../core/program.js'
 
 export const UNLIMITED = Number.MAX_SAFE_INTEGER
@@ -28,3 +28,27 @@ export const withChoiceFlags = (base: Command): Command =>
 
 export const noExpand = (): Option =>
   new Option('--no-expand', 'run no /command and read no @file that the text names')
+
+export const branchCommand = (name: string, example: string): Command =>
+  taskCommand(name, example)
+    .option('--into <branch>', 'another branch than the base')
+    .option('--from <branch>', 'the branch that its worktree has been switched to')
+    .option('--anyway', 'go ahead although the work is unfinished, or undoes other work')
+    .option('--expect-tree <id>', "refuse unless the task's files are this git tree")
+
+/** For a flag that may be given several times. */
+export const collect = (text: string, earlier: readonly string[] = []): readonly string[] => [
+  ...earlier,
+  text,
+]
+
+export const positiveNumber = (text: string): number => {
+  if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text)
+  throw new InvalidArgumentError('It must be a number above 0.')
+}
+
+export const sandboxOption = (): Option =>
+  new Option('--sandbox', 'let agents work in a sandbox, without asking')
+
+export const baseOption = (): Option =>
+  new Option('--base <branch>', 'the branch to begin from (default: the one checked out)')

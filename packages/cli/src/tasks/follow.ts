@@ -1,7 +1,7 @@
 // Follows a task through one server, until nothing more happens without the user.
 import { once } from 'node:events'
 import type { Client, Task } from '@baton/shared'
-import { laneOf } from '@baton/shared/internal'
+import { isInQueue, laneOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Failure } from '../core/terminal.js'
 import { refused } from './request.js'
@@ -10,8 +10,10 @@ import { refused } from './request.js'
 export const RECONNECT_MS = 2000
 
 /** Whether nothing more will happen until the user acts. */
-export const hasStopped = ({ status, busy }: Task): boolean => {
-  const waitsForWorker = status.type === 'waiting' && status.reason === 'no_worker'
+export const hasStopped = ({ status, busy, check, landing }: Task): boolean => {
+  const reason = status.type === 'waiting' ? status.reason : null
+  if (check?.state === 'running' || (isInQueue(landing) && reason === 'no_report')) return false
+  const waitsForWorker = reason === 'no_worker'
   const lane = laneOf(status)
   return (lane === 'attention' && !waitsForWorker) || (lane !== 'working' && !busy)
 }

@@ -8,7 +8,7 @@ import { readWords } from '../core/words.js'
 import { choiceOf, type ChoiceOptions } from './choice.js'
 import { describePlan, describeStop, shortId } from './describe.js'
 import { BEGINNING, type Since } from './progress.js'
-import { request, unusableAsUsage, type Attempt } from './request.js'
+import { findTask, request, unusableAsUsage, type Attempt } from './request.js'
 import {
   chooseRepo,
   needsServer,
@@ -23,12 +23,14 @@ interface CreateOptions extends SessionOptions {
   readonly agent?: string
   readonly base?: string
   readonly sandbox?: boolean
+  readonly after?: readonly string[]
 }
 
 interface RunOptions extends CreateOptions, ChoiceOptions {
   readonly workflow?: string
   readonly unattended?: boolean
   readonly detach?: boolean
+  readonly land?: boolean
   readonly expand: boolean
 }
 
@@ -43,9 +45,22 @@ const createAndBegin = (
 ): Attempt<Task> =>
   pipe(
     chooseRepo(session, options),
-    TE.flatMap((repo) =>
-      request(session, 'createTask', { body: { description, baseBranch: options.base, repo } }),
+    TE.bindTo('repo'),
+    TE.bind('needed', () =>
+      TE.traverseSeqArray((typed: string) => findTask(session, typed))(options.after ?? []),
     ),
+    // Where this command is the server, nothing else would go on with them.
+    TE.tapTask(
+      ({ needed }) =>
+        () =>
+          Promise.all(needed.map(({ id }) => session.takeUp(id))),
+    ),
+    TE.flatMap(({ repo, needed }) => {
+      const after = options.after && needed.map(({ id }) => id)
+      return request(session, 'createTask', {
+        body: { description, baseBranch: options.base, repo, after },
+      })
+    }),
     TE.flatMap(({ id }) => async () => {
       const begun = await unusableAsUsage(begin(id))()
       if (E.isRight(begun)) printStatus(`Task ${shortId(id)}`)
@@ -55,8 +70,8 @@ const createAndBegin = (
   )
 
 const startTask = (session: Session, id: string, options: RunOptions): Attempt<Task> => {
-  const { agent: agentName, workflow, unattended, sandbox, expand } = options
-  const body = { agentName, workflow, unattended, sandbox, expand, ...choiceOf(options) }
+  const { agent: agentName, workflow, unattended, sandbox, expand, land } = options
+  const body = { agentName, workflow, unattended, sandbox, expand, land, ...choiceOf(options) }
   return request(session, 'startTask', { params: { id }, body })
 }
 

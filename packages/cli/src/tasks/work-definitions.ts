@@ -2,6 +2,9 @@
 import { Argument, Option, type Command } from 'commander'
 import { lazyAction } from '../core/program.js'
 import {
+  baseOption,
+  collect,
+  sandboxOption,
   handoffIndex,
   jsonCommand,
   noExpand,
@@ -10,26 +13,22 @@ import {
   withChoiceFlags,
 } from './flags.js'
 
-const sandboxOption = (): Option =>
-  new Option('--sandbox', 'let agents work in a sandbox, without asking')
-
 const withStartFlags = (base: Command): Command =>
   withChoiceFlags(base)
     .addOption(new Option('--agent <name>', 'the agent (default: developer)').conflicts('workflow'))
     .option('--workflow <name>', 'a workflow, such as ralph, in place of an agent')
     .addOption(sandboxOption().conflicts('unattended'))
     .option('--unattended', 'let agents run any command as you, without asking')
+    .option('--land', 'join the merge queue when it completes')
     .option('--detach', "leave it to baton serve, and print the task's id")
     .addOption(repoOption())
-
-const baseOption = (): Option =>
-  new Option('--base <branch>', 'the branch to begin from (default: the one checked out)')
 
 export const addStartCommands = (): void => {
   withStartFlags(jsonCommand('run', '"Fix the login form" --agent developer'))
     .description('Run a task to its end. Exits 0 completed, 1 failed, 2 wrong usage, 3 needs you')
     .argument('<text...>', 'what to do, or - to read that from standard input')
     .addOption(baseOption())
+    .option('--after <id>', "begin once this task's work is on the base; may be repeated", collect)
     .addOption(noExpand())
     .action(lazyAction(async () => (await import('./start-commands.js')).run))
 

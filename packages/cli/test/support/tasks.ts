@@ -25,6 +25,7 @@ export const task = (status, fields = {}) => ({
   questionOptions: [],
   openQuestions: [],
   permissions: [],
+  after: [],
   ...fields,
 })
 
