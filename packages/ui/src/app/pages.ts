@@ -2,6 +2,9 @@
 import type { Context, Message, PageModule, RuntimeMsg, Send, Update, View } from '../core/index.js'
 import { placeAt } from '../core/paths.js'
 import type { Model as Compare } from '../features/forks/update-compare.js'
+import type { Model as Queue } from '../features/landing/update-queue.js'
+import type { Model as Race } from '../features/races/update-race.js'
+import type { Model as Races } from '../features/races/update-races.js'
 import type { Model as Rules } from '../features/permissions/update-rules.js'
 import type { Model as Deleted } from '../features/review/update-kept.js'
 import type { Model as Sessions } from '../features/terminal/sessions.js'
@@ -23,6 +26,9 @@ export interface PageModels {
   readonly rules: Rules
   readonly deleted: Deleted
   readonly sessions: Sessions
+  readonly queue: Queue
+  readonly races: Races
+  readonly race: Race
   readonly missing: null
 }
 
@@ -52,6 +58,8 @@ const plainPages: readonly PageName[] = [
   'rules',
   'deleted',
   'sessions',
+  'queue',
+  'races',
 ]
 
 /** `key` names the page: all the addresses of one task's workspace have the same. */
@@ -62,6 +70,7 @@ export const routeAt = (path: string): Readonly<{ name: PageName; key: string; i
       first === '' ? 'board' : first === 'new' ? 'new-task' : plainPages.find((it) => it === first)
     return { name: name ?? 'missing', key: `/${first}`, id }
   }
+  if (first === 'races' && rest.length === 0) return { name: 'race', key: `/races/${id}`, id }
   if (first === 'tasks' && placeAt(path)) return { name: 'task', key: `/tasks/${id}`, id }
   return {
     name: first === 'tasks' && rest.join() === 'compare' ? 'compare' : 'missing',

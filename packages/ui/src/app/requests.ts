@@ -12,6 +12,8 @@ const ONCE_ONLY: readonly RouteName[] = [
   'createTask',
   'adoptSession',
   'forkTask',
+  'splitTask',
+  'createRace',
   'planTask',
   'startTask',
   'resumeTask',

@@ -6,6 +6,8 @@ import { badgeOf } from '../features/tasks/status.js'
 import { taskOf, type Model } from './model.js'
 import { listedTasks, needingUser } from './task-list.js'
 import type { Msg } from './update.js'
+import type { Badge } from '../controls/index.js'
+import { checkBadges, progressBadge } from '../features/landing/badges.js'
 
 /** A task that is still in memory opens where it was left. */
 const pathTo = ({ leftPages }: Model, task: TaskSummary): string => {
@@ -13,10 +15,17 @@ const pathTo = ({ leftPages }: Model, task: TaskSummary): string => {
   return page?.name === 'task' ? page.model.path : mainPathOf(task)
 }
 
+/** For completed work, what has become of it says more than that it is completed. */
+const rowBadge = (task: TaskSummary): Badge => {
+  const { status, check } = task
+  const isFailing = check?.state === 'failed' || check?.state === 'running'
+  const later = progressBadge(task) ?? (isFailing ? checkBadges[check.state] : null)
+  return (status.type === 'completed' && later) || badgeOf(task)
+}
+
 const row = (model: Model, task: TaskSummary): View => {
-  const [label, name, tone] = badgeOf(task)
+  const [label, name, tone] = rowBadge(task)
   const isOpen = taskOf(model.page)?.id === task.id
-  const isMerged = task.status.type === 'completed' && task.merged && !task.unmerged
   return html`<li>
     <a
       id="task-${task.id}"
@@ -28,7 +37,7 @@ const row = (model: Model, task: TaskSummary): View => {
     >
       ${icon(name)}<span class="one-line">${task.title}</span>
       <span class="standing"
-        ><span class="grow one-line">${isMerged ? 'Merged' : label}</span
+        ><span class="grow one-line">${label}</span
         >${task.diffSize?.count ? lineCounts(task.diffSize) : nothing}</span
       >
     </a>
@@ -84,6 +93,8 @@ export const sideView = (model: Model, send: Send<Msg>): View => {
     ${taskList(model, send)}
     <nav class="row tight side-foot" aria-label="Main">
       ${navLink('Board', '/', page.name === 'board')}
+      ${navLink('Queue', '/queue', page.name === 'queue')}
+      ${navLink('Races', '/races', page.name === 'races')}
       ${navLink('Agents', '/agents', page.name === 'agents')}
       ${navLink('Workflows', '/workflows', page.name === 'workflows')}
       ${navLink('Rules', '/rules', page.name === 'rules')}

@@ -34,3 +34,5 @@ export const placeAt = (path: string): Place | null => {
   const tab = [...panels, 'chat' as const].find((it) => it === rest)
   return tab || rest === '' ? { tab: tab ?? null, handoffIndex: null } : null
 }
+
+export const racePath = (id: string): string => `/races/${encodeURIComponent(id)}`

@@ -46,6 +46,7 @@ import type {
 import { programsNote } from '../features/agents/programs-note.js'
 import { createChat, openCreatedChat } from '../features/chat/conversation.js'
 import { statusBadge, warningOf } from '../features/tasks/status.js'
+import { workBadges } from '../features/landing/badges.js'
 
 const PAGE_ITEMS = 30
 const RECENT_TASKS = 100
@@ -169,8 +170,7 @@ const card = (task: TaskSummary, { nowMs }: Context): View =>
       <span class="task-title">${task.title}</span>
       ${statusDetail(task) ? html`<span class="muted">${clip(statusDetail(task), CARD_CHARS)}</span>` : nothing}
       <span class="meta">
-        ${statusBadge(task)}
-        ${task.merged && !task.unmerged ? html`<span class="badge good">Merged</span>` : nothing}
+        ${statusBadge(task)} ${workBadges(task)}
         ${task.forkedFrom ? html`<span class="badge">Fork</span>` : nothing}<span
           >${folderName(task.repo)}</span
         >

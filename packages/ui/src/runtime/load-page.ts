@@ -45,6 +45,15 @@ const loaders: { [Name in PageName]: () => Promise<ModuleOf<Name>> } = {
     ),
   deleted: () =>
     joined(import('../features/review/update-kept.js'), import('../features/review/view-kept.js')),
+  queue: () =>
+    joined(
+      import('../features/landing/update-queue.js'),
+      import('../features/landing/view-queue.js'),
+    ),
+  races: () =>
+    joined(import('../features/races/update-races.js'), import('../features/races/view-races.js')),
+  race: () =>
+    joined(import('../features/races/update-race.js'), import('../features/races/view-race.js')),
   sessions: () =>
     joined(
       import('../features/terminal/sessions.js'),

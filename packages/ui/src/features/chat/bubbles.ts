@@ -7,6 +7,7 @@ export interface Bubble extends Pick<
   Message,
   'pane' | 'role' | 'kind' | 'agentName' | 'to' | 'text'
 > {
+  readonly automatic?: boolean
   /** A reply keeps the key that it had while it streamed. */
   readonly key: string
   /** The handoff that said it, or that was given it. */

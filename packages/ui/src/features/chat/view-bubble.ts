@@ -65,7 +65,7 @@ const headerView = ({ task }: BubbleProps, bubble: Bubble): View => {
   const markBadge = markBadges[mark ?? '']
   return html`<header>
     ${kind === 'error' ? icon('cross') : nothing}
-    ${role === 'user' ? 'You' : (agentName ?? 'Baton')}${to ? ` → ${to}` : ''}
+    ${role === 'user' && !bubble.automatic ? 'You' : (agentName ?? 'Baton')}${to ? ` → ${to}` : ''}
     ${record && (to || kind === 'reply') ? html`<span class="muted">${to ? `handoff ${handoffIndex}` : settingsText(record)}</span>` : nothing}
     ${mark === 'live' ? html`${icon('spinner')}<span class="visually-hidden">is working</span>` : nothing}
     ${kind === 'withdrawn' ? html`<span class="badge">Withdrawn</span>` : nothing}

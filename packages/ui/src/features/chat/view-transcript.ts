@@ -20,6 +20,7 @@ import type { HandoffRow, Row } from './transcript.js'
 import { markBadges } from './view-bubble.js'
 
 const TEXT_CHARS = 4000
+const AUTOMATIC_CHARS = 240
 
 export interface TranscriptProps {
   readonly task: Task
@@ -40,11 +41,12 @@ const activityTypeOf = ({ role, kind }: Message): string => {
 /** Only agents' replies and questions are Markdown. All else shows exactly as it is. */
 const messageView = ({ task, folds }: TranscriptProps, key: string, message: Message): View => {
   const { kind, text, agentName } = message
-  const isLong = kind !== 'reply' && text.length > TEXT_CHARS
-  const shown = isLong && !folds.isOpen(key) ? clip(text, TEXT_CHARS) : text
+  const most = message.automatic ? AUTOMATIC_CHARS : TEXT_CHARS
+  const isLong = kind !== 'reply' && text.length > most
+  const shown = isLong && !folds.isOpen(key) ? clip(text, most) : text
   const mark = markBadges[kind === 'message' ? (deliveryMark(task, message) ?? '') : '']
   return html`<div class="block said ${kind}" data-activity-type=${activityTypeOf(message)}>
-    ${message.role === 'user' ? html`<span class="visually-hidden">You:</span>` : nothing}
+    ${message.automatic ? html`<strong>Baton wrote to the agent</strong>` : message.role === 'user' ? html`<span class="visually-hidden">You:</span>` : nothing}
     ${kind === 'question' ? html`<strong>${agentName ?? 'An agent'} asked</strong>` : nothing}
     ${kind === 'reply' || kind === 'question' ? markdownView(shown) : html`<p class="plain">${shown}</p>`}
     ${isLong ? foldButton(`All ${plural(text.length, 'character')}`, folds.isOpen(key), () => folds.toggle(key)) : nothing}

@@ -43,6 +43,18 @@ const append = (list: Growing[], block: Growing, breaks: Times): void => {
   else list.push(block)
 }
 
+/** A command on a snapshot is one block. It has no result while more is coming. */
+const withRunEvent = (run: Growing, event: Block): Growing =>
+  Object.assign(
+    run,
+    event.type === 'tool_result'
+      ? { result: event }
+      : {
+          result: null,
+          content: `${run.content}${event.type === 'tool_call' ? '$ ' : ''}${event.content}\n`,
+        },
+  )
+
 /**
  * Readings, such as the to-do list, are left out: they show in one place, which changes. A program's
  * lines are not joined across the `breaks`.
@@ -50,10 +62,17 @@ const append = (list: Growing[], block: Growing, breaks: Times): void => {
 export const toBlocks = (events: readonly PhaseEvent[], breaks: Times = []): readonly Block[] => {
   const blocks: Growing[] = []
   const calls = new Map<string, Growing>()
+  const runs = new Map<string, Growing>()
   for (const event of events) {
     if (event.metadata?.unknown || event.type === 'usage' || readingKey(event)) continue
     const block = toBlock(event)
-    const { callId, parentCallId } = block.details
+    const { callId, parentCallId, run } = block.details
+    if (run !== undefined) {
+      const whole = runs.get(run) ?? { ...block, type: 'run', content: '' }
+      if (!runs.has(run)) blocks.push(whole)
+      runs.set(run, withRunEvent(whole, block))
+      continue
+    }
     const keyOf = (id?: string): string => `${event.handoffIndex} ${id}`
     const call = event.type === 'tool_result' ? calls.get(keyOf(callId)) : undefined
     if (call && !call.result) call.result = block

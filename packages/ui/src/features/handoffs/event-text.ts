@@ -29,8 +29,12 @@ const byType: Readonly<Record<string, Describe>> = {
   waiting_changed: statusText,
   questions_asked: ({ text }) => ['Asked', text],
   answers_submitted: ({ text }) => ['You answered', text],
-  message_sent: ({ text, steers }) => [
-    steers ? `You wrote to handoff ${steers}` : 'You wrote',
+  message_sent: ({ text, steers, automatic }) => [
+    automatic
+      ? 'Baton wrote to the agent'
+      : steers
+        ? `You wrote to handoff ${steers}`
+        : 'You wrote',
     text,
   ],
   message_delivered: () => ['Your message joined the running turn'],
@@ -66,6 +70,16 @@ const byType: Readonly<Record<string, Describe>> = {
   unattended_set: ({ unattended }) => [`Unrestricted mode ${unattended === 'true' ? 'on' : 'off'}`],
   sandbox_set: ({ sandbox }) => [`Sandbox ${sandbox === 'true' ? 'on' : 'off'}`],
   host_reached: ({ host, rule }) => [`A rule let the sandbox reach ${host}`, rule],
+  landing_planned: () => ['It is to land when it completes'],
+  landing_queued: ({ branch }) => ['Joined the merge queue', branch],
+  landing_checked: ({ text }) => ['Passed on top of the base', text],
+  landing_held: ({ text }) => ['Held in the merge queue', text],
+  landing_landed: ({ text }) => ['Landed', text],
+  landing_failed: ({ text }) => ['Could not land', text],
+  landing_left: ({ text }) => ['Left the merge queue', text],
+  dependencies_set: ({ text }) => [text ? 'Waits for' : 'Waits for no other task', text],
+  dependencies_met: () => ['The work that it needs is on the base'],
+  task_split: ({ count }) => [`Split into ${plural(Number(count), 'task')}`],
   budget_set: (limits) => ['Budget set', budgetText(limits)],
 }
 

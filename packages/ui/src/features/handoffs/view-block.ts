@@ -115,9 +115,25 @@ const callView = (call: Block, folds: Folds): View => {
   ${result ? resultView(call, result, folds) : nothing}`
 }
 
+const RUN_LINES = 8
+
+/** The end of the output shows while it is being written, and stays if the command has failed. */
+const runView = ({ id, content, details, result }: Block, folds: Folds): View => {
+  const key = `run ${id}`
+  const verdict = result?.details.verdict
+  const tone = verdict === 'passed' ? 'good' : verdict === 'failed' ? 'bad' : ''
+  const summary = html`${icon('tool')}<span>${details.purpose}</span>${verdict ? html`<span class="badge ${tone}">${verdict}</span>` : nothing}`
+  const lines = `${content}${result?.content ?? ''}`.trimEnd().split('\n')
+  const end = verdict === 'passed' ? [] : lines.slice(-RUN_LINES).map((it) => clip(it, LINE_CHARS))
+  const shown = folds.isOpen(key) ? lines : end
+  return html`${stepView(summary, 'muted', folds.isOpen(key), () => folds.toggle(key))}
+  ${shown.length > 0 ? html`<pre tabindex="0">${shown.join('\n')}</pre>` : nothing}`
+}
+
 const contentView = (block: Block, folds: Folds): View => {
   const { id, type, content, details } = block
   const plain = html`<p class="plain">${content}</p>`
+  if (type === 'run') return runView(block, folds)
   if (type === 'tool_call') return callView(block, folds)
   if (type === 'thinking') return foldView(folds, `thinking ${id}`, 'Thinking', () => plain)
   if (type === 'error') return html`<p class="failure plain">${content}</p>`

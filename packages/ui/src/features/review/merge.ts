@@ -38,7 +38,12 @@ export const init = { ...blankForm, from: '', refusal: null, cancel: { action: n
 export const keptFields = { commitMessage: nullable(t.string), into: t.string }
 
 /** The requests that can wait for git or a remote. The user can cancel them. */
-export const gitRoutes: readonly RouteName[] = ['mergeTask', 'resolveConflicts', 'pushTask']
+export const gitRoutes: readonly RouteName[] = [
+  'landTask',
+  'mergeTask',
+  'resolveConflicts',
+  'pushTask',
+]
 
 /** The task's `operation` also covers a request from before a reload, or from somewhere else. */
 export const isWaitingForGit = (model: Model): boolean =>
@@ -74,6 +79,15 @@ export const handlers = {
   ToggledNoVerify: (model) => [{ noVerify: !model.noVerify }, []],
   ClickedMerge: (model, _, { id }) =>
     startGit(model, call('mergeTask', { params: { id }, body: commitOf(model) })),
+  // Away from the diff, the user has seen the check's result, and so means the files that it is about.
+  ClickedLand: (model, { isReviewing }: { isReviewing: boolean }, { id, check }) => {
+    const body = { ...commitOf(model), noVerify: model.noVerify }
+    if (isReviewing) return startGit(model, call('landTask', { params: { id }, body }))
+    const unseen = { ...body, expectTree: check?.tree ?? null }
+    return isWaitingForGit(model)
+      ? [model, []]
+      : startAction(model, call('landTask', { params: { id }, body: unseen }))
+  },
   ClickedResolve: (model, _, { id }) =>
     startGit(model, call('resolveConflicts', { params: { id }, body: branchesOf(model) })),
   ClickedPush: (model, { pullRequest }: { pullRequest: boolean }, { id }) => {

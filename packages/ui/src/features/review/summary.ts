@@ -1,8 +1,7 @@
 import type { FileChange, HandoffRecord, Task } from '@baton/shared'
 import { plural } from '@baton/shared/internal'
-import { html, nothing } from 'lit'
-import { icon, lineCounts } from '../../controls/index.js'
-import { warningOf } from '../tasks/status.js'
+import { html } from 'lit'
+import { lineCounts } from '../../controls/index.js'
 import { changesPath, type View } from '../../core/index.js'
 import { changeName, visibleName } from './file-names.js'
 
@@ -18,35 +17,6 @@ export const changedFiles = (task: Task, index: number, record: HandoffRecord): 
           ${changed.files.map((file) => html`<li><code>${changeName(file)}</code> <span class="hint">${file.status}</span></li>`)}
         </ul>
       </div>`
-}
-
-const mergeState = ({ merged, unmerged }: Task): string => {
-  if (!merged) return 'Your own checkout is untouched.'
-  return unmerged ? `It has work that ${merged.branch} lacks.` : `Merged into ${merged.branch}.`
-}
-
-/** The end of a completed task's transcript. `isReviewing` says that its changes show already. */
-export const outcomeCard = (task: Task, isReviewing: boolean): View => {
-  const { status, base, merged, unmerged, diffSize, agentChain, workflow } = task
-  if (status.type !== 'completed') return nothing
-  const warning = warningOf(task)
-  const last = agentChain.findLast(({ parentIndex, rewound }) => parentIndex === null && !rewound)
-  const report = last?.completionReport
-  const summary = report?.status === 'complete' && !workflow ? report.summary : null
-  const isOpen = diffSize?.count !== 0 && (unmerged || !merged)
-  const link = html`<a
-    class="button ${isOpen && !isReviewing ? 'primary' : ''}"
-    href=${changesPath(task.id)}
-    >${isOpen ? 'Review the changes and merge' : 'Review the changes'}</a
-  >`
-  const size = diffSize && html`${plural(diffSize.count, 'file')} ${lineCounts(diffSize)} ·`
-  return html`<section class="card stack" aria-label="Outcome">
-    <h2 class=${warning ? 'warning-text' : 'good-text'}>
-      ${icon(warning ? 'alert' : 'check')} ${warning ?? 'Completed'}
-    </h2>
-    ${summary ? html`<p class="plain tall" tabindex="0">${summary}</p>` : nothing}
-    ${base ? html`<div class="row">${link} <span class="hint">${size} ${mergeState(task)}</span></div>` : nothing}
-  </section>`
 }
 
 interface Leaf {

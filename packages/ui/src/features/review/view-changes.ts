@@ -61,7 +61,8 @@ const emptyText = ({ since, unmerged }: Changes.Model['diff']): string => {
     : 'No file has changed. Edits show here as the agents make them.'
 }
 
-export const view = (props: Props): View => {
+/** `readiness` is what other features say of the work, above the form that merges it. */
+export const view = (props: Props, readiness: View): View => {
   const { model, task, send } = props
   const files = valueOf(model.diff.files) ?? []
   const diff: DiffProps = {
@@ -92,5 +93,5 @@ export const view = (props: Props): View => {
       ${guard([files], tree)} ${diffView(diff, emptyText(model.diff))}
       ${files.length > 0 && model.comments.length === 0 ? html`<p class="hint">Choose a line's number to comment on it.</p>` : nothing}
     </follow-scroll>
-    ${task.base ? html`<div class="stack panel-foot">${commentsView(props)} ${mergeView(props, notShown(props), isMergeNext)}</div>` : nothing}`
+    ${task.base ? html`<div class="stack panel-foot">${commentsView(props)} ${readiness} ${mergeView(props, notShown(props), isMergeNext)}</div>` : nothing}`
 }

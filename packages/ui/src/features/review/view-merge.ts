@@ -1,5 +1,5 @@
 import type { Task } from '@baton/shared'
-import { allows, defaultMessage } from '@baton/shared/internal'
+import { allows, defaultMessage, isInQueue } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import {
   actionButton,
@@ -49,7 +49,7 @@ const remedy = ({ model, task, send }: Props): View => {
     return html`<div class="row">
       ${actionButton({ model, send }, { label: `Have ${task.defaultAgent} resolve it`, route: 'resolveConflicts', blocked: isWaitingForGit(model), msg: { type: 'ClickedResolve' } })}
     </div>`
-  if (reason === 'hook' || model.noVerify)
+  if (reason === 'hook' || model.noVerify || (!reason && task.landing?.state === 'failed'))
     return checkbox('Skip the git hooks', model.noVerify, () => send({ type: 'ToggledNoVerify' }))
   if (reason === 'unfinished' || reason === 'undoes' || reason === 'markers')
     return checkbox('Go ahead anyway', model.anyway, () => send({ type: 'ToggledAnyway' }))
@@ -83,16 +83,20 @@ export const mergeView = (props: Props, notShown: View | null, isPrimary: boolea
     msg: { type: 'ClickedCancelGit' },
   } as const
   const cancel = actionButton({ model: model.cancel, send }, stop)
+  const isQueued = isInQueue(task.landing) && task.status.type !== 'waiting'
   const target = model.into.trim() || task.base.branch
   const form = html`${textArea({ label: 'Commit message', rows: 1, value: model.commitMessage ?? defaultMessage(task), onInput: (text) => send({ type: 'TypedMergeField', field: 'commitMessage', text }) })}
     <div class="row">
-      ${actionButton(props, { label: target ? `Merge into ${target}` : 'Merge', route: 'mergeTask', look: isPrimary ? 'primary' : undefined, blocked })}
+      ${actionButton(props, { label: 'Land', route: 'landTask', look: isPrimary && !isQueued ? 'primary' : undefined, blocked: blocked || isQueued })}
+      <span title="At once, with no check and no hooks"
+        >${actionButton(props, { label: target ? `Merge into ${target}` : 'Merge', route: 'mergeTask', blocked, msg: { type: 'ClickedMerge' } })}</span
+      >
       ${push('Push', false)}
       ${valueOf(context.server)?.opensPullRequests && !task.pushed?.pullRequest ? push('Open a pull request', true) : nothing}
       <span class="push">${isWaiting ? cancel : nothing}</span>
     </div>`
   // The form stands at the panel's foot, so what it has to say goes above its buttons, and moves none.
-  const submit = handleSubmit(() => send({ type: 'ClickedMerge' }))
+  const submit = handleSubmit(() => isQueued || send({ type: 'ClickedLand', isReviewing: true }))
   return html`<form class="stack merge" aria-label="Merge" @submit=${submit}>
     <div role="status">${mergedNote(task)} ${pushedNote(task)}</div>
     ${actionFailure(model, ...gitRoutes)} ${isWaiting ? actionFailure(model.cancel) : nothing}

@@ -19,10 +19,12 @@ export interface Model extends Access, Picking {
   readonly optionsOpen: boolean
   readonly prompt: string
   readonly budget: BudgetDraft
+  /** Whether the task joins the merge queue when it completes. */
+  readonly lands: boolean
 }
 
 export const noChoice = { agentName: '', workflowName: '', roleAgents: {} }
-export const noOptions = { optionsOpen: false, prompt: '', budget: blankBudget }
+export const noOptions = { optionsOpen: false, prompt: '', budget: blankBudget, lands: false }
 
 export const init = { workflows: [], skippedWorkflows: [], ...noChoice, ...noOptions }
 
@@ -34,6 +36,7 @@ export const keptFields = {
   optionsOpen: t.boolean,
   prompt: t.string,
   budget: BudgetDraft,
+  lands: t.boolean,
   picks: Picks,
   accessDraft: AccessDraft,
 }
@@ -56,6 +59,7 @@ export const startBody = (model: Model, task: TaskSetup): E.Either<string, Start
     prompt: model.prompt.trim() ? model.prompt : null,
     budget: budget.right.budget ?? null,
     unattended: task.unattended,
+    ...(model.lands && { land: true }),
     ...accessToSend(model, task),
   })
 }
@@ -69,6 +73,7 @@ export const handlers = {
   ],
   TypedPrompt: (_, { text }: { text: string }) => [{ prompt: text }, []],
   TypedBudget: (_, { budget }: { budget: BudgetDraft }) => [{ budget }, []],
+  ToggledLands: ({ lands }) => [{ lands: !lands }, []],
   ToggledOptions: (model) => [{ optionsOpen: !model.optionsOpen }, []],
 } satisfies Handlers<Model>
 

@@ -36,6 +36,7 @@ export const findUnusedChoice = (model: Model, task: Task, button: string): stri
     model.workflowName && 'workflow',
     isAfresh && model.agentName && 'agent',
     model.prompt.trim() && 'prompt',
+    model.lands && 'landing',
     isAfresh && !isBlankBudget(model.budget) && 'budget',
   ].filter(Boolean)
   if (!showsStart(model, task) || unused.length === 0) return null

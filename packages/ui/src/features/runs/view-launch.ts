@@ -1,7 +1,7 @@
 import type { WorkflowInfo } from '@baton/shared'
 import { plural } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
-import { foldButton, folderName, icon, select, textArea } from '../../controls/index.js'
+import { checkbox, foldButton, folderName, icon, select, textArea } from '../../controls/index.js'
 import type { MsgOf, View, ViewProps } from '../../core/index.js'
 import { agentChoices, chosenAgent } from '../agents/choices.js'
 import type { TaskSetup } from '../agents/setup.js'
@@ -34,6 +34,9 @@ export const runnerSelect = ({ model, task, send }: Props): View => {
 
 export const optionsButton = ({ model, send }: Props): View =>
   foldButton('Options', model.optionsOpen, () => send({ type: 'ToggledOptions' }))
+
+export const landCheckbox = ({ model, send }: Props): View =>
+  checkbox('Land when done', model.lands, () => send({ type: 'ToggledLands' }))
 
 const roleSelects = ({ model, send }: Props, { description, roles }: WorkflowInfo): View => {
   const selects = Object.entries({ ...roles, ...model.roleAgents }).map(([role, value]) => {

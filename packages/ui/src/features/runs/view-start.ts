@@ -12,7 +12,7 @@ import { accessRadios } from '../permissions/view-access.js'
 import { isQueued } from '../tasks/status.js'
 import type * as Launch from './launch.js'
 import * as Start from './start.js'
-import { launchDetails, optionsButton, runnerSelect } from './view-launch.js'
+import { landCheckbox, launchDetails, optionsButton, runnerSelect } from './view-launch.js'
 
 type Feature = typeof Access | typeof Launch | typeof Picker | typeof Start
 type Props = TaskProps<Start.Model, MsgOf<Feature['handlers']>>
@@ -29,7 +29,7 @@ export const startView = (props: Props): View => {
     <div class="row end">
       ${runnerSelect(props)}
       ${actionButton(props, { label: isFirst ? 'Start' : 'Start afresh', route: 'startTask', look: 'primary' })}
-      ${optionsButton(props)}
+      ${optionsButton(props)} ${landCheckbox(props)}
       ${isFirst ? nothing : button('Discard', () => send({ type: 'DiscardedStart' }), { look: 'quiet push' })}
     </div>
     ${hasOwnPicker ? pickerView(props, { agentName }) : nothing} ${accessRadios(props)}

@@ -53,8 +53,9 @@ const withEvent = <M extends TaskModel>(model: M, event: KnownStreamEvent): M =>
 /** Events carry no plan, graph or full description, so those are taken even from an older reply. */
 const withTask = <M extends TaskModel>(model: M, task: Task): M => {
   const known = valueOf(model.task)
-  const { plan, graph, description } = task
-  const newest = known && known.seq > task.seq ? { ...known, plan, graph, description } : task
+  const { plan, proposedParts, graph, description } = task
+  const newest =
+    known && known.seq > task.seq ? { ...known, plan, proposedParts, graph, description } : task
   const current = model.bufferedEvents.reduce(applyEvent, newest)
   return { ...model, task: loaded(current), bufferedEvents: [], stale: false }
 }

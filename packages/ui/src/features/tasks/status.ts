@@ -13,6 +13,8 @@ const waitBadges: Readonly<Record<string, Badge>> = {
   interrupted: ['Interrupted', 'alert', 'attention'],
   stopped: ['Interrupted by you', 'hand', 'attention'],
   rewound: ['Rewound', 'rewind', 'attention'],
+  landing: ['Cannot land', 'alert', 'attention'],
+  dependency: ['Waiting for other tasks', 'clock', 'neutral'],
   attached: ['In the terminal', 'tool', 'neutral'],
 }
 
@@ -47,6 +49,7 @@ export const isQueued = ({ status, openHandoffs, settingUp }: TaskSummary): bool
 export const badgeOf = (task: TaskSummary): Badge => {
   const { status } = task
   if (warningOf(task)) return ['Completed, with a warning', 'alert', 'attention']
+  if (status.type === 'waiting' && status.needsUser) return ['Waiting for you', 'hand', 'attention']
   if (task.settingUp) return ['Setting up', 'spinner', 'working']
   if (isQueued(task)) return ['Queued', 'clock', 'neutral']
   return (status.type === 'waiting' ? waitBadges[status.reason] : null) ?? statusBadges[status.type]

@@ -62,11 +62,19 @@ const edgeView = (points: readonly Point[], conditional: boolean): View =>
   svg`<path class="edge ${conditional ? 'conditional' : ''}" marker-end="url(#arrow)"
     d="M${points.map(({ x, y }) => `${x} ${y}`).join('L')}" />`
 
-export const view = ({ graph, active }: { graph: Graph; active: readonly string[] }): View => {
+export const view = ({
+  graph,
+  active,
+  name,
+}: {
+  graph: Graph
+  active: readonly string[]
+  name?: string
+}): View => {
   const layout = layouts.get(graph) ?? layOut(graph)
   layouts.set(graph, layout)
   const label = `A graph of ${graph.nodes.map(({ id }) => id).join(', ')}.${active.length > 0 ? ` Now at ${active.join(', ')}.` : ''}`
-  return html`<div tabindex="0" role="img" aria-label=${label}>
+  return html`<div tabindex="0" role="img" aria-label=${name ?? label}>
     <svg viewBox=${layout.viewBox} width=${layout.width} height=${layout.height}>
       <marker
         id="arrow"

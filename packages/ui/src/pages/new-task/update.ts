@@ -26,6 +26,7 @@ import type {
 import { loadAgents, noAgents, receiveAgents } from '../../features/agents/choices.js'
 import { newTaskIn, type TaskSetup } from '../../features/agents/setup.js'
 import { nameUploads } from '../../features/attachments/attachments.js'
+import * as After from '../../features/dependencies/choose-after.js'
 import * as Models from '../../features/models/picker.js'
 import { accessToSend } from '../../features/permissions/access.js'
 import * as Repository from '../../features/repositories/picker.js'
@@ -34,7 +35,7 @@ import { loadWorkflows } from '../../features/workflows/update-catalog.js'
 
 export const DESCRIPTION = 'description'
 
-export interface Model extends Repository.Model, Launch.Model {
+export interface Model extends Repository.Model, Launch.Model, After.Model {
   readonly description: string
   readonly uploads: readonly Upload[]
   readonly plansFirst: boolean
@@ -56,6 +57,7 @@ export const init: Model = {
   ...noAgents,
   ...Launch.init,
   ...Models.init,
+  ...After.init,
   repo: null,
   hasSandbox: false,
   accessDraft: null,
@@ -69,6 +71,7 @@ export const init: Model = {
 
 const Choices = optionals(Launch.keptFields)
 const Kept = optionals({
+  ...After.keptFields,
   ...Launch.keptFields,
   description: t.string,
   repoPath: nullable(t.string),
@@ -121,7 +124,7 @@ const handlers = {
 } satisfies Handlers<Model, TaskSetup>
 
 export type Msg = MsgOf<
-  typeof handlers | (typeof Repository | typeof Launch | typeof Models)['handlers']
+  typeof handlers | (typeof Repository | typeof Launch | typeof Models | typeof After)['handlers']
 >
 
 /** Loads what the repository offers, and sends a submit once that is known, so that Enter uses what will show. */
@@ -136,10 +139,12 @@ const sync = (model: Model): Update<Partial<Model>> => {
   if (agentsOf !== repo)
     return [{ agentsOf: repo, hasAgents: false }, [loadAgents(repo), loadWorkflows(repo)]]
   if (!saving || saving.isSent || !hasAgents || repoInfo?.type === 'loading') return [{}, []]
+  const after = After.afterToSend(model)
   const body = {
     description: saving.description,
     repo: repo || null,
     baseBranch: baseBranch || null,
+    ...(after.length > 0 && { after }),
   }
   return [{ saving: { ...saving, isSent: true } }, [call('createTask', { body })]]
 }
@@ -155,6 +160,7 @@ const updateForm = updateWith<Model, TaskSetup>(
   Repository.handlers,
   Launch.handlers,
   Models.handlers,
+  After.handlers,
 )
 
 export const update = (model: Model, msg: Message): Update<Model> =>
@@ -173,7 +179,14 @@ const finish = (model: Model, { id }: Task, ...cmds: readonly Cmd[]): Update<Par
   const description = model.description.startsWith(sent)
     ? model.description.slice(sent.length)
     : model.description
-  const cleared = { ...Launch.noOptions, description, uploads: [], baseBranch: '', saving: null }
+  const cleared = {
+    ...Launch.noOptions,
+    description,
+    uploads: [],
+    baseBranch: '',
+    after: [],
+    saving: null,
+  }
   return [cleared, [...cmds, { type: 'Navigate', path: taskPath(id) }]]
 }
 
@@ -218,7 +231,14 @@ const isForEarlierRepo = ({ agentsOf }: Model, msg: RuntimeMsg): boolean =>
   (isReply(msg, 'listAgents') || isReply(msg, 'listWorkflows')) &&
   (msg.request.query?.repo ?? '') !== agentsOf
 
-const receivers = [Repository.receive, receiveAgents, Launch.receive, Models.receive, receiveOwn]
+const receivers = [
+  Repository.receive,
+  receiveAgents,
+  Launch.receive,
+  Models.receive,
+  After.receive,
+  receiveOwn,
+]
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> =>
   isForEarlierRepo(model, msg) ? [model, []] : synced(receiveAll(model, msg, receivers))

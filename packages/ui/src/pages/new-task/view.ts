@@ -19,8 +19,14 @@ import { fileChip, handlePaste } from '../../features/attachments/attachments.js
 import { pickerView } from '../../features/models/view-picker.js'
 import { accessRadios } from '../../features/permissions/view-access.js'
 import { repoFields, repoStatus } from '../../features/repositories/view-picker.js'
-import { launchDetails, optionsButton, runnerSelect } from '../../features/runs/view-launch.js'
+import {
+  landCheckbox,
+  launchDetails,
+  optionsButton,
+  runnerSelect,
+} from '../../features/runs/view-launch.js'
 import { DESCRIPTION, setupOf, type Model, type Msg } from './update.js'
+import { afterToSend, afterView } from '../../features/dependencies/choose-after.js'
 
 export const view = (given: ViewProps<Model, Msg>): View => {
   const { model, context, send } = given
@@ -60,6 +66,7 @@ export const view = (given: ViewProps<Model, Msg>): View => {
       <div class="row">
         ${filePicker(add, 'Attach files')} ${optionsButton(props)}
         <span class="row push">
+          ${landCheckbox(props)}
           ${checkbox('Plan first', model.plansFirst, () => send({ type: 'ToggledPlanning' }))}
           ${button('Create task', () => send({ type: 'Submitted', starts: false }), { disabled: model.saving !== null || model.description.trim() === '' })}
           <button class="primary" aria-disabled=${model.saving !== null}>
@@ -68,6 +75,7 @@ export const view = (given: ViewProps<Model, Msg>): View => {
         </span>
       </div>
       ${launchDetails(props, { withPrompt: false })}
+      ${model.optionsOpen || afterToSend(model).length > 0 ? afterView(given) : nothing}
     </div>
     ${isSaid ? nothing : failure(model.failure)} ${repoFields(given)} ${repoStatus(model, context)}
     ${accessRadios(props)}

@@ -6,6 +6,7 @@ import { BudgetDraft } from '../../features/budgets/budget-fields.js'
 import * as Composer from '../../features/chat/composer.js'
 import * as Pending from '../../features/chat/pending.js'
 import * as Questions from '../../features/chat/questions.js'
+import * as Split from '../../features/dependencies/split.js'
 import * as Fork from '../../features/forks/fork-form.js'
 import * as Planning from '../../features/planning/plan.js'
 import * as Changes from '../../features/review/changes.js'
@@ -23,6 +24,7 @@ const Kept = optionals({
   ...Pending.keptFields,
   ...Planning.keptFields,
   ...Rewind.keptFields,
+  ...Split.keptFields,
   startsAfresh: t.boolean,
   attention: struct({ ...Questions.keptFields, budget: BudgetDraft }),
 })

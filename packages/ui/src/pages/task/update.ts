@@ -7,9 +7,12 @@ import * as Messages from '../../features/chat/conversation.js'
 import * as Interrupt from '../../features/chat/interrupt.js'
 import * as Pending from '../../features/chat/pending.js'
 import * as Suggestions from '../../features/chat/suggestions.js'
+import * as Dependencies from '../../features/dependencies/dependencies.js'
+import * as Split from '../../features/dependencies/split.js'
 import * as Fork from '../../features/forks/fork-form.js'
 import * as Activity from '../../features/handoffs/activity.js'
 import * as Timeline from '../../features/handoffs/timeline.js'
+import * as Landing from '../../features/landing/landing.js'
 import * as Picker from '../../features/models/picker.js'
 import * as Access from '../../features/permissions/access.js'
 import * as Planning from '../../features/planning/plan.js'
@@ -43,9 +46,11 @@ const features = [
   Changes,
   Comments,
   Composer,
+  Dependencies,
   Fork,
   Header,
   Interrupt,
+  Landing,
   Launch,
   Merge,
   Messages,
@@ -56,6 +61,7 @@ const features = [
   Preview,
   Repository,
   Rewind,
+  Split,
   Start,
   Suggestions,
   Timeline,
@@ -76,9 +82,11 @@ export const init = (id: string): Model => ({
   ...Changes.init,
   ...Comments.init,
   ...Composer.init,
+  ...Dependencies.init,
   ...Fork.init,
   ...Header.init,
   ...Interrupt.init,
+  ...Landing.init,
   ...Launch.init,
   ...Merge.init,
   ...Messages.init,
@@ -89,6 +97,7 @@ export const init = (id: string): Model => ({
   ...Preview.init,
   ...Repository.init,
   ...Rewind.init,
+  ...Split.init,
   ...Start.init,
   ...Suggestions.init,
   ...Timeline.init,

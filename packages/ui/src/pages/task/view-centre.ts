@@ -17,16 +17,18 @@ import { activityFolds } from '../../features/handoffs/folds.js'
 import { readingsView } from '../../features/handoffs/view-readings.js'
 import { view as planView } from '../../features/planning/view-plan.js'
 import { trustNotice } from '../../features/repositories/repository.js'
-import { changedFiles, outcomeCard } from '../../features/review/summary.js'
+import { changedFiles } from '../../features/review/summary.js'
 import { isRewound } from '../../features/rewind/rewind.js'
 import { rewindButton, rewindNotice } from '../../features/rewind/view.js'
 import { isFirstStart, showsStart } from '../../features/runs/start.js'
 import { costNote } from '../../features/runs/view-launch.js'
 import { queuedNotice, startView } from '../../features/runs/view-start.js'
-import { shows } from '../../features/tasks/layout.js'
 import { behindNotice, uncommittedNotice } from '../../features/worktrees/view.js'
 import type { Model, Msg } from './update.js'
 import { attentionView } from './view-attention.js'
+import { dependenciesView, partOfNotice } from '../../features/dependencies/view-dependencies.js'
+import { splitView } from '../../features/dependencies/view-split.js'
+import { outcomeView } from './view-outcome.js'
 
 type Props = TaskProps<Model, Msg>
 
@@ -61,7 +63,7 @@ const opening = (props: Props, { messages }: Conversation): View => {
   const isSaid =
     messages[0]?.kind === 'message' && messages[0].text.trim() === task.description.trim()
   const files = task.attachments.filter(({ filename }) => !model.messageFiles.includes(filename))
-  return html`${forkNotice(task)}
+  return html`${forkNotice(task)} ${partOfNotice(task)}
   ${uncommitted ? uncommittedNotice(uncommitted, task.base !== null) : nothing}
   ${behindNotice(task)}
   ${isSaid || task.isChat ? nothing : html`<section class="block said" data-activity-type="user" aria-label="Description"><p class="plain tall" tabindex="0">${task.description}</p></section>`}
@@ -85,9 +87,9 @@ const story = (props: Props, conversation: Conversation): View => {
   ${conversation.messages.length > messagesShown ? button('Show earlier messages', () => send({ type: 'ClickedEarlier' }), { look: 'quiet' }) : nothing}
   ${activity.hasEarlier ? button('Show earlier activity', () => send({ type: 'ClickedEarlierActivity' }), { look: 'quiet' }) : nothing}
   ${remoteView(activity.status, () => transcriptView(parts, rows))}
-  ${isPlanNext ? planView(props) : nothing} ${trustNotice(props)} ${queuedNotice(task, context)}
-  ${isRewound(task) ? nothing : rewindNotice(props)} ${attentionView(props)}
-  ${outcomeCard(task, shows(model, 'changes'))} ${startView(props)}`
+  ${isPlanNext ? planView(props) : nothing} ${splitView(props)} ${trustNotice(props)}
+  ${queuedNotice(task, context)} ${isRewound(task) ? nothing : rewindNotice(props)}
+  ${attentionView(props)} ${dependenciesView(props)} ${outcomeView(props)} ${startView(props)}`
 }
 
 export const transcriptPane = (props: Props): View => {
@@ -129,6 +131,7 @@ export const chatPanes = (props: Props): View =>
       openingExtras: (handoffIndex: number) => rewindButton(props, handoffIndex, 'quiet'),
     }
     const card = html`${needsCard(props) ? attentionView(props) : nothing}
+    ${dependenciesView(props)}
     ${isFirstStart(task) && !model.workflowName && !model.prompt ? nothing : startView(props)}`
     const composer = composerView(props, {
       isChat: true,

@@ -10,6 +10,7 @@ import { PANEL_WIDTH, shows } from '../../features/tasks/layout.js'
 import { phasesView } from '../../features/workflows/view-phases.js'
 import type { Model, Msg } from './update.js'
 import { handoffExtras } from './view-centre.js'
+import { readinessView } from '../../features/landing/view-landing.js'
 
 type Props = TaskProps<Model, Msg>
 
@@ -38,7 +39,7 @@ const terminalPanel = ({ task, context }: Props): View =>
     <div class="shell">${shellView({ taskId: task.id, token: context.token })}</div>`
 
 const contents: Readonly<Record<Panel, readonly [title: string, view: (props: Props) => View]>> = {
-  changes: ['Changes', changesView],
+  changes: ['Changes', (props) => changesView(props, readinessView(props))],
   timeline: ['Timeline', timelinePanel],
   preview: ['Preview', previewView],
   terminal: ['Terminal', terminalPanel],

@@ -7,6 +7,7 @@ import type { Model, Msg } from './update.js'
 import { chatPanes, transcriptPane } from './view-centre.js'
 import { cancelButton, isUnderWay, menuView } from './view-menu.js'
 import { edgeView, panelView, tabsView } from './view-panel.js'
+import { workBadges } from '../../features/landing/badges.js'
 
 type Props = TaskProps<Model, Msg>
 
@@ -18,6 +19,7 @@ const header = (props: Props): View => {
     </div>
     <div class="meta">
       <span role="status">${statusBadge(task)}</span>
+      ${workBadges(task)}
       <span title=${task.repo}
         >${icon('folder')} ${folderName(task.repo)}${task.folder && `/${task.folder}`}</span
       >
