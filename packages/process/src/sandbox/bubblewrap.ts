@@ -17,6 +17,7 @@ const BASIC_VARIABLES = [
 ]
 
 const TRY_MS = 20_000
+const TRUST_TRIAL_MS = 600_000
 const NOT_LINUX = 'The sandbox needs Linux, because it is built on bubblewrap.'
 const NOT_INSTALLED =
   'The sandbox needs bubblewrap, and bwrap is not on the PATH. Install it, for example with: sudo apt install bubblewrap'
@@ -46,7 +47,10 @@ export const confinedArgv = (
   return [bwrap, ...files, ...ISOLATION, '--chdir', cwd, '--', ...argv]
 }
 
-/** Tries a sandbox for real. Gives why none can be set up, with the remedy, or null. */
+/** When each `bwrap` last passed. If it has broken since, the turn that needs it fails with its error. */
+const passedAt = new Map<string, number>()
+
+/** Tries a sandbox for real, unless one worked just now. Gives why none can be set up, with the remedy, or null. */
 export const findSandboxProblem = async (env: Environment): Promise<string | null> => {
   const place = { cwd: '/', env: keptVariables(env, []) }
   const argv = E.tryCatch(
@@ -54,9 +58,14 @@ export const findSandboxProblem = async (env: Environment): Promise<string | nul
     E.toError,
   )
   if (E.isLeft(argv)) return argv.left.message
+  const [bwrap] = argv.right
+  if (Date.now() - (passedAt.get(bwrap) ?? 0) < TRUST_TRIAL_MS) return null
   const command = { ...place, argv: argv.right, timeLimitMs: TRY_MS }
   const ran = await runCommand(command, new AbortController().signal)()
-  if (E.isRight(ran) && ran.right.stdout.trim() === process.version) return null
+  if (E.isRight(ran) && ran.right.stdout.trim() === process.version) {
+    passedAt.set(bwrap, Date.now())
+    return null
+  }
   const said = E.isRight(ran) ? ran.right.stderr.trim() : ''
   return `bubblewrap could not make a sandbox${said && ` (${said})`}. ${NAMESPACES}`
 }
