@@ -22,9 +22,9 @@ const formats = {
     QuestionWithdrawn PermissionWithdrawn Rewound Adopted TerminalAttached TerminalDetached
     SandboxSet HostReached TaskRenamed BasePinned AutoCheckSet CheckRequested CheckStarted CheckEnded
     CheckDropped LandingPlanned LandingQueued QueueMoved LandingPrepared LandingPassed LandingSetBack
-    BaseFoundGreen LandingHeld RepairBegun LandingEnded DependenciesSet DependenciesNoted
+    LandingCheckChanged BaseFoundGreen LandingHeld RepairBegun LandingEnded DependenciesSet DependenciesNoted
     DependenciesMet TaskSplit PartsStartAsked PartsSetUp RaceCreated SeatTaken EntrantFinished
-    RaceJudged EntrantKept OthersCleared`,
+    ResultsConfirmed RaceJudged EntrantKept OthersCleared`,
 }
 
 test('every type of fact belongs to a format, and the newest format is the one that is written', () => {

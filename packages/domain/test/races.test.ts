@@ -23,6 +23,10 @@ const raceOf = (...results) => {
       judge: null,
     },
     ...results.map((it, at) => ({ type: 'EntrantFinished', taskId: `t${at}`, result: it })),
+    {
+      type: 'ResultsConfirmed',
+      results: Object.fromEntries(results.map((it, at) => [`t${at}`, it])),
+    },
   ]
   return toEntries(0, facts, '2030-01-01T00:00:00Z').reduce(raceStream.evolve, null)
 }

@@ -196,4 +196,30 @@ test('a race ranks by the check and then by a blind judge, survives a crash, and
   )
 })
 
+test('a race ranks its entrants as they stand when the last has finished', async () => {
+  const slow = async ({ fs, done, waitFor }) => {
+    await waitFor('go')
+    fs.writeFileSync('a.txt', 'slow')
+    await done()
+  }
+  const { server, describe } = await serveLanding({ agents: { slow } })
+  const entrants = ['builder', 'builder', 'slow'].map((agentName) => ({ agentName }))
+  const { id } = await server.ok('POST', '/races', {
+    description: describe({ 'a.txt': 'a' }),
+    entrants,
+  })
+  const when = (holds) =>
+    until(() => server.ok('GET', `/races/${id}`).then((race) => holds(race) && race))
+  const [gone, spoilt] = (
+    await when((race) => race.entrants[0].finished && race.entrants[1].finished)
+  ).entrants
+  await server.ok('DELETE', `/tasks/${gone.taskId}`)
+  await server.post(spoilt.taskId, 'messages', { text: '{"a.txt": "BAD"}' })
+  server.signal('go')
+  assert.equal(
+    (await when(({ state }) => state === 'decided')).entrants.map(({ rank }) => rank),
+    [3, 2, 1],
+  )
+})
+
 test.run()

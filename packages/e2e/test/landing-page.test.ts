@@ -88,7 +88,7 @@ test('a job is split and drawn as a graph, and a race is run and one entrant kep
   assert.is(read(repo, 'c.txt'), 'c')
 
   await page.getByRole('link', { name: 'Races' }).click()
-  await page.getByLabel('Description').fill('Write the answer')
+  await page.getByRole('textbox', { name: 'Description' }).fill('Write the answer')
   for (const [at, name] of ['bad', 'good'].entries())
     await page
       .getByRole('group', { name: `Entrant ${at + 1}` })

@@ -12,7 +12,7 @@ export {
   initRepository,
 } from './repository.js'
 export { findBranch, findRenamedBranch, inspectCheckout, listBranches } from './repository.js'
-export type { BranchTip } from './repository.js'
+export { readFromOtherBranch, type BranchTip } from './repository.js'
 
 // Worktrees, snapshots and diffs
 export { isUpToDate, type Worktree } from './worktree.js'

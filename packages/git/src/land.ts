@@ -83,13 +83,19 @@ const moveLocalBranch = (git: Git, move: BranchMove): Promise<void> =>
 const moveRemoteBranch = async (git: Git, repos: Repositories, move: BranchMove): Promise<void> => {
   const { branch, parent, commit } = move
   await pushLfsObjects(git, 'origin', commit)
-  const pushed = await git.run(['push', '--quiet', 'origin', `${commit}:refs/heads/${branch}`])
+  const ref = `refs/heads/${branch}`
+  // A plain push would also go through where the branch has been moved back, and undo that.
+  const fromParent = `--force-with-lease=${ref}:${parent ?? ''}`
+  const pushed = await git.run(['push', '--quiet', fromParent, 'origin', `${commit}:${ref}`])
   // A fetch that fails leaves the clone behind until the next one, and does not undo the push.
   await repos.refresh(git.cwd, git.signal)()
   if (pushed.code === 0 || (await isOnBranch(git, move))) return
-  throw (await tipOf(git, branch)) === parent
-    ? commandError(`git could not push to ${branch}.`, pushed)
-    : new Refusal('overtaken', `${branch} had another commit pushed to it first.`)
+  if ((await tipOf(git, branch)) !== parent)
+    throw new Refusal('overtaken', `${branch} had another commit pushed to it first.`)
+  const error = commandError(`git could not push to ${branch}.`, pushed)
+  throw /\[remote rejected\].*declined/.test(pushed.stderr)
+    ? new Refusal('hook', error.message)
+    : error
 }
 
 /**

@@ -126,3 +126,11 @@ export const findRenamedBranch = inRepository(async (git, { branch, since }: Bra
   )
   return renamed?.[1] ?? null
 })
+
+/** A file's text on a branch. Null if the branch lacks it, or is the one that is checked out in `repo`. */
+export const readFromOtherBranch = inRepository(
+  async (git, { branch, path }: Record<'branch' | 'path', string>): Promise<string | null> =>
+    (await currentBranch(git)) === branch
+      ? null
+      : git.outputOrNull(['cat-file', 'blob', `refs/heads/${branch}:${path}`]),
+)

@@ -1,7 +1,7 @@
 // A folder in which commands run on one commit after another. What its setup has left there stays,
 // and all else that is not in the commit goes before each run.
 import { createHash } from 'node:crypto'
-import { stat, writeFile } from 'node:fs/promises'
+import { rm, stat, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { toEntry } from './changes.js'
 import { gitIn, withGit } from './command.js'
@@ -25,11 +25,13 @@ export interface SetupInputs {
   /** The setup command's text, and the patterns of the files that are copied for it. */
   readonly setup: string
   readonly copy: readonly string[]
+  /** Other files and folders that it reads. */
+  readonly paths: readonly string[]
 }
 
 /**
  * Changes when the setup has to run again: with its command, a copied file, a manifest or lock file
- * of a package manager, or a file or folder that the command names.
+ * of a package manager, or a file or folder that the command or `paths` names.
  */
 export const setupFingerprint = (
   repo: string,
@@ -37,10 +39,10 @@ export const setupFingerprint = (
   signal: AbortSignal,
 ): GitTask<string> =>
   withGit(repo, signal, async (git) => {
-    const { commit, setup, copy } = inputs
+    const { commit, setup, copy, paths } = inputs
     const hash = createHash('sha256').update(JSON.stringify([setup, copy]))
     const words = new Set(
-      setup.split(/[\s"'=;&|<>()]+/).map((word) => word.replace(/^\.\/|\/$/g, '')),
+      [...setup.split(/[\s"'=;&|<>()]+/), ...paths].map((word) => word.replace(/^\.\/|\/$/g, '')),
     )
     const entries = setup ? await git.list(['ls-tree', '-r', '-t', '-z', commit]) : []
     for (const { path, id } of entries.map(toEntry))
@@ -63,6 +65,8 @@ const reset = async (
 ): Promise<boolean> => {
   const { repo, path, base: commit } = folder
   await linkFolder(folder, signal)
+  // A new worktree is as sparse as the user's checkout.
+  await rm(inGitDir(path, 'info/sparse-checkout'), { force: true })
   const git = gitInWorktree(path, signal)
   const [noted, ...left] = readOrEmpty(inGitDir(path, SETUP_NOTE)).split('\0').filter(Boolean)
   const kept = noted === fingerprint ? left : []

@@ -54,6 +54,9 @@ export const landingFacts = {
     { history: ({ command }) => (command ? ['landing_checked', { text: command }] : null) },
   ),
 
+  /** The check that has passed is no longer the repository's, so the commit is checked again. */
+  LandingCheckChanged: defineFact({}, { internal: true }),
+
   LandingSetBack: defineFact({ setback: Setback }, {}),
 
   /** The check that the attempt has failed passes without the task's work. */

@@ -19,7 +19,12 @@ type LandingDecision = Decision<LandingFact | ReviewFact | SendingFact>
 /** What the effects of an attempt report. */
 export type AttemptFact = OfType<
   LandingFact,
-  'LandingPrepared' | 'LandingPassed' | 'LandingSetBack' | 'BaseFoundGreen' | 'LandingHeld'
+  | 'LandingPrepared'
+  | 'LandingPassed'
+  | 'LandingCheckChanged'
+  | 'LandingSetBack'
+  | 'BaseFoundGreen'
+  | 'LandingHeld'
 >
 
 /** The base branch, merged into a task's files. `fact` is null where they had all of it. */
@@ -47,7 +52,7 @@ export const leaveIfQueued = (task: LandingState, why: string): readonly Landing
 
 const afterMove = ({ attempt, entry }: TaskLanding, refusal: Refusal | null): LandingFacts => {
   if (refusal?.reason === 'overtaken') return []
-  if (refusal && attempt.failedMoves + 1 >= MOVE_TRIES)
+  if (refusal && (refusal.reason === 'hook' || attempt.failedMoves + 1 >= MOVE_TRIES))
     return [landingEnded('failed', refusal.detail)]
   if (refusal) return [{ type: 'LandingHeld', reason: 'checkout', detail: refusal.detail }]
   const command = attempt.passed?.command
@@ -60,7 +65,12 @@ const afterMove = ({ attempt, entry }: TaskLanding, refusal: Refusal | null): La
 /** For a task that could not join by itself, on completing or after a repair. */
 const afterFailedJoin = (landing: TaskLanding, refusal: Refusal): LandingFacts => {
   const { reason, detail, files = [] } = refusal
-  if (reason === 'nothing_new') return [landingEnded('left', detail)]
+  if (reason === 'nothing_new')
+    return [
+      landing.stage === 'repairing'
+        ? landingEnded('failed', `The repair has left it no work to land. ${detail}`)
+        : landingEnded('left', detail),
+    ]
   const isUnresolved =
     landing.stage === 'repairing' && ['markers', 'unfinished'].includes(reason ?? '')
   if (!isUnresolved) return [landingEnded('failed', detail)]

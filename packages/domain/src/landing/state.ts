@@ -129,6 +129,7 @@ export const landingReducers: Reducers<LandingState, LandingFact, Imported> = {
 
   LandingPrepared: (task, { commit }) => changeAttempt(task, { commit }),
   LandingPassed: (task, { command }) => changeAttempt(task, { passed: { command } }),
+  LandingCheckChanged: (task, _, { seq }) => changeAttempt(task, { seq, passed: null, hold: null }),
   LandingSetBack: (task, { setback }) => changeAttempt(task, { setback }),
   BaseFoundGreen: (task) => changeAttempt(task, { isBaseGreen: true }),
   LandingHeld: (task, { reason, detail }) => changeAttempt(task, { hold: { reason, detail } }),

@@ -20,6 +20,7 @@ const progressInQueue = ({ place, attempt, entry }: TaskLanding): Progress => {
     return isNext
       ? ['checking', 'Its commit is being put on the branch.']
       : ['queued', 'It is ready, and waits for the tasks ahead.']
+  if (!commit) return ['checking', 'Its commit is being made, through any git hooks.']
   return ['checking', isNext ? null : 'It is checked on top of the tasks ahead.']
 }
 

@@ -53,6 +53,9 @@ export const raceFacts = {
 
   EntrantFinished: defineFact({ taskId: t.string, result: EntrantResult }, {}),
 
+  /** Each result, read again when all had finished: the user may have changed or deleted an entrant meanwhile. */
+  ResultsConfirmed: defineFact({ results: t.record(t.string, EntrantResult) }, {}),
+
   /** `verdicts` are best first. They are empty if the judge gave no ranking, and `problem` then says why. */
   RaceJudged: defineFact(
     { verdicts: list(struct({ entrant: Count, reason: t.string })), problem: nullable(t.string) },

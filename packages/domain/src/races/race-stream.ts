@@ -12,6 +12,7 @@ export interface RaceState extends StreamState, Fields<'RaceCreated'> {
   /** The ids of the tasks that have been made. */
   readonly seated: readonly string[]
   readonly results: Readonly<Record<string, EntrantResult>>
+  readonly isConfirmed: boolean
   readonly judged: Fields<'RaceJudged'> | null
   readonly kept: string | null
   readonly cleared: Fields<'OthersCleared'> | null
@@ -25,6 +26,7 @@ const evolve = (race: RaceState | null, { seq, at, fact }: Entry<RaceFact>): Rac
       createdAt: at,
       seated: [],
       results: {},
+      isConfirmed: false,
       judged: null,
       kept: null,
       cleared: null,
@@ -35,6 +37,8 @@ const evolve = (race: RaceState | null, { seq, at, fact }: Entry<RaceFact>): Rac
       return { ...race, seq, seated: [...race.seated, fact.taskId] }
     case 'EntrantFinished':
       return { ...race, seq, results: { ...race.results, [fact.taskId]: fact.result } }
+    case 'ResultsConfirmed':
+      return { ...race, seq, results: fact.results, isConfirmed: true }
     case 'RaceJudged':
       return { ...race, seq, judged: fact }
     case 'EntrantKept':
@@ -54,6 +58,8 @@ const decide = (race: RaceState, fact: RaceCommand): Decision<RaceFact> => {
       return once(race.seated.includes(fact.taskId))
     case 'EntrantFinished':
       return once(fact.taskId in race.results || race.kept !== null)
+    case 'ResultsConfirmed':
+      return once(race.isConfirmed || race.kept !== null)
     case 'RaceJudged':
       return once(race.judged !== null || race.kept !== null)
     case 'OthersCleared':
@@ -81,6 +87,7 @@ export type RaceEffect = Effect &
   (
     | { readonly type: 'RunEntrant'; readonly seat: Seat }
     | { readonly type: 'RunJudge'; readonly seat: Seat }
+    | { readonly type: 'ConfirmResults' }
     | { readonly type: 'ClearOthers' }
   )
 
@@ -89,6 +96,7 @@ const dueEffects = (race: RaceState): readonly RaceEffect[] => {
   const running = race.entrants.filter(({ taskId }) => !(taskId in race.results))
   if (running.length > 0)
     return running.map((seat) => ({ type: 'RunEntrant', id: seat.taskId, seat }))
+  if (!race.isConfirmed) return [{ type: 'ConfirmResults', id: 'confirm' }]
   return race.judge && !race.judged && finalists(race).length > 1
     ? [{ type: 'RunJudge', id: 'judge', seat: race.judge }]
     : []

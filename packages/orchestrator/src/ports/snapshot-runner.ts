@@ -8,6 +8,8 @@ import type { LocalTask } from './tasks.js'
 export interface FolderRequest extends Pick<TurnHost, 'signal' | 'emit'> {
   /** The run has this task's repository, and its sandbox if it has one. */
   readonly task: Pick<LocalTask, 'id' | 'repoPath' | 'sandbox'>
+  /** The base branch, whose `.baton/config.json` counts. */
+  readonly branch: string | null
   readonly commit: string
   /** Takes the next free place, ahead of the runs that wait. */
   readonly isUrgent?: boolean
@@ -29,10 +31,11 @@ export interface RunResult extends CheckEnd {
 export interface SnapshotRunner {
   /** It fails only when it is aborted. A run that cannot be made is `stopped`, with the reason. */
   readonly run: (request: RunRequest) => Fallible<RunResult>
-  /** Lends a folder that has exactly the commit's files, after `copy` and `setup`. */
+  /** Lends a folder that has exactly the commit's files, after `copy` and `setup`. The signal that `use` gets also aborts at the time limit. */
   readonly inFolder: <A>(
     request: FolderRequest,
-    use: (folder: Worktree) => Fallible<A>,
+    what: string,
+    use: (folder: Worktree, limited: { readonly signal: AbortSignal }) => Fallible<A>,
   ) => Fallible<A>
   /** Removes the folders that are not in use, or with `dryRun` only names them. */
   readonly clean: (dryRun: boolean) => Fallible<readonly string[]>

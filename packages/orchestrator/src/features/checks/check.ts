@@ -8,7 +8,12 @@ import { defineRoutes, runCommandOn } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import type { FolderRequest } from '../../ports/snapshot-runner.js'
 import type { LocalTask, TaskEffectRun } from '../../ports/tasks.js'
-import { commandText, requireConfig, type CommandLine } from '../repositories/config.js'
+import {
+  commandText,
+  requireBranchConfig,
+  type CommandLine,
+  type Config,
+} from '../repositories/config.js'
 import { recordFilesAtRest } from '../worktrees/hand-edits.js'
 import { inWorktree, worktreeOf } from '../worktrees/locate.js'
 import { marking } from '../worktrees/run-command.js'
@@ -18,8 +23,16 @@ export type CheckPorts = Ports<'tasks' | 'agents' | 'activity' | 'snapshots' | '
 export const NO_CHECK =
   'The repository has no check. Put one in .baton/config.json, such as { "check": "npm test" }.'
 
-export const readCheck = (ports: Ports<'agents'>, repo: string): Fallible<CommandLine | null> =>
-  TE.map(({ check }: { check: CommandLine | null }) => check)(requireConfig(ports, repo))
+/** `branch` is the one that the work is for. */
+export const readCheck = (
+  ports: Ports<'agents'>,
+  repo: string,
+  branch: string | null,
+  signal: AbortSignal,
+): Fallible<CommandLine | null> =>
+  TE.map(({ check }: Config) => check)(requireBranchConfig(ports, repo, branch, signal))
+
+export const baseBranchOf = ({ base }: LocalTask): string | null => base?.branch ?? null
 
 /** Shows a run in the task's activity. `run` tells its events from those of other runs, and `purpose` is for the user. */
 export const emitRun = (
@@ -67,7 +80,15 @@ export const checkPerformer =
           }),
         ),
         TE.flatMap(({ snapshot: commit }) =>
-          ports.snapshots.run({ task, commit, command, mayReuse: automatic, emit, signal }),
+          ports.snapshots.run({
+            task,
+            branch: baseBranchOf(task),
+            commit,
+            command,
+            mayReuse: automatic,
+            emit,
+            signal,
+          }),
         ),
         TE.map(({ verdict, detail, output }) => ({ verdict, detail, output })),
       )
@@ -75,8 +96,9 @@ export const checkPerformer =
     return pipe(
       ports.tasks.open(id, signal),
       TE.flatMap((task) =>
-        TE.flatMap(readCheck(ports, task.repoPath), (command): Fallible<CheckEnd | null> =>
-          command ? check(task, command) : skip,
+        TE.flatMap(
+          readCheck(ports, task.repoPath, baseBranchOf(task), signal),
+          (command): Fallible<CheckEnd | null> => (command ? check(task, command) : skip),
         ),
       ),
       TE.orElse(({ detail }): Fallible<CheckEnd | null> =>
@@ -93,7 +115,7 @@ export const checkRoutes = defineRoutes((ports: CheckPorts) => {
     checkTask: ({ params: { id }, request, signal }) =>
       pipe(
         tasks.open(id, signal),
-        TE.flatMap(({ repoPath }) => readCheck(ports, repoPath)),
+        TE.flatMap((task) => readCheck(ports, task.repoPath, baseBranchOf(task), signal)),
         TE.tap((command) => (command ? skip : fail('unusable', NO_CHECK))),
         TE.flatMap(() =>
           tasks.execute(id, { type: 'RequestCheck', automatic: false }, { request }),

@@ -24,14 +24,14 @@ import type { Ports } from '../../ports/ports.js'
 import type { FolderRequest, SnapshotRunner } from '../../ports/snapshot-runner.js'
 import { createSlots } from '../handoffs/slots.js'
 import { withLocalSandbox, type AccessPorts } from '../permissions/access.js'
-import { commandText, requireConfig, type Config } from '../repositories/config.js'
+import { commandText, requireBranchConfig, type Config } from '../repositories/config.js'
 import type { CommandOptions } from '../worktrees/run-command.js'
 import { runSetup } from '../worktrees/setup.js'
 
 export type FolderPorts = AccessPorts & Ports<'server' | 'activity'>
 
 /** Runs `work` with options whose signal also aborts at the repository's time limit. */
-export const withinTimeLimit =
+const withinTimeLimit =
   <A>(
     ports: FolderPorts,
     { task, signal: asked, emit }: FolderRequest,
@@ -54,17 +54,26 @@ export const withinTimeLimit =
     return limit.aborted ? E.left({ kind: 'unusable', detail }) : result
   }
 
+export const configFor = (
+  ports: FolderPorts,
+  { task, branch, signal }: FolderRequest,
+): Fallible<Config> => requireBranchConfig(ports, task.repoPath, branch, signal)
+
 export const fingerprintFor = (
   { task, commit, signal }: FolderRequest,
-  { setup, copy }: Config,
+  { setup, setupInputs, copy }: Config,
 ): Fallible<string> =>
-  setupFingerprint(task.repoPath, { commit, copy, setup: commandText(setup ?? '') }, signal)
+  setupFingerprint(
+    task.repoPath,
+    { commit, copy, setup: commandText(setup ?? ''), paths: setupInputs },
+    signal,
+  )
 
 const prepare = (
   ports: FolderPorts,
   request: FolderRequest,
   worktree: Worktree,
-): Fallible<unknown> => {
+): Fallible<Config> => {
   const { signal } = request
   const setUp = (config: Config, fingerprint: string): Fallible<unknown> => {
     const { copy, setup } = config
@@ -82,15 +91,24 @@ const prepare = (
     )
   }
   return pipe(
-    requireConfig(ports, worktree.repo),
+    configFor(ports, request),
     TE.bindTo('config'),
     TE.bind('fingerprint', ({ config }) => fingerprintFor(request, config)),
     TE.bindW('isSetUp', ({ fingerprint }) => resetRunFolder(worktree, fingerprint, signal)),
-    TE.flatMap(({ config, fingerprint, isSetUp }) => (isSetUp ? skip : setUp(config, fingerprint))),
+    TE.tap(({ config, fingerprint, isSetUp }) => (isSetUp ? skip : setUp(config, fingerprint))),
+    TE.map(({ config }) => config),
   )
 }
 
-export const runFolders = (ports: FolderPorts): Pick<SnapshotRunner, 'inFolder' | 'clean'> => {
+interface RunFolders extends Pick<SnapshotRunner, 'clean'> {
+  readonly inFolder: <A>(
+    request: FolderRequest,
+    what: string,
+    use: (folder: Worktree, options: CommandOptions) => Fallible<A>,
+  ) => Fallible<A>
+}
+
+export const runFolders = (ports: FolderPorts): RunFolders => {
   const { dataDir, maxAgents, stopping } = ports.server
   const root = join(dataDir, 'checks')
   const newSlot = createSlots(maxAgents)
@@ -111,7 +129,7 @@ export const runFolders = (ports: FolderPorts): Pick<SnapshotRunner, 'inFolder' 
     }
 
   return {
-    inFolder: (request, use) => async () => {
+    inFolder: (request, what, use) => async () => {
       const { task, commit, signal, isUrgent } = request
       const slot = newSlot(signal)
       if (!(await slot.take(isUrgent ? 'first' : 'last'))) return E.left(cancelled)
@@ -125,7 +143,11 @@ export const runFolders = (ports: FolderPorts): Pick<SnapshotRunner, 'inFolder' 
         refFolder: 'checks',
         isSandboxed: task.sandbox,
       }
-      const work = TE.flatMap(prepare(ports, request, folder), () => use(folder))
+      const work = TE.flatMap(prepare(ports, request, folder), (config) =>
+        withinTimeLimit(ports, request, { worktree: folder, config, what }, (options) =>
+          use(folder, options),
+        ),
+      )
       return using(path, work)().finally(slot.free)
     },
 

@@ -10,9 +10,9 @@ import * as t from 'io-ts'
 import { cancelled, fromPromise, type Fallible } from '../../engine/failure.js'
 import { inQueue } from '../../engine/waiting.js'
 import type { RunRequest, RunResult, SnapshotRunner } from '../../ports/snapshot-runner.js'
-import { commandText, requireConfig, type Config } from '../repositories/config.js'
+import { commandText, type Config } from '../repositories/config.js'
 import { runCommandLine } from '../worktrees/run-command.js'
-import { fingerprintFor, runFolders, withinTimeLimit, type FolderPorts } from './folders.js'
+import { configFor, fingerprintFor, runFolders, type FolderPorts } from './folders.js'
 
 /** Someone else sends these, or the system when it runs out of memory. They say nothing about the files. */
 const STOP_SIGNALS = ['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGHUP']
@@ -44,13 +44,11 @@ export const snapshotRunner = (ports: FolderPorts): SnapshotRunner => {
     )
   }
 
-  const runAfresh = (request: RunRequest, config: Config, key: string): Fallible<RunResult> => {
+  const runAfresh = (request: RunRequest, key: string): Fallible<RunResult> => {
     const what = commandText(request.command)
     return pipe(
-      folders.inFolder(request, (worktree) =>
-        withinTimeLimit(ports, request, { worktree, config, what }, (options) =>
-          runCommandLine(worktree.path, request.command, options),
-        ),
+      folders.inFolder(request, what, ({ path }, options) =>
+        runCommandLine(path, request.command, options),
       ),
       TE.map((ran) => resultOf(what, ran)),
       TE.tap(({ verdict, output }) =>
@@ -63,7 +61,7 @@ export const snapshotRunner = (ports: FolderPorts): SnapshotRunner => {
     )
   }
 
-  const reuseOrRun = (request: RunRequest, config: Config, key: string): Fallible<RunResult> =>
+  const reuseOrRun = (request: RunRequest, key: string): Fallible<RunResult> =>
     TE.flatMap(
       fromPromise(async () => (request.mayReuse ? keyValues.get('passed', key) : null)),
       (stored) => {
@@ -71,19 +69,24 @@ export const snapshotRunner = (ports: FolderPorts): SnapshotRunner => {
         const detail = `${commandText(request.command)} has passed on these very files before.`
         return E.isRight(output)
           ? TE.right({ verdict: 'passed', detail, output: output.right, exitCode: 0 })
-          : runAfresh(request, config, key)
+          : runAfresh(request, key)
       },
     )
 
   const run: SnapshotRunner['run'] = (request) => {
     const { task, signal, emit } = request
     return pipe(
-      requireConfig(ports, task.repoPath),
+      configFor(ports, request),
       TE.bindTo('config'),
       TE.bind('key', ({ config }) => keyOf(request, config)),
       // A second request for the same run waits for the first, whose pass it may then take.
       TE.flatMap(({ config, key }) =>
-        inQueue(sameRuns, key, reuseOrRun(request, config, key), signal),
+        inQueue(
+          sameRuns,
+          config.checkAlone ? task.repoPath : key,
+          reuseOrRun(request, key),
+          signal,
+        ),
       ),
       TE.orElse(({ detail }): Fallible<RunResult> =>
         TE.right({

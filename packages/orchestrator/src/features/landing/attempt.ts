@@ -60,6 +60,7 @@ const folderRequest = (
   { commit, purpose }: Record<'commit' | 'purpose', string>,
 ): FolderRequest => ({
   task,
+  branch: effect.branch,
   commit,
   signal,
   emit: emitRun(ports, task.id, { run: effect.id, purpose }),
@@ -79,7 +80,9 @@ const prepare: Step = (ports, run, task) => {
         metadata: { verdict, failed: verdict === 'failed' },
       })
     return pipe(
-      ports.snapshots.inFolder(request, (folder) => passThroughHooks(draft, folder, signal)),
+      ports.snapshots.inFolder(request, 'A git hook', (folder, limited) =>
+        passThroughHooks(draft, folder, limited.signal),
+      ),
       TE.tapIO(() => tell('passed', 'The hooks have accepted the commit.')),
       TE.orElseFirstIOK(({ reason, detail }) =>
         tell(reason === 'hook' ? 'failed' : 'stopped', detail),
@@ -109,15 +112,15 @@ const runCheck = (
   ports: AttemptPorts,
   run: StepRun,
   task: LocalTask,
-  { commit, purpose }: { commit: string | null; purpose: string },
+  { commit, purpose, mayReuse }: { commit: string | null; purpose: string; mayReuse: boolean },
 ): Fallible<(RunResult & { readonly command: string }) | null> =>
-  TE.flatMap(readCheck(ports, task.repoPath), (command) =>
+  TE.flatMap(readCheck(ports, task.repoPath, run.effect.branch, run.signal), (command) =>
     command && commit
       ? pipe(
           ports.snapshots.run({
             ...folderRequest(ports, run, task, { commit, purpose }),
             command,
-            mayReuse: true,
+            mayReuse,
           }),
           TE.map((result) => ({ ...result, command: commandText(command) })),
         )
@@ -130,6 +133,7 @@ const check: Step = (ports, run, task) => {
     runCheck(ports, run, task, {
       commit: landing.attempt.commit,
       purpose: `Check on top of ${branch}`,
+      mayReuse: true,
     }),
     TE.map((result) => {
       if (!result || result.verdict === 'passed')
@@ -147,7 +151,12 @@ const check: Step = (ports, run, task) => {
 const checkBase: Step = (ports, run, task) => {
   const { branch, parent } = run.effect
   return pipe(
-    runCheck(ports, run, task, { commit: parent, purpose: `Check of ${branch} alone` }),
+    // What the check needs, such as a database, may have broken since it last passed there.
+    runCheck(ports, run, task, {
+      commit: parent,
+      purpose: `Check of ${branch} alone`,
+      mayReuse: false,
+    }),
     TE.map((result) => {
       if (!result || result.verdict === 'passed') return { type: 'BaseFoundGreen' }
       if (result.verdict === 'stopped')
@@ -181,12 +190,13 @@ export const preparePerformer = performerOf(prepare)
 export const landingCheckPerformer = performerOf(check)
 export const baseCheckPerformer = performerOf(checkBase)
 
-/** After each move that git has failed, it waits twice as long. */
+/** After each move that git has failed, it waits twice as long. A pass counts only for the present check. */
 export const checkoutWaiter =
-  ({ tasks, repos }: AttemptPorts) =>
+  (ports: AttemptPorts) =>
   ({ state, effect: { landing, branch, parent }, signal, deliver }: StepRun): Fallible<unknown> =>
   async () => {
-    const { seq: attemptSeq, commit, failedMoves } = landing.attempt
+    const { tasks, repos } = ports
+    const { seq: attemptSeq, commit, passed, failedMoves } = landing.attempt
     const { repoPath } = tasks.locate(state)
     if (failedMoves > 0) await pause(LOOK_MS * 2 ** failedMoves, signal)
     for (; commit && !repos.isClone(repoPath) && !signal.aborted; await pause(LOOK_MS, signal)) {
@@ -196,5 +206,12 @@ export const checkoutWaiter =
       const fact = { type: 'LandingHeld', reason: 'checkout', detail: withFiles(way.left) } as const
       await deliver({ type: 'NoteAttempt', attemptSeq, fact })()
     }
-    return signal.aborted ? E.left(cancelled) : deliver({ type: 'MoveBranch', attemptSeq })()
+    const check = await readCheck(ports, repoPath, branch, signal)()
+    if (signal.aborted) return E.left(cancelled)
+    const stands = E.isRight(check) && (check.right && commandText(check.right)) === passed?.command
+    return deliver(
+      stands
+        ? { type: 'MoveBranch', attemptSeq }
+        : { type: 'NoteAttempt', attemptSeq, fact: { type: 'LandingCheckChanged' } },
+    )()
   }

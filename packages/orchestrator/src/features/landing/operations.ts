@@ -46,7 +46,7 @@ export const joinQueue = (
         draftCandidate(request, signal),
       ),
     ),
-    TE.tap(() => readCheck(ports, task.repoPath)),
+    TE.tap(({ target }) => readCheck(ports, task.repoPath, target.branch, signal)),
     TE.tap(() => needsHooks(task, options.noVerify, signal)),
     TE.map(({ work: { snapshot }, target: { branch } }) => {
       return { type: 'JoinQueue', operationSeq, options, branch, snapshot }

@@ -1,6 +1,6 @@
 // Carries out a race: its entrants, its judge, and clearing away those that the user did not keep.
 import { blindOrder, judgePrompt, readVerdicts, toTask, unjudged } from '@baton/domain'
-import type { RaceCommand, RaceEffect, RaceState, Seat } from '@baton/domain'
+import type { EntrantResult, RaceCommand, RaceEffect, RaceState, Seat } from '@baton/domain'
 import { clip, firstLine } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -104,6 +104,21 @@ export const racePerformers = (
         ),
       )
     },
+
+    ConfirmResults: ({ state, signal, deliver }) =>
+      pipe(
+        state.entrants,
+        TE.traverseArray(({ taskId }) =>
+          TE.map((result: EntrantResult) => [taskId, result] as const)(
+            resultOf(ports, taskId, signal),
+          ),
+        ),
+        TE.flatMap((results) =>
+          signal.aborted
+            ? TE.left(cancelled)
+            : deliver({ type: 'ResultsConfirmed', results: Object.fromEntries(results) }),
+        ),
+      ),
 
     RunJudge: (run) =>
       pipe(

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { readTextFile } from '@baton/agents'
+import { readFromOtherBranch } from '@baton/git'
 import { isHostPattern } from '@baton/process'
 import { decode } from '@baton/shared'
 import {
@@ -18,7 +19,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import * as t from 'io-ts'
-import { orFail, type Fallible } from '../../engine/failure.js'
+import { fail, orFail, skip, type Fallible } from '../../engine/failure.js'
 import type { Ports } from '../../ports/ports.js'
 
 export type CommandLine = string | readonly string[]
@@ -84,9 +85,11 @@ const PreviewTimes = struct({
 
 const KnownKeys = struct({
   setup: nullable(CommandLine),
+  setupInputs: withDefault(list(InnerPath), []),
   copy: withDefault(list(InnerPath), []),
   check: nullable(CommandLine),
   autoCheck: withDefault(t.boolean, true),
+  checkAlone: withDefault(t.boolean, false),
   checkSeconds: withDefault(Seconds, USUAL_CHECK_SECONDS),
   dev: nullable(CommandLine),
   preview: withDefault(PreviewTimes, USUAL_TIMES),
@@ -114,18 +117,25 @@ const checkSandboxKeys = ({ sandbox }: Config['allKeys']): E.Either<string, null
     : E.right(null)
 }
 
-const parseFile = (path: string): Fallible<Config> =>
+const parse = (name: string, read: () => Promise<string>): Fallible<Config> =>
   pipe(
-    TE.tryCatch(() => readConfigText(path), messageOf),
+    TE.tryCatch(read, messageOf),
     TE.flatMapEither((text) => decodeJson(t.UnknownRecord, text.trim() || '{}', 'the file')),
     TE.tapEither(checkSandboxKeys),
     TE.bindTo('allKeys'),
     TE.bind('known', ({ allKeys }) => TE.fromEither(decode(KnownKeys, allKeys))),
     TE.map(({ known, allKeys }) => ({ ...known, allKeys })),
-    TE.mapLeft((cause) => ({ kind: 'unusable', detail: `${path} is not valid: ${cause}.` })),
+    TE.mapLeft((cause) => ({ kind: 'unusable', detail: `${name} is not valid: ${cause}.` })),
   )
 
-const configPath = (repo: string): string => join(repo, '.baton', 'config.json')
+const parseFile = (path: string): Fallible<Config> => parse(path, () => readConfigText(path))
+
+const CONFIG_FILE = '.baton/config.json'
+
+const configPath = (repo: string): string => join(repo, CONFIG_FILE)
+
+const untrusted = (repo: string): string =>
+  `${configPath(repo)} names commands, so it counts only once you trust the repository.`
 
 /** A checkout's `.baton/config.json`. It names commands, so it is null until the repository is trusted. */
 export const readConfig = ({ agents }: Ports<'agents'>, repo: string): Fallible<Config | null> => {
@@ -137,10 +147,26 @@ export const readConfig = ({ agents }: Ports<'agents'>, repo: string): Fallible<
 
 /** As `readConfig`, for work that must not go ahead as if the file were not there. */
 export const requireConfig = (ports: Ports<'agents'>, repo: string): Fallible<Config> =>
-  orFail(
-    'unusable',
-    `${configPath(repo)} names commands, so it counts only once you trust the repository.`,
-  )(readConfig(ports, repo))
+  orFail('unusable', untrusted(repo))(readConfig(ports, repo))
+
+/** Work for a branch that is not checked out is judged by that branch's own file, if it has one. */
+export const requireBranchConfig = (
+  ports: Ports<'agents'>,
+  repo: string,
+  branch: string | null,
+  signal: AbortSignal,
+): Fallible<Config> =>
+  TE.flatMap(
+    branch ? readFromOtherBranch(repo, { branch, path: CONFIG_FILE }, signal) : skip,
+    (text) =>
+      text === null
+        ? requireConfig(ports, repo)
+        : TE.flatMap(ports.agents.isTrusted(repo), (trusted) =>
+            trusted
+              ? parse(`${CONFIG_FILE} on ${branch}`, () => Promise.resolve(text))
+              : fail('unusable', untrusted(repo)),
+          ),
+  )
 
 /** Until the repository is trusted, its settings cannot widen a sandbox. */
 export const readSandboxSettings = (
