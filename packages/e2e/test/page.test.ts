@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import * as assert from 'uvu/assert'
-import { git, makeRepo, read, tempFolder, writeFiles } from '@baton/testkit/scratch'
+import { git, makeRepo, read, tempFolder, until, writeFiles } from '@baton/testkit/scratch'
 import { button, openPage, pageAt, screenshot, showsStatus, showTab } from '@baton/testkit/browser'
 import { addressOf, serverSuite, signalled, spawnBaton, startServer } from '@baton/testkit/server'
 
@@ -68,6 +68,11 @@ test('the demo says that it is scripts, and really fixes its failing test', asyn
     await page.getByRole('region', { name: 'Phases' }).innerText(),
     /failed with code 1[^]*passed/,
   )
+  await open(/Add a receipt/)
+  await page.getByText('the receipt must follow').first().waitFor()
+  await until(() => git(join(dataDir, 'shop'), 'log', '-1', '--format=%s') === 'Add a receipt')
+  assert.match(read(join(dataDir, 'shop'), 'receipt.js'), 'formatCents(cents)')
+  await screenshot(page, 'demo-landed')
   assert.equal(page.faults, [])
 })
 
