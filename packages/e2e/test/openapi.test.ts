@@ -41,6 +41,8 @@ test("the document is valid, and every route's real reply is as it says", async 
     trustRepo: { path: server.repo, trusted: true },
   }
   const queries = { inspectRepo: `path=${server.repo}`, listCommands: 'provider=command' }
+  const entrants = [{ agentName: 'editor' }, { agentName: 'editor' }]
+  const ids = { races: (await server.ok('POST', '/races', { description: '{}', entrants })).id }
   const statuses = {}
   const inOrder = Object.entries(routes).sort(
     ([a], [b]) => (a === 'deleteTask') - (b === 'deleteTask'),
@@ -49,7 +51,10 @@ test("the document is valid, and every route's real reply is as it says", async 
     ([name]) => !['planTask', 'startTask', 'getAttachment'].includes(name),
   )) {
     const named = name === 'listModels' ? 'command' : 'editor'
-    const filled = path.replace(':id', id).replace(':name', named).replace(/:\w+/, 'x')
+    const filled = path
+      .replace(':id', ids[path.split('/')[1]] ?? id)
+      .replace(':name', named)
+      .replace(/:\w+/, 'x')
     const address = `${filled}?${queries[name] ?? 'filename=x'}`
     const { status, body, headers } = await server.send(method, address, bodies[name])
     const operation = ['paths', path.replace(/:(\w+)/g, '{$1}'), method.toLowerCase()]
