@@ -24,6 +24,7 @@ const all = [
   'size',
   'sandbox',
   'landing',
+  'search',
   ...inCluster,
 ]
 const wanted = process.argv.slice(2)

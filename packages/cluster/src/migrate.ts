@@ -29,6 +29,7 @@ const KINDS: readonly ValueKind[] = [
   'rule',
   'rule-uses',
   'kept',
+  'spent',
 ]
 
 /** Hashes a task with its first `maxEvents` events, so that a copy still matches after it has gone on. */
@@ -99,7 +100,7 @@ export const copyStore = async (
     await copyValue(to, 'agent', { key, value: JSON.stringify(text), streamId: null })
   await from.rebuildProjections()
   const tasks: TaskSummary[] = []
-  for await (const page of taskPages(from)) tasks.push(...page)
+  for await (const page of taskPages(from, { withReplayRuns: true })) tasks.push(...page)
   const copied = { tasks: tasks.length, facts: 0, events: 0 }
   for (const task of tasks.toReversed()) {
     if (!(await to.readSummary(task.id))) await copyTask({ from, to, repos }, task)

@@ -6,6 +6,7 @@ import * as E from 'fp-ts/lib/Either.js'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { raceFacts } from '../src/races/facts.js'
+import { replayFacts } from '../src/replays/facts.js'
 import { Fact, factTable, FORMAT } from '../src/task-stream/facts.js'
 
 /** The types of fact that each format added. The list of a released format never changes. */
@@ -24,12 +25,13 @@ const formats = {
     CheckDropped LandingPlanned LandingQueued QueueMoved LandingPrepared LandingPassed LandingSetBack
     LandingCheckChanged BaseFoundGreen LandingHeld RepairBegun LandingEnded DependenciesSet DependenciesNoted
     DependenciesMet TaskSplit PartsStartAsked PartsSetUp RaceCreated SeatTaken EntrantFinished
-    ResultsConfirmed RaceJudged EntrantKept OthersCleared`,
+    ResultsConfirmed RaceJudged EntrantKept OthersCleared BisectStarted BisectRan BisectEnded ReplayCreated RunBegun
+    RunSeated RunGraded BaselineGraded ReplayStopped`,
 }
 
 test('every type of fact belongs to a format, and the newest format is the one that is written', () => {
   const listed = Object.values(formats).flatMap((types) => types.split(/\s+/))
-  assert.equal(Object.keys({ ...factTable, ...raceFacts }).sort(), listed.sort())
+  assert.equal(Object.keys({ ...factTable, ...raceFacts, ...replayFacts }).sort(), listed.sort())
   assert.is(FORMAT, Object.keys(formats).length)
 })
 

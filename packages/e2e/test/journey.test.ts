@@ -94,13 +94,22 @@ test('it is created, planned with a question, handed off, completed and open to 
     toolsFor(cue)
       .flatMap((name) => /^mcp__baton__(.*)/.exec(name)?.[1] ?? [])
       .sort()
-  assert.equal(batonTools('Add a greeting'), ['ask_user', 'get_task', 'list_agents', 'submit_plan'])
+  assert.equal(batonTools('Add a greeting'), [
+    'ask_user',
+    'get_task',
+    'list_agents',
+    'search',
+    'submit_plan',
+    'why',
+  ])
   assert.equal(batonTools('Greet in French.'), [
     'ask_user',
     'get_task',
     'handoff',
     'list_agents',
     'report_completion',
+    'search',
+    'why',
   ])
   assert.not(toolsFor('Add a greeting').includes('Write'))
   assert.equal(

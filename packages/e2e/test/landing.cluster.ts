@@ -47,6 +47,25 @@ test("two servers share one queue of a worker's tasks, and one takes over a race
     ['passed', 'passed'],
   )
   await a.boot()
+
+  const why = await a.ok(
+    'GET',
+    `/why?repo=${encodeURIComponent((await a.task(ids[1])).repo)}&path=b.claim&line=1`,
+  )
+  await a.post(ids[1], 'bisect', { command: 'test "$(cat b.claim)" != 2' })
+  const { bisect } = await b.reach(ids[1], (task) => task.bisect.state !== 'running')
+  const hits = async () =>
+    (await b.ok('GET', '/search?q=CLAIMED+twice')).items.map(({ taskId }) => taskId)
+  assert.equal(
+    [why.taskId, why.handoffIndex, bisect.handoffIndex, await hits()],
+    [ids[1], 1, 1, [ids[1]]],
+  )
+  assert.match(
+    (await a.send('POST', '/replays', { taskIds: ids, entrants })).body.detail,
+    'PostgreSQL',
+  )
+  await b.ok('DELETE', `/tasks/${ids[1]}`)
+  assert.equal([await hits(), (await a.ok('GET', '/usage')).total.handoffs], [[], 7])
 })
 
 test.run()

@@ -3,7 +3,7 @@ import { Validator } from '@seriousme/openapi-schema-validator'
 import Ajv from 'ajv/dist/2020.js'
 import addFormats from 'ajv-formats'
 import * as assert from 'uvu/assert'
-import { until } from '@baton/testkit/scratch'
+import { until, writeFiles } from '@baton/testkit/scratch'
 import { editingServer } from '@baton/testkit/editing'
 import { afterTest, serverSuite } from '@baton/testkit/server'
 import { addWorkflow, startWorkflow } from '@baton/testkit/workflows'
@@ -43,6 +43,10 @@ test("the document is valid, and every route's real reply is as it says", async 
   const queries = { inspectRepo: `path=${server.repo}`, listCommands: 'provider=command' }
   const entrants = [{ agentName: 'editor' }, { agentName: 'editor' }]
   const ids = { races: (await server.ok('POST', '/races', { description: '{}', entrants })).id }
+  writeFiles(server.repo, { '.baton/config.json': '{ "check": "exit 0" }' })
+  await server.post(id, 'merge', {})
+  ids.replays = (await server.ok('POST', '/replays', { taskIds: [id], entrants })).id
+  Object.assign(queries, { why: 'path=b&line=1', blame: 'path=b', search: 'q=b' })
   const statuses = {}
   const inOrder = Object.entries(routes).sort(
     ([a], [b]) => (a === 'deleteTask') - (b === 'deleteTask'),

@@ -5,6 +5,7 @@ import type { GitTask } from './error.js'
 import { COMMIT_HOOKS, findHooks, runCommitHooks } from './hooks.js'
 import { mergedTree, type MergeRequest } from './merge.js'
 import { intoWorktree, type Worktree } from './worktree.js'
+import { withTrailer } from './trailer.js'
 
 /** `commit` has the merged files, in Baton's name. The commit that lands is made from it. */
 export interface Draft {
@@ -19,7 +20,12 @@ export const draftCandidate = (request: MergeRequest, signal: AbortSignal): GitT
   withGit(request.work.repo, signal, async (git) => {
     const { work, target, message } = request
     const commit = await commitTree(git, await mergedTree(git, request), [target.tip], 'A draft')
-    return { repo: work.repo, parent: target.tip, commit, message }
+    return {
+      repo: work.repo,
+      parent: target.tip,
+      commit,
+      message: withTrailer(message, work.taskId),
+    }
   })
 
 export const hasCommitHooks = (repo: string, signal: AbortSignal): GitTask<boolean> =>

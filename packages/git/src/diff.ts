@@ -17,8 +17,9 @@ import { readFiles } from './worktree-files.js'
 import { gitInWorktree, isUpToDate, type Worktree } from './worktree.js'
 
 const FILES_IN_SUMMARY = 10
+const PATHS_IN_SUMMARY = 1000
 
-interface DiffRequest extends PatchChoice {
+export interface DiffRequest extends PatchChoice {
   /** Two snapshots. Without `from` it is the work's base, and without `to` its files as they are now. */
   readonly from?: string
   readonly to?: string
@@ -49,7 +50,7 @@ const ownSides = async (
 ): Promise<readonly [string, string]> =>
   withoutEdits(git, work, [await withBaseChanges(git, work, from, to), to], without)
 
-const chooseSides = async (
+export const chooseSides = async (
   git: Git,
   work: WorkSource,
   request: DiffRequest,
@@ -117,6 +118,8 @@ interface ChangeSummary {
   readonly additions: number
   readonly deletions: number
   readonly files: readonly ChangedFile[]
+  /** The paths of the files after those. */
+  readonly morePaths?: readonly string[]
 }
 
 /**
@@ -142,7 +145,13 @@ export const summarizeChanges = (
     const total = (field: 'additions' | 'deletions'): number =>
       all.reduce((sum, file) => sum + file[field], 0)
     const totals = { additions: total('additions'), deletions: total('deletions') }
-    return { count: all.length, ...totals, files: all.slice(0, FILES_IN_SUMMARY) }
+    const morePaths = all.slice(FILES_IN_SUMMARY, PATHS_IN_SUMMARY).map(({ path }) => path)
+    return {
+      count: all.length,
+      ...totals,
+      files: all.slice(0, FILES_IN_SUMMARY),
+      ...(morePaths.length > 0 && { morePaths }),
+    }
   })
 
 export const differ = async (git: Git, from: string, to: string): Promise<boolean> =>

@@ -25,6 +25,7 @@ export { mergeSnapshots } from './three-way.js'
 export { missingSubmodules } from './submodules.js'
 export { listKept, restoreKept, type KeptRef } from './kept.js'
 export { archiveWorktree, removeWorktree } from './remove.js'
+export type { DiffRequest } from './diff.js'
 export { filesDiffer, isEditedSinceSnapshot, readDiff, summarizeChanges } from './diff.js'
 export { NO_TREE } from './seen-trees.js'
 export { changedFiles, listFiles } from './file-lists.js'
@@ -54,6 +55,23 @@ export {
   resetRunFolder,
   setupFingerprint,
 } from './run-folder.js'
+
+// Where lines came from
+export { blameLines, describeCommits, NO_SUCH_LINE } from './blame.js'
+export type { BlamedLine, CommitFacts, Lines } from './blame.js'
+export {
+  isCommitOfTask,
+  NO_SNAPSHOTS,
+  traceCommit,
+  traceDiffSide,
+  treesOf,
+  type TaskFiles,
+} from './trace.js'
+export { branchHasTask, filesWrittenIn, listTaskCommits, writeNote } from './notes.js'
+export { trailerOf } from './trailer.js'
+
+// Replays
+export { commitForGrading, createIsolatedRepository } from './replay.js'
 
 // Commits between machines
 export { createPack, existingCommits, isEmptyCommit, receivePack } from './packs.js'

@@ -10,6 +10,7 @@ import { trialMerge } from './merge-base.js'
 import type { BranchTip } from './repository.js'
 import { undoneFiles } from './undoing.js'
 import type { Work } from './work.js'
+import { withTrailer } from './trailer.js'
 
 export interface MergeRequest {
   readonly work: Work
@@ -56,7 +57,7 @@ export const prepareMerge = (
     const { repo, snapshot, refFolder } = work
     const { branch, tip: parent } = request.target
     const tree = await mergedTree(git, request)
-    const commit = await commitAsUser(git, tree, [parent], message)
+    const commit = await commitAsUser(git, tree, [parent], withTrailer(message, work.taskId))
     const merge = { branch, parent, commit, snapshot }
     if (!repos.isClone(repo)) await checkCanLand(git, merge)
     await pinCommit(git, `${refFolder}/merge`, commit)

@@ -12,6 +12,7 @@ import { undoneFiles } from './undoing.js'
 import { baseTips, type Work, type WorkSource } from './work.js'
 import { resetIndex } from './worktree-files.js'
 import { gitInWorktree, isLinked } from './worktree.js'
+import { withTrailer } from './trailer.js'
 
 type RemoteChoice = Readonly<Record<'asked' | 'branch' | 'baseBranch', string | null>>
 
@@ -95,9 +96,8 @@ export const commitWork = (
         `${branch} is checked out in ${checkout}, so Baton cannot commit.`,
       )
     const hooked = existing || options.noVerify ? null : await withHooks(git, work, COMMIT_HOOKS)
-    const [files, message] = hooked
-      ? await runCommitHooks(hooked, tree, options.message)
-      : [tree, options.message]
+    const asked = withTrailer(options.message, work.taskId)
+    const [files, message] = hooked ? await runCommitHooks(hooked, tree, asked) : [tree, asked]
     const commit = existing ?? (await commitAsUser(git, files, parents, message))
     await git.output(['update-ref', '-m', 'commit: for a push', `refs/heads/${branch}`, commit])
     if (path && isLinked(path)) await resetIndex(gitInWorktree(path, signal), 'HEAD')

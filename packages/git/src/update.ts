@@ -14,6 +14,7 @@ import { trialMerge } from './merge-base.js'
 import { snapshotMessage } from './merge-state.js'
 import type { MergeRequest } from './merge.js'
 import type { MergedTree } from './three-way.js'
+import { withTrailer } from './trailer.js'
 
 const COMMITS_NAMED = 20
 
@@ -22,7 +23,10 @@ type Updated = Record<'commit' | 'snapshot', string> & Pick<MergedTree, 'conflic
 
 const commitOwnFiles = async (git: Git, { work, message }: MergeRequest): Promise<string> => {
   const [tree, parents] = [await treeOf(git, work.snapshot), await parentsOf(git, work.snapshot)]
-  return (await alreadyCommitted(git, tree, parents)) ?? commitAsUser(git, tree, parents, message)
+  return (
+    (await alreadyCommitted(git, tree, parents)) ??
+    commitAsUser(git, tree, parents, withTrailer(message, work.taskId))
+  )
 }
 
 /** With conflicts, git has the merge under way. Work with no commit of its own simply moves onto the tip. */
@@ -36,7 +40,14 @@ const headsAfter = async (
   const [head, mergeHead] = await parentsOf(git, request.work.snapshot)
   if (head && !mergeHead && (await isAncestor(git, head, tip))) return [tip]
   const parents = [await commitOwnFiles(git, request), tip]
-  return [await commitAsUser(git, tree, parents, `Merge branch '${request.target.branch}'`)]
+  return [
+    await commitAsUser(
+      git,
+      tree,
+      parents,
+      withTrailer(`Merge branch '${request.target.branch}'`, request.work.taskId),
+    ),
+  ]
 }
 
 const snapshotMerged = async (

@@ -18,6 +18,8 @@ export interface WorkSource extends Omit<Worktree, 'path'>, Lineage {
   /** The branch that the work is for. */
   readonly baseBranch: string | null
   readonly conflicts: HandedConflicts | null
+  /** The commits that are made of it for the user name this task. */
+  readonly taskId?: string
 }
 
 /** `snapshot` has all the files, committed or not, and `branch` is the one that they are on. */

@@ -1,5 +1,5 @@
 // The one list of the server's features.
-import { raceStream, taskStream, toRace, toTask } from '@baton/domain'
+import { raceStream, replayStream, taskStream, toRace, toReplay, toTask } from '@baton/domain'
 import type { Command, TaskEffect, TaskState } from '@baton/domain'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import type { Fallible } from './engine/failure.js'
@@ -61,6 +61,13 @@ import { queueWatcher } from './features/landing/watch.js'
 import { racePerformers } from './features/races/perform.js'
 import { raceRoutes } from './features/races/routes.js'
 import { kindOf, type StreamKindName } from './ports/stream-kinds.js'
+import { bisectPerformer, bisectRoutes } from './features/bisect/bisect.js'
+import { replayPerformers } from './features/replays/perform.js'
+import { replayRoutes } from './features/replays/routes.js'
+import { searchRoutes } from './features/search/search.js'
+import { spendingRoutes } from './features/spending/routes.js'
+import { recordTools } from './features/why/agent-tools.js'
+import { whyRoutes } from './features/why/routes.js'
 
 export const handlersOf = (ports: AllPorts): Handlers => ({
   ...serverRoutes(ports),
@@ -81,6 +88,11 @@ export const handlersOf = (ports: AllPorts): Handlers => ({
   ...landingRoutes(ports),
   ...dependencyRoutes(ports),
   ...raceRoutes(ports),
+  ...whyRoutes(ports),
+  ...bisectRoutes(ports),
+  ...searchRoutes(ports),
+  ...spendingRoutes(ports),
+  ...replayRoutes(ports),
   ...rewindRoutes(ports),
   ...adoptRoutes(ports),
   ...attachRoutes(ports),
@@ -107,6 +119,7 @@ const taskPerformers = (
   AwaitCheckout: checkoutWaiter(ports),
   WatchDependencies: dependencyWatcher(ports),
   SetUpParts: partsPerformer(ports),
+  BisectStep: bisectPerformer(ports),
 })
 
 export const startSchedulers = (
@@ -114,7 +127,7 @@ export const startSchedulers = (
   runner: Runner,
   ownership?: Ownership,
 ): Readonly<Record<StreamKindName, Scheduler>> => {
-  const { tasks, races, report } = ports
+  const { tasks, races, replays, report } = ports
   const common = { report, startOwnership: ownership && (() => ownership) }
   return {
     task: startScheduler({
@@ -129,6 +142,12 @@ export const startSchedulers = (
       rules: raceStream,
       performers: racePerformers(ports),
     }),
+    replay: startScheduler({
+      ...common,
+      streams: replays,
+      rules: replayStream,
+      performers: replayPerformers(ports),
+    }),
   }
 }
 
@@ -136,12 +155,13 @@ export const describeStream = (ports: AllPorts, id: string): Fallible<unknown> =
   ({
     task: () => TE.map(toTask)(ports.tasks.read(id)),
     race: () => TE.map(toRace)(ports.races.read(id)),
+    replay: () => TE.map(toReplay)(ports.replays.read(id)),
   })[kindOf(id)]()
 
 export const socketsOf = (ports: AllPorts): readonly SocketEndpoint[] => [shellEndpoint(ports)]
 
 export const endpointsOf = (ports: AllPorts): Endpoints => ({
   events: eventStream(ports),
-  mcp: mcpEndpoint(ports),
+  mcp: mcpEndpoint(ports, (turn, signal) => recordTools(ports, turn, signal)),
   worker: ports.workers?.router(ports) ?? noWorkers,
 })

@@ -34,3 +34,10 @@ export * from './http/problem.js'
 export * from './ports/activity-writer.js'
 export type * from './ports/ports.js'
 export * from './ports/tasks.js'
+export {
+  hitsForModel,
+  searchTool,
+  TOOL_HITS,
+  whyForModel,
+  whyTool,
+} from './features/why/agent-tools.js'

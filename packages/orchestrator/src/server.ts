@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
 import { join } from 'node:path'
-import { RaceFact, raceStream } from '@baton/domain'
+import { RaceFact, raceStream, ReplayFact, replayStream } from '@baton/domain'
 import { endLeftovers, keyedQueue, type Environment } from '@baton/process'
 import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -52,6 +52,7 @@ export interface RunningServer {
 }
 
 const OTHERS_LOOK_MS = 1000
+const INDEX_MS = 10_000
 
 const AddressInUse = t.type({ code: t.literal('EADDRINUSE') })
 
@@ -113,6 +114,7 @@ export const startServer = async (
     activity,
     standing,
     races: createListedStreams(store, 'race', raceStream, RaceFact),
+    replays: createListedStreams(store, 'replay', replayStream, ReplayFact),
     snapshots: snapshotRunner({ ...given, agents, tasks, activity }),
     worktreeQueue: keyedQueue(),
     occupants: createOccupants(report),
@@ -137,6 +139,10 @@ export const startServer = async (
     sharedStore?.startOwnership(tasks, look, stopping.signal),
   )
   store.rebuildProjections().catch(report)
+  // A search tries again, and says if the index is behind.
+  void repeatUntilAborted(INDEX_MS, stopping.signal, () =>
+    store.updateSearchIndex().catch(() => null),
+  )
 
   // All are read before any goes on, so that each effect sees what the others left half done.
   const unfinished = options.recovers && !sharedStore ? await store.busyTasks() : []

@@ -5,7 +5,13 @@ import * as t from 'io-ts'
 import type { Activity, PermissionRequest } from './turn.js'
 
 const TURN_ENDING_TOOLS = ['handoff', 'ask_user', 'submit_plan', 'report_completion']
-export const BATON_TOOLS: readonly string[] = [...TURN_ENDING_TOOLS, 'list_agents', 'get_task']
+export const BATON_TOOLS: readonly string[] = [
+  ...TURN_ENDING_TOOLS,
+  'list_agents',
+  'get_task',
+  'why',
+  'search',
+]
 
 const DETAIL_FIELDS = ['command', 'file_path', 'filePath', 'filepath', 'notebook_path', 'url']
 

@@ -7,6 +7,7 @@ import { addLandingCommands } from './landing-definitions.js'
 import { addReadCommands, addStartCommands, addSteerCommands } from './work-definitions.js'
 import { addPermissionCommands, addTerminalCommands } from './work-definitions.js'
 import { addWorktreeCommands } from './worktree-definitions.js'
+import { addRecordCommands } from './record-definitions.js'
 
 export const addTaskCommands = (): void => {
   addStartCommands()
@@ -67,6 +68,7 @@ export const addTaskCommands = (): void => {
   addTerminalCommands()
   addWorktreeCommands()
   addLandingCommands()
+  addRecordCommands()
 
   branchCommand('merge', '3f2a -m "Fix the login form"')
     .description("Merge a task's work into the branch that it began from, as one commit")

@@ -19,6 +19,9 @@ export const shortId = (id: string): string => id.slice(0, SHORT_ID_CHARS)
 
 export const minuteOf = (timestamp: string): string => timestamp.replace(/:[\d.]+Z/, 'Z')
 
+export const dollars = (costUsd: number | null): string =>
+  costUsd === null ? 'unknown' : `$${costUsd.toFixed(4)}`
+
 export const titleOf = (description: string): string => clip(firstLine(description), 70)
 
 /** A server of an earlier release gives no title. */

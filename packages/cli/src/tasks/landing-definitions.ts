@@ -11,7 +11,7 @@ import {
   taskCommand,
 } from './flags.js'
 
-const unattendedOption = (): Option =>
+export const unattendedOption = (): Option =>
   new Option('--unattended', 'let agents run any command as you, without asking').conflicts(
     'sandbox',
   )

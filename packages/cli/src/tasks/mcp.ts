@@ -1,7 +1,16 @@
 // `baton mcp`: tasks as tools for an editor's agent, over standard input and output.
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { defineTool, overview, serveTools, type Tool, type ToolReply } from '@baton/orchestrator'
+import { findRepository, isGitUrl } from '@baton/git'
+import {
+  defineTool,
+  neverAborted,
+  overview,
+  serveTools,
+  type Tool,
+  type ToolReply,
+} from '@baton/orchestrator'
+import { hitsForModel, searchTool, TOOL_HITS, whyForModel, whyTool } from '@baton/orchestrator'
 import type { Task, TaskSummary } from '@baton/shared'
 import {
   Count,
@@ -75,6 +84,11 @@ const createTools = (connect: () => Promise<Session>, options: SessionOptions): 
     connected((session, input) =>
       TE.flatMap(findTask(session, input.id), (task) => run(session, task, input)),
     )
+  /** Outside a repository, the server's own is asked. */
+  const repoTop: Attempt<string | undefined> =
+    options.url || isGitUrl(options.repo ?? '')
+      ? TE.right(options.repo)
+      : TE.orElseW(() => TE.right(undefined))(findRepository(options.repo ?? '.', neverAborted))
   return [
     defineTool({
       name: 'create_task',
@@ -144,6 +158,24 @@ const createTools = (connect: () => Promise<Session>, options: SessionOptions): 
       description: "Stop a task's agents. Its files are kept.",
       input: struct({ id: TaskId }),
       run: onTask((session, task) => summarize(request(session, 'cancelTask', { params: task }))),
+    }),
+    defineTool({
+      ...whyTool,
+      run: connected((session, line) =>
+        TE.flatMap(repoTop, (repo) =>
+          TE.map(whyForModel)(request(session, 'why', { query: { ...line, repo } })),
+        ),
+      ),
+    }),
+    defineTool({
+      ...searchTool,
+      run: connected((session, { query: q }) =>
+        TE.flatMap(repoTop, (repo) =>
+          TE.map(hitsForModel)(
+            request(session, 'search', { query: { q, repo, limit: TOOL_HITS } }),
+          ),
+        ),
+      ),
     }),
     defineTool({
       name: 'list_agents',

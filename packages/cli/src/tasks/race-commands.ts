@@ -17,7 +17,7 @@ import {
   usageError,
 } from '../core/terminal.js'
 import { readWords } from '../core/words.js'
-import { describeStop, shortId, titleOf } from './describe.js'
+import { describeStop, dollars, shortId, titleOf } from './describe.js'
 import { entrantReader } from './entrants.js'
 import { request, unusableAsUsage, type Attempt } from './request.js'
 import {
@@ -50,7 +50,7 @@ const describeRace = ({ description, state, entrants, kept, detail }: Race): str
       check ?? '-',
       diffSize ? `+${diffSize.additions} -${diffSize.deletions}` : '-',
       minutes?.toFixed(1) ?? '-',
-      costUsd === null ? 'unknown' : `$${costUsd.toFixed(4)}`,
+      dollars(costUsd),
       reason ?? '',
     ])
   const table = formatTable([

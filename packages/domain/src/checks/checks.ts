@@ -121,9 +121,8 @@ export const advanceChecks = (task: ChecksState): readonly CheckFact[] => {
   return task.wantsCheck && isFree ? [{ type: 'CheckRequested', automatic: true }] : []
 }
 
-const obstacleToCheck = (task: ChecksState): string | null => {
-  if (isBeingChanged(task))
-    return 'Its files are still being changed. Check them when that is over.'
+export const obstacleToCheck = (task: ChecksState): string | null => {
+  if (isBeingChanged(task)) return 'Its files are still being changed. Try again when that is over.'
   if (task.operation?.operation.type === 'free') return "The task's worktree is being removed."
   return task.snapshot ? null : 'No agent has worked on the task yet.'
 }

@@ -7,6 +7,7 @@ import {
   list,
   nullable,
   oneOf,
+  optionals,
   Outcome,
   Timestamp,
   withDefault,
@@ -33,6 +34,9 @@ const promptFields = {
   /** How many of the user's queued messages `news` includes. */
   delivered: Count,
 }
+
+/** `morePaths` has the paths after those in `files`, for search. */
+const ChangedInTurn = t.intersection([Changed, optionals({ morePaths: list(t.string) })])
 
 export const handoffFacts = {
   /** The user has chosen the agent that they talk to. */
@@ -147,7 +151,7 @@ export const handoffFacts = {
       output: t.string,
       usage: Usage,
       snapshot: nullable(CommitId),
-      changed: nullable(Changed),
+      changed: nullable(ChangedInTurn),
       /** The size of the task's whole diff. */
       diffSize: nullable(DiffSize),
       /** The program's name for this point of its conversation, up to which it can make a copy. */

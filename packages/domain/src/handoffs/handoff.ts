@@ -1,5 +1,5 @@
 // How the facts of its turns change one handoff.
-import { addUsage, unknownUsage } from '@baton/shared/internal'
+import { addUsage, Changed, unknownUsage } from '@baton/shared/internal'
 import { push } from '../stream/stack.js'
 import type { Entry } from '../stream/stream.js'
 import type { HandoffOpened, TurnEnded, TurnQueued, TurnStarted } from './facts.js'
@@ -194,7 +194,7 @@ export const withEndedTurn = (handoff: Handoff, fact: TurnEnded, { at }: Entry):
   const madeProgress = ending.type === 'finished' || handoff.intents.length > 0
   return {
     ...withRecord(handoff, {
-      changed: changed ?? earlier,
+      changed: changed ? Changed.encode(changed) : earlier,
       output: output || record.output,
       usage: addUsage(record.usage, usage),
       turns: record.turns.map((turn) => (turn.endedAt ? turn : { ...turn, endedAt: at })),

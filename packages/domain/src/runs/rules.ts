@@ -33,9 +33,11 @@ import type { DependenciesState, DependencyFact } from '../dependencies/state.js
 import { waitsForOthers } from '../dependencies/waiting.js'
 import type { LandingFact } from '../landing/facts.js'
 import { DEFAULT_REPAIRS, leaveIfQueued } from '../landing/rules.js'
+import { bisectCancelled, isBisecting, type BisectFact, type BisectState } from '../bisect/state.js'
 
-type RunState = RewindState & AccessState & DependenciesState
-type RunFact = SendingFact | AccessFact | ReviewFact | CheckFact | LandingFact | DependencyFact
+type RunState = RewindState & AccessState & DependenciesState & BisectState
+type RunFact =
+  SendingFact | AccessFact | ReviewFact | CheckFact | LandingFact | DependencyFact | BisectFact
 type RunDecision = Decision<RunFact>
 
 export interface StartOptions {
@@ -217,7 +219,7 @@ export const runRules = {
       waitsForOthers(task) ? goOnWithoutLost(task) : resume(task, command),
     ),
 
-  /** Also stops a check, a landing, or a merge or push that is waiting for git. A finished task then keeps its status. */
+  /** Also stops a check, a bisect, a landing, or a merge or push that is waiting for git. A finished task then keeps its status. */
   Cancel: (task: RunState, { operationOnly }: { operationOnly?: boolean }): RunDecision => {
     const allowed = operationOnly
       ? refuse('conflict', 'No merge or push is under way.')
@@ -225,6 +227,7 @@ export const runRules = {
     const stopOperation = task.operation ? [{ type: 'OperationCancelled' } as const] : []
     const stopRest = [
       ...(isChecking(task) ? [checkCancelled] : []),
+      ...(isBisecting(task) ? [bisectCancelled] : []),
       ...leaveIfQueued(task, 'The task was cancelled.'),
     ]
     const stops = [...stopOperation, ...(operationOnly ? [] : stopRest)]

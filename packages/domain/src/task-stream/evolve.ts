@@ -32,10 +32,18 @@ import {
   type DependenciesState,
 } from '../dependencies/state.js'
 import { landingReducers } from '../landing/state.js'
+import { bisectReducers, type BisectState } from '../bisect/state.js'
+import { initialSpending, spendingReducers, type SpendingState } from '../spending/turns.js'
 
 /** Everything that the facts of one task add up to. Each feature declares its own part. */
 export interface TaskState
-  extends PermissionsState, ConversationState, RewindState, DependenciesState {}
+  extends
+    PermissionsState,
+    ConversationState,
+    RewindState,
+    DependenciesState,
+    BisectState,
+    SpendingState {}
 
 const initialState = (entry: Entry<TaskCreated>): TaskState => ({
   ...initialTaskInfo(entry),
@@ -52,6 +60,8 @@ const initialState = (entry: Entry<TaskCreated>): TaskState => ({
   ...initialChecks,
   landing: null,
   ...initialDependencies,
+  bisect: null,
+  ...initialSpending,
   conversation: initialConversation(entry.at),
 })
 
@@ -78,6 +88,8 @@ const reducers: readonly Partial<ByFact<TaskState, Fact, Partial<TaskState>>>[] 
   checkReducers,
   landingReducers,
   dependencyReducers,
+  bisectReducers,
+  spendingReducers,
 ]
 
 export const evolve = (before: TaskState, entry: TaskEntry): TaskState => {

@@ -24,6 +24,7 @@ import { worktreeFacts } from '../worktrees/facts.js'
 import { checkFacts } from '../checks/checks.js'
 import { dependencyFacts } from '../dependencies/state.js'
 import { landingFacts } from '../landing/facts.js'
+import { bisectFacts } from '../bisect/state.js'
 
 /** The version of the stored facts and of exports. A new type of fact needs an unreleased version. */
 export const FORMAT = 2
@@ -50,6 +51,7 @@ export const factTable = {
   ...checkFacts,
   ...landingFacts,
   ...dependencyFacts,
+  ...bisectFacts,
 }
 
 export type Fact = FactsOf<typeof factTable>

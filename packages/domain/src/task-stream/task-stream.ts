@@ -48,6 +48,13 @@ import { advanceLanding } from '../landing/advance.js'
 import { dueLandingEffects, type LandingEffect } from '../landing/effects.js'
 import { landingRules } from '../landing/rules.js'
 import { landingWait } from '../landing/view.js'
+import {
+  advanceBisect,
+  bisectRules,
+  dueBisectSteps,
+  isBisecting,
+  type BisectStep,
+} from '../bisect/state.js'
 
 /** A question comes first, then anything else that needs the user, then a wait that ends by itself. */
 const urgency = (status: Status): number =>
@@ -119,6 +126,7 @@ const rules = {
   ...checkRules,
   ...landingRules,
   ...dependencyRules,
+  ...bisectRules,
   ...runRules,
 }
 
@@ -133,6 +141,7 @@ const advances: readonly ((task: TaskState, now: string) => Facts)[] = [
   (task) => (task.terminal ? [] : advanceChat(task)),
   advanceLanding,
   advanceChecks,
+  advanceBisect,
 ]
 
 const forcedFacts = (task: TaskState, now: string): Facts =>
@@ -164,6 +173,7 @@ export type TaskEffect =
   | LandingEffect
   | WatchDependencies
   | SetUpParts
+  | BisectStep
 
 export const dueEffects = (task: TaskState): readonly TaskEffect[] => [
   ...[...dueTurns(task), ...dueExecutors(task)].filter(
@@ -174,6 +184,7 @@ export const dueEffects = (task: TaskState): readonly TaskEffect[] => [
   ...dueChecks(task),
   ...dueLandingEffects(task),
   ...dueDependencyEffects(task),
+  ...dueBisectSteps(task),
 ]
 
 /** Whether an agent, a workflow or git may be changing its files. */
@@ -183,6 +194,7 @@ export const isAtWork = (task: TaskState): boolean =>
 export const isBusy = (task: TaskState): boolean =>
   isAtWork(task) ||
   isChecking(task) ||
+  isBisecting(task) ||
   task.landing?.stage === 'queued' ||
   dueDependencyEffects(task).length > 0
 

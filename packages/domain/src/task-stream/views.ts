@@ -19,6 +19,7 @@ import type { TaskState } from './evolve.js'
 import { isBusy } from './task-stream.js'
 import { checkView } from '../checks/checks.js'
 import { landingView } from '../landing/view.js'
+import { bisectView } from '../bisect/state.js'
 
 const SUMMARY_CHARS = 500
 
@@ -114,6 +115,7 @@ export const toSummary = (task: TaskState): TaskSummary => ({
   dependencies: task.dependencies,
   parts: task.split?.parts.map(({ id }) => id) ?? [],
   partOf: task.partOf,
+  bisect: withoutOutput(bisectView(task)),
 })
 
 const allHandoffs = (task: TaskState): readonly Handoff[] =>
@@ -127,6 +129,7 @@ export const toTask = (task: TaskState): Task => ({
   ...draftsOf(task, Infinity),
   check: checkView(task),
   landing: landingView(task),
+  bisect: bisectView(task),
   plan: task.plan,
   proposedParts: task.proposedParts,
   graph: task.workflow?.graph ?? null,

@@ -55,7 +55,8 @@ export const createApp = (
     sendProblem(response, 404, `There is no route ${method} /api${path}.`)
   const noFile: RequestHandler = ({ path }, response) =>
     sendProblem(response, 404, `There is nothing at ${path}.`)
-  // Every address without a dot is a page, and the page decides what to show for it.
+  // Every address without a dot is a page, as is one that names a user's file or search.
+  // The page decides what to show for it.
   const page: RequestHandler = (_request, response) =>
     response.set('Cache-Control', 'no-cache').sendFile('index.html', { root: webFolder })
 
@@ -67,6 +68,6 @@ export const createApp = (
     .use('/api', guardApi, apiRouter(ports, handlers).get('/events', endpoints.events).use(noRoute))
     .all('/mcp', readBody(limits.requestBytes), endpoints.mcp)
     .use('/assets', express.static(`${webFolder}/assets`, { immutable: true, maxAge: '1y' }))
-    .get(/^[^.]*$/, page)
+    .get(/^[^.]*$|^\/(files|search)\//, page)
     .use(noFile, answerErrors(ports.report))
 }

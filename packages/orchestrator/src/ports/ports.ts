@@ -1,6 +1,15 @@
 // Everything through which features reach the world. A feature names the ports that it uses.
 import type { Answer, Catalog, Machine, ProgramQueries, Query } from '@baton/agents'
-import type { RaceCommand, RaceFact, RaceState, RunTurn, TaskState } from '@baton/domain'
+import type {
+  RaceCommand,
+  RaceFact,
+  RaceState,
+  ReplayCommand,
+  ReplayFact,
+  ReplayState,
+  RunTurn,
+  TaskState,
+} from '@baton/domain'
 import type { Repositories } from '@baton/git'
 import type { KeyedQueue } from '@baton/process'
 import type { Agent, AgentInfo, SkippedFile, TaskSummary, WorkflowInfo } from '@baton/shared'
@@ -102,6 +111,7 @@ export interface AllPorts {
   readonly store: Store
   readonly tasks: Tasks
   readonly races: ListedStreams<RaceState, RaceFact, RaceCommand>
+  readonly replays: ListedStreams<ReplayState, ReplayFact, ReplayCommand>
   readonly snapshots: SnapshotRunner
   readonly activity: ActivityWriter
   readonly agents: AgentDirectory

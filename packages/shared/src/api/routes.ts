@@ -18,6 +18,7 @@ import { Task, TaskExport, TaskSummary } from '../records/task.js'
 import { PhaseData, WorkflowInfo } from '../records/workflow.js'
 import { Bytes, Nothing, pageFields, paging, route } from './route.js'
 import { landingRoutes } from './landing-routes.js'
+import { recordRoutes } from './record-routes.js'
 import {
   access,
   action,
@@ -281,6 +282,7 @@ export const routes = {
     ...branches,
   }),
   ...landingRoutes,
+  ...recordRoutes,
   exportTask: route('GET', '/tasks/:id/export', "Read a task's whole record", {
     reply: TaskExport,
   }),

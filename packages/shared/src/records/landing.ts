@@ -75,3 +75,7 @@ export const Parts = refine(
 /** The task that this one was split from, or the race or the replay that it runs in. */
 export const PartOf = struct({ kind: oneOf('split', 'race', 'replay'), id: t.string })
 export type PartOf = t.TypeOf<typeof PartOf>
+
+/** A replay's runs stay off the board, and out of search. */
+export const isReplayRun = ({ partOf }: { readonly partOf: PartOf | null }): boolean =>
+  partOf?.kind === 'replay'

@@ -11,6 +11,7 @@ import { ModelChoice, QuestionOptions } from './program.js'
 import { Status } from './status.js'
 import { Budget, noBudget, unknownUsage, Usage } from './usage.js'
 import { Graph } from './workflow.js'
+import { Bisect } from './bisect.js'
 
 /** `path` is where agents find the file, relative to the worktree. */
 export const Attachment = struct({ filename: t.string, size: Count, path: t.string })
@@ -153,6 +154,7 @@ const summaryFields = {
   /** The tasks that it was split into. */
   parts: withDefault(list(t.string), []),
   partOf: nullable(PartOf),
+  bisect: nullable(Bisect),
 }
 
 /** A task without its plan and handoffs. Its description, messages and rewound prompt are cut short. */

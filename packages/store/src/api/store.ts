@@ -1,4 +1,4 @@
-import type { Entry, Fact, TaskState } from '@baton/domain'
+import type { Entry, Fact, Passage, TaskSpending, TaskState } from '@baton/domain'
 import type { Page, PhaseEvent, Settings, TaskSummary } from '@baton/shared'
 import type { Lane } from '@baton/shared/internal'
 import type * as t from 'io-ts'
@@ -68,6 +68,8 @@ export interface TaskQuery extends PageQuery {
   readonly lane?: Lane
   /** True gives only the busy ones. */
   readonly busy?: boolean
+  /** A replay's runs are found only with one of these two. */
+  readonly withReplayRuns?: boolean
   readonly idPrefix?: string
   readonly words?: readonly string[]
 }
@@ -80,6 +82,22 @@ export interface ActivityQuery extends PageQuery {
   readonly order?: 'oldest' | 'newest'
   /** Put each event's raw line in `metadata.raw`. */
   readonly raw?: boolean
+}
+
+/** `words` are folded. `before` is the id of a passage. */
+export interface PassageQuery {
+  readonly words: readonly string[]
+  readonly before?: number
+  readonly limit: number
+}
+
+export interface FoundPassage extends Omit<Passage, 'agentName'> {
+  readonly id: number
+  readonly taskId: string
+  readonly agentName: string | null
+  readonly at: string
+  /** That of the row of the log which it is from. */
+  readonly position: number
 }
 
 export type ActivityCount = { readonly count: number; readonly lastId: number }
@@ -97,6 +115,7 @@ export type ValueKind =
   | 'rule-uses'
   | 'stream'
   | 'passed'
+  | 'spent'
 
 export interface KeyValue {
   readonly key: string
@@ -184,6 +203,14 @@ export interface Store {
    * A damaged task keeps its old rows: the others are rebuilt, and then this rejects, naming it.
    */
   readonly rebuildProjections: () => Promise<void>
+
+  /** Indexes what the log has gained, in small batches. Callers share one run. */
+  readonly updateSearchIndex: () => Promise<void>
+  /** The indexed passages that may have all the words, newest first. */
+  readonly findPassages: (query: PassageQuery) => Promise<readonly FoundPassage[]>
+  readonly agentsOfTask: (taskId: string) => Promise<readonly string[]>
+  /** Of every task, deleted ones included. It waits for the projections to be rebuilt. */
+  readonly readSpending: () => Promise<readonly TaskSpending[]>
 
   readonly readAttachment: (
     taskId: string,

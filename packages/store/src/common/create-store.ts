@@ -12,6 +12,10 @@ import { orDamaged, selectValue, sql, type Database } from '../sql/query.js'
 import { groupCommits } from './group-commit.js'
 import { createKeyValues } from './key-values.js'
 import { addCommit, deleteStream } from './writes.js'
+import { readSpending } from '../projections/spending.js'
+import { searchIndexer } from '../search/indexing.js'
+import { agentsOfTask, findPassages } from '../search/lookup.js'
+import { TaskSpending } from '@baton/domain'
 
 const Request = struct({ fingerprint: t.string, taskId: t.string })
 
@@ -61,6 +65,21 @@ export const createStore = (db: Database): Store => {
     listTasks: (query) => run(listTasks(dialect, query)),
     busyTasks: () => addMissingTasks(db).then(() => run(busyTasks())),
     rebuildProjections: () => rebuildProjections(db, closing.signal),
+    updateSearchIndex: searchIndexer(db, closing.signal),
+    findPassages: (query) => run(findPassages(dialect, query)),
+    agentsOfTask: (taskId) => run(agentsOfTask(taskId)),
+    readSpending: async () => {
+      // Whoever began the rebuild is told of a damaged task.
+      await rebuildProjections(db, closing.signal).catch(() => undefined)
+      const all: (TaskSpending & { id: string })[] = []
+      for (; ; await setImmediate()) {
+        const page = await run(readSpending(all.at(-1)?.id ?? ''))
+        if (page.length === 0) break
+        all.push(...page)
+      }
+      const deleted = await keyValues.list('spent')
+      return [...all, ...deleted.map(({ value }) => orDamaged(decodeJson(TaskSpending, value)))]
+    },
     readAttachment: (taskId, filename) => {
       const statement = sql`SELECT bytes FROM baton.attachments
         WHERE task_id = ${taskId} AND filename = ${filename}`

@@ -9,6 +9,7 @@ import { projections } from '../projections/rebuild.js'
 import { literal, sql, type Query } from '../sql/query.js'
 import { putRow, sendRows, type Draft } from './group-commit.js'
 import { keyValueTable } from './key-values.js'
+import { keepSpending } from '../projections/spending.js'
 
 const AttachmentRemoved = t.type({ type: t.literal('AttachmentRemoved'), filename: t.string })
 
@@ -64,6 +65,7 @@ export function* addCommit(draft: Draft, commit: Commit): Query<boolean> {
 export function* deleteStream(draft: Draft, streamId: string, seq: number): Query<boolean> {
   if ((draft.seqs.get(streamId) ?? 0) !== seq) return false
   yield* sendRows(draft)
+  yield* keepSpending(draft.dialect, streamId)
   yield sql`INSERT INTO baton.log (position, task_id, kind, at, body)
     VALUES (${++draft.position}, ${streamId}, 'deleted', ${new Date().toISOString()}, '{}')`
   yield sql`DELETE FROM baton.log WHERE kind = 'fact' AND task_id = ${streamId}`

@@ -41,5 +41,23 @@ export const migrations: readonly string[] = [
   `,
   `
   CREATE TABLE baton.projections (name text PRIMARY KEY, version integer NOT NULL, rebuilt_up_to text);
+
+  -- The search index, which has the log up to the position in "indexed".
+  CREATE TABLE baton.indexed AS SELECT 0::bigint AS position;
+  CREATE TABLE baton.passages (
+    id            bigint PRIMARY KEY,
+    task_id       text NOT NULL,
+    kind          text NOT NULL,
+    handoff_index bigint,
+    agent         text,
+    at            text NOT NULL,
+    text          text NOT NULL
+  );
+  CREATE INDEX task_passages ON baton.passages (task_id, handoff_index);
+  CREATE TABLE baton.passage_grams (
+    id    bigint PRIMARY KEY REFERENCES baton.passages ON DELETE CASCADE,
+    grams integer[] NOT NULL
+  );
+  CREATE INDEX grams ON baton.passage_grams USING gin (grams);
   `,
 ]

@@ -31,7 +31,13 @@ const dialect: Dialect = {
   typeName: (type) => type,
   columnNames: (table) => sql`SELECT column_name FROM information_schema.columns
     WHERE table_schema = 'baton' AND table_name = ${table}`,
-  streamTables: ['attachments', 'shelf', 'owners'],
+  addGrams: (pairs) => sql`INSERT INTO baton.passage_grams
+    SELECT (value ->> 0)::bigint, string_to_array(value ->> 1, ' ')::integer[]
+    FROM json_array_elements(${pairs}::json)`,
+  // The sum keeps the planner from walking all ids backwards, which for a rare word reads every row.
+  withGrams: (grams, before, limit) => sql`SELECT id FROM baton.passage_grams
+    WHERE grams @> ${grams}::integer[] AND id + 0 < ${before} ORDER BY id + 0 DESC LIMIT ${limit}`,
+  streamTables: ['attachments', 'shelf', 'owners', 'passages'],
   storesRawAsJson: true,
 }
 

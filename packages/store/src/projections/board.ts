@@ -1,7 +1,7 @@
 // Each task's summary, in the order of their last changes.
 import { toSummary } from '@baton/domain'
 import { TaskSummary, type Page } from '@baton/shared'
-import { jsonOrNull, laneOf, match } from '@baton/shared/internal'
+import { isReplayRun, jsonOrNull, laneOf, match } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import type { TaskQuery } from '../api/store.js'
@@ -10,9 +10,11 @@ import { allOf, select, selectValues, sql, type Dialect, type Query } from '../s
 import { viewFromLog, type Projection } from './projection.js'
 import { hasWords } from './search.js'
 
+const OFF_BOARD = 'none'
+
 export const board: Projection = {
   name: 'board',
-  version: 7,
+  version: 8,
   key: 'task_id',
   columns: {
     task_id: 'text',
@@ -25,7 +27,8 @@ export const board: Projection = {
   toRow: (task, position) => {
     const summary = toSummary(task)
     const { status, busy } = summary
-    return [task.id, position, status.type, laneOf(status), Number(busy), JSON.stringify(summary)]
+    const lane = isReplayRun(summary) ? OFF_BOARD : laneOf(status)
+    return [task.id, position, status.type, lane, Number(busy), JSON.stringify(summary)]
   },
 }
 
@@ -52,6 +55,7 @@ export function* listTasks(dialect: Dialect, query: TaskQuery): Query<Page<TaskS
   const where = allOf(
     sql`position < ${Number(cursor ?? Number.MAX_SAFE_INTEGER)}`,
     !!idPrefix && sql`task_id >= ${idPrefix} AND task_id < ${idPrefix + LAST_CHARACTER}`,
+    !query.withReplayRuns && !idPrefix && sql`lane != ${OFF_BOARD}`,
     !!lane && sql`lane = ${lane}`,
     !!busy && sql`busy = ${1}`,
     !!statuses && sql`status IN (SELECT value FROM ${dialect.textList(statuses)})`,

@@ -10,8 +10,9 @@ import type { Database, Dialect, Query, Sql } from '../sql/query.js'
 import { board } from './board.js'
 import { viewFromLog, type Projection } from './projection.js'
 import { search } from './search.js'
+import { spending } from './spending.js'
 
-export const projections: readonly Projection[] = [board, search]
+export const projections: readonly Projection[] = [board, search, spending]
 
 const BATCH_STREAMS = 50
 /** A batch takes no further task after this long, and is followed by a pause of the same length. */

@@ -89,6 +89,10 @@ export interface Dialect {
   readonly typeName: (type: ColumnType) => string
   /** Selects the name of each of a table's columns. */
   readonly columnNames: (table: string) => Sql
+  /** Indexes passages. `pairs` is a JSON list of `[id, grams]`, with spaces between the grams. */
+  readonly addGrams: (pairs: string) => Sql
+  /** Selects the highest ids below `before` of the passages that have all the grams. */
+  readonly withGrams: (grams: readonly number[], before: number, limit: number) => Sql
   /** The tables whose rows are deleted with their stream, besides the log and the projections. */
   readonly streamTables: readonly string[]
   /** Whether a raw line of activity is stored as JSON, because a text cannot hold a NUL. */

@@ -41,6 +41,12 @@ export const dialect: Dialect = {
   },
   typeName: (type) => (type === 'text' ? 'TEXT' : 'INTEGER'),
   columnNames: (table) => sql`SELECT name FROM pragma_table_info(${table})`,
-  streamTables: ['attachments', 'shelf'],
+  addGrams: (pairs) => sql`INSERT INTO passage_grams (rowid, grams)
+    SELECT value ->> 0, value ->> 1 FROM json_each(${pairs})`,
+  // FTS5 uses a bound on the id only if it is an integer, and a parameter is bound as a real.
+  withGrams: (grams, before, limit) => sql`SELECT rowid FROM passage_grams
+    WHERE passage_grams MATCH ${grams.join(' ')} AND rowid < CAST(${before} AS INTEGER)
+    ORDER BY rowid DESC LIMIT ${limit}`,
+  streamTables: ['attachments', 'shelf', 'passages'],
   storesRawAsJson: false,
 }

@@ -51,5 +51,22 @@ export const migrations: readonly string[] = [
   `,
   `
   CREATE TABLE projections (name TEXT PRIMARY KEY, version INTEGER NOT NULL, rebuilt_up_to TEXT) STRICT;
+
+  -- The search index, which has the log up to the position in "indexed".
+  CREATE TABLE indexed (position INTEGER NOT NULL) STRICT;
+  INSERT INTO indexed VALUES (0);
+  CREATE TABLE passages (
+    id            INTEGER PRIMARY KEY,
+    task_id       TEXT NOT NULL,
+    kind          TEXT NOT NULL,
+    handoff_index INTEGER,
+    agent         TEXT,
+    at            TEXT NOT NULL,
+    text          TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX task_passages ON passages (task_id, handoff_index);
+  CREATE VIRTUAL TABLE passage_grams USING fts5 (grams, content = '', contentless_delete = 1, detail = none);
+  CREATE TRIGGER passage_deleted AFTER DELETE ON passages
+    BEGIN DELETE FROM passage_grams WHERE rowid = old.id; END;
   `,
 ]

@@ -1,6 +1,6 @@
 // Follows the tasks that one waits for, and lets it begin when git has their work on its base branch.
 import type { BaseUpdate, WatchDependencies } from '@baton/domain'
-import { findBranch, readStanding } from '@baton/git'
+import { branchHasTask, findBranch, readStanding } from '@baton/git'
 import type { TaskSummary } from '@baton/shared'
 import { defaultMessage, hasEnded, isInQueue, laneOf } from '@baton/shared/internal'
 import type { Dependency, DependencyState } from '@baton/shared/internal'
@@ -68,7 +68,11 @@ export const dependencyWatcher =
       return TE.flatMap(
         fromPromise(() => store.readSummary(known.taskId)),
         (other) => {
-          if (!other) return TE.right({ ...known, state: 'deleted' })
+          if (!other)
+            return TE.map((hasLanded: boolean): Dependency => ({
+              ...known,
+              state: hasLanded ? 'met' : 'deleted',
+            }))(branchHasTask(repoPath, { branch, taskId: known.taskId }, signal))
           const plain = stateAtAGlance(other)
           const otherwise = ['failed', 'cancelled'].includes(other.status.type)
             ? 'failed'

@@ -8,13 +8,17 @@ import { decodeBody, signalOf } from '../../http/body.js'
 import { sendFailure, sendProblem } from '../../http/problem.js'
 import type { Ports } from '../../ports/ports.js'
 import { agentTools, type ToolPorts } from './agent-tools.js'
-import { turnOfToken } from './turn-token.js'
+import type { Tool } from '../../mcp/tool.js'
+import { turnOfToken, type RunningTurn } from './turn-token.js'
 
 const NO_TURN = 'This token belongs to no running turn. Use BATON_MCP_TOKEN.'
 
+/** The tools of features that build on handoffs. */
+type MoreTools = (turn: RunningTurn, signal: AbortSignal) => readonly Tool[]
+
 /** Serves an agent's tools. A turn's token works here alone, and only during that turn. */
 export const mcpEndpoint =
-  (ports: ToolPorts & Ports<'server' | 'report'>): RequestHandler =>
+  (ports: ToolPorts & Ports<'server' | 'report'>, moreTools: MoreTools): RequestHandler =>
   async (request, response) => {
     const turn = await turnOfToken(ports, bearerOf(request))()
     if (E.isLeft(turn)) return sendFailure(response, turn.left, ports.report)
@@ -27,9 +31,11 @@ export const mcpEndpoint =
     // For a program that keeps the name `ask_user` for a tool of its own.
     const alias = match(Text, request.query.askUser)
     const key = request.get('idempotency-key')
-    const tools = agentTools(ports, turn.right, signalOf(response), key).map((tool) =>
-      alias && tool.name === toolNames.ask ? { ...tool, name: alias } : tool,
-    )
+    const signal = signalOf(response)
+    const tools = [
+      ...agentTools(ports, turn.right, signal, key),
+      ...moreTools(turn.right, signal),
+    ].map((tool) => (alias && tool.name === toolNames.ask ? { ...tool, name: alias } : tool))
     // The SDK is large, and a server whose agents never call a tool does without it.
     const { answerOverHttp, toolServer } = await import('../../mcp/tool-server.js')
     await answerOverHttp(toolServer(tools, ports.server.version), request, body.right, response)

@@ -1,7 +1,7 @@
 // Runs one contestant as a task of its own, and reads how it did.
 import { checkView, isAtWork, isChecking, startedEntries, taskCreated } from '@baton/domain'
 import type { Contestant, EntrantResult, TaskCreated, TaskState } from '@baton/domain'
-import type { Agent } from '@baton/shared'
+import type { Agent, Attachment } from '@baton/shared'
 import { clip, laneOf, type AccessFields, type Base, type Entrant } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -39,13 +39,17 @@ export interface Job extends AccessFields {
   readonly base: Base
   /** Null sends the task's description. */
   readonly prompt: string | null
+  readonly attachments?: {
+    readonly listed: readonly Attachment[]
+    readonly contents: ReadonlyMap<string, Uint8Array>
+  }
 }
 
 /** It does nothing if the task exists, so it can run again after a crash. */
 export const startContestant = (
   { tasks }: Ports<'tasks'>,
   { agent, choice }: Contestant,
-  { task, title, base, prompt, sandbox, unattended }: Job,
+  { task, title, base, prompt, sandbox, unattended, attachments }: Job,
 ): Fallible<unknown> =>
   pipe(
     TE.fromIOEither(() =>
@@ -54,12 +58,20 @@ export const startContestant = (
           taskCreated(task),
           { type: 'TaskRenamed', title: clip(title, TITLE_CHARS) },
           { type: 'BasePinned', base },
+          ...(attachments?.listed ?? []).map(
+            (attachment) => ({ type: 'AttachmentAdded', attachment }) as const,
+          ),
         ],
         { type: 'Start', agent, choice, prompt, budget: null, sandbox, unattended },
         new Date().toISOString(),
       ),
     ),
-    TE.flatMap((entries) => recoverFrom('conflict', skip)(tasks.create(task.id, entries))),
+    TE.flatMap((entries) =>
+      recoverFrom(
+        'conflict',
+        skip,
+      )(tasks.create(task.id, entries, { attachments: attachments?.contents })),
+    ),
   )
 
 /** A task that the user has interrupted or rewound, or that waits for them, has more to come. */

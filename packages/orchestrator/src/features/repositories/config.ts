@@ -88,6 +88,7 @@ const KnownKeys = struct({
   setupInputs: withDefault(list(InnerPath), []),
   copy: withDefault(list(InnerPath), []),
   check: nullable(CommandLine),
+  tests: withDefault(list(InnerPath), []),
   autoCheck: withDefault(t.boolean, true),
   checkAlone: withDefault(t.boolean, false),
   checkSeconds: withDefault(Seconds, USUAL_CHECK_SECONDS),

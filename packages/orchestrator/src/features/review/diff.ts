@@ -1,13 +1,18 @@
+import { join } from 'node:path'
 import { findHandoff, type Handoff } from '@baton/domain'
-import { NO_TREE, readDiff } from '@baton/git'
+import { NO_TREE, readDiff, type BranchTip, type DiffRequest, type WorkSource } from '@baton/git'
 import type { Diff, Routes } from '@baton/shared'
 import { CommitId, type QueryOf } from '@baton/shared/internal'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fail, type Failure, type Fallible } from '../../engine/failure.js'
+import { fail, skip, type Failure, type Fallible } from '../../engine/failure.js'
+import type { Ports } from '../../ports/ports.js'
 import type { LocalTask } from '../../ports/tasks.js'
 import { workSourceOf } from '../worktrees/locate.js'
 import { targetOf } from './branches.js'
+
+export const seenTreesFolder = ({ server }: Ports<'server'>): string =>
+  join(server.dataDir, 'seen-trees')
 
 type DiffQuery = QueryOf<Routes['diff']>
 
@@ -26,16 +31,13 @@ const lacksSnapshot = ({ record }: Handoff): boolean => {
   return startedAt !== null && (snapshots.before === null || lacksEnd)
 }
 
-/**
- * What a task or one of its handoffs has changed. Until that has ended, it is read from the folder.
- * `seenTrees` is a folder that keeps what was read that way, for a later `since`.
- */
-export const diffOf = (
+/** What git is to compare, or null where there is nothing yet. `seenTrees` is as for `diffOf`. */
+export const planDiff = (
   task: LocalTask,
   query: DiffQuery,
   signal: AbortSignal,
   seenTrees?: string,
-): Fallible<Diff> => {
+): Fallible<{ readonly work: WorkSource; readonly request: DiffRequest } | null> => {
   const { handoffIndex, unmerged, into = null, path, patches, since } = query
   const handoff = findHandoff(task, handoffIndex ?? null)
   if (handoffIndex !== undefined && !handoff)
@@ -51,15 +53,34 @@ export const diffOf = (
       `Baton lacks a snapshot of handoff ${handoffIndex}, so its changes cannot be shown.`,
     )
   const { before, after } = handoff?.record.snapshots ?? {}
-  if (!work || before === null) return TE.right({ files: [], tree: null, conflicts: [] })
+  if (!work || before === null) return skip
   const to = handoff?.record.outcome ? (after ?? work.snapshot ?? before) : undefined
   const request = { from: before, to, path, patches, without: handoff?.handEdits, since, seenTrees }
-  return pipe(
-    TE.flatMap(unmerged ? targetOf({ task, signal }, into) : TE.right(undefined), (target) =>
-      readDiff(work, { ...request, target }, signal),
+  return unmerged
+    ? TE.map((target: BranchTip) => ({ work, request: { ...request, target } }))(
+        targetOf({ task, signal }, into),
+      )
+    : TE.right({ work, request })
+}
+
+/**
+ * What a task or one of its handoffs has changed. Until that has ended, it is read from the folder.
+ * `seenTrees` is a folder that keeps what was read that way, for a later `since`.
+ */
+export const diffOf = (
+  task: LocalTask,
+  query: DiffQuery,
+  signal: AbortSignal,
+  seenTrees?: string,
+): Fallible<Diff> =>
+  pipe(
+    planDiff(task, query, signal, seenTrees),
+    TE.flatMap((plan): Fallible<Diff> =>
+      plan
+        ? readDiff(plan.work, plan.request, signal)
+        : TE.right({ files: [], tree: null, conflicts: [] }),
     ),
     TE.mapLeft((it: Failure): Failure =>
       it.reason === NO_TREE ? { ...it, kind: 'not_found' } : it,
     ),
   )
-}

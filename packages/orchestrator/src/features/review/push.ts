@@ -1,5 +1,5 @@
 import type { Command, OfType, Operation, PushPrepared } from '@baton/domain'
-import { chooseRemote, commitWork, pushBranch } from '@baton/git'
+import { chooseRemote, commitWork, pushBranch, trailerOf } from '@baton/git'
 import { childEnvironment, runCommand, type CommandResult } from '@baton/process'
 import { clip, firstLine } from '@baton/shared/internal'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -54,7 +54,12 @@ const openPullRequest = (run: OperationRun, operation: Push, head: string): Fall
   }
   return pipe(
     targetOf(run, operation.into),
-    TE.flatMap(({ branch }) => TE.flatMap(reportOf(task, signal), (body) => runGh(branch, body))),
+    TE.flatMap(({ branch }) =>
+      TE.flatMap(reportOf(task, signal), (body) =>
+        // A forge can make a squash's message of this text.
+        runGh(branch, `${body.trimEnd()}\n\n${trailerOf(task.id)}\n`),
+      ),
+    ),
     TE.flatMap(({ code, stdout, stderr }) => {
       const said = code === 0 ? stdout : stderr
       const url = /https?:\/\/\S+\/pull\/\d+/.exec(said)?.[0]

@@ -10,7 +10,7 @@ import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
 import { defineRoutes, type TaskCall } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import type { WorkRequest } from './branches.js'
-import { diffOf } from './diff.js'
+import { diffOf, seenTreesFolder } from './diff.js'
 import { cleanFinished, deleteTask } from './free.js'
 import { runOperation, type RequestPorts } from './operations.js'
 import { reportOf } from './report.js'
@@ -26,7 +26,7 @@ export const requestOf = (task: TaskState, body: BodyOf<Routes['mergeTask']>): W
 
 export const reviewRoutes = defineRoutes((ports: ReviewPorts) => {
   const { tasks, machine, server } = ports
-  const seenTrees = join(server.dataDir, 'seen-trees')
+  const seenTrees = seenTreesFolder(ports)
 
   const operate = (call: TaskCall, operationFor: (task: TaskState) => Operation): Fallible<Task> =>
     pipe(

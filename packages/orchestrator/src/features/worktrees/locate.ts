@@ -35,7 +35,14 @@ export const workSourceOf = (task: LocalTask, name: string | null = null): WorkS
   if (!base) return null
   const noFolder = { repo, path: null, branch: null, base: base.commit, snapshot, refFolder }
   const [start, baseBranch] = [task.startCommit ?? base.commit, task.merged?.branch ?? base.branch]
-  return { ...(worktreeOf(task, name) ?? noFolder), start, baseBranch, merges, conflicts }
+  return {
+    ...(worktreeOf(task, name) ?? noFolder),
+    start,
+    baseBranch,
+    merges,
+    conflicts,
+    taskId: task.id,
+  }
 }
 
 /** Where a task's agents work in a worktree. The folder is made if git has no file in it. */
