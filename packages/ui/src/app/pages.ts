@@ -14,6 +14,11 @@ import type { Model as Agents } from '../pages/agents/update.js'
 import type { Model as Board } from '../pages/board.js'
 import type { Model as NewTask } from '../pages/new-task/update.js'
 import type { Model as Task } from '../pages/task/update.js'
+import type { Model as Replay } from '../features/replays/update-replay.js'
+import type { Model as Replays } from '../features/replays/update-replays.js'
+import type { Model as Search } from '../features/search/update.js'
+import type { Model as Spending } from '../features/spending/update.js'
+import type { Model as File } from '../features/why/update-file.js'
 
 export interface PageModels {
   readonly board: Board
@@ -29,6 +34,11 @@ export interface PageModels {
   readonly queue: Queue
   readonly races: Races
   readonly race: Race
+  readonly files: File
+  readonly search: Search
+  readonly spending: Spending
+  readonly replays: Replays
+  readonly replay: Replay
   readonly missing: null
 }
 
@@ -60,6 +70,10 @@ const plainPages: readonly PageName[] = [
   'sessions',
   'queue',
   'races',
+  'files',
+  'search',
+  'spending',
+  'replays',
 ]
 
 /** `key` names the page: all the addresses of one task's workspace have the same. */
@@ -71,6 +85,9 @@ export const routeAt = (path: string): Readonly<{ name: PageName; key: string; i
     return { name: name ?? 'missing', key: `/${first}`, id }
   }
   if (first === 'races' && rest.length === 0) return { name: 'race', key: `/races/${id}`, id }
+  if (first === 'replays' && rest.length === 0) return { name: 'replay', key: `/replays/${id}`, id }
+  if (first === 'search') return { name: first, key: path, id }
+  if (first === 'files') return { name: first, key: '/files', id }
   if (first === 'tasks' && placeAt(path)) return { name: 'task', key: `/tasks/${id}`, id }
   return {
     name: first === 'tasks' && rest.join() === 'compare' ? 'compare' : 'missing',

@@ -1,6 +1,6 @@
 // The side list: the tasks that need the user, those that are working, and the latest of the rest.
 import type { KnownStreamEvent, TaskSummary } from '@baton/shared'
-import { laneOf, limits, type Lane } from '@baton/shared/internal'
+import { isReplayRun, laneOf, limits, type Lane } from '@baton/shared/internal'
 import { call, type Cmd, type Handlers, type Reply } from '../core/index.js'
 
 const RECENT_TASKS = 40
@@ -59,7 +59,7 @@ export const onList = (model: Model, { result }: Reply<'listTasks'>): Partial<Mo
 }
 
 export const onEvent = (model: Model, event: KnownStreamEvent): Partial<Model> => {
-  if (event.kind === 'task') return withTasks(model, [event.data])
+  if (event.kind === 'task') return isReplayRun(event.data) ? {} : withTasks(model, [event.data])
   return event.kind === 'deleted' ? { tasks: without(model, new Set([event.taskId])) } : {}
 }
 

@@ -48,6 +48,7 @@ const onReply = (before: Model, reply: Reply): Update<Model> => {
   const [model, pageKey] = Requests.replied(before, reply)
   if (pageKey !== null) return toPage(model, reply, pageKey)
   if (reply.route === 'server') return toPage({ ...model, server: fromResult(reply.result) }, reply)
+  if (reply.route === 'search') return [{ ...model, ...Palette.onHits(model, reply) }, []]
   if (reply.route !== 'listTasks') return [model, []]
   const onList = reply.request.query?.q === undefined ? TaskList.onList : Palette.onFound
   return [{ ...model, ...onList(model, reply) }, []]

@@ -1,20 +1,23 @@
-import type { TaskSummary } from '@baton/shared'
+import type { SearchHit, TaskSummary } from '@baton/shared'
 import { html, nothing } from 'lit'
 import { live } from 'lit/directives/live.js'
 import { ref } from 'lit/directives/ref.js'
 import { button, folderName, handleInput } from '../controls/index.js'
-import { mainPathOf, type Content, type Send, type View } from '../core/index.js'
+import { mainPathOf, searchPath, type Content, type Send, type View } from '../core/index.js'
 import { badgeOf } from '../features/tasks/status.js'
 import { actionsOf, visit } from './actions.js'
 import type { Model } from './model.js'
 import { entryId } from './palette.js'
 import { listedTasks } from './task-list.js'
 import type { Msg } from './update.js'
+import { clip } from '@baton/shared/internal'
+import { hitPath, snippetView } from '../features/search/hits.js'
 
 const TASKS_BEFORE_TYPING = 6
+const HINT_CHARS = 24
 
 interface Entry {
-  readonly label: string
+  readonly label: Content
   readonly hint: Content
   readonly msg: Msg
 }
@@ -28,6 +31,12 @@ const taskEntry = (task: TaskSummary): Entry => ({
   label: task.title,
   hint: `${folderName(task.repo)} · ${badgeOf(task)[0]}`,
   msg: visit(mainPathOf(task)),
+})
+
+const hitEntry = (hit: SearchHit): Entry => ({
+  label: snippetView(hit),
+  hint: `${hit.kind} · ${clip(hit.title, HINT_CHARS)}`,
+  msg: visit(hitPath(hit)),
 })
 
 /** What the server finds comes last, so that its reply moves no row. */
@@ -44,6 +53,10 @@ const entriesOf = (model: Model): readonly Entry[] => {
     ...tasks.slice(0, words.length > 0 ? undefined : TASKS_BEFORE_TYPING).map(taskEntry),
     ...actions,
     ...model.found.filter(({ id }) => !tasks.some((it) => it.id === id)).map(taskEntry),
+    ...model.hits.map(hitEntry),
+    ...(model.hits.length > 0
+      ? [{ label: 'All hits, with filters', hint: '', msg: visit(searchPath(model.query)) }]
+      : []),
   ]
 }
 

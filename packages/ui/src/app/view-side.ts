@@ -95,6 +95,9 @@ export const sideView = (model: Model, send: Send<Msg>): View => {
       ${navLink('Board', '/', page.name === 'board')}
       ${navLink('Queue', '/queue', page.name === 'queue')}
       ${navLink('Races', '/races', page.name === 'races')}
+      ${navLink('Replays', '/replays', page.name === 'replays')}
+      ${navLink('Why', '/files', page.name === 'files')}
+      ${navLink('Spending', '/spending', page.name === 'spending')}
       ${navLink('Agents', '/agents', page.name === 'agents')}
       ${navLink('Workflows', '/workflows', page.name === 'workflows')}
       ${navLink('Rules', '/rules', page.name === 'rules')}

@@ -44,6 +44,10 @@ class FollowScroll extends HTMLElement {
     this.#sizes.observe(this)
     this.onwheel = this.onpointerdown = this.onkeydown = () => void (this.#wantedTop = undefined)
     this.addEventListener('click', this.#holdIfUnfolding, { capture: true })
+    this.addEventListener('focusin', ({ target }) => {
+      if (target instanceof Element && target.matches('.hit'))
+        [this.#following, this.#wantedTop] = [false, undefined]
+    })
     this.onscroll = () => {
       const atEnd = this.#isAtEnd()
       this.#following = follows && (atEnd || (this.#following && this.scrollTop >= this.#lastTop))

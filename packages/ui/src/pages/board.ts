@@ -1,5 +1,5 @@
 import type { KnownStreamEvent, Page, TaskSummary } from '@baton/shared'
-import { clip, laneOf, type Lane } from '@baton/shared/internal'
+import { clip, isReplayRun, laneOf, type Lane } from '@baton/shared/internal'
 import { mapWithIndex } from 'fp-ts/lib/ReadonlyRecord.js'
 import { html, nothing } from 'lit'
 import { live } from 'lit/directives/live.js'
@@ -91,7 +91,8 @@ const applyChange = (model: Model, { id, task }: Change): Model => {
   const onBoard = lanes.flatMap((lane) => valueOf(model.columns[lane])?.items ?? [])
   const shown = onBoard.find((it) => it.id === id)
   const latest = task && shown && shown.seq > task.seq ? shown : task
-  const wanted = latest && (shown || matches(model.search, latest)) ? [latest] : []
+  const wanted =
+    latest && !isReplayRun(latest) && (shown || matches(model.search, latest)) ? [latest] : []
   const withChange = (lane: Lane, column: Column): Column =>
     mapRemote(column, ({ items, next }) => {
       const added = wanted.filter((it) => laneOf(it.status) === lane)

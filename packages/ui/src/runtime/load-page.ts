@@ -54,6 +54,22 @@ const loaders: { [Name in PageName]: () => Promise<ModuleOf<Name>> } = {
     joined(import('../features/races/update-races.js'), import('../features/races/view-races.js')),
   race: () =>
     joined(import('../features/races/update-race.js'), import('../features/races/view-race.js')),
+  files: () =>
+    joined(import('../features/why/update-file.js'), import('../features/why/view-file.js')),
+  search: () =>
+    joined(import('../features/search/update.js'), import('../features/search/view.js')),
+  spending: () =>
+    joined(import('../features/spending/update.js'), import('../features/spending/view.js')),
+  replays: () =>
+    joined(
+      import('../features/replays/update-replays.js'),
+      import('../features/replays/view-replays.js'),
+    ),
+  replay: () =>
+    joined(
+      import('../features/replays/update-replay.js'),
+      import('../features/replays/view-replay.js'),
+    ),
   sessions: () =>
     joined(
       import('../features/terminal/sessions.js'),

@@ -11,7 +11,14 @@ import {
   icon,
   type Badge,
 } from '../../controls/index.js'
-import { racePath, taskPath, type MsgOf, type TaskProps, type View } from '../../core/index.js'
+import {
+  racePath,
+  replayPath,
+  taskPath,
+  type MsgOf,
+  type TaskProps,
+  type View,
+} from '../../core/index.js'
 import { progressBadge } from '../landing/badges.js'
 import { badgeOf } from '../tasks/status.js'
 import { graphView } from '../workflows/graph.js'
@@ -109,9 +116,10 @@ export const dependenciesView = (props: Props): View => {
 
 export const partOfNotice = ({ partOf }: Task): View => {
   if (!partOf) return nothing
-  const link =
-    partOf.kind === 'split'
-      ? html`a part of <a href=${taskPath(partOf.id)}>a larger task</a>`
-      : html`in <a href=${racePath(partOf.id)}>a race</a>`
+  const link = {
+    split: html`a part of <a href=${taskPath(partOf.id)}>a larger task</a>`,
+    race: html`in <a href=${racePath(partOf.id)}>a race</a>`,
+    replay: html`a run of <a href=${replayPath(partOf.id)}>a replay</a>, in a repository of its own`,
+  }[partOf.kind]
   return html`<p class="hint">${icon('branch')} This task is ${link}.</p>`
 }

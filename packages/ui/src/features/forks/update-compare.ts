@@ -54,7 +54,8 @@ export const receive = (earlier: Model, msg: RuntimeMsg): Update<Model> => {
     const changed = model.diffs.filter(({ taskId }) => model.outdated.has(taskId))
     return [{ ...model, outdated: new Set() }, changed.flatMap((diff) => reload(model, diff))]
   }
-  if (isReply(msg, 'diff')) return updateDiffs(model, (diff) => Diff.receive(diff, msg))
+  if (isReply(msg, 'diff') || isReply(msg, 'why'))
+    return updateDiffs(model, (diff) => Diff.receive(diff, msg))
   if (!isReply(msg, 'getTask')) return [model, cmds]
   const { id } = msg.request.params
   if (id === model.diffs[0]?.taskId) return [{ ...model, original: fromResult(msg.result) }, []]

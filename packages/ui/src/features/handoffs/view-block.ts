@@ -149,5 +149,15 @@ const contentView = (block: Block, folds: Folds): View => {
   return lineView(block, folds, outcomeOf(block))
 }
 
+/** One that a search has led to takes the focus. */
 export const blockView = (block: Block, folds: Folds): View =>
-  html`<div class="block" data-activity-type=${block.type}>${contentView(block, folds)}</div>`
+  folds.isOpen(`hit ${block.id}`)
+    ? html`<div
+        class="block hit"
+        id="activity-${block.id}"
+        tabindex="-1"
+        data-activity-type=${block.type}
+      >
+        ${contentView(block, folds)}
+      </div>`
+    : html`<div class="block" data-activity-type=${block.type}>${contentView(block, folds)}</div>`

@@ -115,7 +115,8 @@ export const receive = (before: Model, msg: RuntimeMsg): Update<Model> => {
   if (successOf(msg, 'deleteRace')) return [model, [{ type: 'Navigate', path: '/races' }]]
   if (isReply(msg, 'getRace') && !valueOf(model.race))
     return [{ ...model, race: fromResult(msg.result) }, []]
-  if (isReply(msg, 'diff')) return updateDiffs(model, (diff) => Diff.receive(diff, msg))
+  if (isReply(msg, 'diff') || isReply(msg, 'why'))
+    return updateDiffs(model, (diff) => Diff.receive(diff, msg))
   if (!isReply(msg, 'getTask')) return [model, []]
   const isKnown = msg.result._tag === 'Right' || msg.result.left.status === 404
   return [isKnown ? withTask(model, msg.request.params.id, successOf(msg, 'getTask')) : model, []]

@@ -100,6 +100,7 @@ export const receive: Receiver<Model> = (model, msg) => {
   if (msg.type === 'Arrived') return [{}, [{ type: 'ReadStorage', key: SPLIT_KEY }]]
   if (msg.type === 'StorageRead' && msg.key === SPLIT_KEY)
     return [{ split: msg.text === 'split' }, []]
+  if (isReply(msg, 'why')) return [{ diff: Diff.receive(model.diff, msg)[0] }, []]
   if (isReply(msg, 'diff')) {
     const [diff, cmds] = Diff.receive(model.diff, msg)
     // The files have been edited, so the task may no longer be merged.

@@ -9,12 +9,15 @@ import { changedWords, markWords, type Range } from './words.js'
 
 const LINE_CHARS = 5000
 
-/** `choose` starts a comment on a line, and `under` draws the comment that a line has. */
-export interface LineComments {
-  /** Changes whenever the file's comments do. */
-  readonly version: string
+/** `choose` opens something under a line, and `under` draws what a line has. */
+export interface LineNotes {
   readonly choose: (line: Line) => void
   readonly under: (line: Line) => View
+}
+
+export interface LineComments extends LineNotes {
+  /** Changes whenever the file's comments do. */
+  readonly version: string
 }
 
 interface Props {
@@ -24,6 +27,7 @@ interface Props {
   readonly maxLines: number
   readonly showMore: () => void
   readonly comments: LineComments | null
+  readonly why: LineNotes
 }
 
 const signs = { same: ' ', added: '+', deleted: '−' } as const
@@ -89,14 +93,21 @@ class DiffLines extends LitElement {
     const ending = line.lacksNewline
       ? 'no newline'
       : namesEnding && (line.endsInCrlf ? 'CRLF' : 'LF')
-    return html`<td class="code ${line.kind}" data-sign=${signs[line.kind]}>
-      <code>${text}</code>${ending ? html`<span class="line-ending">${ending}</span>` : nothing}
+    // The click that ends a selection asks nothing.
+    const askWhy = (): void =>
+      void (getSelection()?.isCollapsed !== false && this.props.why.choose(line))
+    const question = `Why ${line.newNumber === null ? `was line ${line.oldNumber} there` : `is line ${line.newNumber} here`}?`
+    return html`<td class="code ${line.kind}" data-sign=${signs[line.kind]} @click=${askWhy}>
+      <button class="ask-why" aria-label=${question}></button
+      ><code>${text}</code>${ending ? html`<span class="line-ending">${ending}</span>` : nothing}
     </td>`
   }
 
   #row(left: Line | null, right: Line | null): View {
     const below = [...new Set([left, right])]
-      .map((line) => (line && this.props.comments?.under(line)) ?? nothing)
+      .flatMap((line): readonly View[] =>
+        line ? [this.props.why.under(line), this.props.comments?.under(line) ?? nothing] : [],
+      )
       .filter((it) => it !== nothing)
     return html`<tr>
         ${this.#number(left, 'oldNumber')}${this.props.split ? this.#code(left) : nothing}${this.#number(right, 'newNumber')}${this.#code(right)}

@@ -10,6 +10,7 @@ import {
   valueOf,
 } from '../../core/index.js'
 import type { Cmd, Remote, RuntimeMsg, Update } from '../../core/index.js'
+import { ask, withAnswer, type LineWhy, type Question } from '../why/line-why.js'
 
 export const FILES_PER_PAGE = 50
 export const LINES_SHOWN = 1000
@@ -33,11 +34,13 @@ export interface Model {
   readonly lines: ReadonlyMap<string, number>
   /** The index of the first file on the current page. */
   readonly pageStart: number
+  readonly why: LineWhy
 }
 
 export type Msg =
   | { readonly type: 'ChoseLines'; readonly path: string; readonly count: number }
   | { readonly type: 'WentToFile'; readonly at: number }
+  | ({ readonly type: 'AskedWhy' } & Pick<Question, 'path' | 'line' | 'side'>)
 
 export const init = (taskId: string, handoffIndex: number | null = null): Model => ({
   taskId,
@@ -49,17 +52,17 @@ export const init = (taskId: string, handoffIndex: number | null = null): Model 
   largeFiles: new Map(),
   lines: new Map(),
   pageStart: 0,
+  why: null,
 })
 
-export const load = ({ taskId: id, handoffIndex, unmerged, since }: Model, path?: string): Cmd => {
-  const query = {
-    handoffIndex: handoffIndex ?? undefined,
-    unmerged: unmerged || undefined,
-    path,
-    ...(since && { since }),
-  }
-  return call('diff', { params: { id }, query })
-}
+const scopeOf = ({ handoffIndex, unmerged, since }: Model): Partial<Question> => ({
+  handoffIndex: handoffIndex ?? undefined,
+  unmerged: unmerged || undefined,
+  ...(since && { since }),
+})
+
+export const load = (model: Model, path?: string): Cmd =>
+  call('diff', { params: { id: model.taskId }, query: { ...scopeOf(model), path } })
 
 export const fileId = ({ taskId }: Model, at: number): string => `file-${taskId}-${at}`
 
@@ -97,6 +100,17 @@ const withLines = (model: Model, path: string, count: number): Update<Model> => 
 
 export const update = (model: Model, msg: Msg): Update<Model> => {
   if (msg.type === 'ChoseLines') return withLines(model, msg.path, msg.count)
+  if (msg.type === 'AskedWhy') {
+    const { path, line, side } = msg
+    const [why, cmds] = ask(model.why, {
+      taskId: model.taskId,
+      ...scopeOf(model),
+      path,
+      line,
+      side,
+    })
+    return [{ ...model, why }, cmds]
+  }
   const file = valueOf(model.files)?.[msg.at]
   const moved = { ...model, pageStart: msg.at - (msg.at % FILES_PER_PAGE) }
   const focus: Cmd = { type: 'Focus', id: fileId(model, msg.at) }
@@ -106,6 +120,7 @@ export const update = (model: Model, msg: Msg): Update<Model> => {
 }
 
 export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
+  if (isReply(msg, 'why')) return [{ ...model, why: withAnswer(model.why, msg) }, []]
   if (!isReply(msg, 'diff') || msg.request.params.id !== model.taskId) return [model, []]
   const { handoffIndex = null, unmerged = false, since = null, path } = msg.request.query ?? {}
   if (handoffIndex !== model.handoffIndex || unmerged !== model.unmerged || since !== model.since)
@@ -117,5 +132,7 @@ export const receive = (model: Model, msg: RuntimeMsg): Update<Model> => {
   }
   const openAndLarge = (valueOf(files) ?? []).filter((it) => it.folded && model.lines.get(it.path))
   const tree = successOf(msg, 'diff')?.tree ?? null
-  return [{ ...model, files, tree }, openAndLarge.map((file) => load(model, file.path))]
+  // In other files, the line of that number may be another.
+  const why = tree === model.tree ? model.why : null
+  return [{ ...model, files, tree, why }, openAndLarge.map((file) => load(model, file.path))]
 }

@@ -91,7 +91,7 @@ export const view = (props: Props, readiness: View): View => {
       data-place="changes ${task.id}"
     >
       ${guard([files], tree)} ${diffView(diff, emptyText(model.diff))}
-      ${files.length > 0 && model.comments.length === 0 ? html`<p class="hint">Choose a line's number to comment on it.</p>` : nothing}
+      ${files.length > 0 && model.comments.length === 0 ? html`<p class="hint">Choose a line to see why it is there, or its number to comment on it.</p>` : nothing}
     </follow-scroll>
     ${task.base ? html`<div class="stack panel-foot">${commentsView(props)} ${readiness} ${mergeView(props, notShown(props), isMergeNext)}</div>` : nothing}`
 }

@@ -11,9 +11,9 @@ import {
   lineCounts,
   remoteView,
 } from '../../controls/index.js'
-import { loaded, loading } from '../../core/index.js'
+import { filePath, loaded, loading } from '../../core/index.js'
 import type { Send, View } from '../../core/index.js'
-import type { LineComments } from './diff-lines.js'
+import type { LineComments, LineNotes } from './diff-lines.js'
 import {
   fileId,
   FILES_PER_PAGE,
@@ -24,6 +24,8 @@ import {
   type ShownFile,
 } from './diff.js'
 import { changeName } from './file-names.js'
+import type { Line } from './patch.js'
+import { whyView } from '../why/view-why.js'
 
 export interface Props {
   readonly model: Model
@@ -52,6 +54,26 @@ const modeOf = ({ patch }: FileChange): View => {
 
 const diffLines = lazyView(() => import('./diff-lines.js'))
 
+const lineWhy = ({ model: { why, taskId }, send }: Props, file: FileChange): LineNotes => {
+  const questionOn = ({ newNumber, oldNumber }: Line): Msg & { type: 'AskedWhy' } =>
+    newNumber === null
+      ? { type: 'AskedWhy', side: 'old', path: file.oldPath ?? file.path, line: oldNumber ?? 0 }
+      : { type: 'AskedWhy', side: 'new', path: file.path, line: newNumber }
+  const wholeFile =
+    file.status === 'deleted'
+      ? nothing
+      : html`<a href=${filePath(`task:${taskId}`, file.path)}>Every line of this file</a>`
+  return {
+    choose: (line) => send(questionOn(line)),
+    under: (shown) => {
+      const { path, line, side } = questionOn(shown)
+      const isAsked =
+        why?.question.path === path && why.question.line === line && why.question.side === side
+      return isAsked ? whyView(why.answer, () => send(questionOn(shown)), wholeFile) : nothing
+    },
+  }
+}
+
 const fileBody = (props: Props, listed: FileChange, count: number): View => {
   const { model, split, send } = props
   const { path, folded } = listed
@@ -60,8 +82,16 @@ const fileBody = (props: Props, listed: FileChange, count: number): View => {
     if (note || !file) return html`<p class="file-note">${note}</p>`
     const comments = props.commentsOn?.(path) ?? null
     const showMore = (): void => send({ type: 'ChoseLines', path, count: count * 2 })
-    const lines = { path, patch: file.patch, split, maxLines: count, showMore, comments }
-    return html`${guard([file.patch, split, count, comments?.version], () => diffLines(lines))}`
+    const lines = {
+      path,
+      patch: file.patch,
+      split,
+      maxLines: count,
+      showMore,
+      comments,
+      why: lineWhy(props, file),
+    }
+    return html`${guard([file.patch, split, count, comments?.version, model.why], () => diffLines(lines))}`
   })
 }
 

@@ -69,7 +69,7 @@ export const receive: Receiver<Model> = (model, msg) => {
   const stored = match(Preferences, jsonOrNull(msg.text)) ?? {}
   const { tab } = model.place
   // A terminal is not remembered, or it would start a shell in each task that the user looks at.
-  const isRemembered = tab !== null && tab !== 'chat' && tab !== 'terminal'
+  const isRemembered = tab !== null && tab !== 'chat' && tab !== 'terminal' && tab !== 'bisect'
   if (!isRemembered || tab === stored.lastPanel) return [stored, []]
   return remember(model, { ...stored, lastPanel: tab })
 }

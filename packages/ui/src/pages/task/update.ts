@@ -34,14 +34,18 @@ import { loadWorkflows } from '../../features/workflows/update-catalog.js'
 import * as Phases from '../../features/workflows/update-phases.js'
 import * as Attention from './attention.js'
 import { taskDrafts } from './drafts.js'
+import * as Bisect from '../../features/bisect/bisect.js'
+import * as Arrival from '../../features/search/arrival.js'
 
 /** The layout comes first, because others ask it what shows. */
 const features = [
   Layout,
   Access,
   Activity,
+  Arrival,
   Attachments,
   Attention,
+  Bisect,
   Cancel,
   Changes,
   Comments,
@@ -69,7 +73,7 @@ const features = [
 ]
 
 type Tables = (typeof features)[number]['handlers']
-export type Model = ModelOf<Tables>
+export type Model = ModelOf<Tables> & Arrival.Model
 export type Msg = MsgOf<Tables>
 
 export const init = (id: string): Model => ({
@@ -79,6 +83,8 @@ export const init = (id: string): Model => ({
   ...Access.init,
   ...Attachments.init,
   ...Attention.init,
+  ...Bisect.init,
+  ...Arrival.init,
   ...Changes.init,
   ...Comments.init,
   ...Composer.init,

@@ -32,6 +32,16 @@ import { outcomeView } from './view-outcome.js'
 
 type Props = TaskProps<Model, Msg>
 
+export const handoffActions = (
+  props: Props,
+  record: HandoffRecord,
+  index: number,
+  key: number,
+): View =>
+  html`<div class="row handoff-actions">
+    ${forkView(props, record, index, key)} ${rewindButton(props, index)}
+  </div>`
+
 export const handoffExtras =
   (props: Props) =>
   (record: HandoffRecord, index: number, key: number): View => {
@@ -40,9 +50,7 @@ export const handoffExtras =
     if (startedAt !== null && snapshots.before === null && provider === 'event-stream')
       return nothing
     return html`${changedFiles(props.task, index, record)}
-      <div class="row handoff-actions">
-        ${forkView(props, record, index, key)} ${rewindButton(props, index)}
-      </div>`
+    ${handoffActions(props, record, index, key)}`
   }
 
 /** What stays in sight, above the message box. */

@@ -9,8 +9,9 @@ import { view as changesView } from '../../features/review/view-changes.js'
 import { PANEL_WIDTH, shows } from '../../features/tasks/layout.js'
 import { phasesView } from '../../features/workflows/view-phases.js'
 import type { Model, Msg } from './update.js'
-import { handoffExtras } from './view-centre.js'
+import { handoffActions, handoffExtras } from './view-centre.js'
 import { readinessView } from '../../features/landing/view-landing.js'
+import { bisectView } from '../../features/bisect/view.js'
 
 type Props = TaskProps<Model, Msg>
 
@@ -38,11 +39,22 @@ const terminalPanel = ({ task, context }: Props): View =>
   html`${task.sandbox ? html`<p class="meta panel-bar">This shell runs as you, outside the task's sandbox.</p>` : nothing}
     <div class="shell">${shellView({ taskId: task.id, token: context.token })}</div>`
 
+/** Tells this panel's fork form from those of the timeline and the transcript. */
+const BISECT_FORK = 0
+
+const bisectPanel = (props: Props): View =>
+  bisectView({
+    ...props,
+    check: props.model.repo?.check ?? null,
+    actionsOn: (record, index) => handoffActions(props, record, index, BISECT_FORK),
+  })
+
 const contents: Readonly<Record<Panel, readonly [title: string, view: (props: Props) => View]>> = {
   changes: ['Changes', (props) => changesView(props, readinessView(props))],
   timeline: ['Timeline', timelinePanel],
   preview: ['Preview', previewView],
   terminal: ['Terminal', terminalPanel],
+  bisect: ['Bisect', bisectPanel],
 }
 
 export const tabsView = ({ model, task: { id, forkedFrom } }: Props): View =>
