@@ -1,13 +1,13 @@
 // The demo's agents. They are fixed scripts, but their edits, test runs and tool calls are real.
 import { spawnSync } from 'node:child_process'
-import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { list, match, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { print } from '../core/terminal.js'
 import { extraTest, fixedSource } from './sample.js'
-import { receiptFiles, shopTasks } from './shop.js'
+import { discountJobs, receiptFiles, shopTasks } from './shop.js'
 
 /** Slow enough to watch. */
 const PACE_MS = 350
@@ -112,7 +112,33 @@ const renameEverywhere = (): void => {
     writeFileSync(file, readFileSync(file, 'utf8').replaceAll('formatPrice', 'formatCents'))
 }
 
+const report = (summary: string): Promise<void> =>
+  callTool('report_completion', { status: 'complete', summary })
+
+/** It runs no test, and its receipt shows cents. */
+const apprentice = async (input: string): Promise<void> => {
+  const [file, change] = discountJobs.get(input.trim()) ?? []
+  if (file && change)
+    writeFileSync(file, change(existsSync(file) ? readFileSync(file, 'utf8') : ''))
+  else if (!input.startsWith(shopTasks.receipt)) renameEverywhere()
+  else
+    writeFileSync(
+      'receipt.js',
+      receiptFiles['receipt.js']?.replace('formatPrice(cents)', 'cents') ?? '',
+    )
+  await say('Done.')
+  await report('Done.')
+}
+
+const addDiscounts = async (input: string): Promise<void> => {
+  if (input.includes('## apprentice ')) return report('The apprentice has added discounts.')
+  await say('I will have the apprentice do this, in three steps.')
+  for (const prompt of discountJobs.keys())
+    await callTool('handoff', { agentName: 'apprentice', prompt })
+}
+
 const shopkeeper = async (input: string): Promise<void> => {
+  if (input.includes(shopTasks.discount)) return addDiscounts(input)
   const isRepair = input.includes('Your work could not land')
   const addsReceipt = !isRepair && input.startsWith(shopTasks.receipt)
   if (isRepair)
@@ -130,7 +156,7 @@ const shopkeeper = async (input: string): Promise<void> => {
   })
 }
 
-const roles = { planner, developer, reviewer, shopkeeper }
+const roles = { planner, developer, reviewer, shopkeeper, apprentice }
 const role = new Map(Object.entries(roles)).get(process.argv[2] ?? '')
 if (!role) throw new Error(`Name a role: ${Object.keys(roles).join(', ')}.`)
 await role(await text(process.stdin))

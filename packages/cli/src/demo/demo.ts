@@ -40,8 +40,11 @@ const bill: Sample = {
 const shop: Sample = {
   files: shopFiles,
   message: 'Format a price',
-  config: { check: 'node --test' },
-  scripts: { shopkeeper: 'renames a function or adds a receipt, and repairs what cannot land' },
+  config: { check: 'node --test', tests: ['*.test.js'] },
+  scripts: {
+    shopkeeper: 'renames a function or adds a receipt, and repairs what cannot land',
+    apprentice: 'does small jobs, some of them badly',
+  },
 }
 
 const createSample = async (repo: string, { files, message }: Sample): Promise<void> => {

@@ -24,4 +24,13 @@ export const playShopStory = async ({ call }: Client, repo: string): Promise<voi
   for (const id of ids) await atRest(id)
   for (const id of ids)
     orThrow(await call('landTask', { params: { id }, idempotencyKey: `demo land ${id}` }))
+  for (const id of ids) await atRest(id)
+
+  const id = await begin('discount')
+  await atRest(id)
+  orThrow(await call('bisectTask', { params: { id }, idempotencyKey: 'demo bisect' }))
+  const entrants = [{ agentName: 'shopkeeper' }, { agentName: 'apprentice' }]
+  orThrow(
+    await call('createReplay', { body: { taskIds: ids, entrants }, idempotencyKey: 'demo replay' }),
+  )
 }
