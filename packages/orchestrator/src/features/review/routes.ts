@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import { defaultAgentName, toTask } from '@baton/domain'
 import type { KeptFiles, Operation, TaskState } from '@baton/domain'
 import { findOnPath } from '@baton/process'
@@ -25,7 +24,7 @@ export const requestOf = (task: TaskState, body: BodyOf<Routes['mergeTask']>): W
 }
 
 export const reviewRoutes = defineRoutes((ports: ReviewPorts) => {
-  const { tasks, machine, server } = ports
+  const { tasks, machine } = ports
   const seenTrees = seenTreesFolder(ports)
 
   const operate = (call: TaskCall, operationFor: (task: TaskState) => Operation): Fallible<Task> =>

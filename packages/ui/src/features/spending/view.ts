@@ -48,7 +48,7 @@ const daysChart = (rows: readonly SpendingRow[]): View => {
     >`
   }
   return most > 0 && length > 1
-    ? html`<div class="columns">${days.map(column)}</div>
+    ? html`<div class="day-chart">${days.map(column)}</div>
         <p class="hint">${days[0]} to ${days.at(-1)}. The highest is ${dollars(most)}.</p>`
     : nothing
 }
