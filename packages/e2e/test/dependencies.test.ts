@@ -53,6 +53,16 @@ test('a task begins from a base that has the work it needs, also after planning 
   }
 })
 
+test('a task that has landed still counts once it is deleted', async () => {
+  const { server, finish, describe } = await serveLanding()
+  const first = await finish({ 'a.txt': 'a' })
+  const { id } = await server.ok('POST', '/tasks', { description: describe({}), after: [first] })
+  await server.post(first, 'merge')
+  await server.ok('DELETE', `/tasks/${first}`)
+  await server.post(id, 'start', { agentName: 'builder' })
+  assert.is(read((await server.reach(id, 'completed')).worktree, 'a.txt'), 'a')
+})
+
 test('when a task that it needs fails or is deleted, the user chooses', async () => {
   const { server, begin, finish } = await serveLanding()
   const [failing, doomed] = [

@@ -45,7 +45,7 @@ test('committed, uncommitted and untracked work becomes one commit on a base tha
   const { merged } = await server.post(id, 'merge', { message: '--amend $(x)\r\n\r\nWhy' })
   assert.is(
     git(repo, 'log', '-1', '--format=%H %P %an %B'),
-    `${merged.commit} ${tip} Configured --amend $(x)\n\nWhy`,
+    `${merged.commit} ${tip} Configured --amend $(x)\n\nWhy\n\nBaton-Task: ${id}`,
   )
   assert.equal(filesOfTip(repo), ['a.txt', 'by-hand.txt', 'new.txt'])
   assert.equal(
