@@ -2,6 +2,7 @@
 import {
   authorshipNote,
   distinctTurns,
+  evolve,
   findWords,
   gramsOf,
   nextMove,
@@ -95,6 +96,43 @@ test('it says when nothing can be found, and looks inside parallel work', () => 
       ),
     ].map(({ found }) => found),
     ['passes_now', 'failed_from_start', 'flaky', 'flaky', 6, 3, 2, 'parallel_merge'],
+  )
+})
+
+test('files with conflict markers are not tried', () => {
+  const versions = inLine(4).with(2, { ...version(2, [1], 'update'), hasConflicts: true })
+  assert.is(
+    bisect(
+      versions,
+      failsIf((commit) => commit === 2 || commit === 4),
+    ).found,
+    4,
+  )
+})
+
+test('work that was rewound before a landing has not landed, whatever is rewound later', () => {
+  const costs = (costUsd) =>
+    S.turn('Done', {
+      during: [S.report()],
+      files: S.commit(costUsd),
+      usage: { ...unknownUsage, costUsd },
+    })
+  const { state } = S.story(
+    S.start('lead'),
+    S.createWorktree,
+    costs(1),
+    S.message('More'),
+    costs(2),
+    S.rewindTo(1),
+  )
+  const later = [
+    { type: 'MergeEnded', branch: 'main', commit: S.commit(9), error: null },
+    { type: 'Rewound', handoffIndex: 0, snapshot: S.commit(7), kept: S.commit(8), diffSize: null },
+  ]
+  const { turns } = spendingOf(toEntries(state.seq, later, NOW).reduce(evolve, state))
+  assert.equal(
+    turns.map(({ fate }) => fate),
+    ['landed', 'thrown_away'],
   )
 })
 

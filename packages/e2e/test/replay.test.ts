@@ -83,4 +83,35 @@ test("entrants see nothing later, are graded by the landed work's tests, and lan
   )
 })
 
+test("a run needs no other task's work, gets no prompt that was rewound, and is not graded if its program cannot begin", async () => {
+  const config = JSON.stringify({ check: 'sh all.test', tests: ['*.test'], autoCheck: false })
+  const lines = (first, last) => `set -e\n${first}\n\n\n\n\n${last}\n`
+  const files = { 'all.test': lines(':', ':'), '.baton/config.json': config }
+  const agents = { absent: { provider: 'acp', command: ['sh', '-c', 'exit 1'] } }
+  const { server, finish, goOn } = await serveRecord({ files, agents })
+  const first = await finish({ 'a.txt': 'a', 'all.test': lines('test -e a.txt', ':') })
+  const second = await finish({ 'wrong.txt': 'x' })
+  const third = await finish({ 'c.txt': 'c', 'all.test': lines(':', 'test -e c.txt') })
+  await server.post(second.id, 'rewind', { handoffIndex: 0 })
+  await goOn(second, {
+    'b.txt': 'b',
+    'all.test': lines(':', ':').replace('\n\n\n', '\n\ntest -e b.txt\n'),
+  })
+  await server.post(first.id, 'merge', {})
+  await server.post(third.id, 'update')
+  for (const { id } of [second, third]) await server.post(id, 'merge', {})
+  const entrants = [{ agentName: 'writer' }, { agentName: 'absent' }]
+  const { id } = await server.ok('POST', '/replays', { taskIds: [second.id, third.id], entrants })
+  const done = await until(() =>
+    server.ok('GET', `/replays/${id}`).then((it) => it.state === 'done' && it),
+  )
+  assert.equal(
+    [done.runs.map(({ state }) => state), done.tasks.map(({ weak }) => weak)],
+    [
+      ['passed', 'stopped', 'passed', 'stopped'],
+      [false, false],
+    ],
+  )
+})
+
 test.run()

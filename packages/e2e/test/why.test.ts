@@ -104,11 +104,17 @@ test('it names the innermost handoff through a squash, a rebase, a rename and la
   )
   assert.equal((await server.ok('POST', '/notes', {})).written, [])
 
+  const exported = await server.ok('GET', `/tasks/${id}/export`)
   await server.ok('DELETE', `/tasks/${id}`)
   const gone = await get('/why', { path: 'é "new".txt', line: 7 })
   assert.equal(
     [gone.origin, gone.taskId, /another data folder/.test(gone.detail)],
     ['missing', id, true],
+  )
+  const imported = await server.ok('POST', '/tasks/import', exported)
+  assert.is(
+    (await get('/why', { path: 'code.txt', line: 6, rev: found.commit })).taskId,
+    imported.id,
   )
 })
 

@@ -71,7 +71,7 @@ export { branchHasTask, filesWrittenIn, listTaskCommits, writeNote } from './not
 export { trailerOf } from './trailer.js'
 
 // Replays
-export { commitForGrading, createIsolatedRepository } from './replay.js'
+export { commitForGrading, createIsolatedRepository, solutionOf } from './replay.js'
 
 // Commits between machines
 export { createPack, existingCommits, isEmptyCommit, receivePack } from './packs.js'

@@ -8,6 +8,9 @@ import { commitTree } from './commits.js'
 import type { GitTask } from './error.js'
 import { withScratchFolder } from './scratch.js'
 import { matchingPaths } from './setup.js'
+import { baseBeforeOwnCommits } from './merge-base.js'
+import { mergeTrees } from './three-way.js'
+import { baseTips, type WorkSource } from './work.js'
 
 const HISTORY_DEPTH = 100
 
@@ -59,18 +62,52 @@ export const createIsolatedRepository = (
       }
   })
 
+const asPathspecs = (globs: readonly string[]): readonly string[] =>
+  globs.map((it) => `:(glob)${it.replace(/^\.\//, '')}`)
+
+/**
+ * A commit, on no ref, of the landed work alone on top of its start. The commit that landed may have
+ * other tasks' work too, whose tests no entrant could pass. Null if its tests cannot be told from those.
+ */
+export const solutionOf = (
+  work: WorkSource,
+  tests: readonly string[],
+  signal: AbortSignal,
+): GitTask<string | null> =>
+  withGit(work.repo, signal, async (git) => {
+    const { start, merges } = work
+    const last = merges.at(-1)
+    if (last?.parent === start) return last.commit
+    const own = last?.snapshot ?? work.snapshot ?? start
+    const base = await baseBeforeOwnCommits(git, work, own, await baseTips(git, work))
+    if (base === start) return own
+    const changes = last ? merges : [{ parent: base, commit: own }]
+    let solution = start
+    for (const { parent, commit } of changes) {
+      const { tree, conflicts } = await mergeTrees(git, [parent ?? start], solution, commit)
+      const changed =
+        tests.length > 0
+          ? await rawChanges(git, 'diff-tree', solution, tree, '--', ...asPathspecs(tests))
+          : []
+      if (changed.some(({ path }) => conflicts.includes(path))) return null
+      solution = await commitTree(git, tree, [solution], 'The landed work')
+    }
+    return solution
+  })
+
 export interface Grading {
   readonly start: string
   /** The entrant's files, and the repository that has them. Null grades the start itself. */
   readonly work: Record<'repo' | 'snapshot', string> | null
-  readonly solution: readonly Record<'from' | 'to', string>[]
+  /** From `solutionOf`. */
+  readonly solution: string
   /** Globs. */
   readonly tests: readonly string[]
 }
 
 /**
  * A commit of the work in `repo`, on no ref. The tests are as at the start, with the solution's changes
- * to them. So a test that the entrant has weakened counts for nothing, and nor does one of another task.
+ * to them. So a test that the entrant has weakened counts for nothing.
  */
 export const commitForGrading = (
   repo: string,
@@ -84,9 +121,12 @@ export const commitForGrading = (
       if (work && existsSync(work.repo)) await fetchCommit(inRepo, work.repo, work.snapshot)
       const files = work?.snapshot ?? start
       await git.output(['read-tree', files])
-      const globs = tests.map((it) => `:(glob)${it.replace(/^\.\//, '')}`)
+      const globs = asPathspecs(tests)
       for (const { from, to } of tests.length > 0
-        ? [{ from: files, to: start }, ...solution]
+        ? [
+            { from: files, to: start },
+            { from: start, to: solution },
+          ]
         : []) {
         const changes = await rawChanges(git, 'diff-tree', from, to, '--', ...globs)
         // A test that the entrant has added stays.

@@ -83,6 +83,10 @@ export const replay = (typed: readonly string[], options: ReplayOptions): Promis
         const plan = `It makes ${plural(runs, 'run')}: ${plural(taskIds.length, 'task')} for ${plural(entrants.length, 'entrant')}.`
         if (options.dryRun) return TE.right(printResult(options, { runs }, plan))
         printStatus(plan)
+        if (maxCostUsd)
+          printStatus(
+            'A program that tells no cost is held only by --max-tokens and --max-minutes.',
+          )
         const body = {
           taskIds,
           entrants,

@@ -15,21 +15,28 @@ export type BisectMove =
   | ({ readonly type: 'run' } & Pick<Point, 'commit' | 'tree'>)
   | ({ readonly type: 'end' } & BisectEnd)
 
-/** A version that has a parent's files is that parent. Of the base, only the commit that the task began from counts. */
+/**
+ * A version that has a parent's files is that parent. Of the base, only the commit that the task began
+ * from counts. Files with conflict markers fail nearly any command, so they count with their resolution.
+ */
 const toPoints = (
   versions: readonly Version[],
   trees: ReadonlyMap<string, string>,
 ): readonly Point[] => {
   const byCommit = new Map<string, Point>()
-  for (const { commit, author, parents } of versions) {
+  const conflicted = new Set<string>()
+  for (const { commit, author, parents, hasConflicts } of versions) {
     if (author.type === 'base' && byCommit.size > 0) continue
     const tree = trees.get(commit) ?? commit
     const before = parents.flatMap((it) => byCommit.get(it) ?? [])
     const past = new Set([commit, ...before.flatMap((it) => [...it.past])])
     byCommit.set(commit, before.find((it) => it.tree === tree) ?? { commit, tree, author, past })
+    if (hasConflicts) conflicted.add(commit)
   }
   const last = byCommit.get(versions.at(-1)?.commit ?? '')
-  return [...new Set(byCommit.values())].filter(({ commit }) => last?.past.has(commit))
+  return [...new Set(byCommit.values())].filter(
+    (point) => point === last || (last?.past.has(point.commit) && !conflicted.has(point.commit)),
+  )
 }
 
 const ending = (reason: BisectReason, detail: string, output = ''): BisectMove => ({

@@ -14,8 +14,8 @@ const ReplayedTask = struct({
   folder: nullable(t.string),
   branch: nullable(t.string),
   start: CommitId,
-  /** The commits that landed its work, each with the one before it. */
-  solution: list(struct({ from: CommitId, to: CommitId })),
+  /** Its landed work, on top of `start`. */
+  solution: CommitId,
 })
 export type ReplayedTask = t.TypeOf<typeof ReplayedTask>
 

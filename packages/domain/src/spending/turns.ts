@@ -27,20 +27,31 @@ export type SpentTurn = t.TypeOf<typeof SpentTurn>
 export const TaskSpending = struct({ repo: t.string, turns: list(SpentTurn) })
 export type TaskSpending = t.TypeOf<typeof TaskSpending>
 
-type EndedTurn = Omit<SpentTurn, 'fate'> & { readonly handoffIndex: number; readonly seq: number }
+type EndedTurn = Omit<SpentTurn, 'fate'> & {
+  readonly handoffIndex: number
+  readonly hasLanded: boolean
+}
 
 export interface SpendingState extends RewindState, ReviewState {
   readonly endedTurns: Stack<EndedTurn>
-  /** The `seq` at which the base branch last had all of the task's work. */
-  readonly landedAt: number
 }
 
-export const initialSpending = { endedTurns: null, landedAt: 0 }
+export const initialSpending = { endedTurns: null }
 
 const asCopies = ({ endedTurns }: SpendingState): Partial<SpendingState> => ({
   endedTurns: pushAll(
     null,
     oldestFirst(endedTurns).map((it) => ({ ...it, isCopy: true })),
+  ),
+})
+
+/** What was rewound at that moment is not in the work that lands. */
+const asLanded = ({ endedTurns, rewoundHandoffs }: SpendingState): Partial<SpendingState> => ({
+  endedTurns: pushAll(
+    null,
+    oldestFirst(endedTurns).map((it) =>
+      rewoundHandoffs.has(it.handoffIndex) ? it : { ...it, hasLanded: true },
+    ),
   ),
 })
 
@@ -61,14 +72,14 @@ export const spendingReducers: Reducers<SpendingState, never, HandoffFact | Revi
         model,
         usage,
         handoffIndex,
-        seq,
+        hasLanded: false,
       }
       return { endedTurns: push(task.endedTurns, turn) }
     },
-    MergeEnded: (_, { error }, { seq }) => (error === null ? { landedAt: seq } : {}),
+    MergeEnded: (task, { error }) => (error === null ? asLanded(task) : {}),
     // The user has merged it by hand.
-    StandingNoted: ({ measured }, { unmerged }, { seq }) =>
-      !unmerged && measured?.size.count ? { landedAt: seq } : {},
+    StandingNoted: (task, { unmerged }) =>
+      !unmerged && task.measured?.size.count ? asLanded(task) : {},
     Forked: asCopies,
     Imported: asCopies,
   }
@@ -81,10 +92,9 @@ export const SPENDING_FACTS = [
 
 export const spendingOf = (task: SpendingState, isDeleted = false): TaskSpending => {
   const isGivenUp = isDeleted || task.status.type === 'cancelled' || task.status.type === 'failed'
-  const fateOf = ({ handoffIndex, seq }: EndedTurn): SpentTurn['fate'] => {
-    const isRewound = task.rewoundHandoffs.has(handoffIndex)
-    if (seq < task.landedAt && (!isRewound || task.rewoundAt > task.landedAt)) return 'landed'
-    return isRewound || isGivenUp ? 'thrown_away' : 'open'
+  const fateOf = ({ handoffIndex, hasLanded }: EndedTurn): SpentTurn['fate'] => {
+    if (hasLanded) return 'landed'
+    return isGivenUp || task.rewoundHandoffs.has(handoffIndex) ? 'thrown_away' : 'open'
   }
   return TaskSpending.encode({
     repo: task.repo,

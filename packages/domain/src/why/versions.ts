@@ -18,6 +18,7 @@ export interface Version {
   /** The commits of the versions that it was made from. A commit of the base has none. */
   readonly parents: readonly string[]
   readonly author: Author
+  readonly hasConflicts?: boolean
 }
 
 /** A commit that Baton made of a version, for a merge or a push. */
@@ -121,12 +122,22 @@ const apply = (draft: Draft, fact: Fact, at: string, before: TaskState, after: T
       const into =
         before.parallelWorktrees.findLast(({ name }) => name === fact.side)?.parent ?? null
       const parents = present(heads.get(into), heads.get(fact.side))
-      return addVersion(draft, into, { commit: fact.snapshot, parents, author: { type: 'merge' } })
+      return addVersion(draft, into, {
+        commit: fact.snapshot,
+        parents,
+        author: { type: 'merge' },
+        hasConflicts: fact.conflicts.length > 0,
+      })
     }
     case 'BaseBroughtIn': {
       addBase(draft, fact.commit)
       const parents = present(fact.commit, heads.get(null))
-      return addVersion(draft, null, { commit: fact.snapshot, parents, author: { type: 'update' } })
+      return addVersion(draft, null, {
+        commit: fact.snapshot,
+        parents,
+        author: { type: 'update' },
+        hasConflicts: fact.conflicts.length > 0,
+      })
     }
     case 'Rewound': {
       betweenTurns(null, fact.kept)

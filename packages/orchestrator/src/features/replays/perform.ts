@@ -1,5 +1,11 @@
 // Makes a replay's runs, and grades them.
-import { hasWorkUnderWay, isAtWork, pendingPermissions, placeOfRun } from '@baton/domain'
+import {
+  findHandoff,
+  hasWorkUnderWay,
+  isAtWork,
+  pendingPermissions,
+  placeOfRun,
+} from '@baton/domain'
 import type {
   Grade,
   ReplayCommand,
@@ -39,11 +45,21 @@ const NOBODY_THERE = 'This is an unattended replay, so nobody can allow that. Go
 const isAtRest = (task: TaskState): boolean =>
   laneOf(task.status) === 'attention' || (laneOf(task.status) === 'finished' && !isAtWork(task))
 
+const failureOf = ({ status }: TaskState): string =>
+  status.type === 'failed' ? ` Its task failed: ${status.message}` : ''
+
 /** Why a run says nothing about its entrant, or null. */
-const whyUngraded = ({ status, snapshot }: TaskState): string | null => {
+const whyUngraded = (task: TaskState): string | null => {
+  const { status, snapshot, usage, measured, mainAgent } = task
   if (status.type === 'cancelled') return 'Its task was cancelled.'
   if (status.type === 'waiting' && status.reason === 'budget') return status.detail
-  return snapshot ? null : `No agent ran. ${status.type === 'failed' ? status.message : ''}`.trim()
+  // Such as a program that is not signed in. A plain command has no model to hear from.
+  const hasNotBegun =
+    findHandoff(task, 0)?.record.outcome === 'failed' &&
+    mainAgent?.agent.provider !== 'command' &&
+    !usage.outputTokens &&
+    !measured?.size.count
+  return snapshot && !hasNotBegun ? null : `No agent ran.${failureOf(task)}`
 }
 
 export const replayPerformers = (
@@ -201,7 +217,9 @@ export const replayPerformers = (
               const detail = whyUngraded(entry)
               return detail
                 ? TE.right({ verdict: 'stopped', detail })
-                : check(replay, task, entry, { emit, signal })
+                : TE.map((it: RunResult) => ({ ...it, detail: it.detail + failureOf(entry) }))(
+                    check(replay, task, entry, { emit, signal }),
+                  )
             }),
           ),
         ),

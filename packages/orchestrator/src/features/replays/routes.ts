@@ -11,21 +11,29 @@ import {
   withNextRuns,
 } from '@baton/domain'
 import type { ReplayedTask, ReplayState } from '@baton/domain'
-import { treesOf } from '@baton/git'
+import { solutionOf } from '@baton/git'
 import { noBudget, type Entrant } from '@baton/shared/internal'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fail, fromPromise, recoverFrom, skip, type Fallible } from '../../engine/failure.js'
+import {
+  fail,
+  fromPromise,
+  orFail,
+  recoverFrom,
+  skip,
+  type Fallible,
+} from '../../engine/failure.js'
 import { defineRoutes } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import type { LocalTask } from '../../ports/tasks.js'
-import { NO_CHECK } from '../checks/check.js'
+import { baseBranchOf, NO_CHECK } from '../checks/check.js'
 import type { ChoicePorts } from '../models/choose.js'
 import { chooseSandbox, type AccessPorts } from '../permissions/access.js'
 import { chooseContestant } from '../races/entrants.js'
-import { requireBranchConfig } from '../repositories/config.js'
+import { requireBranchConfig, type Config } from '../repositories/config.js'
 import { deleteTask, type FreeingPorts } from '../review/free.js'
 import { replaysFolder, runRepository } from './folders.js'
+import { workSourceOf } from '../worktrees/locate.js'
 
 const ONE_MACHINE =
   "A replay keeps its runs' repositories on one machine, so it works neither with PostgreSQL nor with workers."
@@ -41,35 +49,41 @@ export const replayRoutes = defineRoutes((ports: RoutePorts) => {
     pipe(
       tasks.readEntries(task.id),
       TE.map((entries) => {
-        const first = entries.map(({ fact }) => fact).find((it) => it.type === 'HandoffOpened')
+        const openings = entries.flatMap(({ fact }) => (fact.type === 'HandoffOpened' ? fact : []))
+        const first = openings.find(({ handoffIndex }) => !task.rewoundHandoffs.has(handoffIndex))
         return first?.role === 'lead' ? first.news : null
       }),
     )
 
-  const toReplayed = (task: LocalTask, signal: AbortSignal): Fallible<ReplayedTask> => {
-    const {
-      id: taskId,
-      description,
-      folder,
-      startCommit: start,
-      snapshot,
-      merges,
-      unmerged,
-      measured,
-    } = task
-    const title = titleOf(task)
-    if (!start || !snapshot || unmerged || !(merges.length > 0 || measured?.size.count))
+  const toReplayed = (
+    task: LocalTask,
+    { tests }: Config,
+    signal: AbortSignal,
+  ): Fallible<ReplayedTask> => {
+    const { id: taskId, description, folder, merges, unmerged, measured } = task
+    const [title, work] = [titleOf(task), workSourceOf(task)]
+    if (!work || unmerged || !(merges.length > 0 || measured?.size.count))
       return fail(
         'unusable',
         `Only a task whose work is on its base can be replayed, and "${title}" is not one.`,
       )
-    const landed = merges.map(({ parent, commit }) => ({ from: parent ?? start, to: commit }))
-    const solution = landed.length > 0 ? landed : [{ from: start, to: snapshot }]
-    const branch = task.merged?.branch ?? task.base?.branch ?? null
     return pipe(
-      treesOf(task.repoPath, [start, ...solution.map(({ to }) => to)], signal),
-      TE.flatMap(() => firstPrompt(task)),
-      TE.map((prompt) => ({ taskId, title, description, prompt, folder, branch, start, solution })),
+      solutionOf(work, tests, signal),
+      orFail(
+        'unusable',
+        `The tests of "${title}" cannot be told from those of work that landed meanwhile. Leave it out.`,
+      ),
+      TE.bindTo('solution'),
+      TE.bind('prompt', () => firstPrompt(task)),
+      TE.map((found) => ({
+        taskId,
+        title,
+        description,
+        folder,
+        branch: work.baseBranch,
+        start: work.start,
+        ...found,
+      })),
     )
   }
 
@@ -122,11 +136,11 @@ export const replayRoutes = defineRoutes((ports: RoutePorts) => {
           : readTasks(body.taskIds, signal),
         TE.bindTo('chosen'),
         TE.let('repo', ({ chosen: [first] }) => first.repoPath),
-        TE.bind('tasks', ({ chosen }) =>
-          TE.traverseSeqArray((task: LocalTask) => toReplayed(task, signal))(chosen),
+        TE.bind('config', ({ repo, chosen: [first] }) =>
+          requireBranchConfig(ports, repo, baseBranchOf(first), signal),
         ),
-        TE.bind('config', ({ repo, tasks: [first] }) =>
-          requireBranchConfig(ports, repo, first?.branch ?? null, signal),
+        TE.bind('tasks', ({ chosen, config }) =>
+          TE.traverseSeqArray((task: LocalTask) => toReplayed(task, config, signal))(chosen),
         ),
         TE.bind('command', ({ config }) =>
           config.check ? TE.right(config.check) : fail('unusable', NO_CHECK),

@@ -83,11 +83,21 @@ export const recordsFor = (
         return isCommitOfTask(record.files.work, { commit, delivered }, signal)
       })
 
+  /** A task that is gone may be here under another id, as an import. */
+  const namedBy = ({ commit, taskIds }: CommitFacts): Fallible<readonly string[]> =>
+    TE.flatMap(TE.traverseSeqArray(read)(taskIds), (records) =>
+      records.includes(null)
+        ? TE.map((others: readonly string[]) => [...new Set([...taskIds, ...others])])(
+            tasksThatMention(commit),
+          )
+        : TE.right(taskIds),
+    )
+
   return {
     read,
     tasksBehind: (commit, path) =>
       commit.taskIds.length > 0
-        ? TE.right(commit.taskIds)
+        ? namedBy(commit)
         : pipe(
             TE.traverseSeqArray(tasksThatMention)([commit.commit, path]),
             TE.map((found) => [...new Set(found.flat())]),

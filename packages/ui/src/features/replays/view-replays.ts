@@ -53,8 +53,8 @@ const form = (props: Props, landed: readonly TaskSummary[]): View => {
     ${entrantsView(props, 1)}
     ${budgetFields(model.budget, noBudget, (budget) => send({ type: 'ChangedBudget', budget }))}
     <p class="hint">
-      Cost, tokens and minutes are for all runs together. Nobody answers a run, so what it asks to
-      do is denied.
+      Cost, tokens and minutes are for all runs together. A limit on cost cannot hold a program that
+      tells none. Nobody answers a run, so what it asks to do is denied.
     </p>
     ${accessRadios({ ...props, task: newTaskIn(model.repo) })}
     <div class="row">
