@@ -5,6 +5,7 @@ import {
   evolve,
   findWords,
   gramsOf,
+  gramsToLookUp,
   nextMove,
   replayStream,
   spendingBy,
@@ -143,11 +144,11 @@ test('a text has the grams of any part of it, and the snippet marks the match', 
     const words = wordsOf(
       characters
         .slice(from % characters.length)
-        .slice(0, 1 + (length % 5))
+        .slice(0, 1 + (length % 9))
         .join(''),
     )
     const indexed = new Set(gramsOf(wordsOf(whole)))
-    assert.ok(gramsOf(words).every((gram) => indexed.has(gram)) && findWords(whole, words))
+    assert.ok(gramsToLookUp(words).every((gram) => indexed.has(gram)) && findWords(whole, words))
   })
   fc.assert(property, SEEDED)
   assert.equal(findWords('first\nthe ﬁne Re\u0301sume\u0301 here\nlast', wordsOf('RÉSUMÉ')), {

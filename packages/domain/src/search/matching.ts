@@ -4,6 +4,9 @@
 const ACCENTS = /[\u0300-\u036f]/g
 const SNIPPET = { before: 60, chars: 200 }
 const MOST_GRAMS = 32
+/** A rare word is often made of common runs of three. Outside ASCII, one or two characters can be a whole word. */
+const LONG_GRAM = 5
+const GRAM_LENGTHS = { ascii: [3, LONG_GRAM], outsideAscii: [1, 2, 3, LONG_GRAM] }
 
 export const fold = (text: string): string =>
   text
@@ -24,24 +27,26 @@ const gramAt = (word: string, at: number, length: number): number => {
   return hash >>> 1
 }
 
-/**
- * Numbers that every text with these folded words has: one for each three characters in a row. Outside
- * ASCII, one or two characters can be a whole word, and have one too. The index is made of them.
- */
+const lengthsAt = (word: string, at: number): readonly number[] =>
+  word.charCodeAt(at) > 127 ? GRAM_LENGTHS.outsideAscii : GRAM_LENGTHS.ascii
+
+/** Numbers that every text with these folded words has, one for each short run of characters. The index is made of them. */
 export const gramsOf = (words: readonly string[]): readonly number[] => {
   const grams = new Set<number>()
   for (const word of words)
-    for (let at = 0; at < word.length; at++) {
-      const shortest = word.charCodeAt(at) > 127 ? 1 : 3
-      for (let length = shortest; length <= 3 && at + length <= word.length; length++)
-        grams.add(gramAt(word, at, length))
-    }
+    for (let at = 0; at < word.length; at++)
+      for (const length of lengthsAt(word, at))
+        if (at + length <= word.length) grams.add(gramAt(word, at, length))
   return [...grams]
 }
 
-/** Enough of a query's grams, from all over it, to narrow the search. */
+/** Enough of a query's grams, from all over it, to narrow the search. The longest are the rarest. */
 export const gramsToLookUp = (words: readonly string[]): readonly number[] => {
-  const grams = gramsOf(words)
+  const grams = words.flatMap((word) =>
+    word.length < LONG_GRAM
+      ? gramsOf([word])
+      : Array.from({ length: word.length - LONG_GRAM + 1 }, (_, at) => gramAt(word, at, LONG_GRAM)),
+  )
   return grams.filter((_, at) => at % Math.ceil(grams.length / MOST_GRAMS) === 0)
 }
 
