@@ -6,7 +6,7 @@ import { BATON_TOOLS, wholeInput } from '../../turn/activity.js'
 import { patchOfAll } from '../../turn/edits.js'
 import type { Turn, Verdict } from '../../turn/turn.js'
 import type { Companion } from './dialect.js'
-import { actionOf, folderNamedIn, type Call } from './tool-calls.js'
+import { actionOf, callIn, folderNamedIn, type Call } from './tool-calls.js'
 import type { UpdateReader } from './updates.js'
 
 interface Permissions {
@@ -38,8 +38,9 @@ const promptedAction = (
   if (action.paths) return { ...action, patch: patchOfAll(call.edits) }
   if (action.tool === 'WebFetch' || isBatonTool(action)) return action
   // opencode asks this before it touches a file outside the working folder. The path says it all.
-  if (Object.keys(match(t.UnknownRecord, call.input) ?? {}).join() === 'filepath,parentDir')
-    return action
+  // `call` may have the tool's own input too by now, so only the request's counts.
+  const asked = match(t.UnknownRecord, callIn(request)?.input) ?? {}
+  if (Object.keys(asked).join() === 'filepath,parentDir') return action
   const mcp = match(GeminiMcpTool, request)?._meta['gemini-cli'].mcp
   const tool = mcp ? `mcp__${mcp.server_name}__${mcp.tool_name}` : action.tool
   return {
