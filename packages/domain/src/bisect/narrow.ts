@@ -1,6 +1,6 @@
 // Chooses the files that a bisect tries next, or says what it has found.
 import type { BisectReason } from '@baton/shared/internal'
-import type { Author, Version } from '../why/versions.js'
+import type { Author, Version } from '../worktrees/version.js'
 import type { BisectEnd, BisectRun } from './state.js'
 
 /** A version with files of its own. `past` has it and every point that it was made from. */

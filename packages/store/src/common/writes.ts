@@ -1,15 +1,16 @@
 // Adds to the log. Positions are given out while all other writers are locked out, so they become
 // visible in order: a reader that has seen one position has seen all before it.
-import type { TaskState } from '@baton/domain'
+import { spendingOf, type TaskState } from '@baton/domain'
+import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import type { Commit } from '../api/store.js'
 import { lastPosition } from '../log/reads.js'
 import { activityRow, factRow } from '../log/rows.js'
 import { projections } from '../projections/rebuild.js'
-import { literal, sql, type Query } from '../sql/query.js'
+import { literal, sql, type Dialect, type Query } from '../sql/query.js'
 import { putRow, sendRows, type Draft } from './group-commit.js'
 import { keyValueTable } from './key-values.js'
-import { keepSpending } from '../projections/spending.js'
+import { viewFromLog } from '../projections/projection.js'
 
 const AttachmentRemoved = t.type({ type: t.literal('AttachmentRemoved'), filename: t.string })
 
@@ -59,6 +60,13 @@ export function* addCommit(draft: Draft, commit: Commit): Query<boolean> {
   for (const event of commit.activity ?? [])
     draft.logRows.push(activityRow(draft.dialect, ++draft.position, event))
   return true
+}
+
+/** A deleted task's spending still counts. It does nothing for a stream that is no task, or is damaged. */
+function* keepSpending(dialect: Dialect, taskId: string): Query<void> {
+  const spent = yield* viewFromLog(taskId, (task) => spendingOf(task, true))
+  if (E.isRight(spent) && spent.right?.turns.length)
+    yield* dialect.insert(keyValueTable, [['spent', taskId, JSON.stringify(spent.right), null]])
 }
 
 /** Replaces a stream's rows with one that tells the log's followers that it is gone. */
