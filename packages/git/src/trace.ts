@@ -25,8 +25,8 @@ export interface TaskFiles {
 /** `commit` is the version that brought the line, a commit of the base, or null if it is newer than every version. */
 export type TracedLines = readonly BlamedLine[]
 
-const requireVersions = async (git: Git, { graph }: TaskFiles): Promise<void> => {
-  if ((await filterExisting(git, [...graph.keys()])).length < graph.size)
+const requireSnapshots = async (git: Git, commits: readonly string[]): Promise<void> => {
+  if ((await filterExisting(git, commits)).length < commits.length)
     throw new Refusal(NO_SNAPSHOTS, `${git.cwd} no longer has all of the task's snapshots.`)
 }
 
@@ -111,7 +111,7 @@ export const traceCommit = (
 ): GitTask<TracedLines> =>
   withGit(repo, signal, (inRepo) =>
     withObjectsOf(inRepo, task.work, async (git) => {
-      await requireVersions(git, task)
+      await requireSnapshots(git, [...task.graph.keys()])
       const { commit } = asked.commit
       const graph = new Map(await withBasesBroughtIn(git, task))
       const own = (await firstVersionWith(git, task, commit)).filter(
@@ -137,7 +137,7 @@ export const traceDiffSide = (
   withGit(task.work.repo, signal, (repo) =>
     withScratchObjects(repo, async (git) => {
       const { diff, side, version } = asked
-      await requireVersions(git, task)
+      await requireSnapshots(git, [...task.graph.keys()])
       const files = (await chooseSides(git, task.work, diff)).sides[side === 'old' ? 0 : 1]
       const isBase = side === 'old' && !diff.from && !diff.since
       if (isBase) return blameThrough(git, new Map([[files, []]]), files, asked)
@@ -190,8 +190,7 @@ export const treesOf = (
   signal: AbortSignal,
 ): GitTask<ReadonlyMap<string, string>> =>
   withGit(repo, signal, async (git) => {
-    if ((await filterExisting(git, commits)).length < commits.length)
-      throw new Refusal(NO_SNAPSHOTS, `${repo} no longer has all of the task's snapshots.`)
+    await requireSnapshots(git, commits)
     const input = commits.map((commit) => `${commit}^{tree}\n`).join('')
     const trees = linesOf(await git.output(['cat-file', '--batch-check=%(objectname)'], { input }))
     return new Map(commits.map((commit, at) => [commit, trees[at] ?? '']))

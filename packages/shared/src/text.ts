@@ -64,3 +64,7 @@ export const fingerprint = (text: string): string => {
   }
   return [a, b].map((half) => (half >>> 0).toString(36)).join('-')
 }
+
+/** A line for the shell, or a list of arguments, as it is shown. */
+export const commandText = (command: string | readonly string[]): string =>
+  [command].flat().join(' ')

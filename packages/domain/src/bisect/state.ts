@@ -1,5 +1,13 @@
 // A task's latest bisect. Each run is a fact, so a restart goes on where it was.
-import { BisectReason, CommitId, Count, nullable, oneOf, type Bisect } from '@baton/shared/internal'
+import {
+  commandText,
+  BisectReason,
+  CommitId,
+  Count,
+  nullable,
+  oneOf,
+  type Bisect,
+} from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { obstacleToCheck, type ChecksState } from '../checks/checks.js'
@@ -15,7 +23,7 @@ export const bisectFacts = {
     { command: t.union([t.string, t.readonlyArray(t.string)]), snapshot: CommitId },
     {
       snapshot: ({ snapshot }) => snapshot,
-      history: ({ command }) => ['bisect_started', { text: [command].flat().join(' ') }],
+      history: ({ command }) => ['bisect_started', { text: commandText(command) }],
     },
   ),
 
@@ -131,7 +139,7 @@ export const bisectView = ({ bisect }: BisectState): Bisect | null => {
   const { command, runs, end } = bisect
   return {
     state: !end ? 'running' : end.culprit === null ? 'not_found' : 'found',
-    command: [command].flat().join(' '),
+    command: commandText(command),
     handoffIndex: end?.culprit ?? null,
     runs: runs.length,
     reason: end?.reason ?? null,

@@ -1,4 +1,5 @@
 import type { Replay } from '@baton/shared'
+import { commandText } from '@baton/shared/internal'
 import { toMinutes } from '../races/ranking.js'
 import type { Grade } from './facts.js'
 import { placeOfRun, replayStream, type ReplayState } from './replay-stream.js'
@@ -26,7 +27,7 @@ export const toReplay = (replay: ReplayState): Replay => {
     id,
     state: replayStream.isBusy(replay) ? 'running' : 'done',
     repo,
-    command: [command].flat().join(' '),
+    command: commandText(command),
     createdAt,
     tasks: replay.tasks.map(({ taskId, title }, task) => ({
       taskId,

@@ -3,7 +3,7 @@ import { latestPrompt } from '../handoffs/handoff.js'
 import { findOpenHandoff } from '../handoffs/queries.js'
 import { evolveFromStart, type TaskState } from '../task-stream/evolve.js'
 import type { Fact, TaskEntry } from '../task-stream/facts.js'
-import { latestSnapshot } from '../worktrees/state.js'
+import { findParallelWorktree, latestSnapshot } from '../worktrees/state.js'
 import type { Author, Version } from '../worktrees/version.js'
 
 /** A commit that Baton made of a version, for a merge or a push. */
@@ -59,6 +59,12 @@ const advance = (
     addVersion(draft, worktree, { commit, parents: present(draft.heads.get(worktree)), author })
 }
 
+const merged = (
+  { snapshot, conflicts }: { readonly snapshot: string; readonly conflicts: readonly string[] },
+  type: 'merge' | 'update',
+  parents: readonly string[],
+): Version => ({ commit: snapshot, parents, author: { type }, hasConflicts: conflicts.length > 0 })
+
 const turnOf = (task: TaskState, index: number): { worktree: string | null; author: Author } => {
   const handoff = findOpenHandoff(task, index)
   const followUp = handoff?.record.followUps.length ? latestPrompt(handoff) : null
@@ -104,26 +110,16 @@ const apply = (draft: Draft, fact: Fact, at: string, before: TaskState, after: T
       betweenTurns(fact.parent)
       return void heads.set(fact.side, fact.snapshot)
     case 'SideMerged': {
-      const into =
-        before.parallelWorktrees.findLast(({ name }) => name === fact.side)?.parent ?? null
-      const parents = present(heads.get(into), heads.get(fact.side))
-      return addVersion(draft, into, {
-        commit: fact.snapshot,
-        parents,
-        author: { type: 'merge' },
-        hasConflicts: fact.conflicts.length > 0,
-      })
+      const into = findParallelWorktree(before, fact.side)?.parent ?? null
+      return addVersion(
+        draft,
+        into,
+        merged(fact, 'merge', present(heads.get(into), heads.get(fact.side))),
+      )
     }
-    case 'BaseBroughtIn': {
+    case 'BaseBroughtIn':
       addBase(draft, fact.commit)
-      const parents = present(fact.commit, heads.get(null))
-      return addVersion(draft, null, {
-        commit: fact.snapshot,
-        parents,
-        author: { type: 'update' },
-        hasConflicts: fact.conflicts.length > 0,
-      })
-    }
+      return addVersion(draft, null, merged(fact, 'update', present(fact.commit, heads.get(null))))
     case 'Rewound': {
       betweenTurns(null, fact.kept)
       const { handoffIndex: index } = fact

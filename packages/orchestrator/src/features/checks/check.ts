@@ -1,6 +1,7 @@
 // Runs the repository's check on a task's own files.
 import { isChecking, toTask, type CheckEnd, type RunCheck } from '@baton/domain'
 import { isUpToDate, readTree } from '@baton/git'
+import { commandText } from '@baton/shared/internal'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { cancelled, fail, orFail, skip, type Fallible } from '../../engine/failure.js'
@@ -8,12 +9,7 @@ import { defineRoutes, runCommandOn } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import type { FolderRequest } from '../../ports/snapshot-runner.js'
 import type { LocalTask, TaskEffectRun } from '../../ports/tasks.js'
-import {
-  commandText,
-  requireBranchConfig,
-  type CommandLine,
-  type Config,
-} from '../repositories/config.js'
+import { requireBranchConfig, type CommandLine, type Config } from '../repositories/config.js'
 import { recordFilesAtRest } from '../worktrees/hand-edits.js'
 import { inWorktree, worktreeOf } from '../worktrees/locate.js'
 import { marking } from '../worktrees/run-command.js'

@@ -10,6 +10,7 @@ import {
   setupFingerprint,
 } from '@baton/git'
 import type { Worktree } from '@baton/git'
+import { commandText } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
@@ -24,7 +25,7 @@ import type { Ports } from '../../ports/ports.js'
 import type { FolderRequest, SnapshotRunner } from '../../ports/snapshot-runner.js'
 import { createSlots } from '../handoffs/slots.js'
 import { withLocalSandbox, type AccessPorts } from '../permissions/access.js'
-import { commandText, requireBranchConfig, type Config } from '../repositories/config.js'
+import { requireBranchConfig, type Config } from '../repositories/config.js'
 import type { CommandOptions } from '../worktrees/run-command.js'
 import { runSetup } from '../worktrees/setup.js'
 

@@ -7,6 +7,7 @@ import {
   passThroughHooks,
   type Draft,
 } from '@baton/git'
+import { commandText } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
@@ -16,7 +17,6 @@ import type { Ports } from '../../ports/ports.js'
 import type { FolderRequest, RunResult } from '../../ports/snapshot-runner.js'
 import type { LocalTask, TaskEffectRun } from '../../ports/tasks.js'
 import { emitRun, readCheck, type CheckPorts } from '../checks/check.js'
-import { commandText } from '../repositories/config.js'
 import { sourceOf } from '../review/branches.js'
 import { needsHooks } from './operations.js'
 import type { Verdict } from '@baton/shared/internal'

@@ -1,9 +1,9 @@
 // One run of a task's preview, and its state.
 import type { Preview } from '@baton/shared/internal'
+import { commandText } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { toFailure, type Failure } from '../../engine/failure.js'
 import type { Occupant } from '../../ports/occupants.js'
-import { commandText } from '../repositories/config.js'
 import type { WorktreePorts } from '../worktrees/prepare.js'
 import { createLog } from './log.js'
 import type { PreviewSettings } from './settings.js'

@@ -37,8 +37,6 @@ export const CommandLine = new t.Type<CommandLine>(
 export const argvOf = (command: CommandLine): readonly string[] =>
   typeof command === 'string' ? ['/bin/sh', '-c', command] : command
 
-export const commandText = (command: CommandLine): string => [command].flat().join(' ')
-
 const Host = new t.Type<string>(
   'a host such as example.com, *.example.com or localhost:3000',
   t.string.is,

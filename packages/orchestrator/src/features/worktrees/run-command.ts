@@ -4,10 +4,11 @@ import type { Machine, TurnHost } from '@baton/agents'
 import { refuse } from '@baton/domain'
 import { describeStartFailure, withoutNewline, withProgram } from '@baton/process'
 import type { Outcome, Sandbox } from '@baton/process'
+import { commandText } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { catchRejection, type Fallible } from '../../engine/failure.js'
 import { limitOutput } from '../../ports/output-limit.js'
-import { argvOf, commandText, type CommandLine } from '../repositories/config.js'
+import { argvOf, type CommandLine } from '../repositories/config.js'
 
 const TAIL_CHARS = 8000
 

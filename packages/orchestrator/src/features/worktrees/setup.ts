@@ -2,11 +2,12 @@
 import { type OfType, type WorktreeFact } from '@baton/domain'
 import { copyIgnoredFiles, isSetUp, markSetUp, missingSubmodules, type Worktree } from '@baton/git'
 import { describeExit, succeeded } from '@baton/process'
+import { commandText } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fail, skip, type Fallible } from '../../engine/failure.js'
-import { commandText, type CommandLine, type Config } from '../repositories/config.js'
+import { type CommandLine, type Config } from '../repositories/config.js'
 import { marking, runCommandLine, type CommandOptions } from './run-command.js'
 
 const TAIL_CHARS = 2000
