@@ -1,4 +1,14 @@
-const serverLibraries = ['shared', 'domain', 'process', 'git', 'agents', 'store', 'workflow', 'tsx']
+const serverLibraries = [
+  'shared',
+  'domain',
+  'process',
+  'git',
+  'agents',
+  'forge',
+  'store',
+  'workflow',
+  'tsx',
+]
 
 /**
  * The other packages that each package's source may import.
@@ -10,6 +20,7 @@ const mayImport = {
   process: [],
   git: ['process'],
   agents: ['shared', 'process'],
+  forge: ['shared', 'process'],
   store: ['shared', 'domain'],
   workflow: ['shared', 'domain', 'store'],
   tsx: ['shared', 'workflow'],
@@ -35,7 +46,7 @@ module.exports = {
       pathNot: '^(packages/shared/src|node_modules/(fp-ts|io-ts))/',
     }),
     forbid('domain-is-pure', '^packages/domain/src/', {
-      pathNot: '^(packages/(domain|shared)/src|node_modules/(fp-ts|io-ts))/',
+      pathNot: '^(packages/(domain|shared)/src|node_modules/(fp-ts|io-ts|croner))/',
     }),
     forbid('engine-imports-no-feature', '^packages/orchestrator/src/engine/', {
       path: '^packages/(orchestrator/src/(features|http)|domain/src)/',

@@ -8,7 +8,7 @@ const source = ['packages/*/src/**/*.ts']
 const pure = ['packages/domain/src/**', 'packages/ui/src/{app,core,features,pages}/**/*.ts']
 
 export default typescript.config(
-  { ignores: ['**/dist', 'scripts/cluster/temporal'] },
+  { ignores: ['**/dist', 'scripts/cluster/temporal', 'scripts/forge/gitea'] },
   js.configs.recommended,
   typescript.configs.recommended,
   {

@@ -16,8 +16,4 @@ installSystemPrograms()
 const found = installCluster()
 buildIfStale()
 // One file at a time: each runs several servers and workers, which miss heartbeats under load.
-await runTests(
-  files,
-  { ...found, NODE_PATH: found.CLUSTER_MODULES, CHROME_PATH: await findBrowser() },
-  1,
-)
+await runTests(files, { ...found, CHROME_PATH: await findBrowser() }, 1)

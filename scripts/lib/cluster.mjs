@@ -1,7 +1,7 @@
 // Finds PostgreSQL, Temporal and the optional packages, or installs them.
 import { existsSync, readdirSync, realpathSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { aptInstall, tryRun, install, onPath, root, exitWithError } from './steps.mjs'
+import { aptInstall, findOrFetch, install, onPath, root, exitWithError } from './steps.mjs'
 
 const folder = join(root, 'scripts/cluster')
 const DEBIAN = '/usr/lib/postgresql'
@@ -23,35 +23,16 @@ const findPostgres = () => {
   )
 }
 
-const findTemporal = () => {
-  const own = join(folder, 'temporal/bin/temporal')
-  const look = () => onPath(['temporal']) ?? (existsSync(own) ? own : undefined)
-  if (!look())
-    tryRun('micromamba', [
-      'create',
-      '-y',
-      '-q',
-      '-p',
-      join(folder, 'temporal'),
-      '-c',
-      'conda-forge',
-      'temporalio-cli',
-    ])
-  return (
-    look() ??
-    exitWithError(
-      "Put Temporal's command, temporal, on the PATH, or install micromamba to have it fetched.",
-    )
-  )
+/** Returns the environment variables that tell the tests where it and its client are. */
+export const installPostgres = () => {
+  install(folder, 'the optional packages')
+  const modules = join(folder, 'node_modules')
+  return { POSTGRES_BIN: findPostgres(), CLUSTER_MODULES: modules, NODE_PATH: modules }
 }
 
-/** Returns the environment variables that tell the tests where each of them is. */
+/** As `installPostgres`, with Temporal. */
 export const installCluster = () => {
-  install(folder, 'the optional packages')
   if (!onPath(['openssl'])) aptInstall('openssl')
-  return {
-    POSTGRES_BIN: findPostgres(),
-    TEMPORAL_PATH: findTemporal(),
-    CLUSTER_MODULES: join(folder, 'node_modules'),
-  }
+  const temporal = findOrFetch('temporal', 'temporalio-cli', join(folder, 'temporal'))
+  return { ...installPostgres(), TEMPORAL_PATH: temporal }
 }

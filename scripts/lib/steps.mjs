@@ -33,6 +33,17 @@ export const aptInstall = (...names) => {
   tryRun('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...names], { env })
 }
 
+/** A program on the PATH, or else conda-forge's package of it, which is installed in `folder`. */
+export const findOrFetch = (program, condaPackage, folder) => {
+  const own = join(folder, 'bin', program)
+  const look = () => onPath([program]) ?? (existsSync(own) ? own : undefined)
+  if (!look())
+    tryRun('micromamba', ['create', '-y', '-q', '-p', folder, '-c', 'conda-forge', condaPackage])
+  return (
+    look() ?? exitWithError(`Put ${program} on the PATH, or install micromamba to have it fetched.`)
+  )
+}
+
 /** The tests of pushing need git-lfs, and ssh-keygen to sign commits. Those of the sandbox need bwrap. */
 export const installSystemPrograms = () => {
   for (const [program, name] of Object.entries({

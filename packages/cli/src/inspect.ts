@@ -7,11 +7,13 @@ import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { findPrograms, loadCatalog, type Catalog } from '@baton/agents'
 import { expandPath, findRepository } from '@baton/git'
+import { createForges, inspectForge } from '@baton/orchestrator'
 import { childEnvironment, findOnPath, findSandboxProblem } from '@baton/process'
 import type { ProgramInfo } from '@baton/shared'
 import { clip, firstLine, messageOf } from '@baton/shared/internal'
 import { openSqliteStore, type Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
+import * as TE from 'fp-ts/lib/TaskEither.js'
 import { dataDirAt } from './core/data-folder.js'
 import type { CommonFlags } from './core/program.js'
 import { exitCodes, fail, formatTable, printResult } from './core/terminal.js'
@@ -122,12 +124,36 @@ const checkDataFolder = async (path: string): Promise<Check> => {
   return ok(name, store.right ? path : `${path}, with no store yet`)
 }
 
+const FORGE_WAIT_MS = 20_000
+
+/** The folder's repository is trusted, as `baton serve` would trust it. */
+const checkForge = async (folder: string): Promise<Check> => {
+  const [name, signal] = ['Forge', AbortSignal.timeout(FORGE_WAIT_MS)]
+  const repo = await findRepository(folder, signal)()
+  const trust = { agents: { isTrusted: () => TE.right(true) } }
+  const forges = createForges(trust, process.env, null)
+  const found = E.isRight(repo) && (await forges.find(repo.right, signal)())
+  if (E.isLeft(repo) || !found || (E.isRight(found) && !found.right))
+    return { name, status: 'absent', detail: 'This folder has no remote on GitHub or Gitea.' }
+  const info = await inspectForge({ ...trust, forges }, repo.right, signal)
+  if (!info.problem) return ok(name, `${info.repo} on ${info.kind}, at ${info.api}`)
+  // Baton can do without a forge, unless the user has given it a token or a label.
+  const isWanted = info.kind !== null || info.label !== null || process.env.BATON_FORGE_TOKEN
+  return { name, status: isWanted ? 'problem' : 'absent', detail: info.problem }
+}
+
 export const doctor = async (options: CommonFlags): Promise<number> => {
   const programs = findPrograms(process.env)
     .filter(({ isPreset, path }) => path || !isPreset)
     .map(checkProgram)
   const dataFolder = checkDataFolder(dataDirAt(options.dataDir))
-  const checks = await Promise.all([checkGit(), ...programs, checkSandbox(), dataFolder])
+  const checks = await Promise.all([
+    checkGit(),
+    ...programs,
+    checkSandbox(),
+    checkForge(options.repo ?? '.'),
+    dataFolder,
+  ])
   const isHealthy = checks.every(({ status }) => status !== 'problem')
   const rows = checks.map(({ status, name, detail }) => [status, name, detail])
   printResult(options, { ok: isHealthy, checks }, formatTable(rows))

@@ -30,6 +30,8 @@ const KINDS: readonly ValueKind[] = [
   'rule-uses',
   'kept',
   'spent',
+  'issue',
+  'pull-request',
 ]
 
 /** Hashes a task with its first `maxEvents` events, so that a copy still matches after it has gone on. */

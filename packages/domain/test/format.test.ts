@@ -7,6 +7,7 @@ import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { raceFacts } from '../src/races/facts.js'
 import { replayFacts } from '../src/replays/facts.js'
+import { scheduleFacts } from '../src/schedules/schedule-stream.js'
 import { Fact, factTable, FORMAT } from '../src/task-stream/facts.js'
 
 /** The types of fact that each format added. The list of a released format never changes. */
@@ -26,12 +27,17 @@ const formats = {
     LandingCheckChanged BaseFoundGreen LandingHeld RepairBegun LandingEnded DependenciesSet DependenciesNoted
     DependenciesMet TaskSplit PartsStartAsked PartsSetUp RaceCreated SeatTaken EntrantFinished
     ResultsConfirmed RaceJudged EntrantKept OthersCleared BisectStarted BisectRan BisectEnded ReplayCreated RunBegun
-    RunSeated RunGraded BaselineGraded ReplayStopped`,
+    RunSeated RunGraded BaselineGraded ReplayStopped IssueLinked PullRequestOpened FollowSet ChecksNoted
+    PullStateNoted ForgeProblemNoted FollowUpBegun FollowUpSent FollowUpEnded CommentPosted FollowUpHeld
+    ScheduleSet ScheduleFired ScheduledTaskMade`,
 }
 
 test('every type of fact belongs to a format, and the newest format is the one that is written', () => {
   const listed = Object.values(formats).flatMap((types) => types.split(/\s+/))
-  assert.equal(Object.keys({ ...factTable, ...raceFacts, ...replayFacts }).sort(), listed.sort())
+  assert.equal(
+    Object.keys({ ...factTable, ...raceFacts, ...replayFacts, ...scheduleFacts }).sort(),
+    listed.sort(),
+  )
   assert.is(FORMAT, Object.keys(formats).length)
 })
 

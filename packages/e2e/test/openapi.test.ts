@@ -47,6 +47,9 @@ test("the document is valid, and every route's real reply is as it says", async 
   await server.post(id, 'merge', {})
   ids.replays = (await server.ok('POST', '/replays', { taskIds: [id], entrants })).id
   Object.assign(queries, { why: 'path=b&line=1', blame: 'path=b', search: 'q=b' })
+  bodies.createSchedule = bodies.putSchedule = { cron: '0 0 1 1 *', task: { description: '{}' } }
+  ids.schedules = (await server.ok('POST', '/schedules', bodies.createSchedule)).id
+  queries.previewCron = 'cron=0 7 * * *'
   const statuses = {}
   const inOrder = Object.entries(routes).sort(
     ([a], [b]) => (a === 'deleteTask') - (b === 'deleteTask'),
@@ -80,9 +83,10 @@ test("the document is valid, and every route's real reply is as it says", async 
     statuses[name] = status
   }
   const refused = Object.keys(statuses).filter((name) => statuses[name] >= 300)
+  // This repository has no forge.
   assert.equal(
     refused.filter((name) => routes[name].method === 'GET' || bodies[name]),
-    [],
+    ['listIssues'],
   )
   assert.ok(refused.includes('cancelTask'))
 })

@@ -1,10 +1,12 @@
 import { hostname } from 'node:os'
 import { createClient } from '@baton/shared'
+import { openPostgresStore } from '@baton/store/postgres'
 import * as assert from 'uvu/assert'
 import { cleanEnvironment } from '@baton/testkit/programs'
-import { git, makeRepo, tempFolder, until } from '@baton/testkit/scratch'
+import { git, makeRepo, read, tempFolder, until } from '@baton/testkit/scratch'
 import { editor } from '@baton/testkit/editing'
 import { afterTest, runBaton, serverSuite, signalled, startServer } from '@baton/testkit/server'
+import { addOverdueSchedule } from '@baton/testkit/schedules'
 import { startCluster } from '@baton/testkit/cluster'
 import { freePort, startPostgres } from '@baton/testkit/services'
 
@@ -205,6 +207,33 @@ test('a missing package, database, queue or server gets one line at the start', 
     )
     assert.match(stderr, cause)
   }
+})
+
+test('a schedule fires once with two servers, and one of them tells of its end', async () => {
+  const { servers, databaseUrl } = await startCluster({
+    agents: { tidy: ({ done }) => done() },
+    withTemporal: false,
+  })
+  const [a, b] = servers
+  await a.ok('PUT', '/settings', { notify: 'cat >> "$SIGNALS/told"' })
+  const { repo } = await a.ok('GET', '/server')
+  const id = await addOverdueSchedule(
+    await openPostgresStore(databaseUrl, console.error),
+    repo,
+    'tidy',
+  )
+  const { taskId } = await until(async () =>
+    (await b.ok('GET', `/schedules/${id}`)).runs.find(({ task }) => task),
+  )
+  await a.reach(taskId, 'completed')
+  await signalled(a, 'told')
+  const second = await b.ok('POST', `/schedules/${id}/run`)
+  await until(() => read(a.signals, 'told').includes(second.id))
+  const told = read(a.signals, 'told')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line).taskId)
+  assert.equal([told, (await a.all('/tasks')).length], [[taskId, second.id], 2])
 })
 
 test.run()

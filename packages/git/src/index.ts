@@ -47,6 +47,16 @@ export { readDrift } from './drift.js'
 export { findDoubtfulMerges, readStanding } from './standing.js'
 export { chooseRemote, commitWork, pushBranch } from './push.js'
 
+// Pull requests
+export {
+  fetchBranch,
+  findConflicts,
+  findParent,
+  findRemote,
+  hasInHistory,
+} from './remote-branch.js'
+export { joinWithRemote, readTemplate, snapshotWithCommits } from './remote-branch.js'
+
 // Folders in which commands run on a commit
 export {
   noteSetup,

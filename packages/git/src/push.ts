@@ -118,21 +118,22 @@ const destinationOf = async (git: Git, { remote, branch }: Push): Promise<string
   return mapped || forHead || (goesUpstream && (await setting(`branch.${branch}.merge`))) || ref
 }
 
-/** Pushes a commit to a remote, never by force. It is safe to run again. */
+/** Pushes a commit to a remote, never by force, and gives the branch's name there. It is safe to run again. */
 export const pushBranch = (
   work: WorkSource,
   push: Push & Pick<CommitOptions, 'noVerify'>,
   signal: AbortSignal,
-): GitTask<void> =>
+): GitTask<string> =>
   withGit(work.repo, signal, async (git) => {
     const { remote, branch, commit, noVerify } = push
     const hooked = noVerify ? null : await withHooks(git, work, ['pre-push'])
     await pushLfsObjects(git, remote, commit)
     // A hook is told the branch's name, unless a turn has moved the branch on meanwhile.
     const source = (await tipOf(git, branch)) === commit ? `refs/heads/${branch}` : commit
-    const refspec = `${source}:${await destinationOf(git, push)}`
+    const destination = await destinationOf(git, push)
+    const refspec = `${source}:${destination}`
     const pushed = await (hooked ?? git).run(['push', '--porcelain', '--', remote, refspec])
-    if (pushed.code === 0) return
+    if (pushed.code === 0) return destination.replace(/^refs\/heads\//, '')
     // git lists the refs unless the hook has stopped it, and exits with 128 if it reached no remote.
     if (hooked && pushed.code === 1 && !/^[!=*+ -]\t/m.test(pushed.stdout))
       throw hookRefusal('pre-push', pushed)

@@ -75,7 +75,9 @@ export const solutionOf = (
   signal: AbortSignal,
 ): GitTask<string | null> =>
   withGit(work.repo, signal, async (git) => {
-    const { start, merges } = work
+    const { start, forgeMerge } = work
+    // A forge that rebases makes several commits, so its last one need not have all the work.
+    const merges = forgeMerge ? [] : work.merges
     const last = merges.at(-1)
     if (last?.parent === start) return last.commit
     const own = last?.snapshot ?? work.snapshot ?? start

@@ -1,6 +1,6 @@
 // Whether a piece of work is on its branch, and on its remote, as the repository is now.
-import { inRepository, withGit } from './command.js'
-import { tipOf, treeOf } from './commits.js'
+import { inRepository, withGit, type Git } from './command.js'
+import { isAncestor, tipOf, treeOf } from './commits.js'
 import { differ } from './diff.js'
 import type { GitTask } from './error.js'
 import { filesNow } from './look.js'
@@ -16,6 +16,17 @@ export interface Standing {
   readonly tree: string
 }
 
+/** Whether all the files were merged on the forge, and the local branch has yet to get that. */
+const awaitsPull = async (
+  git: Git,
+  { forgeMerge: merge, baseBranch }: WorkSource,
+  files: string,
+  tip: string | null,
+): Promise<boolean> =>
+  merge?.branch === baseBranch &&
+  !(tip && (await isAncestor(git, merge.commit, tip))) &&
+  !(await differ(git, merge.snapshot, files))
+
 /** Null if the repository lacks the work's commits. `pushed` is the commit that was last pushed. */
 export const readStanding = (
   work: WorkSource,
@@ -29,9 +40,10 @@ export const readStanding = (
       const files = await filesNow(git, work)
       const tip = work.baseBranch && (await tipOf(git, work.baseBranch))
       const { tree, base, conflicts } = await trialMerge(git, work, files, tip)
+      const isMissing = conflicts.length > 0 || tree !== (await treeOf(git, tip ?? base))
       return {
         tree: await treeOf(git, files),
-        unmerged: conflicts.length > 0 || tree !== (await treeOf(git, tip ?? base)),
+        unmerged: isMissing && !(await awaitsPull(git, work, files, tip)),
         unpushed: pushed !== null && (await differ(git, pushed, files)),
       }
     }),

@@ -11,6 +11,7 @@ import { restore } from './restore.js'
 import { snapshotWithBranch } from './three-way.js'
 import { commitFiles } from './worktree-files.js'
 import { gitInWorktree, isLinked, type Worktree } from './worktree.js'
+import type { PreparedMerge } from './earlier-merges.js'
 
 /** A worktree and its past. `path` is null for work that has never had a folder here. */
 export interface WorkSource extends Omit<Worktree, 'path'>, Lineage {
@@ -20,6 +21,8 @@ export interface WorkSource extends Omit<Worktree, 'path'>, Lineage {
   readonly conflicts: HandedConflicts | null
   /** The commits that are made of it for the user name this task. */
   readonly taskId?: string
+  /** The latest of `merges` that was made on a forge. The local branch has it only after a pull. */
+  readonly forgeMerge?: PreparedMerge | null
 }
 
 /** `snapshot` has all the files, committed or not, and `branch` is the one that they are on. */

@@ -1,5 +1,13 @@
 // The one list of the server's features.
-import { raceStream, replayStream, taskStream, toRace, toReplay, toTask } from '@baton/domain'
+import {
+  raceStream,
+  replayStream,
+  scheduleStream,
+  taskStream,
+  toRace,
+  toReplay,
+  toTask,
+} from '@baton/domain'
 import type { Command, TaskEffect, TaskState } from '@baton/domain'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import type { Fallible } from './engine/failure.js'
@@ -68,6 +76,14 @@ import { searchRoutes } from './features/search/search.js'
 import { spendingRoutes } from './features/spending/routes.js'
 import { recordTools } from './features/why/agent-tools.js'
 import { whyRoutes } from './features/why/routes.js'
+import { fetchForFollowUp } from './features/forge/fetch.js'
+import { pollForges } from './features/forge/poll.js'
+import { push } from './features/forge/push.js'
+import { forgeRoutes } from './features/forge/routes.js'
+import { startNotifying } from './features/notify/notify.js'
+import { schedulePerformers } from './features/schedules/perform.js'
+import { describeSchedule, scheduleRoutes } from './features/schedules/routes.js'
+import { createStartedTask } from './features/tasks/started-task.js'
 
 export const handlersOf = (ports: AllPorts): Handlers => ({
   ...serverRoutes(ports),
@@ -84,6 +100,8 @@ export const handlersOf = (ports: AllPorts): Handlers => ({
   ...workflowRoutes(ports),
   ...reviewRoutes(ports),
   ...keptRoutes(ports),
+  ...forgeRoutes(ports),
+  ...scheduleRoutes(ports),
   ...checkRoutes(ports),
   ...landingRoutes(ports),
   ...dependencyRoutes(ports),
@@ -109,7 +127,13 @@ const taskPerformers = (
 ): Performers<TaskState, Command, TaskEffect> => ({
   RunTurn: turnPerformer(ports),
   RunWorkflow: workflowPerformer(ports, runner),
-  RunOperation: operationPerformer(ports, { rewind, update, queue: joinQueue }),
+  RunOperation: operationPerformer(ports, {
+    rewind,
+    update,
+    queue: joinQueue,
+    push,
+    fetch: fetchForFollowUp,
+  }),
   Wake: wake,
   RunCheck: checkPerformer(ports),
   WatchQueue: queueWatcher(ports),
@@ -127,7 +151,7 @@ export const startSchedulers = (
   runner: Runner,
   ownership?: Ownership,
 ): Readonly<Record<StreamKindName, Scheduler>> => {
-  const { tasks, races, replays, report } = ports
+  const { tasks, races, replays, schedules, report } = ports
   const common = { report, startOwnership: ownership && (() => ownership) }
   return {
     task: startScheduler({
@@ -148,7 +172,24 @@ export const startSchedulers = (
       rules: replayStream,
       performers: replayPerformers(ports),
     }),
+    schedule: startScheduler({
+      ...common,
+      streams: schedules,
+      rules: scheduleStream,
+      performers: schedulePerformers(ports),
+    }),
   }
+}
+
+/** What watches the world outside the log. Gives the function that waits for it once the server is stopping. */
+export const startWatchers = (ports: AllPorts, pollsForges: boolean): (() => Promise<unknown>) => {
+  const stopNotifying = startNotifying(ports)
+  const polling =
+    pollsForges &&
+    pollForges(ports, ({ taskId: id, start, ...task }, signal) =>
+      createStartedTask(ports, { id, partOf: null, task, start }, signal),
+    )
+  return () => Promise.all([polling, stopNotifying()])
 }
 
 export const describeStream = (ports: AllPorts, id: string): Fallible<unknown> =>
@@ -156,6 +197,7 @@ export const describeStream = (ports: AllPorts, id: string): Fallible<unknown> =
     task: () => TE.map(toTask)(ports.tasks.read(id)),
     race: () => TE.map(toRace)(ports.races.read(id)),
     replay: () => TE.map(toReplay)(ports.replays.read(id)),
+    schedule: () => TE.flatMap(ports.schedules.read(id), (it) => describeSchedule(ports, it)),
   })[kindOf(id)]()
 
 export const socketsOf = (ports: AllPorts): readonly SocketEndpoint[] => [shellEndpoint(ports)]

@@ -1,15 +1,30 @@
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
 import { join } from 'node:path'
-import { RaceFact, raceStream, ReplayFact, replayStream } from '@baton/domain'
+import {
+  RaceFact,
+  raceStream,
+  ReplayFact,
+  replayStream,
+  ScheduleFact,
+  scheduleStream,
+} from '@baton/domain'
 import { endLeftovers, keyedQueue, type Environment } from '@baton/process'
 import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as t from 'io-ts'
 import { type Ownership, type Scheduler } from './engine/scheduler.js'
-import { describeStream, endpointsOf, handlersOf, socketsOf, startSchedulers } from './features.js'
+import {
+  describeStream,
+  endpointsOf,
+  handlersOf,
+  socketsOf,
+  startSchedulers,
+  startWatchers,
+} from './features.js'
 import { agentDirectory } from './features/agents/directory.js'
 import { programsOn } from './features/models/programs.js'
+import { createForges } from './features/repositories/forges.js'
 import { standingChecks } from './features/review/standing.js'
 import { workflowDirectory } from './features/workflows/directory.js'
 import { runnerOn } from './features/workflows/runner.js'
@@ -115,6 +130,8 @@ export const startServer = async (
     standing,
     races: createListedStreams(store, 'race', raceStream, RaceFact),
     replays: createListedStreams(store, 'replay', replayStream, ReplayFact),
+    schedules: createListedStreams(store, 'schedule', scheduleStream, ScheduleFact),
+    forges: createForges({ agents }, machine.env, options.repo),
     snapshots: snapshotRunner({ ...given, agents, tasks, activity }),
     worktreeQueue: keyedQueue(),
     occupants: createOccupants(report),
@@ -155,6 +172,8 @@ export const startServer = async (
   if (sharedStore)
     void repeatUntilAborted(OTHERS_LOOK_MS, stopping.signal, () => lookAtOthers().catch(report))
 
+  const stopWatchers = startWatchers(ports, options.recovers)
+
   return E.right({
     url,
     recover: look,
@@ -164,7 +183,7 @@ export const startServer = async (
         ...Object.values(schedulers).map(({ stop }) => stop()),
         ports.occupants.close(),
       ])
-      await activity.flush()
+      await Promise.all([activity.flush(), stopWatchers()])
       await stopTracing?.()
       server.close().closeAllConnections()
       await once(server, 'close')

@@ -4,7 +4,7 @@ import type Which from 'which'
 
 export type Environment = Readonly<Record<string, string | undefined>>
 
-const BATON_SECRET = /^BATON_(TOKEN|MCP_TOKEN|DATABASE_URL|TEMPORAL_API_KEY)$/
+const BATON_SECRET = /^BATON_(TOKEN|MCP_TOKEN|FORGE_TOKEN|DATABASE_URL|TEMPORAL_API_KEY)$/
 /** A program that inherits these takes itself for a nested copy of the one that started Baton. */
 const NESTING_FLAG = /^(CLAUDECODE|CLAUDE_CODE_ENTRYPOINT)$/
 /** Set when Baton is started from a git hook. They would point a child at the user's checkout. */

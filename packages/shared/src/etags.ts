@@ -31,7 +31,13 @@ export const planEtag = (plan: Plan | null): string =>
     plan?.assignedAgent,
   )
 
-export const settingsEtag = ({ defaultProvider, silenceSeconds, budget }: Settings): string => {
+export const settingsEtag = ({
+  defaultProvider,
+  silenceSeconds,
+  budget,
+  notify,
+}: Settings): string => {
   const { maxHandoffs, maxTokens, maxCostUsd, maxMinutes } = budget
-  return etagOf(defaultProvider, silenceSeconds, maxHandoffs, maxTokens, maxCostUsd, maxMinutes)
+  const limits = [maxHandoffs, maxTokens, maxCostUsd, maxMinutes]
+  return etagOf(defaultProvider, silenceSeconds, ...limits, notify ?? null)
 }

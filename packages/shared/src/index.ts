@@ -11,6 +11,7 @@ export { Folder, RepoInfo, ServerInfo, Settings, WorkerInfo } from './records/se
 export { Permission, PermissionDecision } from './records/handoff.js'
 export { Race } from './records/race.js'
 export { Replay } from './records/replay.js'
+export { Schedule } from './records/schedule.js'
 export { SearchHit } from './records/search.js'
 export { SpendingRow } from './records/spending.js'
 export { Why } from './records/why.js'

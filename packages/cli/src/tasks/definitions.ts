@@ -8,6 +8,7 @@ import { addReadCommands, addStartCommands, addSteerCommands } from './work-defi
 import { addPermissionCommands, addTerminalCommands } from './work-definitions.js'
 import { addWorktreeCommands } from './worktree-definitions.js'
 import { addRecordCommands } from './record-definitions.js'
+import { addForgeCommands } from './forge-definitions.js'
 
 export const addTaskCommands = (): void => {
   addStartCommands()
@@ -81,13 +82,7 @@ export const addTaskCommands = (): void => {
     .addOption(repoOption())
     .action(lazyAction(async () => (await import('./run-commands.js')).resolve))
 
-  branchCommand('push', '3f2a --pull-request')
-    .description("Commit a task's work to its own branch, and push that")
-    .option('-m, --message <text>', "the commit's message")
-    .option('--remote <name>', 'the remote (default: the one that git push would take)')
-    .option('--pull-request', 'also open a pull request, with gh')
-    .option('--no-verify', "skip the repository's git hooks")
-    .action(lazyAction(async () => (await import('./one-shot-commands.js')).push))
+  addForgeCommands()
 
   const markdown = new Option('--markdown', 'print a report for a pull request instead')
   taskCommand('export', '3f2a --out task.json')

@@ -139,6 +139,13 @@ const describeHandoffs = (chain: readonly HandoffRecord[]): string => {
   return formatTable([heading, ...rows])
 }
 
+export const pullRequestText = ({ pullRequest, pushed }: TaskSummary): string | null => {
+  if (!pullRequest) return pushed?.pullRequest ?? null
+  const { url, state, checks, follow, problem } = pullRequest
+  const facts = [state, checks && `checks ${checks}`, follow && state === 'open' && 'followed']
+  return `${url} (${facts.filter(Boolean).join(', ')})${problem ? `. ${problem}` : ''}`
+}
+
 export const describeTask = (task: Task): string => {
   const { status, merged, unmerged, base, forkedFrom, choice } = task
   const fields = Object.entries({
@@ -155,6 +162,8 @@ export const describeTask = (task: Task): string => {
     Worktree: task.worktree,
     'Forked from': forkedFrom && `${shortId(forkedFrom.taskId)}, index ${forkedFrom.handoffIndex}`,
     Merged: merged && !unmerged && `${shortId(merged.commit)} in ${merged.branch}`,
+    Issue: task.issue?.url,
+    'Pull request': pullRequestText(task),
     Check: checkText(task),
     Landing: task.willLand ? 'It joins the merge queue when it completes.' : landingText(task),
     After: task.after.map(shortId).join(', '),
@@ -184,6 +193,7 @@ const nextCommand = (id: string, { status, openQuestions, check, dependencies }:
   if (status.type === 'waiting' && reason === 'budget')
     return `resume ${id}${budgetFlag(status.detail)}`
   if (reason === 'landing') return `land ${id}`
+  if (reason === 'pull_request') return `follow ${id}`
   if (reason === 'dependency')
     return `${dependencies.some(({ state }) => state === 'failed' || state === 'deleted') ? 'resume' : 'start'} ${id}`
   if (reason === 'attached') return `detach ${id}`

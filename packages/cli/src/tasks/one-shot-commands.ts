@@ -1,4 +1,6 @@
 // The commands that run no agent: each makes its request, prints the reply and exits.
+import { readTextFile } from '@baton/agents'
+import { expandPath } from '@baton/git'
 import type { Routes, Task, TaskSummary } from '@baton/shared'
 import { limits, type BodyOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -103,15 +105,22 @@ export const merge = (id: string, options: MergeOptions): Promise<number> => {
 }
 
 /** commander reads `--no-verify` as `verify`. */
-export const push = (
+export const push = async (
   id: string,
-  options: MergeOptions & { readonly verify: boolean },
+  options: MergeOptions & { readonly verify: boolean; readonly bodyFile?: string },
 ): Promise<number> => {
-  const { message, into, from, anyway, expectTree, remote, pullRequest, verify } = options
-  const body = { message, into, from, anyway, expectTree, remote, pullRequest, noVerify: !verify }
+  const { message, into, from, anyway, expectTree, remote, pullRequest, title, follow } = options
+  const text = options.bodyFile ? await readTextFile(expandPath(options.bodyFile)) : options.body
+  const asked = { remote, pullRequest, title, body: text?.replaceAll('\r\n', '\n'), follow }
+  const body = { message, into, from, anyway, expectTree, ...asked, noVerify: !options.verify }
   const describe = ({ pushed, branch }: Task): string =>
-    `Pushed ${from ?? branch} to ${pushed?.remote} ${pushed?.pullRequest ?? ''}`.trim()
-  return withTask(id, options, (session, task) =>
-    printReply(options, describe, withHint(request(session, 'pushTask', { params: task, body }))),
-  )
+    sanitize(`Pushed ${from ?? branch} to ${pushed?.remote} ${pushed?.pullRequest ?? ''}`.trim())
+  return withTask(id, options, (session, task) => {
+    if (follow && !session.lasts) printStatus('It is followed only while baton serve runs.')
+    return printReply(
+      options,
+      describe,
+      withHint(request(session, 'pushTask', { params: task, body })),
+    )
+  })
 }

@@ -1,5 +1,6 @@
 // The commands that begin a task's work: run, plan and start.
 import type { Plan, Task } from '@baton/shared'
+import { isIssueAddress } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
@@ -24,6 +25,7 @@ interface CreateOptions extends SessionOptions {
   readonly base?: string
   readonly sandbox?: boolean
   readonly after?: readonly string[]
+  readonly issue?: string
 }
 
 interface RunOptions extends CreateOptions, ChoiceOptions {
@@ -57,8 +59,10 @@ const createAndBegin = (
     ),
     TE.flatMap(({ repo, needed }) => {
       const after = options.after && needed.map(({ id }) => id)
+      const issue = options.issue ?? (isIssueAddress(description) ? description : undefined)
+      const own = description.trim() === '' || description === issue ? undefined : description
       return request(session, 'createTask', {
-        body: { description, baseBranch: options.base, repo, after },
+        body: { description: own, issue, baseBranch: options.base, repo, after },
       })
     }),
     TE.flatMap(({ id }) => async () => {
@@ -95,7 +99,7 @@ const startAndFollow = (
 
 export const run = async (words: readonly string[], options: RunOptions): Promise<number> => {
   const { text, isTyped } = await readWords(words)
-  if (text.trim() === '') return reportFailure(usageError(NO_TEXT))
+  if (text.trim() === '' && !options.issue) return reportFailure(usageError(NO_TEXT))
   const flags = { ...options, expand: options.expand && isTyped }
   return withSession(options, (session) => {
     const start = createAndBegin(session, text, options, (id) => startTask(session, id, flags))

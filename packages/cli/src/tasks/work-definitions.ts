@@ -26,7 +26,8 @@ const withStartFlags = (base: Command): Command =>
 export const addStartCommands = (): void => {
   withStartFlags(jsonCommand('run', '"Fix the login form" --agent developer'))
     .description('Run a task to its end. Exits 0 completed, 1 failed, 2 wrong usage, 3 needs you')
-    .argument('<text...>', 'what to do, or - to read that from standard input')
+    .argument('[text...]', 'what to do, or - to read that from standard input')
+    .option('--issue <number>', 'an issue to work on, by its number or its address')
     .addOption(baseOption())
     .option('--after <id>', "begin once this task's work is on the base; may be repeated", collect)
     .addOption(noExpand())

@@ -41,7 +41,7 @@ export const afterSetback = (landing: TaskLanding, { cause, detail }: Setback): 
 export const endedWell = (status: Status): boolean =>
   status.type === 'completed' || (status.type === 'waiting' && status.reason === 'no_report')
 
-const isAtRest = (task: LandingState): boolean =>
+export const isAtRest = (task: LandingState): boolean =>
   !hasWorkUnderWay(task) &&
   !task.terminal &&
   !(task.deliversMessages && task.queuedMessages.length > 0)

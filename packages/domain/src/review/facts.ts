@@ -43,9 +43,16 @@ export const Operation = t.union([
   tagged('push', {
     remote: nullable(t.string),
     pullRequest: t.boolean,
+    // Null leaves the pull request's own, or takes the draft's for a new one.
+    title: nullable(t.string),
+    body: nullable(t.string),
+    follow: nullable(t.boolean),
+    isFollowUp: flag,
     noVerify: flag,
     ...branchFields,
   }),
+  // Brings in what has reached the pull request's branches, at the start of a follow-up.
+  tagged('fetch', {}),
   // A null `handoffIndex` undoes the latest rewind.
   tagged('rewind', { handoffIndex: nullable(Count) }),
   // Keeps the files in git and removes the worktrees, for a clean-up or a delete.
@@ -86,14 +93,21 @@ export const reviewFacts = {
   /**
    * The base branch at `commit` has been merged into the task's files. With `inProgress`, git knows of
    * that merge, and has it under way if there are conflicts. Format 1 only changed the files.
+   * With `isOwnBranch`, the commits are those that someone else has pushed to the task's branch.
    */
   BaseBroughtIn: defineFact(
-    { commit: CommitId, snapshot: CommitId, conflicts: list(t.string), inProgress: flag },
+    {
+      commit: CommitId,
+      snapshot: CommitId,
+      conflicts: list(t.string),
+      inProgress: flag,
+      isOwnBranch: flag,
+    },
     {
       snapshot: ({ snapshot }) => snapshot,
-      base: ({ commit }) => commit,
-      history: ({ commit, conflicts }) => [
-        'base_brought_in',
+      base: ({ commit, isOwnBranch }) => (isOwnBranch ? null : commit),
+      history: ({ commit, conflicts, isOwnBranch }) => [
+        isOwnBranch ? 'commits_brought_in' : 'base_brought_in',
         { commit, conflicts: conflicts.join(', ') || null },
       ],
     },

@@ -60,7 +60,8 @@ const mayBegin = (task: ReviewState, { type }: Operation): Check => {
   if (type === 'free') return mayDelete(task)
   // A rewind has rules of its own, and closes the handoffs that are open.
   if (type === 'rewind') return noObstacle(task.operation && busy)
-  const action = type === 'resolve' ? 'start' : type === 'queue' ? 'land' : type
+  const action =
+    type === 'resolve' ? 'start' : type === 'queue' ? 'land' : type === 'fetch' ? 'update' : type
   return checked([statusAllows(task, action), noJobIsOpen(task)], () =>
     noObstacle(task.openHandoffs.length > 0 || task.operation ? busy : null),
   )

@@ -34,8 +34,9 @@ import { waitsForOthers } from '../dependencies/waiting.js'
 import type { LandingFact } from '../landing/facts.js'
 import { DEFAULT_REPAIRS, leaveIfQueued } from '../landing/rules.js'
 import { bisectCancelled, isBisecting, type BisectFact, type BisectState } from '../bisect/state.js'
+import { withAccess, type IssueState } from '../forge/issue.js'
 
-type RunState = RewindState & AccessState & DependenciesState & BisectState
+type RunState = RewindState & AccessState & IssueState & DependenciesState & BisectState
 type RunFact =
   SendingFact | AccessFact | ReviewFact | CheckFact | LandingFact | DependencyFact | BisectFact
 type RunDecision = Decision<RunFact>
@@ -93,7 +94,7 @@ const start = (
           ...modelChosen(task, choice),
           ...landingFor(task, land),
         ],
-        begin(task),
+        begin(withAccess(task, access)),
       ),
   )
 }
@@ -199,7 +200,8 @@ export const runRules = {
         task,
         { role: 'lead', agent: command.agent },
         command.prompt,
-        command.typed,
+        // Nobody here typed an issue.
+        command.typed && (command.prompt !== null || !task.issue),
       ),
     ),
 

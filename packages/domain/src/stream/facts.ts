@@ -18,7 +18,7 @@ export interface Traits<Fields> {
   readonly internal?: boolean
   /** The commits that it names, which an export or another server must be able to get. */
   readonly snapshot?: (fact: Fields) => string | null
-  readonly base?: (fact: Fields) => string
+  readonly base?: (fact: Fields) => string | null
   readonly commit?: (fact: Fields) => string
 }
 

@@ -34,6 +34,8 @@ import {
 import { landingReducers } from '../landing/state.js'
 import { bisectReducers, type BisectState } from '../bisect/state.js'
 import { initialSpending, spendingReducers, type SpendingState } from '../spending/turns.js'
+import { initialIssue, issueReducers } from '../forge/issue.js'
+import { initialForge, pullRequestReducers, type ForgeState } from '../forge/state.js'
 
 /** Everything that the facts of one task add up to. Each feature declares its own part. */
 export interface TaskState
@@ -43,6 +45,7 @@ export interface TaskState
     RewindState,
     DependenciesState,
     BisectState,
+    ForgeState,
     SpendingState {}
 
 const initialState = (entry: Entry<TaskCreated>): TaskState => ({
@@ -61,6 +64,8 @@ const initialState = (entry: Entry<TaskCreated>): TaskState => ({
   landing: null,
   ...initialDependencies,
   bisect: null,
+  ...initialIssue,
+  ...initialForge,
   ...initialSpending,
   conversation: initialConversation(entry.at),
 })
@@ -89,6 +94,8 @@ const reducers: readonly Partial<ByFact<TaskState, Fact, Partial<TaskState>>>[] 
   landingReducers,
   dependencyReducers,
   bisectReducers,
+  issueReducers,
+  pullRequestReducers,
   spendingReducers,
 ]
 

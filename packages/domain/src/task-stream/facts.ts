@@ -25,6 +25,8 @@ import { checkFacts } from '../checks/checks.js'
 import { dependencyFacts } from '../dependencies/state.js'
 import { landingFacts } from '../landing/facts.js'
 import { bisectFacts } from '../bisect/state.js'
+import { pullRequestFacts } from '../forge/facts.js'
+import { issueFacts } from '../forge/issue.js'
 
 /** The version of the stored facts and of exports. A new type of fact needs an unreleased version. */
 export const FORMAT = 2
@@ -52,6 +54,8 @@ export const factTable = {
   ...landingFacts,
   ...dependencyFacts,
   ...bisectFacts,
+  ...issueFacts,
+  ...pullRequestFacts,
 }
 
 export type Fact = FactsOf<typeof factTable>

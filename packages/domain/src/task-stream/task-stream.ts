@@ -55,6 +55,9 @@ import {
   isBisecting,
   type BisectStep,
 } from '../bisect/state.js'
+import { advanceFollowUp, forgeRules } from '../forge/rules.js'
+import { pullRequestWait } from '../forge/state.js'
+import { advanceScheduledRun } from '../schedules/quiet-run.js'
 
 /** A question comes first, then anything else that needs the user, then a wait that ends by itself. */
 const urgency = (status: Status): number =>
@@ -74,6 +77,7 @@ const statusOf = (task: TaskState): Status => {
     workflowWait(task),
     chatWait(task),
     landingWait(task),
+    pullRequestWait(task),
   ].filter((it) => it !== null)
   const isWorking = liveHandoffs(task).length > 0 || liveRun(task) !== null
   const [mostUrgent] = waits.toSorted((a, b) => urgency(b) - urgency(a))
@@ -127,6 +131,7 @@ const rules = {
   ...landingRules,
   ...dependencyRules,
   ...bisectRules,
+  ...forgeRules,
   ...runRules,
 }
 
@@ -140,6 +145,8 @@ const advances: readonly ((task: TaskState, now: string) => Facts)[] = [
   advanceWorkflow,
   (task) => (task.terminal ? [] : advanceChat(task)),
   advanceLanding,
+  advanceFollowUp,
+  advanceScheduledRun,
   advanceChecks,
   advanceBisect,
 ]

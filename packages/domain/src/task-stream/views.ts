@@ -20,6 +20,7 @@ import { isBusy } from './task-stream.js'
 import { checkView } from '../checks/checks.js'
 import { landingView } from '../landing/view.js'
 import { bisectView } from '../bisect/state.js'
+import { pullRequestView } from '../forge/state.js'
 
 const SUMMARY_CHARS = 500
 
@@ -116,6 +117,8 @@ export const toSummary = (task: TaskState): TaskSummary => ({
   parts: task.split?.parts.map(({ id }) => id) ?? [],
   partOf: task.partOf,
   bisect: withoutOutput(bisectView(task)),
+  issue: task.issue,
+  pullRequest: pullRequestView(task),
 })
 
 const allHandoffs = (task: TaskState): readonly Handoff[] =>

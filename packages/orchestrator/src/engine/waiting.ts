@@ -7,6 +7,14 @@ import { cancelled, toFailure, type Fallible } from './failure.js'
 export const pause = (ms: number, signal: AbortSignal): Promise<unknown> =>
   sleep(ms, null, { signal }).catch(() => null)
 
+/** Timers stand still while a laptop sleeps, so a long wait looks at the clock this often. */
+const LONGEST_SLEEP_MS = 10_000
+
+export const pauseUntil = async (atMs: number, signal: AbortSignal): Promise<void> => {
+  while (!signal.aborted && Date.now() < atMs)
+    await pause(Math.min(atMs - Date.now(), LONGEST_SLEEP_MS), signal)
+}
+
 /** The result of `work`, or null if it takes longer than `ms`. The work goes on. */
 export const within = <A>(ms: number, work: Promise<A>): Promise<A | null> => {
   const over = new AbortController()

@@ -8,8 +8,12 @@ import type {
   ReplayFact,
   ReplayState,
   RunTurn,
+  ScheduleCommand,
+  ScheduleFact,
+  ScheduleState,
   TaskState,
 } from '@baton/domain'
+import type { Forge } from '@baton/forge'
 import type { Repositories } from '@baton/git'
 import type { KeyedQueue } from '@baton/process'
 import type { Agent, AgentInfo, SkippedFile, TaskSummary, WorkflowInfo } from '@baton/shared'
@@ -99,6 +103,20 @@ export interface StandingChecks {
   readonly list: (summaries: readonly TaskSummary[]) => Promise<boolean>
 }
 
+export interface RepoForge extends Forge {
+  /** The git remote that leads to it, if there is one. */
+  readonly remote: string | null
+}
+
+/** Each repository's forge. `repo` is a path on this server. */
+export interface Forges {
+  /** Null where it has none. A forge that has no token is a failure. */
+  readonly find: (repo: string, signal: AbortSignal) => Fallible<RepoForge | null>
+  readonly require: (repo: string, signal: AbortSignal) => Fallible<RepoForge>
+  /** For each repository, why the latest look for labelled issues left some without a task. */
+  readonly labelProblems: Map<string, string>
+}
+
 /** Runs turns on other machines. */
 export interface WorkerPool {
   readonly runTurn: (ports: AllPorts, run: TaskEffectRun<RunTurn>) => Fallible<unknown>
@@ -112,6 +130,8 @@ export interface AllPorts {
   readonly tasks: Tasks
   readonly races: ListedStreams<RaceState, RaceFact, RaceCommand>
   readonly replays: ListedStreams<ReplayState, ReplayFact, ReplayCommand>
+  readonly schedules: ListedStreams<ScheduleState, ScheduleFact, ScheduleCommand>
+  readonly forges: Forges
   readonly snapshots: SnapshotRunner
   readonly activity: ActivityWriter
   readonly agents: AgentDirectory

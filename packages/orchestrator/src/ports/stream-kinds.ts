@@ -8,7 +8,7 @@ import type * as t from 'io-ts'
 import { fromPromise, recoverFrom, skip, type Fallible } from '../engine/failure.js'
 import { createStreams, type Streams } from '../engine/streams.js'
 
-const OTHER_KINDS = ['race', 'replay'] as const
+const OTHER_KINDS = ['race', 'replay', 'schedule'] as const
 
 type OtherKind = (typeof OTHER_KINDS)[number]
 export type StreamKindName = 'task' | OtherKind

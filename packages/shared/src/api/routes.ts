@@ -17,6 +17,8 @@ import { Lane, statusTypes } from '../records/status.js'
 import { Task, TaskExport, TaskSummary } from '../records/task.js'
 import { PhaseData, WorkflowInfo } from '../records/workflow.js'
 import { Bytes, Nothing, pageFields, paging, route } from './route.js'
+import { NewTask, startFields } from '../records/task-requests.js'
+import { forgeRoutes } from './forge-routes.js'
 import { landingRoutes } from './landing-routes.js'
 import { recordRoutes } from './record-routes.js'
 import {
@@ -73,17 +75,7 @@ export const routes = {
     reply: struct(pageFields(TaskSummary)),
   }),
   createTask: route('POST', '/tasks', 'Create a task', {
-    body: fields(
-      { description: Text },
-      {
-        repo: nullable(Text),
-        baseBranch: nullable(Text),
-        agentName,
-        isChat: t.boolean,
-        // The tasks whose work must be on the base before this one begins.
-        after: list(Text),
-      },
-    ),
+    body: NewTask,
     reply: Task,
     status: 201,
   }),
@@ -102,18 +94,7 @@ export const routes = {
     ...access,
   }),
   putPlan: route('PUT', '/tasks/:id/plan', 'Set the plan', { body: Plan, reply: Task }),
-  startTask: action('/tasks/:id/start', 'Start the task', {
-    agentName,
-    workflow: nullable(Text),
-    agents: nullable(t.record(t.string, Text, 'an object of agent names')),
-    prompt: nullable(Text),
-    budget,
-    ...access,
-    ...choice,
-    expand,
-    // True has it join the merge queue when it completes.
-    land: t.boolean,
-  }),
+  startTask: action('/tasks/:id/start', 'Start the task', startFields),
   answer: route('POST', '/tasks/:id/answers', 'Answer the open questions', {
     body: fields({ answers: list(t.string) }, { questionId: nullable(t.string) }),
     reply: Task,
@@ -278,9 +259,14 @@ export const routes = {
     message: nullable(Text),
     remote: nullable(Text),
     pullRequest: t.boolean,
+    // Each of these three also asks for a pull request.
+    title: nullable(Text),
+    body: nullable(t.string),
+    follow: t.boolean,
     noVerify: t.boolean,
     ...branches,
   }),
+  ...forgeRoutes,
   ...landingRoutes,
   ...recordRoutes,
   exportTask: route('GET', '/tasks/:id/export', "Read a task's whole record", {

@@ -72,8 +72,8 @@ export const Parts = refine(
   { minItems: 1, maxItems: MAX_PARTS },
 )
 
-/** The task that this one was split from, or the race or the replay that it runs in. */
-export const PartOf = struct({ kind: oneOf('split', 'race', 'replay'), id: t.string })
+/** The task that this one was split from, or the race, replay or schedule that it runs in. */
+export const PartOf = struct({ kind: oneOf('split', 'race', 'replay', 'schedule'), id: t.string })
 export type PartOf = t.TypeOf<typeof PartOf>
 
 /** A replay's runs stay off the board, and out of search. */

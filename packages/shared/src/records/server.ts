@@ -1,6 +1,6 @@
 // What a server knows apart from its tasks: its settings, its workers and its machine's folders.
 import * as t from 'io-ts'
-import { list, nullable, struct, withDefault } from '../codec/combinators.js'
+import { clearable, fields, list, nullable, struct, withDefault } from '../codec/combinators.js'
 import { Count, Positive, PositiveCount, Text, Timestamp } from '../codec/scalars.js'
 import { ProgramInfo } from './agent.js'
 import { ModelChoice } from './program.js'
@@ -26,13 +26,18 @@ export type ServerInfo = t.TypeOf<typeof ServerInfo>
 
 export const defaultSettings = { defaultProvider: null, budget: noBudget, silenceSeconds: 600 }
 
-export const Settings = struct({
+const alwaysSet = {
   /** For agents that name none. Null takes the first program found. */
   defaultProvider: nullable(Text),
   /** What a new task starts with. */
   budget: withDefault(Budget, defaultSettings.budget),
   /** How long a program may say nothing before it is flagged. */
   silenceSeconds: withDefault(Positive, defaultSettings.silenceSeconds),
+}
+
+export const Settings = fields(alwaysSet, {
+  /** A shell command that is told when a task needs the user or ends. Left out it stays, and null removes it. */
+  notify: clearable(Text),
 })
 export type Settings = t.TypeOf<typeof Settings>
 
@@ -68,6 +73,8 @@ export const RepoInfo = struct({
   /** Its `check` command. Where it has none, `suggestedCheck` is one that its files point to. */
   check: nullable(t.string),
   suggestedCheck: nullable(t.string),
+  /** Whether its remote or its settings may lead to a forge. */
+  mayHaveForge: withDefault(t.boolean, false),
 })
 export type RepoInfo = t.TypeOf<typeof RepoInfo>
 

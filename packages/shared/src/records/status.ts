@@ -84,10 +84,10 @@ export type UserAction =
   | 'land'
   | 'update'
 
-/** The agent has replied or is blocked, the user has interrupted or rewound it, or its work cannot land. */
+/** The agent has replied or is blocked, the user has interrupted or rewound it, or its work cannot land or be followed up. */
 const waitsForMessage = (status: Status): boolean =>
   status.type === 'waiting' &&
-  ['no_report', 'blocked', 'stopped', 'rewound', 'landing'].includes(status.reason)
+  ['no_report', 'blocked', 'stopped', 'rewound', 'landing', 'pull_request'].includes(status.reason)
 
 /** Whether the work is over unless the user asks for more. */
 export const hasEnded = (status: Status): boolean =>

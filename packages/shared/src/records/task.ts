@@ -4,6 +4,7 @@ import { Count, PositiveCount, Timestamp } from '../codec/scalars.js'
 import { plural } from '../text.js'
 import { DiffSize } from './diff.js'
 import { HistoryEvent, PhaseEvent } from './events.js'
+import { IssueLink, PullRequest } from './forge.js'
 import { HandoffRecord, HandoffState, Permission } from './handoff.js'
 import { CheckResult, Dependency, Landing, Part, PartOf } from './landing.js'
 import { Plan } from './plan.js'
@@ -130,7 +131,7 @@ const summaryFields = {
   unmerged: withDefault(t.boolean, false),
   /** Whether its files have changed since they were pushed. */
   unpushed: withDefault(t.boolean, false),
-  /** What git is doing for the user: `merge`, `resolve`, `update`, `queue`, `land`, `push`, `rewind` or `free`. A cancel stops it. */
+  /** What git is doing for the user: `merge`, `resolve`, `update`, `queue`, `land`, `push`, `fetch`, `rewind` or `free`. A cancel stops it. */
   operation: nullable(t.string),
   /** The user's messages that no agent has been given yet. */
   queuedMessages: withDefault(list(t.string), []),
@@ -155,6 +156,10 @@ const summaryFields = {
   parts: withDefault(list(t.string), []),
   partOf: nullable(PartOf),
   bisect: nullable(Bisect),
+  /** The issue that it was made from. */
+  issue: nullable(IssueLink),
+  /** One that Baton opened through the forge. One that gh opened is only in `pushed`. */
+  pullRequest: nullable(PullRequest),
 }
 
 /** A task without its plan and handoffs. Its description, messages and rewound prompt are cut short. */

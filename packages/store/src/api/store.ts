@@ -13,6 +13,8 @@ export type NewActivity = Omit<PhaseEvent, 'id'> & {
 export interface KeyedRequest {
   readonly key: string
   readonly fingerprint: string
+  /** The stream that a repeat is answered with, if that is not the one that the request changed. */
+  readonly answerId?: string
 }
 
 /** Everything that one decision writes. It is stored whole or not at all. */
@@ -116,6 +118,9 @@ export type ValueKind =
   | 'stream'
   | 'passed'
   | 'spent'
+  | 'issue'
+  | 'pull-request'
+  | 'notified'
 
 export interface KeyValue {
   readonly key: string

@@ -45,7 +45,10 @@ export function* addCommit(draft: Draft, commit: Commit): Query<boolean> {
     yield sql`INSERT INTO baton.attachments VALUES (${streamId}, ${filename}, ${bytes})`
   if (request) {
     // A key that is taken fails the commit, so a request never takes effect twice.
-    const value = JSON.stringify({ fingerprint: request.fingerprint, taskId: streamId })
+    const value = JSON.stringify({
+      fingerprint: request.fingerprint,
+      taskId: request.answerId ?? streamId,
+    })
     yield sql`INSERT INTO baton.shelf VALUES ('request', ${request.key}, ${value}, ${streamId})`
   }
   if (copy) {

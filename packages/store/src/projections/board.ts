@@ -14,7 +14,7 @@ const OFF_BOARD = 'none'
 
 export const board: Projection = {
   name: 'board',
-  version: 8,
+  version: 9,
   key: 'task_id',
   columns: {
     task_id: 'text',

@@ -60,6 +60,7 @@ export const actionsOf = (model: Model): readonly Action[] => {
     action('Go to the merge queue', visit('/queue')),
     action('Go to the races', visit('/races')),
     action('Go to the replays', visit('/replays')),
+    action('Go to the schedules', visit('/schedules')),
     action('Go to the spending', visit('/spending')),
     action('Search all tasks', visit('/search')),
     action("Why is a file's line there?", visit('/files')),

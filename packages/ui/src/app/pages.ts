@@ -16,6 +16,7 @@ import type { Model as NewTask } from '../pages/new-task/update.js'
 import type { Model as Task } from '../pages/task/update.js'
 import type { Model as Replay } from '../features/replays/update-replay.js'
 import type { Model as Replays } from '../features/replays/update-replays.js'
+import type { Model as Schedules } from '../features/schedules/update.js'
 import type { Model as Search } from '../features/search/update.js'
 import type { Model as Spending } from '../features/spending/update.js'
 import type { Model as File } from '../features/why/update-file.js'
@@ -39,6 +40,7 @@ export interface PageModels {
   readonly spending: Spending
   readonly replays: Replays
   readonly replay: Replay
+  readonly schedules: Schedules
   readonly missing: null
 }
 
@@ -74,6 +76,7 @@ const plainPages: readonly PageName[] = [
   'search',
   'spending',
   'replays',
+  'schedules',
 ]
 
 /** `key` names the page: all the addresses of one task's workspace have the same. */

@@ -94,6 +94,7 @@ export const sideView = (model: Model, send: Send<Msg>): View => {
     <nav class="row tight side-foot" aria-label="Main">
       ${navLink('Board', '/', page.name === 'board')}
       ${navLink('Queue', '/queue', page.name === 'queue')}
+      ${navLink('Schedules', '/schedules', page.name === 'schedules')}
       ${navLink('Races', '/races', page.name === 'races')}
       ${navLink('Replays', '/replays', page.name === 'replays')}
       ${navLink('Why', '/files', page.name === 'files')}

@@ -70,6 +70,8 @@ const loaders: { [Name in PageName]: () => Promise<ModuleOf<Name>> } = {
       import('../features/replays/update-replay.js'),
       import('../features/replays/view-replay.js'),
     ),
+  schedules: () =>
+    joined(import('../features/schedules/update.js'), import('../features/schedules/view.js')),
   sessions: () =>
     joined(
       import('../features/terminal/sessions.js'),

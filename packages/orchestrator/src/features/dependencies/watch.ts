@@ -14,6 +14,7 @@ import type { LocalTask, TaskEffectRun } from '../../ports/tasks.js'
 import { updateFromBase, type UpdatePorts } from '../landing/operations.js'
 import { workSourceOf } from '../worktrees/locate.js'
 import { sharedBranch } from './lookup.js'
+import { tipWithForgeMerges } from './forge-merges.js'
 
 /** The user may merge by hand, which nothing tells Baton. For a clone, each look is a fetch. */
 const LOOK_MS = { own: 2000, clone: 30_000, afterFailure: 10_000 }
@@ -97,10 +98,19 @@ export const dependencyWatcher =
         expectTree: null,
         message: defaultMessage(task),
       }
-      const update: Fallible<BaseUpdate | null> = task.worktree
-        ? updateFromBase({ ports, task, signal }, request)
-        : skip
-      return TE.flatMap(update, (update) => deliver({ type: 'Release', update }))
+      const pinBase = (commit: string): Fallible<unknown> => {
+        const base = { branch: into, commit, leftOut: { count: 0, files: [] }, behind: null }
+        return deliver({ type: 'RecordWorktree', fact: { type: 'BasePinned', base } })
+      }
+      return pipe(
+        tipWithForgeMerges(ports, task, into, signal),
+        TE.flatMap((tip): Fallible<BaseUpdate | null> => {
+          if (task.worktree)
+            return updateFromBase({ ports, task, signal }, request, tip ?? undefined)
+          return tip ? TE.as(pinBase(tip), null) : skip
+        }),
+        TE.flatMap((update) => deliver({ type: 'Release', update })),
+      )
     }
 
     const look = pipe(

@@ -2,6 +2,7 @@
 import { blocked, recipientName } from '@baton/domain'
 import type { BaseUpdate, Command, OfType, Operation } from '@baton/domain'
 import { draftCandidate, hasCommitHooks, snapshotUpdate } from '@baton/git'
+import type { Agent } from '@baton/shared'
 import { defaultMessage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -10,7 +11,7 @@ import { skip, type Failure, type Fallible } from '../../engine/failure.js'
 import type { Ports } from '../../ports/ports.js'
 import type { LocalTask } from '../../ports/tasks.js'
 import { readCheck } from '../checks/check.js'
-import { chooseAgent, type ChoicePorts } from '../models/choose.js'
+import { chooseAgent, type ChoicePorts, type Chosen } from '../models/choose.js'
 import { mergeRequestOf, type TaskWork, type WorkRequest } from '../review/branches.js'
 import type { OperationRun } from '../review/operations.js'
 
@@ -56,33 +57,35 @@ export const joinQueue = (
 
 export type UpdatePorts = ChoicePorts & Ports<'repos'>
 
+/** The agent that Baton's own word to the task goes to, or why there is none. */
+export const findRecipient = (ports: ChoicePorts, task: LocalTask): Fallible<Agent> => {
+  const request = {
+    repo: task.repoPath,
+    agentName: recipientName(task),
+    earlier: task.choice,
+    asked: {},
+  }
+  return TE.map(({ agent }: Chosen) => agent)(chooseAgent(ports, request))
+}
+
 const withRecipient =
   (
     ports: UpdatePorts,
     task: LocalTask,
     update: Omit<BaseUpdate, 'recipient'>,
   ): Fallible<BaseUpdate> =>
-  async () => {
-    const request = {
-      repo: task.repoPath,
-      agentName: recipientName(task),
-      earlier: task.choice,
-      asked: {},
-    }
-    const chosen = await chooseAgent(ports, request)()
-    return E.right({
-      ...update,
-      recipient: E.isLeft(chosen) ? chosen : E.right(chosen.right.agent),
-    })
-  }
+  async () =>
+    E.right({ ...update, recipient: await findRecipient(ports, task)() })
 
-/** Works out the task's files with its base branch merged in. Nothing changes until that is recorded. */
+/** Works out the task's files with its base branch merged in, or `tip` in its place. Nothing changes until that is recorded. */
 export const updateFromBase = (
   run: TaskWork & { readonly ports: UpdatePorts },
   request: WorkRequest,
+  tip?: string,
 ): Fallible<BaseUpdate> =>
   pipe(
     mergeRequestOf(run, request),
+    TE.map((merge) => (tip ? { ...merge, target: { ...merge.target, tip } } : merge)),
     TE.bindTo('merge'),
     TE.bindW('updated', ({ merge }) => snapshotUpdate(merge, run.signal)),
     TE.flatMap(({ merge, updated }) => {
@@ -95,6 +98,7 @@ export const updateFromBase = (
           snapshot: updated.snapshot,
           conflicts,
           inProgress: true,
+          isOwnBranch: false,
         } as const)
       return withRecipient(run.ports, run.task, {
         fact,

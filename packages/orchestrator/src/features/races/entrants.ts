@@ -79,7 +79,7 @@ export const hasComeToRest = (task: TaskState): boolean =>
   !isAtWork(task) &&
   (laneOf(task.status) === 'finished' ||
     (task.status.type === 'waiting' &&
-      ['no_report', 'blocked', 'landing'].includes(task.status.reason)))
+      ['no_report', 'blocked', 'landing', 'pull_request'].includes(task.status.reason)))
 
 const whenChecked =
   ({ tasks }: Ports<'tasks'>, id: string, signal: AbortSignal): Fallible<TaskState> =>

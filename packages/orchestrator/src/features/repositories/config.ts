@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { readTextFile } from '@baton/agents'
+import { ForgeSettings } from '@baton/forge'
 import { readFromOtherBranch } from '@baton/git'
 import { isHostPattern } from '@baton/process'
 import { decode } from '@baton/shared'
@@ -10,8 +11,10 @@ import {
   list,
   messageOf,
   nullable,
+  Positive,
   PositiveCount,
   struct,
+  TaskStart,
   Text,
   withDefault,
 } from '@baton/shared/internal'
@@ -20,7 +23,8 @@ import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import * as t from 'io-ts'
 import { fail, orFail, skip, type Fallible } from '../../engine/failure.js'
-import type { Ports } from '../../ports/ports.js'
+import { findSlip } from '../../http/slips.js'
+import type { AgentDirectory, Ports } from '../../ports/ports.js'
 
 export type CommandLine = string | readonly string[]
 
@@ -81,6 +85,14 @@ const PreviewTimes = struct({
   idleSeconds: withDefault(Seconds, USUAL_TIMES.idleSeconds),
 })
 
+const ForgeConfig = struct({
+  ...ForgeSettings.type.type.props,
+  label: nullable(Text),
+  start: withDefault(TaskStart, {}),
+  pollSeconds: nullable(Positive),
+})
+export type ForgeConfig = t.TypeOf<typeof ForgeConfig>
+
 const KnownKeys = struct({
   setup: nullable(CommandLine),
   setupInputs: withDefault(list(InnerPath), []),
@@ -95,6 +107,7 @@ const KnownKeys = struct({
   maxRounds: nullable(PositiveCount),
   parallel: nullable(t.boolean),
   sandbox: withDefault(SandboxSettings, NOTHING_MORE),
+  forge: nullable(ForgeConfig),
 })
 
 export interface Config extends t.TypeOf<typeof KnownKeys> {
@@ -116,11 +129,18 @@ const checkSandboxKeys = ({ sandbox }: Config['allKeys']): E.Either<string, null
     : E.right(null)
 }
 
+/** A misspelt `sandbox` in `start` would leave a labelled issue's agent unconfined, as it would in a request. */
+const checkForgeKeys = ({ forge }: Config['allKeys']): E.Either<string, null> => {
+  const slip = findSlip({ forge: [ForgeConfig, forge] })
+  return slip ? E.left(slip.replace(/^the |[.]$/g, '')) : E.right(null)
+}
+
 const parse = (name: string, read: () => Promise<string>): Fallible<Config> =>
   pipe(
     TE.tryCatch(read, messageOf),
     TE.flatMapEither((text) => decodeJson(t.UnknownRecord, text.trim() || '{}', 'the file')),
     TE.tapEither(checkSandboxKeys),
+    TE.tapEither(checkForgeKeys),
     TE.bindTo('allKeys'),
     TE.bind('known', ({ allKeys }) => TE.fromEither(decode(KnownKeys, allKeys))),
     TE.map(({ known, allKeys }) => ({ ...known, allKeys })),
@@ -136,8 +156,10 @@ const configPath = (repo: string): string => join(repo, CONFIG_FILE)
 const untrusted = (repo: string): string =>
   `${configPath(repo)} names commands, so it counts only once you trust the repository.`
 
+export type TrustPorts = { readonly agents: Pick<AgentDirectory, 'isTrusted'> }
+
 /** A checkout's `.baton/config.json`. It names commands, so it is null until the repository is trusted. */
-export const readConfig = ({ agents }: Ports<'agents'>, repo: string): Fallible<Config | null> => {
+export const readConfig = ({ agents }: TrustPorts, repo: string): Fallible<Config | null> => {
   const path = configPath(repo)
   return TE.flatMap(agents.isTrusted(repo), (trusted) =>
     existsSync(path) && !trusted ? TE.right(null) : parseFile(path),

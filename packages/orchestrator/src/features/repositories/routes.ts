@@ -11,6 +11,7 @@ import { fail, fromPromise, recoverFrom, skip, type Fallible } from '../../engin
 import { defineRoutes } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import { findCheckout } from './find.js'
+import { mayHaveForge } from './forges.js'
 import { readLastChoice } from './last-choice.js'
 import { readConfig } from './config.js'
 import { suggestCheck } from './suggest-check.js'
@@ -52,6 +53,7 @@ export const repositoryRoutes = defineRoutes(
         TE.apSW('trusted', agents.isTrusted(path)),
         TE.apSW('lastChoice', readLastChoice(store, repos.addressOf(path))),
         TE.apSW('check', configuredCheck(path)),
+        TE.apSW('mayHaveForge', mayHaveForge(ports, path, signal)),
         TE.bindW('suggestedCheck', ({ check }) =>
           fromPromise(async () => (check ? null : suggestCheck(path))),
         ),
@@ -66,6 +68,7 @@ export const repositoryRoutes = defineRoutes(
             held,
             check,
             suggestedCheck,
+            mayHaveForge,
           }) => ({
             path: repos.addressOf(path),
             folder,
@@ -79,6 +82,7 @@ export const repositoryRoutes = defineRoutes(
             check,
             suggestedCheck,
             lastChoice,
+            mayHaveForge,
           }),
         ),
       )

@@ -69,7 +69,12 @@ export const resolveConflicts = (
     TE.bindW('conflicted', ({ request }) => snapshotConflicts(request, run.signal)),
     TE.map(({ agent, request, conflicted }) => {
       const { branch } = request.target
-      const fact = { type: 'BaseBroughtIn', ...conflicted, inProgress: true } as const
+      const fact = {
+        type: 'BaseBroughtIn',
+        ...conflicted,
+        inProgress: true,
+        isOwnBranch: false,
+      } as const
       return { type: 'StartResolving', operationSeq: run.operationSeq, agent, branch, fact }
     }),
   )

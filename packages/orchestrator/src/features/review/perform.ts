@@ -10,14 +10,13 @@ import { recordWorktree } from '../worktrees/prepare.js'
 import { freeWorktrees } from './free.js'
 import { land, merge, resolveConflicts } from './merge.js'
 import type { OperationPorts, OperationRun } from './operations.js'
-import { push } from './push.js'
 
 /** After a restart, a merge or push that was prepared gets this long to finish despite a cancel. */
 const FINISH_PREPARED_MS = 3000
 
 /** The operations that other features carry out. */
 type Others = {
-  readonly [Type in 'rewind' | 'update' | 'queue']: (
+  readonly [Type in 'rewind' | 'update' | 'queue' | 'push' | 'fetch']: (
     run: OperationRun,
     operation: OfType<Operation, Type>,
   ) => Fallible<Command>
@@ -36,7 +35,9 @@ const stepsOf = (
     case 'resolve':
       return resolveConflicts(run, operation)
     case 'push':
-      return push(run, operation)
+      return others.push(run, operation)
+    case 'fetch':
+      return others.fetch(run, operation)
     case 'rewind':
       return others.rewind(run, operation)
     case 'update':
@@ -91,7 +92,8 @@ export const operationPerformer = (
       TE.bindTo('key'),
       TE.bind('command', () => steps),
       TE.flatMap(({ key, command }) => {
-        const succeeded = !(command.type === 'EndPush' && command.refusal)
+        const succeeded =
+          command.type === 'EndPush' ? !command.refusal : command.type !== 'ResolveBeforePush'
         return deliver(command, { request: succeeded ? key : undefined })
       }),
       TE.orElseW(endWithRefusal),

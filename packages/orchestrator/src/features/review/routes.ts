@@ -1,11 +1,10 @@
 import { defaultAgentName, toTask } from '@baton/domain'
 import type { KeptFiles, Operation, TaskState } from '@baton/domain'
-import { findOnPath } from '@baton/process'
 import type { Routes, Task } from '@baton/shared'
 import { defaultMessage, type BodyOf } from '@baton/shared/internal'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fail, fromPromise, type Fallible } from '../../engine/failure.js'
+import { fromPromise, type Fallible } from '../../engine/failure.js'
 import { defineRoutes, type TaskCall } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
 import type { WorkRequest } from './branches.js'
@@ -14,9 +13,7 @@ import { cleanFinished, deleteTask } from './free.js'
 import { runOperation, type RequestPorts } from './operations.js'
 import { reportOf } from './report.js'
 
-type ReviewPorts = RequestPorts & Ports<'machine' | 'workers' | 'server' | 'snapshots'>
-
-const NO_GH = 'A pull request needs gh, which is not on the PATH of the Baton server.'
+type ReviewPorts = RequestPorts & Ports<'workers' | 'server' | 'snapshots'>
 
 export const requestOf = (task: TaskState, body: BodyOf<Routes['mergeTask']>): WorkRequest => {
   const { into = null, from = null, anyway = false, expectTree = null } = body
@@ -24,7 +21,7 @@ export const requestOf = (task: TaskState, body: BodyOf<Routes['mergeTask']>): W
 }
 
 export const reviewRoutes = defineRoutes((ports: ReviewPorts) => {
-  const { tasks, machine } = ports
+  const { tasks } = ports
   const seenTrees = seenTreesFolder(ports)
 
   const operate = (call: TaskCall, operationFor: (task: TaskState) => Operation): Fallible<Task> =>
@@ -54,13 +51,6 @@ export const reviewRoutes = defineRoutes((ports: ReviewPorts) => {
         agentName: call.body.agentName ?? defaultAgentName(task),
         ...requestOf(task, call.body),
       })),
-
-    pushTask: (call) => {
-      const { remote = null, pullRequest = false, noVerify = false } = call.body
-      if (pullRequest && !findOnPath('gh', machine.env)) return fail('unusable', NO_GH)
-      const options = { type: 'push', remote, pullRequest, noVerify } as const
-      return operate(call, (task) => ({ ...options, ...requestOf(task, call.body) }))
-    },
 
     clean: ({ body: { dryRun = false } }) =>
       pipe(

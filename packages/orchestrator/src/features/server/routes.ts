@@ -7,10 +7,11 @@ import type { Settings } from '@baton/shared'
 import { settingsEtag } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fail, fromPromise } from '../../engine/failure.js'
+import { catchRejection, fail, fromPromise, type Failure } from '../../engine/failure.js'
 import { DEFAULT_PAGE_ITEMS, defineRoutes } from '../../http/handler.js'
 import { jsonSchemaDocument, openApiDocument } from '../../http/openapi.js'
 import type { Ports } from '../../ports/ports.js'
+import { skipEarlierNotices } from '../notify/notify.js'
 import { whyNoSandbox } from '../permissions/access.js'
 import { countQueuedTurns, listWorkers } from '../workers/registry.js'
 
@@ -57,14 +58,19 @@ export const serverRoutes = defineRoutes(
       const known = findPrograms(machine.env).map(({ provider }) => provider)
       if (body.defaultProvider !== null && !known.includes(body.defaultProvider))
         return fail('unusable', `defaultProvider must be null or one of ${known.join(', ')}.`)
-      if (ifMatch === undefined)
-        return fromPromise(() => store.writeSettings(body).then(() => body))
       const mayReplace = (present: Settings): boolean =>
         E.isRight(isUnchanged('the settings', settingsEtag(present), ifMatch))
-      return TE.flatMapEither(
-        fromPromise(() => store.replaceSettings(body, mayReplace)),
-        (isSaved) => (isSaved ? E.right(body) : changedSinceRead('the settings')),
-      )
+      const save = async (): Promise<E.Either<Failure, Settings>> => {
+        const present = await store.readSettings()
+        // A client from before `notify` does not send it, and must not remove it.
+        const { notify = present.notify, ...rest } = body
+        const settings = notify ? { ...rest, notify } : rest
+        if (notify && !present.notify) await skipEarlierNotices(store)
+        if (ifMatch === undefined) await store.writeSettings(settings)
+        const isSaved = ifMatch === undefined || (await store.replaceSettings(settings, mayReplace))
+        return isSaved ? E.right(settings) : changedSinceRead('the settings')
+      }
+      return catchRejection(save)
     },
   }),
 )

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { Fact, fitsInPrompt, taskCreated, toEntries, toHistoryEvent, toTask } from '@baton/domain'
+import { Fact, toEntries, toHistoryEvent, toTask } from '@baton/domain'
 import type { TaskEntry } from '@baton/domain'
-import { findBranch, folderWithin } from '@baton/git'
 import type { HistoryEvent, Page } from '@baton/shared'
 import type { Store } from '@baton/store'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -9,8 +8,8 @@ import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fromPromise, orFail, skip, type Fallible } from '../../engine/failure.js'
 import { DEFAULT_PAGE_ITEMS, defineRoutes, runCommandOn } from '../../http/handler.js'
 import type { Ports } from '../../ports/ports.js'
-import { repoForTask } from '../repositories/find.js'
-import { asDependency, readNeeded, sharedBranch } from '../dependencies/lookup.js'
+import { noteTaskOfIssue } from '../forge/issue-tasks.js'
+import { factsForNewTask, type NewTaskPorts } from './new-task.js'
 
 const FACTS_AT_ONCE = 500
 
@@ -30,16 +29,10 @@ const readHistory = async (
   return { items, next: events.length > limit ? String(items.at(-1)?.seq) : null }
 }
 
-const requireBranch = (repo: string, name: string, signal: AbortSignal): Fallible<unknown> =>
-  pipe(
-    findBranch(repo, name, signal),
-    orFail('unusable', `baseBranch must be a local branch, and ${repo} has none named "${name}".`),
-  )
-
-type TaskPorts = Ports<'store' | 'tasks' | 'agents' | 'repos' | 'server' | 'standing'>
+type TaskPorts = NewTaskPorts & Ports<'tasks' | 'standing'>
 
 export const taskRoutes = defineRoutes((ports: TaskPorts) => {
-  const { store, tasks, agents, repos, standing } = ports
+  const { store, tasks, standing } = ports
 
   /** Reads from the store without folding the task, which may be long. */
   const ifTaskExists = <A>(id: string, read: () => Promise<A>): Fallible<A> =>
@@ -69,36 +62,15 @@ export const taskRoutes = defineRoutes((ports: TaskPorts) => {
     renameTask: (call) => runCommandOn(tasks, call, { type: 'Rename', ...call.body }),
 
     createTask: ({ body, request, signal }) => {
-      const { description, baseBranch = null, isChat = false, after = [] } = body
+      const id = randomUUID()
       return pipe(
-        TE.fromEither(fitsInPrompt('description', description)),
-        TE.flatMap(() => repoForTask(ports, body.repo, signal)),
-        TE.tap((repo) => (baseBranch ? requireBranch(repo, baseBranch, signal) : skip)),
-        TE.bindTo('repo'),
-        TE.bind('folder', ({ repo }) => fromPromise(() => folderWithin(repo, body.repo ?? repo))),
-        TE.bind('agent', ({ repo }) => agents.resolveIfNamed(repo, body.agentName)),
-        TE.bind('settings', () => fromPromise(store.readSettings)),
-        TE.bind('needed', ({ repo }) => readNeeded(store, repos.addressOf(repo), after)),
-        TE.bind('baseBranch', ({ repo, needed: [first] }): Fallible<string | null> =>
-          first
-            ? sharedBranch(repo, baseBranch ?? first.base?.branch, signal)
-            : TE.right(baseBranch),
+        factsForNewTask(ports, body, { id, partOf: null, isAutomatic: false }, signal),
+        TE.flatMap((facts) =>
+          tasks.create(id, toEntries(0, facts, new Date().toISOString()), { request }),
         ),
-        TE.flatMap(({ repo, folder, agent, baseBranch, needed, settings: { budget } }) => {
-          const id = randomUUID()
-          const place = {
-            repo: repos.addressOf(repo),
-            folder,
-            baseBranch,
-            defaultAgent: agent?.name ?? null,
-          }
-          const dependencies = needed.map(asDependency)
-          const facts = [
-            taskCreated({ id, description, budget, isChat, ...place }),
-            ...(needed.length > 0 ? [{ type: 'DependenciesSet', dependencies } as const] : []),
-          ]
-          return tasks.create(id, toEntries(0, facts, new Date().toISOString()), { request })
-        }),
+        TE.tapTask(({ issue }): Fallible<unknown> =>
+          issue ? noteTaskOfIssue(store, issue.url, id) : skip,
+        ),
         TE.map(toTask),
       )
     },

@@ -42,6 +42,7 @@ export const workSourceOf = (task: LocalTask, name: string | null = null): WorkS
     merges,
     conflicts,
     taskId: task.id,
+    forgeMerge: task.forgeMerge,
   }
 }
 

@@ -120,6 +120,7 @@ export const partOfNotice = ({ partOf }: Task): View => {
     split: html`a part of <a href=${taskPath(partOf.id)}>a larger task</a>`,
     race: html`in <a href=${racePath(partOf.id)}>a race</a>`,
     replay: html`a run of <a href=${replayPath(partOf.id)}>a replay</a>, in a repository of its own`,
+    schedule: html`a run of <a href="/schedules">a schedule</a>`,
   }[partOf.kind]
   return html`<p class="hint">${icon('branch')} This task is ${link}.</p>`
 }

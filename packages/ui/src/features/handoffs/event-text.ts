@@ -80,6 +80,11 @@ const byType: Readonly<Record<string, Describe>> = {
   dependencies_set: ({ text }) => [text ? 'Waits for' : 'Waits for no other task', text],
   dependencies_met: () => ['The work that it needs is on the base'],
   task_split: ({ count }) => [`Split into ${plural(Number(count), 'task')}`],
+  follow_on: () => ['Baton follows the pull request'],
+  follow_off: () => ['Baton no longer follows the pull request'],
+  follow_up_started: ({ text }) => ['Following up on', text],
+  follow_up_ended: () => ['Followed up'],
+  follow_up_held: ({ text }) => ['The follow-up waits for you', text],
   budget_set: (limits) => ['Budget set', budgetText(limits)],
 }
 

@@ -4,6 +4,7 @@ import type { CheckResult, Landing } from '@baton/shared/internal'
 import { html, nothing } from 'lit'
 import { badge, type Badge } from '../../controls/index.js'
 import type { View } from '../../core/index.js'
+import { pullRequestBadge } from '../forge/badges.js'
 
 export const checkBadges: Readonly<Record<CheckResult['state'], Badge>> = {
   running: ['Checking', 'spinner', 'working'],
@@ -26,8 +27,12 @@ export const landingBadge = ({ state, position, checked }: Landing): Badge =>
 const MERGED: Badge = ['Merged', 'check', 'good']
 
 /** Where the task's work stands with its base branch, if it has got anywhere. */
-export const progressBadge = ({ landing, merged, unmerged }: TaskSummary): Badge | null =>
-  landing ? landingBadge(landing) : merged && !unmerged ? MERGED : null
+export const progressBadge = (task: TaskSummary): Badge | null => {
+  const { landing, merged, unmerged, pullRequest } = task
+  if (landing) return landingBadge(landing)
+  if (pullRequest?.state === 'merged') return unmerged ? null : pullRequestBadge(pullRequest)
+  return merged && !unmerged ? MERGED : pullRequest && pullRequestBadge(pullRequest)
+}
 
 /** A landing has a check of its own, of other files, so the task's own is left out beside one. */
 export const workBadges = (task: TaskSummary): View => {

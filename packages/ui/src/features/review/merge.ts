@@ -70,6 +70,15 @@ const commitOf = (model: Model): Body => ({
   message: model.commitMessage?.trim() || null,
 })
 
+export const startPush = (
+  model: Model,
+  id: string,
+  asked: RequestOf<Routes['pushTask']>['body'],
+): Update<Model> => {
+  const body = { ...commitOf(model), ...asked, noVerify: model.noVerify }
+  return startGit(model, call('pushTask', { params: { id }, body }))
+}
+
 export const handlers = {
   TypedMergeField: (_, { field, text }: { field: TextField; text: string }) => [
     { [field]: text },
@@ -90,10 +99,7 @@ export const handlers = {
   },
   ClickedResolve: (model, _, { id }) =>
     startGit(model, call('resolveConflicts', { params: { id }, body: branchesOf(model) })),
-  ClickedPush: (model, { pullRequest }: { pullRequest: boolean }, { id }) => {
-    const body = { ...commitOf(model), pullRequest, noVerify: model.noVerify }
-    return startGit(model, call('pushTask', { params: { id }, body }))
-  },
+  ClickedPush: (model, _, { id }) => startPush(model, id, { pullRequest: false }),
   ClickedCancelGit: (model, _, { id }) => {
     if (!isWaitingForGit(model)) return [model, []]
     const request = call('cancelTask', { params: { id }, body: { operationOnly: true } })

@@ -4,9 +4,11 @@ import { guard } from 'lit/directives/guard.js'
 import { button, checkbox, lineCounts } from '../../controls/index.js'
 import { changesPath, valueOf, type MsgOf, type TaskProps, type View } from '../../core/index.js'
 import { handoffSelect } from '../handoffs/chain.js'
+import type * as Repository from '../repositories/repository.js'
 import * as Changes from './changes.js'
 import * as Comments from './comments.js'
 import type * as Merge from './merge.js'
+import type * as PullRequest from './pull-request.js'
 import { treeView } from './summary.js'
 import { commentsView, lineComments } from './view-comments.js'
 import { diffView, type Props as DiffProps } from './view-diff.js'
@@ -16,8 +18,8 @@ import { mergeView } from './view-merge.js'
 const FILES_WITHOUT_TREE = 5
 
 type Props = TaskProps<
-  Changes.Model & Comments.Model & Merge.Model,
-  MsgOf<(typeof Changes | typeof Comments | typeof Merge)['handlers']>
+  Changes.Model & Comments.Model & PullRequest.Model & Repository.Model,
+  MsgOf<(typeof Changes | typeof Comments | typeof Merge | typeof PullRequest)['handlers']>
 >
 
 /** What takes the merge form's place while the panel hides some of what a merge would take. */

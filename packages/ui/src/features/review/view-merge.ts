@@ -12,23 +12,27 @@ import {
 } from '../../controls/index.js'
 import { valueOf } from '../../core/index.js'
 import type { MsgOf, TaskProps, View } from '../../core/index.js'
-import { gitRoutes, isShown, isWaitingForGit, type handlers, type Model } from './merge.js'
+import { gitRoutes, isShown, isWaitingForGit, type handlers } from './merge.js'
+import type * as PullRequest from './pull-request.js'
+import { followView, pullRequestForm } from './view-pull-request.js'
+import { outsideLink } from '../forge/view-issues.js'
+import type * as Repository from '../repositories/repository.js'
 
-type Props = TaskProps<Model, MsgOf<typeof handlers>>
+type Props = TaskProps<
+  PullRequest.Model & Repository.Model,
+  MsgOf<typeof handlers | typeof PullRequest.handlers>
+>
 
 const shortHash = (commit: string): View => html`<code>${commit.slice(0, 8)}</code>`
 
-const link = (url: string | null): View =>
-  url && /^https?:/.test(url)
-    ? html`<a href=${url} target="_blank" rel="noreferrer">Pull request</a>`
-    : nothing
-
-const mergedNote = ({ merged, unmerged }: Task): View => {
+const mergedNote = ({ merged, unmerged, pullRequest }: Task): View => {
   if (!merged) return nothing
   return unmerged
     ? html`<p>The task has work that ${merged.branch} lacks.</p>`
     : html`<p class="good-text">
-        ${icon('check')} Merged into ${merged.branch} as ${shortHash(merged.commit)}.
+        ${icon('check')} Merged into
+        ${merged.branch}${pullRequest?.state === 'merged' ? ' on the forge' : ''} as
+        ${shortHash(merged.commit)}.
       </p>`
 }
 
@@ -36,9 +40,12 @@ const pushedNote = ({ pushed, unpushed }: Task): View => {
   if (!pushed) return nothing
   const { commit, remote, pullRequest } = pushed
   return unpushed
-    ? html`<p>The task has changes that ${remote} lacks. ${link(pullRequest)}</p>`
+    ? html`<p>
+        The task has changes that ${remote} lacks. ${outsideLink(pullRequest, 'Pull request')}
+      </p>`
     : html`<p class="good-text">
-        ${icon('check')} Pushed ${shortHash(commit)} to ${remote}. ${link(pullRequest)}
+        ${icon('check')} Pushed ${shortHash(commit)} to ${remote}.
+        ${outsideLink(pullRequest, 'Pull request')}
       </p>`
 }
 
@@ -71,10 +78,11 @@ export const mergeView = (props: Props, notShown: View | null, isPrimary: boolea
   if (!task.base) return nothing
   const isWaiting = isWaitingForGit(model)
   const blocked = isWaiting || !isShown(model)
-  const push = (label: string, pullRequest: boolean): View => {
-    const msg = { type: 'ClickedPush', pullRequest } as const
-    return actionButton(props, { label, route: 'pushTask', blocked, msg })
-  }
+  const { pullRequest, pushed } = task
+  const hasOpenOne = pullRequest ? pullRequest.state === 'open' : Boolean(pushed?.pullRequest)
+  const mayOpenOne =
+    !hasOpenOne && (model.repo?.mayHaveForge || valueOf(context.server)?.opensPullRequests)
+  const draftForm = pullRequestForm(props, blocked)
   // It sits where no button was, so that a double click on Merge misses it.
   const stop = {
     label: 'Cancel',
@@ -91,15 +99,23 @@ export const mergeView = (props: Props, notShown: View | null, isPrimary: boolea
       <span title="At once, with no check and no hooks"
         >${actionButton(props, { label: target ? `Merge into ${target}` : 'Merge', route: 'mergeTask', blocked, msg: { type: 'ClickedMerge' } })}</span
       >
-      ${push('Push', false)}
-      ${valueOf(context.server)?.opensPullRequests && !task.pushed?.pullRequest ? push('Open a pull request', true) : nothing}
+      ${actionButton(props, { label: 'Push', route: 'pushTask', blocked, msg: { type: 'ClickedPush' } })}
+      ${mayOpenOne ? actionButton(props, { label: 'Open a pull request', route: 'draftPullRequest', blocked, msg: { type: 'ClickedDraftPullRequest' } }) : nothing}
       <span class="push">${isWaiting ? cancel : nothing}</span>
     </div>`
+  const shownForm = draftForm
+    ? html`${draftForm} ${isWaiting ? html`<div class="row">${cancel}</div>` : nothing}`
+    : form
   // The form stands at the panel's foot, so what it has to say goes above its buttons, and moves none.
-  const submit = handleSubmit(() => isQueued || send({ type: 'ClickedLand', isReviewing: true }))
+  const submit = handleSubmit(() =>
+    draftForm
+      ? send({ type: 'SubmittedPullRequest' })
+      : isQueued || send({ type: 'ClickedLand', isReviewing: true }),
+  )
   return html`<form class="stack merge" aria-label="Merge" @submit=${submit}>
     <div role="status">${mergedNote(task)} ${pushedNote(task)}</div>
-    ${actionFailure(model, ...gitRoutes)} ${isWaiting ? actionFailure(model.cancel) : nothing}
-    ${allows(task, 'merge') ? html`${remedy(props)} ${notShown ?? form}` : html`<p class="hint">You can merge once the agents have stopped.</p>`}
+    ${followView(props)} ${actionFailure(model, ...gitRoutes, 'draftPullRequest')}
+    ${isWaiting ? actionFailure(model.cancel) : nothing}
+    ${allows(task, 'merge') ? html`${remedy(props)} ${notShown ?? shownForm}` : html`<p class="hint">You can merge once the agents have stopped.</p>`}
   </form>`
 }

@@ -21,6 +21,7 @@ import type { BudgetDraft } from '../budgets/budget-fields.js'
 export interface SettingsDraft {
   readonly defaultProvider: string
   readonly silenceMinutes: string
+  readonly notify: string
   readonly budget: BudgetDraft
 }
 
@@ -33,9 +34,10 @@ export interface Model extends HasAction {
 
 export const init = { settings: loading, openedSettings: null, settingsSaved: false }
 
-const toDraft = ({ defaultProvider, silenceSeconds, budget }: Settings): SettingsDraft => ({
+const toDraft = ({ defaultProvider, silenceSeconds, budget, notify }: Settings): SettingsDraft => ({
   defaultProvider: defaultProvider ?? '',
   silenceMinutes: String(silenceSeconds / 60),
+  notify: notify ?? '',
   budget: toBudgetDraft(budget),
 })
 
@@ -50,7 +52,12 @@ const save = (model: Model, draft: SettingsDraft): Update<Model> => {
   if (!(silenceSeconds > 0))
     return failAction(model, 'putSettings', 'The minutes of silence must be a number above 0.')
   const defaultProvider = draft.defaultProvider || null
-  const body = { defaultProvider, budget: budget.right, silenceSeconds }
+  const body = {
+    defaultProvider,
+    budget: budget.right,
+    silenceSeconds,
+    notify: draft.notify.trim() || null,
+  }
   return startAction(
     model,
     call('putSettings', { body, ifMatch: opened ? settingsEtag(opened) : undefined }),

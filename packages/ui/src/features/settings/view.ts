@@ -18,6 +18,7 @@ export const settingsForm = (props: ViewProps<Model, Msg>, draft: SettingsDraft)
     <h2>Defaults</h2>
     ${select(provider, [{ value: '', text: 'The first program found' }, ...programChoices(context)])}
     ${textInput({ type: 'number', label: 'Minutes of silence before a program is flagged', value: draft.silenceMinutes, onInput: (text) => change({ silenceMinutes: text }) })}
+    ${textInput({ label: 'Command to run when a task needs you or ends', placeholder: 'It gets a line of JSON on standard input', value: draft.notify, onInput: (notify) => change({ notify }) })}
     <h3>Budget of a new task</h3>
     ${budgetFields(draft.budget, noBudget, (budget) => change({ budget }))}
     <div class="row">

@@ -14,6 +14,7 @@ const waitBadges: Readonly<Record<string, Badge>> = {
   stopped: ['Interrupted by you', 'hand', 'attention'],
   rewound: ['Rewound', 'rewind', 'attention'],
   landing: ['Cannot land', 'alert', 'attention'],
+  pull_request: ['Pull request needs you', 'hand', 'attention'],
   dependency: ['Waiting for other tasks', 'clock', 'neutral'],
   attached: ['In the terminal', 'tool', 'neutral'],
 }

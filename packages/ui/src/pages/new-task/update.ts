@@ -27,6 +27,7 @@ import { loadAgents, noAgents, receiveAgents } from '../../features/agents/choic
 import { newTaskIn, type TaskSetup } from '../../features/agents/setup.js'
 import { nameUploads } from '../../features/attachments/attachments.js'
 import * as After from '../../features/dependencies/choose-after.js'
+import * as Issues from '../../features/forge/issue-picker.js'
 import * as Models from '../../features/models/picker.js'
 import { accessToSend } from '../../features/permissions/access.js'
 import * as Repository from '../../features/repositories/picker.js'
@@ -35,7 +36,7 @@ import { loadWorkflows } from '../../features/workflows/update-catalog.js'
 
 export const DESCRIPTION = 'description'
 
-export interface Model extends Repository.Model, Launch.Model, After.Model {
+export interface Model extends Repository.Model, Launch.Model, After.Model, Issues.Model {
   readonly description: string
   readonly uploads: readonly Upload[]
   readonly plansFirst: boolean
@@ -58,6 +59,7 @@ export const init: Model = {
   ...Launch.init,
   ...Models.init,
   ...After.init,
+  ...Issues.init,
   repo: null,
   hasSandbox: false,
   accessDraft: null,
@@ -72,6 +74,7 @@ export const init: Model = {
 const Choices = optionals(Launch.keptFields)
 const Kept = optionals({
   ...After.keptFields,
+  ...Issues.keptFields,
   ...Launch.keptFields,
   description: t.string,
   repoPath: nullable(t.string),
@@ -93,6 +96,9 @@ export const drafts = defineDrafts<Model, t.TypeOf<typeof Kept>>({
 
 export const setupOf = ({ repoPath }: Model): TaskSetup => newTaskIn(repoPath?.trim() ?? '')
 
+export const isBlank = (model: Model): boolean =>
+  model.description.trim() === '' && !Issues.issueOf(model)
+
 const handlers = {
   TypedDescription: (_, { text }: { text: string }) => [{ description: text }, []],
   AddedFiles: ({ uploads }, { files }: { files: readonly File[] }) => [
@@ -110,7 +116,7 @@ const handlers = {
   ToggledPlanning: ({ plansFirst }) => [{ plansFirst: !plansFirst }, []],
   Submitted: (model, { starts }: { starts: boolean }, setup) => {
     const { saving, description } = model
-    if (saving || description.trim() === '') return [{}, []]
+    if (saving || isBlank(model)) return [{}, []]
     const body = Launch.startBody(model, setup)
     if (body._tag === 'Left') return [{ failure: body.left }, []]
     return [
@@ -124,7 +130,8 @@ const handlers = {
 } satisfies Handlers<Model, TaskSetup>
 
 export type Msg = MsgOf<
-  typeof handlers | (typeof Repository | typeof Launch | typeof Models | typeof After)['handlers']
+  | typeof handlers
+  | (typeof Repository | typeof Launch | typeof Models | typeof After | typeof Issues)['handlers']
 >
 
 /** Loads what the repository offers, and sends a submit once that is known, so that Enter uses what will show. */
@@ -141,7 +148,7 @@ const sync = (model: Model): Update<Partial<Model>> => {
   if (!saving || saving.isSent || !hasAgents || repoInfo?.type === 'loading') return [{}, []]
   const after = After.afterToSend(model)
   const body = {
-    description: saving.description,
+    ...Issues.workToSend(model, saving.description),
     repo: repo || null,
     baseBranch: baseBranch || null,
     ...(after.length > 0 && { after }),
@@ -161,6 +168,7 @@ const updateForm = updateWith<Model, TaskSetup>(
   Launch.handlers,
   Models.handlers,
   After.handlers,
+  Issues.handlers,
 )
 
 export const update = (model: Model, msg: Message): Update<Model> =>
@@ -185,6 +193,7 @@ const finish = (model: Model, { id }: Task, ...cmds: readonly Cmd[]): Update<Par
     uploads: [],
     baseBranch: '',
     after: [],
+    chosenIssue: null,
     saving: null,
   }
   return [cleared, [...cmds, { type: 'Navigate', path: taskPath(id) }]]
@@ -237,6 +246,7 @@ const receivers = [
   Launch.receive,
   Models.receive,
   After.receive,
+  Issues.receive,
   receiveOwn,
 ]
 

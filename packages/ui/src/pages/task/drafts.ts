@@ -11,6 +11,7 @@ import * as Fork from '../../features/forks/fork-form.js'
 import * as Planning from '../../features/planning/plan.js'
 import * as Changes from '../../features/review/changes.js'
 import * as Merge from '../../features/review/merge.js'
+import * as PullRequest from '../../features/review/pull-request.js'
 import * as Rewind from '../../features/rewind/rewind.js'
 import * as Launch from '../../features/runs/launch.js'
 import type { Model } from './update.js'
@@ -23,6 +24,7 @@ const Kept = optionals({
   ...Merge.keptFields,
   ...Pending.keptFields,
   ...Planning.keptFields,
+  ...PullRequest.keptFields,
   ...Rewind.keptFields,
   ...Split.keptFields,
   startsAfresh: t.boolean,

@@ -22,6 +22,7 @@ import * as Changes from '../../features/review/changes.js'
 import * as Comments from '../../features/review/comments.js'
 import * as Diff from '../../features/review/diff.js'
 import * as Merge from '../../features/review/merge.js'
+import * as PullRequest from '../../features/review/pull-request.js'
 import * as Rewind from '../../features/rewind/rewind.js'
 import * as Cancel from '../../features/runs/cancel.js'
 import * as Launch from '../../features/runs/launch.js'
@@ -63,6 +64,7 @@ const features = [
   Picker,
   Planning,
   Preview,
+  PullRequest,
   Repository,
   Rewind,
   Split,
@@ -101,6 +103,7 @@ export const init = (id: string): Model => ({
   ...Picker.init,
   ...Planning.init,
   ...Preview.init,
+  ...PullRequest.init,
   ...Repository.init,
   ...Rewind.init,
   ...Split.init,

@@ -25,8 +25,12 @@ export const attentionView = (props: Props): View => {
     return html`${Questions.view(card)}
     ${permissions[0] ? permissionView(card, permissions[0]) : nothing}`
   if (status.type === 'waiting' && status.reason === 'attached') return attachedCard(card)
-  // These two have cards of their own.
-  if (status.type === 'waiting' && ['landing', 'dependency'].includes(status.reason)) return nothing
+  // These have cards of their own.
+  if (
+    status.type === 'waiting' &&
+    ['landing', 'dependency', 'pull_request'].includes(status.reason)
+  )
+    return nothing
   const agentName = resumedAgent(task)
   const picker = agentName ? pickerView(props, { agentName }) : nothing
   const choice = agentName ? Models.choiceToSend(props.model, task, { agentName }) : {}

@@ -7,6 +7,7 @@ import { changesPath, type TaskProps, type View } from '../../core/index.js'
 import { canLand } from '../../features/landing/landing.js'
 import { hasWorkToShow, readinessView } from '../../features/landing/view-landing.js'
 import { isWaitingForGit } from '../../features/review/merge.js'
+import { heldCard } from '../../features/review/view-pull-request.js'
 import { shows } from '../../features/tasks/layout.js'
 import { warningOf } from '../../features/tasks/status.js'
 import type { Model, Msg } from './update.js'
@@ -65,6 +66,8 @@ const completedCard = (props: Props): View => {
 export const outcomeView = (props: Props): View => {
   const { model, task } = props
   if (task.status.type === 'completed') return completedCard(props)
+  if (task.status.type === 'waiting' && task.status.reason === 'pull_request')
+    return heldCard(props, task.status.detail)
   const isReviewing = shows(model, 'changes')
   if (isHeld(task))
     return html`<section class="card stack attention" aria-label="Outcome">

@@ -1,6 +1,7 @@
 import { html, nothing } from 'lit'
 import { actionFailure, cost, folderName, icon, remoteView, tokens } from '../../controls/index.js'
 import type { TaskProps, View, ViewProps } from '../../core/index.js'
+import { forgeLinks } from '../../features/forge/view-issues.js'
 import { statusBadge } from '../../features/tasks/status.js'
 import { deleteQuestion, titleView } from '../../features/tasks/view-header.js'
 import type { Model, Msg } from './update.js'
@@ -19,7 +20,7 @@ const header = (props: Props): View => {
     </div>
     <div class="meta">
       <span role="status">${statusBadge(task)}</span>
-      ${workBadges(task)}
+      ${workBadges(task)} ${forgeLinks(task)}
       <span title=${task.repo}
         >${icon('folder')} ${folderName(task.repo)}${task.folder && `/${task.folder}`}</span
       >
