@@ -1,5 +1,6 @@
 import {
   agent,
+  begin,
   cancel,
   commit,
   createWorktree,
@@ -7,12 +8,16 @@ import {
   exportAndImport,
   failure,
   finish,
+  interrupt,
   message,
   resume,
+  rewindTo,
   rewrite,
   send,
   start,
   steps,
+  stopped,
+  turn,
   story,
   uses,
 } from '@baton/testkit/story'
@@ -36,13 +41,13 @@ const asked = {
 }
 const opened = { number: 7, url: 'https://forge.test/7', branch: 'baton/t', baseBranch: 'main' }
 
-const pushes = (digit, more = {}) =>
+const pushes = (digit, more = {}, remote = 'origin') =>
   steps(
     inOperation({
       type: 'PrepareOperation',
       prepared: {
         type: 'PushPrepared',
-        remote: 'origin',
+        remote,
         branch: 'baton/t',
         commit: commit(digit),
       },
@@ -73,7 +78,7 @@ const sees = (news) => (world) => {
   }
   return send({
     type: 'NotePullRequest',
-    news: { ...nothing, pushed: world.state.pushed.commit, ...news },
+    news: { ...nothing, pushed: world.state.pullRequest.pushed.commit, ...news },
   })(world)
 }
 const fails = (digit) =>
@@ -136,6 +141,60 @@ test('git is tried three times, and what the agent never heard of is kept for la
     story(() => held, send({ type: 'SetFollow', follow: true }), fails(1), fetches).request.prompt,
     'log 1',
   )
+})
+
+test('a user who takes over in a round ends the following, and nothing is pushed', () => {
+  const fixing = steps(followed(), fails(1), fetches)
+  const ways = [
+    steps(fixing, begin, interrupt, stopped, message('Do not push'), end('I will not')),
+    steps(fixing, turn('Which?'), rewindTo(1), message('Something else'), finish()),
+    steps(followed({ maxHandoffs: 1 }), fails(1), fetches, send({ type: 'Complete' })),
+  ]
+  for (const way of ways) {
+    const { task, history } = story(way)
+    assert.equal([task.operation, task.pullRequest.follow], [null, false])
+    assert.ok(history.some(({ eventType }) => eventType === 'follow_off'))
+  }
+})
+
+test('a fix that ends on a question waits for the answer, and that talk stays private', () => {
+  const asked = steps(followed(), fails(1), fetches, end('Half done. A or B?'))
+  assert.is(story(asked).task.operation, null)
+  const fix = { files: ['a'], said: 'A secret' }
+  const { state } = story(asked, message('A'), finish(), pushes(2, { fix }))
+  assert.match(state.pullRequest.comments[0].text, /^Baton pushed(?![^]*secret)/)
+})
+
+test('a fix whose push has failed is pushed when the user goes on', () => {
+  const held = steps(followed(), fails(1), fetches, finish(), gitFails, gitFails, gitFails)
+  assert.equal([story(held).status, story(held).task.operation], ['pull_request', null])
+  const again = steps(held, send({ type: 'SetFollow', follow: true }))
+  assert.is(story(again, gitFails, gitFails).task.operation, 'push')
+})
+
+test("a conflict with someone else's push counts as a round", () => {
+  const files = { commit: commit(8), snapshot: commit(7), conflicts: ['a'] }
+  const fact = { type: 'BaseBroughtIn', ...files, inProgress: true, isOwnBranch: true }
+  const clashes = inOperation({
+    type: 'ResolveBeforePush',
+    conflicted: { fact, branch: 'baton/t', commits: [], conflicts: ['a'] },
+    recipient: E.right(agent('lead')),
+  })
+  const again = steps(finish(), clashes)
+  const { status, chain } = story(followed(), fails(1), fetches, again, again, again)
+  assert.equal([status, chain.length], ['pull_request', 4])
+})
+
+test('a push to another remote, done or refused, does not take the follow-up with it', () => {
+  const operation = { type: 'push', ...asked, ...branches, remote: 'backup', follow: null }
+  const elsewhere = send({ type: 'RequestOperation', operation, request: null })
+  for (const ending of [pushes(2, {}, 'backup'), gitFails]) {
+    const { state } = story(followed(), elsewhere, ending, fails(1), fetches, finish())
+    assert.equal(
+      [state.operation.operation.remote, state.pullRequest.pushed.commit],
+      ['origin', commit(1)],
+    )
+  }
 })
 
 test('a merge covers only the commit that went into it, and a copy has no pull request', () => {

@@ -43,11 +43,13 @@ export const parseRemote = (remote: string): RemotePlace | null => {
 
 const isGitHub = (site: string): boolean => /^https?:\/\/((www|ssh)\.)?github\.com$/.test(site)
 
-/** Asks with no token, since it is not yet known whose host this is. It rejects if nothing answers. */
+/** Asks with no token, since it is not yet known whose host this is. It rejects if the host is away. */
 const probe = async (site: string, signal: AbortSignal): Promise<ForgeAddress['kind'] | null> => {
   const ask = async (path: string): Promise<Response> => {
     const limited = AbortSignal.any([signal, AbortSignal.timeout(PROBE_MS)])
-    return fetch(site + path, { signal: limited, redirect: 'manual' })
+    const reply = await fetch(site + path, { signal: limited, redirect: 'manual' })
+    if (reply.status >= 500) throw new Error(`${site} answered with ${reply.status}.`)
+    return reply
   }
   // One that hides everything from visitors still answers in its own words.
   const version = await (await ask('/api/v1/version')).text()

@@ -24,7 +24,10 @@ export type Dialect = (
   readonly listLabelEvents: (number: number) => ForgeTask<readonly LabelEvent[]>
 }
 
-const Repository = struct({ permissions: nullable(struct({ push: nullable(t.boolean) })) })
+const Repository = struct({
+  default_branch: text,
+  permissions: nullable(struct({ push: nullable(t.boolean) })),
+})
 
 const isSameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase()
 
@@ -62,11 +65,17 @@ export const forgeOver = (
 
     checkAccess: pipe(
       rest.get(Repository, ''),
-      TE.flatMap(({ permissions }) =>
+      TE.tap(({ permissions }) =>
         permissions?.push === false
           ? refuse(`${tokenSource} may read ${address.repo}, but lacks the right to write to it.`)
           : rest.list(t.unknown, `/issues?${openIssuesQuery}`, { pages: 1 }),
       ),
+      TE.tap(() => rest.list(t.unknown, '/pulls?state=open', { pages: 1 })),
+      // A repository with no commit has no checks to ask for.
+      TE.tap(({ default_branch: branch }) =>
+        orIfMissing<unknown>(null)(own.listChecks(encodeURIComponent(branch))),
+      ),
+      TE.tap(() => askIfWriter(address.repo.split('/')[0] ?? '')),
       TE.as(tokenSource),
     ),
 

@@ -68,16 +68,15 @@ export const createForgeFinder = (env: Environment): ForgeFinder => {
 
   return (request, signal) => async () => {
     const address = await addressFor(request, signal).catch(() => undefined)
+    const site = parseRemote(request.remoteUrl ?? '')?.site
+    // The token may be for this host even if no forge answers there, so no later repository may get it.
+    if (request.isTrusted) ownHost ??= address ? hostOf(address) : site ? new URL(site).host : null
     if (address === undefined) {
-      const site = parseRemote(request.remoteUrl ?? '')?.site ?? ''
-      // The token may well be for this host, so a repository that is asked about later must not get it.
-      if (request.isTrusted) ownHost ??= new URL(site).host
       const detail = `Cannot reach ${site}, to see which forge it is.`
       return E.left({ kind: signal.aborted ? 'cancelled' : 'unavailable', detail })
     }
     if (!address) return E.right(null)
     const host = hostOf(address)
-    if (request.isTrusted) ownHost ??= host
     const memory = hosts.get(host) ?? { replies: new Map(), notBeforeMs: 0 }
     hosts.set(host, memory)
     return E.map((token: Token) =>

@@ -65,7 +65,7 @@ export type PullText = Readonly<Record<'title' | 'body', string>>
 /** One repository on a forge. Every call ends when the signal that it was found with aborts. */
 export interface Forge {
   readonly address: ForgeAddress
-  /** Fails unless the token can read the repository's issues and write to it. Gives where the token is from. */
+  /** Fails unless the token can write to the repository, and read all that Baton asks for. Gives where the token is from. */
   readonly checkAccess: ForgeTask<string>
   readonly canWrite: (user: string) => ForgeTask<boolean>
 

@@ -36,7 +36,7 @@ const logOf = (rest: Rest, commit: string, status: CommitStatus): ForgeTask<stri
     ),
     TE.flatMap((job) => (job ? rest.tail(`/actions/jobs/${job.id}/logs`) : said)),
     TE.orElse((error: ForgeError): ForgeTask<string> =>
-      error.kind === 'unavailable' ? TE.left(error) : said,
+      error.kind === 'cancelled' ? TE.left(error) : said,
     ),
   )
 }

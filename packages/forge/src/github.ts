@@ -35,11 +35,11 @@ const LabelEvent = struct({ event: text, actor: nullable(User), label: nullable(
 const toCheck = (rest: Rest, run: t.TypeOf<typeof CheckRun>): Check => {
   const { id, name, conclusion, html_url: url, app, output } = run
   const said = [output?.title, output?.summary, output?.text].filter(Boolean).join('\n\n')
-  // A job of Actions has the id of its check run. Its log may have expired, or be closed to the token.
+  // A job of Actions has the id of its check run. Its log may have expired, or be out of reach.
   const log = pipe(
     rest.tail(`/actions/jobs/${id}/logs`),
     TE.orElse((error: ForgeError): ForgeTask<string> =>
-      error.kind === 'unavailable' ? TE.left(error) : TE.right(said),
+      error.kind === 'cancelled' ? TE.left(error) : TE.right(said),
     ),
   )
   const isPending = conclusion === null || UNDECIDED.includes(conclusion)

@@ -168,6 +168,38 @@ test('the token is for one host, which an untrusted repository cannot name', asy
   assert.match(await refusalBy(createForgeFinder({}))(first), 'no token for')
 })
 
+test('a host that is away, or has no forge, keeps the token from the next repository', async () => {
+  for (const status of [502, 404]) {
+    const find = createForgeFinder({ BATON_FORGE_TOKEN: TOKEN })
+    const own = await stub(() => ({ status, body: '' }))
+    const found = await find(
+      { settings: {}, remoteUrl: `${own.api}/o/r`, isTrusted: true },
+      signal,
+    )()
+    assert.is(found.left?.kind, status === 502 ? 'unavailable' : undefined)
+    assert.match((await find(requestFor(await stub(() => [])), signal)()).left.detail, 'is for')
+  }
+})
+
+test('the access check tries each right, and a log that is away gives way to the summary', async () => {
+  const run = { id: 5, name: 'ci', conclusion: 'failure', app: { slug: 'github-actions' } }
+  const lacking = (right) =>
+    stub((path) => {
+      if (path.includes(right)) return { status: right === 'logs' ? 500 : 403, body: {} }
+      if (path.includes('?state')) return []
+      return {
+        default_branch: 'main',
+        statuses: [],
+        check_runs: [{ ...run, output: { title: 'Red' } }],
+      }
+    }).then(forgeAt)
+  for (const right of ['pulls', 'check-runs', 'permission'])
+    assert.match((await (await lacking(right)).checkAccess()).left.detail, 'lacks the right')
+  const forge = await lacking('logs')
+  assert.is((await forge.checkAccess()).right, 'BATON_FORGE_TOKEN')
+  assert.is((await (await forge.listChecks('abc')()).right[0].readLog()).right, 'Red')
+})
+
 test('a forge that is away, or is something else, is told from one that refuses', async () => {
   const failure = async (reply) =>
     (await (await forgeAt(await stub(() => reply))).listIssues()()).left

@@ -8,6 +8,7 @@ import { COMMIT_HOOKS, hookRefusal, runCommitHooks, withHooks } from './hooks.js
 import { pushLfsObjects } from './lfs.js'
 import { baseBeforeOwnCommits } from './merge-base.js'
 import { isReplaced } from './replaced-commits.js'
+import { mergeTrees } from './three-way.js'
 import { undoneFiles } from './undoing.js'
 import { baseTips, type Work, type WorkSource } from './work.js'
 import { resetIndex } from './worktree-files.js'
@@ -42,6 +43,8 @@ export const chooseRemote = inRepository(async (git, choice: RemoteChoice) => {
 interface CommitOptions {
   readonly message: string
   readonly lastPushed: string | null
+  /** What other people have pushed to the branch. */
+  readonly othersCommits?: readonly string[]
   /** Skips the repository's hooks. */
   readonly noVerify: boolean
 }
@@ -62,6 +65,23 @@ const checkKeepsBaseChanges = async (
   if (files.length > 0) throw new Refusal('behind_push', detail, { files })
 }
 
+/** A rewind can also go back to before someone else's commit was brought in. */
+const checkKeepsOthersCommits = async (
+  git: Git,
+  { snapshot }: Work,
+  { lastPushed, othersCommits = [] }: CommitOptions,
+): Promise<void> => {
+  for (const theirs of othersCommits) {
+    const isPushed = lastPushed && (await isAncestor(git, theirs, lastPushed))
+    if (!isPushed || (await isAncestor(git, theirs, snapshot))) continue
+    const bases = linesOf(await git.output(['merge-base', '--all', snapshot, theirs]))
+    const { tree } = await mergeTrees(git, bases, snapshot, theirs)
+    const files = [...(await changedPaths(git, snapshot, tree))]
+    const detail = `The task's files lack commits that someone else has pushed to its branch, so a push would undo them. Run "git merge ${theirs}" in the task's worktree, or ask the agent to.`
+    if (files.length > 0) throw new Refusal('behind_push', detail, { files })
+  }
+}
+
 /**
  * Commits what is uncommitted to the work's branch, in the user's name, and gives the branch's tip.
  * The tip descends from `lastPushed`, so pushing it needs no force.
@@ -77,6 +97,7 @@ export const commitWork = (
       throw new Refusal('task_branch', "The task's work is on no branch, so there is none to push.")
     const tree = await treeOf(git, snapshot)
     await checkKeepsBaseChanges(git, work, options.lastPushed)
+    await checkKeepsOthersCommits(git, work, options)
     const tip = await tipOf(git, branch)
     // These differ when another machine has pushed or committed, or a merge is under way.
     const candidates = [

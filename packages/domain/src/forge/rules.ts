@@ -1,5 +1,6 @@
 import * as E from 'fp-ts/lib/Either.js'
 import { tellAgent, type NewMessage, type SendingFact } from '../chat/sending.js'
+import { endsOnQuestion } from '../handoffs/queries.js'
 import { endedWell, isAtRest, operationRequested } from '../landing/advance.js'
 import type { LandingFact } from '../landing/facts.js'
 import { landingRules } from '../landing/rules.js'
@@ -14,7 +15,7 @@ import {
 import type { OfType } from '../stream/facts.js'
 import { prepend, refuse, type Decision, type Refusal } from '../stream/refusal.js'
 import type { Finding, ForgeMerge, PullRequestFact } from './facts.js'
-import type { ForgeState, TaskPullRequest } from './state.js'
+import { stopFollowing, type ForgeState, type TaskPullRequest } from './state.js'
 import { fetchedText, followUpComment, followUpPrompt, type Fetched } from './texts.js'
 
 export const MOST_ROUNDS = 3
@@ -30,7 +31,7 @@ export interface BroughtIn extends Fetched {
   readonly fact: OfType<ReviewFact, 'BaseBroughtIn'>
 }
 
-/** What one look at the forge has found, while the task's last push was `pushed`. */
+/** What one look at the forge has found, while the last push to it was `pushed`. */
 export interface PullRequestNews extends Pick<TaskPullRequest, 'number' | 'state' | 'checks'> {
   readonly pushed: string
   readonly merge: ForgeMerge | null
@@ -70,11 +71,13 @@ const beginRound = (
 }
 
 /** A round's two operations are asked for whenever the task is free and they are still due. */
-export const advanceFollowUp = (task: ForgeState): readonly ReviewFact[] => {
+export const advanceFollowUp = (task: ForgeState): readonly ForgeFact[] => {
   const { pullRequest, lastPush } = task
   const round = pullRequest?.round
-  if (!round || !lastPush || !isFree(task)) return []
+  if (round?.isTakenOver) return stopFollowing(task)
+  if (!round || pullRequest.hold || !lastPush || !isFree(task)) return []
   if (round.stage === 'fetching') return [operationRequested({ type: 'fetch' })]
+  if (endsOnQuestion(task)) return []
   const message = `Follow up on #${pullRequest.number}`
   const unasked = { pullRequest: false, title: null, body: null, follow: null, expectTree: null }
   return [operationRequested({ ...lastPush, ...unasked, message, anyway: false, isFollowUp: true })]
@@ -119,18 +122,22 @@ export interface PushEnd {
 }
 
 const afterPush = (task: ForgeState, { opened, fix }: PushEnd): readonly PullRequestFact[] => {
-  const { pullRequest, operation, pushed } = task
+  const { pullRequest, operation } = task
   const [asked, commit] = [operation?.operation, operation?.prepared?.commit ?? '']
   const isNew = opened && (opened.number !== pullRequest?.number || pullRequest.state !== 'open')
   const follow = asked?.type === 'push' && (opened || pullRequest) ? asked.follow : null
   const round = pullRequest?.round
-  const files = commit === pushed?.commit ? null : (fix?.files ?? [])
+  const files = commit === pullRequest?.pushed.commit ? null : (fix?.files ?? [])
   return [
     ...(round && isOfRound(task)
       ? [
           {
             type: 'FollowUpEnded',
-            comment: followUpComment(round, { commit, files }, fix?.said ?? ''),
+            comment: followUpComment(
+              round,
+              { commit, files },
+              round.isPrivate ? '' : (fix?.said ?? ''),
+            ),
           } as const,
         ]
       : []),
@@ -159,9 +166,9 @@ export const forgeRules = {
     task: ForgeState,
     { news, problem = null }: { news: PullRequestNews; problem?: string | null },
   ): ForgeDecision => {
-    const { pullRequest: known, pushed, operation } = task
+    const { pullRequest: known, operation } = task
     const { number, state, checks, merge } = news
-    const isLate = pushed?.commit !== news.pushed || operation?.operation.type === 'push'
+    const isLate = known?.pushed.commit !== news.pushed || operation?.operation.type === 'push'
     if (known?.number !== number || known.state === 'merged' || isLate) return E.right([])
     return E.right([
       ...(known.problem === problem ? [] : [{ type: 'ForgeProblemNoted', problem } as const]),
@@ -227,16 +234,22 @@ export const forgeRules = {
       end: { conflicted: BroughtIn; recipient: NewMessage['recipient'] },
     ): ForgeDecision => {
       const { conflicted, recipient } = end
-      const detail = `Someone else has pushed commits to ${conflicted.branch} that conflict with the task's. Its agent is resolving that. Push again when it is done.`
-      const refusal = isOfRound(task)
-        ? null
-        : blocked('diverged', detail, { files: conflicted.conflicts })
-      return tellAfter(
-        task,
-        [conflicted.fact, operationEnded(refusal)],
-        fetchedText(conflicted),
-        recipient,
-      )
+      const clash = `Someone else has pushed commits to ${conflicted.branch} that conflict with the task's.`
+      const refusal = (advice: string): Refusal =>
+        blocked('diverged', `${clash} ${advice}`, { files: conflicted.conflicts })
+      const tell = (...ending: readonly ForgeFact[]): ForgeDecision =>
+        tellAfter(task, [conflicted.fact, ...ending], fetchedText(conflicted), recipient)
+      if (!isOfRound(task))
+        return tell(
+          operationEnded(refusal('Its agent is resolving that. Push again when it is done.')),
+        )
+      // It counts as a round, since an agent that gives the merge up would meet it without end.
+      return (task.pullRequest?.rounds ?? 0) < MOST_ROUNDS
+        ? tell(operationEnded(null), { type: 'FollowUpSent' })
+        : E.right([
+            held(`The fix could not be pushed. ${clash}`),
+            operationEnded(refusal('The task waits for you.')),
+          ])
     },
   ),
 

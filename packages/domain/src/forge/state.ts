@@ -3,6 +3,8 @@ import type { Status } from '@baton/shared'
 import { clip, waiting, type PullRequest } from '@baton/shared/internal'
 import type { ChatFact } from '../chat/facts.js'
 import { endedWell } from '../landing/advance.js'
+import type { HandoffFact } from '../handoffs/facts.js'
+import type { RewindFact } from '../rewind/facts.js'
 import type { LandingState } from '../landing/state.js'
 import type { Operation, ReviewFact } from '../review/facts.js'
 import type { OfType } from '../stream/facts.js'
@@ -20,11 +22,17 @@ export interface Round extends Omit<OfType<PullRequestFact, 'FollowUpBegun'>, 't
   readonly stage: 'fetching' | 'fixing'
   /** How often git has failed in this stage. */
   readonly failures: number
+  /** The user has written meanwhile, so the agent's last words may be for them alone. */
+  readonly isPrivate?: boolean
+  /** The user has interrupted or rewound the work, so it must not be pushed unasked. */
+  readonly isTakenOver?: boolean
 }
 
 export interface TaskPullRequest extends PullRequest {
   readonly branch: string
   readonly baseBranch: string
+  /** The latest push to its branch. The task may since have been pushed to another remote. */
+  readonly pushed: Readonly<Record<'remote' | 'commit', string>>
   /** The keys of the findings that the agent has had. */
   readonly told: readonly string[]
   readonly round: Round | null
@@ -36,18 +44,36 @@ export interface TaskPullRequest extends PullRequest {
 
 export interface ForgeState extends LandingState, IssueState {
   readonly pullRequest: TaskPullRequest | null
-  /** How the user last pushed. A follow-up pushes in the same way. */
+  /** How the user last pushed to it. A follow-up pushes in the same way. */
   readonly lastPush: Push | null
+  /** What other people have pushed to its branch, and no push may undo. */
+  readonly othersCommits: readonly string[]
   readonly forgeMerge: ForgeMerge | null
 }
 
-export const initialForge = { pullRequest: null, lastPush: null, forgeMerge: null }
+export const initialForge = {
+  pullRequest: null,
+  lastPush: null,
+  othersCommits: [],
+  forgeMerge: null,
+}
 
 type Patch = Partial<ForgeState>
 
 const change = ({ pullRequest }: ForgeState, fields: Partial<TaskPullRequest>): Patch => ({
   pullRequest: pullRequest && { ...pullRequest, ...fields },
 })
+
+const changeRound = (task: ForgeState, fields: Partial<Round>): Patch => {
+  const round = task.pullRequest?.round ?? null
+  return change(task, { round: round && { ...round, ...fields } })
+}
+
+const preparedPush = ({ operation }: ForgeState): TaskPullRequest['pushed'] => {
+  const prepared = operation?.prepared
+  const { remote = '', commit = '' } = prepared?.type === 'PushPrepared' ? prepared : {}
+  return { remote, commit }
+}
 
 const afresh = { hold: null, rounds: 0 }
 
@@ -57,11 +83,12 @@ const userStepsIn = (task: ForgeState): Patch =>
 export const pullRequestReducers: Reducers<
   ForgeState,
   PullRequestFact,
-  TaskFact | ReviewFact | ChatFact
+  TaskFact | ReviewFact | ChatFact | HandoffFact | RewindFact
 > = {
-  PullRequestOpened: (_, { type: __, ...opened }) => ({
+  PullRequestOpened: (task, { type: _, ...opened }) => ({
     pullRequest: {
       ...opened,
+      pushed: preparedPush(task),
       ...afresh,
       state: 'open',
       checks: null,
@@ -113,27 +140,48 @@ export const pullRequestReducers: Reducers<
   CommentPosted: (task, { commentSeq }) =>
     change(task, { comments: task.pullRequest?.comments.filter(({ seq }) => seq !== commentSeq) }),
 
-  FollowUpHeld: (task, { detail }) => change(task, { hold: detail, round: null }),
+  // The agent hears of a finding once, so a fix that it has made is kept for the next push.
+  FollowUpHeld: (task, { detail }) => {
+    const round = task.pullRequest?.round
+    return change(task, {
+      hold: detail,
+      round: round?.stage === 'fixing' ? { ...round, failures: 0 } : null,
+    })
+  },
 
   OperationRequested: (task, { operation }) =>
     operation.type === 'push' && !operation.isFollowUp
-      ? { lastPush: operation, ...change(task, afresh) }
+      ? change(task, { ...afresh, ...(task.pullRequest?.hold && { round: null }) })
       : {},
 
-  OperationEnded: (task, { refusal }) => {
-    const round = task.pullRequest?.round
-    return round && refusal
-      ? change(task, { round: { ...round, failures: round.failures + 1 } })
+  OperationEnded: (task, { refusal }) =>
+    refusal && !task.pullRequest?.hold
+      ? changeRound(task, { failures: (task.pullRequest?.round?.failures ?? 0) + 1 })
+      : {},
+
+  BaseBroughtIn: ({ othersCommits }, { commit, isOwnBranch }) =>
+    isOwnBranch ? { othersCommits: [...othersCommits, commit] } : {},
+
+  Pushed: (task, { remote, commit }) => {
+    const push = task.operation?.operation
+    return push?.type === 'push' && remote === task.pullRequest?.pushed.remote
+      ? { lastPush: { ...push, remote }, ...change(task, { pushed: { remote, commit } }) }
       : {}
   },
 
   // What the checks said was of the commit before.
-  PushPrepared: (task, { commit }) =>
-    task.pullRequest?.state === 'open' && task.pullRequest.checks && commit !== task.pushed?.commit
+  PushPrepared: (task, { remote, commit }) => {
+    const { state, checks, pushed } = task.pullRequest ?? {}
+    return state === 'open' && checks && remote === pushed?.remote && commit !== pushed.commit
       ? change(task, { checks: 'pending' })
-      : {},
+      : {}
+  },
 
-  MessageSent: (task, { automatic }) => (automatic ? {} : userStepsIn(task)),
+  MessageSent: (task, { automatic }) =>
+    automatic ? {} : changeRound({ ...task, ...userStepsIn(task) }, { isPrivate: true }),
+  StopRequested: (task, { reason }) =>
+    reason === 'interrupt' ? changeRound(task, { isTakenOver: true }) : {},
+  Rewound: (task) => changeRound(task, { isTakenOver: true }),
   Resumed: userStepsIn,
   // To mark a held task as done, or to cancel any, is to have no more of its follow-up.
   TaskSettled: (task, { status }) =>
@@ -143,6 +191,10 @@ export const pullRequestReducers: Reducers<
   Forked: () => initialForge,
   Imported: () => initialForge,
 }
+
+/** For a user who takes over in the middle of a round. */
+export const stopFollowing = ({ pullRequest }: ForgeState): readonly PullRequestFact[] =>
+  pullRequest?.round ? [{ type: 'FollowSet', follow: false }] : []
 
 export const pullRequestWait = (task: ForgeState): Status | null => {
   const hold = task.pullRequest?.hold

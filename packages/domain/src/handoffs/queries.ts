@@ -108,3 +108,9 @@ export const setbackOf = ({
   completionReport: report,
 }: Handoff['record']): 'blocked' | 'failed' | null =>
   outcome === 'finished' && report && report.status !== 'complete' ? report.status : null
+
+/** Whether the agent has simply replied, and its reply ends on a question. */
+export const endsOnQuestion = ({ statusAtRest, closedHandoffs }: HandoffsState): boolean =>
+  statusAtRest.type === 'waiting' &&
+  statusAtRest.reason === 'no_report' &&
+  /\?\W*$/.test(closedHandoffs?.top.record.output.slice(-100) ?? '')

@@ -34,11 +34,20 @@ import { waitsForOthers } from '../dependencies/waiting.js'
 import type { LandingFact } from '../landing/facts.js'
 import { DEFAULT_REPAIRS, leaveIfQueued } from '../landing/rules.js'
 import { bisectCancelled, isBisecting, type BisectFact, type BisectState } from '../bisect/state.js'
-import { withAccess, type IssueState } from '../forge/issue.js'
+import type { PullRequestFact } from '../forge/facts.js'
+import { withAccess } from '../forge/issue.js'
+import { stopFollowing, type ForgeState } from '../forge/state.js'
 
-type RunState = RewindState & AccessState & IssueState & DependenciesState & BisectState
+type RunState = RewindState & AccessState & ForgeState & DependenciesState & BisectState
 type RunFact =
-  SendingFact | AccessFact | ReviewFact | CheckFact | LandingFact | DependencyFact | BisectFact
+  | SendingFact
+  | AccessFact
+  | ReviewFact
+  | CheckFact
+  | LandingFact
+  | DependencyFact
+  | BisectFact
+  | PullRequestFact
 type RunDecision = Decision<RunFact>
 
 export interface StartOptions {
@@ -239,7 +248,7 @@ export const runRules = {
 
   Complete: (task: RunState): RunDecision =>
     checked([statusAllows(task, 'complete')], () =>
-      E.right([{ type: 'TaskSettled', status: { type: 'completed' } }]),
+      E.right([...stopFollowing(task), { type: 'TaskSettled', status: { type: 'completed' } }]),
     ),
 }
 

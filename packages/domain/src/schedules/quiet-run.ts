@@ -1,4 +1,5 @@
 // A scheduled run that has changed nothing and asks nothing is over, and does not wait for a reply.
+import { endsOnQuestion } from '../handoffs/queries.js'
 import type { TaskFact } from '../tasks/facts.js'
 import { hasWorkUnderWay, type WorkflowsState } from '../workflows/state.js'
 
@@ -12,8 +13,7 @@ export const advanceScheduledRun = (task: WorkflowsState): readonly TaskFact[] =
   // Once the user has written, a later handoff talks to them, and it is a conversation like any other.
   const last = task.closedHandoffs?.top
   const isAlone = task.queuedMessages.length === 0 && last?.index === 0
-  const asks = /\?\W*$/.test(last?.record.output.slice(-100) ?? '')
-  return isAlone && !asks && hasChangedNothing(task)
+  return isAlone && !endsOnQuestion(task) && hasChangedNothing(task)
     ? [{ type: 'TaskSettled', status: { type: 'completed' } }]
     : []
 }

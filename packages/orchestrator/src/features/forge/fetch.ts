@@ -22,7 +22,15 @@ export const commitTask = (run: OperationRun, push: Push): Fallible<Committed> =
     TE.flatMap((task) => workOf({ ...run, task }, push)),
     TE.flatMap((work) =>
       pipe(
-        commitWork(work, { ...push, lastPushed: run.task.pushed?.commit ?? null }, run.signal),
+        commitWork(
+          work,
+          {
+            ...push,
+            lastPushed: run.task.pushed?.commit ?? null,
+            othersCommits: run.task.othersCommits,
+          },
+          run.signal,
+        ),
         TE.map((tip) => ({ work, ...tip })),
       ),
     ),
@@ -57,8 +65,9 @@ export const bringIn = (
 /** The operation with which a follow-up begins. */
 export const fetchForFollowUp = (run: OperationRun): Fallible<Command> => {
   const { ports, task, operationSeq, signal } = run
-  const { pullRequest, lastPush, pushed } = task
-  if (!pullRequest || !lastPush || !pushed) return fail('conflict', 'The task has no pull request.')
+  const { pullRequest, lastPush } = task
+  if (!pullRequest || !lastPush) return fail('conflict', 'The task has no pull request.')
+  const { pushed } = pullRequest
   const message = `Follow up on #${pullRequest.number}`
   const from = (source: Source): Fallible<BroughtIn | null> =>
     TE.flatMap(

@@ -18,7 +18,7 @@ export interface Look {
   readonly forge: RepoForge
   readonly task: LocalTask
   readonly known: TaskPullRequest
-  readonly pushed: NonNullable<LocalTask['pushed']>
+  readonly pushed: TaskPullRequest['pushed']
   readonly signal: AbortSignal
 }
 
@@ -118,9 +118,12 @@ const newConflict = (look: Look, pull: Pull, head: string): Fallible<string | nu
   )
 }
 
-const newsOf = (look: Look): Fallible<PullRequestNews> => {
+/** `problem` is why the comments could not be read, which does not keep the rest from the agent. */
+type Seen = PullRequestNews & { readonly problem?: string }
+
+const newsOf = (look: Look): Fallible<Seen> => {
   const { forge, task, known, pushed } = look
-  return TE.flatMap(forge.readPull(known.number), (pull): Fallible<PullRequestNews> => {
+  return TE.flatMap(forge.readPull(known.number), (pull): Fallible<Seen> => {
     const { number, state } = pull
     const nothing = {
       number,
@@ -143,12 +146,13 @@ const newsOf = (look: Look): Fallible<PullRequestNews> => {
       TE.bind('failures', ({ head, checks }) =>
         ifFollowed(() => newFailures(look, head, checks), []),
       ),
-      TE.bind('comments', () => ifFollowed(() => newComments(look), [])),
+      TE.bindW('comments', () => TE.fromTask(ifFollowed(() => newComments(look), []))),
       TE.bind('conflictKey', ({ head }) => ifFollowed(() => newConflict(look, pull, head), null)),
       TE.map(({ checks, failures, comments, conflictKey }) => ({
         ...nothing,
         checks: overall(checks),
-        findings: [...failures, ...comments],
+        findings: [...failures, ...(E.isRight(comments) ? comments.right : [])],
+        problem: E.isLeft(comments) ? comments.left.detail : undefined,
         conflictKey,
       })),
     )
@@ -175,8 +179,8 @@ export const lookAtPullRequest =
   (ports: Ports<'tasks'>, look: Look): Fallible<unknown> =>
   async () => {
     const posted = await postComments(ports, look)()
-    const problem = E.isLeft(posted) ? posted.left.detail : null
-    return TE.flatMap(newsOf(look), (news) =>
+    const notPosted = E.isLeft(posted) ? posted.left.detail : null
+    return TE.flatMap(newsOf(look), ({ problem = notPosted, ...news }) =>
       ports.tasks.execute(look.task.id, { type: 'NotePullRequest', news, problem }),
     )()
   }

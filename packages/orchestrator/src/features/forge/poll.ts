@@ -65,11 +65,11 @@ export const pollForges = async (ports: PollPorts, startIssue: StartIssue): Prom
 
   const lookAtTask = (forge: RepoForge, id: string): Fallible<unknown> =>
     TE.flatMap(tasks.open(id, signal), (task): Fallible<unknown> => {
-      const { pullRequest: known, pushed, operation } = task
+      const { pullRequest: known, operation } = task
       if (operation?.operation.type === 'push') return skip
       // One that is closed is still watched, since it can be opened again.
-      if (known && pushed && (known.state !== 'merged' || known.comments.length > 0))
-        return lookAtPullRequest(ports, { forge, task, known, pushed, signal })
+      if (known && (known.state !== 'merged' || known.comments.length > 0))
+        return lookAtPullRequest(ports, { forge, task, known, pushed: known.pushed, signal })
       return fromPromise(async () => {
         await store.keyValues.remove('pull-request', id)
         repoOfTask.delete(id)

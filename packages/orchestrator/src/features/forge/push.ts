@@ -52,13 +52,13 @@ const remoteFor = (
 /** Records what is to be pushed. Where others' commits conflict with it, it gives the command that ends the push. */
 const prepare = (run: OperationRun, operation: Push): Fallible<PushPrepared | Command> => {
   const { ports, task, operationSeq } = run
-  const { pullRequest, pushed } = task
+  const { pullRequest } = task
   return pipe(
     remoteFor(run, operation),
     TE.bindTo('remote'),
     TE.bind('committed', () => commitTask(run, operation)),
     TE.bind('theirs', ({ remote, committed }) =>
-      pullRequest?.state === 'open' && remote === pushed?.remote
+      pullRequest?.state === 'open' && remote === pullRequest.pushed.remote
         ? bringIn(run, committed, { remote, branch: pullRequest.branch, isOwnBranch: true })
         : skip,
     ),
@@ -108,12 +108,15 @@ const openPullRequest = (
       forge
         ? pipe(
             openOnForge(run, forge, operation, { remote, branch: destination }),
-            TE.map((opened) => ({ pullRequest: opened.url, opened })),
-            TE.orElseW(({ detail }) =>
-              fail(
-                'conflict',
-                `The branch is pushed, but its pull request was not opened or changed. ${detail}`,
-              ),
+            TE.map((opened): Link => ({ pullRequest: opened.url, opened })),
+            // gh may get through where Baton does not, as behind a proxy.
+            TE.orElse(({ kind, detail }): Fallible<Link> =>
+              kind === 'unavailable' && !operation.follow && findOnPath('gh', ports.machine.env)
+                ? withGh
+                : fail(
+                    'conflict',
+                    `The branch is pushed, but its pull request was not opened or changed. ${detail}`,
+                  ),
             ),
           )
         : withGh,
@@ -136,7 +139,9 @@ export const push = (run: OperationRun, operation: Push): Fallible<Command> => {
   const withFix = ({ commit }: PushPrepared): Fallible<Command> =>
     pipe(
       sourceOf(task),
-      TE.flatMap((work) => changedFiles(work, task.pushed?.commit ?? commit, commit, signal)),
+      TE.flatMap((work) =>
+        changedFiles(work, task.pullRequest?.pushed.commit ?? commit, commit, signal),
+      ),
       TE.orElseW(() => TE.right([])),
       TE.map((files) => ({ ...ended, fix: { files, said: lastWordsOf(task) } })),
     )

@@ -2,6 +2,7 @@
 import { createForgeFinder, parseRemote } from '@baton/forge'
 import { findRemote } from '@baton/git'
 import type { Environment } from '@baton/process'
+import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { orFail, recoverFrom, skip, type Fallible } from '../../engine/failure.js'
@@ -38,7 +39,9 @@ export const createForges = (
       readConfig(ports, repo),
       TE.bindTo('config'),
       TE.bindW('remote', () => findRemote(repo, null, signal)),
-      TE.bind('isTrusted', () => ports.agents.isTrusted(repo)),
+      TE.bind('isTrusted', () =>
+        hasAskedOwn || repo === ownRepo ? ports.agents.isTrusted(repo) : TE.right(false),
+      ),
       TE.bindW('forge', ({ config, remote, isTrusted }) =>
         finder(
           { settings: config?.forge ?? FROM_REMOTE, remoteUrl: remote?.url ?? null, isTrusted },
@@ -49,8 +52,12 @@ export const createForges = (
     )
 
   const find: Forges['find'] = (repo, signal) => async () => {
-    if (!hasAskedOwn && ownRepo && repo !== ownRepo) await findNow(ownRepo, signal)()
-    hasAskedOwn ||= !signal.aborted && repo !== ownRepo
+    if (!hasAskedOwn && ownRepo && repo !== ownRepo) {
+      // While its settings cannot be read, nobody knows which host the token is for.
+      const isReadable = E.isRight(await readConfig(ports, ownRepo)())
+      await findNow(ownRepo, signal)()
+      hasAskedOwn ||= isReadable && !signal.aborted
+    }
     return findNow(repo, signal)()
   }
 
