@@ -17,12 +17,14 @@ import { installCluster } from '../lib/cluster.mjs'
 const inCluster = ['workers', 'crowd', 'shared-log']
 const all = [
   'steps',
+  'start',
+  'claude',
   'handoff',
+  'switch',
   'lines',
   'scale',
   'live',
   'size',
-  'sandbox',
   'landing',
   'search',
   ...inCluster,
@@ -35,7 +37,7 @@ if (groups.length === 0) exitWithError(`The groups are: ${all.join(', ')}.`)
 
 installPackages()
 if (groups.includes('steps')) install(join(root, 'scripts/bench'), 'the engines to compare with')
-if (groups.includes('sandbox')) {
+if (groups.includes('claude')) {
   installAgentPrograms()
   installSystemPrograms()
 }

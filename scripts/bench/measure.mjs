@@ -60,3 +60,8 @@ export const untilStopped = (server, act) =>
       },
     })
   })
+
+export const manyFiles = () =>
+  Object.fromEntries(
+    Array.from({ length: 20_000 }, (_, at) => [`d${at % 200}/f${at}.txt`, `${at}\n`]),
+  )

@@ -1,5 +1,5 @@
 import { describeStartFailure, RELAY_URL, withProcessScope } from '@baton/process'
-import type { Environment, Sandbox } from '@baton/process'
+import type { Environment, Program, Sandbox } from '@baton/process'
 import { clip, messageOf, unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { describeHeldBack } from './permissions/trust.js'
@@ -8,7 +8,9 @@ import { notice } from './turn/activity.js'
 import { clipOutput, ERROR_CHARS, failed } from './turn/endings.js'
 import { withoutProxyFor } from './turn/no-proxy.js'
 import { withProgramNeeds } from './turn/program-needs.js'
-import type { Provider, TurnEnding, TurnHost, TurnRequest, TurnResult } from './turn/turn.js'
+import type { Provider, Turn, TurnEnding, TurnHost, TurnRequest, TurnResult } from './turn/turn.js'
+import type { WarmPrograms } from './warm/warm-programs.js'
+import { keyOf, runWarmTurn, type TurnPlan } from './warm/warm-turn.js'
 
 /** The machine that a turn runs on. */
 export interface Machine {
@@ -17,7 +19,12 @@ export interface Machine {
   readonly turnsFolder: string
 }
 
-type RunTurn = (machine: Machine, request: TurnRequest, host: TurnHost) => Promise<TurnResult>
+type RunTurn = (
+  machine: Machine,
+  request: TurnRequest,
+  host: TurnHost,
+  warmPrograms?: WarmPrograms,
+) => Promise<TurnResult>
 
 const failure = (error: string): TurnResult => ({
   ending: failed(error),
@@ -56,27 +63,48 @@ const sandboxFor = async (
   return needs ? withProgramNeeds(sandbox, needs, env) : sandbox
 }
 
-const run: RunTurn = async (machine, request, host) => {
-  const { turnsFolder } = machine
+const startProgram = async (
+  provider: Provider,
+  turn: Turn,
+): Promise<E.Either<TurnResult, Program>> => {
+  const problem = provider.findProblem?.(turn)
+  if (problem) return E.left(failure(problem))
+  const { argv, env } = await provider.command(turn)
+  const program = await turn.launch(argv, env)
+  return E.isLeft(program) ? E.left(failure(describeStartFailure(program.left))) : program
+}
+
+const run: RunTurn = async (machine, request, host, warmPrograms) => {
   const env = withoutProxyFor(request.mcp.url, machine.env)
   const entry = findProvider(request.agent.provider)
   if (!entry) return failure(unknownProviderMessage(request.agent.provider))
   const provider = await entry.load()
-  const { signal, waitForCapacity, reportAlive: onData } = host
-  const options = { recordsFolder: turnsFolder, cwd: request.cwd, env, signal, waitForCapacity }
   const sandbox = await sandboxFor(provider, request, env)
   const mcp = sandbox ? { ...request.mcp, url: RELAY_URL } : request.mcp
-  return withProcessScope({ ...options, onData, sandbox }, async (scope) => {
-    const turn = { ...request, ...scope, mcp, host, env }
-    const problem = provider.findProblem?.(turn)
-    if (problem) return failure(problem)
-    const command = await provider.command(turn)
-    const program = await scope.launch(command.argv, command.env)
-    if (E.isLeft(program)) return failure(describeStartFailure(program.left))
-    if (request.preface) host.emit(notice(`Baton told the agent: ${request.preface}`))
-    sayWhatIsHeldBack(entry, request, host)
-    sayWhatIsMissing(entry, request, host)
-    return provider.talk(turn, program.right)
+  const plan: TurnPlan = {
+    provider,
+    sandbox,
+    turn: { ...request, mcp, host, env },
+    recordsFolder: machine.turnsFolder,
+    start: (turn) => startProgram(provider, turn),
+    talk: (turn, program, keeper) => {
+      if (request.preface) host.emit(notice(`Baton told the agent: ${request.preface}`))
+      sayWhatIsHeldBack(entry, request, host)
+      sayWhatIsMissing(entry, request, host)
+      return provider.talk(turn, program, keeper)
+    },
+  }
+  const key = warmPrograms && (await keyOf(plan).catch(() => null))
+  if (key) return runWarmTurn(warmPrograms, plan, key)
+  // Two programs must not have one conversation open.
+  await warmPrograms?.end(request.taskId)
+
+  const { signal, waitForCapacity, reportAlive: onData } = host
+  const place = { recordsFolder: machine.turnsFolder, cwd: request.cwd, env, sandbox }
+  return withProcessScope({ ...place, signal, waitForCapacity, onData }, async (scope) => {
+    const turn = { ...plan.turn, ...scope }
+    const program = await plan.start(turn)
+    return E.isLeft(program) ? program.left : plan.talk(turn, program.right)
   })
 }
 
@@ -98,9 +126,14 @@ const finalEnding = (ending: TurnEnding, { session }: TurnRequest, host: TurnHos
   }
 }
 
-/** Runs one turn to its end and leaves no process behind. A failure is a result, never a throw. */
-export const runTurn: RunTurn = async (machine, request, host) => {
-  const result = await run(machine, request, host).catch((error) => failure(messageOf(error)))
+/**
+ * Runs one turn to its end. It leaves no process behind, other than one of `warmPrograms` if those
+ * are given. A failure is a result, never a throw.
+ */
+export const runTurn: RunTurn = async (machine, request, host, warmPrograms) => {
+  const result = await run(machine, request, host, warmPrograms).catch((error) =>
+    failure(messageOf(error)),
+  )
   const ending = finalEnding(result.ending, request, host)
   return { ...result, ending, output: clipOutput(result.output) }
 }

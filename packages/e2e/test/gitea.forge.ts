@@ -213,7 +213,7 @@ test("reviews, others' commits and a conflict each go to the agent once, and aft
   const { pushed } = await server.post(id, 'push')
   assert.is(onForge('theirs.txt'), 'both')
   git(repo, 'merge-base', '--is-ancestor', clashing, pushed.commit)
-  await server.post(id, 'rewind', { handoffIndex: 5 })
+  await server.post(id, 'rewind', { handoffIndex: 4 })
   const undoing = await server.send('POST', `/tasks/${id}/push`, {})
   assert.equal([undoing.body.reason, onForge('theirs.txt')], ['behind_push', 'both'])
   await as.owner('PATCH', '/pulls/1', { state: 'closed' })

@@ -1,15 +1,15 @@
 // A folder in which commands run on one commit after another. What its setup has left there stays,
 // and all else that is not in the commit goes before each run.
 import { createHash } from 'node:crypto'
-import { rm, stat, writeFile } from 'node:fs/promises'
-import { basename, dirname, join } from 'node:path'
+import { rm, writeFile } from 'node:fs/promises'
+import { basename, dirname } from 'node:path'
 import { toEntry } from './changes.js'
 import { gitIn, withGit } from './command.js'
 import { treeOf } from './commits.js'
 import { attempt, type GitTask } from './error.js'
 import { linkFolder, removeFolder } from './link.js'
 import { findSandboxFolder } from './sandbox-folder.js'
-import { matchingPaths } from './setup.js'
+import { copiesFingerprint } from './setup.js'
 import { updateSubmodules } from './submodules.js'
 import { gitInWorktree, inGitDir, isLinked, readOrEmpty, type Worktree } from './worktree.js'
 
@@ -47,12 +47,7 @@ export const setupFingerprint = (
     const entries = setup ? await git.list(['ls-tree', '-r', '-t', '-z', commit]) : []
     for (const { path, id } of entries.map(toEntry))
       if (words.has(path) || MANIFEST.test(basename(path))) hash.update(`${path}\0${id}`)
-    for (const pattern of copy)
-      for (const path of await matchingPaths(repo, pattern)) {
-        const { size, mtimeMs } = await stat(join(repo, path))
-        hash.update(`${path}\0${size} ${mtimeMs}`)
-      }
-    return hash.digest('hex')
+    return hash.update(await copiesFingerprint(repo, copy)).digest('hex')
   })
 
 /** Spells a path so that an ignore rule matches it and nothing else. */

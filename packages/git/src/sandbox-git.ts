@@ -2,7 +2,7 @@
 // branches to read, and takes new objects and the task's own branch, so no write reaches the real one.
 import { randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { mkdir, rename, writeFile } from 'node:fs/promises'
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { Mount } from '@baton/process'
@@ -18,8 +18,9 @@ const SHARED_SETTINGS =
 
 const OWN_SETTINGS = ['core.repositoryformatversion\n1', 'gc.auto\n0', 'maintenance.auto\nfalse']
 
-/** A sandbox that is running keeps the file that it began with. */
+/** A sandbox that is running keeps the file that it began with, so one that is right already stays. */
 const replaceFile = async (path: string, text: string, mode = 0o600): Promise<void> => {
+  if ((await readFile(path, 'utf8').catch(() => null)) === text) return
   const next = `${path}.${randomUUID()}`
   await writeFile(next, text, { mode })
   await rename(next, path)

@@ -1,6 +1,7 @@
 // Gives a new worktree the ignored files that git leaves out, and remembers that it is set up.
+import { createHash } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { cp, stat, writeFile } from 'node:fs/promises'
+import { cp, lstat, readdir, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { attempt, type GitTask } from './error.js'
 import { addCopiedPath, gitInWorktree, inGitDir, isLinked, isSymlink } from './worktree.js'
@@ -21,6 +22,22 @@ export const matchingPaths = async (cwd: string, pattern: string): Promise<reado
   const { glob } = await import('tinyglobby')
   const ignore = ['**/{.git,node_modules}/**']
   return glob(pattern, { cwd, dot: true, followSymbolicLinks: false, ignore })
+}
+
+/** Changes with any file that these patterns would copy, also with one inside a folder. */
+export const copiesFingerprint = async (
+  repo: string,
+  patterns: readonly string[],
+): Promise<string> => {
+  const hash = createHash('sha256')
+  const add = async (path: string, read: typeof stat): Promise<void> => {
+    const file = await read(join(repo, path))
+    if (!file.isDirectory()) return void hash.update(`${path}\0${file.size} ${file.ctimeMs}\0`)
+    for (const name of await readdir(join(repo, path))) await add(join(path, name), lstat)
+  }
+  for (const pattern of patterns)
+    for (const path of await matchingPaths(repo, pattern)) await add(path, stat)
+  return hash.digest('hex')
 }
 
 const copyIfIgnored = async (

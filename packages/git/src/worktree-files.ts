@@ -42,7 +42,7 @@ export const resetIndex = async (git: Git, commit: string): Promise<void> => {
 }
 
 /** git rereads every file that is as new as the index. Writing the index a second later ends that. */
-const refreshFreshIndex = async (git: Git): Promise<void> => {
+export const refreshFreshIndex = async (git: Git): Promise<void> => {
   const mark = inGitDir(git.cwd, FRESH_INDEX)
   const info = await stat(mark).catch(() => null)
   if (!info || Date.now() - info.mtimeMs < 1000) return

@@ -9,6 +9,7 @@ import {
   ScheduleFact,
   scheduleStream,
 } from '@baton/domain'
+import { createWarmPrograms } from '@baton/agents'
 import { endLeftovers, keyedQueue, type Environment } from '@baton/process'
 import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -28,6 +29,7 @@ import { createForges } from './features/repositories/forges.js'
 import { standingChecks } from './features/review/standing.js'
 import { workflowDirectory } from './features/workflows/directory.js'
 import { runnerOn } from './features/workflows/runner.js'
+import { createSpares } from './features/worktrees/spares.js'
 import { createApp, type AppOptions } from './http/app.js'
 import { serveUpgrades } from './http/upgrades.js'
 import { activityWriter } from './ports/activity-writer.js'
@@ -120,6 +122,9 @@ export const startServer = async (
   const workflows = workflowDirectory({ ...options, runner, agents })
   const activity = activityWriter(store, report, stopping.signal)
   const standing = standingChecks({ ...given, tasks })
+  const warmPrograms = options.recovers ? createWarmPrograms(report) : null
+  tasks.watch(({ state }) => state.status.type === 'cancelled' && void warmPrograms?.end(state.id))
+  const spares = options.recovers && !workers ? createSpares({ ...given, agents, tasks }) : null
   const ports = {
     ...given,
     agents,
@@ -134,7 +139,9 @@ export const startServer = async (
     forges: createForges({ agents }, machine.env, options.repo),
     snapshots: snapshotRunner({ ...given, agents, tasks, activity }),
     worktreeQueue: keyedQueue(),
-    occupants: createOccupants(report),
+    occupants: createOccupants(report, warmPrograms),
+    warmPrograms,
+    spares,
   }
 
   const allowedHosts = [...options.allowedHosts, new URL(url).hostname]
@@ -183,7 +190,8 @@ export const startServer = async (
         ...Object.values(schedulers).map(({ stop }) => stop()),
         ports.occupants.close(),
       ])
-      await Promise.all([activity.flush(), stopWatchers()])
+      // A turn that has ended meanwhile may have left its program.
+      await Promise.all([activity.flush(), stopWatchers(), warmPrograms?.close(), spares?.clean()])
       await stopTracing?.()
       server.close().closeAllConnections()
       await once(server, 'close')

@@ -53,6 +53,9 @@ export const membersOf = (tree: ProcessTree, all: Processes, earlier?: Processes
   return [...found]
 }
 
+export const identitiesIn = (tree: ProcessTree): readonly string[] =>
+  membersOf(tree, processTable.all()).map(identity)
+
 /** It does nothing if the process has just ended, or has changed user and is beyond our reach. */
 export const sendSignal = (pid: number, name: NodeJS.Signals): void =>
   void E.tryCatch(() => process.kill(pid, name), E.toError)

@@ -10,7 +10,7 @@ import * as J from 'fp-ts/lib/Json.js'
 import { childEnvironment, type Environment } from './environment.js'
 import type { StartFailure } from './outcome.js'
 import { processTable } from './process-table.js'
-import { endProcessTree, ProcessTree } from './process-tree.js'
+import { endProcessTree, identitiesIn, ProcessTree } from './process-tree.js'
 import { controlProgram, type Program, type ProgramHooks } from './program.js'
 import { openSandbox, type OpenSandbox } from './sandbox/open.js'
 import type { Sandbox } from './sandbox/sandbox.js'
@@ -20,7 +20,7 @@ const HEARTBEAT_MS = 20_000
 /** Start times are coarse: whole seconds on macOS. */
 const CLOCK_SLACK_MS = 2000
 
-interface ScopeOptions extends ProgramHooks {
+export interface ScopeOptions extends ProgramHooks {
   readonly cwd: string
   readonly env: Environment
   /** Holds the folders of the scopes, and is what `endLeftovers` is given. */
@@ -43,16 +43,19 @@ export interface ProcessScope {
   ) => Promise<E.Either<StartFailure, Program>>
 }
 
+export interface OpenScope extends ProcessScope {
+  /** Names each process that is alive in it. */
+  readonly processes: () => readonly string[]
+  /** Ends every process and removes every file that was made in it. */
+  readonly close: () => Promise<void>
+}
+
 const saveRecord = (folder: string, tree: ProcessTree): void => {
   writeFileSync(join(folder, 'next'), JSON.stringify(tree))
   renameSync(join(folder, 'next'), join(folder, RECORD))
 }
 
-/** Runs `use`, and then ends every process and removes every file that it made in the scope. */
-export const withProcessScope = async <A>(
-  options: ScopeOptions,
-  use: (scope: ProcessScope) => Promise<A>,
-): Promise<A> => {
+export const openProcessScope = async (options: ScopeOptions): Promise<OpenScope> => {
   const id = randomBytes(12).toString('hex').toUpperCase()
   const folder = join(options.recordsFolder, id)
   await mkdir(folder, { recursive: true, mode: 0o700 })
@@ -97,14 +100,32 @@ export const withProcessScope = async <A>(
     return join(folder, name)
   }
 
-  try {
-    if (options.sandbox) sandbox = await openSandbox(options.sandbox, folder)
-    return await use({ launch, writeFile: writePrivateFile })
-  } finally {
+  const close = async (): Promise<void> => {
     await Promise.all(programs.map((program) => program.close(0)))
     await sandbox?.close()
     clearInterval(heartbeat)
     await rm(folder, { recursive: true, force: true })
+  }
+
+  try {
+    if (options.sandbox) sandbox = await openSandbox(options.sandbox, folder)
+  } catch (error) {
+    await close()
+    throw error
+  }
+  return { launch, writeFile: writePrivateFile, processes: () => identitiesIn(tree()), close }
+}
+
+/** Runs `use` in a scope, and then closes that. */
+export const withProcessScope = async <A>(
+  options: ScopeOptions,
+  use: (scope: ProcessScope) => Promise<A>,
+): Promise<A> => {
+  const { launch, writeFile, close } = await openProcessScope(options)
+  try {
+    return await use({ launch, writeFile })
+  } finally {
+    await close()
   }
 }
 

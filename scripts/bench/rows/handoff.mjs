@@ -3,20 +3,16 @@ import { spawnSync } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { git, makeRepo } from '@baton/testkit/scratch'
 import { startServer } from '@baton/testkit/server'
-import { interleaved, row, timed, untilStopped } from '../measure.mjs'
+import { interleaved, manyFiles, row, timed, untilStopped } from '../measure.mjs'
 
 export default async () => {
-  const repo = makeRepo(
-    Object.fromEntries(
-      Array.from({ length: 20_000 }, (_, at) => [`d${at % 200}/f${at}.txt`, `${at}\n`]),
-    ),
-  )
+  const repo = makeRepo({ ...manyFiles(), '.baton/config.json': '{ "spare": false }' })
   const command = ['sh', '-c', 'echo line >> notes.txt']
   const server = await startServer({ repo, agents: { trivial: { provider: 'command', command } } })
   const start = (id) =>
     untilStopped(server, async () => (await server.post(id, 'start', { agentName: 'trivial' })).id)
   const { id } = await server.create()
-  const first = await start(id)
+  await start(id)
   // Git rereads every file that is not older than the index, for Baton and the baseline alike.
   await sleep(2000)
   git(repo, 'status')
@@ -41,11 +37,7 @@ export default async () => {
         ),
       ),
   })
-  row('One handoff, on 20,000 files', baton.ms, {
-    beside: 'spawn and git status',
-    theirs: baseline.ms,
-  })
-  row("A task's first, which checks them out (one run)", first.ms, {
+  row('A later handoff, on 20,000 files', baton.ms, {
     beside: 'spawn and git status',
     theirs: baseline.ms,
   })

@@ -1,4 +1,4 @@
-import type { Environment, ProcessScope, Program } from '@baton/process'
+import type { Environment, Loan, ProcessScope, Program } from '@baton/process'
 import { Agent, type Usage } from '@baton/shared'
 import { Count, list, nullable, oneOf, struct, tagged, Timestamp } from '@baton/shared/internal'
 import type { GraphNode, NodeStart, NodeStop, PhaseEventType } from '@baton/shared/internal'
@@ -173,6 +173,22 @@ export type NeedsOf = (
   env: Environment,
 ) => Promise<ProgramNeeds>
 
+/** How a turn leaves its program running for the next turn of the conversation `session`. */
+export interface Keeper extends Pick<Loan, 'noteReady'> {
+  readonly release: (session: string) => boolean
+}
+
+/** For a program that can stay running between turns. */
+export interface Keeping {
+  /** Changes with anything that the program reads only as it starts. Null if this turn needs a program of its own. */
+  readonly describeSettings: (request: TurnRequest, env: Environment) => Promise<string | null>
+  /** Where the conversation ends now, as a turn's `checkpoint` says it. */
+  readonly readCheckpoint: (
+    place: Pick<Turn, 'cwd' | 'env'>,
+    session: string,
+  ) => Promise<string | null>
+}
+
 /** How to run a turn with one kind of program. `runTurn` calls these in order. */
 export interface Provider extends ProgramQueries {
   /** Why the turn must not start, or null. */
@@ -181,5 +197,6 @@ export interface Provider extends ProgramQueries {
   readonly needs?: NeedsOf
   readonly command: (turn: Turn) => Command | Promise<Command>
   /** Gives the running program its input, and follows it until the turn is over. */
-  readonly talk: (turn: Turn, program: Program) => Promise<TurnResult>
+  readonly talk: (turn: Turn, program: Program, keeper?: Keeper) => Promise<TurnResult>
+  readonly keeping?: Keeping
 }

@@ -86,15 +86,18 @@ export const clean = (options: SessionOptions & { readonly dryRun?: boolean }): 
   withSession(options, (session) => async () => {
     const reply = await request(session, 'clean', { body: { dryRun: options.dryRun } })()
     if (E.isLeft(reply)) return reply
-    const { items, folders } = reply.right
+    const { items, folders, spares, programs } = reply.right
+    const is = options.dryRun ? 'would be' : 'is'
     const lines = [
       ...items.map((it) => `${shortId(it.id)}  ${it.worktree}\n  ${it.detail}`),
-      ...folders.map(
-        (path) =>
-          `${path}\n  It was kept ready for checks, and ${options.dryRun ? 'would be' : 'is'} removed.`,
+      ...folders.map((path) => `${path}\n  It was kept ready for checks, and ${is} removed.`),
+      ...spares.map((path) => `${path}\n  It was kept ready for the next task, and ${is} removed.`),
+      ...programs.map(
+        (it) =>
+          `${shortId(it.taskId)}  ${it.agentName}\n  Its program was kept running for the next message, and ${is} ended.`,
       ),
     ]
-    if (options.json) printJson({ items, folders })
+    if (options.json) printJson(reply.right)
     else for (const line of lines) print(sanitize(line))
     const freed = plural(items.filter((it) => it.freed).length, 'worktree')
     if (!options.dryRun) printStatus(`Freed ${freed}. A task gets its own back when it goes on.`)

@@ -1,4 +1,5 @@
 // Knows what keeps running in each task's worktree between requests, such as a preview or a shell.
+import type { WarmPrograms } from '@baton/agents'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Failure, Fallible } from '../engine/failure.js'
 
@@ -28,7 +29,10 @@ interface OfTask {
   readonly taskId: string
 }
 
-export const createOccupants = (report: (error: unknown) => void): Occupants => {
+export const createOccupants = (
+  report: (error: unknown) => void,
+  warmPrograms: Pick<WarmPrograms, 'end' | 'close'> | null = null,
+): Occupants => {
   const present = new Set<Occupant & OfTask>()
   const vacancies = new Set<OfTask>()
   let isClosed = false
@@ -54,14 +58,14 @@ export const createOccupants = (report: (error: unknown) => void): Occupants => 
       const vacancy = { taskId }
       const own = [...present].filter((it) => it.taskId === taskId)
       vacancies.add(vacancy)
-      return endAll(own, FOLDER_GOES)
+      return Promise.all([endAll(own, FOLDER_GOES), warmPrograms?.end(taskId)])
         .then(work)
         .finally(() => vacancies.delete(vacancy))
     },
 
     close: async () => {
       isClosed = true
-      await endAll([...present], SERVER_STOPS)
+      await Promise.all([endAll([...present], SERVER_STOPS), warmPrograms?.close()])
     },
   }
 }

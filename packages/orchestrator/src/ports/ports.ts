@@ -1,5 +1,13 @@
 // Everything through which features reach the world. A feature names the ports that it uses.
-import type { Answer, Catalog, Machine, ProgramQueries, Query } from '@baton/agents'
+import type {
+  Answer,
+  Catalog,
+  Machine,
+  ProgramQueries,
+  Query,
+  TurnHost,
+  WarmPrograms,
+} from '@baton/agents'
 import type {
   RaceCommand,
   RaceFact,
@@ -14,7 +22,7 @@ import type {
   TaskState,
 } from '@baton/domain'
 import type { Forge } from '@baton/forge'
-import type { Repositories } from '@baton/git'
+import type { Repositories, Worktree } from '@baton/git'
 import type { KeyedQueue } from '@baton/process'
 import type { Agent, AgentInfo, SkippedFile, TaskSummary, WorkflowInfo } from '@baton/shared'
 import type { ModelInfo } from '@baton/shared/internal'
@@ -117,6 +125,27 @@ export interface Forges {
   readonly labelProblems: Map<string, string>
 }
 
+/** A worktree that was made ahead of time, and is now a task's. */
+export interface TakenSpare {
+  readonly path: string
+  /** The setup command that has run in it. */
+  readonly setup: string | null
+  /** What that and the copying of files have shown. */
+  readonly activity: readonly Parameters<TurnHost['emit']>[0][]
+  /** Call it when the task has recorded the worktree, or has failed to. */
+  readonly settle: () => Promise<void>
+}
+
+/** Worktrees that are made and set up before a task needs one. None of these rejects. */
+export interface Spares {
+  /** Puts a spare on the branch and the base of `wanted`. Null if there is none that is fresh. */
+  readonly take: (wanted: Worktree, signal: AbortSignal) => Promise<TakenSpare | null>
+  /** Has one made in the background for the next task like this one, where that saves time. */
+  readonly restock: (like: Worktree, baseBranch: string | null) => void
+  /** Removes them all, and gives the paths of those that were ready. */
+  readonly clean: (dryRun?: boolean) => Promise<readonly string[]>
+}
+
 /** Runs turns on other machines. */
 export interface WorkerPool {
   readonly runTurn: (ports: AllPorts, run: TaskEffectRun<RunTurn>) => Fallible<unknown>
@@ -142,6 +171,9 @@ export interface AllPorts {
   /** Lets one job at a time use a worktree. */
   readonly worktreeQueue: KeyedQueue
   readonly occupants: Occupants
+  /** These two are null on a server that runs for one command only. */
+  readonly warmPrograms: WarmPrograms | null
+  readonly spares: Spares | null
   readonly machine: Machine
   /** Null when turns run on this server. */
   readonly workers: WorkerPool | null

@@ -43,8 +43,13 @@ const Health = struct({ status: t.string })
 const Cleaned = struct({ id: t.string, worktree: t.string, freed: t.boolean, detail: t.string })
 const cleaning = {
   body: optionals({ dryRun: t.boolean }),
-  // `folders` are those that were kept ready for checks.
-  reply: struct({ items: list(Cleaned), folders: withDefault(list(t.string), []) }),
+  reply: struct({
+    items: list(Cleaned),
+    // What was kept ready: folders for checks, worktrees for new tasks, and programs for follow-ups.
+    folders: withDefault(list(t.string), []),
+    spares: withDefault(list(t.string), []),
+    programs: withDefault(list(struct({ taskId: t.string, agentName: t.string })), []),
+  }),
 }
 
 export const routes = {

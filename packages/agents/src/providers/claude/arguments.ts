@@ -24,13 +24,15 @@ const TURN_FLAGS = [
 const TURN_ENV = {
   CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: '1',
   CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
-  // The program ends with its turn, so sub-agents and commands must finish within it.
+  // It may stay running after its turn, and must have saved the conversation by then.
+  CLAUDE_CODE_EAGER_FLUSH: '1',
+  // Nothing may work on after its turn, so sub-agents and commands must finish within it.
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
   // It does not say where a command will run, so a `cd` must not outlast its command.
   CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1',
 }
 
-/** These promise to wake the agent later, when its program is no longer running. */
+/** These promise to wake the agent later, when its turn is over. */
 const WAKE_UP_TOOLS = ['ScheduleWakeup', 'CronCreate', 'CronDelete', 'CronList', 'Monitor']
 /** These would move the work out of the task's worktree. */
 const WORKTREE_TOOLS = ['EnterWorktree', 'ExitWorktree']

@@ -4,9 +4,9 @@ import { copyFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Mount } from '@baton/process'
 import { glob } from 'tinyglobby'
-import { homeOf, readable, writable, writableFolder } from '../../turn/program-needs.js'
+import { readable, writable, writableFolder } from '../../turn/program-needs.js'
 import type { NeedsOf } from '../../turn/turn.js'
-import { configFolder, projectName } from './transcript.js'
+import { configFolder, projectName, stateFile } from './transcript.js'
 
 const SETTINGS = [
   'settings.json',
@@ -28,13 +28,18 @@ export const claudeNeeds: NeedsOf = async (
   const folder = configFolder(env)
   const projects = join(folder, 'projects')
   // It writes to this file at each start. The file also lists MCP servers, so it gets a copy.
-  const state = join(env.CLAUDE_CONFIG_DIR || homeOf(env), '.claude.json')
+  const state = stateFile(env)
   const copy = join(sandbox.stateFolder, 'claude.json')
   if (existsSync(state)) await copyFile(state, copy)
+  const own = (await projectName(cwd)).whole ?? ''
   // A fork's conversation was held in another folder.
   const isId = session !== null && /^[\w-]+$/.test(session)
   const held = isId
-    ? await glob(`*/${session}.jsonl`, { cwd: projects, followSymbolicLinks: false })
+    ? await glob(`*/${session}.jsonl`, {
+        cwd: projects,
+        followSymbolicLinks: false,
+        ignore: own ? [`${own}/*`] : [],
+      })
     : []
   const mounts: readonly Mount[] = [
     { type: 'scratch', path: folder },
@@ -43,7 +48,7 @@ export const claudeNeeds: NeedsOf = async (
     ...(checkout && trustedRepo ? readable(checkout, '.claude') : []),
     ...writable(folder, '.credentials.json'),
     ...(forkAt ? readable : writable)(projects, ...held),
-    await writableFolder(join(projects, (await projectName(cwd)).whole ?? '')),
+    await writableFolder(join(projects, own)),
     await writableFolder(join(folder, 'tasks')),
   ]
   return {

@@ -16,8 +16,9 @@ import { savedTodos } from './todos.js'
 import { readTranscriptEnd } from './transcript.js'
 
 const WithType = struct({ type: t.string })
+const WithId = struct({ uuid: t.string })
 
-export const talk: Provider['talk'] = async (turn, program) => {
+export const talk: Provider['talk'] = async (turn, program, keeper) => {
   const { host, session, forkAt } = turn
   // The program begins a copy of a conversation with an empty to-do list.
   const todos = session && !forkAt ? await savedTodos(turn.env, session) : undefined
@@ -33,11 +34,25 @@ export const talk: Provider['talk'] = async (turn, program) => {
   let isIdle = true
   let isClosed = false
   let resetsAt: number | null = null
+  let lastReplyId: string | undefined
+  /** Plan mode would last into the next turn. */
+  let hasPlanned = false
 
   const close = (): void => {
     isClosed = true
     messages.stopSteering()
     void program.close()
+  }
+
+  /** Leaves the program running, if it is as a new one would be that had read the conversation. */
+  const finish = async (): Promise<void> => {
+    const current = reports.session()
+    if (!keeper || !current || !lastReplyId || hasPlanned || ending?.type !== 'finished')
+      return close()
+    isClosed = true
+    messages.stopSteering()
+    const isSaved = (await readTranscriptEnd(turn, current))?.holds(lastReplyId)
+    if (!(isSaved && isIdle && keeper.release(current))) close()
   }
 
   const interrupt = (): void => {
@@ -54,6 +69,7 @@ export const talk: Provider['talk'] = async (turn, program) => {
     switch (event.subtype) {
       case 'init':
         ending = null
+        keeper?.noteReady()
         return reports.onInit(event)
       case 'status':
         return event.status === 'requesting'
@@ -80,6 +96,8 @@ export const talk: Provider['talk'] = async (turn, program) => {
       case 'stream_event':
         return replies.onDelta(line)
       case 'assistant':
+        if (!line.parent_tool_use_id) lastReplyId = match(WithId, json)?.uuid
+        hasPlanned ||= raw.includes('"EnterPlanMode"')
         return replies.onMessage(line, raw)
       case 'user':
         if (!isClosed && !line.parent_tool_use_id) reports.measureContext()
@@ -115,7 +133,8 @@ export const talk: Provider['talk'] = async (turn, program) => {
   const outcome = await program.read((line) => {
     onLine(withoutNewline(line))
     // A result is not the end: a late message, or a sub-agent, makes the program go on.
-    if (ending && isIdle && !isClosed && !messages.areQueued() && !channel.awaitsReply()) close()
+    if (ending && isIdle && !isClosed && !messages.areQueued() && !channel.awaitsReply())
+      finish().catch(close)
   })
   messages.stopSteering()
   requests.withdrawAll()

@@ -20,6 +20,10 @@ export interface Place {
 export const configFolder = (env: Environment): string =>
   env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude')
 
+/** It has the program's own state, and also lists MCP servers. */
+export const stateFile = (env: Environment): string =>
+  join(env.CLAUDE_CONFIG_DIR || env.HOME || homedir(), '.claude.json')
+
 const namesIn = (folder: string): Promise<readonly string[]> => readdir(folder).catch(() => [])
 
 /** The name of the folder for the conversations held in `cwd`. Of a long one, only the start is known. */

@@ -18,9 +18,13 @@ type MoreTools = (turn: RunningTurn, signal: AbortSignal) => readonly Tool[]
 
 /** Serves an agent's tools. A turn's token works here alone, and only during that turn. */
 export const mcpEndpoint =
-  (ports: ToolPorts & Ports<'server' | 'report'>, moreTools: MoreTools): RequestHandler =>
+  (
+    ports: ToolPorts & Ports<'server' | 'report' | 'warmPrograms'>,
+    moreTools: MoreTools,
+  ): RequestHandler =>
   async (request, response) => {
-    const turn = await turnOfToken(ports, bearerOf(request))()
+    const token = bearerOf(request) ?? ''
+    const turn = await turnOfToken(ports, ports.warmPrograms?.tokens.get(token) ?? token)()
     if (E.isLeft(turn)) return sendFailure(response, turn.left, ports.report)
     if (!turn.right) return sendProblem(response, 401, NO_TURN)
     if (request.method !== 'POST')

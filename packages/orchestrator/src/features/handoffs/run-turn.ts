@@ -2,6 +2,7 @@
 import { hostname } from 'node:os'
 import { runTurn, type TurnResult } from '@baton/agents'
 import { endWithoutResult, findOpenHandoff, inboxOf, liveRun, runningHandoff } from '@baton/domain'
+import { talksToUser } from '@baton/domain'
 import type { Command, Handoff, RunTurn, TaskState, TurnId } from '@baton/domain'
 import { takeSnapshot, type Worktree } from '@baton/git'
 import { withGracePeriod } from '@baton/process'
@@ -91,6 +92,8 @@ const runProgram = (
   const turn = { handoffIndex: handoff.index, attempt: handoff.attempt }
   const mcp = { url: `${server.url}/mcp`, token: turnToken(server.token, task.id, turn) }
   const place = { taskId: task.id, handoffIndex: handoff.index, phaseIndex: handoff.phaseIndex }
+  // Only the conversation with the user is likely to go on.
+  const warm = (talksToUser(handoff.role) && ports.warmPrograms) || undefined
   return TE.flatMap(turnRequest(ports, task, handoff), (request) =>
     fromPromise(async () => {
       const { silenceSeconds } = await store.readSettings()
@@ -103,7 +106,7 @@ const runProgram = (
       return withTurnHost(port, options, (host) =>
         pipe(
           withLocalSandbox(ports, { ...host, taskId: task.id, worktree }, (sandbox) =>
-            TE.fromTask(() => runTurn(machine, { ...whole, sandbox }, host)),
+            TE.fromTask(() => runTurn(machine, { ...whole, sandbox }, host, warm)),
           ),
           TE.getOrElse(
             ({ detail }) =>

@@ -97,6 +97,7 @@ const KnownKeys = struct({
   setup: nullable(CommandLine),
   setupInputs: withDefault(list(InnerPath), []),
   copy: withDefault(list(InnerPath), []),
+  spare: withDefault(t.boolean, true),
   check: nullable(CommandLine),
   tests: withDefault(list(InnerPath), []),
   autoCheck: withDefault(t.boolean, true),

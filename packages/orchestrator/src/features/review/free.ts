@@ -1,5 +1,7 @@
 // Removes a task's worktrees once git holds their files, for a delete or a clean-up.
 import { existsSync } from 'node:fs'
+import { readdir } from 'node:fs/promises'
+import { join } from 'node:path'
 import { isBusy, mayDelete, type KeptFiles, type WorktreeFact } from '@baton/domain'
 import { archiveWorktree, removeWorktree } from '@baton/git'
 import type { ReplyOf, Routes, TaskSummary } from '@baton/shared'
@@ -14,6 +16,7 @@ import type { LocalTask } from '../../ports/tasks.js'
 import { waitForStop } from '../runs/stop.js'
 import { worktreeOf } from '../worktrees/locate.js'
 import { placeForWorktree } from '../worktrees/prepare.js'
+import { isNamedAsSpare } from '../worktrees/spare-notes.js'
 import { noteDeleted } from './kept.js'
 import { runOperation, type RequestPorts } from './operations.js'
 
@@ -95,10 +98,11 @@ type Cleaned = ReplyOf<Routes['clean']>['items'][number]
 export const cleanFinished = async (ports: FreeingPorts, dryRun = false): Promise<Cleaned[]> => {
   // Where turns run on workers, a server may still have a folder for the task's workflow. A preview
   // or a shell may also have brought back one that was freed.
+  const folders = await readdir(join(ports.server.dataDir, 'worktrees')).catch((): string[] => [])
+  const isNameNoGuide = ports.workers !== null || folders.some(isNamedAsSpare)
   const mayHaveFolder = (task: TaskSummary): boolean =>
     task.worktree !== null ||
-    (task.branch !== null &&
-      (ports.workers !== null || existsSync(placeForWorktree(ports, task).path)))
+    (task.branch !== null && (isNameNoGuide || existsSync(placeForWorktree(ports, task).path)))
   const candidates: TaskSummary[] = []
   for await (const page of taskPages(ports.store, { lane: 'finished' }))
     candidates.push(...page.filter(mayHaveFolder))

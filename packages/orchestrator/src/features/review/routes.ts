@@ -13,7 +13,8 @@ import { cleanFinished, deleteTask } from './free.js'
 import { runOperation, type RequestPorts } from './operations.js'
 import { reportOf } from './report.js'
 
-type ReviewPorts = RequestPorts & Ports<'workers' | 'server' | 'snapshots'>
+type ReviewPorts = RequestPorts &
+  Ports<'warmPrograms' | 'spares' | 'workers' | 'server' | 'snapshots'>
 
 export const requestOf = (task: TaskState, body: BodyOf<Routes['mergeTask']>): WorkRequest => {
   const { into = null, from = null, anyway = false, expectTree = null } = body
@@ -54,8 +55,12 @@ export const reviewRoutes = defineRoutes((ports: ReviewPorts) => {
 
     clean: ({ body: { dryRun = false } }) =>
       pipe(
-        fromPromise(() => cleanFinished(ports, dryRun)),
-        TE.bindTo('items'),
+        fromPromise(async () => {
+          const programs = ports.warmPrograms?.list() ?? []
+          if (!dryRun) for (const { taskId } of programs) await ports.warmPrograms?.end(taskId)
+          const spares = (await ports.spares?.clean(dryRun)) ?? []
+          return { programs, spares, items: await cleanFinished(ports, dryRun) }
+        }),
         TE.bind('folders', () => ports.snapshots.clean(dryRun)),
       ),
 

@@ -32,6 +32,7 @@ const attach = (ports: WorktreePorts, { params: { id: taskId }, signal }: TaskCa
     ),
     TE.bindTo('task'),
     TE.bind('handoff', ({ task }) => TE.fromEither(conversationToAttach(task))),
+    TE.tap(() => fromPromise(async () => ports.warmPrograms?.end(taskId))),
     TE.bind('worktree', () => prepareWorktree(ports, id, signal)),
     TE.bind('cwd', ({ task, worktree }) =>
       fromPromise(() => workingFolder(worktree.path, task.folder)),

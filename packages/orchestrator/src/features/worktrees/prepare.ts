@@ -3,12 +3,12 @@ import { join } from 'node:path'
 import type { TaskState, WorktreeFact } from '@baton/domain'
 import { createWorktree, planWorktree, removeWorktree, restoreWorktree } from '@baton/git'
 import type { Worktree } from '@baton/git'
-import { firstLine, slugOf } from '@baton/shared/internal'
+import { firstLine, isReplayRun, slugOf } from '@baton/shared/internal'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
 import { fromPromise, orFail, recoverFrom, skip, type Fallible } from '../../engine/failure.js'
 import { inQueue, neverAborted } from '../../engine/waiting.js'
-import type { AllPorts, Ports } from '../../ports/ports.js'
+import type { AllPorts, Ports, TakenSpare } from '../../ports/ports.js'
 import type { LocalTask, Tasks } from '../../ports/tasks.js'
 import { writeAttachments } from '../attachments/files.js'
 import { applyDemandedSandbox, withLocalSandbox } from '../permissions/access.js'
@@ -36,6 +36,21 @@ export const placeForWorktree = (
   return { name, path: join(server.dataDir, 'worktrees', name) }
 }
 
+/** Puts on a task's record what was done in its worktree before it had it. */
+const tellOfSetup = (
+  { tasks, activity }: WorktreePorts,
+  taskId: string,
+  { setup: command, activity: events }: TakenSpare,
+): Fallible<unknown> => {
+  const ahead = { type: 'progress', content: 'The worktree was set up ahead of time.' } as const
+  for (const event of command ? [...events, ahead] : events) activity.add({ ...event, taskId })
+  return command
+    ? TE.traverseSeqArray((stage: 'started' | 'finished') =>
+        recordWorktree(tasks, taskId, { type: 'SetupNoted', command, stage }),
+      )(['started', 'finished'])
+    : skip
+}
+
 /** Where turns run on workers, only the record is made, and the folder waits until it is needed. */
 const create = (ports: WorktreePorts, task: LocalTask, signal: AbortSignal): Fallible<unknown> => {
   const { tasks, repos, workers } = ports
@@ -56,11 +71,27 @@ const create = (ports: WorktreePorts, task: LocalTask, signal: AbortSignal): Fal
         refFolder: id,
         isSandboxed: task.sandbox,
       }
-      const created = { branch, path, base, onWorkers: workers !== null }
-      const options = { resetBranch: !task.base }
+      const record = (made: Worktree): Fallible<unknown> =>
+        recordWorktree(tasks, id, {
+          type: 'WorktreeCreated',
+          ...{ branch, base, path: made.path, onWorkers: workers !== null },
+        })
+      const makeAfresh = pipe(
+        workers
+          ? TE.right(undefined)
+          : createWorktree(worktree, { resetBranch: !task.base }, signal),
+        TE.flatMap(() => record(worktree)),
+      )
+      const useSpare =
+        (spare: TakenSpare): Fallible<unknown> =>
+        () =>
+          TE.flatMap(record({ ...worktree, path: spare.path }), () =>
+            tellOfSetup(ports, id, spare),
+          )().finally(spare.settle)
       return pipe(
-        workers ? TE.right(undefined) : createWorktree(worktree, options, signal),
-        TE.flatMap(() => recordWorktree(tasks, id, { type: 'WorktreeCreated', ...created })),
+        // A fork or an import begins with other files than its base has.
+        fromPromise(async () => (snapshot ? null : ports.spares?.take(worktree, signal))),
+        TE.flatMap((spare) => (spare ? useSpare(spare) : makeAfresh)),
         // Another server has recorded the same worktree, or the task was deleted meanwhile.
         recoverFrom('conflict', skip),
         recoverFrom('not_found', removeWorktree(worktree, neverAborted)),
@@ -141,6 +172,13 @@ export const prepareWorktree = (
         waitForCapacity: activity.waitForCapacity,
         record: (fact) => recordWorktree(tasks, taskId, fact),
       }),
+    ),
+    TE.tap((worktree) =>
+      TE.map((task: TaskState) => {
+        // Each run of a replay has a repository of its own.
+        if (id.name === null && !isReplayRun(task))
+          ports.spares?.restock(worktree, task.base?.branch ?? null)
+      })(tasks.read(taskId)),
     ),
   )
   return inQueue(ports.worktreeQueue, `preparing ${taskId} ${id.name}`, prepare, signal)
