@@ -1,6 +1,6 @@
 // Kills the server at seeded random moments while tasks run. Fails if anything is lost or doubled.
 import { parseArgs } from 'node:util'
-import { buildIfStale, installPackages, exitWithError } from './lib/steps.mjs'
+import { buildIfStale, installAgentPrograms, installPackages, exitWithError } from './lib/steps.mjs'
 
 const options = {
   kills: { type: 'string', default: '200' },
@@ -11,6 +11,7 @@ if (!Object.values(values).every((text) => /^\d+$/.test(text)))
   exitWithError('--kills and --seed take whole numbers.')
 
 installPackages()
+installAgentPrograms()
 buildIfStale()
 ;(await import('tsx/esm/api')).register()
 const { chaos } = await import('@baton/testkit/chaos')
@@ -21,7 +22,7 @@ const { harm, work } = await chaos({
 })
 
 console.log(
-  `Seed ${values.seed}: ${work.kills} kills, ${work.tasks} tasks, ${work.requests} acknowledged requests, ${work.turnsRestarted} turns restarted, ${work.landings} landings, ${work.repairs} repairs`,
+  `Seed ${values.seed}: ${work.kills} kills, ${work.tasks} tasks, ${work.requests} acknowledged requests, ${work.turnsRestarted} turns restarted, ${work.landings} landings, ${work.repairs} repairs, ${work.steers} messages delivered within a turn, ${work.rewinds} rewinds`,
 )
 for (const [name, cases] of Object.entries(harm))
   console.log(

@@ -1,14 +1,17 @@
-// Kills the server at seeded random moments while tasks make nested handoffs, and merge or land.
-// Then lists what was lost, doubled, stuck, broken or left running.
+// Kills the server at seeded random moments while tasks make nested handoffs and merge or land, and
+// a chat is steered and rewound. Then lists what was lost, doubled, stuck, broken or left running.
 import { randomUUID } from 'node:crypto'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { chatScript, chattingUser } from './chaos-chat.js'
+import { startModel } from './model.js'
+import { cleanEnvironment } from './programs.js'
 import { git, isAlive, makeRepo, read, until } from './scratch.js'
 import { startServer } from './server.js'
 
 const TASKS_AT_ONCE = 4
-const MAX_UPTIME_MS = 1200
+const MAX_UPTIME_MS = 1500
 const FINISHED = ['completed', 'failed', 'cancelled']
 
 /** No two tasks may claim one number. Those that begin together do, so they pass alone and fail together. */
@@ -135,9 +138,11 @@ const findHarm = async (server, acknowledged) => {
       !(inMain.has(file) && existsSync(join(server.repo, file)) && read(server.repo, file) === file)
     )
       harm.filesLost.push(file)
-  harm.processesLeft = processesWith(`SIGNALS=${server.signals}`).filter(
-    (pid) => Number(pid) !== server.run.child.pid,
-  )
+  const others = () =>
+    processesWith(`SIGNALS=${server.signals}`).filter((pid) => Number(pid) !== server.run.child.pid)
+  // The program of a chat that has just been cancelled may still be ending.
+  await until(() => others().length === 0).catch(() => {})
+  harm.processesLeft = others()
   return harm
 }
 
@@ -147,15 +152,22 @@ export const chaos = async ({ kills, seed, onKill = () => {} }) => {
     'claims/first': '0\n',
     '.baton/config.json': JSON.stringify({ check: CHECK }),
   })
-  const server = await startServer({ repo, agents: { link: agent } })
+  const model = await startModel(chatScript)
+  const agents = { link: agent, claude: { provider: 'claude-code' } }
+  const server = await startServer({ repo, agents, env: cleanEnvironment(['claude'], model.url) })
+  const chats = chattingUser(server)
   const { acknowledged, open, advanceTasks } = simulatedUser(server)
+  const advance = async (addsTasks) => {
+    await chats.advance(addsTasks)
+    await advanceTasks(addsTasks)
+  }
   for (let done = 1; done <= kills; done++) {
     let isUp = true
     const killed = sleep(random() * MAX_UPTIME_MS).then(
       () => ((isUp = false), server.run.stop('SIGKILL')),
     )
     while (isUp)
-      await advanceTasks(true).then(
+      await advance(true).then(
         () => sleep(10),
         (error) => isUp && Promise.reject(error),
       )
@@ -164,21 +176,28 @@ export const chaos = async ({ kills, seed, onKill = () => {} }) => {
     onKill(done)
   }
   // A task that has not ended when this wait times out is counted as stuck.
-  await until(async () => (await advanceTasks(false), open.size === 0)).catch(() => {})
+  await until(async () => (await advance(false), open.size === 0 && chats.isOver())).catch(() => {})
   const tasks = await server.all('/tasks')
   const events = (await Promise.all(tasks.map(({ id }) => server.history(id)))).flat()
   const count = (type) => events.filter(({ eventType }) => eventType === type).length
-  const harm = await findHarm(server, acknowledged)
+  const harm = { ...(await findHarm(server, acknowledged)), ...(await chats.findHarm()) }
+  if (!chats.isOver()) harm.tasksStuck.push([...chats.done.keys()].at(-1))
   git(server.repo, 'fsck', '--strict', '--no-dangling')
   await server.run.stop()
+  model.stop()
   return {
     harm,
     work: {
       kills,
       tasks: tasks.length,
-      requests: acknowledged.size + [...acknowledged.values()].flat().length,
+      requests:
+        acknowledged.size +
+        [...acknowledged.values()].flat().length +
+        [...chats.done.values()].reduce((sum, steps) => sum + steps + 1, 0),
       turnsRestarted: count('turn_repeated'),
       landings: count('landing_landed'),
+      steers: count('message_delivered'),
+      rewinds: count('rewound'),
       repairs: count('repair_started'),
     },
   }

@@ -14,8 +14,11 @@ test('a short round of kills loses, doubles, strands and leaves nothing', async 
     processesLeft: [],
     landedTwice: [],
     redCommits: [],
+    messagesLost: [],
+    messagesDoubled: [],
+    rewindsWrong: [],
   })
-  assert.ok(work.turnsRestarted > 0 && work.landings > 0)
+  assert.ok(work.turnsRestarted > 0 && work.landings > 0 && work.rewinds > 0)
 })
 
 test.run()

@@ -1,7 +1,7 @@
 // Baton's git runs outside the sandbox, on files that an agent wrote. Three things could make it run
 // the agent's code: a `.git` that leads elsewhere, a filter that is a script in the worktree, and the
 // settings of a repository inside the worktree.
-import { dirname, join } from 'node:path'
+import { dirname, isAbsolute, join } from 'node:path'
 import { confinedArgv, findOnPath, keptVariables } from '@baton/process'
 import type { Command, Environment, Mount } from '@baton/process'
 import type { Git } from './command.js'
@@ -52,22 +52,35 @@ const confinedFilters = async (
   )
   const env = { ...keptVariables(process.env, []), ...location }
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`)
-  return [...settings].map(([, key = '', line = '']) => {
-    if (!line) return `${key}=`
+  // It takes milliseconds to work out the mounts, and LFS alone has three commands.
+  const shells = new Map<string, readonly string[]>()
+  const confinedShell = (lfs: Mount['type'], script: string): readonly string[] => {
     const mounts: readonly Mount[] = [
       ...worktreeMounts(folder, 'read'),
       { type: 'read', path: folder.gitFolder },
-      {
-        type: key.startsWith('filter.lfs.') ? 'write' : 'read',
-        path: join(folder.gitFolder, 'lfs'),
-      },
+      { type: lfs, path: join(folder.gitFolder, 'lfs') },
     ]
+    // A command that is just a path has that file mounted too.
+    const key = `${lfs} ${isAbsolute(script) ? script : ''}`
+    const shell =
+      shells.get(key) ??
+      confinedArgv({ argv: ['/bin/sh', script], cwd: git.cwd, env }, mounts).slice(0, -1)
+    shells.set(key, shell)
+    return shell
+  }
+  return [...settings].map(([, key = '', line = '']) => {
+    if (!line) return `${key}=`
     // In a line that git runs for each file, `%f` is the file's quoted name and `%%` is a `%`.
     const isForEachFile = !key.endsWith('.process')
     const script = isForEachFile
       ? line.replace(/%[%f]/g, (it) => (it === '%f' ? '"$1"' : '%'))
       : line
-    const argv = confinedArgv({ argv: ['/bin/sh', '-c', script, 'sh'], cwd: git.cwd, env }, mounts)
+    const argv = [
+      ...confinedShell(key.startsWith('filter.lfs.') ? 'write' : 'read', script),
+      '-c',
+      script,
+      'sh',
+    ]
     const words = ['/usr/bin/env', '-i', ...variables, ...argv].map(quoted).join(' ')
     return `${key}=${isForEachFile ? `${words.replaceAll('%', '%%')} %f` : words}`
   })

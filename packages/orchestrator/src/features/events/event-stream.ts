@@ -6,7 +6,7 @@ import type { RequestHandler, Response } from 'express'
 import * as E from 'fp-ts/lib/Either.js'
 import { signalOf } from '../../http/body.js'
 import { sendProblem } from '../../http/problem.js'
-import { eventsOf, IDS_PER_ROW, type EventPorts } from './stream-events.js'
+import { eventsOf, IDS_PER_ROW, rowsWithTask, type EventPorts } from './stream-events.js'
 
 const HEARTBEAT_MS = 15_000
 /** A client that reads nothing for this long is dropped. It catches up when it reconnects. */
@@ -42,10 +42,12 @@ const follow = async (
     for (let after = Math.floor(lastId / IDS_PER_ROW) - 1; isOpen();) {
       const grown = new Promise<void>((resolve) => (wake = resolve))
       const { rows, reached } = await store.readLog({ ...query, after })
+      const lastRows = rowsWithTask(rows)
       let text = ''
       for (const row of rows) {
         if (!isOpen()) return
-        for (const event of await eventsOf(ports, row, (query.focus ?? row.taskId) === row.taskId))
+        const detailed = (query.focus ?? row.taskId) === row.taskId
+        for (const event of await eventsOf(ports, row, { detailed, withTask: lastRows.has(row) }))
           if (event.id > lastId) text += `id: ${event.id}\ndata: ${JSON.stringify(event)}\n\n`
         if (text.length < WRITE_CHARS) continue
         await write(response, text, closed)

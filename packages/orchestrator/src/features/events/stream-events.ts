@@ -19,15 +19,21 @@ export const IDS_PER_ROW = 4
 
 export type EventPorts = Ports<'store' | 'tasks'>
 
+/** Of the rows in one page, each task's last that gives a `task` event. An earlier one would give the same. */
+export const rowsWithTask = (rows: readonly LogRow[]): ReadonlySet<LogRow> => {
+  const visible = rows.filter((row) => row.kind === 'fact' && !isInternal(row.entry.fact))
+  return new Set(new Map(visible.map((row) => [row.taskId, row])).values())
+}
+
 /**
  * A `task` or `handoff` event carries the value as it is when sent, not as it was at the row.
  * So a client that catches up never sees an older value than the one that it has loaded.
- * Without `detailed`, a fact gives only its `task` event.
+ * Without `detailed`, a fact gives only its `task` event, and without `withTask` all but that.
  */
 export const eventsOf = async (
   { store, tasks }: EventPorts,
   row: LogRow,
-  detailed: boolean,
+  { detailed, withTask }: Readonly<Record<'detailed' | 'withTask', boolean>>,
 ): Promise<readonly KnownStreamEvent[]> => {
   const { taskId } = row
   const id = row.position * IDS_PER_ROW
@@ -51,7 +57,7 @@ export const eventsOf = async (
   const phase = state && findPhase(state, phaseIndex)
   if (phase)
     events.push({ id: id + 2, taskId, kind: 'phase', data: await phaseData(store, taskId, phase) })
-  const summary = visible ? await store.readSummary(taskId) : null
+  const summary = visible && withTask ? await store.readSummary(taskId) : null
   if (summary) events.push({ id: id + 3, taskId, kind: 'task', data: summary })
   return events
 }
