@@ -94,6 +94,23 @@ test('a failure counts only on the tip, and only once the base is known to be gr
   assert.is(task.landing.state, 'repairing')
 })
 
+test('a message that a budget holds back keeps the task out of the queue, which it would block', () => {
+  const { refusal, task } = story(
+    completed({ budget: { maxHandoffs: 1 } }),
+    send({ type: 'RequestOperation', operation: { type: 'queue', ...options }, request: null }),
+    S.message('One more thing'),
+    joined,
+  )
+  assert.equal([refusal.kind, task.status.reason, task.landing], ['conflict', 'budget', null])
+})
+
+test('while its branch moves, a task cannot be started with a new plan to land', () => {
+  const moving = steps(queued, placed('next', commit(0)), prepared, passes, moves)
+  const again = S.start('lead', { land: true })
+  assert.match(story(moving, again).refusal.detail, 'being put on the branch')
+  assert.is(story(moving, ends(), again).task.willLand, true)
+})
+
 const sentBack = steps(queued, placed('next', commit(0)), setBack('conflict'), updated)
 
 test('a repaired task joins again, until its tries are spent or its agent gives up', () => {

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url'
 import { foldTask, toSummary } from '@baton/domain'
 import * as assert from 'uvu/assert'
 import { at, busyRecord, counted, create, created, ids, record, said } from './samples.js'
+import { message, rewindTo, rewrite, story, turn, undoRewind } from '@baton/testkit/story'
 
 const killedRebuild = fileURLToPath(new URL('killed-rebuild.ts', import.meta.url))
 
@@ -75,6 +76,22 @@ export const projectionSuite = (test, { newDatabase, open, query, format1, readF
     await create(store, 'b', 'Find me too')
     await store.rebuildProjections()
     assert.equal(await find(store, { words: ['find'], statuses: ['pending'] }), ['b', 'a'])
+  })
+
+  test('a chat is found by the words that the undo of a rewind has brought back', async () => {
+    const store = await open(await outdatedStore([]))
+    const asChat = rewrite(([first]) => [{ ...first, fact: { ...first.fact, isChat: true } }])
+    const rewound = story(
+      asChat,
+      message('Heron'),
+      turn('A'),
+      rewindTo(0),
+      message('Otter'),
+      turn('B'),
+    )
+    await record(store, rewound.entries)
+    await record(store, story(() => rewound, undoRewind).entries, rewound.entries.length)
+    assert.equal(await find(store, { words: ['heron'] }), ['t'])
   })
 
   test('tasks that change or are deleted during a rebuild stay so', async () => {

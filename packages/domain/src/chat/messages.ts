@@ -203,6 +203,6 @@ export const messageFor = (task: WorkflowsState, entry: Entry<Tagged>): Message 
   const draft = applyTable(drafts, task, entry)
   if (!draft) return null
   const unset = { agentName: null, handoffIndex: null, to: null, since: null, deliveredTo: null }
-  const defaults = { ...unset, queued: false, steers: false, automatic: false }
-  return { ...defaults, ...draft, seq: entry.seq, place: entry.seq, timestamp: entry.at }
+  const defaults = { queued: false, steers: false, automatic: false, ...unset }
+  return { seq: entry.seq, place: entry.seq, timestamp: entry.at, ...defaults, ...draft }
 }

@@ -43,9 +43,10 @@ export const newHandoff = (
   earlier: Handoff | null,
   input = promptOf(fact, earlier),
 ): Handoff => ({
+  // V8 is many times slower with a large literal that begins with a spread.
+  index: fact.handoffIndex,
   ...freshTurn,
   ...placeIn(fact.session ? earlier : null),
-  index: fact.handoffIndex,
   record: {
     agentName: fact.agent.name,
     provider: fact.agent.provider,

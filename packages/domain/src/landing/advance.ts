@@ -2,7 +2,7 @@
 import type { Status } from '@baton/shared'
 import { plural } from '@baton/shared/internal'
 import type { Operation, ReviewFact } from '../review/facts.js'
-import { hasWorkUnderWay } from '../workflows/state.js'
+import { liveRun } from '../workflows/state.js'
 import type { LandingFact, Setback } from './facts.js'
 import { isOver, type LandingState, type TaskLanding } from './state.js'
 
@@ -41,10 +41,15 @@ export const afterSetback = (landing: TaskLanding, { cause, detail }: Setback): 
 export const endedWell = (status: Status): boolean =>
   status.type === 'completed' || (status.type === 'waiting' && status.reason === 'no_report')
 
+/** Whether the user has asked for more work, even if a budget holds that back. */
+export const hasMoreToDo = (task: LandingState): boolean =>
+  task.openHandoffs.length > 0 ||
+  liveRun(task) !== null ||
+  task.terminal !== null ||
+  (task.deliversMessages && task.queuedMessages.length > 0)
+
 export const isAtRest = (task: LandingState): boolean =>
-  !hasWorkUnderWay(task) &&
-  !task.terminal &&
-  !(task.deliversMessages && task.queuedMessages.length > 0)
+  !hasMoreToDo(task) && task.executor.stage === 'none'
 
 /** The user approved one tree, and a repair makes another. */
 const join = ({ options, entry }: TaskLanding): LandingFacts => [

@@ -4,8 +4,14 @@ import type { KeptFiles, ReviewFact } from '../review/facts.js'
 import { fromOperation, operationCancelled, operationEnded, reviewRules } from '../review/rules.js'
 import type { OfType } from '../stream/facts.js'
 import { noObstacle, prepend, refuse, unlessRefused } from '../stream/refusal.js'
-import type { Decision, Refusal } from '../stream/refusal.js'
-import { afterSetback, landingEnded, operationRequested, type LandingFacts } from './advance.js'
+import type { Check, Decision, Refusal } from '../stream/refusal.js'
+import {
+  afterSetback,
+  hasMoreToDo,
+  landingEnded,
+  operationRequested,
+  type LandingFacts,
+} from './advance.js'
 import type { LandingFact, LandOptions, Place } from './facts.js'
 import { isSamePlace } from './queue.js'
 import { repairPrompt, type BaseNews } from './repair-prompt.js'
@@ -37,6 +43,12 @@ export interface BaseUpdate {
 const attemptIsOver = refuse('conflict', 'That attempt to land is over.')
 
 const isMoving = ({ operation }: LandingState): boolean => operation?.operation.type === 'land'
+
+/** A new plan to land would be taken for the landing that is just ending. */
+export const mayPlanLanding = (task: LandingState): Check =>
+  noObstacle(
+    isMoving(task) ? 'Its commit is being put on the branch. Try again in a moment.' : null,
+  )
 
 const queuedLanding = (task: LandingState): TaskLanding | null =>
   task.landing?.stage === 'queued' && !isMoving(task) ? task.landing : null
@@ -111,9 +123,9 @@ export const landingRules = {
       const { options, branch, snapshot } = entry
       if (task.operation?.cancelled) return E.left(operationCancelled)
       // The user has written meanwhile, so the files that were collected are not the last word.
-      if (task.openHandoffs.length > 0 && task.landing?.stage === 'planned')
+      if (hasMoreToDo(task) && task.landing?.stage === 'planned')
         return E.right([operationEnded(null)])
-      if (task.openHandoffs.length > 0)
+      if (hasMoreToDo(task))
         return refuse('conflict', 'Work on the task has gone on. Land it when that is over.')
       return E.right([{ type: 'LandingQueued', options, branch, snapshot }, operationEnded(null)])
     },

@@ -32,7 +32,7 @@ import { goOnWithoutLost } from '../dependencies/rules.js'
 import type { DependenciesState, DependencyFact } from '../dependencies/state.js'
 import { waitsForOthers } from '../dependencies/waiting.js'
 import type { LandingFact } from '../landing/facts.js'
-import { DEFAULT_REPAIRS, leaveIfQueued } from '../landing/rules.js'
+import { DEFAULT_REPAIRS, leaveIfQueued, mayPlanLanding } from '../landing/rules.js'
 import { bisectCancelled, isBisecting, type BisectFact, type BisectState } from '../bisect/state.js'
 import type { PullRequestFact } from '../forge/facts.js'
 import { withAccess } from '../forge/issue.js'
@@ -94,7 +94,12 @@ const start = (
 ): RunDecision => {
   const [task, budgetSet] = changeBudget(before, budget)
   return checked(
-    [statusAllows(task, 'start'), noJobIsOpen(task), mayChangeAccess(task, access)],
+    [
+      statusAllows(task, 'start'),
+      noJobIsOpen(task),
+      mayChangeAccess(task, access),
+      ...(land ? [mayPlanLanding(task)] : []),
+    ],
     () =>
       prepend(
         [

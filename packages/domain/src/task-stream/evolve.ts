@@ -24,7 +24,7 @@ import { terminalReducers } from '../terminal/terminal.js'
 import { workflowReducers } from '../workflows/reducers.js'
 import { initialWorkflows } from '../workflows/state.js'
 import { initialWorktrees, worktreeReducers } from '../worktrees/state.js'
-import { toHistoryEvent, type Fact, type TaskEntry } from './facts.js'
+import { factTable, toHistoryEvent, type Fact, type TaskEntry } from './facts.js'
 import { checkReducers, initialChecks } from '../checks/checks.js'
 import {
   dependencyReducers,
@@ -49,8 +49,9 @@ export interface TaskState
     SpendingState {}
 
 const initialState = (entry: Entry<TaskCreated>): TaskState => ({
-  ...initialTaskInfo(entry),
+  // With a spread first, V8 would give each task a shape of its own, and be slow with all of them.
   attachments: [],
+  ...initialTaskInfo(entry),
   ...initialWorktrees(entry.fact),
   ...initialBudgets(entry.fact),
   ...initialHandoffs,
@@ -99,10 +100,16 @@ const reducers: readonly Partial<ByFact<TaskState, Fact, Partial<TaskState>>>[] 
   spendingReducers,
 ]
 
+/** Most facts concern few features, so the others are not asked each time that a log is read. */
+const reducersByType = new Map(
+  Object.keys(factTable).map((type) => [type, reducers.filter((table) => type in table)]),
+)
+
 export const evolve = (before: TaskState, entry: TaskEntry): TaskState => {
   // One copy is made for each fact, and the reducers' changes are written into it.
   const task = { ...before, seq: entry.seq, updatedAt: entry.at }
-  for (const table of reducers) Object.assign(task, applyTable(table, task, entry))
+  for (const table of reducersByType.get(entry.fact.type) ?? [])
+    Object.assign(task, applyTable(table, task, entry))
   task.conversation = evolveConversation(task, entry, toHistoryEvent(entry))
   return task
 }

@@ -7,10 +7,10 @@ const normalise = (text: string): string => text.normalize('NFC').toLowerCase()
 
 export const search: Projection = {
   name: 'search',
-  version: 1,
+  version: 2,
   key: 'task_id',
   columns: { task_id: 'text', text: 'text' },
-  changedBy: ['TaskCreated', 'TaskDescribed', 'TaskRenamed'],
+  changedBy: ['TaskCreated', 'TaskDescribed', 'TaskRenamed', 'Rewound'],
   toRow: ({ id, description, title }) => [
     id,
     normalise(title ? `${description}\n${title}` : description),
