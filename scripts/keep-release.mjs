@@ -8,7 +8,7 @@ installPackages()
 buildIfStale()
 ;(await import('tsx/esm/api')).register()
 const { default: Sqlite } = await import('better-sqlite3')
-const { git, makeRepo, tempFolder } = await import('@baton/testkit/scratch')
+const { git, makeRepo, tempFolder, until } = await import('@baton/testkit/scratch')
 const { cleanUp, startServer } = await import('@baton/testkit/server')
 const { answersOf, releasesFolder, surface } = await import('@baton/testkit/releases')
 
@@ -44,7 +44,10 @@ export default defineWorkflow({ name: 'twice', initialState: {}, nodes })
 
 const server = await startServer({
   agents,
-  repo: makeRepo({ '.baton/workflows/twice.ts': workflow }),
+  repo: makeRepo({
+    '.baton/workflows/twice.ts': workflow,
+    '.baton/config.json': '{ "check": "test -s note.txt" }',
+  }),
 })
 const startTask = async (description, how, status) => {
   const { id } = await server.create(description)
@@ -52,7 +55,10 @@ const startTask = async (description, how, status) => {
   await server.post(id, 'start', how)
   await server.reach(
     id,
-    (it) => it.status.type === status && it.agentChain.every(({ turns }) => turns.at(-1)?.endedAt),
+    (it) =>
+      it.status.type === status &&
+      (status !== 'completed' || !it.busy) &&
+      it.agentChain.every(({ turns }) => turns.at(-1)?.endedAt),
   )
   return id
 }
@@ -62,7 +68,24 @@ const waiting = {
   [await startTask('Asking', { agentName: 'asker' }, 'awaiting_input')]: '1\n2',
   [await startTask('In a workflow', { workflow: 'twice' }, 'awaiting_input')]: 'café\ncafé',
 }
-await server.post(finished, 'merge')
+const rewound = await startTask('Rewound', { agentName: 'lead' }, 'completed')
+await server.post(rewound, 'rewind', { handoffIndex: 1 })
+await server.ok('PATCH', `/tasks/${rewound}`, { title: 'Taken back' })
+const entrants = [{ agentName: 'lead' }, { agentName: 'writer' }]
+const race = await server.ok('POST', '/races', { description: 'Raced', entrants })
+await until(async () => (await server.ok('GET', `/races/${race.id}`)).state !== 'running')
+await server.post(finished, 'land')
+await server.reach(finished, (it) => it.merged && !it.busy)
+await server.ok('POST', '/tasks', { description: 'Waits for another', after: [rewound] })
+await server.ok('POST', '/rules', { rule: 'Bash(npm test:*)' })
+const task = { description: 'Scheduled' }
+await server.ok('POST', '/schedules', {
+  cron: '0 7 * * 1',
+  timezone: 'UTC',
+  paused: true,
+  task,
+  start: { agentName: 'lead' },
+})
 await server.create('Not begun')
 const exported = await server.ok('GET', `/tasks/${finished}/export`)
 await server.restart()
@@ -71,14 +94,19 @@ await server.run.stop()
 
 const db = new Sqlite(join(server.dataDir, 'baton.db'))
 const schema = db.prepare('SELECT type, name, sql FROM sqlite_schema WHERE sql NOT NULL').all()
+// A virtual table makes its own shadow tables, which hold its rows.
+const tablesOf = (kind) =>
+  db.pragma('table_list').flatMap(({ type, name }) => (type === kind ? name : []))
 const store = {
   sql: [
-    ...schema.map(({ sql }) => sql),
+    ...schema.flatMap(({ name, sql }) =>
+      tablesOf('shadow').includes(name) || name.startsWith('sqlite_') ? [] : sql,
+    ),
     `PRAGMA user_version = ${db.pragma('user_version', { simple: true })}`,
   ],
   rows: Object.fromEntries(
     schema
-      .filter(({ type }) => type === 'table')
+      .filter(({ type, name }) => type === 'table' && !tablesOf('virtual').includes(name))
       .map(({ name }) => [name, db.prepare(`SELECT * FROM ${name}`).raw().all()]),
   ),
 }

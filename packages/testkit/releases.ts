@@ -29,7 +29,9 @@ const VIEWS = ['', '/history', '/activity', '/phases', '/conversation', '/diff']
 
 /** The server's answers about everything that it has stored. */
 export const answersOf = async (server) => {
-  const answers = { '/settings': await server.ok('GET', '/settings') }
+  const answers = {}
+  for (const path of ['/settings', '/rules', '/races', '/schedules', '/search?q=written'])
+    answers[path] = await server.ok('GET', path)
   for (const { id, attachments } of await server.all('/tasks')) {
     for (const view of VIEWS)
       answers[`/tasks/${id}${view}`] = await server.ok('GET', `/tasks/${id}${view}`)

@@ -28,9 +28,11 @@ const serveAgain = async (text) => {
   git(repo, 'fetch', '-q', '--update-head-ok', bundle, 'refs/*:refs/*')
   git(repo, 'reset', '-q', '--hard')
   const db = new Sqlite(join(dataDir, 'baton.db')).exec(record.store.sql.join(';'))
+  // The search index is restored through its shadow tables, which SQLite otherwise guards.
+  db.unsafeMode()
   for (const [table, rows] of Object.entries(record.store.rows))
     for (const row of rows)
-      db.prepare(`INSERT INTO ${table} VALUES (${row.map(() => '?')})`).run(row)
+      db.prepare(`INSERT OR REPLACE INTO ${table} VALUES (${row.map(() => '?')})`).run(row)
   db.close()
   return [await startServer({ agents: record.agents, dataDir, repo }), record]
 }

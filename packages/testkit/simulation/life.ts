@@ -23,6 +23,8 @@ export const beginLife = (world) => {
 
   /** A place at which the server may die. Whoever waits for it then waits for ever. */
   life.point = (place) => {
+    // This also ends rules that have gone into a loop.
+    life.isOver ||= world.violations.length > 0
     if (!life.isOver && world.hasFaults && --pointsLeft === 0) {
       life.isOver = true
       world.count(`crashes ${place}`)
@@ -44,13 +46,20 @@ export const beginLife = (world) => {
     return result
   }
 
-  /** Makes a performer of an async function. Its results may arrive again, at once or much later. */
+  /** A performer's results may arrive again, at once or much later. */
+  life.repeating = (performer) => (run) =>
+    performer({
+      ...run,
+      deliver: (command) => {
+        if (isFaulty(command.type === 'Fire' ? 0.3 : 0.05) && world.count('results repeated'))
+          void sleep(chance(0.5) ? 0 : upTo(5000)).then(run.deliver(command))
+        return run.deliver(command)
+      },
+    })
+
+  /** Makes a performer of an async function. */
   life.performer = (perform) => (run) => async () => {
-    const deliver = (command) => {
-      if (isFaulty(0.05) && world.count('results repeated'))
-        void sleep(chance(0.5) ? 0 : upTo(5000)).then(run.deliver(command))
-      return must(run.deliver(command))
-    }
+    const deliver = (command) => must(run.deliver(command))
     try {
       return E.right(await perform({ ...run, deliver }))
     } catch (thrown) {

@@ -137,13 +137,12 @@ export const boot = (world) => {
 
   const groups = effectsOfGroups(server)
   const start = (streams, rules, simulated, real = {}) => {
-    const wrapped = Object.entries(simulated).map(([type, it]) => [type, life.performer(it)])
-    return startScheduler({
-      streams,
-      rules,
-      report,
-      performers: { ...real, ...Object.fromEntries(wrapped) },
-    })
+    const all = [
+      ...Object.entries(real),
+      ...Object.entries(simulated).map(([type, it]) => [type, life.performer(it)]),
+    ]
+    const performers = Object.fromEntries(all.map(([type, it]) => [type, life.repeating(it)]))
+    return startScheduler({ streams, rules, report, performers })
   }
   const ofTasks = {
     ...landingEffects(server),

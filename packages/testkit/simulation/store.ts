@@ -6,6 +6,8 @@ import { projections } from '../../store/src/projections/rebuild.js'
 import { chance, sleep, upTo } from './clock.js'
 import { INJECTED } from './life.js'
 
+const MOST_FACTS = 3000
+
 const codecs = { task: Fact, race: RaceFact, replay: ReplayFact, schedule: ScheduleFact }
 
 export const emptyDisk = () => ({
@@ -30,6 +32,7 @@ const commit = (world, { streamId, entries, task, isBusy, request }) => {
   for (const projection of task ? projections : [])
     if (entries.some(({ fact }) => projection.changedBy?.includes(fact.type) ?? true))
       stream.rows.set(projection, task)
+  if (stream.entries.length > MOST_FACTS) world.violate(`${streamId}: its log grows without end.`)
   if (request) requestKeys.add(request.key)
   streams.set(streamId, Object.assign(stream, task ? { task } : { isBusy }))
   world.count('appends')

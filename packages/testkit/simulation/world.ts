@@ -67,7 +67,8 @@ const send = async (server, request) => {
 }
 
 const restart = (world) => {
-  downtime(upTo(chance(0.03) ? 200_000 : 500))
+  const hasSchedule = [...world.disk.streams.keys()].some((id) => kindOf(id) === 'schedule')
+  downtime(upTo(chance(hasSchedule ? 0.2 : 0.03) ? 200_000 : 500))
   world.forgetWaiting()
   const server = boot(world)
   for (const request of world.unanswered) void send(server, request)
@@ -116,7 +117,7 @@ export const runWorld = async (seed, crashes, { counts, reached }) => {
       if (request) void send(server, request)
       await letPass(upTo(chance(0.02) ? 20_000 : 120), isOver)
     }
-    if (server.life.isOver) world.count('crashes')
+    if (world.violations.length === 0) world.count('crashes')
   }
   world.hasFaults = false
   if (world.violations.length === 0) await comeToRest(restart(world))

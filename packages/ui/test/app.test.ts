@@ -24,7 +24,7 @@ test('a page loads its data only once its stream is open, and its task first', (
   assert.equal(streamOf(arrived.model), { token: 'token', pageKey: '/tasks/t', focus: 't' })
   assert.equal(
     arrived.and(connected).routes.filter((route) => route !== 'listTasks'),
-    ['server', 'getTask', 'activity', 'conversation', 'phases', 'history'],
+    ['getTask', 'activity', 'conversation', 'phases', 'history', 'getTask', 'server'],
   )
 })
 

@@ -84,7 +84,11 @@ export const routes = {
     reply: Task,
     status: 201,
   }),
-  getTask: route('GET', '/tasks/:id', 'Read a task and its handoffs', { reply: Task }),
+  getTask: route('GET', '/tasks/:id', 'Read a task and its handoffs', {
+    // `recorded` answers from the record alone, without asking git whether its work is merged or edited.
+    query: optionals({ recorded: fromQuery(t.boolean) }),
+    reply: Task,
+  }),
   renameTask: route('PATCH', '/tasks/:id', "Change a task's title", {
     // Null goes back to the start of the description.
     body: optionals({ title: clearable(Text) }),

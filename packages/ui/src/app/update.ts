@@ -41,7 +41,8 @@ const onConnection = (model: Model, { connection }: { connection: Connection }):
   const announcement = model.connection === 'lost' ? null : model.announcement
   const open: Model = { ...model, ...TaskList.onConnected(model), connection: 'open', announcement }
   const [next, cmds] = toPage(open, { type: 'Connected' })
-  return [next, [call('server', {}), ...TaskList.loadLists, ...cmds]]
+  // A browser sends only six requests at a time, so the page's own go first.
+  return [next, [...cmds, call('server', {}), ...TaskList.loadLists]]
 }
 
 const onReply = (before: Model, reply: Reply): Update<Model> => {

@@ -57,7 +57,12 @@ export const taskRoutes = defineRoutes((ports: TaskPorts) => {
       })
     },
 
-    getTask: ({ params }) => pipe(tasks.read(params.id), TE.flatMap(standing.task), TE.map(toTask)),
+    getTask: ({ params, query }) =>
+      pipe(
+        tasks.read(params.id),
+        TE.flatMap(query.recorded ? TE.right : standing.task),
+        TE.map(toTask),
+      ),
 
     renameTask: (call) => runCommandOn(tasks, call, { type: 'Rename', ...call.body }),
 

@@ -94,8 +94,12 @@ export const receiveForTask = <M extends TaskModel>(
 ): Update<M> => {
   if (!isAbout(model.id, msg)) return [model, []]
   const [next, cmds] = receiveAll(model, msg, features)
-  if (msg.type === 'Connected')
-    return [{ ...finishAction(next, msg)[0], stale: true }, [loadTask(model.id), ...cmds]]
+  if (msg.type === 'Connected') {
+    // The transcript need not wait for git to say whether the work is merged.
+    const recorded = call('getTask', { params: { id: model.id }, query: { recorded: true } })
+    const loads = model.task.type === 'loaded' ? cmds : [recorded, ...cmds]
+    return [{ ...finishAction(next, msg)[0], stale: true }, [...loads, loadTask(model.id)]]
+  }
   if (msg.type === 'Streamed') return [withEvent(next, msg.event), cmds]
   return [msg.type === 'Replied' ? withReply(next, msg) : next, cmds]
 }
