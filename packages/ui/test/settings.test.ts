@@ -7,6 +7,7 @@ const settings = viewOf('agents')
 const stored = {
   defaultProvider: null,
   silenceSeconds: 90,
+  notify: null,
   budget: { ...aTask().budget, maxCostUsd: 2.5 },
 }
 const loaded = visit('/agents', answer('getSettings', stored))

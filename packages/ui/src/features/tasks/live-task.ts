@@ -94,12 +94,8 @@ export const receiveForTask = <M extends TaskModel>(
 ): Update<M> => {
   if (!isAbout(model.id, msg)) return [model, []]
   const [next, cmds] = receiveAll(model, msg, features)
-  if (msg.type === 'Connected') {
-    // The transcript need not wait for git to say whether the work is merged.
-    const recorded = call('getTask', { params: { id: model.id }, query: { recorded: true } })
-    const loads = model.task.type === 'loaded' ? cmds : [recorded, ...cmds]
-    return [{ ...finishAction(next, msg)[0], stale: true }, [...loads, loadTask(model.id)]]
-  }
+  if (msg.type === 'Connected')
+    return [{ ...finishAction(next, msg)[0], stale: true }, [loadTask(model.id), ...cmds]]
   if (msg.type === 'Streamed') return [withEvent(next, msg.event), cmds]
   return [msg.type === 'Replied' ? withReply(next, msg) : next, cmds]
 }
@@ -118,6 +114,13 @@ type HandlerIn<Table> = Table extends unknown ? Table[keyof Table] : never
 export type ModelOf<Tables> =
   HandlerIn<Tables> extends (model: infer Model, ...rest: never[]) => unknown ? Model : never
 
+/** The transcript need not wait for git to say whether the work is merged, so that request goes last. */
+const recordFirst = (id: string, [load, ...others]: readonly Cmd[]): readonly Cmd[] => [
+  call('getTask', { params: { id }, query: { recorded: true } }),
+  ...others,
+  ...(load ? [load] : []),
+]
+
 export const taskPage = <Model extends TaskModel>(
   features: readonly Feature<Model>[],
   ...more: readonly Receiver<Model>[]
@@ -133,6 +136,10 @@ export const taskPage = <Model extends TaskModel>(
   return {
     update: (model, msg) =>
       model.task.type === 'loaded' ? synced(update(model, msg, model.task.value)) : [model, []],
-    receive: (model, msg) => synced(receiveForTask(model, msg, receivers)),
+    receive: (model, msg) => {
+      const [next, cmds] = synced(receiveForTask(model, msg, receivers))
+      const isFirstLoad = msg.type === 'Connected' && model.task.type !== 'loaded'
+      return [next, isFirstLoad ? recordFirst(model.id, cmds) : cmds]
+    },
   }
 }
