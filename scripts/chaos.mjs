@@ -5,10 +5,11 @@ import { buildIfStale, installAgentPrograms, installPackages, exitWithError } fr
 const options = {
   kills: { type: 'string', default: '200' },
   seed: { type: 'string', default: '1' },
+  uptime: { type: 'string', default: '1500' },
 }
 const { values } = parseArgs({ options })
 if (!Object.values(values).every((text) => /^\d+$/.test(text)))
-  exitWithError('--kills and --seed take whole numbers.')
+  exitWithError('--kills, --seed and --uptime take whole numbers.')
 
 installPackages()
 installAgentPrograms()
@@ -18,6 +19,7 @@ const { chaos } = await import('@baton/testkit/chaos')
 const { harm, work } = await chaos({
   kills: Number(values.kills),
   seed: Number(values.seed),
+  uptimeMs: Number(values.uptime),
   onKill: (count) => count % 20 === 0 && console.error(`${count} kills`),
 })
 

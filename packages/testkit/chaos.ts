@@ -11,7 +11,6 @@ import { git, isAlive, makeRepo, read, until } from './scratch.js'
 import { startServer } from './server.js'
 
 const TASKS_AT_ONCE = 4
-const MAX_UPTIME_MS = 1500
 const FINISHED = ['completed', 'failed', 'cancelled']
 
 /** No two tasks may claim one number. Those that begin together do, so they pass alone and fail together. */
@@ -146,7 +145,7 @@ const findHarm = async (server, acknowledged) => {
   return harm
 }
 
-export const chaos = async ({ kills, seed, onKill = () => {} }) => {
+export const chaos = async ({ kills, seed, uptimeMs = 1500, onKill = () => {} }) => {
   const random = seededRandom(seed)
   const repo = makeRepo({
     'claims/first': '0\n',
@@ -163,7 +162,7 @@ export const chaos = async ({ kills, seed, onKill = () => {} }) => {
   }
   for (let done = 1; done <= kills; done++) {
     let isUp = true
-    const killed = sleep(random() * MAX_UPTIME_MS).then(
+    const killed = sleep(random() * uptimeMs).then(
       () => ((isUp = false), server.run.stop('SIGKILL')),
     )
     while (isUp)

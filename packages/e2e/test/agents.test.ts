@@ -46,7 +46,7 @@ test('the Agents page lists, edits, duplicates, creates and deletes, and sees ed
   await button(page, 'New agent').click()
   await page.getByLabel('Name').fill('echo')
   await page.getByRole('form', { name: 'New agent' }).getByLabel('Provider').selectOption('command')
-  await page.getByRole('textbox', { name: 'Command' }).fill('echo\ntwo words')
+  await page.getByRole('textbox', { name: 'Command', exact: true }).fill('echo\ntwo words')
   await button(page, 'Save agent').click()
   await row('echo').waitFor()
   assert.is(

@@ -38,7 +38,7 @@ test('a line leads to its prompts, a hit to its place, a failure to its handoff,
 
   await page.goto(`${new URL(page.url()).origin}/tasks/${id}`)
   await showTab(page, 'Bisect')
-  await button(page, 'Find the handoff').click()
+  await button(page, 'Find the handoff').press('Enter')
   const bisect = page.getByRole('region', { name: 'Bisect' })
   for (const text of ['It first fails after handoff 1.', 'a.txt:BAD'])
     await bisect.getByText(text).waitFor()

@@ -72,7 +72,7 @@ test('an unchanged reply is asked for by its ETag, on every page, and no link le
     return { status: 200, headers: { etag: '"e"', link }, body: [issue(link ? 1 : 2)] }
   })
   const forge = await forgeAt(host)
-  for (const _ of 'ab')
+  for (let time = 0; time < 2; time++)
     assert.equal(
       (await forge.listIssues()()).right.map(({ number }) => number),
       [1, 2],
@@ -97,7 +97,7 @@ test('it tries again after a short wait that it is told of, and sends nothing du
   const host = await stub(() => replies.shift())
   const forge = await forgeAt(host)
   assert.is((await forge.readIssue(1)()).right.number, 1)
-  for (const _ of 'ab')
+  for (let time = 0; time < 2; time++)
     assert.match(
       (await forge.readIssue(1)()).left.detail,
       `wait until ${new Date(reset * 1000).toISOString()}`,

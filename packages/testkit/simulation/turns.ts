@@ -276,7 +276,8 @@ export const runExecutor =
       const { commit, ...ports } = portsOf(server, task, over.signal, end)
       const journal = openJournal(past, commit)
       const options = { id, prompt: '', description: '', config: null, cwd: '', journal, ports }
-      for await (const _ of runWorkflow(workflow, {}, { ...options, signal: over.signal }));
+      for await (const { status } of runWorkflow(workflow, {}, { ...options, signal: over.signal }))
+        if (status !== 'running') return
     }
     const failure = await new Promise((end) => {
       if (signal.aborted) return end()
