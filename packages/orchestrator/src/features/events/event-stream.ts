@@ -6,7 +6,7 @@ import type { RequestHandler, Response } from 'express'
 import * as E from 'fp-ts/lib/Either.js'
 import { signalOf } from '../../http/body.js'
 import { sendProblem } from '../../http/problem.js'
-import { eventsOf, IDS_PER_ROW, rowsWithTask, type EventPorts } from './stream-events.js'
+import { eventsOf, IDS_PER_ROW, type EventPorts } from './stream-events.js'
 
 const HEARTBEAT_MS = 15_000
 /** A client that reads nothing for this long is dropped. It catches up when it reconnects. */
@@ -34,7 +34,14 @@ const follow = async (
   // The socket knows before the response does, and by then the store may have closed.
   const isOpen = (): boolean => !closed.aborted && response.socket?.destroyed === false
   let wake = (): void => undefined
-  const unwatch = store.watch(() => wake())
+  // A page may have hundreds of facts of one task. Its summary is read again only after a change.
+  const summaries = new Map<string, ReturnType<typeof store.readSummary>>()
+  const readSummary: typeof store.readSummary = (id) => {
+    const summary = summaries.get(id) ?? store.readSummary(id)
+    if (!store.cluster) summaries.set(id, summary)
+    return summary
+  }
+  const unwatch = store.watch(() => (summaries.clear(), wake()))
   const heartbeat = setInterval(() => response.write(':\n\n'), HEARTBEAT_MS)
   onAbort(closed, () => wake())
 
@@ -42,12 +49,15 @@ const follow = async (
     for (let after = Math.floor(lastId / IDS_PER_ROW) - 1; isOpen();) {
       const grown = new Promise<void>((resolve) => (wake = resolve))
       const { rows, reached } = await store.readLog({ ...query, after })
-      const lastRows = rowsWithTask(rows)
       let text = ''
       for (const row of rows) {
         if (!isOpen()) return
-        const detailed = (query.focus ?? row.taskId) === row.taskId
-        for (const event of await eventsOf(ports, row, { detailed, withTask: lastRows.has(row) }))
+        for (const event of await eventsOf(
+          ports,
+          row,
+          (query.focus ?? row.taskId) === row.taskId,
+          readSummary,
+        ))
           if (event.id > lastId) text += `id: ${event.id}\ndata: ${JSON.stringify(event)}\n\n`
         if (text.length < WRITE_CHARS) continue
         await write(response, text, closed)
@@ -55,6 +65,7 @@ const follow = async (
       }
       await write(response, text, closed)
       after = reached
+      summaries.clear()
       await (rows.length === 0 ? grown : delay(PAGE_PAUSE_MS))
     }
   } finally {

@@ -9,7 +9,7 @@ import {
   toRecord,
 } from '@baton/domain'
 import type { KnownStreamEvent } from '@baton/shared'
-import type { LogRow } from '@baton/store'
+import type { LogRow, Store } from '@baton/store'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Ports } from '../../ports/ports.js'
 import { phaseData } from '../workflows/phase-data.js'
@@ -19,21 +19,16 @@ export const IDS_PER_ROW = 4
 
 export type EventPorts = Ports<'store' | 'tasks'>
 
-/** Of the rows in one page, each task's last that gives a `task` event. An earlier one would give the same. */
-export const rowsWithTask = (rows: readonly LogRow[]): ReadonlySet<LogRow> => {
-  const visible = rows.filter((row) => row.kind === 'fact' && !isInternal(row.entry.fact))
-  return new Set(new Map(visible.map((row) => [row.taskId, row])).values())
-}
-
 /**
  * A `task` or `handoff` event carries the value as it is when sent, not as it was at the row.
  * So a client that catches up never sees an older value than the one that it has loaded.
- * Without `detailed`, a fact gives only its `task` event, and without `withTask` all but that.
+ * Without `detailed`, a fact gives only its `task` event.
  */
 export const eventsOf = async (
   { store, tasks }: EventPorts,
   row: LogRow,
-  { detailed, withTask }: Readonly<Record<'detailed' | 'withTask', boolean>>,
+  detailed: boolean,
+  readSummary: Store['readSummary'],
 ): Promise<readonly KnownStreamEvent[]> => {
   const { taskId } = row
   const id = row.position * IDS_PER_ROW
@@ -57,7 +52,7 @@ export const eventsOf = async (
   const phase = state && findPhase(state, phaseIndex)
   if (phase)
     events.push({ id: id + 2, taskId, kind: 'phase', data: await phaseData(store, taskId, phase) })
-  const summary = visible && withTask ? await store.readSummary(taskId) : null
+  const summary = visible ? await readSummary(taskId) : null
   if (summary) events.push({ id: id + 3, taskId, kind: 'task', data: summary })
   return events
 }
