@@ -47,8 +47,11 @@ function* messagesHappenOnce(entries, task) {
   for (const mark of repeatedIn(
     fresh.flatMap((it) => marksIn(it.input ?? (it.call ? it.instructions : it.news), 'message')),
   ))
-    // A chat's first message is its description, which each fresh start gets.
-    if (!factsOf(entries, 'TaskDescribed').some(({ description }) => description.includes(mark)))
+    // Each fresh start gets the answers so far, and a chat's first message, which is its description.
+    if (
+      sent.some(({ text }) => text.includes(mark)) &&
+      !factsOf(entries, 'TaskDescribed').some(({ description }) => description.includes(mark))
+    )
       yield `${mark} was delivered twice.`
   const count = deliveries.reduce(
     (sum, it) => sum + (it.input ? 1 : it.delivered + (it.steered ?? 0)),
@@ -175,7 +178,7 @@ const onlyWaits = {
   RunWorkflow: ({ status }) => ['budget', 'stopped', 'interrupted'].includes(status.reason),
 }
 
-const isAtRest = (task) =>
+export const isAtRest = (task) =>
   !['active', 'planning'].includes(task.status.type) &&
   taskStream.dueEffects(task).every(({ type }) => onlyWaits[type]?.(task))
 

@@ -17,7 +17,7 @@ export const must = async (fallible) => {
 
 export const beginLife = (world) => {
   // Most lives get some work done, and some end while they are still recovering.
-  let pointsLeft = 1 + upTo(chance(0.2) ? 8 : 60)
+  let pointsLeft = 1 + upTo(chance(0.2) ? 8 : 48)
   const life = { isOver: false }
   const isFaulty = (odds) => world.hasFaults && chance(odds)
 

@@ -7,6 +7,7 @@ import { wake } from '../../orchestrator/src/features/handoffs/wake.js'
 import { schedulePerformers } from '../../orchestrator/src/features/schedules/perform.js'
 import { createListedStreams, kindOf } from '../../orchestrator/src/ports/stream-kinds.js'
 import { chance, sleep, upTo } from './clock.js'
+import { isAtRest } from './invariants.js'
 import { createOnce, landingEffects } from './landing.js'
 import { beginLife, cancelled, INJECTED } from './life.js'
 import { runOperation } from './operations.js'
@@ -19,11 +20,7 @@ const effectsOfGroups = (server) => {
   const runTask = async (id, partOf, signal, seated, fields) => {
     await createOnce(server, id, { partOf, ...fields })
     await seated()
-    const { right } = await tasks.waitUntil(
-      id,
-      (it) => taskStream.dueEffects(it).length === 0,
-      signal,
-    )()
+    const { right } = await tasks.waitUntil(id, isAtRest, signal)()
     if (signal.aborted) throw cancelled
     return right
   }
