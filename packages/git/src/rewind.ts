@@ -14,6 +14,8 @@ interface RewindTarget {
   readonly snapshot: string | null
   /** The commit that was last pushed. */
   readonly pushed: string | null
+  /** What other people have pushed to the branch. */
+  readonly othersCommits?: readonly string[]
 }
 
 /** The commands that can stop with commits still to apply, by what they leave in the git folder. */
@@ -35,22 +37,24 @@ const checkNoneUnfinished = (path: string): void => {
 }
 
 /**
- * Whether the commits that only one of the two has are on no branch but the task's. Otherwise one
- * cannot stand for the other as a parent: the files would seem to undo, or redo, the base's changes.
+ * Whether the commits that only one of the two has are all the task's own. Otherwise one cannot
+ * stand for the other as a parent: the files would seem to undo, or redo, other people's changes.
  */
 const differInOwnCommits = async (
   git: Git,
   branch: string,
   head: string,
   pushed: string,
+  othersCommits: readonly string[],
 ): Promise<boolean> => {
-  const count = ['rev-list', '--count', `${head}...${pushed}`]
+  const count = ['rev-list', '--count', '--ignore-missing', `${head}...${pushed}`]
   const others = [
     '--not',
     `--exclude=${branch}`,
     '--branches',
     `--exclude=*/${branch}`,
     '--remotes',
+    ...othersCommits,
   ]
   return (await git.output(count)) === (await git.output([...count, ...others]))
 }
@@ -60,11 +64,11 @@ const headAfterRewind = async (
   git: Git,
   branch: string | null,
   head: string,
-  pushed: string | null,
+  { pushed, othersCommits = [] }: RewindTarget,
 ): Promise<string> => {
   if (!branch || !pushed || !(await commitOf(git, pushed))) return head
   if (await isAncestor(git, pushed, head)) return head
-  return (await differInOwnCommits(git, branch, head, pushed)) ? pushed : head
+  return (await differInOwnCommits(git, branch, head, pushed, othersCommits)) ? pushed : head
 }
 
 /**
@@ -85,7 +89,7 @@ export const snapshotRewind = (
       throw new Refusal('no_commits', `${repo} does not have the snapshot ${files} to go back to.`)
     checkNoneUnfinished(path)
     const [parent = base, mergeHead = null] = files === base ? [] : await parentsOf(git, files)
-    const head = await headAfterRewind(git, branch, parent, target.pushed)
+    const head = await headAfterRewind(git, branch, parent, target)
     const tip = branch && (await tipOf(git, branch))
     const checkout = branch && tip !== head && (await findOtherCheckout(git, branch, path))
     if (checkout)

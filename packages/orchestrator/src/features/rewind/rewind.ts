@@ -23,7 +23,7 @@ export const rewind = (
   const { tasks } = ports
   const id = { taskId: task.id, name: null }
   const restored = TE.tap(currentWorktree(ports, id, signal), (it) => restoreWorktree(it, signal))
-  const pushed = task.pushed?.commit ?? null
+  const onRemote = { pushed: task.pushed?.commit ?? null, othersCommits: task.othersCommits }
 
   /** A second click would otherwise need a second undo. */
   const isRepeat = ({ kept, snapshot }: Record<'kept' | 'snapshot', string>): Fallible<boolean> => {
@@ -38,7 +38,9 @@ export const rewind = (
   const record = pipe(
     TE.fromEither(rewindTarget(task, handoffIndex)),
     TE.flatMap((snapshot) =>
-      TE.flatMap(restored, (worktree) => snapshotRewind(worktree, { snapshot, pushed }, signal)),
+      TE.flatMap(restored, (worktree) =>
+        snapshotRewind(worktree, { snapshot, ...onRemote }, signal),
+      ),
     ),
     TE.tap(({ kept }) => recordHandEdits(tasks, task.id, kept, signal)),
     TE.bind('diffSize', ({ snapshot }) =>
