@@ -103,7 +103,9 @@ export const addTaskCommands = (): void => {
     .action(lazyAction(async () => (await import('./one-shot-commands.js')).deleteTask))
 
   jsonCommand('clean', '--dry-run')
-    .description('Free the worktrees of finished tasks, keeping their files in git')
+    .description(
+      'Free the worktrees of finished tasks, keeping their files in git, and what is kept ready',
+    )
     .option('--dry-run', 'only list them')
     .action(lazyAction(async () => (await import('./file-commands.js')).clean))
 
