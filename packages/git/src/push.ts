@@ -8,7 +8,7 @@ import { COMMIT_HOOKS, hookRefusal, runCommitHooks, withHooks } from './hooks.js
 import { pushLfsObjects } from './lfs.js'
 import { baseBeforeOwnCommits } from './merge-base.js'
 import { isReplaced } from './replaced-commits.js'
-import { mergeTrees } from './three-way.js'
+import { mergeCommits } from './three-way.js'
 import { undoneFiles } from './undoing.js'
 import { baseTips, type Work, type WorkSource } from './work.js'
 import { resetIndex } from './worktree-files.js'
@@ -74,8 +74,7 @@ const checkKeepsOthersCommits = async (
   for (const theirs of othersCommits) {
     const isPushed = lastPushed && (await isAncestor(git, theirs, lastPushed))
     if (!isPushed || (await isAncestor(git, theirs, snapshot))) continue
-    const bases = linesOf(await git.output(['merge-base', '--all', snapshot, theirs]))
-    const { tree } = await mergeTrees(git, bases, snapshot, theirs)
+    const { tree } = await mergeCommits(git, snapshot, theirs)
     const files = [...(await changedPaths(git, snapshot, tree))]
     const detail = `The task's files lack commits that someone else has pushed to its branch, so a push would undo them. Run "git merge ${theirs}" in the task's worktree, or ask the agent to.`
     if (files.length > 0) throw new Refusal('behind_push', detail, { files })

@@ -5,7 +5,7 @@ import { commandError, inRepository, linesOf, withGit } from './command.js'
 import { commitAsUser, commitOf, commitTree, isAncestor, pinCommit } from './commits.js'
 import { Refusal, type GitTask } from './error.js'
 import { folderQueue } from './queues.js'
-import { mergeTrees } from './three-way.js'
+import { mergeCommits } from './three-way.js'
 import { snapshotUpdate } from './update.js'
 import type { Work } from './work.js'
 
@@ -55,10 +55,9 @@ export const hasInHistory = inRepository((git, { ours, theirs }: Pair) =>
 
 export const findParent = inRepository((git, commit: string) => commitOf(git, `${commit}^`))
 
-export const findConflicts = inRepository(async (git, { ours, theirs }: Pair) => {
-  const bases = linesOf(await git.output(['merge-base', '--all', ours, theirs]))
-  return (await mergeTrees(git, bases, ours, theirs)).conflicts
-})
+export const findConflicts = inRepository(
+  async (git, { ours, theirs }: Pair) => (await mergeCommits(git, ours, theirs)).conflicts,
+)
 
 /** As `snapshotUpdate`, for work that is all in the commit `ours`. The two merge by their own history. */
 export const snapshotWithCommits = (
@@ -88,8 +87,7 @@ export const joinWithRemote = (
   withGit(repo, signal, async (git) => {
     if (await isAncestor(git, theirs, ours)) return ours
     if (await isAncestor(git, ours, theirs)) return theirs
-    const bases = linesOf(await git.output(['merge-base', '--all', ours, theirs]))
-    const { tree, conflicts } = await mergeTrees(git, bases, ours, theirs)
+    const { tree, conflicts } = await mergeCommits(git, ours, theirs)
     if (conflicts.length > 0)
       throw new Refusal(
         'conflict',

@@ -1,5 +1,5 @@
 // Three-way merges of commits' files. No folder is touched.
-import { commandError, withGit, type Git } from './command.js'
+import { linesOf, commandError, withGit, type Git } from './command.js'
 import { commitOf, commitTree, isAncestor, parentsOf, pinCommit, tipOf } from './commits.js'
 import type { GitTask } from './error.js'
 import { snapshotMessage, unmergedPaths, type UnmergedEntries } from './merge-state.js'
@@ -75,3 +75,7 @@ export const mergeSnapshots = (
     const commit = await commitTree(git, tree, await parentsOf(git, ours), snapshotMessage(name))
     return { conflicts, snapshot: await pinCommit(git, name, commit) }
   })
+
+/** Merges two commits by their own history, as `git merge` would. */
+export const mergeCommits = async (git: Git, ours: string, theirs: string): Promise<MergedTree> =>
+  mergeTrees(git, linesOf(await git.output(['merge-base', '--all', ours, theirs])), ours, theirs)

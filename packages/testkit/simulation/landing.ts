@@ -22,10 +22,13 @@ export const startCommand = (fields) => ({
   ...fields,
 })
 
+export const created = (id, fields) =>
+  taskCreated({ id, description: id, repo: '/r', budget: noBudget, ...fields })
+
 /** Makes a task that Baton asks for by itself. It does nothing if that has been done. */
 export const createOnce = async ({ world, tasks }, id, fields, start = startCommand()) => {
   if (world.disk.streams.has(id) || world.disk.deleted.has(id)) return
-  const facts = [taskCreated({ id, description: id, repo: '/r', budget: noBudget, ...fields })]
+  const facts = [created(id, fields)]
   const now = new Date().toISOString()
   await must(
     tasks.create(id, start ? startedEntries(facts, start, now).right : toEntries(0, facts, now)),

@@ -1,17 +1,15 @@
 // A user who asks for anything at any moment, and a forge that has news.
-import { adoptedEntries, fork, forkableHandoff, mayDelete, openQuestions } from '@baton/domain'
-import { pendingPermissions, taskCreated, toEntries, withNextRuns } from '@baton/domain'
-import { noBudget } from '@baton/shared/internal'
+import { mayDelete, openQuestions, pendingPermissions } from '@baton/domain'
 import * as E from 'fp-ts/lib/Either.js'
-import { exportAndImport, somePlan } from '../story.js'
-import { chance, newId, now, oneOf, upTo, weighted } from './clock.js'
+import { somePlan } from '../story.js'
+import { chance, newId, oneOf, upTo, weighted } from './clock.js'
+import { creations } from './creations.js'
 import { newPiece } from './git.js'
 import { startCommand } from './landing.js'
-import { agents, baseAt, workflowRun } from './turns.js'
+import { agents, workflowRun } from './turns.js'
 
 const MOST_TASKS = 5
 
-const isoNow = () => new Date().toISOString()
 const recipient = E.right(agents.lead)
 const branches = { into: null, from: null, anyway: false, expectTree: null, message: 'M' }
 const operation = (fields) => ({
@@ -253,119 +251,6 @@ const commandFor = (world, task) => {
   if (awaited && chance(0.6)) return awaited
   const likely = { pending: 'start', completed: 'land', waiting: 'resume' }[task.status.type]
   return commands[likely && chance(0.35) ? likely : weighted(weights)][1](task, world)
-}
-
-const created = (id, fields) =>
-  taskCreated({ id, description: id, repo: '/r', budget: noBudget, ...fields })
-const seat = () => ({ label: 'L', agent: agents.lead, choice: null, taskId: newId() })
-const access = { sandbox: false, unattended: true }
-
-/** Each gives a new stream's entries, or a refusal. */
-const creations = {
-  task: (id) => {
-    const issue = { type: 'IssueLinked', issue: { number: 1, url: 'u' }, forUnattended: null }
-    return E.right(
-      toEntries(
-        0,
-        [created(id, { isChat: chance(0.2) }), ...(chance(0.1) ? [issue] : [])],
-        isoNow(),
-      ),
-    )
-  },
-  adopted: (id, { repo }) => {
-    const beginning = [
-      created(id),
-      { type: 'SnapshotTaken', side: null, snapshot: repo.commit([]) },
-    ]
-    const exchanges = [{ input: 'Typed', output: 'Said', model: null, checkpoint: newId() }]
-    return adoptedEntries({ beginning, agent: agents.lead, session: 'old', exchanges }, isoNow())
-  },
-  fork: (id, { disk }, task) =>
-    E.flatMap(forkableHandoff(task, upTo(task.handoffCount)), (handoff) =>
-      E.map(({ entries }) => entries)(
-        fork(
-          task,
-          disk.streams.get(task.id).entries,
-          handoff,
-          { id, agent: handoff.agent, input: null },
-          isoNow(),
-        ),
-      ),
-    ),
-  copy: (_, { disk }, state) => {
-    const { entries, refusal } = exportAndImport()({
-      state,
-      entries: disk.streams.get(state.id).entries,
-      nowMs: now(),
-    })
-    return refusal ? E.left(refusal) : E.right(entries)
-  },
-  race: (id, { repo }) =>
-    E.right(
-      toEntries(
-        0,
-        [
-          {
-            type: 'RaceCreated',
-            id,
-            description: 'R',
-            repo: '/r',
-            folder: null,
-            base: baseAt(repo.tip),
-            entrants: [seat(), seat()],
-            judge: seat(),
-            budget: noBudget,
-            ...access,
-          },
-        ],
-        isoNow(),
-      ),
-    ),
-  replay: (id, { repo: { tip } }) => {
-    const task = {
-      taskId: 't',
-      title: 'T',
-      description: 'T',
-      prompt: null,
-      folder: null,
-      branch: null,
-      start: tip,
-      solution: tip,
-    }
-    const budget = { ...noBudget, maxCostUsd: oneOf([null, 0.25, 5]) }
-    const fact = {
-      type: 'ReplayCreated',
-      id,
-      repo: '/r',
-      command: 'check',
-      tests: [],
-      tasks: [task],
-      entrants: [seat(), seat()],
-      runIds: [newId(), newId()],
-      budget,
-      runBudget: noBudget,
-      ...access,
-    }
-    return E.right(toEntries(0, withNextRuns(null, [fact], isoNow()), isoNow()))
-  },
-  schedule: (id) =>
-    E.right(
-      toEntries(
-        0,
-        [
-          {
-            type: 'ScheduleSet',
-            id,
-            cron: '* * * * *',
-            task: { description: 'S' },
-            start: {},
-            timezone: 'UTC',
-            paused: false,
-          },
-        ],
-        isoNow(),
-      ),
-    ),
 }
 
 const commandForGroup = (id, { entries: [{ fact }] }) =>

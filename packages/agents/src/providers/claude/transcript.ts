@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import type { Environment } from '@baton/process'
 import { jsonOrNull, match, nullable, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
+import { homeOf } from '../../turn/program-needs.js'
 import { plainFilesIn } from '../../turn/worktree-paths.js'
 import { blocksOf, flag, words } from './messages.js'
 
@@ -22,7 +23,7 @@ export const configFolder = (env: Environment): string =>
 
 /** It has the program's own state, and also lists MCP servers. */
 export const stateFile = (env: Environment): string =>
-  join(env.CLAUDE_CONFIG_DIR || env.HOME || homedir(), '.claude.json')
+  join(env.CLAUDE_CONFIG_DIR || homeOf(env), '.claude.json')
 
 const namesIn = (folder: string): Promise<readonly string[]> => readdir(folder).catch(() => [])
 

@@ -18,7 +18,6 @@ export interface Look {
   readonly forge: RepoForge
   readonly task: LocalTask
   readonly known: TaskPullRequest
-  readonly pushed: TaskPullRequest['pushed']
   readonly signal: AbortSignal
 }
 
@@ -30,16 +29,19 @@ const fetchTip = (
   fetchBranch(task.repoPath, { remote, branch, refFolder: task.id }, signal)
 
 const fetchBase = (look: Look, { base }: Pull): Fallible<string | null> =>
-  fetchTip(look, look.forge.remote ?? look.pushed.remote, base)
+  fetchTip(look, look.forge.remote ?? look.known.pushed.remote, base)
 
-const isAtOrBeforePush = ({ task, pushed, signal }: Look, commit: string): Fallible<boolean> => {
+const isAtOrBeforePush = (
+  { task, known: { pushed }, signal }: Look,
+  commit: string,
+): Fallible<boolean> => {
   if (commit === pushed.commit || !CommitId.is(commit)) return TE.right(commit === pushed.commit)
   return hasInHistory(task.repoPath, { ours: pushed.commit, theirs: commit }, signal)
 }
 
 /** Just after a push the forge may still name the commit before. Any other that it names is someone else's. */
 const headOf = (look: Look, { head }: Pull): Fallible<string> =>
-  TE.map((isOwn: boolean) => (isOwn || !CommitId.is(head) ? look.pushed.commit : head))(
+  TE.map((isOwn: boolean) => (isOwn || !CommitId.is(head) ? look.known.pushed.commit : head))(
     isAtOrBeforePush(look, head),
   )
 
@@ -52,7 +54,7 @@ const overall = (checks: readonly Check[]): PullRequestNews['checks'] =>
 const mergeOf = (look: Look, pull: Pull): Fallible<ForgeMerge> => {
   const {
     task: { repoPath },
-    pushed,
+    known: { pushed },
     signal,
   } = look
   const commit = [pull.mergeCommit, pull.head].find(CommitId.is) ?? pushed.commit
@@ -104,7 +106,8 @@ const newComments = ({ forge, known }: Look): Fallible<readonly Finding[]> => {
 }
 
 const newConflict = (look: Look, pull: Pull, head: string): Fallible<string | null> => {
-  const { task, known, pushed, signal } = look
+  const { task, known, signal } = look
+  const { pushed } = known
   const key = `conflict ${head}`
   if (!pull.mayConflict || known.told.includes(key)) return skip
   return TE.flatMap(fetchBase(look, pull), (theirs): Fallible<string | null> =>
@@ -122,13 +125,13 @@ const newConflict = (look: Look, pull: Pull, head: string): Fallible<string | nu
 type Seen = PullRequestNews & { readonly problem?: string }
 
 const newsOf = (look: Look): Fallible<Seen> => {
-  const { forge, task, known, pushed } = look
+  const { forge, task, known } = look
   return TE.flatMap(forge.readPull(known.number), (pull): Fallible<Seen> => {
     const { number, state } = pull
     const nothing = {
       number,
       state,
-      pushed: pushed.commit,
+      pushed: known.pushed.commit,
       checks: known.checks,
       merge: null,
       findings: [],

@@ -69,7 +69,7 @@ export const pollForges = async (ports: PollPorts, startIssue: StartIssue): Prom
       if (operation?.operation.type === 'push') return skip
       // One that is closed is still watched, since it can be opened again.
       if (known && (known.state !== 'merged' || known.comments.length > 0))
-        return lookAtPullRequest(ports, { forge, task, known, pushed: known.pushed, signal })
+        return lookAtPullRequest(ports, { forge, task, known, signal })
       return fromPromise(async () => {
         await store.keyValues.remove('pull-request', id)
         repoOfTask.delete(id)

@@ -97,7 +97,7 @@ type Cleaned = ReplyOf<Routes['clean']>['items'][number]
 /** Frees the worktrees of all finished tasks, one at a time. One that fails does not stop the rest. */
 export const cleanFinished = async (ports: FreeingPorts, dryRun = false): Promise<Cleaned[]> => {
   // Where turns run on workers, a server may still have a folder for the task's workflow. A preview
-  // or a shell may also have brought back one that was freed.
+  // or a shell may also have brought back one that was freed, and a spare's is not named after its task.
   const folders = await readdir(join(ports.server.dataDir, 'worktrees')).catch((): string[] => [])
   const isNameNoGuide = ports.workers !== null || folders.some(isNamedAsSpare)
   const mayHaveFolder = (task: TaskSummary): boolean =>

@@ -74,7 +74,10 @@ const create = (ports: WorktreePorts, task: LocalTask, signal: AbortSignal): Fal
       const record = (made: Worktree): Fallible<unknown> =>
         recordWorktree(tasks, id, {
           type: 'WorktreeCreated',
-          ...{ branch, base, path: made.path, onWorkers: workers !== null },
+          branch,
+          base,
+          path: made.path,
+          onWorkers: workers !== null,
         })
       const makeAfresh = pipe(
         workers

@@ -26,7 +26,7 @@ const keyOf = ({ repo, isSandboxed }: Worktree): string => `${Boolean(isSandboxe
 
 export const createSpares = (ports: SparePorts & Ports<'server' | 'tasks' | 'report'>): Spares => {
   const { server, report } = ports
-  /** The one that was asked for longest ago comes first. */
+  /** The oldest comes first. */
   const slots = new Map<string, Slot>()
   const chores = new Set<Promise<unknown>>()
 
