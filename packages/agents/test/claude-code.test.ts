@@ -38,6 +38,17 @@ test('a turn shows its tools and its text once, and its last message is the outp
   assert.equal([sessions, output, ending.type], [['s1'], 'One file.', 'finished'])
 })
 
+test('a program that is busy for a moment after its reply is kept, and one that stays busy is not', async () => {
+  const place = newPlace()
+  place.save([{ type: 'assistant', uuid: 'reply' }])
+  const lines = [system('init', { session_id: SESSION }), { ...says([text('Hi')]), uuid: 'reply' }]
+  const reply = (sent) => (sent.type === 'control_request' ? [responds(sent)] : [])
+  const isKept = async (mayStay) =>
+    !(await run([...lines, result()], { turn: place, reply, mayStay })).wasClosed
+  let tries = 0
+  assert.equal([await isKept(() => ++tries === 3), await isKept(() => false)], [true, false])
+})
+
 test("a sub-agent's text is nested, and neither it nor an unknown line is the output", async () => {
   const nested = { ...says([text('inner')]), parent_tool_use_id: 'call' }
   const lines = [nested, { type: 'novel' }, 'not JSON', '', system('task_progress'), result()]

@@ -5,7 +5,7 @@ const encode = (line) => `${typeof line === 'string' ? line : JSON.stringify(lin
 
 /**
  * The program prints `lines` and exits. Given `reply`, it runs on until it is closed, and prints
- * what `reply` gives for each message that it is sent.
+ * what `reply` gives for each message that it is sent. Given `mayStay`, it can be kept when that is true.
  */
 export const runScripted = async (provider, script) => {
   const { lines = [], reply, exitCode = 0, stderrTail = '', verdict = { allowed: true } } = script
@@ -20,7 +20,7 @@ export const runScripted = async (provider, script) => {
     },
     endInput: () => undefined,
     onInterrupt: () => undefined,
-    close: async () => void stdout.end(),
+    close: async () => void ((seen.wasClosed = true), stdout.end()),
     read: async (onStdout) => {
       for await (const line of stdout) await onStdout(line)
       return { program: 'p', exit: { type: 'exited', code: exitCode }, stderrTail }
@@ -69,7 +69,11 @@ export const runScripted = async (provider, script) => {
   }
   print(lines)
   if (!reply) stdout.end()
-  const result = await provider.talk(turn, program)
+  const keeper = script.mayStay && {
+    noteReady: () => undefined,
+    release: () => script.mayStay() && Boolean(stdout.end()),
+  }
+  const result = await provider.talk(turn, program, keeper)
   const shown = seen.activity.map(({ type, content }) => `${type}: ${content}`)
   return { ...result, ...seen, shown }
 }

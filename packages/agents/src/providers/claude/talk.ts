@@ -1,4 +1,5 @@
 // Follows one turn of Claude Code, from its prompt until the program has nothing left to do.
+import { setTimeout as sleep } from 'node:timers/promises'
 import { withoutNewline } from '@baton/process'
 import { jsonOrNull, match, struct } from '@baton/shared/internal'
 import * as t from 'io-ts'
@@ -14,6 +15,10 @@ import { sessionReporter } from './session-reports.js'
 import { sendMessages } from './steering.js'
 import { savedTodos } from './todos.js'
 import { readTranscriptEnd } from './transcript.js'
+
+/** Just after a reply, the program may still be saving it, or running a short git command of its own. */
+const RELEASE_TRIES = 20
+const RELEASE_PAUSE_MS = 25
 
 const WithType = struct({ type: t.string })
 const WithId = struct({ uuid: t.string })
@@ -51,8 +56,12 @@ export const talk: Provider['talk'] = async (turn, program, keeper) => {
       return close()
     isClosed = true
     messages.stopSteering()
-    const isSaved = (await readTranscriptEnd(turn, current))?.holds(lastReplyId)
-    if (!(isSaved && isIdle && keeper.release(current))) close()
+    for (let tries = 0; tries < RELEASE_TRIES && isIdle; tries++) {
+      const isSaved = (await readTranscriptEnd(turn, current))?.holds(lastReplyId)
+      if (isSaved && isIdle && keeper.release(current)) return
+      await sleep(RELEASE_PAUSE_MS)
+    }
+    close()
   }
 
   const interrupt = (): void => {
