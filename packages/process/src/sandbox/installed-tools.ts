@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs'
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Environment } from '../environment.js'
-import { followLinks, privateFolders, type Mount } from './mounts.js'
+import { linkFollower, privateFolders, type Mount } from './mounts.js'
 
 /** What the programs in a `bin` or `shims` folder need from beside it. */
 const BESIDE_BIN = [
@@ -46,8 +46,7 @@ const besideBin = (folder: string): readonly string[] =>
     : []
 
 /** A program's file, and the installation that it is part of. */
-const filesOfProgram = (path: string): readonly string[] => {
-  const { real } = followLinks(path)
+const filesOfProgram = (path: string, real: string): readonly string[] => {
   const packages = /^.*?\/node_modules(?=\/)/.exec(real)?.[0]
   return [path, ...(packages ? [packages] : besideBin(dirname(real)))]
 }
@@ -61,6 +60,7 @@ const isFile = (path: string): boolean => existsSync(path) && statSync(path).isF
 
 /** Mounts for all that is on the PATH, and for the files that `argv` names. */
 export const installedTools = (argv: readonly string[], env: Environment): readonly Mount[] => {
+  const followLinks = linkFollower()
   const hidden = privateFolders(env).map((path) => followLinks(path).real)
   const isPrivate = (path: string): boolean => {
     const { real } = followLinks(path)
@@ -74,7 +74,9 @@ export const installedTools = (argv: readonly string[], env: Environment): reado
   const linked = onPath.filter((it) => isPrivate(it) || it === '/usr/local/bin').flatMap(linksIn)
   const paths = [
     ...onPath.flatMap((folder) => [folder, ...besideBin(folder)]),
-    ...[...linked, ...argv.filter(isAbsolute)].filter(isFile).flatMap(filesOfProgram),
+    ...[...linked, ...argv.filter(isAbsolute)]
+      .filter(isFile)
+      .flatMap((path) => filesOfProgram(path, followLinks(path).real)),
     ...(env.HOME ? IN_HOME.map((name) => `${env.HOME}/${name}`) : []),
     ...TOOL_VARIABLES.flatMap((name) => env[name] ?? []).filter(isAbsolute),
   ]

@@ -16,6 +16,7 @@ type Link = Readonly<Record<'path' | 'target', string>>
 
 const PRIVATE_FOLDERS = ['/home', '/root', '/tmp', '/var/tmp', '/run', '/mnt', '/media']
 const MOST_LINKS = 40
+const MACHINE: Mount = { type: 'read', path: '/' }
 
 export const privateFolders = ({ HOME, TMPDIR }: Environment): readonly string[] =>
   [...PRIVATE_FOLDERS, HOME ?? '', TMPDIR ?? ''].filter(
@@ -27,25 +28,36 @@ const isBelow = (folder: string, path: string): boolean => path.startsWith(`${fo
 const orNull = <A>(read: () => A): A | null => E.getOrElseW(() => null)(E.tryCatch(read, String))
 
 /** Where a path leads, and the symlinks on the way. The parts that do not exist stay as they are. */
-export const followLinks = (given: string): { real: string; links: readonly Link[] } => {
-  const links: Link[] = []
-  const parts = given.split('/')
-  let real = '/'
-  while (parts.length > 0 && links.length < MOST_LINKS) {
-    const path = join(real, parts.shift() ?? '')
-    const target = orNull(() => lstatSync(path, { throwIfNoEntry: false }))?.isSymbolicLink()
-      ? readlinkSync(path)
-      : null
-    real = target === null ? path : isAbsolute(target) ? '/' : dirname(path)
-    if (target === null) continue
-    links.push({ path, target })
-    parts.unshift(...target.split('/'))
+type FollowLinks = (path: string) => { real: string; links: readonly Link[] }
+
+/** It looks at each path only once, so make a new one for each sandbox. */
+export const linkFollower = (): FollowLinks => {
+  const targets = new Map<string, string | null>()
+  const targetOf = (path: string): string | null => {
+    if (!targets.has(path)) {
+      const isLink = orNull(() => lstatSync(path, { throwIfNoEntry: false }))?.isSymbolicLink()
+      targets.set(path, isLink ? readlinkSync(path) : null)
+    }
+    return targets.get(path) ?? null
   }
-  return { real, links }
+  return (given) => {
+    const links: Link[] = []
+    const parts = given.split('/')
+    let real = '/'
+    while (parts.length > 0 && links.length < MOST_LINKS) {
+      const path = join(real, parts.shift() ?? '')
+      const target = targetOf(path)
+      real = target === null ? path : isAbsolute(target) ? '/' : dirname(path)
+      if (target === null) continue
+      links.push({ path, target })
+      parts.unshift(...target.split('/'))
+    }
+    return { real, links }
+  }
 }
 
 /** A read-only mount does not stop a program from connecting to a socket in it. */
-const listeningSockets = (): readonly string[] =>
+const listeningSockets = (followLinks: FollowLinks): readonly string[] =>
   [...new Set(readFileSync('/proc/net/unix', 'utf8').match(/(?<=\d )\/.*/g))].flatMap((path) => {
     const { real } = followLinks(path)
     return orNull(() => lstatSync(real))?.isSocket() ? real : []
@@ -61,6 +73,7 @@ const flagsOf = ({ type, path, from = path }: Mount): readonly string[] =>
  * one path the later counts. One for a path that does not exist is left out.
  */
 export const mountArguments = (given: readonly Mount[], env: Environment): readonly string[] => {
+  const followLinks = linkFollower()
   const all = [...privateFolders(env).map((path): Mount => ({ type: 'scratch', path })), ...given]
   const found = all
     .filter(({ type, path, from = path }) => type === 'scratch' || existsSync(from))
@@ -76,16 +89,20 @@ export const mountArguments = (given: readonly Mount[], env: Environment): reado
   const byPath = new Map(safe.map(({ mount, real }) => [real, { ...mount, path: real }]))
   const mounts = [...byPath.values()].sort((a, b) => a.path.length - b.path.length)
 
-  const typeAround = (path: string): Mount['type'] =>
-    mounts.findLast((it) => isBelow(it.path, path))?.type ?? 'read'
+  const around = (path: string): Mount => mounts.findLast((it) => isBelow(it.path, path)) ?? MACHINE
+  const typeAround = (path: string): Mount['type'] => around(path).type
+  // Each mount takes bubblewrap longer than the one before.
+  const addsNothing = (mount: Mount): boolean =>
+    [mount, around(mount.path)].every(({ type, from }) => type === 'read' && !from) &&
+    !/^\/(dev|proc)(\/|$)/.test(mount.path)
   const links = new Map(safe.flatMap((it) => it.links).map((it) => [it.path, it.target]))
   return [
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
-    ...mounts.flatMap(flagsOf),
+    ...mounts.filter((mount) => !addsNothing(mount)).flatMap(flagsOf),
     ...[...links]
       .filter(([path]) => ['hide', 'scratch'].includes(typeAround(path)))
       .flatMap(([path, target]) => ['--symlink', target, path]),
-    ...listeningSockets()
+    ...listeningSockets(followLinks)
       .filter((path) => typeAround(path) === 'read' && !byPath.has(path))
       .flatMap((path) => ['--ro-bind', '/dev/null', path]),
     ...mounts.flatMap(({ type, path }) => (type === 'hide' ? ['--remount-ro', path] : [])),
