@@ -1,7 +1,7 @@
 // Adds a folder to a repository's worktrees, and takes it off again.
 import { existsSync } from 'node:fs'
 import { readdir, rename, rm, rmdir, symlink } from 'node:fs/promises'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { gitIn, linesOf, type Git } from './command.js'
 import { commitOf, tipOf } from './commits.js'
 import { repositoryQueue } from './queues.js'
@@ -12,11 +12,8 @@ import { createIndex } from './worktree-files.js'
 import { gitInWorktree, inGitDir, isLinked, isSymlink, markUpToDate } from './worktree.js'
 import type { Worktree } from './worktree.js'
 
-/** `rm` deletes a symlink without following it. */
-const remove = async (git: Git, path: string): Promise<void> => {
-  await rm(path, { recursive: true, force: true, maxRetries: 3 })
-  if (existsSync(git.cwd)) await git.run(['worktree', 'remove', '--force', '--force', path])
-}
+/** The second `--force` replaces what git still knows of an earlier folder there, even a locked one. */
+const ADD = ['worktree', 'add', '--quiet', '--no-checkout', '--force', '--force']
 
 /** The arguments that tell `git worktree add` where the folder goes and what its HEAD is. */
 const placement = async (git: Git, worktree: Worktree): Promise<readonly string[]> => {
@@ -33,12 +30,17 @@ const GITS_OWN =
 
 /** A filter such as git-crypt looks for its key in the git folder, and a new worktree has one of its own. */
 const shareFilterKeys = async (git: Git, path: string): Promise<void> => {
-  if (!(await git.outputOrNull(['config', '--get-regexp', '^filter\\.']))) return
   const dirs = ['--path-format=absolute', '--git-dir', '--git-common-dir']
+  const others: string[] = []
   for (const gitDir of linesOf(await git.output(['rev-parse', ...dirs])))
     for (const name of await readdir(gitDir))
-      if (!GITS_OWN.test(name) && !existsSync(inGitDir(path, name)))
-        await symlink(join(gitDir, name), inGitDir(path, name))
+      if (!GITS_OWN.test(name)) others.push(join(gitDir, name))
+  if (others.length === 0 || !(await git.outputOrNull(['config', '--get-regexp', '^filter\\.'])))
+    return
+  for (const other of others) {
+    const link = inGitDir(path, basename(other))
+    if (!existsSync(link)) await symlink(other, link)
+  }
 }
 
 /** git adds only an empty folder, so any files that are there wait beside it meanwhile. */
@@ -51,8 +53,7 @@ const link = async (git: Git, worktree: Worktree): Promise<void> => {
   const aside = `${path}.aside-${Date.now()}`
   if (existsSync(path)) await rename(path, aside)
   try {
-    await remove(git, path)
-    await git.output(['worktree', 'add', '--quiet', '--no-checkout', '--force', ...where])
+    await git.output([...ADD, ...where])
     await shareFilterKeys(git, path)
     if (files.length > 0) await createIndex(gitInWorktree(path, git.signal), { checkOut: false })
   } catch (error) {
@@ -82,6 +83,12 @@ export const removeFolder = async (
   { repo, path }: Pick<Worktree, 'repo' | 'path'>,
   signal: AbortSignal,
 ): Promise<void> => {
-  await repositoryQueue(repo, () => remove(gitIn(repo, signal), path), signal)
+  const remove = async (): Promise<void> => {
+    // It deletes a symlink without following it.
+    await rm(path, { recursive: true, force: true, maxRetries: 3 })
+    if (existsSync(repo))
+      await gitIn(repo, signal).run(['worktree', 'remove', '--force', '--force', path])
+  }
+  await repositoryQueue(repo, remove, signal)
   await tidySandboxFolder(path)
 }

@@ -1,4 +1,5 @@
 // Plans and creates worktrees, and brings their folders to what the caller has recorded.
+import { existsSync } from 'node:fs'
 import { gitIn, linesOf, withGit, type Git } from './command.js'
 import { commitOf, emptyBase, isAncestor, tipOf } from './commits.js'
 import type { GitTask } from './error.js'
@@ -7,6 +8,7 @@ import { folderQueue } from './queues.js'
 import { isReplaced, replacedCommits } from './replaced-commits.js'
 import { readCheckout, type Uncommitted } from './repository.js'
 import { lendToSandbox } from './sandbox-exchange.js'
+import { findSandboxFolder } from './sandbox-folder.js'
 import { rewindFiles, setAside } from './set-aside.js'
 import { isIndexReadable } from './staging.js'
 import { updateSubmodules } from './submodules.js'
@@ -149,7 +151,8 @@ export const createWorktree = (
   signal: AbortSignal,
 ): GitTask<void> =>
   withGit(worktree.repo, signal, async (git) => {
-    await removeFolder(worktree, signal)
+    if (existsSync(worktree.path) || findSandboxFolder(worktree.path))
+      await removeFolder(worktree, signal)
     if (resetBranch && worktree.branch)
       await git.output(['update-ref', '-d', `refs/heads/${worktree.branch}`])
     await restore(worktree, signal)

@@ -33,6 +33,18 @@ test('a branch that an earlier try left at an older base is reset', async () => 
   assert.is(git((await worktreeWith({}, repo)).path, 'rev-parse', 'HEAD'), base)
 })
 
+test('a worktree is made anew where git still has a locked one whose folder is gone', async () => {
+  const worktree = await worktreeWith({ 'b.txt': 'b' })
+  git(worktree.repo, 'worktree', 'lock', worktree.path)
+  rmSync(worktree.path, { recursive: true })
+  await value(Git.createWorktree(worktree, { resetBranch: true }, signal))
+  assert.equal(
+    [read(worktree.path, 'a.txt'), git(worktree.path, 'status', '--porcelain')],
+    [read(worktree.repo, 'a.txt'), ''],
+  )
+  assert.is(git(worktree.repo, 'worktree', 'list').split('\n').length, 2)
+})
+
 test('a snapshot has untracked files, stages nothing, and is reused while nothing changes', async () => {
   const worktree = await worktreeWith({ 'b.txt': 'b' })
   const snapshot = await snapshotOf(worktree)
