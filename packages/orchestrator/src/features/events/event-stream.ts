@@ -1,7 +1,8 @@
 import { once } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
 import { onAbort } from '@baton/process'
-import { decode, EventsQuery } from '@baton/shared/internal'
+import { decode, EventsQuery, limits } from '@baton/shared/internal'
+import type { LogRow } from '@baton/store'
 import type { RequestHandler, Response } from 'express'
 import * as E from 'fp-ts/lib/Either.js'
 import { signalOf } from '../../http/body.js'
@@ -14,6 +15,16 @@ const STALL_MS = 30_000
 const WRITE_CHARS = 64 * 1024
 /** The pause after a page. It lets other requests in, and a busy log be read many commits at a time. */
 const PAGE_PAUSE_MS = 4
+/** A workflow can take a thousand steps a second, and reading them as they come would slow it down. */
+const STEPS_PAUSE_MS = 30
+
+const isStep = (row: LogRow): boolean => row.kind === 'fact' && row.entry.fact.type === 'Journaled'
+
+/** One step is two rows, and after a full page there is more to read already. */
+const pauseAfter = (rows: readonly LogRow[]): number =>
+  rows.length > 2 && rows.length < limits.pageItems && rows.every(isStep)
+    ? STEPS_PAUSE_MS
+    : PAGE_PAUSE_MS
 
 const write = async (response: Response, text: string, closed: AbortSignal): Promise<void> => {
   if (text === '' || closed.aborted || response.write(text)) return
@@ -66,7 +77,7 @@ const follow = async (
       await write(response, text, closed)
       after = reached
       summaries.clear()
-      await (rows.length === 0 ? grown : delay(PAGE_PAUSE_MS))
+      await (rows.length === 0 ? grown : delay(pauseAfter(rows)))
     }
   } finally {
     unwatch()
