@@ -1,5 +1,7 @@
+import { writeFiles } from '@baton/testkit/scratch'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
+import { keeping } from '../src/providers/claude/keeping.js'
 import { gives, newPlace, responds, result, run, says, SESSION } from './claude-lines.js'
 import { system, text, uses } from './claude-lines.js'
 
@@ -47,6 +49,32 @@ test('a program that is busy for a moment after its reply is kept, and one that 
     !(await run([...lines, result()], { turn: place, reply, mayStay })).wasClosed
   let tries = 0
   assert.equal([await isKept(() => ++tries === 3), await isKept(() => false)], [true, false])
+})
+
+test('a turn that is stopped before it begins sends no prompt', async () => {
+  const { sent, wasClosed } = await run([], {
+    host: { signal: AbortSignal.abort() },
+    reply: () => [],
+  })
+  assert.equal([sent.filter(({ type }) => type === 'user'), wasClosed], [[], true])
+})
+
+test('a running program is out of date once a file has changed that its instructions import', async () => {
+  const { cwd, env } = newPlace()
+  const request = { cwd, worktree: cwd, checkout: null, maxCostUsd: null, typed: [], input: 'Go' }
+  const describe = () => keeping.describeSettings(request, env)
+  writeFiles(cwd, {
+    'CLAUDE.md': 'See @docs/a\\ b.md\r\n',
+    'docs/a b.md': '@../CLAUDE.md @~/own.md',
+  })
+  const changesWith = async (folder, files) => {
+    const before = await describe()
+    writeFiles(folder, files)
+    return before !== (await describe())
+  }
+  assert.not(await changesWith(cwd, { 'docs/other.md': 'Not imported' }))
+  assert.ok(await changesWith(env.HOME, { 'own.md': 'Mine' }))
+  assert.ok(await changesWith(cwd, { 'docs/a b.md': 'A rule' }))
 })
 
 test("a sub-agent's text is nested, and neither it nor an unknown line is the output", async () => {

@@ -1,9 +1,10 @@
 // When a Claude Code that is still running may take the next turn.
 import { readFile, stat } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { jsonOrNull, match, struct, withDefault } from '@baton/shared/internal'
 import * as t from 'io-ts'
 import { glob } from 'tinyglobby'
+import { homeOf } from '../../turn/program-needs.js'
 import type { Keeping } from '../../turn/turn.js'
 import { typedCommand } from '../../turn/typed.js'
 import { configFolder, readTranscriptEnd, stateFile } from './transcript.js'
@@ -22,12 +23,47 @@ const IN_PROJECT = [
   ...IN_SETTINGS_FOLDER.map((pattern) => `.claude/${pattern}`),
 ]
 
-const stampsIn = async (cwd: string, patterns: readonly string[]): Promise<readonly string[]> =>
+/** These can bring in other files, as `@path`. */
+const INSTRUCTIONS = /(^|\/)((CLAUDE(\.local)?|AGENTS)\.md$|rules\/)/
+const IMPORT = /(?<=(?:^|\s)@)(?:\\ |[^\s#])+/g
+const IMPORT_DEPTH = 5
+const MOST_BYTES_READ = 1_000_000
+
+/** Of the files, and of those that they import, `depth` levels down. */
+const stampsOf = async (
+  paths: readonly string[],
+  home: string,
+  depth: number,
+): Promise<readonly string[]> => {
+  const stamps: string[] = []
+  const imported = new Set<string>()
+  for (const path of paths) {
+    const file = await stat(path).catch(() => null)
+    if (!file?.isFile()) continue
+    stamps.push(`${path} ${file.size} ${file.mtimeMs}`)
+    if (depth === 0 || file.size > MOST_BYTES_READ) continue
+    for (const name of (await readFile(path, 'utf8')).match(IMPORT) ?? [])
+      imported.add(
+        resolve(
+          dirname(path),
+          name.replaceAll('\\ ', ' ').replace(/^~(?=\/)/, () => home),
+        ),
+      )
+  }
+  return imported.size > 0
+    ? [...stamps, ...(await stampsOf([...imported], home, depth - 1))]
+    : stamps
+}
+
+const stampsIn = async (
+  cwd: string,
+  patterns: readonly string[],
+  home: string,
+): Promise<readonly (readonly string[])[]> =>
   Promise.all(
-    (await glob([...patterns], { cwd, dot: true })).sort().map(async (name) => {
-      const { size, mtimeMs } = await stat(join(cwd, name))
-      return `${name} ${size} ${mtimeMs}`
-    }),
+    (await glob([...patterns], { cwd, dot: true }))
+      .sort()
+      .map((name) => stampsOf([join(cwd, name)], home, INSTRUCTIONS.test(name) ? IMPORT_DEPTH : 0)),
   )
 
 const Servers = struct({ mcpServers: withDefault(t.UnknownRecord, {}) })
@@ -52,8 +88,8 @@ export const keeping: Keeping = {
     return JSON.stringify(
       await Promise.all([
         serversIn(stateFile(env)),
-        stampsIn(configFolder(env), IN_SETTINGS_FOLDER),
-        ...projects.map((folder) => stampsIn(folder, IN_PROJECT)),
+        stampsIn(configFolder(env), IN_SETTINGS_FOLDER, homeOf(env)),
+        ...projects.map((folder) => stampsIn(folder, IN_PROJECT, homeOf(env))),
       ]),
     )
   },

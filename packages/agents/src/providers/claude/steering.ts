@@ -33,7 +33,8 @@ export const sendMessages = (turn: Turn, channel: Channel): SentMessages => {
     send(line)
   }
 
-  prompt.forEach(send)
+  // A program that was kept running would begin on it at once.
+  if (!turn.host.signal.aborted) prompt.forEach(send)
   return {
     onLifecycle: ({ command_uuid: uuid, state }) => {
       reportsLifecycle = true

@@ -139,6 +139,7 @@ export const talk: Provider['talk'] = async (turn, program, keeper) => {
   }
 
   program.onInterrupt(interrupt)
+  if (host.signal.aborted) close()
   const outcome = await program.read((line) => {
     onLine(withoutNewline(line))
     // A result is not the end: a late message, or a sub-agent, makes the program go on.
