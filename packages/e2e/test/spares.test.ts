@@ -67,12 +67,13 @@ for (const sandbox of [false, true])
     assert.is.not((await run({ sandbox })).worktree, next)
   })
 
-test('a spare is not used after a change to a lock file, a copied file, the setup or the attributes', async () => {
+test('a spare is not used after a change to a lock file, a copied file, the setup, the attributes or its own files', async () => {
   const { repo, run, nextSpare, commit } = await serve()
   await run()
   const changes = [
     [() => commit({ 'package-lock.json': 'lock 2\n' }), 'built/out', 'lock 2\nkey 1\n'],
     [() => writeFiles(repo, { 'secrets/key': 'key 2\n' }), 'built/out', 'lock 2\nkey 2\n'],
+    [(spare) => writeFiles(spare, { 'app.txt': 'by hand\n' }), 'app.txt', 'one\n'],
     [() => commit({ '.gitattributes': '*.txt eol=crlf\n' }), 'app.txt', 'one\r\n'],
     [
       () =>
@@ -85,7 +86,7 @@ test('a spare is not used after a change to a lock file, a copied file, the setu
   ]
   for (const [change, path, text] of changes) {
     const spare = await nextSpare()
-    change()
+    change(spare)
     const { worktree } = await run()
     assert.equal([worktree === spare, read(worktree, path)], [false, text])
     await until(() => !existsSync(spare))
@@ -106,6 +107,12 @@ test('clean and a stop remove it, and a repository can do without', async () => 
   writeFiles(repo, { '.baton/config.json': configWith({ spare: false }) })
   assert.is.not((await run()).worktree, second)
   writeFiles(repo, { '.baton/config.json': configWith() })
+  await run()
+  const left = await nextSpare()
+  await server.run.stop('SIGKILL')
+  const alone = await runBaton(['clean', '--data-dir', server.dataDir], { env: server.env })
+  assert.equal([alone.stdout.includes(left), existsSync(left)], [true, false])
+  await server.restart()
   await run()
   const third = await nextSpare()
   await server.run.stop()

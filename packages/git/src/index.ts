@@ -17,7 +17,14 @@ export { readFromOtherBranch, type BranchTip } from './repository.js'
 // Worktrees, snapshots and diffs
 export { isUpToDate, type Worktree } from './worktree.js'
 export { createWorktree, planWorktree, restoreWorktree } from './restore.js'
-export { adoptSpare, hasManyFiles, likelyBase, settleIndex } from './spare.js'
+export {
+  adoptSpare,
+  describeCheckoutSettings,
+  describeEdits,
+  hasManyFiles,
+  likelyBase,
+  settleIndex,
+} from './spare.js'
 export { copiesFingerprint, copyIgnoredFiles, isSetUp, markSetUp } from './setup.js'
 export { snapshotBase, takeSnapshot } from './snapshot.js'
 export { snapshotCheckout } from './checkout-snapshot.js'

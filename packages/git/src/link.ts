@@ -1,7 +1,7 @@
 // Adds a folder to a repository's worktrees, and takes it off again.
 import { existsSync } from 'node:fs'
-import { readdir, rename, rm, rmdir, symlink } from 'node:fs/promises'
-import { basename, join } from 'node:path'
+import { mkdir, readdir, rename, rm, rmdir, symlink } from 'node:fs/promises'
+import { basename, dirname, join } from 'node:path'
 import { gitIn, linesOf, type Git } from './command.js'
 import { commitOf, tipOf } from './commits.js'
 import { repositoryQueue } from './queues.js'
@@ -53,6 +53,8 @@ const link = async (git: Git, worktree: Worktree): Promise<void> => {
   const aside = `${path}.aside-${Date.now()}`
   if (existsSync(path)) await rename(path, aside)
   try {
+    // Without the folder above, git would not see that the earlier path is the same.
+    await mkdir(dirname(path), { recursive: true })
     await git.output([...ADD, ...where])
     await shareFilterKeys(git, path)
     if (files.length > 0) await createIndex(gitInWorktree(path, git.signal), { checkOut: false })

@@ -44,6 +44,8 @@ export const setupFingerprint = (
     const words = new Set(
       [...setup.split(/[\s"'=;&|<>()]+/), ...paths].map((word) => word.replace(/^\.\/|\/$/g, '')),
     )
+    const readsAll = paths.some((path) => ['.', './'].includes(path))
+    if (setup && readsAll) hash.update(await treeOf(git, commit))
     const entries = setup ? await git.list(['ls-tree', '-r', '-t', '-z', commit]) : []
     for (const { path, id } of entries.map(toEntry))
       if (words.has(path) || MANIFEST.test(basename(path))) hash.update(`${path}\0${id}`)

@@ -1,5 +1,5 @@
 import { existsSync, rmSync, symlinkSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { git, makeRepo, read, tempFolder, writeFiles } from '@baton/testkit/scratch'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
@@ -36,13 +36,41 @@ test('a branch that an earlier try left at an older base is reset', async () => 
 test('a worktree is made anew where git still has a locked one whose folder is gone', async () => {
   const worktree = await worktreeWith({ 'b.txt': 'b' })
   git(worktree.repo, 'worktree', 'lock', worktree.path)
-  rmSync(worktree.path, { recursive: true })
+  rmSync(dirname(worktree.path), { recursive: true })
   await value(Git.createWorktree(worktree, { resetBranch: true }, signal))
   assert.equal(
     [read(worktree.path, 'a.txt'), git(worktree.path, 'status', '--porcelain')],
     [read(worktree.repo, 'a.txt'), ''],
   )
   assert.is(git(worktree.repo, 'worktree', 'list').split('\n').length, 2)
+})
+
+test("a checkout's settings change with its sparse patterns, its filters and its submodules", async () => {
+  const repo = makeRepo({ 'in/a.txt': 'a', 'out/b.txt': 'b' })
+  git(repo, '-c', 'protocol.file.allow=always', 'submodule', 'add', makeRepo(), 'lib')
+  const base = commit(repo, {})
+  const describe = () => value(Git.describeCheckoutSettings(repo, base, signal))
+  const changesWith = async (...args) => {
+    const before = await describe()
+    git(repo, ...args)
+    return before !== (await describe())
+  }
+  assert.not(await changesWith('config', 'branch.main.remote', 'origin'))
+  assert.ok(await changesWith('config', 'filter.x.smudge', 'cat'))
+  assert.ok(await changesWith('submodule', 'deinit', 'lib'))
+  assert.ok(await changesWith('sparse-checkout', 'set', 'in'))
+  assert.ok(await changesWith('sparse-checkout', 'add', 'out'))
+})
+
+test('a setup that reads "." has to run again after any commit', async () => {
+  const repo = makeRepo()
+  const commits = [commit(repo, { 'b.txt': '1' }), commit(repo, { 'b.txt': '2' })]
+  const count = async (paths) => {
+    const of = (commit) =>
+      value(Git.setupFingerprint(repo, { commit, setup: 'make', copy: [], paths }, signal))
+    return new Set(await Promise.all(commits.map(of))).size
+  }
+  assert.equal([await count([]), await count(['.'])], [1, 2])
 })
 
 test('a snapshot has untracked files, stages nothing, and is reused while nothing changes', async () => {

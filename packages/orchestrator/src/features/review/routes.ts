@@ -12,6 +12,7 @@ import { diffOf, seenTreesFolder } from './diff.js'
 import { cleanFinished, deleteTask } from './free.js'
 import { runOperation, type RequestPorts } from './operations.js'
 import { reportOf } from './report.js'
+import { cleanLeftSpares } from '../worktrees/spare-notes.js'
 
 type ReviewPorts = RequestPorts &
   Ports<'warmPrograms' | 'spares' | 'workers' | 'server' | 'snapshots'>
@@ -58,7 +59,7 @@ export const reviewRoutes = defineRoutes((ports: ReviewPorts) => {
         fromPromise(async () => {
           const programs = ports.warmPrograms?.list() ?? []
           if (!dryRun) for (const { taskId } of programs) await ports.warmPrograms?.end(taskId)
-          const spares = (await ports.spares?.clean(dryRun)) ?? []
+          const spares = await (ports.spares?.clean(dryRun) ?? cleanLeftSpares(ports, dryRun))
           return { programs, spares, items: await cleanFinished(ports, dryRun) }
         }),
         TE.bind('folders', () => ports.snapshots.clean(dryRun)),

@@ -46,3 +46,16 @@ export const settleSpare = async (
   if (removed && E.isLeft(removed)) throw new Error(removed.left.detail)
   await rm(note, { force: true })
 }
+
+/** For a Baton that keeps no spares: removes those that a crash has left, and gives their paths. */
+export const cleanLeftSpares = async (
+  ports: Ports<'server' | 'tasks'>,
+  dryRun: boolean,
+): Promise<readonly string[]> => {
+  const noted = notedSpares(ports)
+  const notes = await Promise.all(
+    noted.map((path) => readFile(join(notesFolder(ports), basename(path)), 'utf8')),
+  )
+  if (!dryRun) for (const path of noted) await settleSpare(ports, path)
+  return noted.filter((_, index) => notes[index] === '')
+}

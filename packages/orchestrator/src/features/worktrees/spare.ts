@@ -1,11 +1,16 @@
 // Makes one spare worktree, and tells whether it is still what a new worktree would be.
 import type { TurnHost } from '@baton/agents'
 import { copiesFingerprint, createWorktree, isSetUp, settleIndex } from '@baton/git'
-import { setupFingerprint, type Worktree } from '@baton/git'
+import {
+  describeCheckoutSettings,
+  describeEdits,
+  setupFingerprint,
+  type Worktree,
+} from '@baton/git'
 import { commandText } from '@baton/shared/internal'
 import { pipe } from 'fp-ts/lib/function.js'
 import * as TE from 'fp-ts/lib/TaskEither.js'
-import { fail, fromPromise, skip, type Fallible } from '../../engine/failure.js'
+import { fail, fromPromise, skip, type Failure, type Fallible } from '../../engine/failure.js'
 import { pause } from '../../engine/waiting.js'
 import type { Ports, TakenSpare } from '../../ports/ports.js'
 import { withSandbox } from '../permissions/sandbox.js'
@@ -24,12 +29,21 @@ export interface ReadySpare extends Pick<TakenSpare, 'setup' | 'activity'> {
   readonly settings: string
   /** As `setupFingerprint` gave it for its commit. */
   readonly inputs: string
+  /** As `describeEdits` gave it after the setup. */
+  readonly edits: string
 }
 
-const settingsOf = (repo: string, config: Config): Fallible<string> => {
+const settingsOf = (
+  { repo, base }: Worktree,
+  config: Config,
+  signal: AbortSignal,
+): Fallible<string> => {
   const { setup, setupInputs, copy, sandbox, spare } = config
-  return fromPromise(async () =>
-    JSON.stringify([setup, setupInputs, copy, sandbox, spare, await copiesFingerprint(repo, copy)]),
+  return TE.flatMap(describeCheckoutSettings(repo, base, signal), (ofGit) =>
+    fromPromise(async () => {
+      const copies = await copiesFingerprint(repo, copy)
+      return JSON.stringify([setup, setupInputs, copy, sandbox, spare, copies, ofGit])
+    }),
   )
 }
 
@@ -61,7 +75,7 @@ export const makeSpare = (
   const isAllowedByRule = (): Promise<boolean> => ((wantedAHost = true), Promise.resolve(false))
   const sandbox = { machine, worktree, signal, emit, settings: config.sandbox, isAllowedByRule }
   return pipe(
-    settingsOf(worktree.repo, config),
+    settingsOf(worktree, config, signal),
     TE.bindTo('settings'),
     TE.bind('inputs', () => inputsOf(worktree, config, signal)),
     TE.tap(() => createWorktree(worktree, { resetBranch: false }, signal)),
@@ -80,6 +94,7 @@ export const makeSpare = (
     TE.tap(() => (wantedAHost ? fail('unusable', 'Its setup was refused a host.') : skip)),
     TE.tapTask(() => () => pause(INDEX_SETTLES_MS, signal)),
     TE.tap(() => settleIndex(worktree, signal)),
+    TE.bindW('edits', () => describeEdits(worktree, signal)),
     TE.map((made) => ({
       ...made,
       worktree,
@@ -89,7 +104,7 @@ export const makeSpare = (
   )
 }
 
-/** Whether a setup for `wanted` would have the same inputs as the spare's had. */
+/** Whether nobody has edited the spare, and a worktree for `wanted` would be made from the same inputs. */
 export const isFresh = (
   ports: SparePorts,
   spare: ReadySpare,
@@ -98,15 +113,20 @@ export const isFresh = (
 ): Fallible<boolean> =>
   pipe(
     requireConfig(ports, wanted.repo),
-    TE.bindTo('config'),
-    TE.bind('settings', ({ config }) => settingsOf(wanted.repo, config)),
-    TE.bind('inputs', ({ config }) =>
-      wanted.base === spare.worktree.base
-        ? TE.right(spare.inputs)
-        : inputsOf(wanted, config, signal),
+    TE.flatMap((config) =>
+      TE.sequenceArray<string, Failure>([
+        describeEdits(spare.worktree, signal),
+        settingsOf(spare.worktree, config, signal),
+        wanted.base === spare.worktree.base
+          ? TE.right(spare.inputs)
+          : inputsOf(wanted, config, signal),
+      ]),
     ),
     TE.map(
-      ({ settings, inputs }) =>
-        settings === spare.settings && inputs === spare.inputs && isSetUp(spare.worktree),
+      ([edits, settings, inputs]) =>
+        edits === spare.edits &&
+        settings === spare.settings &&
+        inputs === spare.inputs &&
+        isSetUp(spare.worktree),
     ),
   )

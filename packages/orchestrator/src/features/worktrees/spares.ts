@@ -12,7 +12,7 @@ const IDLE_MS = 30 * 60_000
 /** The agent that has just been given a worktree starts first. */
 const HEAD_START_MS = 1000
 
-/** One whose making has failed stays here, so that it is not tried after every turn. */
+/** One whose making has failed stays here until its idle time is over, so that it is not tried after every turn. */
 interface Slot {
   readonly path: string
   readonly stop: AbortController
@@ -70,7 +70,9 @@ export const createSpares = (ports: SparePorts & Ports<'server' | 'tasks' | 'rep
 
   const restock = async (like: Worktree, baseBranch: string | null): Promise<void> => {
     const key = keyOf(like)
-    if (slots.get(key)?.idle.refresh()) return
+    const slot = slots.get(key)
+    if (slot?.ready) slot.idle.refresh()
+    if (slot) return
     const config = E.getOrElseW(() => null)(await readConfig(ports, like.repo)())
     if (!config?.spare || !(config.setup || (await hasManyFiles(like).catch(() => false)))) return
     if (slots.has(key) || server.stopping.aborted) return
