@@ -1,3 +1,4 @@
+import { toConversation, userWordsFor } from '@baton/domain'
 import {
   agent,
   attach,
@@ -49,6 +50,21 @@ test('an edited message is sent as it is, with its conversation in the instructi
   const input = story(chat).chain[1].input.replace(/More$/, 'Less')
   const edited = story(chat, forkAt(1, { input })).chain[1]
   assert.equal([edited.input, edited.instructions.includes('Hello')], [input, false])
+})
+
+test("a fork's own prompt stands in its conversation, in place of the messages that it replaces", () => {
+  const wordsIn = (...all) => {
+    const { state, entries } = story(...all)
+    const said = toConversation(state, 0).messages.filter(({ role }) => role === 'user')
+    return [said.slice(1).map(({ text }) => text), userWordsFor(state, entries, 1)]
+  }
+  const one = steps(start('lead'), finish(), message('Add tax'))
+  const input = story(one).chain[1].input.replace(/tax$/, 'fees')
+  assert.equal(wordsIn(one, forkAt(1)), [['Add tax'], 'Add tax'])
+  assert.equal(wordsIn(one, forkAt(1, { input })), [['Add fees'], 'Add fees'])
+  const two = steps(start('lead'), begin, message('Add tax'), message('And tips'), finish())
+  assert.equal(wordsIn(two, forkAt(1)), [['Add tax', 'And tips'], 'Add tax\n\nAnd tips'])
+  assert.equal(wordsIn(two, forkAt(1, { input: 'Add fees' })), [['Add fees'], 'Add fees'])
 })
 
 test('a turn that ran beside the forked one runs again, under a new executor', () => {

@@ -100,12 +100,11 @@ type ShownFact =
   | RewindFact
 
 const drafts: Partial<ByFact<WorkflowsState, ShownFact, Draft | null>> = {
-  MessageSent: (_, { text, steers, automatic }) => ({
-    automatic,
-    ...fromUser('message', text),
-    queued: true,
-    steers: steers !== null,
-  }),
+  // Only a fork has empty ones, where its prompt replaces several messages.
+  MessageSent: (_, { text, steers, automatic }) =>
+    text
+      ? { automatic, ...fromUser('message', text), queued: true, steers: steers !== null }
+      : null,
   AnswersSubmitted: (_, { answers, handoffIndex }) => ({
     ...fromUser('answer', answers.join('\n')),
     deliveredTo: handoffIndex,

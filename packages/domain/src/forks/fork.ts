@@ -31,6 +31,7 @@ import { handoffIndexOf, type Fact, type TaskEntry } from '../task-stream/facts.
 import { withConsequences } from '../task-stream/task-stream.js'
 import { renamed } from '../tasks/title.js'
 import { liveRun } from '../workflows/state.js'
+import { replaceMessages } from './replaced-messages.js'
 
 const RECAP_BYTES = 256 * 1024
 const NO_CODE =
@@ -140,13 +141,17 @@ export const fork = (
   const before = foldTask(entries.slice(0, opening)) ?? source
   if (source.imported && liveRun(before)) return refuse('unusable', NO_CODE)
 
-  const copied = entries.slice(0, end).map((entry, position): TaskEntry => {
-    const { fact } = entry
-    if (fact.type === 'TaskCreated') return { ...entry, fact: { ...fact, id: request.id } }
-    return position === opening && fact.type === 'HandoffOpened'
-      ? { ...entry, fact: reopen(before, fact, firstPrompt, request) }
-      : entry
-  })
+  const old = entries[opening]?.fact
+  if (old?.type !== 'HandoffOpened') return refuse('unusable', `Handoff ${index} cannot be forked.`)
+  const reopened = reopen(before, old, firstPrompt, request)
+  const copied = entries
+    .slice(0, end)
+    .map(replaceMessages(before, old, reopened.news))
+    .map((entry, position): TaskEntry => {
+      const { fact } = entry
+      if (fact.type === 'TaskCreated') return { ...entry, fact: { ...fact, id: request.id } }
+      return position === opening ? { ...entry, fact: reopened } : entry
+    })
   const task = foldTask(copied) ?? source
   const origin = { taskId: source.id, handoffIndex: index }
   const facts: readonly Fact[] = [

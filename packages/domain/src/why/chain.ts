@@ -1,5 +1,6 @@
 // The prompts that led to a handoff.
 import type { Why } from '@baton/shared'
+import { paragraphs } from '../handoffs/prompts.js'
 import { findHandoff } from '../handoffs/queries.js'
 import type { HandoffsState } from '../handoffs/state.js'
 import type { TaskEntry } from '../task-stream/facts.js'
@@ -27,7 +28,7 @@ export const userWordsFor = (
     if (fact.type !== 'HandoffOpened' || fact.parentIndex !== null) continue
     if (fact.briefed) words = description
     else if (fact.delivered > 0 && unsent.size > 0)
-      words = [...unsent.values()].slice(-fact.delivered).join('\n\n')
+      words = paragraphs(...[...unsent.values()].slice(-fact.delivered))
     else if (
       fact.delivered === 0 &&
       fact.role !== 'step' &&
