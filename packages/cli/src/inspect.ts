@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { findPrograms, loadCatalog, type Catalog } from '@baton/agents'
 import { expandPath, findRepository } from '@baton/git'
-import { createForges, inspectForge } from '@baton/orchestrator'
+import { createForges, inspectForge, readConfig } from '@baton/orchestrator'
 import { childEnvironment, findOnPath, findSandboxProblem } from '@baton/process'
 import type { ProgramInfo } from '@baton/shared'
 import { clip, firstLine, messageOf } from '@baton/shared/internal'
@@ -124,13 +124,27 @@ const checkDataFolder = async (path: string): Promise<Check> => {
   return ok(name, store.right ? path : `${path}, with no store yet`)
 }
 
+/** The folder's repository is trusted, as `baton serve` would trust it. */
+const trust = { agents: { isTrusted: () => TE.right(true) } }
+
+/** Gives nothing where the folder has no repository, or that has no settings. */
+const checkSettings = async (folder: string): Promise<readonly Check[]> => {
+  const name = 'Settings'
+  const repo = await findRepository(folder, new AbortController().signal)()
+  const config = E.isRight(repo) ? await readConfig(trust, repo.right)() : E.right(null)
+  if (E.isLeft(config)) return [problem(name, config.left.detail)]
+  const keys = Object.keys(config.right?.allKeys ?? {})
+  const unknown = keys.filter((key) => !Object.hasOwn(config.right ?? {}, key)).join(', ')
+  const note =
+    unknown && ` Baton knows none of these keys, so only your workflows can use them: ${unknown}.`
+  return keys.length > 0 ? [ok(name, `.baton/config.json is valid.${note}`)] : []
+}
+
 const FORGE_WAIT_MS = 20_000
 
-/** The folder's repository is trusted, as `baton serve` would trust it. */
 const checkForge = async (folder: string): Promise<Check> => {
   const [name, signal] = ['Forge', AbortSignal.timeout(FORGE_WAIT_MS)]
   const repo = await findRepository(folder, signal)()
-  const trust = { agents: { isTrusted: () => TE.right(true) } }
   const forges = createForges(trust, process.env, null)
   const found = E.isRight(repo) && (await forges.find(repo.right, signal)())
   if (E.isLeft(repo) || !found || (E.isRight(found) && !found.right))
@@ -151,6 +165,7 @@ export const doctor = async (options: CommonFlags): Promise<number> => {
     checkGit(),
     ...programs,
     checkSandbox(),
+    ...(await checkSettings(options.repo ?? '.')),
     checkForge(options.repo ?? '.'),
     dataFolder,
   ])

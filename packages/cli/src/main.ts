@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError, Option, type Command } from 'commander'
 import { addClusterCommands, withClusterOptions } from './cluster/commands.js'
+import { groupCommands, refuseUnknownCommands } from './core/help.js'
 import { command, dataDir, lazyAction, maxAgents, program, wholeNumber } from './core/program.js'
 import { exitCodes, reportFailure, toFailure } from './core/terminal.js'
 import { addTaskCommands } from './tasks/definitions.js'
@@ -35,7 +36,9 @@ command('agents', '--repo . --json')
   .action(lazyAction(async () => (await import('./inspect.js')).listAgents))
 
 command('doctor', '--json')
-  .description("Check git, the agent programs, the repository's forge and the data folder")
+  .description(
+    "Check git, the agent programs, the repository's settings and forge, and the data folder",
+  )
   .option('--repo <folder>', 'the repository (default: the current folder)')
   .addOption(dataDir())
   .option('--json', 'print { ok, checks }')
@@ -54,6 +57,8 @@ command('build', '"teams/*.tsx"')
   .action(lazyAction(async () => (await import('./build.js')).build))
 
 addClusterCommands()
+groupCommands(program)
+refuseUnknownCommands(program, serve)
 
 // Keep working when the output's reader goes away, as with `| head` or a closed terminal.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined)

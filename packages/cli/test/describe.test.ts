@@ -27,6 +27,18 @@ test('a task that has not begun is shown without empty fields or a table of hand
   )
 })
 
+test('completed work says whether it is merged or fails its check, and what to do about that', () => {
+  const updatedAt = '2031-05-17T10:00:00.000Z'
+  const failing = task(completed, { updatedAt, check: { state: 'failed', detail: null } })
+  const merged = task(completed, { updatedAt, merged: { branch: 'main' }, unmerged: false })
+  assert.match(
+    describeTaskList([failing, merged]),
+    /completed \(check failed\)[^]*completed \(merged\)/,
+  )
+  assert.match(describeStop(failing), /Next: baton land \w+, which gives the failure to the agent/)
+  assert.not.match(describeStop(task(completed, { partOf: { kind: 'replay' } })), 'Next')
+})
+
 test('a merge that is under way is shown, since the status does not tell of it', () => {
   assert.match(describeTask(task(completed, { operation: 'merge' })), /^Operation +merge$/m)
 })

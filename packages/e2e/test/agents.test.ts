@@ -148,6 +148,28 @@ test('baton doctor gives versions, says how to get what is absent, and fails on 
   })
   const problems = JSON.parse(broken.stdout).checks.filter(({ status }) => status === 'problem')
   assert.equal([broken.code, problems.map(({ name }) => name)], [1, ['git', 'Data folder']])
+
+  const withSettings = (text) =>
+    runBaton(['doctor'], { cwd: makeRepo({ '.baton/config.json': text }) })
+  assert.match(
+    (await withSettings('{ "check": "a", "setpu": "b" }')).stdout,
+    /^ok +Settings.*: setpu\.$/m,
+  )
+  const invalid = await withSettings('{ "check": "a", }')
+  assert.equal([invalid.code, /^problem +Settings.*not valid/m.test(invalid.stdout)], [1, true])
+})
+
+test('each command is in a group of the help, and a word that is none gets advice', async () => {
+  const ungrouped = (await runBaton(['--help'])).stdout.split('\nCommands:\n')[1]
+  assert.equal(ungrouped.match(/^ {2}\w+/gm), ['  help'])
+  for (const [args, advice] of [
+    [['lst'], "unknown command 'lst'. Did you mean list?"],
+    [['Fix the login form'], 'use baton run'],
+    [['serve', '.'], 'use --repo'],
+  ]) {
+    const { code, stderr } = await runBaton(args)
+    assert.equal([code, stderr.includes(advice)], [2, true], stderr)
+  }
 })
 
 test.run()

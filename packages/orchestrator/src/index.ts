@@ -1,6 +1,7 @@
 // For the command.
 export { overview } from './features/handoffs/agent-tools.js'
 export { inspectForge } from './features/forge/routes.js'
+export { readConfig } from './features/repositories/config.js'
 export { createForges } from './features/repositories/forges.js'
 export { UNREAD_VISIT } from './features/terminal/sessions.js'
 export { bundleWorkflow } from './features/workflows/bundle.js'

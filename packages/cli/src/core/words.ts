@@ -13,3 +13,7 @@ export const readWords = async (words: readonly string[]): Promise<Words> => {
     ? { text: await readAll(process.stdin), isTyped: false }
     : { text, isTyped: true }
 }
+
+/** A word as a shell must be given it. */
+export const quoted = (word: string): string =>
+  /^[\w./=:@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`

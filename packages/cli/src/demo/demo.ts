@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { saveAgent, writeAtomically } from '@baton/agents'
 import { commitAllFiles, expandPath, initRepository } from '@baton/git'
 import { neverAborted } from '@baton/orchestrator'
+import { findOnPath } from '@baton/process'
 import { createClient, type Client, type RequestOf, type Routes } from '@baton/shared'
 import { makeFolder } from '../core/data-folder.js'
 import { inDist } from '../core/installation.js'
@@ -14,6 +15,7 @@ import { sampleFiles, sampleTask } from './sample.js'
 import { orThrow } from './or-throw.js'
 import { playShopStory } from './shop-story.js'
 import { shopFiles } from './shop.js'
+import { quoted } from '../core/words.js'
 
 interface Sample {
   readonly files: Readonly<Record<string, string>>
@@ -92,6 +94,17 @@ const addFirstTasks = async ({ call }: Client): Promise<void> => {
   printStatus('This is a demo. Its agents are scripts, and no model is involved.')
 }
 
+const commandsToTry = (dataDir: string): string => {
+  const baton = findOnPath('baton', process.env) ? 'baton' : `node ${quoted(process.argv[1] ?? '')}`
+  return [
+    "Once the shop's tasks have landed, you can ask the record from another terminal:",
+    `  export BATON_DATA_DIR=${quoted(dataDir)}`,
+    `  ${baton} why ${quoted(join(dataDir, 'shop/receipt.js:4'))}`,
+    `  ${baton} search discount`,
+    `  ${baton} replays`,
+  ].join('\n')
+}
+
 export const demo = async (options: ServeOptions): Promise<number> => {
   const dataDir = options.dataDir
     ? expandPath(options.dataDir)
@@ -100,6 +113,7 @@ export const demo = async (options: ServeOptions): Promise<number> => {
   const prepareDemo = async (baseUrl: string, token: string): Promise<void> => {
     const client = createClient({ baseUrl, token })
     await addFirstTasks(client)
+    printStatus(commandsToTry(dataDir))
     // The user may stop the demo, or take one of these tasks elsewhere, and the story then simply ends.
     playShopStory(client, shopRepo).catch(() => undefined)
   }

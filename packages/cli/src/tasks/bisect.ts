@@ -9,18 +9,17 @@ import { indent } from './entry-text.js'
 import { request, type Attempt } from './request.js'
 import { withTask, type SessionOptions } from './session.js'
 import { waitForStop } from './watch.js'
+import { quoted } from '../core/words.js'
 
-const quoted = (word: string): string =>
-  /^[\w./=:@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`
-
+/** The output may be long, so the answer comes after it. */
 const describeBisect = ({ bisect, agentChain }: Task): string => {
   const handoff = agentChain[bisect?.handoffIndex ?? -1]
   const files = handoff?.changed?.files.map(({ path }) => path) ?? []
   return [
+    bisect?.output && `${bisect.command} wrote:\n${indent(bisect.output.trimEnd(), '  ')}`,
     `${bisect?.detail} That took ${plural(bisect?.runs ?? 0, 'run')}.`,
     handoff && `${handoff.agentName} was told:\n${indent(handoff.input, '  ')}`,
     files.length > 0 && `It changed ${files.join(', ')}.`,
-    bisect?.output && `${bisect.command} wrote:\n${indent(bisect.output.trimEnd(), '  ')}`,
   ]
     .filter(Boolean)
     .join('\n\n')

@@ -5,6 +5,7 @@ import {
   behindText,
   clip,
   firstLine,
+  isReplayRun,
   laneOf,
   ranMs,
   totalTokens,
@@ -69,10 +70,17 @@ export const resultOf = (task: Task): string => {
   return last?.output.trimEnd() || (last?.completionReport?.summary ?? '')
 }
 
+/** What has become of completed work. */
+const fateOf = ({ status, merged, unmerged, check }: TaskSummary): string => {
+  if (status.type !== 'completed') return ''
+  if (merged && !unmerged) return ' (merged)'
+  return check?.state === 'failed' ? ' (check failed)' : ''
+}
+
 export const describeTaskList = (tasks: readonly TaskSummary[]): string => {
   const rows = tasks.map((task) => [
     shortId(task.id),
-    statusText(task.status),
+    statusText(task.status) + fateOf(task),
     minuteOf(task.updatedAt),
     `${task.forkedFrom ? '(fork) ' : ''}${nameOf(task)}`,
   ])
@@ -187,6 +195,8 @@ const budgetFlag = (detail: string | null): string => {
 }
 
 const nextCommand = (id: string, { status, openQuestions, check, dependencies }: Task): string => {
+  if (status.type === 'completed' && check?.state === 'failed')
+    return `land ${id}, which gives the failure to the agent, or baton bisect ${id}`
   if (status.type === 'completed') return `${check ? 'land' : 'merge'} ${id}`
   if (laneOf(status) === 'ready') return `start ${id}`
   const reason = status.type === 'waiting' ? status.reason : ''
@@ -210,7 +220,8 @@ export const describeStop = (task: Task): string => {
   const { id, status } = task
   const state = `Task ${shortId(id)} is ${statusText(status).replace('_', ' ')}.`
   const hasLanded = task.landing?.state === 'landed'
-  const next = hasLanded ? landingText(task) : `Next: baton ${nextCommand(shortId(id), task)}`
+  const advice = !isReplayRun(task) && `Next: baton ${nextCommand(shortId(id), task)}`
+  const next = hasLanded ? landingText(task) : advice
   const check = task.landing ? null : checkText(task)
   return sanitize(
     [state, stopReasonOf(task), warningOf(task), check, next].filter(Boolean).join('\n'),

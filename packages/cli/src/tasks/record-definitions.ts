@@ -54,7 +54,7 @@ export const addRecordCommands = (): void => {
     .addOption(new Option('--csv', 'print CSV').conflicts('json'))
     .action(lazyAction(async () => (await import('./record-commands.js')).usage))
 
-  jsonCommand('replay', '3f2a 9b1c --entrant claude-code:opus --entrant codex --max-minutes 60')
+  jsonCommand('replay', '3f2a 9b1c --entrant claude-code:opus --entrant codex --sandbox')
     .description('Give landed tasks to programs or models again, and grade their work')
     .argument('<ids...>', "the tasks' ids, or their beginnings")
     .addOption(entrantOption())

@@ -13,6 +13,8 @@ import { findTask, request, unusableAsUsage, type Attempt } from './request.js'
 import { needsServer, withSession, type Session, type SessionOptions } from './session.js'
 
 const POLL_MS = 500
+const NO_SANDBOX =
+  'Outside a sandbox, each command that needs a permission is denied, so entrants may be unable to run your tests. Add --sandbox to let them.'
 
 interface ReplayOptions extends SessionOptions, Partial<Budget> {
   readonly entrant: readonly string[]
@@ -81,6 +83,7 @@ export const replay = (typed: readonly string[], options: ReplayOptions): Promis
         ]
         const runs = taskIds.length * entrants.length
         const plan = `It makes ${plural(runs, 'run')}: ${plural(taskIds.length, 'task')} for ${plural(entrants.length, 'entrant')}.`
+        if (!sandbox && !unattended) printStatus(NO_SANDBOX)
         if (options.dryRun) return TE.right(printResult(options, { runs }, plan))
         printStatus(plan)
         if (maxCostUsd)
