@@ -26,6 +26,10 @@ test('a line leads to its prompts, a hit to its place, a failure to its handoff,
   await button(page, /INNER/).click()
   await answer.getByText('You said').waitFor()
   await lookAt(page, 'why-file')
+  await page.goto(
+    `${new URL(page.url()).origin}/files/${encodeURIComponent(server.repo)}/code.txt%3A2`,
+  )
+  await answer.getByText('helper wrote it, in handoff 1.').waitFor()
 
   await page.keyboard.press('Control+k')
   await page.getByRole('combobox').fill('ZEBR')

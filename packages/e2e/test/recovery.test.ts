@@ -52,6 +52,7 @@ test('after kill -9 the leftovers end, the files stay and the handoff goes on', 
   assert.equal([pids.filter(isAlive), isAlive(bystander.pid)], [[], true])
   const task = await server.reach(id, 'completed')
   assert.equal([task.agentChain.length, reasons(task)], [1, ['restart']])
+  assert.match(JSON.stringify(await server.activity(task.id)), 'This turn was cut off')
   assert.match(task.agentChain[0].followUps[0].input, 'A task')
   assert.is(read(task.worktree, 'half.txt'), 'half done')
 })

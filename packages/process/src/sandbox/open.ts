@@ -20,6 +20,9 @@ const proxyVariables: Environment = {
   no_proxy: DIRECT,
 }
 
+/** Or the first `npm test` would tell the user of a refused host that nothing needs. */
+const NO_UPDATE_CHECK: Environment = { npm_config_update_notifier: 'false' }
+
 export interface Launch {
   readonly argv: readonly string[]
   readonly cwd: string
@@ -47,7 +50,11 @@ export const openSandbox = async (sandbox: Sandbox, folder: string): Promise<Ope
     cwd,
     env: usersEnv,
   }) => {
-    const env = { ...keptVariables(usersEnv, sandbox.variables), ...proxyVariables }
+    const env = {
+      ...keptVariables(usersEnv, sandbox.variables),
+      ...proxyVariables,
+      ...NO_UPDATE_CHECK,
+    }
     const path = program.includes('/') ? resolve(cwd, program) : findOnPath(program, env)
     if (!path || !existsSync(path)) throw Object.assign(new Error('not found'), { code: 'ENOENT' })
     return { argv: confinedArgv({ argv: bridgeArgv([path, ...args]), cwd, env }, mounts), env }

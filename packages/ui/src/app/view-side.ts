@@ -37,7 +37,7 @@ const row = (model: Model, task: TaskSummary): View => {
     >
       ${icon(name)}<span class="one-line">${task.title}</span>
       <span class="standing"
-        ><span class="grow one-line">${label}</span
+        ><span class="grow one-line">${task.forkedFrom ? `Fork · ${label}` : label}</span
         >${task.diffSize?.count ? lineCounts(task.diffSize) : nothing}</span
       >
     </a>

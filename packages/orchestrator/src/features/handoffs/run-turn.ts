@@ -182,6 +182,13 @@ const endLostTurn =
       ports.tasks.open(run.state.id, signal)(),
     )
     const worktree = E.isRight(task) ? worktreeOf(task.right, handoff.worktree) : null
+    const place = {
+      taskId: run.state.id,
+      handoffIndex: handoff.index,
+      phaseIndex: handoff.phaseIndex,
+    }
+    const content = 'This turn was cut off, because Baton stopped while it ran.'
+    ports.activity.add({ type: 'progress', content, metadata: { notice: true }, ...place })
     return finishTurn(ports, run, handoff, worktree, endWithoutResult({ type: 'crashed' }))
   }
 

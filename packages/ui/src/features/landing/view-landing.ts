@@ -49,12 +49,13 @@ const checkRow = (props: Props): View => {
         })
   const said = check?.state === 'stopped' ? check.detail : (check?.command ?? repo?.check)
   return html`<div class="row">
-    <span role="status"
-      >${check ? badge(checkBadges[check.state]) : html`<span class="badge">Not checked</span>`}</span
-    >
-    <span class="hint grow one-line" title=${said ?? nothing}>${said}</span>
-    ${allows(task, 'land') ? button : nothing}
-  </div>`
+      <span role="status"
+        >${check ? badge(checkBadges[check.state]) : html`<span class="badge">Not checked</span>`}</span
+      >
+      <span class="hint grow one-line" title=${said ?? nothing}>${said}</span>
+      ${allows(task, 'land') ? button : nothing}
+    </div>
+    ${check?.state === 'failed' && allows(task, 'land') ? html`<p class="hint">Land gives the failure to the agent, and lands the work once the check passes.</p>` : nothing}`
 }
 
 const driftRows = (props: Props, { branch, behind, conflicts, overlaps, skipped }: Drift): View => {

@@ -25,7 +25,7 @@ export const rewindNotice = (props: Props): View => {
   const text =
     rewind.handoffIndex === null
       ? 'A rewind was undone, and the work that followed it was set aside.'
-      : `The files and the conversation were rewound to before handoff ${rewind.handoffIndex}.`
+      : `${hasGoneOn ? 'Earlier, the' : 'The'} files and the conversation were rewound to before handoff ${rewind.handoffIndex}.`
   return html`<div class="note">
       ${icon('rewind')}<span class="grow"
         >${text} ${hasGoneOn ? 'An undo sets aside what was done since.' : ''}</span

@@ -108,7 +108,7 @@ const totalView = (props: Props, { total }: ReplyTo<'usage'>): View => {
     </p>
     ${legend([
       ['good', 'Landed'],
-      ['plain', 'Still open'],
+      ['plain', 'Still open, or a replay'],
       ['bad', 'Rewound, given up or deleted'],
     ])}
     ${groupings.map((by) => groupView(props, by))}`

@@ -46,13 +46,18 @@ export const init: Model = {
 
 export const taskIn = (source: string): string | undefined => /^task:(.+)/.exec(source)?.[1]
 
-const open = (model: Model, source: string, path: string): Update<Model> => {
+export const lineId = (line: number): string => `line-${line}`
+
+/** `place` is a path, or as the command takes it `PATH:LINE`. */
+const open = (model: Model, source: string, place: string): Update<Model> => {
+  const [, path = place, line] = /^(.+):([1-9]\d{0,8})$/.exec(place) ?? []
   const taskId = taskIn(source)
   const query = taskId ? { taskId, path } : { repo: source, path }
   const file = { query, blame: loading }
+  const [why, asking] = line ? ask(null, { ...query, line: Number(line) }) : [null, []]
   return [
-    { ...model, sourceDraft: source, pathDraft: path, file, why: null },
-    [call('blame', { query })],
+    { ...model, sourceDraft: source, pathDraft: place, file, why },
+    [call('blame', { query }), ...asking],
   ]
 }
 
@@ -88,7 +93,10 @@ export const receive = (before: Model, msg: RuntimeMsg): Update<Model> => {
     isReply(msg, 'blame') &&
     JSON.stringify(msg.request.query) === JSON.stringify(model.file?.query)
   )
-    return [{ ...model, file: { query: msg.request.query, blame: fromResult(msg.result) } }, []]
+    return [
+      { ...model, file: { query: msg.request.query, blame: fromResult(msg.result) } },
+      model.why ? [{ type: 'Focus', id: lineId(model.why.question.line) }] : [],
+    ]
   const sourceDraft = model.sourceDraft || (successOf(msg, 'server')?.repo ?? '')
   return [{ ...model, sourceDraft, notes: successOf(msg, 'writeNotes') ?? model.notes }, []]
 }

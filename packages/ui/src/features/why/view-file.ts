@@ -9,7 +9,7 @@ import {
   textInput,
 } from '../../controls/index.js'
 import { changesPath, groupAdjacent, type View, type ViewProps } from '../../core/index.js'
-import { taskIn, type Model, type Msg } from './update-file.js'
+import { lineId, taskIn, type Model, type Msg } from './update-file.js'
 import { whyView } from './view-why.js'
 
 type Props = ViewProps<Model, Msg>
@@ -29,7 +29,12 @@ const linesView = ({ model: { why }, send }: Props, { lines, origins }: Blame): 
   const row = ({ text, line }: (typeof numbered)[number]): View => {
     const choose = (): void => send({ type: 'ChoseLine', line })
     const isOpen = why?.question.line === line
-    return html`<button class="blamed-line" aria-expanded=${isOpen} @click=${choose}>
+    return html`<button
+        id=${lineId(line)}
+        class="blamed-line"
+        aria-expanded=${isOpen}
+        @click=${choose}
+      >
         <span class="muted">${line}</span><code>${clip(text, LINE_CHARS)}</code>
       </button>
       ${isOpen ? whyView(why.answer, choose) : nothing}`
@@ -73,7 +78,7 @@ export const view = (props: Props): View => {
       @submit=${handleSubmit(() => send({ type: 'SubmittedFile' }))}
     >
       ${taskId ? html`<a class="button quiet" href=${changesPath(taskId)}>Back to the task</a>` : textInput({ label: 'Repository', required: true, value: sourceDraft, onInput: (text) => send({ type: 'TypedSource', text }) })}
-      ${textInput({ label: 'Path', required: true, placeholder: 'src/cart.ts', value: pathDraft, onInput: (text) => send({ type: 'TypedPath', text }) })}
+      ${textInput({ label: 'Path', required: true, placeholder: 'src/cart.ts:42', value: pathDraft, onInput: (text) => send({ type: 'TypedPath', text }) })}
       <button class="primary">Open</button>
     </form>
     ${guard([file, why], () => (file ? remoteView(file.blame, (blame) => linesView(props, blame)) : nothing))}
