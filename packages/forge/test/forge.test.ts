@@ -1,6 +1,9 @@
 // What neither Gitea nor the emulator does by itself, against a stub on loopback.
 import { once } from 'node:events'
+import { chmodSync } from 'node:fs'
 import { createServer } from 'node:http'
+import { join } from 'node:path'
+import { tempFolder, writeFiles } from '@baton/testkit/scratch'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { findAddress, issueNumberIn, parseRemote } from '../src/address.js'
@@ -166,6 +169,21 @@ test('the token is for one host, which an untrusted repository cannot name', asy
     [true, undefined],
   )
   assert.match(await refusalBy(createForgeFinder({}))(first), 'no token for')
+})
+
+test("gh's token for a host is used, and its variable for an enterprise only for GH_HOST", async () => {
+  const host = await stub(() => issue(1))
+  const name = new URL(host.api).host
+  // As gh does, this gives the variable for any host.
+  const script = `#!/bin/sh\n[ "$*" = "auth token --hostname=${name}" ] && echo "\${GH_ENTERPRISE_TOKEN:-stored}"`
+  const PATH = writeFiles(tempFolder(), { gh: script })
+  chmodSync(join(PATH, 'gh'), 0o755)
+  for (const GH_HOST of ['other.test', name]) {
+    const finder = createForgeFinder({ PATH, GH_HOST, GH_ENTERPRISE_TOKEN: 'of-enterprise' })
+    await (await finder(requestFor(host), signal)()).right.readIssue(1)()
+  }
+  const sent = new Set(host.requests.map(({ headers }) => headers.authorization.split(' ')[1]))
+  assert.equal([...sent], ['stored', 'of-enterprise'])
 })
 
 test('a host that is away, or has no forge, keeps the token from the next repository', async () => {
