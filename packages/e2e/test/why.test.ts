@@ -82,6 +82,8 @@ test('it names the innermost handoff through a squash, a rebase, a rename and la
     '--data-dir',
     server.dataDir,
   ])
+  const byFullPath = await runBaton(['why', `${repo}/é "new".txt:7`, '--data-dir', server.dataDir])
+  assert.is(byFullPath.stdout, asked.stdout)
   assert.match(
     asked.stdout,
     /^INNER\n\nhelper wrote it, in handoff 1[^]*You said:[^]*helper was told/,

@@ -1,4 +1,6 @@
 // `baton why` and `baton notes`.
+import { existsSync } from 'node:fs'
+import { basename, dirname, isAbsolute } from 'node:path'
 import { expandPath, isGitUrl } from '@baton/git'
 import type { Why } from '@baton/shared'
 import { clip, plural, type Blame, type LineOrigin } from '@baton/shared/internal'
@@ -69,6 +71,12 @@ const describeBlame = ({ lines, origins }: Blame): string => {
     .join('\n')
 }
 
+/** An absolute path names its own repository, wherever the command is run. */
+const fileToAsk = (path: string, options: SessionOptions): { path: string; repo?: string } =>
+  isAbsolute(path) && !options.repo && !options.url && existsSync(dirname(path))
+    ? { path: basename(path), repo: dirname(path) }
+    : { path, repo: folderToAsk(options) }
+
 export const why = (
   place: string,
   options: SessionOptions & { readonly rev?: string },
@@ -76,7 +84,7 @@ export const why = (
   withSession(options, (session) => {
     // Compilers and editors add a column.
     const [, path = place, line] = /^(.+?):(\d+)(?::\d+)?:?$/s.exec(place) ?? []
-    const query = { path, repo: folderToAsk(options), rev: options.rev }
+    const query = { ...fileToAsk(path, options), rev: options.rev }
     return line === undefined
       ? pipe(
           request(session, 'blame', { query }),
