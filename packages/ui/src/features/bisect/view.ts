@@ -56,7 +56,7 @@ export const bisectView = (props: Props): View => {
   const onInput = (text: string): void => send({ type: 'TypedBisectCommand', text })
   return html`<div class="stack panel-body" tabindex="0" role="region" aria-label="Bisect">
     <form class="row end filters" @submit=${handleSubmit(() => send({ type: 'SubmittedBisect' }))}>
-      ${textInput({ label: 'A command that fails now', placeholder: check ?? undefined, required: !check, value: model.bisectCommand, onInput })}
+      ${textInput({ label: 'A command that fails now', placeholder: check ?? undefined, value: model.bisectCommand, onInput })}
       ${actionButton(props, { label: 'Find the handoff', route: 'bisectTask', blocked: task.bisect?.state === 'running' })}
     </form>
     ${actionFailure(model, 'bisectTask', 'stopBisect')}
