@@ -109,6 +109,8 @@ const findHarm = async (server, acknowledged) => {
   for (const [commit] of commits) {
     const claims = git(server.repo, 'grep', '-h', '', commit, '--', 'claims').split('\n')
     if (new Set(claims).size < claims.length) harm.redCommits.push(commit)
+    // Without a pause, this process would not see the server close an idle connection, and would use it again.
+    await sleep(1)
   }
   for (const [id, actions] of acknowledged) {
     const { status, body: task } = await server.send('GET', `/tasks/${id}`)
