@@ -56,8 +56,9 @@ export const talk: Provider['talk'] = async (turn, program, keeper) => {
       return close()
     isClosed = true
     messages.stopSteering()
+    let isSaved: boolean | undefined
     for (let tries = 0; tries < RELEASE_TRIES && isIdle; tries++) {
-      const isSaved = (await readTranscriptEnd(turn, current))?.holds(lastReplyId)
+      isSaved ||= (await readTranscriptEnd(turn, current))?.holds(lastReplyId)
       if (isSaved && isIdle && keeper.release(current)) return
       await sleep(RELEASE_PAUSE_MS)
     }

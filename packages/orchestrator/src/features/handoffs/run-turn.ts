@@ -1,6 +1,6 @@
 // Runs a turn on this server, unless there are workers to run it.
 import { hostname } from 'node:os'
-import { runTurn, type TurnResult } from '@baton/agents'
+import { notice, runTurn, type TurnResult } from '@baton/agents'
 import { endWithoutResult, findOpenHandoff, inboxOf, liveRun, runningHandoff } from '@baton/domain'
 import { talksToUser } from '@baton/domain'
 import type { Command, Handoff, RunTurn, TaskState, TurnId } from '@baton/domain'
@@ -35,6 +35,16 @@ type TurnRun = TaskEffectRun<RunTurn>
 export const worktreeIdOf = ({ state, effect }: TurnRun): WorktreeId => ({
   taskId: state.id,
   name: findOpenHandoff(state, effect.handoffIndex)?.worktree ?? null,
+})
+
+/** Where a handoff's activity belongs. */
+const placeOf = (
+  { id }: TaskState,
+  { index, phaseIndex }: Handoff,
+): { taskId: string; handoffIndex: number; phaseIndex: number | null } => ({
+  taskId: id,
+  handoffIndex: index,
+  phaseIndex,
 })
 
 /** A snapshot that fails is told in the activity, and does not cost the turn its result. */
@@ -91,7 +101,7 @@ const runProgram = (
   const { store, machine, server } = ports
   const turn = { handoffIndex: handoff.index, attempt: handoff.attempt }
   const mcp = { url: `${server.url}/mcp`, token: turnToken(server.token, task.id, turn) }
-  const place = { taskId: task.id, handoffIndex: handoff.index, phaseIndex: handoff.phaseIndex }
+  const place = placeOf(task, handoff)
   // Only the conversation with the user is likely to go on.
   const warm = (talksToUser(handoff.role) && ports.warmPrograms) || undefined
   return TE.flatMap(turnRequest(ports, task, handoff), (request) =>
@@ -182,13 +192,8 @@ const endLostTurn =
       ports.tasks.open(run.state.id, signal)(),
     )
     const worktree = E.isRight(task) ? worktreeOf(task.right, handoff.worktree) : null
-    const place = {
-      taskId: run.state.id,
-      handoffIndex: handoff.index,
-      phaseIndex: handoff.phaseIndex,
-    }
-    const content = 'This turn was cut off, because Baton stopped while it ran.'
-    ports.activity.add({ type: 'progress', content, metadata: { notice: true }, ...place })
+    const cutOff = notice('This turn was cut off, because Baton stopped while it ran.')
+    ports.activity.add({ ...cutOff, ...placeOf(run.state, handoff) })
     return finishTurn(ports, run, handoff, worktree, endWithoutResult({ type: 'crashed' }))
   }
 

@@ -11,6 +11,9 @@ import type { Ports } from '../../ports/ports.js'
 
 const notesFolder = ({ server }: Ports<'server'>): string => join(server.dataDir, 'spares')
 
+const noteOf = (ports: Ports<'server'>, spare: string): string =>
+  join(notesFolder(ports), basename(spare))
+
 /** A task keeps this path, since what a setup makes often has the path in it. */
 export const newSparePath = ({ server }: Ports<'server'>, repo: string): string => {
   const name = `${slugOf(basename(repo)) || 'repo'}-s${randomBytes(4).toString('hex')}`
@@ -22,7 +25,7 @@ export const isNamedAsSpare = (name: string): boolean => /-s[\da-f]{8}$/.test(na
 /** `taskId` is the task that is about to take it. */
 export const noteSpare = (ports: Ports<'server'>, path: string, taskId = ''): void => {
   mkdirSync(notesFolder(ports), { recursive: true })
-  writeFileSync(join(notesFolder(ports), basename(path)), taskId, { flush: true })
+  writeFileSync(noteOf(ports, path), taskId, { flush: true })
 }
 
 export const notedSpares = (ports: Ports<'server'>): readonly string[] =>
@@ -35,7 +38,7 @@ export const settleSpare = async (
   ports: Ports<'server' | 'tasks'>,
   path: string,
 ): Promise<void> => {
-  const note = join(notesFolder(ports), basename(path))
+  const note = noteOf(ports, path)
   const taskId = await readFile(note, 'utf8').catch(() => null)
   if (taskId === null) return
   const task = taskId ? await ports.tasks.read(taskId)() : null
@@ -53,9 +56,7 @@ export const cleanLeftSpares = async (
   dryRun: boolean,
 ): Promise<readonly string[]> => {
   const noted = notedSpares(ports)
-  const notes = await Promise.all(
-    noted.map((path) => readFile(join(notesFolder(ports), basename(path)), 'utf8')),
-  )
+  const notes = await Promise.all(noted.map((path) => readFile(noteOf(ports, path), 'utf8')))
   if (!dryRun) for (const path of noted) await settleSpare(ports, path)
   return noted.filter((_, index) => notes[index] === '')
 }
