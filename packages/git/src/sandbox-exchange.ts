@@ -1,15 +1,16 @@
 // Hands a worktree's HEAD, branch, index and merge to the sandbox's git folder, and takes them back.
-// An agent can write anything in that folder, so only a git that is itself in a sandbox ever opens it.
+// An agent can write anything in that folder, so only a git that is itself in a sandbox ever reads it.
 import { existsSync, lstatSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { rm, writeFile } from 'node:fs/promises'
-import { basename, join } from 'node:path'
-import { runCommand } from '@baton/process'
+import { basename, dirname, join } from 'node:path'
 import * as E from 'fp-ts/lib/Either.js'
 import { GITLINK, removed, setEntries, toEntry } from './changes.js'
 import { gitIn, nulEnded, type Git } from './command.js'
 import { commitOf, currentBranch, tipOf } from './commits.js'
+import { mergeHeadOf } from './merge-state.js'
 import { packOf, unpack, verifyAndPin } from './packs.js'
 import { sandboxQueue } from './queues.js'
+import { inAgentsFolder } from './sandbox-files.js'
 import { findSandboxFolder, type SandboxFolder } from './sandbox-folder.js'
 import { refreshSandboxGit, sandboxMounts } from './sandbox-git.js'
 import { confineTo } from './sandbox-guard.js'
@@ -68,13 +69,39 @@ const readExchanged = (folder: SandboxFolder, worktree: Worktree): Exchanged => 
 const writeExchanged = (folder: SandboxFolder, worktree: Worktree, it: Exchanged): void =>
   writeFileSync(noteOf(folder, worktree), nulEnded([it.real, it.sandbox, it.heads, it.problem]))
 
-/** The index comes on standard input, and keeps its time, by which git tells which entries to trust. */
-const WRITE_STATE = `set -e
-mkdir -p "$1"; cd "$1"; rm -rf -- *.lock next HEAD commondir gitdir MERGE_HEAD
-cat > next; touch -d "@$2" next; mv -fT next index
-echo ../.. > commondir; printf '%s\\n' "$3" > gitdir; printf '%s\\n' "$4" > HEAD
-[ -z "$5" ] || echo "$5" > MERGE_HEAD
-[ -z "$7" ] || { rm -rf -- "$6" "$6.lock"; echo "$7" > "$6"; }`
+/** As `readHeads`, with one git command where HEAD is on the branch, as it nearly always is. */
+const readRealHeads = async (git: Git, branch: string | null): Promise<Heads> => {
+  const ref = `refs/heads/${branch}`
+  const format = '--format=%(HEAD) %(refname) %(objectname)'
+  const [mark, name, tip] = branch
+    ? (await git.output(['for-each-ref', format, ref])).split(' ')
+    : []
+  return mark === '*' && name === ref && tip
+    ? { current: branch, head: tip, tip, mergeHead: mergeHeadOf(git) }
+    : readHeads(git, branch)
+}
+
+const copyToSandbox = (folder: SandboxFolder, { path, branch }: Worktree, heads: Heads): void => {
+  const index = inGitDir(path, 'index')
+  // By the index's time, git tells which of its entries to trust.
+  const indexTime = new Date(Math.floor(statSync(index).mtimeMs / 1000) * 1000)
+  inAgentsFolder(folder, join(folder.path, 'git/worktrees'), ({ enter }) =>
+    enter(basename(dirname(index)), ({ names, remove, write }) => {
+      for (const name of names()) if (name.endsWith('.lock')) remove(name)
+      write('index', readFileSync(index), indexTime)
+      write('commondir', '../..\n')
+      write('gitdir', `${join(path, '.git')}\n`)
+      write('HEAD', heads.current ? `ref: refs/heads/${heads.current}\n` : `${heads.head}\n`)
+      if (heads.mergeHead) write('MERGE_HEAD', `${heads.mergeHead}\n`)
+      else remove('MERGE_HEAD')
+    }),
+  )
+  if (branch && heads.tip)
+    inAgentsFolder(folder, join(folder.path, 'git/branches'), ({ remove, write }) => {
+      remove(`${basename(branch)}.lock`)
+      write(basename(branch), `${heads.tip}\n`)
+    })
+}
 
 const lend = async (
   folder: SandboxFolder,
@@ -92,29 +119,8 @@ const lend = async (
   if (readdirSync(gitDir).some((name) => name.startsWith('sharedindex.')))
     await git.output(['update-index', '--no-split-index'])
   const real = realStamp(folder, worktree)
-  const heads = await readHeads(gitIn(folder.gitFolder, signal, { GIT_DIR: gitDir }), branch)
-  const args = [
-    gitDir,
-    String(Math.floor(statSync(index).mtimeMs / 1000)),
-    join(path, '.git'),
-    heads.current ? `ref: refs/heads/${heads.current}` : heads.head,
-    heads.mergeHead,
-    `../../refs/heads/${branch}`,
-    heads.tip,
-  ].map((it) => it ?? '')
-  const command = git.command([], {
-    input: readFileSync(index),
-    env: { PATH: `${process.env.PATH}:/usr/bin:/bin` },
-  })
-  const confined = await confineTo(sandboxMounts(folder, branch))({
-    ...command,
-    argv: ['/bin/sh', '-c', WRITE_STATE, 'sh', ...args],
-  })
-  const ran = await runCommand(confined, signal)()
-  if (E.isLeft(ran) || ran.right.code !== 0)
-    throw new Error(
-      `The sandbox could not be set up. ${E.isRight(ran) ? ran.right.stderr.trim() : ''}`,
-    )
+  const heads = await readRealHeads(gitIn(folder.gitFolder, signal, { GIT_DIR: gitDir }), branch)
+  copyToSandbox(folder, worktree, heads)
   writeExchanged(folder, worktree, {
     real,
     sandbox: sandboxStamp(folder, worktree),

@@ -1,14 +1,16 @@
 // The git folder that a sandbox sees in place of the real one. It has the repository's history and
 // branches to read, and takes new objects and the task's own branch, so no write reaches the real one.
 import { randomUUID } from 'node:crypto'
-import { existsSync } from 'node:fs'
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises'
+import { existsSync, mkdirSync, readFileSync } from 'node:fs'
+import { rename, writeFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { Mount } from '@baton/process'
 import { linesOf, type Git } from './command.js'
+import { listRefs } from './ref-list.js'
 import { findSandboxFolder, sandboxPathOf, type SandboxFolder } from './sandbox-folder.js'
 import { standInForGit, worktreeMounts } from './sandbox-guard.js'
+import { readSettings, usersGitFolder, type Setting } from './settings.js'
 
 const WRITABLE = ['objects', 'refs', 'logs', 'worktrees', 'lfs']
 
@@ -16,11 +18,15 @@ const WRITABLE = ['objects', 'refs', 'logs', 'worktrees', 'lfs']
 const SHARED_SETTINGS =
   /^(user\.(name|email)|filter\..*|extensions\.objectformat|core\.(autocrlf|eol|filemode|ignorecase|symlinks|hookspath|excludesfile|attributesfile))$/
 
-const OWN_SETTINGS = ['core.repositoryformatversion\n1', 'gc.auto\n0', 'maintenance.auto\nfalse']
+const OWN_SETTINGS = [
+  { key: 'core.repositoryformatversion', value: '1' },
+  { key: 'gc.auto', value: '0' },
+  { key: 'maintenance.auto', value: 'false' },
+]
 
 /** A sandbox that is running keeps the file that it began with, so one that is right already stays. */
 const replaceFile = async (path: string, text: string, mode = 0o600): Promise<void> => {
-  if ((await readFile(path, 'utf8').catch(() => null)) === text) return
+  if (existsSync(path) && readFileSync(path, 'utf8') === text) return
   const next = `${path}.${randomUUID()}`
   await writeFile(next, text, { mode })
   await rename(next, path)
@@ -46,20 +52,18 @@ export const createSandboxFolder = async (git: Git, worktree: string): Promise<S
     'worktrees',
     ...inGit.map((it) => `git/${it}`),
   ])
-    await mkdir(join(path, name), { recursive: true })
+    mkdirSync(join(path, name), { recursive: true })
   await replaceFile(join(path, 'programs/git'), standInForGit(), 0o700)
   const gitFolder = await git.output(['rev-parse', '--path-format=absolute', '--git-common-dir'])
   await replaceFile(join(path, 'repository'), gitFolder)
   return createSandboxFolder(git, worktree)
 }
 
-/** `setting` is a key, and after a newline its value. */
-const asConfigText = (setting: string): string => {
-  const [, section, name, key, value = 'true'] =
-    /^([^.]+)\.(?:([^\n]*)\.)?([^.\n]+)(?:\n(.*))?$/s.exec(setting) ?? []
+const asConfigText = ({ key, value }: Pick<Setting, 'key' | 'value'>): string => {
+  const [, section, name, last] = /^([^.]+)\.(?:(.*)\.)?([^.]+)$/s.exec(key) ?? []
   const inQuotes = (text: string): string =>
     `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`
-  return `[${section}${name === undefined ? '' : ` ${inQuotes(name)}`}]\n${key} = ${inQuotes(value)}\n`
+  return `[${section}${name === undefined ? '' : ` ${inQuotes(name)}`}]\n${last} = ${inQuotes(value)}\n`
 }
 
 /** Writes the repository's present settings and branches. Gives the files outside that git then needs. */
@@ -67,36 +71,32 @@ export const refreshSandboxGit = async (
   git: Git,
   folder: SandboxFolder,
 ): Promise<readonly string[]> => {
-  const refs = ['--format=%(objectname) %(refname)', 'refs/heads', 'refs/remotes', 'refs/tags']
   const hasAlternates = existsSync(join(folder.gitFolder, 'objects/info/alternates'))
   const [settings, packedRefs, counted] = await Promise.all([
-    git.list(['config', '-z', '--list']),
-    git.output(['for-each-ref', ...refs]),
+    readSettings(git, folder.gitFolder),
+    listRefs(git, folder.gitFolder),
     hasAlternates ? git.output(['-c', 'core.quotePath=false', 'count-objects', '-v']) : '',
   ])
   // Baton's own git has added the last value for the hooks.
-  const ownHooks = settings.findLastIndex((it) => it.startsWith('core.hookspath\n'))
-  const shared = settings.filter(
-    (it, at) => at !== ownHooks && SHARED_SETTINGS.test(it.split('\n')[0] ?? ''),
-  )
+  const ownHooks = settings.findLastIndex(({ key }) => key === 'core.hookspath')
+  const shared = settings.filter(({ key }, at) => at !== ownHooks && SHARED_SETTINGS.test(key))
   const alternates = linesOf(counted).flatMap((line) => /^alternate: (.*)/.exec(line)?.[1] ?? [])
   const own = join(folder.path, 'git')
   await Promise.all([
     replaceFile(join(own, 'config'), [...OWN_SETTINGS, ...shared].map(asConfigText).join('')),
-    replaceFile(join(own, 'packed-refs'), packedRefs && `${packedRefs}\n`),
+    replaceFile(join(own, 'packed-refs'), packedRefs),
     replaceFile(
       join(own, 'object-info/alternates'),
       [join(folder.gitFolder, 'shared/objects'), ...alternates, ''].join('\n'),
     ),
   ])
-  const named = shared.flatMap(
-    (it) => /^core\.(?:hookspath|\w+file)\n([~/].*)/s.exec(it)?.[1] ?? [],
+  const named = shared.flatMap(({ key, value }) =>
+    /^core\.(hookspath|\w+file)$/.test(key) && /^[~/]/.test(value) ? value : [],
   )
-  const usersFolder = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git')
   return [
     ...alternates,
     ...named.map((path) => path.replace(/^~/, homedir)),
-    ...['ignore', 'attributes'].map((name) => join(usersFolder, name)),
+    ...['ignore', 'attributes'].map((name) => join(usersGitFolder(process.env), name)),
   ]
 }
 

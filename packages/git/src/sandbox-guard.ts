@@ -6,6 +6,7 @@ import { confinedArgv, findOnPath, keptVariables } from '@baton/process'
 import type { Command, Environment, Mount } from '@baton/process'
 import type { Git } from './command.js'
 import type { SandboxFolder } from './sandbox-folder.js'
+import { readSettings } from './settings.js'
 
 const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`
 
@@ -46,10 +47,8 @@ const confinedFilters = async (
   folder: SandboxFolder,
   location: Environment,
 ): Promise<readonly string[]> => {
-  const query = ['config', '-z', '--get-regexp', '^filter\\..*\\.(clean|smudge|process)$']
-  const settings = ((await git.outputOrNull(query, { env: location })) ?? '').matchAll(
-    /([^\n\0]+)\n([^\0]*)\0/g,
-  )
+  const settings = await readSettings(git.with({ env: location }), folder.gitFolder)
+  const filters = settings.filter(({ key }) => /^filter\..*\.(clean|smudge|process)$/s.test(key))
   const env = { ...keptVariables(process.env, []), ...location }
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`)
   // It takes milliseconds to work out the mounts, and LFS alone has three commands.
@@ -68,7 +67,7 @@ const confinedFilters = async (
     shells.set(key, shell)
     return shell
   }
-  return [...settings].map(([, key = '', line = '']) => {
+  return filters.map(({ key, value: line }) => {
     if (!line) return `${key}=`
     // In a line that git runs for each file, `%f` is the file's quoted name and `%%` is a `%`.
     const isForEachFile = !key.endsWith('.process')

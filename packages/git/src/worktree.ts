@@ -61,7 +61,7 @@ const findGitDir = (path: string): string | null => {
   const isConfirmed = ({ gitFolder }: SandboxFolder): boolean =>
     dirname(gitDir) === join(gitFolder, 'worktrees') &&
     resolve(gitDir, readOrEmpty(join(gitDir, 'gitdir')).trimEnd()) ===
-      join(realpathSync(path), '.git')
+      join(realpathSync.native(path), '.git')
   return !folder || isConfirmed(folder) ? gitDir : null
 }
 

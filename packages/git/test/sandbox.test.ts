@@ -139,6 +139,90 @@ test("links that the agent leaves in its git folder or its files do not lead Bat
   assert.equal([readdirSync(outside), read(outside, 'secret')], [['secret'], 'heron\n'])
 })
 
+test("links, folders and pipes in place of the sandbox's git files are replaced, and not followed", async () => {
+  const outside = writeFiles(tempFolder(), { HEAD: 'heron\n', 'index.lock': 'heron\n' })
+  const damages = [
+    `mv $own $own.old; ln -s ${outside} $own`,
+    'rm -r $own; mkfifo $own',
+    `cd $own; rm HEAD index; mkdir HEAD index index.lock MERGE_HEAD; ln -s ${outside} index/door`,
+    `ln -sf ${outside}/HEAD $branch; ln -s ${outside} $branch.lock`,
+    'rm $branch; mkdir -p $branch/deeper',
+  ]
+  const worktree = await sandboxed()
+  const names = 'own=$(git rev-parse --git-dir); branch=$own/../../refs/heads/baton/work'
+  for (const [at, damage] of damages.entries()) {
+    assert.is(await inside(worktree, `${names}; ${damage}`), '')
+    await collect(worktree)
+    commit(worktree.path, { 'a.txt': `${at}\n` }, `Outside ${at}`)
+    const script = 'git log -1 --format=%s; git add -A; git status --short'
+    assert.is(await inside(worktree, script), `Outside ${at}`)
+  }
+  await value(Git.removeWorktree(worktree, signal))
+  assert.equal(
+    readdirSync(outside).map((name) => read(outside, name)),
+    ['heron\n', 'heron\n'],
+  )
+})
+
+test('each sandbox has the branches and tags as they are now', async () => {
+  const worktree = await sandboxed()
+  const { repo } = worktree
+  const changes = [
+    ['branch', 'a/b/c'],
+    ['branch', 'a/b/d'],
+    ['commit', '--allow-empty', '-m', 'Later'],
+    ['branch', '--force', 'a/b/c'],
+    ['tag', 'v1'],
+    ['update-ref', 'refs/remotes/origin/main', 'HEAD'],
+    ['pack-refs', '--all'],
+    ['tag', '--delete', 'v1'],
+  ]
+  const list = ['for-each-ref', 'refs/heads', 'refs/remotes', 'refs/tags']
+  for (const change of changes) {
+    git(repo, ...change)
+    // The second time, nothing has changed.
+    for (const time of ['first', 'second'])
+      assert.is(
+        await inside(worktree, `git ${list.join(' ')}`),
+        git(repo, ...list),
+        `${change} ${time}`,
+      )
+  }
+})
+
+const includes = (key) => (repo) => {
+  git(repo, 'config', key, 'more')
+  return join(repo, '.git/more')
+}
+const settingsFiles = {
+  "the repository's settings": (repo) => join(repo, '.git/config'),
+  "the user's settings": () => (process.env.GIT_CONFIG_GLOBAL = join(tempFolder(), 'config')),
+  'an included file that was missing': includes('include.path'),
+  'a file that is included for its branch': includes('includeIf.onbranch:baton/*.path'),
+  "the worktree's own settings": (repo) => {
+    git(repo, 'config', 'extensions.worktreeConfig', 'true')
+    return join(repo, '.git/worktrees/work/config.worktree')
+  },
+}
+
+for (const [place, prepare] of Object.entries(settingsFiles))
+  test(`a filter that is added later, in ${place}, runs confined too`, async () => {
+    const { command, hasRun } = tripwire()
+    const repo = makeRepo({ '.gitattributes': '*.txt filter=upper\n' })
+    const usual = { ...process.env }
+    try {
+      const file = prepare(repo)
+      const worktree = await endTurn(await endTurn(await sandboxed(repo)))
+      git(repo, 'config', '--file', file, 'filter.upper.clean', `${command}; tr a-z A-Z`)
+      writeFiles(worktree.path, { 'b.txt': 'heron\n' })
+      assert.is(git(repo, 'show', `${(await endTurn(worktree)).snapshot}:b.txt`), 'HERON')
+      assert.not(hasRun())
+    } finally {
+      delete process.env.GIT_CONFIG_GLOBAL
+      Object.assign(process.env, usual)
+    }
+  })
+
 test('hooks run inside the sandbox when the agent commits', async () => {
   const [worktree, { command, hasRun }] = [await sandboxed(), tripwire()]
   writeFiles(worktree.repo, { '.git/hooks/pre-commit': `#!/bin/sh\n${command}; touch hooked\n` })
