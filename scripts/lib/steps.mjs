@@ -44,12 +44,13 @@ export const findOrFetch = (program, condaPackage, folder) => {
   )
 }
 
-/** The tests of pushing need git-lfs, and ssh-keygen to sign commits. Those of the sandbox need bwrap. */
+/** The tests of pushing need git-lfs, and ssh-keygen to sign commits. Those of the sandbox need bwrap and perl. */
 export const installSystemPrograms = () => {
   for (const [program, name] of Object.entries({
     'git-lfs': 'git-lfs',
     'ssh-keygen': 'openssh-client',
     bwrap: 'bubblewrap',
+    perl: 'perl',
   })) {
     if (!onPath([program])) aptInstall(name)
     if (!onPath([program]))

@@ -2,7 +2,7 @@ import { findOnPath, withProcessScope, type Environment } from '@baton/process'
 import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { findProvider, unknownProviderMessage } from './providers/registry.js'
-import type { Machine } from './run-turn.js'
+import type { Machine } from './turn-setup.js'
 import type { Answer, ProgramQueries, Query } from './turn/queries.js'
 
 const TIME_LIMIT_MS = 60_000

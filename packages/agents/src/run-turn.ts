@@ -1,29 +1,25 @@
-import { describeStartFailure, RELAY_URL, withProcessScope } from '@baton/process'
-import type { Environment, Program, Sandbox } from '@baton/process'
+import { describeStartFailure, RELAY_URL, type Program } from '@baton/process'
 import { clip, messageOf, unknownUsage } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { describeHeldBack } from './permissions/trust.js'
-import { findProvider, unknownProviderMessage, type ProviderEntry } from './providers/registry.js'
+import type { ProviderEntry } from './providers/registry.js'
 import { notice } from './turn/activity.js'
 import { clipOutput, ERROR_CHARS, failed } from './turn/endings.js'
-import { withoutProxyFor } from './turn/no-proxy.js'
-import { withProgramNeeds } from './turn/program-needs.js'
 import type { Provider, Turn, TurnEnding, TurnHost, TurnRequest, TurnResult } from './turn/turn.js'
+import { setUpTurn, type HeadStart, type Machine } from './turn-setup.js'
 import type { WarmPrograms } from './warm/warm-programs.js'
-import { keyOf, runWarmTurn, type TurnPlan } from './warm/warm-turn.js'
+import { hooksOf, keyOf, runWarmTurn, type TurnPlan } from './warm/warm-turn.js'
 
-/** The machine that a turn runs on. */
-export interface Machine {
-  readonly env: Environment
-  /** Holds one folder for each running turn. */
-  readonly turnsFolder: string
+interface Shortcuts {
+  readonly warmPrograms?: WarmPrograms
+  readonly headStart?: HeadStart
 }
 
 type RunTurn = (
   machine: Machine,
   request: TurnRequest,
   host: TurnHost,
-  warmPrograms?: WarmPrograms,
+  shortcuts?: Shortcuts,
 ) => Promise<TurnResult>
 
 const failure = (error: string): TurnResult => ({
@@ -52,17 +48,6 @@ const sayWhatIsHeldBack = (
   if (text) host.emit(notice(text))
 }
 
-const sandboxFor = async (
-  provider: Provider,
-  request: TurnRequest,
-  env: Environment,
-): Promise<Sandbox | null> => {
-  if (!request.sandbox) return null
-  const needs = await provider.needs?.(request, request.sandbox, env)
-  const sandbox = { ...request.sandbox, relayedUrl: request.mcp.url }
-  return needs ? withProgramNeeds(sandbox, needs, env) : sandbox
-}
-
 const startProgram = async (
   provider: Provider,
   turn: Turn,
@@ -74,18 +59,14 @@ const startProgram = async (
   return E.isLeft(program) ? E.left(failure(describeStartFailure(program.left))) : program
 }
 
-const run: RunTurn = async (machine, request, host, warmPrograms) => {
-  const env = withoutProxyFor(request.mcp.url, machine.env)
-  const entry = findProvider(request.agent.provider)
-  if (!entry) return failure(unknownProviderMessage(request.agent.provider))
-  const provider = await entry.load()
-  const sandbox = await sandboxFor(provider, request, env)
-  const mcp = sandbox ? { ...request.mcp, url: RELAY_URL } : request.mcp
+const run: RunTurn = async (machine, request, host, { warmPrograms, headStart } = {}) => {
+  const { entry, env, ...setup } =
+    (await headStart?.setupFor(request)) ?? (await setUpTurn(machine, request))
+  const { provider } = setup
+  const mcp = request.sandbox ? { ...request.mcp, url: RELAY_URL } : request.mcp
   const plan: TurnPlan = {
-    provider,
-    sandbox,
+    ...setup,
     turn: { ...request, mcp, host, env },
-    recordsFolder: machine.turnsFolder,
     start: (turn) => startProgram(provider, turn),
     talk: (turn, program, keeper) => {
       if (request.preface) host.emit(notice(`Baton told the agent: ${request.preface}`))
@@ -99,13 +80,14 @@ const run: RunTurn = async (machine, request, host, warmPrograms) => {
   // Two programs must not have one conversation open.
   await warmPrograms?.end(request.taskId)
 
-  const { signal, waitForCapacity, reportAlive: onData } = host
-  const place = { recordsFolder: machine.turnsFolder, cwd: request.cwd, env, sandbox }
-  return withProcessScope({ ...place, signal, waitForCapacity, onData }, async (scope) => {
-    const turn = { ...plan.turn, ...scope }
+  const scope = await plan.openScope()
+  try {
+    const turn = { ...plan.turn, ...scope.serve(hooksOf(plan)) }
     const program = await plan.start(turn)
-    return E.isLeft(program) ? program.left : plan.talk(turn, program.right)
-  })
+    return E.isLeft(program) ? program.left : await plan.talk(turn, program.right)
+  } finally {
+    await scope.close()
+  }
 }
 
 const finalEnding = (ending: TurnEnding, { session }: TurnRequest, host: TurnHost): TurnEnding => {
@@ -130,8 +112,8 @@ const finalEnding = (ending: TurnEnding, { session }: TurnRequest, host: TurnHos
  * Runs one turn to its end. It leaves no process behind, other than one of `warmPrograms` if those
  * are given. A failure is a result, never a throw.
  */
-export const runTurn: RunTurn = async (machine, request, host, warmPrograms) => {
-  const result = await run(machine, request, host, warmPrograms).catch((error) =>
+export const runTurn: RunTurn = async (machine, request, host, shortcuts) => {
+  const result = await run(machine, request, host, shortcuts).catch((error) =>
     failure(messageOf(error)),
   )
   const ending = finalEnding(result.ending, request, host)

@@ -1,6 +1,6 @@
 // A task's sandbox, against made-up files and servers.
 import { once } from 'node:events'
-import { existsSync, readdirSync, rmSync } from 'node:fs'
+import { existsSync, readdirSync, readlinkSync, rmSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import * as assert from 'uvu/assert'
@@ -171,6 +171,47 @@ test('a commit made in it outlasts kill -9, and the turn goes on confined', asyn
   const task = await server.reach(id, 'completed')
   assert.equal(linesOf(task), ['Inside', 'false'])
   assert.is(git(server.repo, 'log', '-1', '--format=%s', task.branch), 'Inside')
+})
+
+test('it opens during the first snapshot, runs nothing until then, and goes with a cancel or kill -9', async () => {
+  const setup = "echo '*.slow filter=slow' > .gitattributes; echo 1 > a.slow"
+  const server = await serve({ config: { setup } })
+  git(server.repo, 'config', 'filter.slow.clean', 'while [ ! -e go ]; do sleep 0.1; done; cat')
+  const programsIn = (folder, name) =>
+    readdirSync('/proc').filter((pid) => {
+      try {
+        return (
+          readlinkSync(`/proc/${pid}/cwd`) === folder &&
+          read('/proc', `${pid}/comm`) === `${name}\n`
+        )
+      } catch {
+        return false
+      }
+    })
+  const startAndHold = async () => {
+    const id = await server.start('shell', {
+      prompt: asPrompt('touch ran; echo ran'),
+      sandbox: true,
+    })
+    const worktree = await until(async () => (await server.task(id)).worktree)
+    await until(() => programsIn(worktree, 'sleep').length > 0)
+    await until(() => programsIn(worktree, 'perl').length === 2)
+    assert.not(existsSync(join(worktree, 'ran')))
+    return { id, worktree, bridges: programsIn(worktree, 'perl') }
+  }
+
+  const cancelled = await startAndHold()
+  await server.post(cancelled.id, 'cancel')
+  await until(() => programsIn(cancelled.worktree, 'perl').length === 0)
+  await until(() => readdirSync(join(server.dataDir, 'turns')).length === 0)
+  assert.not(existsSync(join(cancelled.worktree, 'ran')))
+  writeFiles(cancelled.worktree, { go: '' })
+
+  const { id, worktree, bridges } = await startAndHold()
+  await server.restart('SIGKILL')
+  await until(() => !programsIn(worktree, 'perl').some((pid) => bridges.includes(pid)))
+  writeFiles(worktree, { go: '' })
+  assert.equal(linesOf(await server.reach(id, 'completed')), ['ran'])
 })
 
 test('a repository can demand it, and where it cannot be set up nothing runs', async () => {

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { createServer, type Server } from 'node:http'
+import { createServer, type RequestListener, type Server } from 'node:http'
 import { join } from 'node:path'
 import {
   RaceFact,
@@ -46,7 +46,8 @@ export interface SharedStore {
   readonly startOwnership: (tasks: Tasks, look: Scheduler['look'], stop: AbortSignal) => Ownership
 }
 
-type Given = Omit<ServerSettings, 'url' | 'stopping'> & Ports<'store' | 'repos' | 'report'>
+type Given = Omit<ServerSettings, 'url' | 'answer' | 'stopping'> &
+  Ports<'store' | 'repos' | 'report'>
 
 export interface ServerOptions extends Given, AppOptions {
   readonly workers?: WorkerPool | null
@@ -115,7 +116,9 @@ export const startServer = async (
 
   const stopping = new AbortController()
   const runner = runnerOn(machine, options.runnerProgram)
-  const settings = { ...options, url, stopping: stopping.signal }
+  const answer: RequestListener = (request, response) =>
+    void server.emit('request', request, response)
+  const settings = { ...options, url, answer, stopping: stopping.signal }
   const given = { store, repos, machine, workers, report, server: settings }
   const agents = agentDirectory(given)
   const tasks = createTasks({ ...options, commits: sharedStore?.commits ?? null })

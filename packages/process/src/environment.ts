@@ -15,10 +15,12 @@ const WITHHELD = [BATON_SECRET, NESTING_FLAG, GIT_LOCATION]
 export const childEnvironment = (env: Environment): Environment =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !WITHHELD.some((it) => it.test(name))))
 
+/** Loaded on first use, so that the server starts sooner. */
+let which: typeof Which | undefined
+
 /** The absolute path of a program, or null. Relative folders in PATH, such as `.`, do not count. */
 export const findOnPath = (program: string, env: Environment): string | null => {
-  // Loaded on first use, so that the server starts sooner.
-  const which: typeof Which = createRequire(import.meta.url)('which')
+  which ??= createRequire(import.meta.url)('which') as typeof Which
   const path = (env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter)
   const found = which.sync(program, { path, nothrow: true })
   return found !== null && isAbsolute(found) ? found : null

@@ -1,15 +1,9 @@
 // A program that serves one piece of work after another, and stays running in between.
 import { onAbort } from './on-abort.js'
 import type { Outcome } from './outcome.js'
-import type { Program, ProgramHooks } from './program.js'
+import type { Program } from './program.js'
 import type { OnLine } from './read-lines.js'
-import type { Sandbox } from './sandbox/sandbox.js'
-import { openProcessScope, type ProcessScope, type ScopeOptions } from './scope.js'
-
-/** What belongs to the piece of work that has the program now. */
-export interface Borrower extends ProgramHooks {
-  readonly mayReach?: Sandbox['mayReach']
-}
+import type { OpenScope, ProcessScope, ScopeHooks } from './scope.js'
 
 /** The program as one piece of work has it. */
 export interface Loan {
@@ -26,32 +20,26 @@ export interface Loan {
 
 export interface ReusableScope extends ProcessScope {
   /** Lends the scope's one program. Call it again only after a `release`. */
-  readonly lend: (program: Program, borrower: Borrower) => Loan
+  readonly lend: (program: Program, borrower: ScopeHooks) => Loan
   /** Resolves if the program exits, or writes anything while nobody has it. */
   readonly spoiled: Promise<void>
   readonly close: () => Promise<void>
 }
 
-export const openReusableScope = async (
-  options: Omit<ScopeOptions, keyof ProgramHooks>,
-): Promise<ReusableScope> => {
+export const makeReusable = ({ serve, processes, close }: OpenScope): ReusableScope => {
   const stop = new AbortController()
-  let borrower: Borrower | null = null
+  let borrower: ScopeHooks | null = null
   let onLine: OnLine | null = null
   let reading: Promise<Outcome> | null = null
   let ownProcesses: ReadonlySet<string> | null = null
   let spoil = (): void => undefined
   const spoiled = new Promise<void>((resolve) => (spoil = resolve))
 
-  const { processes, ...scope } = await openProcessScope({
-    ...options,
+  const scope = serve({
     signal: stop.signal,
     onData: () => borrower?.onData?.(),
     waitForCapacity: async () => borrower?.waitForCapacity?.(),
-    sandbox: options.sandbox && {
-      ...options.sandbox,
-      mayReach: async (host) => borrower?.mayReach?.(host) ?? false,
-    },
+    mayReach: async (host) => borrower?.mayReach?.(host) ?? false,
   })
 
   const lend: ReusableScope['lend'] = (program, next) => {
@@ -80,5 +68,5 @@ export const openReusableScope = async (
     }
   }
 
-  return { ...scope, lend, spoiled }
+  return { ...scope, lend, spoiled, close }
 }

@@ -1,5 +1,5 @@
 // A scope has a private folder, which records its processes so that they can be found after a crash.
-import { spawn } from 'node:child_process'
+import { spawn, type ChildProcessWithoutNullStreams as Child } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { renameSync, writeFileSync } from 'node:fs'
@@ -20,7 +20,7 @@ const HEARTBEAT_MS = 20_000
 /** Start times are coarse: whole seconds on macOS. */
 const CLOCK_SLACK_MS = 2000
 
-export interface ScopeOptions extends ProgramHooks {
+export interface ScopePlace {
   readonly cwd: string
   readonly env: Environment
   /** Holds the folders of the scopes, and is what `endLeftovers` is given. */
@@ -28,6 +28,14 @@ export interface ScopeOptions extends ProgramHooks {
   /** Confines every program of the scope. */
   readonly sandbox?: Sandbox | null
 }
+
+/** What belongs to the piece of work that a scope serves. */
+export interface ScopeHooks extends ProgramHooks {
+  /** Replaces the sandbox's own. */
+  readonly mayReach?: Sandbox['mayReach']
+}
+
+export interface ScopeOptions extends ScopePlace, ProgramHooks {}
 
 /** Programs and private files that last only as long as one piece of work. */
 export interface ProcessScope {
@@ -43,7 +51,11 @@ export interface ProcessScope {
   ) => Promise<E.Either<StartFailure, Program>>
 }
 
-export interface OpenScope extends ProcessScope {
+export interface OpenScope {
+  /** Gives the scope to its piece of work. Call it once. */
+  readonly serve: (hooks: ScopeHooks) => ProcessScope
+  /** Has its sandbox, if it has one, get ready for the first program. */
+  readonly startAhead: OpenSandbox['startAhead']
   /** Names each process that is alive in it. */
   readonly processes: () => readonly string[]
   /** Ends every process and removes every file that was made in it. */
@@ -55,9 +67,9 @@ const saveRecord = (folder: string, tree: ProcessTree): void => {
   renameSync(join(folder, 'next'), join(folder, RECORD))
 }
 
-export const openProcessScope = async (options: ScopeOptions): Promise<OpenScope> => {
+export const openProcessScope = async (place: ScopePlace): Promise<OpenScope> => {
   const id = randomBytes(12).toString('hex').toUpperCase()
-  const folder = join(options.recordsFolder, id)
+  const folder = join(place.recordsFolder, id)
   await mkdir(folder, { recursive: true, mode: 0o700 })
   // The id is in the variable's name, so that a nested Baton adds a marker and replaces none.
   const marker = `BATON_MARK_${id}`
@@ -71,29 +83,37 @@ export const openProcessScope = async (options: ScopeOptions): Promise<OpenScope
   const heartbeat = setInterval(updateRecord, HEARTBEAT_MS).unref()
   const programs: Program[] = []
   let sandbox: OpenSandbox | null = null
+  let mayReach: ScopeHooks['mayReach']
+  const [{ cwd }, env] = [place, childEnvironment(place.env)]
+  const ownEnv = { PWD: cwd, [marker]: '1' }
 
-  const launch: ProcessScope['launch'] = async (argv, extraEnv) => {
-    const [{ cwd }, [program = '']] = [options, argv]
-    try {
-      const asked = { argv, cwd, env: childEnvironment(options.env) }
-      const {
-        argv: [file = '', ...args],
-        env: inherited,
-      } = sandbox?.confine(asked) ?? asked
-      const env = { ...inherited, ...extraEnv, PWD: cwd, [marker]: '1' }
-      const child = spawn(file, args, { cwd, env, detached: true })
-      const { pid } = child
-      // With no pid the start has failed, and this wait rejects with the cause.
-      if (pid === undefined) await once(child, 'spawn')
-      else leader = { pid, startedMs: processTable.find(pid)?.startedMs ?? null }
-      updateRecord()
-      const launched = controlProgram(program, child, () => endProcessTree(tree()), options)
-      programs.push(launched)
-      return E.right(launched)
-    } catch (error) {
-      return E.left({ program, cause: E.toError(error) })
-    }
+  const spawnLeader = async (
+    [file = '', ...args]: readonly string[],
+    given: Environment,
+  ): Promise<Child> => {
+    const child = spawn(file, args, { cwd, env: { ...given, ...ownEnv }, detached: true })
+    const { pid } = child
+    // With no pid the start has failed, and this wait rejects with the cause.
+    if (pid === undefined) await once(child, 'spawn')
+    else leader = { pid, startedMs: processTable.find(pid)?.startedMs ?? null }
+    updateRecord()
+    return child
   }
+
+  const launchWith =
+    (hooks: ProgramHooks): ProcessScope['launch'] =>
+    async (argv, extraEnv) => {
+      const [program = ''] = argv
+      try {
+        const child = await (sandbox?.start(argv, { ...extraEnv, ...ownEnv }) ??
+          spawnLeader(argv, { ...env, ...extraEnv }))
+        const launched = controlProgram(program, child, () => endProcessTree(tree()), hooks)
+        programs.push(launched)
+        return E.right(launched)
+      } catch (error) {
+        return E.left({ program, cause: E.toError(error) })
+      }
+    }
 
   const writePrivateFile: ProcessScope['writeFile'] = async (name, text) => {
     await writeFile(join(folder, name), text, { mode: 0o600 })
@@ -108,12 +128,25 @@ export const openProcessScope = async (options: ScopeOptions): Promise<OpenScope
   }
 
   try {
-    if (options.sandbox) sandbox = await openSandbox(options.sandbox, folder)
+    const given = place.sandbox
+    if (given)
+      sandbox = await openSandbox(
+        { ...given, mayReach: (host) => (mayReach ?? given.mayReach)(host) },
+        { folder, cwd, env, spawn: spawnLeader },
+      )
   } catch (error) {
     await close()
     throw error
   }
-  return { launch, writeFile: writePrivateFile, processes: () => identitiesIn(tree()), close }
+  return {
+    serve: (hooks) => {
+      mayReach = hooks.mayReach
+      return { launch: launchWith(hooks), writeFile: writePrivateFile }
+    },
+    startAhead: async (likelyArgv) => sandbox?.startAhead(likelyArgv),
+    processes: () => identitiesIn(tree()),
+    close,
+  }
 }
 
 /** Runs `use` in a scope, and then closes that. */
@@ -121,9 +154,9 @@ export const withProcessScope = async <A>(
   options: ScopeOptions,
   use: (scope: ProcessScope) => Promise<A>,
 ): Promise<A> => {
-  const { launch, writeFile, close } = await openProcessScope(options)
+  const { serve, close } = await openProcessScope(options)
   try {
-    return await use({ launch, writeFile })
+    return await use(serve(options))
   } finally {
     await close()
   }

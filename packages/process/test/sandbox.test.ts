@@ -18,9 +18,11 @@ for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) delete p
 const servers = []
 test.after.each(() => servers.splice(0).forEach((it) => it.close().closeAllConnections()))
 
-/** A server that answers with the address that it was asked for. */
+/** Answers with the address that it was asked for. */
+const echo = (request, response) => response.end(`got ${request.url}`)
+
 const listen = async (address = { host: '127.0.0.1', port: 0 }) => {
-  const server = createServer((request, response) => response.end(`got ${request.url}`))
+  const server = createServer(echo)
   servers.push(server)
   await once(server.listen(address), 'listening')
   return server.address().port
@@ -79,7 +81,10 @@ test('only the allowed local port is there, and the relay leads to one path of i
       ...[allowed, other, relayed].map((port) => `http://127.0.0.1:${port}/a`),
       RELAY_URL.replace('/mcp', '/api/tasks'),
     ],
-    { hosts: [`localhost:${allowed}`], relayedUrl: `http://127.0.0.1:${relayed}/mcp` },
+    {
+      hosts: [`localhost:${allowed}`],
+      relay: { url: `http://127.0.0.1:${relayed}/mcp`, answer: echo },
+    },
   )
   assert.equal(replies, ['200 got /a', 'ECONNREFUSED', 'ECONNREFUSED', '200 got /mcp'])
 })

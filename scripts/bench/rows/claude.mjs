@@ -28,7 +28,6 @@ export default async () => {
     assert.ok(askedAt, 'The model was not asked.')
     return { ms: askedAt - beganAt }
   }
-  /** Gives the two ways to a later turn: a follow-up, and a new conversation, which starts the program. */
   const newTask = async (sandbox) => {
     const { id } = await server.create()
     const turn = (action, body) => () =>
@@ -41,11 +40,10 @@ export default async () => {
         const task = await server.task(id)
         assert.deepEqual([task.sandbox, task.agentChain.at(-1).output], [sandbox, 'Ready.'])
       })
-    const begin = turn('start', { agentName: 'claude', prompt: TEXT, sandbox })
-    await begin()
-    // A program that was kept would have to end first.
-    const afresh = async () => (await server.ok('POST', '/clean', {}), begin())
-    return { followUp: turn('messages', { text: TEXT }), afresh }
+    return {
+      start: turn('start', { agentName: 'claude', prompt: TEXT, sandbox }),
+      followUp: turn('messages', { text: TEXT }),
+    }
   }
   const alone =
     (...flags) =>
@@ -55,7 +53,7 @@ export default async () => {
         assert.deepEqual(await once(child, 'exit'), [0, null])
       })
   const [inside, outside] = [await newTask(true), await newTask(false)]
-  await alone()()
+  for (const warmUp of [inside.start, outside.start, alone()]) await warmUp()
 
   const later = await interleaved({
     inside: inside.followUp,
@@ -65,8 +63,24 @@ export default async () => {
   const continued = { beside: 'claude -p --continue', theirs: later.bare.ms }
   row('From Send until the model has a follow-up', later.outside.ms, continued)
   row('The same in a sandbox', later.inside.ms, continued)
-  const first = await interleaved({ inside: inside.afresh, outside: outside.afresh, bare: alone() })
-  const own = { beside: "Claude Code's own start", theirs: first.bare.ms }
-  row("What the sandbox adds to a follow-up's start", later.inside.ms - later.outside.ms, own)
-  row('To a turn that starts the program', first.inside.ms - first.outside.ms, own)
+
+  /** Claude Code's own start comes before each turn, so that neither turn meets the other's ending. */
+  const addedBySandbox = async (turn) => {
+    const measure = async (sandbox) => {
+      await server.ok('POST', '/clean', {})
+      const own = await alone()()
+      return { ...(await turn(sandbox)), own: own.ms }
+    }
+    const pair = async () => {
+      const [a, b] = [await measure(true), await measure(false)]
+      return { ms: a.ms - b.ms, own: (a.own + b.own) / 2 }
+    }
+    const { ms, own } = (await interleaved({ pair })).pair
+    return [ms, { beside: "Claude Code's own start", theirs: own }]
+  }
+  const [added, own] = await addedBySandbox((sandbox) => (sandbox ? inside : outside).start())
+  row("What the sandbox adds to a turn's start", added, own)
+  row('To a follow-up in a running program', later.inside.ms - later.outside.ms, own)
+  const first = await addedBySandbox(async (sandbox) => (await newTask(sandbox)).start())
+  row("To a task's Start, with its worktree and git folder", ...first)
 }

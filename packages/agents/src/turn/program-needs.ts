@@ -1,5 +1,6 @@
 // What an agent program must have in a sandbox, besides what the task gives every program.
-import { mkdir, readFile } from 'node:fs/promises'
+import { mkdirSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import {
@@ -33,8 +34,8 @@ export const writable = (folder: string, ...names: readonly string[]): readonly 
   names.map((name) => ({ type: 'write', path: join(folder, name) }))
 
 /** A folder that a program writes to, which is made if it has not been. */
-export const writableFolder = async (path: string, from?: string): Promise<Mount> => {
-  await mkdir(from ?? path, { recursive: true, mode: 0o700 })
+export const writableFolder = (path: string, from?: string): Mount => {
+  mkdirSync(from ?? path, { recursive: true, mode: 0o700 })
   return { type: 'write', path, from }
 }
 

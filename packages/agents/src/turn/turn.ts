@@ -1,4 +1,4 @@
-import type { Environment, Loan, ProcessScope, Program } from '@baton/process'
+import type { Environment, Loan, ProcessScope, Program, Relay } from '@baton/process'
 import { Agent, type Usage } from '@baton/shared'
 import { Count, list, nullable, oneOf, struct, tagged, Timestamp } from '@baton/shared/internal'
 import type { GraphNode, NodeStart, NodeStop, PhaseEventType } from '@baton/shared/internal'
@@ -56,9 +56,29 @@ export interface TurnRequest extends t.TypeOf<typeof PortableRequest> {
   /** The user's checkout, which may have settings that git does not carry. Null on a worker. */
   readonly checkout: string | null
   readonly mcp: { readonly url: string; readonly token: string }
+  /** Answers a request for `mcp.url` in this process. A sandbox has no other way to it. */
+  readonly answerMcp: Relay['answer']
   /** The task's sandbox, to which the turn adds what its program needs. */
   readonly sandbox: TaskSandbox | null
 }
+
+export const SETUP_FIELDS = [
+  'agent',
+  'session',
+  'forkAt',
+  'readOnly',
+  'trustedRepo',
+  'cwd',
+  'worktree',
+  'checkout',
+  'mcp',
+] as const
+
+/** The part of a request that decides what its program has in a sandbox. */
+export type SetupRequest = Pick<
+  TurnRequest,
+  (typeof SETUP_FIELDS)[number] | 'answerMcp' | 'sandbox'
+>
 
 export interface Activity {
   readonly type: PhaseEventType
@@ -168,7 +188,7 @@ export interface Command {
 }
 
 export type NeedsOf = (
-  request: TurnRequest,
+  request: SetupRequest,
   sandbox: TaskSandbox,
   env: Environment,
 ) => Promise<ProgramNeeds>

@@ -1,24 +1,29 @@
 // Runs a turn in the program that the task's last turn has left, or in one that may stay for the next.
 import { statSync } from 'node:fs'
-import { describeSandbox, openReusableScope } from '@baton/process'
-import type { Program, ReusableScope, Sandbox } from '@baton/process'
+import { makeReusable } from '@baton/process'
+import type { Program, ReusableScope, ScopeHooks } from '@baton/process'
 import * as E from 'fp-ts/lib/Either.js'
-import type { Keeper, Provider, Turn, TurnResult } from '../turn/turn.js'
+import type { Keeper, Turn, TurnResult } from '../turn/turn.js'
+import type { TurnSetup } from '../turn-setup.js'
 import { closeWarm, type WarmProgram, type WarmPrograms } from './warm-programs.js'
 
 /** The two halves of a turn, and what they run with. */
-export interface TurnPlan {
-  readonly provider: Provider
+export interface TurnPlan extends Omit<TurnSetup, 'entry' | 'env'> {
   readonly turn: Omit<Turn, 'launch' | 'writeFile'>
-  readonly sandbox: Sandbox | null
-  readonly recordsFolder: string
   /** The `Left` is the result of a turn that could not begin. */
   readonly start: (turn: Turn) => Promise<E.Either<TurnResult, Program>>
   readonly talk: (turn: Turn, program: Program, keeper?: Keeper) => Promise<TurnResult>
 }
 
+export const hooksOf = ({ turn: { host, sandbox } }: TurnPlan): ScopeHooks => ({
+  signal: host.signal,
+  waitForCapacity: host.waitForCapacity,
+  onData: host.reportAlive,
+  mayReach: sandbox?.mayReach,
+})
+
 /** All that a program would be started with, apart from its conversation and token. Null if it cannot be kept. */
-export const keyOf = async ({ provider, turn, sandbox }: TurnPlan): Promise<string | null> => {
+export const keyOf = async ({ provider, turn, sandboxKey }: TurnPlan): Promise<string | null> => {
   const settings = await provider.keeping?.describeSettings(turn, turn.env)
   if (!settings) return null
   const command = await provider.command({
@@ -30,7 +35,7 @@ export const keyOf = async ({ provider, turn, sandbox }: TurnPlan): Promise<stri
     writeFile: (_, text) => Promise.resolve(text),
     launch: () => Promise.reject(new Error('A command must not start a program.')),
   })
-  const place = [turn.cwd, statSync(turn.cwd).ino, sandbox && describeSandbox(sandbox, turn.env)]
+  const place = [turn.cwd, statSync(turn.cwd).ino, sandboxKey]
   return JSON.stringify([settings, command, place])
 }
 
@@ -60,9 +65,7 @@ const talkAndKeep = async (
 ): Promise<{ readonly result: TurnResult; readonly hasAnswered: boolean }> => {
   const { scope, program, token } = running
   const { host, taskId, agent, mcp } = plan.turn
-  const { signal, waitForCapacity, reportAlive: onData } = host
-  const mayReach = plan.sandbox?.mayReach
-  const loan = scope.lend(program, { signal, waitForCapacity, onData, mayReach })
+  const loan = scope.lend(program, hooksOf(plan))
   let session: string | null = null
   const release: Keeper['release'] = (id) => (session = loan.release() ? id : null) !== null
   let isKept = false
@@ -71,7 +74,7 @@ const talkAndKeep = async (
     const keeper = { noteReady: loan.noteReady, release }
     const result = await plan.talk(turnIn(plan, scope), loan.program, keeper)
     const checkpoint = result.checkpoint ?? null
-    if (session && !signal.aborted) {
+    if (session && !host.signal.aborted) {
       programs.keep(taskId, { ...running, agentName: agent.name, session, checkpoint })
       isKept = true
     }
@@ -87,7 +90,7 @@ export const runWarmTurn = async (
   plan: TurnPlan,
   key: string,
 ): Promise<TurnResult> => {
-  const { turn, sandbox, recordsFolder } = plan
+  const { turn } = plan
   const warm = await programs.take(turn.taskId)
   if (warm && (await fits(plan, key, warm).catch(() => false))) {
     const { result, hasAnswered } = await talkAndKeep(programs, plan, warm)
@@ -95,7 +98,7 @@ export const runWarmTurn = async (
     if (hasAnswered || turn.host.signal.aborted) return result
   } else if (warm) await closeWarm(warm)
 
-  const scope = await openReusableScope({ cwd: turn.cwd, env: turn.env, recordsFolder, sandbox })
+  const scope = makeReusable(await plan.openScope())
   const started = await plan.start(turnIn(plan, scope)).catch(async (error: unknown) => {
     await scope.close()
     throw error

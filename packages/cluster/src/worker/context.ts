@@ -1,5 +1,6 @@
 import type { Machine } from '@baton/agents'
 import type { TurnMessage } from '@baton/domain'
+import type { Relay } from '@baton/process'
 import type * as TE from 'fp-ts/lib/TaskEither.js'
 import type { TurnWorkerOptions } from '../protocol/queue.js'
 import type { Outbox } from './outbox.js'
@@ -31,7 +32,7 @@ export interface WorkerContext extends WorkerOptions {
   readonly outbox: Outbox
   readonly useWorktree: UseWorktree
   readonly machine: Machine
-  readonly mcpUrl: string
+  readonly toolRelay: Relay
   /** Why it could not make a sandbox when it started, or null. */
   readonly sandboxProblem: string | null
   /** The turns that it has claimed, by their tokens. */

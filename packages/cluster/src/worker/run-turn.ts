@@ -110,8 +110,8 @@ const runInWorktree = async (turn: Turn, worktree: CachedWorktree): Promise<Sent
     const over = new AbortController()
     const saveOrReport = TE.mapLeft(worker.report)(saveFiles)
     const saving = repeatUntilAborted(worker.snapshotMs, over.signal, saveOrReport)
-    const mcp = { url: worker.mcpUrl, token }
-    const whole = { ...request, cwd, worktree: worktree.path, checkout: null, mcp }
+    const tools = { mcp: { url: worker.toolRelay.url, token }, answerMcp: worker.toolRelay.answer }
+    const whole = { ...request, cwd, worktree: worktree.path, checkout: null, ...tools }
     const ran = await sandboxOf(
       turn,
       worktree,

@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { createServer, type IncomingMessage } from 'node:http'
 import { buffer } from 'node:stream/consumers'
 import { signalOf } from '@baton/orchestrator'
+import type { Relay } from '@baton/process'
 import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -31,17 +32,18 @@ const forward = (
   )
 }
 
-/** Gives its URL. It lasts as long as the process, but does not keep that alive. */
-export const startToolRelay = async (worker: RelayPorts): Promise<string> => {
-  const relay = createServer(async (request, response) => {
+/** It lasts as long as the process, but does not keep that alive. */
+export const startToolRelay = async (worker: RelayPorts): Promise<Relay> => {
+  const answer: Relay['answer'] = async (request, response) => {
     if (request.method !== 'POST') return response.writeHead(405, { allow: 'POST' }).end()
     const reply = await forward(worker, request, signalOf(response))()
     if (E.isLeft(reply))
       return response.writeHead(502).end(`The call was not recorded. ${reply.left}`)
     const { status, bytes } = reply.right
     return response.writeHead(status, { 'content-type': 'application/json' }).end(bytes)
-  })
+  }
+  const relay = createServer(answer)
   await once(relay.listen(0, '127.0.0.1').unref(), 'listening')
   const address = relay.address()
-  return `http://127.0.0.1:${typeof address === 'object' ? address?.port : ''}/mcp`
+  return { url: `http://127.0.0.1:${typeof address === 'object' ? address?.port : ''}/mcp`, answer }
 }

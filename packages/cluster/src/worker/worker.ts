@@ -73,11 +73,11 @@ const openContext = async (options: WorkerOptions): Promise<WorkerContext> => {
   const turns = new Map<string, ClaimedTurn>()
   await endLeftovers(machine.turnsFolder)
   const useWorktree = await openWorktreeCache(dataDir)
-  const mcpUrl = await startToolRelay({ send, turns })
+  const toolRelay = await startToolRelay({ send, turns })
   const outbox = createOutbox(send, token, () => turns.size, report)
   const sandboxProblem = await findSandboxProblem(machine.env)
   const state = { sandboxProblem, turns, running: 0, draining: false }
-  return { ...options, ...state, machine, send, useWorktree, mcpUrl, outbox }
+  return { ...options, ...state, machine, send, useWorktree, toolRelay, outbox }
 }
 
 /** Rejects with one clear line when a package, Temporal or every server is missing. */

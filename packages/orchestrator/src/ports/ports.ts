@@ -1,4 +1,5 @@
 // Everything through which features reach the world. A feature names the ports that it uses.
+import type { RequestListener } from 'node:http'
 import type {
   Answer,
   Catalog,
@@ -48,6 +49,8 @@ export interface ServerSettings {
   /** The address that it listens on. */
   readonly host: string
   readonly url: string
+  /** Answers a request that came in another way than through `url`. */
+  readonly answer: RequestListener
   /** The built program that holds a shell's terminal. */
   readonly shellProgram: string
   /** For work that goes on after the client that asked for it has left. */

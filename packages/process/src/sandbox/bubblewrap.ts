@@ -2,7 +2,9 @@
 import * as E from 'fp-ts/lib/Either.js'
 import { findOnPath, type Environment } from '../environment.js'
 import { runCommand, type Command } from '../run.js'
+import { bridgeArgv, bridgeEnvironment, bridgeInput } from './bridge.js'
 import { installedTools, TOOL_VARIABLES } from './installed-tools.js'
+import { linkFollower } from './links.js'
 import { mountArguments, type Mount } from './mounts.js'
 
 /** Root keeps nearly all of its powers unless they are dropped. */
@@ -33,34 +35,48 @@ export const keptVariables = (env: Environment, names: readonly string[]): Envir
   return Object.fromEntries(Object.entries(env).filter(([name]) => kept.test(name)))
 }
 
-type Confined = Pick<Command, 'cwd' | 'env'> & { readonly argv: readonly string[] }
+interface Confined extends Pick<Command, 'cwd' | 'env'> {
+  readonly argv: readonly string[]
+  /** A command that `argv` goes on to start, and whose files must be there too. */
+  readonly next?: readonly string[]
+}
 
 /** The command that runs `argv` with these mounts. It throws where there is no bubblewrap. */
 export const confinedArgv = (
-  { argv, cwd, env }: Confined,
+  { argv, next = [], cwd, env }: Confined,
   mounts: readonly Mount[],
 ): Command['argv'] => {
   if (process.platform !== 'linux') throw new Error(NOT_LINUX)
   const bwrap = findOnPath('bwrap', env)
   if (!bwrap) throw new Error(NOT_INSTALLED)
-  const files = mountArguments([...installedTools(argv, env), ...mounts], env)
+  const followLinks = linkFollower()
+  const tools = installedTools([...argv, ...next], env, followLinks)
+  const files = mountArguments([...tools, ...mounts], env, followLinks)
   return [bwrap, ...files, ...ISOLATION, '--chdir', cwd, '--', ...argv]
 }
 
 /** When each `bwrap` last passed. If it has broken since, the turn that needs it fails with its error. */
-const passedAt = new Map<string, number>()
+const passedAt = new Map<string | null, number>()
 
 /** Tries a sandbox for real, unless one worked just now. Gives why none can be set up, with the remedy, or null. */
 export const findSandboxProblem = async (env: Environment): Promise<string | null> => {
+  const bwrap = findOnPath('bwrap', env)
+  if (Date.now() - (passedAt.get(bwrap) ?? 0) < TRUST_TRIAL_MS) return null
+  const next = [process.execPath, '--version']
   const place = { cwd: '/', env: keptVariables(env, []) }
   const argv = E.tryCatch(
-    () => confinedArgv({ ...place, argv: [process.execPath, '--version'] }, []),
+    () => confinedArgv({ ...place, argv: bridgeArgv(env), next }, []),
     E.toError,
   )
   if (E.isLeft(argv)) return argv.left.message
-  const [bwrap] = argv.right
-  if (Date.now() - (passedAt.get(bwrap) ?? 0) < TRUST_TRIAL_MS) return null
-  const command = { ...place, argv: argv.right, timeLimitMs: TRY_MS }
+  const input = bridgeInput(next, place.env)
+  const command = {
+    cwd: '/',
+    env: bridgeEnvironment(env),
+    argv: argv.right,
+    input,
+    timeLimitMs: TRY_MS,
+  }
   const ran = await runCommand(command, new AbortController().signal)()
   if (E.isRight(ran) && ran.right.stdout.trim() === process.version) {
     passedAt.set(bwrap, Date.now())

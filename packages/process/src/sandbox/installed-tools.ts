@@ -1,9 +1,10 @@
 // Finds the programs that are installed in a private folder, such as the home folder, so that a sandbox can run them.
-import { existsSync, readdirSync, statSync } from 'node:fs'
+import { readdirSync } from 'node:fs'
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path'
 import * as E from 'fp-ts/lib/Either.js'
 import type { Environment } from '../environment.js'
-import { linkFollower, privateFolders, type Mount } from './mounts.js'
+import type { FollowLinks } from './links.js'
+import { isBelow, privateFolders, type Mount } from './mounts.js'
 
 /** What the programs in a `bin` or `shims` folder need from beside it. */
 const BESIDE_BIN = [
@@ -45,38 +46,40 @@ const besideBin = (folder: string): readonly string[] =>
     ? BESIDE_BIN.map((name) => join(dirname(folder), name))
     : []
 
-/** A program's file, and the installation that it is part of. */
-const filesOfProgram = (path: string, real: string): readonly string[] => {
-  const packages = /^.*?\/node_modules(?=\/)/.exec(real)?.[0]
-  return [path, ...(packages ? [packages] : besideBin(dirname(real)))]
+/** The installation that the programs in a folder are part of. */
+const installationOf = (folder: string): readonly string[] => {
+  const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0]
+  return packages ? [packages] : besideBin(folder)
 }
 
 const linksIn = (folder: string): readonly string[] =>
   E.getOrElseW(() => [])(E.tryCatch(() => readdirSync(folder, { withFileTypes: true }), String))
     .filter((entry) => entry.isSymbolicLink())
-    .map(({ name }) => join(folder, name))
-
-const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile()
+    .map(({ name }) => `${folder}/${name}`)
 
 /** Mounts for all that is on the PATH, and for the files that `argv` names. */
-export const installedTools = (argv: readonly string[], env: Environment): readonly Mount[] => {
-  const followLinks = linkFollower()
+export const installedTools = (
+  argv: readonly string[],
+  env: Environment,
+  followLinks: FollowLinks,
+): readonly Mount[] => {
   const hidden = privateFolders(env).map((path) => followLinks(path).real)
+  const isInHidden = (path: string): boolean => hidden.some((it) => isBelow(it, path))
   const isPrivate = (path: string): boolean => {
     const { real } = followLinks(path)
-    return (
-      !hidden.includes(real) &&
-      hidden.some((it) => [path, real].some((one) => one.startsWith(`${it}/`)))
-    )
+    return !hidden.includes(real) && (isInHidden(path) || isInHidden(real))
   }
   const onPath = (env.PATH ?? '').split(delimiter).filter(isAbsolute)
   // The system's own folders hold thousands of links, and none leads to a private folder.
   const linked = onPath.filter((it) => isPrivate(it) || it === '/usr/local/bin').flatMap(linksIn)
+  const programs = [...linked, ...argv.filter(isAbsolute)].filter((path) =>
+    followLinks(path).file?.isFile(),
+  )
+  const folders = new Set(programs.map((path) => dirname(followLinks(path).real)))
   const paths = [
     ...onPath.flatMap((folder) => [folder, ...besideBin(folder)]),
-    ...[...linked, ...argv.filter(isAbsolute)]
-      .filter(isFile)
-      .flatMap((path) => filesOfProgram(path, followLinks(path).real)),
+    ...programs,
+    ...[...folders].flatMap(installationOf),
     ...(env.HOME ? IN_HOME.map((name) => `${env.HOME}/${name}`) : []),
     ...TOOL_VARIABLES.flatMap((name) => env[name] ?? []).filter(isAbsolute),
   ]

@@ -1,8 +1,8 @@
 // Which files a sandbox has. All of the machine is there read-only, except where people keep their own.
-import { existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs'
-import { dirname, isAbsolute, join } from 'node:path'
-import * as E from 'fp-ts/lib/Either.js'
+import { existsSync, readFileSync } from 'node:fs'
+import { isAbsolute } from 'node:path'
 import type { Environment } from '../environment.js'
+import { linkFollower, type FollowLinks } from './links.js'
 
 export interface Mount {
   /** `hide` and `scratch` both show an empty folder. A scratch one can be written, and is thrown away. */
@@ -12,10 +12,7 @@ export interface Mount {
   readonly from?: string
 }
 
-type Link = Readonly<Record<'path' | 'target', string>>
-
 const PRIVATE_FOLDERS = ['/home', '/root', '/tmp', '/var/tmp', '/run', '/mnt', '/media']
-const MOST_LINKS = 40
 const MACHINE: Mount = { type: 'read', path: '/' }
 
 export const privateFolders = ({ HOME, TMPDIR }: Environment): readonly string[] =>
@@ -23,44 +20,14 @@ export const privateFolders = ({ HOME, TMPDIR }: Environment): readonly string[]
     (path) => isAbsolute(path) && path !== '/' && existsSync(path),
   )
 
-const isBelow = (folder: string, path: string): boolean => path.startsWith(`${folder}/`)
-
-const orNull = <A>(read: () => A): A | null => E.getOrElseW(() => null)(E.tryCatch(read, String))
-
-/** Where a path leads, and the symlinks on the way. The parts that do not exist stay as they are. */
-type FollowLinks = (path: string) => { real: string; links: readonly Link[] }
-
-/** It looks at each path only once, so make a new one for each sandbox. */
-export const linkFollower = (): FollowLinks => {
-  const targets = new Map<string, string | null>()
-  const targetOf = (path: string): string | null => {
-    if (!targets.has(path)) {
-      const isLink = orNull(() => lstatSync(path, { throwIfNoEntry: false }))?.isSymbolicLink()
-      targets.set(path, isLink ? readlinkSync(path) : null)
-    }
-    return targets.get(path) ?? null
-  }
-  return (given) => {
-    const links: Link[] = []
-    const parts = given.split('/')
-    let real = '/'
-    while (parts.length > 0 && links.length < MOST_LINKS) {
-      const path = join(real, parts.shift() ?? '')
-      const target = targetOf(path)
-      real = target === null ? path : isAbsolute(target) ? '/' : dirname(path)
-      if (target === null) continue
-      links.push({ path, target })
-      parts.unshift(...target.split('/'))
-    }
-    return { real, links }
-  }
-}
+export const isBelow = (folder: string, path: string): boolean =>
+  path[folder.length] === '/' && path.startsWith(folder)
 
 /** A read-only mount does not stop a program from connecting to a socket in it. */
 const listeningSockets = (followLinks: FollowLinks): readonly string[] =>
   [...new Set(readFileSync('/proc/net/unix', 'utf8').match(/(?<=\d )\/.*/g))].flatMap((path) => {
-    const { real } = followLinks(path)
-    return orNull(() => lstatSync(real))?.isSocket() ? real : []
+    const { real, file } = followLinks(path)
+    return file?.isSocket() ? real : []
   })
 
 const flagsOf = ({ type, path, from = path }: Mount): readonly string[] =>
@@ -72,12 +39,17 @@ const flagsOf = ({ type, path, from = path }: Mount): readonly string[] =>
  * bubblewrap's arguments for these mounts. A deeper mount lies over a shallower one, and of two at
  * one path the later counts. One for a path that does not exist is left out.
  */
-export const mountArguments = (given: readonly Mount[], env: Environment): readonly string[] => {
-  const followLinks = linkFollower()
+export const mountArguments = (
+  given: readonly Mount[],
+  env: Environment,
+  followLinks = linkFollower(),
+): readonly string[] => {
   const all = [...privateFolders(env).map((path): Mount => ({ type: 'scratch', path })), ...given]
   const found = all
-    .filter(({ type, path, from = path }) => type === 'scratch' || existsSync(from))
     .map((mount) => ({ mount, ...followLinks(mount.path) }))
+    .filter(
+      ({ mount: { type, from }, file }) => type === 'scratch' || (from ? existsSync(from) : file),
+    )
   // Inside a writable folder, the agent decides where a path leads.
   const writable = found.filter(({ mount }) => mount.type === 'write')
   const isAgents = (path: string): boolean => writable.some(({ real }) => isBelow(real, path))

@@ -1,37 +1,39 @@
 // A sandbox has a network of its own, with nothing on it. Each way out or in is a Unix socket that is served here.
 import { once } from 'node:events'
 import { mkdir, open } from 'node:fs/promises'
-import { createServer as createWebServer, request } from 'node:http'
+import { createServer as createWebServer } from 'node:http'
 import { connect, createServer, type Server, type Socket } from 'node:net'
-import { pipeline } from 'node:stream'
 import { hostMatches, localPortOf } from './hosts.js'
 import { createProxy } from './proxy.js'
-import { PROXY_PORT, RELAY_PORT, type Sandbox } from './sandbox.js'
+import { PROXY_PORT, RELAY_PORT, type Relay, type Sandbox } from './sandbox.js'
 
 const LOOPBACK = '127.0.0.1'
 
+const passOn = (from: Socket, to: Socket): Socket =>
+  from
+    .on('error', () => to.destroy())
+    .on('close', () => to.destroySoon())
+    .pipe(to)
+
 const join = (a: Socket, b: Socket): void => {
-  a.on('error', () => b.destroy()).pipe(b)
-  b.on('error', () => a.destroy()).pipe(a)
+  passOn(a, b)
+  passOn(b, a)
 }
 
 const passOnTo = (port: number): Server =>
   createServer({ allowHalfOpen: true }, (socket) =>
-    join(socket, connect({ host: 'localhost', port, allowHalfOpen: true })),
+    join(socket, connect({ host: 'localhost', port, allowHalfOpen: true, noDelay: true })),
   )
 
 /** Whatever path is asked for, the request goes to `url`, so the rest of that server stays out of reach. */
-const relayTo = (url: string): Server =>
-  createWebServer((asked, reply) => {
-    const target = new URL(url)
-    target.search = /\?.*/.exec(asked.url ?? '')?.[0] ?? ''
-    const options = { method: asked.method, headers: { ...asked.headers, host: target.host } }
-    const sent = request(target, options, (answer) =>
-      pipeline(answer, reply.writeHead(answer.statusCode ?? 502, answer.headers), () => undefined),
-    )
-    asked.pipe(sent.on('error', () => reply.destroy()))
-    reply.on('close', () => sent.destroy())
+const relayTo = ({ url, answer }: Relay): Server => {
+  const { host, pathname } = new URL(url)
+  return createWebServer((request, response) => {
+    request.url = pathname + (/\?.*/.exec(request.url ?? '')?.[0] ?? '')
+    request.headers.host = host
+    answer(request, response)
   })
+}
 
 /** The bridge keeps a spare connection open, and each caller from outside gets the next of those. */
 const reverseWay = (): Record<'inside' | 'outside', Server> => {
@@ -53,7 +55,7 @@ export const openNetwork = async (
   sandbox: Sandbox,
   folder: string,
 ): Promise<() => Promise<void>> => {
-  const { hosts, mayReach, relayedUrl, servedPorts = [] } = sandbox
+  const { hosts, mayReach, relay, servedPorts = [] } = sandbox
   await mkdir(folder)
   // A socket's path has at most 107 bytes, so the folder is named by its descriptor.
   const handle = await open(folder)
@@ -78,7 +80,7 @@ export const openNetwork = async (
     hosts.some((pattern) => hostMatches(pattern, host)) || mayReach(host)
   try {
     await listen(createProxy(isAllowed), named(`out-${PROXY_PORT}`))
-    if (relayedUrl) await listen(relayTo(relayedUrl), named(`out-${RELAY_PORT}`))
+    if (relay) await listen(relayTo(relay), named(`out-${RELAY_PORT}`))
     for (const port of new Set(hosts.flatMap((host) => localPortOf(host) ?? [])))
       await listen(passOnTo(port), named(`out-${port}`))
     for (const port of servedPorts) {

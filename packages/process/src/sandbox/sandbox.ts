@@ -1,5 +1,12 @@
 // What a sandboxed program has and may reach.
+import type { RequestListener } from 'node:http'
 import type { Mount } from './mounts.js'
+
+/** One address of a server in this process, and what answers that server's requests. */
+export interface Relay {
+  readonly url: string
+  readonly answer: RequestListener
+}
 
 export interface Sandbox {
   readonly mounts: readonly Mount[]
@@ -8,8 +15,8 @@ export interface Sandbox {
   readonly hosts: readonly string[]
   /** Decides on a host that `hosts` lacks. It never rejects. */
   readonly mayReach: (host: string) => Promise<boolean>
-  /** One address outside, which a program calls as `RELAY_URL`. */
-  readonly relayedUrl?: string
+  /** What a program reaches at `RELAY_URL`. */
+  readonly relay?: Relay
   /** Ports on which a program listens, and which are called from outside. */
   readonly servedPorts?: readonly number[]
 }

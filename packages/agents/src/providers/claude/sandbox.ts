@@ -48,8 +48,8 @@ export const claudeNeeds: NeedsOf = async (
     ...(checkout && trustedRepo ? readable(checkout, '.claude') : []),
     ...writable(folder, '.credentials.json'),
     ...(forkAt ? readable : writable)(projects, ...held),
-    await writableFolder(join(projects, own)),
-    await writableFolder(join(folder, 'tasks')),
+    writableFolder(join(projects, own)),
+    writableFolder(join(folder, 'tasks')),
   ]
   return {
     mounts,

@@ -33,8 +33,8 @@ export const codexNeeds: NeedsOf = async (request, { stateFolder }, env) => {
       ...readable(homeOf(env), '.agents'),
       ...(checkout && trustedRepo ? readable(checkout, '.codex') : []),
       ...writable(folder, 'auth.json'),
-      await writableFolder(join(folder, 'sessions')),
-      await writableFolder(databasesFolder(env), join(stateFolder, 'codex')),
+      writableFolder(join(folder, 'sessions')),
+      writableFolder(databasesFolder(env), join(stateFolder, 'codex')),
       // This stands in for Codex's own read-only sandbox.
       ...(readOnly || !canEdit(agent) ? readable(worktree, '') : []),
     ],

@@ -18,7 +18,7 @@ export const turnRequest = (
   { agents, repos }: Ports<'agents' | 'repos'>,
   task: TaskState,
   handoff: Handoff,
-): Fallible<Omit<TurnRequest, 'cwd' | 'worktree' | 'checkout' | 'mcp' | 'sandbox'>> =>
+): Fallible<Omit<TurnRequest, 'cwd' | 'worktree' | 'checkout' | 'mcp' | 'answerMcp' | 'sandbox'>> =>
   pipe(
     agents.isTrusted(repos.pathOf(task.repo)),
     TE.map((trustedRepo) => ({

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os'
 import { dirname, isAbsolute, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { isDeepStrictEqual } from 'node:util'
 import { writableFolder, type Machine, type TaskSandbox, type TurnHost } from '@baton/agents'
 import { collectFromSandbox, shareWithSandbox, type Worktree } from '@baton/git'
 import { keyedQueue, withGracePeriod, type Mount } from '@baton/process'
@@ -37,6 +38,14 @@ export interface SandboxRequest extends Pick<TurnHost, 'signal' | 'emit'> {
   readonly settings: SandboxSettings
   /** Whether one of the user's rules allows a host. It never rejects. */
   readonly isAllowedByRule: (host: string) => Promise<boolean>
+  /** It serves if the settings are still the same. */
+  readonly prepared?: PreparedSandbox
+}
+
+/** A sandbox whose files are ready, and which asks nobody about a host yet. */
+export interface PreparedSandbox {
+  readonly settings: SandboxSettings
+  readonly sandbox: TaskSandbox
 }
 
 /** Workflows and the demo's agent run from Baton's own files, which are in dist/ and in packages above it. */
@@ -67,7 +76,9 @@ const hostGate = ({ isAllowedByRule, emit }: SandboxRequest): TaskSandbox['mayRe
     })
 }
 
-const open = (request: SandboxRequest): Fallible<TaskSandbox> => {
+export const prepareSandbox = (
+  request: Pick<SandboxRequest, 'machine' | 'worktree' | 'settings' | 'signal'>,
+): Fallible<TaskSandbox> => {
   const { machine, worktree, settings, signal } = request
   const home = machine.env.HOME || homedir()
   const chosen = (type: 'read' | 'write', paths: readonly string[]): readonly Mount[] =>
@@ -79,20 +90,26 @@ const open = (request: SandboxRequest): Fallible<TaskSandbox> => {
       mounts: [
         { type: 'hide', path: dirname(machine.turnsFolder) } as const,
         ...ownFiles(),
-        ...(await Promise.all(
-          CACHES.map((name) => writableFolder(join(home, name), join(stateFolder, name))),
-        )),
+        ...CACHES.map((name) => writableFolder(join(home, name), join(stateFolder, name))),
         ...mounts,
         ...chosen('read', settings.readable),
         ...chosen('write', settings.writable),
       ],
       variables: settings.env,
       hosts: [...settings.hosts, ...(settings.registries ? REGISTRIES : [])],
-      mayReach: hostGate(request),
+      mayReach: () => Promise.resolve(false),
       stateFolder,
     })),
   )
 }
+
+const open = ({ prepared, ...request }: SandboxRequest): Fallible<TaskSandbox> =>
+  pipe(
+    prepared && isDeepStrictEqual(prepared.settings, request.settings)
+      ? TE.right(prepared.sandbox)
+      : prepareSandbox(request),
+    TE.map((sandbox) => ({ ...sandbox, mayReach: hostGate(request) })),
+  )
 
 /** `use` gets null only for a task without a sandbox. One that cannot be set up is a failure. */
 export const withSandbox = <A>(

@@ -27,7 +27,7 @@ export const geminiNeeds: NeedsOf = async ({ cwd }, _, env) => {
       ...readable(geminiHome(env), '.agents'),
       ...writable(folder, 'oauth_creds.json', 'google_accounts.json'),
       ...readable(chats, '../.project_root'),
-      await writableFolder(chats),
+      writableFolder(chats),
     ],
     variables: [
       'GEMINI_*',

@@ -28,8 +28,8 @@ export const opencodeNeeds =
         ...readable(folderIn('XDG_STATE_HOME', '.local/state'), 'model.json'),
         ...readable(homeOf(env), '.agents', '.claude/CLAUDE.md', '.claude/skills'),
         ...(checkout && trustedRepo ? readable(checkout, ...CONFIG_FILES) : []),
-        await writableFolder(data),
-        ...(await Promise.all(ownData)),
+        writableFolder(data),
+        ...ownData,
       ],
       variables: [
         'OPENCODE_*',
