@@ -55,11 +55,14 @@ export const setUpTurn = async (machine: Machine, request: SetupRequest): Promis
 
 const comparable = (request: SetupRequest): readonly unknown[] => [
   ...SETUP_FIELDS.map((name) => request[name]),
-  request.sandbox?.mounts,
+  { ...request.sandbox, mayReach: null },
 ]
 
 /** Sets a turn up and starts its sandbox, which gets ready while the caller does other work. */
-export const getHeadStart = async (machine: Machine, request: SetupRequest): Promise<HeadStart> => {
+export const openHeadStart = async (
+  machine: Machine,
+  request: SetupRequest,
+): Promise<HeadStart> => {
   const setup = await setUpTurn(machine, request)
   let unused: OpenScope | null = await setup.openScope()
   const take = (): OpenScope | null => {

@@ -173,45 +173,69 @@ test('a commit made in it outlasts kill -9, and the turn goes on confined', asyn
   assert.is(git(server.repo, 'log', '-1', '--format=%s', task.branch), 'Inside')
 })
 
-test('it opens during the first snapshot, runs nothing until then, and goes with a cancel or kill -9', async () => {
+const programsIn = (folder, name) =>
+  readdirSync('/proc').filter((pid) => {
+    try {
+      return (
+        readlinkSync(`/proc/${pid}/cwd`) === folder && read('/proc', `${pid}/comm`) === `${name}\n`
+      )
+    } catch {
+      return false
+    }
+  })
+
+/** `hold` starts a task whose first snapshot lasts until `release`, with its sandbox waiting. */
+const serveSlowSnapshots = async (options) => {
   const setup = "echo '*.slow filter=slow' > .gitattributes; echo 1 > a.slow"
-  const server = await serve({ config: { setup } })
+  const server = await serve({ ...options, config: { setup } })
   git(server.repo, 'config', 'filter.slow.clean', 'while [ ! -e go ]; do sleep 0.1; done; cat')
-  const programsIn = (folder, name) =>
-    readdirSync('/proc').filter((pid) => {
-      try {
-        return (
-          readlinkSync(`/proc/${pid}/cwd`) === folder &&
-          read('/proc', `${pid}/comm`) === `${name}\n`
-        )
-      } catch {
-        return false
-      }
-    })
-  const startAndHold = async () => {
-    const id = await server.start('shell', {
-      prompt: asPrompt('touch ran; echo ran'),
-      sandbox: true,
-    })
+  const hold = async (script) => {
+    const id = await server.start('shell', { prompt: asPrompt(script), sandbox: true })
     const worktree = await until(async () => (await server.task(id)).worktree)
     await until(() => programsIn(worktree, 'sleep').length > 0)
-    await until(() => programsIn(worktree, 'perl').length === 2)
-    assert.not(existsSync(join(worktree, 'ran')))
-    return { id, worktree, bridges: programsIn(worktree, 'perl') }
+    const bridge = await until(() => programsIn(worktree, 'baton-bridge')[0])
+    const isBridgeGone = () => !programsIn(worktree, 'baton-bridge').includes(bridge)
+    return { id, worktree, isBridgeGone, release: () => writeFiles(worktree, { go: '' }) }
   }
+  return Object.assign(server, { hold })
+}
 
-  const cancelled = await startAndHold()
+test('it opens during the first snapshot, runs nothing until then, and goes with a cancel or kill -9', async () => {
+  const server = await serveSlowSnapshots()
+  const cancelled = await server.hold('touch ran')
   await server.post(cancelled.id, 'cancel')
-  await until(() => programsIn(cancelled.worktree, 'perl').length === 0)
+  await until(cancelled.isBridgeGone)
   await until(() => readdirSync(join(server.dataDir, 'turns')).length === 0)
   assert.not(existsSync(join(cancelled.worktree, 'ran')))
-  writeFiles(cancelled.worktree, { go: '' })
+  cancelled.release()
 
-  const { id, worktree, bridges } = await startAndHold()
+  const { id, isBridgeGone, release } = await server.hold('echo ran')
   await server.restart('SIGKILL')
-  await until(() => !programsIn(worktree, 'perl').some((pid) => bridges.includes(pid)))
-  writeFiles(worktree, { go: '' })
+  await until(isBridgeGone)
+  release()
   assert.equal(linesOf(await server.reach(id, 'completed')), ['ran'])
+})
+
+test('a commit by hand, or a withdrawn variable, counts even if the sandbox was already waiting', async () => {
+  const server = await serveSlowSnapshots({
+    sandbox: { env: ['SIGNALS', 'KEY'] },
+    env: { KEY: 'private' },
+  })
+  const committing = await server.hold(
+    'git -c user.name=A -c user.email=a@b commit -q --allow-empty -m Inside; echo $KEY',
+  )
+  git(committing.worktree, 'commit', '--allow-empty', '-m', 'By hand')
+  committing.release()
+  const task = await server.reach(committing.id, 'completed')
+  assert.equal(linesOf(task), ['private'])
+  assert.is(git(server.repo, 'log', '--format=%s', task.branch), 'Inside\nBy hand\nBegin')
+
+  const { id, release } = await server.hold('echo "key=$KEY"')
+  writeFiles(server.repo, {
+    '.baton/config.json': read(server.repo, '.baton/config.json').replace(',"KEY"', ''),
+  })
+  release()
+  assert.equal(linesOf(await server.reach(id, 'completed')), ['key='])
 })
 
 test('a repository can demand it, and where it cannot be set up nothing runs', async () => {

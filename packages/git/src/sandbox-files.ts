@@ -31,7 +31,7 @@ export const inAgentsFolder = (
 
   const remove: AgentsFolder['remove'] = (name) => {
     const file = fileAt(name)
-    // Emptying a folder could be led astray, so that waits until the whole sandbox goes.
+    // A recursive delete could follow a link that the agent swaps in, so the folder is only moved away.
     if (file?.isDirectory()) renameSync(at(name), outOfReach())
     else if (file) unlinkSync(at(name))
   }

@@ -4,7 +4,8 @@
 //   repository   the path of the real git folder
 //   programs/    see sandbox-guard.ts
 //   git/         the git folder that the sandbox sees, see sandbox-git.ts
-//   exchanged/   what was last handed between the two, see sandbox-exchange.ts
+//   exchanged/   what was last handed between the two, see sandbox-exchange.ts. It also holds
+//                the drafts and the discarded folders of sandbox-files.ts
 //   state/       caches, and what else the programs keep from turn to turn
 //   worktrees/   the task's parallel worktrees
 import { existsSync, readdirSync, readFileSync } from 'node:fs'

@@ -6,7 +6,7 @@ import { confinedArgv, findOnPath, keptVariables } from '@baton/process'
 import type { Command, Environment, Mount } from '@baton/process'
 import type { Git } from './command.js'
 import type { SandboxFolder } from './sandbox-folder.js'
-import { readSettings } from './settings.js'
+import { readSettings, type Setting } from './settings.js'
 
 const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`
 
@@ -42,12 +42,12 @@ export const confineTo =
   }
 
 /** The user's filters, each in a sandbox in which it can only read. */
-const confinedFilters = async (
+const confinedFilters = (
   git: Git,
+  settings: readonly Setting[],
   folder: SandboxFolder,
   location: Environment,
-): Promise<readonly string[]> => {
-  const settings = await readSettings(git.with({ env: location }), folder.gitFolder)
+): readonly string[] => {
   const filters = settings.filter(({ key }) => /^filter\..*\.(clean|smudge|process)$/s.test(key))
   const env = { ...keptVariables(process.env, []), ...location }
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`)
@@ -85,18 +85,34 @@ const confinedFilters = async (
   })
 }
 
+type Guards = Pick<Git, 'config' | 'env'>
+
+const guardsFor = async (
+  git: Git,
+  folder: SandboxFolder,
+  location: Environment,
+): Promise<Guards> => {
+  const settings = await readSettings(git.with({ env: location }), folder.gitFolder)
+  // `readSettings` may not notice a new file of system settings, whose filters would not be confined.
+  const noSystem = !settings.some(({ scope }) => scope === 'system') && { GIT_CONFIG_NOSYSTEM: '1' }
+  return {
+    config: confinedFilters(git, settings, folder, location),
+    env: { ...noSystem, GIT_EXEC_PATH: join(folder.path, 'programs') },
+  }
+}
+
 /** git for a worktree that has a sandbox folder. `findGitDir` gives its real git folder, or null. */
 export const guarded = (git: Git, folder: SandboxFolder, findGitDir: () => string | null): Git => {
-  let filters: Promise<readonly string[]> | undefined
+  let guards: Promise<Guards> | undefined
   const adapt = async ({ argv: [program, ...args], ...command }: Command): Promise<Command> => {
     const gitDir = findGitDir()
     if (!gitDir) throw new Error(`${git.cwd} is no longer a git worktree.`)
     const location = { GIT_DIR: gitDir, GIT_WORK_TREE: git.cwd }
-    const settings = await (filters ??= confinedFilters(git, folder, location))
+    const { config, env } = await (guards ??= guardsFor(git, folder, location))
     return {
       ...command,
-      argv: [program, ...settings.flatMap((it) => ['-c', it]), ...args],
-      env: { ...location, ...command.env, GIT_EXEC_PATH: join(folder.path, 'programs') },
+      argv: [program, ...config.flatMap((it) => ['-c', it]), ...args],
+      env: { ...location, ...command.env, ...env },
     }
   }
   return git.with({ sandboxFolder: folder, adapt })

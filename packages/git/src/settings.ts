@@ -1,7 +1,7 @@
-// Lists git's settings. It starts git only if a file that they may come from has changed.
+// Lists git's settings. Where it is sure which files they come from, it starts git only once one has changed.
 import { homedir } from 'node:os'
-import { dirname, join, resolve } from 'node:path'
-import { findOnPath, type Environment } from '@baton/process'
+import { isAbsolute, join } from 'node:path'
+import type { Environment } from '@baton/process'
 import type { Git } from './command.js'
 import { rememberAnswers } from './remembered.js'
 
@@ -9,44 +9,31 @@ export interface Setting {
   /** In lower case, apart from a subsection's name. */
   readonly key: string
   readonly value: string
+  /** As git names it, such as `system` or `local`. */
+  readonly scope: string
   /** Null for one from the command line or the environment. */
   readonly file: string | null
 }
 
 const CHOOSES_SETTINGS = /^(GIT_CONFIG.*|GIT_DIR|HOME|PATH|XDG_CONFIG_HOME)$/
-const INCLUDE = /^include(if\..*)?\.path$/s
-/** With one of these, the settings also depend on files in a worktree's own git folder. */
-const BY_WORKTREE = /^(includeif\.onbranch:.*|extensions\.worktreeconfig)$/s
-/** git works these out in ways of its own: `~name/` and `%(prefix)/`. */
-const SPECIAL_PATH = /^(~[^/]|%\()/
+/** Only git can tell which files these bring in. */
+const BRINGS_IN_FILES = /^(include\.path|includeif\..*|extensions\.worktreeconfig)$/s
+const LISTED = /([^\0]*)\0(?:file:([^\0]*)|[^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g
 
 export const usersGitFolder = (env: Environment): string =>
-  join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git')
+  `${env.XDG_CONFIG_HOME || join(homedir(), '.config')}/git`
 
+/** git may have been built with another place for the system's. That one counts once it has a setting. */
 const usualFiles = (env: Environment): readonly string[] => [
   env.GIT_CONFIG_SYSTEM ?? '/etc/gitconfig',
-  join(dirname(findOnPath('git', env) ?? ''), '../etc/gitconfig'),
-  env.GIT_CONFIG_GLOBAL ?? join(homedir(), '.gitconfig'),
-  join(usersGitFolder(env), 'config'),
+  env.GIT_CONFIG_GLOBAL ?? `${homedir()}/.gitconfig`,
+  `${usersGitFolder(env)}/config`,
 ]
-
-/** An included file counts even while it is missing or empty. */
-const filesBehind = ({ key, value, file }: Setting): readonly string[] => [
-  ...(file ? [file] : []),
-  ...(INCLUDE.test(key) ? [resolve(dirname(file ?? ''), value.replace(/^~/, homedir))] : []),
-]
-
-const hasUnknownFiles = ({ key, value }: Setting): boolean =>
-  BY_WORKTREE.test(key) || (INCLUDE.test(key) && SPECIAL_PATH.test(value))
 
 const askGit = async (git: Git): Promise<readonly Setting[]> => {
-  const listed = await git.output(['config', '-z', '--list', '--show-origin'])
-  return [...listed.matchAll(/(?:file:([^\0]*)|[^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g)].map(
-    ([, file, key = '', value = 'true']) => ({
-      key,
-      value,
-      file: file ? resolve(git.cwd, file) : null,
-    }),
+  const listed = await git.output(['config', '-z', '--list', '--show-scope', '--show-origin'])
+  return [...listed.matchAll(LISTED)].map(
+    ([, scope = '', file = null, key = '', value = 'true']) => ({ key, value, scope, file }),
   )
 }
 
@@ -56,18 +43,16 @@ const answer = rememberAnswers<readonly Setting[]>()
 export const readSettings = (git: Git, gitFolder: string): Promise<readonly Setting[]> => {
   const env = { ...process.env, ...git.env }
   const variables = Object.entries(env).filter(([name]) => CHOOSES_SETTINGS.test(name))
+  const filesOf = (settings: readonly Setting[]): readonly string[] => {
+    const system = settings.flatMap(({ scope, file }) => (scope === 'system' && file) || [])
+    const all = new Set([...usualFiles(env), join(gitFolder, 'config'), ...system])
+    // `resolve` would drop a `..` that follows a symlink, and so name another file than git reads.
+    return [...all].map((path) => (isAbsolute(path) ? path : `${git.cwd}/${path}`))
+  }
   return answer({
     key: JSON.stringify([git.cwd, git.config, variables]),
     files: (last = []) =>
-      last.some(hasUnknownFiles)
-        ? null
-        : [
-            ...new Set([
-              ...usualFiles(env),
-              join(gitFolder, 'config'),
-              ...last.flatMap(filesBehind),
-            ]),
-          ],
+      last.some(({ key }) => BRINGS_IN_FILES.test(key)) ? null : filesOf(last),
     ask: () => askGit(git),
   })
 }

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process'
-import { chmodSync, existsSync, readdirSync } from 'node:fs'
+import { chmodSync, existsSync, readdirSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { confinedArgv } from '@baton/process'
 import { git, makeRepo, read, tempFolder, writeFiles } from '@baton/testkit/scratch'
@@ -198,6 +198,12 @@ const settingsFiles = {
   "the repository's settings": (repo) => join(repo, '.git/config'),
   "the user's settings": () => (process.env.GIT_CONFIG_GLOBAL = join(tempFolder(), 'config')),
   'an included file that was missing': includes('include.path'),
+  'a file beside the folder that a link leads to': (repo) => {
+    const dotfiles = writeFiles(tempFolder(), { 'git/config': '[include]\npath = ../more\n' })
+    symlinkSync(join(dotfiles, 'git'), join(repo, '.git/linked'))
+    process.env.GIT_CONFIG_GLOBAL = join(repo, '.git/linked/config')
+    return join(dotfiles, 'more')
+  },
   'a file that is included for its branch': includes('includeIf.onbranch:baton/*.path'),
   "the worktree's own settings": (repo) => {
     git(repo, 'config', 'extensions.worktreeConfig', 'true')

@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { connect, createServer } from 'node:net'
 import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { tempFolder, until, writeFiles } from '@baton/testkit/scratch'
 import * as E from 'fp-ts/lib/Either.js'
 import { test } from 'uvu'
@@ -112,7 +113,7 @@ const startAhead = async (scope, argv) => {
   await scope.startAhead(argv)
   const names = () =>
     scope.processes().map((it) => readFileSync(`/proc/${parseInt(it)}/comm`, 'utf8'))
-  await until(() => attempt(names)?.sort().join('') === 'bwrap\nbwrap\nperl\nperl\n')
+  await until(() => attempt(names)?.sort().join('') === 'baton-bridge\nbwrap\nbwrap\nperl\n')
   return scope.processes()
 }
 
@@ -146,6 +147,16 @@ test('one that is never used leaves nothing behind', async () => {
   await scope.close()
   await until(() => scope.processes().length === 0)
   assert.equal(readdirSync(scope.recordsFolder), [])
+})
+
+test('nor does one that is closed while bubblewrap is still starting', async () => {
+  for (let round = 0; round < 40; round++) {
+    const scope = await open()
+    await scope.startAhead(['cat'])
+    await setTimeout(round % 4)
+    await scope.close()
+    await until(() => scope.processes().length === 0)
+  }
 })
 
 test.run()

@@ -50,7 +50,8 @@ sub pass_on {
   } if length $unsent;
   wait_to $READ, $from, sub {
     my $count = sysread $from, my $bytes, $CHUNK_BYTES;
-    ($count // $! == $EAGAIN) ? pass_on($from, $to, $bytes) : shutdown $to, $SHUT_WR;
+    my $is_open = defined $count ? $count > 0 : $! == $EAGAIN;
+    $is_open ? pass_on($from, $to, $bytes) : shutdown $to, $SHUT_WR;
   };
 }
 
@@ -80,6 +81,7 @@ sub join_to_first {
   };
 }
 
+# Joins each connection to a port inside to a new one to its socket.
 sub lead_out {
   my ($name, $listener) = @_;
   wait_to $READ, $listener, sub {
@@ -89,6 +91,8 @@ sub lead_out {
   };
 }
 
+# Nothing outside can connect to a port inside. So a spare connection waits on the socket, and the
+# first bytes on it mean that Baton has given it to a caller.
 sub lead_in {
   my ($name, $port) = @_;
   my $spare = connect_outside $name or return;
@@ -130,6 +134,8 @@ unless (fork_or_die) {
   # Closing these would hand their places to sockets, which Perl would then never close.
   open STDIN, '<', '/dev/null';
   open $_, '>', '/dev/null' for *STDOUT, *STDERR;
+  # Or its command line would be this script, and an agent's "pkill -f server" would end it.
+  $0 = 'baton-bridge';
   $SIG{PIPE} = 'IGNORE';
   serve;
   exit;

@@ -60,6 +60,7 @@ const passedAt = new Map<string | null, number>()
 
 /** Tries a sandbox for real, unless one worked just now. Gives why none can be set up, with the remedy, or null. */
 export const findSandboxProblem = async (env: Environment): Promise<string | null> => {
+  if (process.platform !== 'linux') return NOT_LINUX
   const bwrap = findOnPath('bwrap', env)
   if (Date.now() - (passedAt.get(bwrap) ?? 0) < TRUST_TRIAL_MS) return null
   const next = [process.execPath, '--version']

@@ -22,7 +22,7 @@ const lookAt = (path: string): Stats | undefined =>
     E.tryCatch(() => lstatSync(path, { throwIfNoEntry: false }), String),
   )
 
-/** As `join` for one name, which is slow enough to show in a turn's start. */
+/** As `path.join` for one name. That function is slow enough to show in a turn's start. */
 const enter = (folder: string, name: string): string => {
   if (name === '' || name === '.') return folder
   return name === '..' ? dirname(folder) : `${folder === '/' ? '' : folder}/${name}`

@@ -5,6 +5,7 @@ import { existsSync } from 'node:fs'
 import { isAbsolute, join, resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { findOnPath, type Environment } from '../environment.js'
+import { sendSignal } from '../process-tree.js'
 import { bridgeArgv, bridgeEnvironment, bridgeInput, SOCKETS_FOLDER } from './bridge.js'
 import { confinedArgv, keptVariables } from './bubblewrap.js'
 import { linkFollower } from './links.js'
@@ -57,7 +58,10 @@ const isRunning = ({ exitCode, signalCode }: Child): boolean =>
 
 const dismiss = async ({ child }: Waiting): Promise<void> => {
   for (const pipe of child.stdio) pipe?.destroy()
-  if (isRunning(child) && child.kill('SIGKILL')) await once(child, 'exit')
+  if (!child.pid || !isRunning(child)) return
+  // The whole group, since a bubblewrap that has only just forked would leave its child waiting.
+  sendSignal(-child.pid, 'SIGKILL')
+  await once(child, 'exit')
 }
 
 export const openSandbox = async (sandbox: Sandbox, place: SandboxPlace): Promise<OpenSandbox> => {
@@ -68,6 +72,7 @@ export const openSandbox = async (sandbox: Sandbox, place: SandboxPlace): Promis
   const mounts: readonly Mount[] = [
     ...sandbox.mounts,
     { type: 'read', path: folder },
+    // Without this, each socket in `folder` would get a mount of its own to cover it.
     { type: 'scratch', path: sockets },
     { type: 'read', path: SOCKETS_FOLDER, from: sockets },
   ]

@@ -1,5 +1,5 @@
 // Runs a turn's program on this server.
-import { getHeadStart, runTurn } from '@baton/agents'
+import { openHeadStart, runTurn } from '@baton/agents'
 import type { HeadStart, TurnRequest, TurnResult, WarmPrograms } from '@baton/agents'
 import { endWithoutResult, inboxOf, talksToUser } from '@baton/domain'
 import type { Command, Handoff, TaskState, TurnId } from '@baton/domain'
@@ -13,7 +13,7 @@ import type { Ports } from '../../ports/ports.js'
 import { addAttachments } from '../attachments/files.js'
 import { withLocalSandbox } from '../permissions/access.js'
 import { requestPermission } from '../permissions/apply-rules.js'
-import { prepareSandbox, type PreparedSandbox } from '../permissions/sandbox.js'
+import { prepareSandbox } from '../permissions/sandbox.js'
 import { readSandboxSettings } from '../repositories/config.js'
 import { workingFolder } from '../worktrees/locate.js'
 import type { WorktreePorts } from '../worktrees/prepare.js'
@@ -30,10 +30,6 @@ export interface LocalTurn {
   readonly handoff: Handoff
   readonly worktree: Worktree
   readonly signal: AbortSignal
-}
-
-export interface SandboxAhead extends PreparedSandbox {
-  readonly headStart: HeadStart
 }
 
 /** Where a handoff's activity belongs. */
@@ -91,23 +87,23 @@ const warmProgramsFor = (ports: TurnPorts, { role }: Handoff): WarmPrograms | un
 
 /**
  * Starts the sandbox of a turn that has not begun, so that it opens during the first snapshot. It
- * gives nothing if that fails: the turn then tries again, and tells why. Close its `headStart` afterwards.
+ * gives nothing if that fails: the turn then tries again, and tells why.
  */
-export const startSandboxAhead = async (
+export const giveHeadStart = async (
   ports: TurnPorts,
   turn: LocalTurn,
-): Promise<SandboxAhead | undefined> => {
+): Promise<HeadStart | undefined> => {
   const [{ machine }, { task, handoff, worktree, signal }] = [ports, turn]
-  const isRunning = warmProgramsFor(ports, handoff)
+  const hasProgram = warmProgramsFor(ports, handoff)
     ?.list()
     .some((it) => it.taskId === task.id)
-  if (!worktree.isSandboxed || isRunning) return undefined
+  if (!worktree.isSandboxed || hasProgram) return undefined
   return pipe(
-    TE.bindTo('settings')(readSandboxSettings(ports, worktree.repo)),
-    TE.bind('sandbox', ({ settings }) => prepareSandbox({ machine, worktree, settings, signal })),
-    TE.bind('headStart', ({ sandbox }) =>
+    readSandboxSettings(ports, worktree.repo),
+    TE.flatMap((settings) => prepareSandbox({ machine, worktree, settings, signal })),
+    TE.flatMap((sandbox) =>
       TE.flatMap(localRequest(ports, turn), (request) =>
-        fromPromise(() => getHeadStart(machine, { ...request, sandbox })),
+        fromPromise(() => openHeadStart(machine, { ...request, sandbox })),
       ),
     ),
   )().then(E.getOrElseW(() => undefined))
@@ -117,10 +113,10 @@ export const runProgram = (
   ports: TurnPorts,
   turn: LocalTurn,
   slot: Slot,
-  ahead: SandboxAhead | undefined,
+  headStart: HeadStart | undefined,
 ): Fallible<TurnResult> => {
   const [{ store, machine }, { task, handoff, worktree, signal }] = [ports, turn]
-  const shortcuts = { warmPrograms: warmProgramsFor(ports, handoff), headStart: ahead?.headStart }
+  const shortcuts = { warmPrograms: warmProgramsFor(ports, handoff), headStart }
   return TE.flatMap(localRequest(ports, turn), (request) =>
     fromPromise(async () => {
       const { silenceSeconds } = await store.readSettings()
@@ -136,11 +132,8 @@ export const runProgram = (
       }
       return withTurnHost(port, options, (host) =>
         pipe(
-          withLocalSandbox(
-            ports,
-            { ...host, taskId: task.id, worktree, prepared: ahead },
-            (sandbox) =>
-              TE.fromTask(() => runTurn(machine, { ...request, sandbox }, host, shortcuts)),
+          withLocalSandbox(ports, { ...host, taskId: task.id, worktree }, (sandbox) =>
+            TE.fromTask(() => runTurn(machine, { ...request, sandbox }, host, shortcuts)),
           ),
           TE.getOrElse(
             ({ detail }) =>

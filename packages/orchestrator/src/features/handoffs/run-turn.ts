@@ -1,6 +1,6 @@
 // Runs a turn on this server, unless there are workers to run it.
 import { hostname } from 'node:os'
-import { notice } from '@baton/agents'
+import { notice, type HeadStart } from '@baton/agents'
 import { endWithoutResult, findOpenHandoff, liveRun, runningHandoff } from '@baton/domain'
 import type { Handoff, RunTurn } from '@baton/domain'
 import { takeSnapshot, type Worktree } from '@baton/git'
@@ -12,8 +12,7 @@ import type { TaskEffectRun } from '../../ports/tasks.js'
 import { recordHandEdits } from '../worktrees/hand-edits.js'
 import { inWorktree, worktreeOf, type WorktreeId } from '../worktrees/locate.js'
 import { prepareWorktree } from '../worktrees/prepare.js'
-import { placeOf, runProgram, startSandboxAhead } from './run-program.js'
-import type { SandboxAhead, TurnPorts } from './run-program.js'
+import { giveHeadStart, placeOf, runProgram, type TurnPorts } from './run-program.js'
 import { createSlots, type Slot } from './slots.js'
 import { endTurnCommand, failedTurn, type ProgramEnd } from './turn.js'
 
@@ -84,7 +83,7 @@ const beginAndRun = async (
   ports: TurnPorts,
   run: TurnRun,
   prepared: E.Either<Failure, Worktree>,
-  { slot, ahead }: { slot: Slot; ahead: SandboxAhead | undefined },
+  { slot, headStart }: { slot: Slot; headStart: HeadStart | undefined },
 ): Promise<E.Either<Failure, unknown>> => {
   const { tasks, store, server } = ports
   const { state, effect, signal } = run
@@ -104,7 +103,7 @@ const beginAndRun = async (
         ports,
         { task: begun.right, handoff, worktree: prepared.right, signal },
         slot,
-        ahead,
+        headStart,
       )()
   return E.isLeft(result) ? result : finishTurn(ports, run, handoff, worktree, result.right)
 }
@@ -117,16 +116,16 @@ const runInSlot = async (
   const { state: task, effect, signal } = run
   const prepared = await prepareWorktree(ports, worktreeIdOf(run), signal)()
   const due = findOpenHandoff(task, effect.handoffIndex)
-  const ahead =
+  const headStart =
     due && E.isRight(prepared)
-      ? await startSandboxAhead(ports, {
+      ? await giveHeadStart(ports, {
           task,
           handoff: { ...due, attempt: effect.attempt },
           worktree: prepared.right,
           signal,
         })
       : undefined
-  return beginAndRun(ports, run, prepared, { slot, ahead }).finally(ahead?.headStart.close)
+  return beginAndRun(ports, run, prepared, { slot, headStart }).finally(headStart?.close)
 }
 
 /** The turn is on record as running, but nothing is running it. Its files are saved as they are. */

@@ -1,5 +1,6 @@
 // Whether a task may have the access that was asked for, and its sandbox on this server.
-import type { TaskSandbox } from '@baton/agents'
+import type { TaskSandbox, TurnHost } from '@baton/agents'
+import type { Worktree } from '@baton/git'
 import { findSandboxProblem } from '@baton/process'
 import type { AccessFields } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
@@ -11,7 +12,7 @@ import type { LocalTask } from '../../ports/tasks.js'
 import { demandsSandbox, readSandboxSettings } from '../repositories/config.js'
 import { listWorkers, takesTurns } from '../workers/registry.js'
 import { allowHostByRule } from './apply-rules.js'
-import { withSandbox, type SandboxRequest } from './sandbox.js'
+import { withSandbox } from './sandbox.js'
 
 export type AccessPorts = Ports<'agents' | 'machine' | 'store' | 'tasks' | 'workers'>
 
@@ -84,7 +85,7 @@ export const withLocalSandbox = <A>(
   {
     taskId,
     ...request
-  }: Pick<SandboxRequest, 'signal' | 'emit' | 'worktree' | 'prepared'> & { taskId: string },
+  }: Pick<TurnHost, 'signal' | 'emit'> & { taskId: string; worktree: Worktree },
   use: (sandbox: TaskSandbox | null) => Fallible<A>,
 ): Fallible<A> => {
   const isAllowedByRule = (host: string): Promise<boolean> =>

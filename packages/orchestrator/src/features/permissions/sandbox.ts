@@ -2,7 +2,6 @@
 import { homedir } from 'node:os'
 import { dirname, isAbsolute, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { isDeepStrictEqual } from 'node:util'
 import { writableFolder, type Machine, type TaskSandbox, type TurnHost } from '@baton/agents'
 import { collectFromSandbox, shareWithSandbox, type Worktree } from '@baton/git'
 import { keyedQueue, withGracePeriod, type Mount } from '@baton/process'
@@ -38,14 +37,6 @@ export interface SandboxRequest extends Pick<TurnHost, 'signal' | 'emit'> {
   readonly settings: SandboxSettings
   /** Whether one of the user's rules allows a host. It never rejects. */
   readonly isAllowedByRule: (host: string) => Promise<boolean>
-  /** It serves if the settings are still the same. */
-  readonly prepared?: PreparedSandbox
-}
-
-/** A sandbox whose files are ready, and which asks nobody about a host yet. */
-export interface PreparedSandbox {
-  readonly settings: SandboxSettings
-  readonly sandbox: TaskSandbox
 }
 
 /** Workflows and the demo's agent run from Baton's own files, which are in dist/ and in packages above it. */
@@ -76,6 +67,7 @@ const hostGate = ({ isAllowedByRule, emit }: SandboxRequest): TaskSandbox['mayRe
     })
 }
 
+/** Gets the sandbox's files ready. It refuses each host that the settings lack. */
 export const prepareSandbox = (
   request: Pick<SandboxRequest, 'machine' | 'worktree' | 'settings' | 'signal'>,
 ): Fallible<TaskSandbox> => {
@@ -103,14 +95,6 @@ export const prepareSandbox = (
   )
 }
 
-const open = ({ prepared, ...request }: SandboxRequest): Fallible<TaskSandbox> =>
-  pipe(
-    prepared && isDeepStrictEqual(prepared.settings, request.settings)
-      ? TE.right(prepared.sandbox)
-      : prepareSandbox(request),
-    TE.map((sandbox) => ({ ...sandbox, mayReach: hostGate(request) })),
-  )
-
 /** `use` gets null only for a task without a sandbox. One that cannot be set up is a failure. */
 export const withSandbox = <A>(
   request: SandboxRequest,
@@ -130,7 +114,8 @@ export const withSandbox = <A>(
   }
   return worktree.isSandboxed
     ? pipe(
-        open(request),
+        prepareSandbox(request),
+        TE.map((sandbox) => ({ ...sandbox, mayReach: hostGate(request) })),
         TE.flatMap((sandbox) => TE.bracket(TE.right(sandbox), use, () => TE.fromTask(collect))),
       )
     : use(null)
