@@ -52,8 +52,13 @@ export default async () => {
         const child = spawn('claude', ['-p', ...flags, TEXT], { cwd: repo, env, stdio: 'ignore' })
         assert.deepEqual(await once(child, 'exit'), [0, null])
       })
-  const [inside, outside] = [await newTask(true), await newTask(false)]
-  for (const warmUp of [inside.start, outside.start, alone()]) await warmUp()
+  const twoStartedTasks = async () => {
+    const [inside, outside] = [await newTask(true), await newTask(false)]
+    for (const { start } of [inside, outside]) await start()
+    return { inside, outside }
+  }
+  const { inside, outside } = await twoStartedTasks()
+  await alone()()
 
   const later = await interleaved({
     inside: inside.followUp,
@@ -78,7 +83,10 @@ export default async () => {
     const { ms, own } = (await interleaved({ pair })).pair
     return [ms, { beside: "Claude Code's own start", theirs: own }]
   }
-  const [added, own] = await addedBySandbox((sandbox) => (sandbox ? inside : outside).start())
+  const tasks = await twoStartedTasks()
+  const [added, own] = await addedBySandbox((sandbox) =>
+    tasks[sandbox ? 'inside' : 'outside'].start(),
+  )
   row("What the sandbox adds to a turn's start", added, own)
   row('To a follow-up in a running program', later.inside.ms - later.outside.ms, own)
   const first = await addedBySandbox(async (sandbox) => (await newTask(sandbox)).start())

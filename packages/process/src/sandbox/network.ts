@@ -1,8 +1,8 @@
 // A sandbox has a network of its own, with nothing on it. Each way out or in is a Unix socket that is served here.
 import { once } from 'node:events'
-import { mkdir, open } from 'node:fs/promises'
+import { closeSync, mkdirSync, openSync } from 'node:fs'
 import { createServer as createWebServer } from 'node:http'
-import { connect, createServer, type Server, type Socket } from 'node:net'
+import { connect, createServer, type LookupFunction, type Server, type Socket } from 'node:net'
 import { hostMatches, localPortOf } from './hosts.js'
 import { createProxy } from './proxy.js'
 import { PROXY_PORT, RELAY_PORT, type Relay, type Sandbox } from './sandbox.js'
@@ -20,10 +20,19 @@ const join = (a: Socket, b: Socket): void => {
   passOn(b, a)
 }
 
-const passOnTo = (port: number): Server =>
-  createServer({ allowHalfOpen: true }, (socket) =>
-    join(socket, connect({ host: 'localhost', port, allowHalfOpen: true, noDelay: true })),
+/** A server that listens on localhost may have either address. */
+const eitherLoopback: LookupFunction = (_name, _options, found) =>
+  process.nextTick(found, null, [
+    { address: LOOPBACK, family: 4 },
+    { address: '::1', family: 6 },
+  ])
+
+const passOnTo = (port: number): Server => {
+  const address = { host: 'localhost', port, lookup: eitherLoopback, autoSelectFamily: true }
+  return createServer({ allowHalfOpen: true }, (socket) =>
+    join(socket, connect({ ...address, allowHalfOpen: true, noDelay: true })),
   )
+}
 
 /** Whatever path is asked for, the request goes to `url`, so the rest of that server stays out of reach. */
 const relayTo = ({ url, answer }: Relay): Server => {
@@ -51,15 +60,14 @@ const reverseWay = (): Record<'inside' | 'outside', Server> => {
 }
 
 /** Serves the sockets in a new `folder`, and gives the function that closes them. */
-export const openNetwork = async (
-  sandbox: Sandbox,
-  folder: string,
-): Promise<() => Promise<void>> => {
+export const openNetwork = async (sandbox: Sandbox, folder: string): Promise<() => void> => {
   const { hosts, mayReach, relay, servedPorts = [] } = sandbox
-  await mkdir(folder)
+  mkdirSync(folder)
   // A socket's path has at most 107 bytes, so the folder is named by its descriptor.
-  const handle = await open(folder)
-  const named = (name: string): { path: string } => ({ path: `/proc/self/fd/${handle.fd}/${name}` })
+  const descriptor = openSync(folder, 'r')
+  const named = (name: string): { path: string } => ({
+    path: `/proc/self/fd/${descriptor}/${name}`,
+  })
   const servers: Server[] = []
   const connections = new Set<Socket>()
   const listen = (server: Server, address: object): Promise<unknown> => {
@@ -70,10 +78,14 @@ export const openNetwork = async (
     })
     return once(server.listen(address), 'listening')
   }
-  const close = async (): Promise<void> => {
+  let isClosed = false
+  const close = (): void => {
+    // By now the descriptor's number may be another file's.
+    if (isClosed) return
+    isClosed = true
     for (const server of servers) server.close()
     for (const socket of connections) socket.destroy()
-    await handle.close()
+    closeSync(descriptor)
   }
 
   const isAllowed = async (host: string): Promise<boolean> =>
@@ -90,7 +102,7 @@ export const openNetwork = async (
     }
     return close
   } catch (error) {
-    await close()
+    close()
     throw error
   }
 }

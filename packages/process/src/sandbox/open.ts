@@ -119,7 +119,7 @@ export const openSandbox = async (sandbox: Sandbox, place: SandboxPlace): Promis
 
   const close = async (): Promise<void> => {
     if (waiting) await dismiss(waiting)
-    await closeNetwork()
+    closeNetwork()
   }
   return { start, startAhead, close }
 }

@@ -1,6 +1,5 @@
 // What Claude Code has in a sandbox: its settings to read, and the conversations of this folder to write.
-import { existsSync } from 'node:fs'
-import { copyFile } from 'node:fs/promises'
+import { copyFileSync, existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Mount } from '@baton/process'
 import { glob } from 'tinyglobby'
@@ -30,7 +29,7 @@ export const claudeNeeds: NeedsOf = async (
   // It writes to this file at each start. The file also lists MCP servers, so it gets a copy.
   const state = stateFile(env)
   const copy = join(sandbox.stateFolder, 'claude.json')
-  if (existsSync(state)) await copyFile(state, copy)
+  if (existsSync(state)) copyFileSync(state, copy)
   const own = (await projectName(cwd)).whole ?? ''
   // A fork's conversation was held in another folder.
   const isId = session !== null && /^[\w-]+$/.test(session)
