@@ -8,6 +8,8 @@ import { createProxy } from './proxy.js'
 import { PROXY_PORT, RELAY_PORT, type Relay, type Sandbox } from './sandbox.js'
 
 const LOOPBACK = '127.0.0.1'
+/** Node's own quarter of a second would give up on a server that is only busy. */
+const CONNECT_MS = 60_000
 
 const passOn = (from: Socket, to: Socket): Socket =>
   from
@@ -28,7 +30,13 @@ const eitherLoopback: LookupFunction = (_name, _options, found) =>
   ])
 
 const passOnTo = (port: number): Server => {
-  const address = { host: 'localhost', port, lookup: eitherLoopback, autoSelectFamily: true }
+  const address = {
+    host: 'localhost',
+    port,
+    lookup: eitherLoopback,
+    autoSelectFamily: true,
+    autoSelectFamilyAttemptTimeout: CONNECT_MS,
+  }
   return createServer({ allowHalfOpen: true }, (socket) =>
     join(socket, connect({ ...address, allowHalfOpen: true, noDelay: true })),
   )
