@@ -4,7 +4,7 @@ import { once } from 'node:events'
 import { createServer, type IncomingMessage } from 'node:http'
 import { buffer } from 'node:stream/consumers'
 import { signalOf } from '@baton/orchestrator'
-import type { Relay } from '@baton/process'
+import { portOf, type Relay } from '@baton/process'
 import { messageOf } from '@baton/shared/internal'
 import * as E from 'fp-ts/lib/Either.js'
 import { pipe } from 'fp-ts/lib/function.js'
@@ -44,6 +44,5 @@ export const startToolRelay = async (worker: RelayPorts): Promise<Relay> => {
   }
   const relay = createServer(answer)
   await once(relay.listen(0, '127.0.0.1').unref(), 'listening')
-  const address = relay.address()
-  return { url: `http://127.0.0.1:${typeof address === 'object' ? address?.port : ''}/mcp`, answer }
+  return { url: `http://127.0.0.1:${portOf(relay)}/mcp`, answer }
 }

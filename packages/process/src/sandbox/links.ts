@@ -28,7 +28,7 @@ const enter = (folder: string, name: string): string => {
   return name === '..' ? dirname(folder) : `${folder === '/' ? '' : folder}/${name}`
 }
 
-const once = <A>(find: (path: string) => A): ((path: string) => A) => {
+const memoized = <A>(find: (path: string) => A): ((path: string) => A) => {
   const found = new Map<string, A>()
   return (path) => {
     if (!found.has(path)) found.set(path, find(path))
@@ -38,7 +38,7 @@ const once = <A>(find: (path: string) => A): ((path: string) => A) => {
 
 /** It looks at each path only once, so make a new one for each sandbox. */
 export const linkFollower = (): FollowLinks => {
-  const fileAt = once(lookAt)
+  const fileAt = memoized(lookAt)
   const follow: FollowLinks = (given) => {
     const links: Link[] = []
     const parts = given.split('/')
@@ -54,5 +54,5 @@ export const linkFollower = (): FollowLinks => {
     }
     return { real, file: parts.length > 0 ? undefined : fileAt(real), links }
   }
-  return once(follow)
+  return memoized(follow)
 }
